@@ -1,0 +1,39 @@
+// One real call, as inference sees it.
+#pragma once
+
+#include "typesys/signature.h"
+#include "typesys/support/address.h"
+
+#include <string>
+
+namespace invivo {
+
+/// The piece of memory that holds an address.
+struct Extent {
+  /// Empty where the address is not readable.
+  AddressRange range;
+  /// A heap block or a global, as opposed to a whole mapping.
+  bool isObject = false;
+};
+
+class CapturedCall {
+public:
+  virtual ~CapturedCall() = default;
+
+  /// The 64 bits at `location`; those above a narrower type are garbage.
+  virtual std::uint64_t word(Location location) const = 0;
+  virtual Extent extentOf(Address address) const = 0;
+  /// `range` lies within an extent.
+  virtual std::string read(AddressRange range) const = 0;
+
+  /// The parameter's value, extended to 64 bits as its type requires.
+  std::uint64_t valueOf(const Parameter &parameter) const {
+    const unsigned unused =
+        parameter.isPointer() || parameter.bits == 0 ? 0 : 64 - parameter.bits;
+    const std::uint64_t top = word(parameter.location) << unused;
+    return parameter.isSigned ? static_cast<std::int64_t>(top) >> unused
+                              : top >> unused;
+  }
+};
+
+} // namespace invivo

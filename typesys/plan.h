@@ -1,0 +1,44 @@
+// All that gives an input its meaning. Stored with every corpus and finding.
+#pragma once
+
+#include "typesys/layout.h"
+
+namespace invivo {
+
+struct Limits {
+  static constexpr double shortestTimeout = 0.01;
+  static constexpr double longestTimeout = 86400;
+  static constexpr std::uint64_t mostMemory = 1 << 19;
+
+  /// Processor time of one execution.
+  double timeoutSeconds = 5;
+  /// What one execution may have allocated at once.
+  std::uint64_t memoryMegabytes = 2048;
+
+  bool areValid() const {
+    return timeoutSeconds >= shortestTimeout &&
+           timeoutSeconds <= longestTimeout && memoryMegabytes >= 1 &&
+           memoryMegabytes <= mostMemory;
+  }
+};
+
+/// Names a function in a way that survives a rebuild.
+struct PointId {
+  std::string linkageName;
+  /// The defining file's name, for a function that is local to it.
+  std::string localFile;
+
+  bool operator==(const PointId &) const = default;
+};
+
+struct Plan {
+  /// The name that users see.
+  std::string function;
+  PointId point;
+  std::string imageId;
+  std::size_t snapshot = 0;
+  Layout layout;
+  Limits limits;
+};
+
+} // namespace invivo

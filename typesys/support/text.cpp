@@ -1,0 +1,33 @@
+#include "typesys/support/text.h"
+
+#include <fmt/format.h>
+
+namespace invivo {
+
+std::string printable(std::string_view text) {
+  // fmt's debug form does the escaping, but adds quotes and escapes its own.
+  const std::string literal = fmt::format("{:?}", text);
+  std::string result;
+  for (std::size_t i = 1; i + 1 < literal.size(); ++i) {
+    if (literal[i] == '\\' && (literal[i + 1] == '"' || literal[i + 1] == '\\'))
+      ++i;
+    result += literal[i];
+  }
+  return result;
+}
+
+std::string quoted(std::string_view bytes, std::size_t limit) {
+  return fmt::format("{:?}{}", bytes.substr(0, limit),
+                     bytes.size() > limit ? "..." : "");
+}
+
+std::string joined(const std::vector<std::string> &items,
+                   std::string_view separator) {
+  return fmt::format("{}", fmt::join(items, separator));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+} // namespace invivo

@@ -1,0 +1,23 @@
+// Showing names and bytes that come from the user's program.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace invivo {
+
+/// Escapes all that a terminal would act on, and bytes that are not UTF-8.
+std::string printable(std::string_view text);
+
+/// A C string literal of the first `limit` bytes, with "..." if there are more.
+std::string quoted(std::string_view bytes, std::size_t limit);
+
+std::string joined(const std::vector<std::string> &items,
+                   std::string_view separator = ", ");
+
+/// "1 input", "2 inputs".
+std::string counted(std::size_t count, std::string_view noun);
+
+} // namespace invivo
