@@ -1,0 +1,42 @@
+add_library(invivo_image STATIC
+  image/compression.cpp image/container.cpp image/cpu.cpp image/files.cpp
+  image/image.cpp image/image_writer.cpp image/native_symbols.cpp
+  image/snapshot_call.cpp)
+target_link_libraries(invivo_image
+  PUBLIC capture_headers invivo_typesys cereal::cereal
+  PRIVATE ${ZSTD_LIBRARY} ${XXHASH_LIBRARY})
+
+# What the clang plugin and the JIT both do to IR.
+add_library(invivo_ir STATIC pass/padding.cpp pass/source_path.cpp)
+target_link_libraries(invivo_ir PUBLIC capture_headers llvm_headers)
+
+# Clang, which loads it, supplies LLVM and itself.
+add_library(invivo_pass MODULE
+  pass/address_rows.cpp pass/entry_check.cpp pass/file_record.cpp
+  pass/frontend.cpp pass/plugin.cpp)
+target_link_libraries(invivo_pass PRIVATE invivo_ir invivo_image)
+target_link_options(invivo_pass PRIVATE LINKER:--exclude-libs,ALL)
+
+add_library(invivo_runtime MODULE
+  runtime/arena.cpp runtime/channel.cpp runtime/malloc.cpp runtime/points.cpp
+  runtime/point_entry.S runtime/snapshot.cpp)
+invivo_restrict(invivo_runtime)
+target_compile_options(invivo_runtime PRIVATE
+  -fno-builtin -falign-functions=16 -ftls-model=initial-exec)
+# Linked as C, to bring no C++ library into the host. libgcc_s has to be there
+# before a C host loads a C++ plugin.
+set_target_properties(invivo_runtime PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(invivo_runtime PRIVATE capture_headers
+  -Wl,--no-as-needed gcc_s -Wl,--as-needed)
+target_link_options(invivo_runtime PRIVATE LINKER:-z,now LINKER:-z,defs)
+
+set_target_properties(invivo_pass invivo_runtime PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT})
+install(TARGETS invivo_pass invivo_runtime DESTINATION ${INVIVO_HELPER_DIR})
+
+add_library(invivo_collector STATIC
+  collector/collector.cpp collector/connection.cpp collector/elf_file.cpp
+  collector/function_names.cpp collector/host_diagnosis.cpp
+  collector/process_memory.cpp collector/snapshot_reader.cpp
+  collector/subprocess.cpp)
+target_link_libraries(invivo_collector PUBLIC invivo_image PRIVATE llvm_library)

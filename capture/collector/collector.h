@@ -1,0 +1,38 @@
+// Runs a host under the capture runtime, and writes the image.
+#pragma once
+
+#include "capture/image/files.h"
+
+#include <functional>
+#include <vector>
+
+namespace invivo {
+
+struct CaptureOptions {
+  std::vector<std::string> command;
+  std::vector<std::string> points;
+  unsigned callsPerPoint = 3;
+  Path image;
+  Path runtimeLibrary;
+  /// Polled while the host runs: a signal to pass on to it, or 0.
+  std::function<int()> pendingSignal;
+};
+
+struct CapturedPoint {
+  std::string function;
+  unsigned snapshots = 0;
+};
+
+struct CaptureResult {
+  /// As a shell would give it.
+  int hostStatus = 0;
+  std::vector<CapturedPoint> points;
+  std::uint64_t imageSize = 0;
+  /// Points that were missed although others were not, and the like.
+  std::vector<std::string> warnings;
+};
+
+/// An error if no point was reached; then nothing is written.
+Result<CaptureResult> capture(const CaptureOptions &options);
+
+} // namespace invivo

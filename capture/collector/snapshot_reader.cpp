@@ -1,0 +1,266 @@
+#include "capture/collector/snapshot_reader.h"
+
+#include "capture/image/compression.h"
+#include "capture/pass/manifest.h"
+#include "capture/runtime/protocol.h"
+
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <fstream>
+
+namespace invivo {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Clock> std::uint64_t nanosecondsNow() {
+  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+std::vector<Descriptor> readDescriptors(const Path &process) {
+  std::vector<Descriptor> descriptors;
+  std::error_code ignored;
+  for (const auto &entry : fs::directory_iterator(process / "fd", ignored)) {
+    const Path number = entry.path().filename();
+    Descriptor descriptor{.number = std::stoi(number),
+                          .target = fs::read_symlink(entry, ignored)};
+    struct stat status{};
+    stat(entry.path().c_str(), &status);
+    descriptor.mode = status.st_mode;
+    std::string label;
+    std::ifstream(process / "fdinfo" / number) >> label >> descriptor.offset >>
+        label >> std::oct >> descriptor.flags;
+    descriptors.push_back(std::move(descriptor));
+  }
+  return descriptors;
+}
+
+/// Done while the calling thread waits: a forked child shares file offsets.
+ProcessState readProcessState(int processId) {
+  const Path process = fmt::format("/proc/{}", processId);
+  std::error_code ignored;
+  ProcessState state{
+      .workingFolder = fs::read_symlink(process / "cwd", ignored),
+      .descriptors = readDescriptors(process),
+      .userId = geteuid(),
+      .groupId = getegid(),
+      .realNanoseconds = nanosecondsNow<std::chrono::system_clock>(),
+      .monotonicNanoseconds = nanosecondsNow<std::chrono::steady_clock>()};
+  std::ifstream command(process / "cmdline");
+  for (std::string word; std::getline(command, word, '\0');)
+    state.command.push_back(word);
+  return state;
+}
+
+Result<Address> invoke(const Connection &connection, Address function) {
+  INVIVO_TRY(connection.send(
+      protocol::Request{protocol::Request::Kind::Invoke, function}));
+  return connection.receive<Address>();
+}
+
+Result<> readHeap(const Connection &connection, Snapshot &snapshot) {
+  using Kind = protocol::HeapEntry::Kind;
+  INVIVO_TRY(
+      connection.send(protocol::Request{protocol::Request::Kind::WalkHeap, 0}));
+  for (;;) {
+    const auto [kind, block] =
+        INVIVO_TRY(connection.receive<protocol::HeapEntry>());
+    if (kind == Kind::End)
+      break;
+    if (kind == Kind::Region)
+      snapshot.heapRegions.push_back(
+          {block.address, block.address + block.size});
+    else
+      snapshot.heapBlocks.push_back(block);
+  }
+  std::ranges::sort(snapshot.heapRegions, {}, &AddressRange::begin);
+  std::ranges::sort(snapshot.heapBlocks, {}, &HeapBlock::address);
+  return {};
+}
+
+auto moduleHolding(const Snapshot &snapshot, Address address) {
+  return std::ranges::find_if(snapshot.modules,
+                              [&](const LoadedModule &module) {
+                                return module.range.contains(address);
+                              });
+}
+
+} // namespace
+
+struct SnapshotReader::Host {
+  const Connection &connection;
+  ProcessMemory memory;
+  protocol::CallState state;
+  Snapshot snapshot;
+  /// Stored as source files, so not again as pages.
+  std::vector<AddressRange> bitcode;
+  std::string pointName;
+};
+
+Result<Manifest> parseManifest(std::string_view compressed) {
+  auto manifest = decompress(compressed).and_then(fromBytes<Manifest>);
+  if (!manifest)
+    return fail("a table from invivo-cc is damaged ({}); rebuild the program",
+                manifest.error().message);
+  return manifest;
+}
+
+const ElfFile &SnapshotReader::elfFileOf(const Mapping &mapping,
+                                         const ProcessMemory &memory) {
+  std::error_code ignored;
+  const auto changed = fs::last_write_time(mapping.path, ignored);
+  const auto [entry, isNew] = elfFiles.try_emplace(
+      fmt::format("{} {}", changed.time_since_epoch().count(), mapping.path));
+  if (isNew) {
+    auto file =
+        mapping.path == "[vdso]"
+            ? parseElf(memory.read(mapping.range.begin, mapping.range.size()))
+            : readElf(mapping.path);
+    entry->second = std::move(file).value_or(ElfFile());
+  }
+  return entry->second;
+}
+
+Result<> SnapshotReader::addModules(Host &host) {
+  Snapshot &snapshot = host.snapshot;
+  for (Address at = host.state.linkMap; at != 0;) {
+    const auto link = host.memory.read<link_map>(at);
+    at = addressOf(link.l_next);
+    const Mapping *dynamic = snapshot.mappingAt(addressOf(link.l_ld));
+    if (!dynamic)
+      continue;
+    const ElfFile &file = elfFileOf(*dynamic, host.memory);
+    LoadedModule module{.path = dynamic->path,
+                        .base = link.l_addr,
+                        .range = {link.l_addr + file.extent.begin,
+                                  link.l_addr + file.extent.end},
+                        .symbols = writer.addSymbolTable(file.table)};
+    // A library that is already deleted has only its mappings to go by.
+    if (file.extent.end == 0) {
+      module.range = dynamic->range;
+      for (const Mapping &mapping : snapshot.mappings)
+        if (mapping.path == dynamic->path)
+          module.range = {std::min(module.range.begin, mapping.range.begin),
+                          std::max(module.range.end, mapping.range.end)};
+    }
+    if (module.path == "[vdso]")
+      module.role = LoadedModule::Role::Vdso;
+    if (module.range.contains(host.state.runtimeCode))
+      module.role = LoadedModule::Role::Runtime;
+    for (const ElfSymbol &symbol : file.table.symbols)
+      if (const Address resolver = module.base + symbol.offset;
+          symbol.isIndirect && symbol.isExported)
+        snapshot.resolved[resolver] =
+            INVIVO_TRY(invoke(host.connection, resolver));
+    snapshot.modules.push_back(std::move(module));
+  }
+  return {};
+}
+
+Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
+  const ProcessMemory &memory = host.memory;
+  Snapshot &snapshot = host.snapshot;
+  const auto table = memory.read<FileTable>(tableAddress);
+  Manifest manifest = INVIVO_TRY(
+      parseManifest(memory.read(table.manifest, table.manifestSize)));
+  const auto module = moduleHolding(snapshot, tableAddress);
+  if (module == snapshot.modules.end())
+    return fail("'{}' is in a library that the loader does not list; load it "
+                "with dlopen, not dlmopen",
+                manifest.sourcePath);
+
+  Address nextAddress = table.addresses;
+  Address nextCall = table.callTargets;
+  for (Binding &row : manifest.rows) {
+    if (row.kind == Binding::Kind::CallTarget) {
+      row.address = table.callTargets + memory.read<std::int32_t>(nextCall);
+      nextCall += sizeof(std::int32_t);
+      continue;
+    }
+    const auto pair = memory.read<std::array<Address, 2>>(nextAddress);
+    nextAddress += sizeof pair;
+    row.address = row.kind == Binding::Kind::ThreadLocal
+                      ? INVIVO_TRY(invoke(host.connection, pair[0]))
+                      : pair[0];
+    row.ownAddress = pair[1];
+  }
+
+  if (tableAddress == host.state.pointTable) {
+    snapshot.pointFile = snapshot.files.size();
+    snapshot.pointFunction = host.state.pointFunction;
+    host.pointName = manifest.functions.at(snapshot.pointFunction).linkageName;
+  }
+  host.bitcode.push_back({table.bitcode, table.bitcode + table.bitcodeSize});
+  snapshot.files.push_back(
+      {.source = writer.addSourceFile(
+           {manifest.sourcePath, std::move(manifest.functions),
+            memory.read(table.bitcode, table.bitcodeSize)}),
+       .module = static_cast<std::uint32_t>(module - snapshot.modules.begin()),
+       .slots = table.slots,
+       .forwardingFlag = table.control + offsetof(SlotControl, forwarding),
+       .bindings = std::move(manifest.rows)});
+  return {};
+}
+
+void SnapshotReader::addCallers(Host &host) {
+  std::vector<StackFrame> &callers = host.snapshot.callers;
+  for (std::size_t i = 0; i < host.state.frameCount; ++i) {
+    // Within the call, which may be the last instruction of its line.
+    const Address address = host.state.frames.at(i) - 1;
+    const auto module = moduleHolding(host.snapshot, address);
+    if (module == host.snapshot.modules.end())
+      callers.push_back({.address = address});
+    else
+      std::ranges::move(symbolizer.symbolize(*module, address),
+                        std::back_inserter(callers));
+  }
+  // The entry check makes its call from within the point.
+  if (!callers.empty() && callers.front().function == host.pointName)
+    callers.erase(callers.begin());
+}
+
+Result<> SnapshotReader::read(const Connection &connection) {
+  ProcessState process = readProcessState(connection.peerProcess());
+  INVIVO_TRY(connection.send(std::uint32_t{1}));
+  ProcessMemory memory(INVIVO_TRY(connection.receiveDescriptors()));
+  const auto state = INVIVO_TRY(connection.receive<protocol::CallState>());
+  Host host{connection, std::move(memory), state};
+
+  process.signals = state.signals;
+  process.processId = state.processId;
+  process.threadId = state.threadId;
+  process.stackLimit = state.stackLimit;
+  process.errnoAddress = state.errnoAddress;
+  std::erase_if(process.descriptors, [&](const Descriptor &descriptor) {
+    return descriptor.number == state.collectorDescriptor;
+  });
+  Snapshot &snapshot = host.snapshot;
+  snapshot.registers = state.registers;
+  snapshot.runtimeInterface = currentRuntimeInterface;
+  snapshot.process = std::move(process);
+  snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
+
+  INVIVO_TRY(addModules(host));
+  for (Address table = state.firstTable; table != 0;
+       table = host.memory.read<FileTable>(table).next)
+    INVIVO_TRY(addFile(host, table));
+  if (host.pointName.empty())
+    return fail("the call came after its file's destructors had run; choose "
+                "an earlier call");
+  addCallers(host);
+
+  // Only now: finding thread-locals may have allocated them.
+  INVIVO_TRY(readHeap(connection, snapshot));
+  snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
+  INVIVO_TRY(host.memory.savePages(snapshot.mappings, host.bitcode, writer));
+  // A process that died meanwhile would have read as zeros.
+  if (host.memory.read<FileTable>(state.pointTable).version == 0)
+    return fail("the host was killed while it was being saved; run it again");
+  writer.addSnapshot(snapshot);
+  return {};
+}
+
+} // namespace invivo

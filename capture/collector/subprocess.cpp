@@ -1,0 +1,85 @@
+#include "capture/collector/subprocess.h"
+
+#include <fcntl.h>
+#include <gsl/util>
+#include <spawn.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace invivo {
+namespace {
+
+std::vector<char *> pointersTo(std::vector<std::string> &strings) {
+  std::vector<char *> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string &string : strings)
+    pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+} // namespace
+
+Subprocess::Subprocess(pid_t id)
+    : id(id), exited(static_cast<int>(syscall(SYS_pidfd_open, id, 0))) {}
+
+Result<Subprocess> Subprocess::start(const Options &options) {
+  std::vector<std::string> environment;
+  for (char **entry = environ; *entry; ++entry) {
+    const std::string text = *entry;
+    if (!options.environment.contains(text.substr(0, text.find('='))))
+      environment.push_back(text);
+  }
+  for (const auto &[name, value] : options.environment)
+    environment.push_back(fmt::format("{}={}", name, value));
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const auto cleanUp =
+      gsl::finally([&] { posix_spawn_file_actions_destroy(&actions); });
+  // Copies above every target, so that no source is overwritten before its
+  // turn.
+  std::vector<FileDescriptor> copies;
+  for (const auto &[target, source] : options.descriptors) {
+    copies.emplace_back(fcntl(source, F_DUPFD_CLOEXEC,
+                              options.descriptors.rbegin()->first + 1));
+    posix_spawn_file_actions_adddup2(&actions, copies.back().get(), target);
+  }
+
+  std::vector<std::string> command = options.command;
+  pid_t id = 0;
+  if (const int error = posix_spawnp(&id, command.front().c_str(), &actions,
+                                     nullptr, pointersTo(command).data(),
+                                     pointersTo(environment).data()))
+    return fileError("run", command.front(), error);
+  Subprocess child(id);
+  if (!child.exited)
+    return fail("cannot watch '{}': invivo needs Linux 5.11 or later",
+                command.front());
+  return child;
+}
+
+Subprocess::~Subprocess() {
+  if (id == 0)
+    return;
+  signal(SIGKILL);
+  wait();
+}
+
+void Subprocess::signal(int number) const {
+  if (id != 0)
+    kill(id, number);
+}
+
+int Subprocess::wait() {
+  int status = 0;
+  while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  id = 0;
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+} // namespace invivo

@@ -1,0 +1,22 @@
+// zstd and XXH3, as the project uses them.
+#pragma once
+
+#include "typesys/support/result.h"
+
+#include <cstdint>
+#include <string_view>
+
+namespace invivo {
+
+/// No single record, page group or bitcode file may be larger than this.
+inline constexpr std::uint64_t maxUncompressedSize = 8ULL << 30;
+
+std::string compress(std::string_view bytes);
+Result<std::string> decompress(std::string_view compressed);
+
+std::uint64_t checksum(std::string_view bytes, std::uint64_t seed = 0);
+
+/// 32 hex digits that stand for the content.
+std::string contentId(std::string_view bytes);
+
+} // namespace invivo

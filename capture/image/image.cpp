@@ -1,0 +1,184 @@
+#include "capture/image/image.h"
+
+#include "capture/image/compression.h"
+#include "capture/image/container.h"
+#include "capture/image/records.h"
+
+#include <fcntl.h>
+#include <gsl/assert>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <zstd.h>
+
+#include <cstring>
+
+namespace invivo {
+namespace {
+
+tl::unexpected<Error> malformed(std::string_view detail) {
+  return fail("is corrupted ({}); capture again", detail);
+}
+
+tl::unexpected<Error> tooNew(std::string_view what) {
+  return fail("comes from a newer invivo: this one does not know its {}; "
+              "upgrade invivo, or capture again with this one",
+              what);
+}
+
+template <class T> Result<> unpack(const Section &section, T &record) {
+  auto result = decompress(section.payload).and_then(fromBytes<T>);
+  if (!result)
+    return malformed(result.error().message);
+  record = std::move(*result);
+  return {};
+}
+
+} // namespace
+
+Result<Image> Image::open(const Path &path) {
+  const FileDescriptor file(
+      ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file && errno == ENOENT)
+    return fail("the image '{}' does not exist; check the path, or make it "
+                "with invivo-capture",
+                path.string());
+  if (!file || fstat(file.get(), &status) != 0)
+    return fileError("read the image", path, errno);
+  if (!S_ISREG(status.st_mode))
+    return fail("'{}' is not a regular file; give a file made by "
+                "invivo-capture",
+                path.string());
+
+  Image image;
+  image.path = path;
+  image.fileSize = status.st_size;
+  std::string_view bytes;
+  if (const std::size_t size = status.st_size; size > 0) {
+    void *start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+    if (start == MAP_FAILED)
+      return fileError("read the image", path, errno);
+    image.mappedFile.reset(start, [size](void *at) { munmap(at, size); });
+    bytes = {static_cast<const char *>(start), size};
+  }
+  if (const auto loaded = image.load(bytes); !loaded)
+    return fail("'{}' {}", path.string(), loaded.error().message);
+  return image;
+}
+
+Result<> Image::load(std::string_view bytes) {
+  const Container container = INVIVO_TRY(parseContainer(bytes));
+  id = fmt::format("{:016x}", container.checksum);
+  for (const Section &section : container.sections) {
+    if (section.version != 1 || section.type > SectionType::Snapshot) {
+      if (section.isOptional)
+        continue;
+      return tooNew(fmt::format("section of type {}, version {}",
+                                static_cast<std::uint32_t>(section.type),
+                                section.version));
+    }
+    switch (section.type) {
+    case SectionType::Info:
+      INVIVO_TRY(unpack(section, info));
+      break;
+    case SectionType::Pages: {
+      const auto size = ZSTD_getFrameContentSize(section.payload.data(),
+                                                 section.payload.size());
+      if (size > pagesPerSection * pageSize || pageCount % pagesPerSection != 0)
+        return malformed("a group of pages has the wrong size");
+      pageSections.push_back(section.payload);
+      pageCount += size / pageSize;
+      break;
+    }
+    case SectionType::SourceFile:
+      INVIVO_TRY(unpack(section, sourceFiles.emplace_back()));
+      break;
+    case SectionType::SymbolTable:
+      INVIVO_TRY(unpack(section, symbolTables.emplace_back()));
+      break;
+    case SectionType::Snapshot:
+      INVIVO_TRY(unpack(section, snapshots.emplace_back()));
+      break;
+    case SectionType::End:
+      break;
+    }
+  }
+  if (snapshots.empty())
+    return malformed("it holds no snapshot");
+  for (const Snapshot &snapshot : snapshots) {
+    if (snapshot.runtimeInterface > currentRuntimeInterface)
+      return tooNew(
+          fmt::format("runtime interface {}", snapshot.runtimeInterface));
+    if (!hasValidIndexes(snapshot))
+      return malformed("a snapshot refers to something that is missing");
+  }
+  return {};
+}
+
+bool Image::hasValidIndexes(const Snapshot &snapshot) const {
+  using std::ranges::all_of;
+  const auto validFile = [&](const LoadedFile &file) {
+    return file.source < sourceFiles.size() &&
+           file.module < snapshot.modules.size();
+  };
+  const auto validModule = [&](const LoadedModule &module) {
+    return module.symbols < symbolTables.size();
+  };
+  const auto validMapping = [&](const Mapping &mapping) {
+    return all_of(mapping.pages, [&](const SavedPage &saved) {
+      return saved.content < pageCount && mapping.range.contains(saved.address);
+    });
+  };
+  return all_of(snapshot.files, validFile) &&
+         all_of(snapshot.modules, validModule) &&
+         all_of(snapshot.mappings, validMapping) &&
+         snapshot.mappingAt(snapshot.registers.rsp) &&
+         snapshot.pointFile < snapshot.files.size() &&
+         snapshot.pointFunction < pointSource(snapshot).functions.size();
+}
+
+std::string_view Image::page(std::uint64_t index) const {
+  constexpr std::size_t mostUnpacked = 8;
+  const std::uint64_t section = index / pagesPerSection;
+  if (!unpackedSections.contains(section)) {
+    if (unpackedSections.size() == mostUnpacked)
+      unpackedSections.clear();
+    auto pages = decompress(pageSections[section]);
+    Ensures(pages.has_value());
+    unpackedSections[section] = std::move(*pages);
+  }
+  return std::string_view(unpackedSections[section])
+      .substr(index % pagesPerSection * pageSize, pageSize);
+}
+
+std::string Image::read(const Snapshot &snapshot, AddressRange range) const {
+  std::string bytes(range.size(), '\0');
+  for (Address at = range.begin; at < range.end;) {
+    const Address start = alignDown(at, pageSize);
+    const Address end = std::min(start + pageSize, range.end);
+    if (const Mapping *mapping = snapshot.mappingAt(at)) {
+      const auto saved = std::ranges::lower_bound(mapping->pages, start, {},
+                                                  &SavedPage::address);
+      if (saved != mapping->pages.end() && saved->address == start)
+        page(saved->content)
+            .copy(&bytes[at - range.begin], end - at, at - start);
+    }
+    at = end;
+  }
+  return bytes;
+}
+
+std::uint64_t Image::readWord(const Snapshot &snapshot, Address address) const {
+  std::uint64_t word = 0;
+  if (snapshot.mappingAt(address))
+    std::memcpy(&word, read(snapshot, {address, address + sizeof word}).data(),
+                sizeof word);
+  return word;
+}
+
+PointId identify(const DefinedFunction &function) {
+  return {function.linkageName,
+          function.isLocal ? Path(function.file).filename().string() : ""};
+}
+
+} // namespace invivo

@@ -1,0 +1,52 @@
+// An image opened for reading. Opening checks every checksum and every index,
+// so what the accessors return can be trusted.
+#pragma once
+
+#include "capture/image/files.h"
+#include "capture/image/snapshot.h"
+#include "typesys/plan.h"
+
+#include <memory>
+
+namespace invivo {
+
+class Image {
+public:
+  static Result<Image> open(const Path &path);
+
+  Path path;
+  /// Stands for the content.
+  std::string id;
+  std::uint64_t fileSize = 0;
+  ImageInfo info;
+  std::vector<SourceFile> sourceFiles;
+  std::vector<SymbolTable> symbolTables;
+  std::vector<Snapshot> snapshots;
+
+  /// Valid until the next call. Not for two threads at once.
+  std::string_view page(std::uint64_t index) const;
+
+  /// Memory that the snapshot does not hold reads as zeros.
+  std::string read(const Snapshot &snapshot, AddressRange range) const;
+  std::uint64_t readWord(const Snapshot &snapshot, Address address) const;
+
+  const SourceFile &pointSource(const Snapshot &snapshot) const {
+    return sourceFiles[snapshot.files[snapshot.pointFile].source];
+  }
+  const DefinedFunction &pointOf(const Snapshot &snapshot) const {
+    return pointSource(snapshot).functions[snapshot.pointFunction];
+  }
+
+private:
+  Result<> load(std::string_view bytes);
+  bool hasValidIndexes(const Snapshot &snapshot) const;
+
+  std::shared_ptr<const void> mappedFile;
+  std::vector<std::string_view> pageSections;
+  std::uint64_t pageCount = 0;
+  mutable std::map<std::uint64_t, std::string> unpackedSections;
+};
+
+PointId identify(const DefinedFunction &function);
+
+} // namespace invivo

@@ -1,0 +1,39 @@
+// Builds an image in memory, storing equal pages, files and tables once.
+#pragma once
+
+#include "capture/image/container.h"
+#include "capture/image/files.h"
+#include "capture/image/snapshot.h"
+
+#include <unordered_map>
+
+namespace invivo {
+
+class ImageWriter {
+public:
+  explicit ImageWriter(const ImageInfo &info);
+
+  /// Each returns the index by which a snapshot refers to what was added.
+  std::uint64_t addPage(std::string_view page);
+  std::uint32_t addSourceFile(const SourceFile &file);
+  std::uint32_t addSymbolTable(const SymbolTable &table);
+  void addSnapshot(const Snapshot &snapshot);
+
+  /// Returns the file's size.
+  Result<std::uint64_t> write(const Path &path) &&;
+
+private:
+  using Indexes = std::unordered_map<std::string, std::uint64_t>;
+
+  void append(SectionType type, std::string_view bytes);
+  std::uint32_t appendOnce(SectionType type, std::string_view bytes,
+                           Indexes &known);
+
+  ContainerWriter container;
+  std::string pendingPages;
+  Indexes pages;
+  Indexes sourceFiles;
+  Indexes symbolTables;
+};
+
+} // namespace invivo

@@ -1,0 +1,44 @@
+// The stored order of the image's records, all at version 1. These lists are
+// frozen: a change is a new section version, read beside the old one.
+#pragma once
+
+#include "capture/image/archive.h"
+#include "capture/image/snapshot.h"
+
+namespace invivo {
+
+INVIVO_FIELDS(AddressRange, v.begin, v.end)
+INVIVO_FIELDS(Registers, v.arguments, v.rax, v.r10, v.calleeSaved, v.rsp,
+              v.fsBase, v.floatingPoint)
+INVIVO_FIELDS(HeapBlock, v.address, v.size, v.allocatedBy, v.freedBy, v.state,
+              v.origin)
+INVIVO_FIELDS(SignalAction, v.handler, v.flags, v.restorer, v.mask)
+INVIVO_FIELDS(SignalState, v.actions, v.blocked, v.alternateStack)
+INVIVO_FIELDS(DefinedFunction, v.linkageName, v.file, v.line, v.isLocal,
+              v.isSystemV, v.check)
+INVIVO_FIELDS(SourceFile, v.path, v.functions, v.bitcode)
+INVIVO_FIELDS(Binding, v.linkageName, v.kind, v.address, v.ownAddress, v.size,
+              v.padding)
+INVIVO_FIELDS(LoadedFile, v.source, v.module, v.slots, v.forwardingFlag,
+              v.bindings)
+INVIVO_FIELDS(ElfSymbol, v.name, v.offset, v.size, v.isFunction, v.isExported,
+              v.isIndirect)
+INVIVO_FIELDS(SymbolTable, v.symbols, v.unwindOffset)
+INVIVO_FIELDS(LoadedModule, v.path, v.role, v.base, v.range, v.symbols)
+INVIVO_FIELDS(SavedPage, v.address, v.content)
+INVIVO_FIELDS(Mapping, v.range, v.protection, v.isShared, v.path, v.fileOffset,
+              v.pages)
+INVIVO_FIELDS(Descriptor, v.number, v.target, v.mode, v.flags, v.offset)
+INVIVO_FIELDS(StackFrame, v.address, v.function, v.file, v.line, v.column,
+              v.module, v.moduleOffset)
+INVIVO_FIELDS(ProcessState, v.command, v.workingFolder, v.descriptors,
+              v.signals, v.processId, v.threadId, v.userId, v.groupId,
+              v.stackLimit, v.realNanoseconds, v.monotonicNanoseconds,
+              v.errnoAddress)
+INVIVO_FIELDS(Snapshot, v.registers, v.pointFile, v.pointFunction,
+              v.runtimeInterface, v.callers, v.process, v.mappings,
+              v.heapRegions, v.heapBlocks, v.modules, v.files, v.resolved)
+INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
+INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
+
+} // namespace invivo

@@ -1,0 +1,49 @@
+#include "capture/pass/padding.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
+
+namespace invivo {
+
+using namespace llvm;
+
+PaddedGlobal padGlobal(GlobalVariable &global) {
+  constexpr std::uint64_t granule = 32;
+  Module &module = *global.getParent();
+  const DataLayout &layout = module.getDataLayout();
+  const std::uint64_t size = layout.getTypeAllocSize(global.getValueType());
+  // Programs walk named sections as arrays.
+  if (global.hasSection() || global.hasImplicitSection() ||
+      global.isThreadLocal() || global.hasComdat() || size == 0 ||
+      !(global.hasLocalLinkage() || global.hasExternalLinkage()) ||
+      global.getAddressSpace() != 0 ||
+      global.hasMetadata(LLVMContext::MD_type) ||
+      (global.hasSanitizerMetadata() &&
+       global.getSanitizerMetadata().NoAddress))
+    return {&global, size, 0};
+
+  const std::uint64_t padding =
+      alignTo(size + std::clamp<std::uint64_t>(size / 4, granule, 4096),
+              granule) -
+      size;
+  Constant *initializer = ConstantStruct::getAnon(
+      {global.getInitializer(),
+       Constant::getNullValue(
+           ArrayType::get(Type::getInt8Ty(module.getContext()), padding))},
+      /*Packed=*/true);
+  auto *padded =
+      new GlobalVariable(module, initializer->getType(), global.isConstant(),
+                         global.getLinkage(), initializer, "", &global);
+  padded->copyAttributesFrom(&global);
+  padded->copyMetadata(&global, 0);
+  padded->setAlignment(
+      std::max(layout.getPreferredAlign(&global), Align(granule)));
+  // Merged with an equal constant, the padding could be that one's content.
+  padded->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+  padded->takeName(&global);
+  global.replaceAllUsesWith(padded);
+  global.eraseFromParent();
+  return {padded, size, padding};
+}
+
+} // namespace invivo

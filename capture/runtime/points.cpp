@@ -1,0 +1,118 @@
+// Keeps the list of loaded files, and arms the slots that the collector names.
+#include "capture/runtime/channel.h"
+#include "capture/runtime/malloc.h"
+#include "capture/runtime/snapshot.h"
+#include "capture/runtime/spin_lock.h"
+
+#include <sys/mman.h>
+
+extern "C" void invivoPointEntry();
+
+namespace invivo::runtime {
+namespace {
+
+/// What a slot points at: `lea armed(%rip), %r11; jmp *entry(%rip)`.
+struct Trampoline {
+  std::array<std::uint8_t, 16> code = {
+      0x4c, 0x8d, 0x1d, 17, 0, 0, 0, 0xff, 0x25, 3, 0, 0, 0, 0xcc, 0xcc, 0xcc};
+  Address entry = addressOf(&invivoPointEntry);
+  ArmedSlot armed;
+};
+static_assert(offsetof(Trampoline, entry) == 13 + 3 &&
+              offsetof(Trampoline, armed) == 7 + 17);
+
+constinit Address firstTable = 0;
+
+/// The variadic function that this thread has left for the snapshot, and
+/// whether it is on its way back in.
+constinit thread_local Address divertedFunction = 0;
+constinit thread_local bool isResuming = false;
+
+bool shouldDivertVariadic(Address function) {
+  if (isResuming) {
+    isResuming = false;
+    return false;
+  }
+  divertedFunction = function;
+  return true;
+}
+
+void setSlot(const ArmedSlot &slot, Address target) {
+  __atomic_store_n(pointerAt<Address>(slot.table->slots) + slot.arming.function,
+                   target, __ATOMIC_RELEASE);
+}
+
+void arm(FileTable &table, const Channel &channel, std::uint32_t count) {
+  const std::size_t size = count * sizeof(Trampoline);
+  const long start = rawSyscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start < 0)
+    return;
+  const std::span trampolines(pointerAt<Trampoline>(start), count);
+  for (Trampoline &trampoline : trampolines) {
+    trampoline = {.armed = {.table = &table}};
+    if (!channel.receive(trampoline.armed.arming))
+      return;
+  }
+  if (rawSyscall(SYS_mprotect, start, size, PROT_READ | PROT_EXEC) != 0)
+    return;
+  pointerAt<SlotControl>(table.control)->shouldDivertVariadic =
+      addressOf(&shouldDivertVariadic);
+  for (const Trampoline &trampoline : trampolines)
+    setSlot(trampoline.armed, addressOf(&trampoline));
+}
+
+} // namespace
+
+extern "C" {
+
+[[gnu::visibility("default")]] void
+registerFile(FileTable *table) asm(INVIVO_REGISTER_SYMBOL);
+[[gnu::visibility("default")]] void
+unregisterFile(FileTable *table) asm(INVIVO_UNREGISTER_SYMBOL);
+
+void registerFile(FileTable *table) {
+  if (!locateCollector())
+    return;
+  const bool isKnown = table->version == fileTableVersion;
+  const protocol::Greeting greeting{
+      .kind = protocol::Greeting::Kind::Register,
+      .tableVersion = table->version,
+      .manifestSize = isKnown ? table->manifestSize : 0,
+      .hostHasOwnAllocator = isHostAllocator() ? 0U : 1U};
+  if (isKnown) {
+    const StateGuard guard;
+    table->next = firstTable;
+    firstTable = addressOf(table);
+  }
+  const Channel channel;
+  std::uint32_t count = 0;
+  if (channel.send(greeting) && isKnown &&
+      channel.sendBytes(pointerAt(table->manifest), table->manifestSize) &&
+      channel.receive(count) && count > 0)
+    arm(*table, channel, count);
+}
+
+void unregisterFile(FileTable *table) {
+  const StateGuard guard;
+  Address *link = &firstTable;
+  while (*link != 0 && *link != addressOf(table))
+    link = &pointerAt<FileTable>(*link)->next;
+  if (*link != 0)
+    *link = table->next;
+}
+
+/// Called by invivoPointEntry. Returns where to jump, or 0 to return.
+Address invivoOnPoint(const Registers *registers, const ArmedSlot *slot) {
+  const Address resumeAt = divertedFunction;
+  divertedFunction = 0;
+  if (!offerSnapshot(*registers, *slot, firstTable))
+    setSlot(*slot, 0);
+  // A cleared slot asks nothing, so the flag would outlast this call.
+  isResuming = resumeAt != 0 &&
+               pointerAt<Address>(slot->table->slots)[slot->arming.function];
+  return resumeAt;
+}
+
+} // extern "C"
+} // namespace invivo::runtime

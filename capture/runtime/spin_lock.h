@@ -1,0 +1,33 @@
+// The runtime cannot use pthread mutexes: a host may replace or trace them.
+#pragma once
+
+#include "capture/runtime/raw_syscall.h"
+
+#include <atomic>
+
+namespace invivo::runtime {
+
+class SpinLock {
+public:
+  void lock() {
+    while (held.exchange(true, std::memory_order_acquire))
+      rawSyscall(SYS_sched_yield);
+  }
+  void unlock() { held.store(false, std::memory_order_release); }
+
+private:
+  std::atomic<bool> held = false;
+};
+
+/// Guards the heap and the list of files. Held across every fork, so that the
+/// child finds both consistent.
+inline constinit SpinLock stateLock;
+
+struct StateGuard {
+  StateGuard() { stateLock.lock(); }
+  ~StateGuard() { stateLock.unlock(); }
+  StateGuard(const StateGuard &) = delete;
+  StateGuard &operator=(const StateGuard &) = delete;
+};
+
+} // namespace invivo::runtime
