@@ -1,0 +1,182 @@
+// Makes a file's bitcode use the captured process's state.
+//
+// Calls go to JIT code, but a taken address stays the native one, whose entry
+// forwards to the JIT. Function pointers from before the capture then compare
+// equal to new ones.
+#include "jit/passes.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+namespace invivo {
+namespace {
+
+using namespace llvm;
+using Bindings = StringMap<const Binding *>;
+
+void lowerNativeIntrinsics(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction :
+         make_early_inc_range(instructions(function))) {
+      auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      if (!call)
+        continue;
+      // There is one thread, so a thread-local is a global.
+      if (call->getIntrinsicID() == Intrinsic::threadlocal_address)
+        call->replaceAllUsesWith(call->getArgOperand(0));
+      else if (!call->getCalledFunction()->getName().starts_with(
+                   "llvm.instrprof."))
+        continue;
+      call->eraseFromParent();
+    }
+}
+
+/// Anything imported may be anywhere in the address space.
+void makeFar(GlobalValue &value) {
+  value.setVisibility(GlobalValue::DefaultVisibility);
+  value.setDSOLocal(false);
+}
+
+GlobalValue *declareLike(GlobalValue &value, const Twine &name) {
+  Module &module = *value.getParent();
+  const auto linkage = value.hasExternalWeakLinkage()
+                           ? GlobalValue::ExternalWeakLinkage
+                           : GlobalValue::ExternalLinkage;
+  auto *type = dyn_cast<FunctionType>(value.getValueType());
+  if (!type)
+    return new GlobalVariable(module, value.getValueType(), false, linkage,
+                              nullptr, name);
+  Function *declaration = Function::Create(type, linkage, name, module);
+  if (auto *function = dyn_cast<Function>(&value))
+    declaration->setCallingConv(function->getCallingConv());
+  return declaration;
+}
+
+void replaceWithDeclaration(GlobalValue &value) {
+  GlobalValue *declaration = declareLike(value, "");
+  declaration->takeName(&value);
+  value.replaceAllUsesWith(declaration);
+  value.eraseFromParent();
+}
+
+void bindAliases(Module &module, const Bindings &bindings) {
+  for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
+    const Binding *own = bindings.lookup(alias.getName());
+    const Binding *target = bindings.lookup(alias.getAliasee()->getName());
+    if (own && (!target || target->address != own->address)) {
+      replaceWithDeclaration(alias);
+      continue;
+    }
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+  for (GlobalIFunc &indirect : make_early_inc_range(module.ifuncs()))
+    replaceWithDeclaration(indirect);
+}
+
+bool holdsLabel(const Constant &value) {
+  return isa<BlockAddress>(value) ||
+         (!isa<GlobalValue>(value) &&
+          any_of(value.operands(), [](const Use &operand) {
+            return holdsLabel(*cast<Constant>(operand));
+          }));
+}
+
+void bindVariable(GlobalVariable &variable, const Binding *binding) {
+  variable.setThreadLocal(false);
+  variable.setComdat(nullptr);
+  variable.setSection("");
+  variable.setAttributes({});
+  // Native labels would send a computed goto into native code.
+  if (!variable.isDeclarationForLinker() &&
+      (!binding || holdsLabel(*variable.getInitializer()))) {
+    variable.setLinkage(GlobalValue::InternalLinkage);
+    return;
+  }
+  if (variable.hasInitializer()) {
+    // A constant's content stays visible to the optimiser.
+    const bool isKnown =
+        variable.isConstant() && !(binding && binding->isOverridden());
+    if (!isKnown)
+      variable.setInitializer(nullptr);
+    variable.setLinkage(isKnown ? GlobalValue::AvailableExternallyLinkage
+                                : GlobalValue::ExternalLinkage);
+  }
+  makeFar(variable);
+}
+
+bool isCall(const Use &use) {
+  const auto *call = dyn_cast<CallBase>(use.getUser());
+  return call && call->isCallee(&use);
+}
+
+bool takesAddress(const Use &use) {
+  // A function uses its personality.
+  return !isCall(use) && !isa<BlockAddress, Function>(use.getUser());
+}
+
+void bindFunction(Function &function, const Binding *binding, bool isEntry,
+                  CompiledFile &file) {
+  const std::string name = function.getName().str();
+  const bool isDefinition = !function.isDeclarationForLinker();
+  if ((binding || !isDefinition) && any_of(function.uses(), takesAddress))
+    function.replaceUsesWithIf(
+        declareLike(function, name + std::string(addressSuffix)), takesAddress);
+  if (function.isDeclaration()) {
+    makeFar(function);
+    return;
+  }
+
+  if (binding && binding->isOverridden()) {
+    function.setName(name + ".invivo.own");
+    function.replaceUsesWithIf(declareLike(function, name), isCall);
+  }
+  function.setComdat(nullptr);
+  const bool isExported = isEntry || (binding && isDefinition);
+  function.setLinkage(isExported ? GlobalValue::ExternalLinkage
+                                 : GlobalValue::InternalLinkage);
+  function.setVisibility(GlobalValue::DefaultVisibility);
+  function.setDSOLocal(true);
+  if (isExported)
+    file.exports.push_back(
+        {name, GlobalValue::dropLLVMManglingEscape(function.getName()).str(),
+         isDefinition});
+}
+
+} // namespace
+
+void dropLoadTimeLists(Module &module) {
+  for (GlobalVariable &variable : make_early_inc_range(module.globals()))
+    if (variable.hasAppendingLinkage())
+      variable.eraseFromParent();
+}
+
+void bindModule(Module &module, const std::vector<Binding> &bindings,
+                const std::string &entry, CompiledFile &file) {
+  Bindings byName;
+  for (const Binding &binding : bindings)
+    byName[binding.linkageName] = &binding;
+
+  dropLoadTimeLists(module);
+  // What it defines is in the process already.
+  module.setModuleInlineAsm("");
+  module.setPICLevel(PICLevel::BigPIC);
+  module.setModuleFlag(Module::Max, "PIE Level",
+                       ConstantAsMetadata::get(ConstantInt::get(
+                           Type::getInt32Ty(module.getContext()), 0)));
+  lowerNativeIntrinsics(module);
+  bindAliases(module, byName);
+  for (GlobalVariable &variable : module.globals())
+    if (variable.getName() != countersSymbol)
+      bindVariable(variable, byName.lookup(variable.getName()));
+  const SmallVector<Function *> functions(make_pointer_range(module));
+  for (Function *function : functions)
+    if (!function->isIntrinsic())
+      bindFunction(*function, byName.lookup(function->getName()),
+                   function->getName() == entry, file);
+}
+
+} // namespace invivo

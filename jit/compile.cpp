@@ -1,0 +1,168 @@
+#include "jit/compile.h"
+
+#include "capture/image/compression.h"
+#include "jit/passes.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/IPO/ElimAvailExtern.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Instrumentation/AddressSanitizer.h>
+#include <llvm/Transforms/Instrumentation/SanitizerCoverage.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+
+#include <mutex>
+
+namespace invivo {
+namespace {
+
+using namespace llvm;
+
+void initializeLlvm() {
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  InitializeNativeTargetAsmParser();
+  // Globals are the process's own, and were padded when it was built.
+  const std::array options = {"invivo", "-asan-globals=0"};
+  cl::ParseCommandLineOptions(options.size(), options.data());
+}
+
+std::unique_ptr<TargetMachine> createTarget(Flavour flavour) {
+  const char *triple = "x86_64-unknown-linux-gnu";
+  std::string error;
+  TargetOptions options;
+  options.MCOptions.X86RelaxRelocations = false;
+  // Running on into the next function would put the fault in the wrong place.
+  options.TrapUnreachable = true;
+  // Each function carries the CPU that it was compiled for.
+  return std::unique_ptr<TargetMachine>(
+      TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(
+              triple, "x86-64", "", options, Reloc::PIC_, CodeModel::Small,
+              flavour == Flavour::Fuzzing ? CodeGenOptLevel::Default
+                                          : CodeGenOptLevel::None));
+}
+
+template <class Fill>
+void runPasses(Module &module, TargetMachine &target, Fill fill) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  // Copies of a loop's body are more code and more counters for the same paths.
+  PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = false;
+  tuning.CallGraphProfile = false;
+  PassBuilder builder(&target, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  fill(builder).run(module, modules);
+}
+
+ModulePassManager optimisation(PassBuilder &builder, Flavour flavour) {
+  if (flavour == Flavour::Fuzzing)
+    return builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
+  ModulePassManager passes =
+      builder.buildO0DefaultPipeline(OptimizationLevel::O0);
+  passes.addPass(EliminateAvailableExternallyPass());
+  passes.addPass(GlobalDCEPass());
+  passes.addPass(
+      createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
+  return passes;
+}
+
+ModulePassManager sanitizers(Flavour flavour) {
+  ModulePassManager passes;
+  AddressSanitizerOptions checks{.UseAfterScope = true,
+                                 .UseAfterReturn =
+                                     AsanDetectStackUseAfterReturnMode::Never,
+                                 .InsertVersionCheck = false};
+  if (flavour == Flavour::Fuzzing) {
+    SanitizerCoverageOptions coverage;
+    coverage.CoverageType = SanitizerCoverageOptions::SCK_Edge;
+    coverage.Inline8bitCounters = true;
+    coverage.TraceCmp = true;
+    passes.addPass(SanitizerCoveragePass(coverage));
+  } else {
+    checks.InstrumentationWithCallsThreshold = 0;
+  }
+  passes.addPass(AddressSanitizerPass(checks, false, false, AsanDtorKind::None,
+                                      AsanCtorKind::None));
+  return passes;
+}
+
+void recordError(const DiagnosticInfo *diagnostic, void *errors) {
+  if (diagnostic->getSeverity() != DS_Error)
+    return;
+  raw_string_ostream stream(*static_cast<std::string *>(errors));
+  DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+}
+
+std::string emitObject(Module &module, TargetMachine &target) {
+  SmallString<0> object;
+  raw_svector_ostream stream(object);
+  legacy::PassManager passes;
+  target.addPassesToEmitFile(passes, stream, nullptr,
+                             CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return std::string(object);
+}
+
+} // namespace
+
+Result<CompiledFile> compileFile(const SourceFile &source,
+                                 const std::vector<Binding> &bindings,
+                                 const std::string &entry, Flavour flavour) {
+  static std::once_flag initialized;
+  std::call_once(initialized, initializeLlvm);
+  std::string errors;
+  LLVMContext context;
+  context.setDiagnosticHandlerCallBack(recordError, &errors);
+  const std::string bitcode = INVIVO_TRY(decompress(source.bitcode));
+  auto parsed = parseBitcodeFile(MemoryBufferRef(bitcode, ""), context);
+  if (!parsed)
+    return fail("{}", toString(parsed.takeError()));
+  Module &module = **parsed;
+  module.setIsNewDbgInfoFormat(true);
+  const auto target = createTarget(flavour);
+
+  CompiledFile file;
+  if (flavour == Flavour::Lines)
+    addLineFlags(module, file);
+  bindModule(module, bindings, entry, file);
+  keepFaults(module);
+  runPasses(module, *target, [&](PassBuilder &builder) {
+    return optimisation(builder, flavour);
+  });
+  exportOwnGlobals(module, file);
+  prepareForSanitizers(module);
+  runPasses(module, *target,
+            [&](PassBuilder &) { return sanitizers(flavour); });
+  finishInstrumentation(module, file);
+  file.object = emitObject(module, *target);
+  if (!errors.empty())
+    return fail("{}", errors);
+  return file;
+}
+
+void onFatalCompileError(void (*handler)(const std::string &)) {
+  install_fatal_error_handler(
+      [](void *chosen, const char *reason, bool) {
+        reinterpret_cast<decltype(handler)>(chosen)(reason);
+      },
+      reinterpret_cast<void *>(handler));
+}
+
+} // namespace invivo

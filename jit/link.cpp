@@ -1,0 +1,239 @@
+// Each file is a JITDylib of its own, so its names never meet another file's.
+#include "jit/link.h"
+
+#include "jit/resolver.h"
+
+#include <llvm/ExecutionEngine/JITLink/EHFrameSupport.h>
+#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/Object/ObjectFile.h>
+
+#include <sys/mman.h>
+
+namespace invivo {
+namespace {
+
+using namespace llvm;
+using namespace llvm::orc;
+
+/// Gives each file a fixed place, whatever order ORC links them in.
+class PlacedMemory : public jitlink::JITLinkMemoryManager {
+public:
+  static constexpr std::uint64_t bytesPerFile = 256 * megabyte;
+
+  PlacedMemory(Address base, LinkedFiles &linked)
+      : base(base), linked(linked) {}
+
+  void allocate(const jitlink::JITLinkDylib *library, jitlink::LinkGraph &graph,
+                OnAllocatedFunction onAllocated) override {
+    const std::size_t file = std::stoul(library->getName());
+    jitlink::BasicLayout layout(graph);
+    auto pending = std::make_unique<Pending>();
+    const Address start = base + file * bytesPerFile;
+    Address next = start;
+    for (auto &[group, segment] : layout.segments()) {
+      next = alignUp(next, std::max(segment.Alignment.value(), pageSize));
+      const std::uint64_t size =
+          alignUp(segment.ContentSize + segment.ZeroFillSize + 1, pageSize);
+      if (next + size > start + bytesPerFile ||
+          mmap(pointerAt(next), size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+               0) == MAP_FAILED)
+        return onAllocated(createStringError("no room for the code"));
+      segment.Addr = ExecutorAddr(next);
+      segment.WorkingMem = pointerAt<char>(next);
+      pending->segments.push_back({{next, next + size}, group.getMemProt()});
+      next += size;
+    }
+    if (llvm::Error error = layout.apply())
+      return onAllocated(std::move(error));
+    if (const jitlink::Section *text = graph.findSectionByName(".text")) {
+      const jitlink::SectionRange range(*text);
+      linked.text[file] = {range.getStart().getValue(),
+                           range.getEnd().getValue()};
+    }
+    onAllocated(std::move(pending));
+  }
+
+  void deallocate(std::vector<FinalizedAlloc> allocations,
+                  OnDeallocatedFunction onDeallocated) override {
+    for (FinalizedAlloc &allocation : allocations)
+      allocation.release();
+    onDeallocated(llvm::Error::success());
+  }
+
+private:
+  struct Pending : InFlightAlloc {
+    std::vector<std::pair<AddressRange, MemProt>> segments;
+
+    void finalize(OnFinalizedFunction onFinalized) override {
+      for (const auto &[range, protection] : segments)
+        if (const std::error_code error = sys::Memory::protectMappedMemory(
+                {pointerAt(range.begin), range.size()},
+                toSysMemoryProtectionFlags(protection)))
+          return onFinalized(errorCodeToError(error));
+      onFinalized(FinalizedAlloc(ExecutorAddr(1)));
+    }
+    void abandon(OnAbandonedFunction onAbandoned) override {
+      onAbandoned(llvm::Error::success());
+    }
+  };
+
+  Address base;
+  LinkedFiles &linked;
+};
+
+/// The sandbox registers them, with its own unwinder and with the guest's.
+class UnwindTableList : public jitlink::EHFrameRegistrar {
+public:
+  explicit UnwindTableList(std::vector<Address> &tables) : tables(tables) {}
+
+  llvm::Error registerEHFrames(ExecutorAddrRange section) override {
+    tables.push_back(section.Start.getValue());
+    return llvm::Error::success();
+  }
+  llvm::Error deregisterEHFrames(ExecutorAddrRange /*section*/) override {
+    return llvm::Error::success();
+  }
+
+private:
+  std::vector<Address> &tables;
+};
+
+class Linker {
+public:
+  Linker(const Image &image, const Snapshot &snapshot,
+         const std::vector<CompiledFile> &files, const SandboxSymbols &sandbox)
+      : image(image), snapshot(snapshot), files(files),
+        resolver(image, snapshot, files, sandbox),
+        memory(sandbox.codeBase, linked),
+        session(cantFail(SelfExecutorProcessControl::Create(
+            nullptr, std::make_unique<InPlaceTaskDispatcher>()))),
+        layer(session, memory) {
+    linked.text.resize(files.size());
+    linked.code.range = {sandbox.codeBase,
+                         sandbox.codeBase +
+                             files.size() * PlacedMemory::bytesPerFile};
+    layer.addPlugin(std::make_unique<EHFrameRegistrationPlugin>(
+        session, std::make_unique<UnwindTableList>(linked.code.unwindTables)));
+    session.setErrorReporter(
+        [this](llvm::Error error) { errors += toString(std::move(error)); });
+    for (std::size_t i = 0; i < files.size(); ++i)
+      libraries.push_back(&session.createBareJITDylib(std::to_string(i)));
+  }
+  ~Linker() { consumeError(session.endSession()); }
+
+  Result<LinkedFiles> link() {
+    for (const auto step : {&Linker::addFile, &Linker::collectSymbols})
+      for (std::size_t i = 0; i < files.size(); ++i)
+        if (llvm::Error error = (this->*step)(i)) {
+          const std::string reason = toString(std::move(error));
+          return fail("cannot link '{}' from the image: {}; build the file at "
+                      "fault with plain clang, so that it runs unchecked, and "
+                      "capture again",
+                      sourceOf(i).path, errors.empty() ? reason : errors);
+        }
+    std::ranges::sort(linked.code.unwindTables);
+    return linked;
+  }
+
+private:
+  const SourceFile &sourceOf(std::size_t file) const {
+    return image.sourceFiles[snapshot.files[file].source];
+  }
+
+  llvm::Error addFile(std::size_t file) {
+    auto buffer = MemoryBuffer::getMemBuffer(files[file].object,
+                                             sourceOf(file).path, false);
+    auto object = object::ObjectFile::createObjectFile(*buffer);
+    if (!object)
+      return object.takeError();
+    SymbolMap fixed;
+    std::map<std::size_t, SymbolAliasMap> fromFiles;
+    for (const object::SymbolRef &symbol : (*object)->symbols()) {
+      const StringRef name = cantFail(symbol.getName());
+      if (!(cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) ||
+          name.empty() || name == "_GLOBAL_OFFSET_TABLE_")
+        continue;
+      const Resolver::Target target = resolver.resolve(file, name);
+      if (target.symbol)
+        fromFiles[target.file][session.intern(name)] = {
+            session.intern(*target.symbol), JITSymbolFlags::Exported};
+      else
+        fixed[session.intern(name)] = {ExecutorAddr(target.address),
+                                       JITSymbolFlags::Exported};
+    }
+    JITDylib &library = *libraries[file];
+    if (!fixed.empty())
+      if (llvm::Error error = library.define(absoluteSymbols(std::move(fixed))))
+        return error;
+    for (auto &[other, aliases] : fromFiles)
+      if (llvm::Error error = library.define(
+              other == file ? symbolAliases(std::move(aliases))
+                            : reexports(*libraries[other], std::move(aliases))))
+        return error;
+    return layer.add(library, std::move(buffer));
+  }
+
+  /// Looking a file's symbols up is what makes ORC link it.
+  llvm::Error collectSymbols(std::size_t file) {
+    const CompiledFile &compiled = files[file];
+    SymbolLookupSet names;
+    for (const auto &function : compiled.exports)
+      names.add(session.intern(function.symbol));
+    for (const auto &global : compiled.globals)
+      names.add(session.intern(global.symbol));
+    if (compiled.counterCount > 0)
+      names.add(session.intern(countersSymbol));
+    auto found =
+        session.lookup(makeJITDylibSearchOrder(libraries[file]), names);
+    if (!found)
+      return found.takeError();
+    const auto addressOf = [&](StringRef name) {
+      return found->lookup(session.intern(name)).getAddress().getValue();
+    };
+
+    LinkedCode &code = linked.code;
+    const Address counters = addressOf(countersSymbol);
+    code.counters.push_back(
+        {counters, counters + alignUp(compiled.counterCount, 8)});
+    for (const auto &global : compiled.globals) {
+      code.globals.push_back(global.shape);
+      code.globals.back().address = addressOf(global.symbol);
+    }
+    StringMap<Address> targets;
+    for (const auto &function : compiled.exports)
+      targets[function.linkageName] = addressOf(function.symbol);
+    for (const auto [index, function] : enumerate(sourceOf(file).functions))
+      if (const Address target = targets.lookup(function.linkageName))
+        code.forwards.push_back(
+            {snapshot.files[file].slots + index * sizeof(Address),
+             function.check == DefinedFunction::Check::None
+                 ? 0
+                 : resolver.nativeEntry(file, function.linkageName),
+             target});
+    if (file == snapshot.pointFile)
+      code.entry = targets.lookup(image.pointOf(snapshot).linkageName);
+    return llvm::Error::success();
+  }
+
+  const Image &image;
+  const Snapshot &snapshot;
+  const std::vector<CompiledFile> &files;
+  Resolver resolver;
+  LinkedFiles linked;
+  std::string errors;
+  PlacedMemory memory;
+  ExecutionSession session;
+  ObjectLinkingLayer layer;
+  std::vector<JITDylib *> libraries;
+};
+
+} // namespace
+
+Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,
+                              const std::vector<CompiledFile> &files,
+                              const SandboxSymbols &sandbox) {
+  return Linker(image, snapshot, files, sandbox).link();
+}
+
+} // namespace invivo

@@ -1,0 +1,19 @@
+// Links compiled files into this process with ORC. The code stays for good.
+#pragma once
+
+#include "capture/image/image.h"
+#include "jit/compiled_file.h"
+
+namespace invivo {
+
+struct LinkedFiles {
+  LinkedCode code;
+  /// For each file, the memory of its .text section.
+  std::vector<AddressRange> text;
+};
+
+Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,
+                              const std::vector<CompiledFile> &files,
+                              const SandboxSymbols &sandbox);
+
+} // namespace invivo

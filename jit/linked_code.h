@@ -1,0 +1,56 @@
+// What the JIT and the sandbox hand each other. Plain data, with no LLVM in it.
+#pragma once
+
+#include "typesys/support/address.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace invivo {
+
+/// Names that instrumented code imports, beside the sanitizers' own.
+namespace imports {
+/// A byte: whether comparisons are reported to the fuzzer.
+inline constexpr const char *traceComparisons = "__invivo_trace_comparisons";
+/// Clears the poison of frames that an exception or longjmp has skipped.
+inline constexpr const char *clearDeadFrames = "__invivo_clear_dead_frames";
+/// Stands in for a function that the process does not have.
+inline constexpr const char *missingFunction = "__invivo_missing_function";
+} // namespace imports
+
+struct SandboxSymbols {
+  /// These replace any native function of the same name, but not JIT code.
+  std::map<std::string, Address, std::less<>> byName;
+  /// Free address space for the code. Fixed, so that reports repeat exactly.
+  Address codeBase = 0;
+};
+
+struct LinkedCode {
+  /// A global that the native code does not have.
+  struct Global {
+    std::string name;
+    Address address = 0;
+    std::uint64_t size = 0;
+    std::uint64_t padding = 0;
+    bool isWritable = false;
+  };
+  /// A native function whose calls go to JIT code.
+  struct Forward {
+    Address slot = 0;
+    Address nativeEntry = 0;
+    Address target = 0;
+  };
+
+  AddressRange range;
+  /// The point.
+  Address entry = 0;
+  std::vector<Forward> forwards;
+  std::vector<Global> globals;
+  /// For each file, a byte for each edge or block.
+  std::vector<AddressRange> counters;
+  /// .eh_frame sections.
+  std::vector<Address> unwindTables;
+};
+
+} // namespace invivo

@@ -1,0 +1,90 @@
+#include "jit/object_store.h"
+
+#include "capture/image/archive.h"
+#include "capture/image/compression.h"
+#include "jit/compile.h"
+
+#include <atomic>
+#include <numeric>
+#include <thread>
+
+namespace invivo {
+
+INVIVO_FIELDS(LinkedCode::Global, v.name, v.size, v.padding, v.isWritable)
+INVIVO_FIELDS(CompiledFile::Export, v.linkageName, v.symbol, v.isDefinition)
+INVIVO_FIELDS(CompiledFile::Global, v.symbol, v.shape)
+INVIVO_FIELDS(CompiledFile::FunctionLines, v.linkageName, v.file,
+              v.linesOfBlocks)
+INVIVO_FIELDS(CompiledFile, v.object, v.exports, v.globals, v.counterCount,
+              v.lines)
+
+namespace {
+
+/// Covers all that compileFile reads. Of addresses, that is which are equal.
+std::string cacheKey(const SourceFile &source, const LoadedFile &file,
+                     const std::string &entry, Flavour flavour) {
+  std::string shape = fmt::format("{} {} {}", contentId(source.bitcode), entry,
+                                  static_cast<int>(flavour));
+  std::map<Address, std::size_t> groups;
+  for (const Binding &binding : file.bindings)
+    shape += fmt::format(
+        " {} {} {}", binding.linkageName, binding.isOverridden(),
+        groups.try_emplace(binding.address, groups.size()).first->second);
+  return contentId(shape);
+}
+
+Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
+                                   std::size_t index, Flavour flavour,
+                                   const Path &cacheFolder) {
+  const LoadedFile &file = snapshot.files[index];
+  const SourceFile &source = image.sourceFiles[file.source];
+  const std::string entry =
+      index == snapshot.pointFile ? image.pointOf(snapshot).linkageName : "";
+  const Path cached = cacheFolder / cacheKey(source, file, entry, flavour);
+  if (auto stored = readFile(cached, maxUncompressedSize)
+                        .and_then(fromBytes<CompiledFile>))
+    return stored;
+  auto compiled = compileFile(source, file.bindings, entry, flavour);
+  if (!compiled)
+    return fail("cannot compile '{}' from the image: {}; build that file with "
+                "plain clang, so that it runs unchecked, and capture again",
+                source.path, compiled.error().message);
+  INVIVO_TRY(writeFile(cached, toBytes(*compiled), Readers::Owner));
+  return compiled;
+}
+
+} // namespace
+
+Result<std::vector<CompiledFile>>
+compileSnapshot(const Image &image, const Snapshot &snapshot, Flavour flavour,
+                const Path &cacheFolder,
+                const std::function<void()> &onFileDone) {
+  // Largest first, so that the threads finish together.
+  std::vector<std::size_t> order(snapshot.files.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater(), [&](std::size_t index) {
+    return image.sourceFiles[snapshot.files[index].source].bitcode.size();
+  });
+
+  std::vector<Result<CompiledFile>> results(order.size());
+  std::atomic<std::size_t> next = 0;
+  {
+    std::vector<std::jthread> threads(std::clamp<std::size_t>(
+        std::thread::hardware_concurrency(), 1, order.size()));
+    for (std::jthread &thread : threads)
+      thread = std::jthread([&] {
+        for (std::size_t i = next++; i < order.size(); i = next++) {
+          results[order[i]] =
+              compileCached(image, snapshot, order[i], flavour, cacheFolder);
+          onFileDone();
+        }
+      });
+  }
+  std::vector<CompiledFile> files;
+  files.reserve(results.size());
+  for (Result<CompiledFile> &result : results)
+    files.push_back(INVIVO_TRY(std::move(result)));
+  return files;
+}
+
+} // namespace invivo

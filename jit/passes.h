@@ -1,0 +1,41 @@
+// The steps from a file's saved bitcode to instrumented IR, in their order.
+#pragma once
+
+#include "capture/image/snapshot.h"
+#include "jit/compiled_file.h"
+
+namespace llvm {
+class GlobalVariable;
+class Module;
+} // namespace llvm
+
+namespace invivo {
+
+/// For Flavour::Lines. Comes first, while the blocks are still clang's.
+void addLineFlags(llvm::Module &module, CompiledFile &file);
+
+/// Afterwards the module defines no state that the process has, runs nothing at
+/// load time, and exports what native code can call, as well as `entry`.
+void bindModule(llvm::Module &module, const std::vector<Binding> &bindings,
+                const std::string &entry, CompiledFile &file);
+
+/// Before optimisation: keeps the optimiser from deleting faults along with the
+/// undefined behaviour that they are.
+void keepFaults(llvm::Module &module);
+
+/// After optimisation: pads and exports the globals that are left.
+void exportOwnGlobals(llvm::Module &module, CompiledFile &file);
+
+/// After optimisation, before the sanitizer passes.
+void prepareForSanitizers(llvm::Module &module);
+
+/// After the sanitizer passes. Afterwards all code is in one section, and all
+/// counters are in one array.
+void finishInstrumentation(llvm::Module &module, CompiledFile &file);
+
+llvm::GlobalVariable *createCounters(llvm::Module &module, std::uint64_t count);
+
+/// Removes constructors, destructors and lists of things to keep.
+void dropLoadTimeLists(llvm::Module &module);
+
+} // namespace invivo

@@ -1,0 +1,328 @@
+// A small chunk is [header | block | red zone]; the header only caches the
+// index of its record, since unchecked code can overwrite it. The small area's
+// shadow is poisoned except for live blocks. A large block has pages of its
+// own, which become inaccessible when it is freed, so its shadow is never
+// written.
+#include "sandbox/checks/heap.h"
+
+#include "capture/runtime/raw_syscall.h"
+#include "sandbox/checks/shadow.h"
+#include "sandbox/memory/address_space.h"
+
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstring>
+
+namespace invivo::sandbox {
+namespace {
+
+constexpr std::uint64_t headerSize = 16;
+constexpr std::uint64_t quarantineLimit = 32 * megabyte;
+/// What the small area keeps mapped between executions.
+constexpr std::uint64_t retainedSize = 64 * megabyte;
+constexpr std::size_t maxChunks = 1ULL << 28;
+/// As AddressSanitizer's: as a pointer or a size, it fails at once.
+constexpr int freshByte = 0xbe;
+
+long mapMemory(Address at, std::uint64_t size, int protection, int flags) {
+  return rawSyscall(SYS_mmap, at, size, protection,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+template <class T> bool reserveArray(T *&array, std::size_t count) {
+  const long start =
+      mapMemory(0, (count + 1) * sizeof(T), PROT_READ | PROT_WRITE, 0);
+  array = pointerAt<T>(start);
+  return start > 0;
+}
+
+void makeInaccessible(AddressRange range) {
+  mapMemory(range.begin, range.size(), PROT_NONE, MAP_FIXED);
+}
+
+AddressRange granulesOf(Address address, std::uint64_t size) {
+  return {address, alignUp(address + size, shadowGranule)};
+}
+
+AddressRange pagesOfLarge(Address address, std::uint64_t size) {
+  return {address - pageSize, alignUp(address + size, pageSize) + pageSize};
+}
+
+/// Of blocks sorted by address, the one that holds `address` or is closest.
+template <class Block>
+const Block *nearest(std::span<Block> blocks, Address address) {
+  const auto after =
+      std::ranges::upper_bound(blocks, address, {}, &Block::address);
+  if (after == blocks.begin())
+    return blocks.empty() ? nullptr : &*after;
+  const Block &before = *(after - 1);
+  const Address end = before.address + before.size;
+  return after == blocks.end() || address < end ||
+                 address - end <= after->address - address
+             ? &before
+             : &*after;
+}
+
+} // namespace
+
+bool Heap::initialize(std::span<const AddressRange> regions,
+                      std::span<const HeapBlock> blocks) {
+  capturedRegions = regions;
+  captured = blocks;
+  auto block = blocks.begin();
+  for (const AddressRange region : regions) {
+    Address gap = region.begin;
+    for (; block != blocks.end() && block->address < region.end; ++block) {
+      poison({gap, block->address}, Poison::HeapRedZone);
+      gap = block->address + block->size;
+      if (block->state == HeapBlock::State::Freed) {
+        poison(granulesOf(block->address, block->size), Poison::Freed);
+        gap = alignUp(gap, shadowGranule);
+      }
+    }
+    poison({gap, region.end}, Poison::HeapRedZone);
+  }
+
+  committed = smallBlockArea.begin;
+  small.top = smallBlockArea.begin + pageSize;
+  large.top = largeBlockArea.begin;
+  const AddressRange both = {smallBlockArea.begin, largeBlockArea.end};
+  return mapMemory(both.begin, both.size(), PROT_NONE, MAP_FIXED_NOREPLACE) >
+             0 &&
+         enableShadow(both) && reserveArray(small.chunks, maxChunks) &&
+         reserveArray(large.chunks, maxChunks) &&
+         reserveArray(isCapturedFreed, blocks.size()) &&
+         reserveArray(capturedFrees, blocks.size());
+}
+
+void Heap::keepCurrentBlocks() {
+  permanentSmall = small;
+  permanentLarge = large;
+  capturedFreeCount = 0;
+}
+
+void Heap::reset() {
+  for (const std::size_t index : std::span(capturedFrees, capturedFreeCount)) {
+    isCapturedFreed[index] = false;
+    const HeapBlock &block = captured[index];
+    unpoison({block.address, block.address + block.size});
+  }
+  capturedFreeCount = 0;
+
+  if (const Address kept = alignUp(permanentSmall.top, megabyte) + retainedSize;
+      committed > kept) {
+    makeInaccessible({kept, committed});
+    discardShadow({kept, committed});
+    committed = kept;
+  }
+  poison({permanentSmall.top, std::min(small.top, committed)},
+         Poison::HeapRedZone);
+  small = permanentSmall;
+  if (large.top != permanentLarge.top) {
+    makeInaccessible({permanentLarge.top, large.top});
+    discardShadow({permanentLarge.top, large.top});
+    large = permanentLarge;
+  }
+  liveBytes = quarantined = 0;
+  oldestFreed = nullptr;
+  if (hasReusable)
+    reusable = {};
+  hasReusable = false;
+}
+
+bool Heap::commitSmallArea(Address end) {
+  const RunnerScope scope;
+  const AddressRange added = {committed, alignUp(end, megabyte)};
+  if (added.end > smallBlockArea.end ||
+      rawSyscall(SYS_mprotect, added.begin, added.size(),
+                 PROT_READ | PROT_WRITE) != 0)
+    return false;
+  poison(added, Poison::HeapRedZone);
+  committed = added.end;
+  return true;
+}
+
+Heap::Chunk *Heap::takeSmallChunk(std::uint64_t size, std::uint64_t alignment) {
+  if (Chunk *&chunk = reusable[sizeClassOf(size)]; chunk && alignment <= 16) {
+    Chunk *taken = chunk;
+    chunk = chunk->next;
+    poison(granulesOf(taken->address, taken->size), Poison::HeapRedZone);
+    return taken;
+  }
+  const std::uint64_t capacity = roundToSizeClass(size);
+  const Address address = alignUp(small.top + headerSize, alignment);
+  // Keeps a page of poison ahead of the last block.
+  const Address needed = address + capacity + pageSize;
+  if (small.count == maxChunks ||
+      (needed > committed && !commitSmallArea(needed)))
+    return nullptr;
+  small.top = address + capacity;
+  *pointerAt<std::size_t>(address - headerSize) = small.count;
+  small.chunks[small.count] = {
+      .address = address, .capacity = static_cast<std::uint32_t>(capacity)};
+  return &small.chunks[small.count++];
+}
+
+Heap::Chunk *Heap::takeLargeChunk(std::uint64_t size, std::uint64_t alignment) {
+  const RunnerScope scope;
+  const Address address =
+      alignUp(large.top + pageSize, std::max(alignment, pageSize));
+  const AddressRange pages = pagesOfLarge(address, size);
+  if (pages.end > largeBlockArea.end || large.count == maxChunks ||
+      rawSyscall(SYS_mprotect, pages.begin, pages.size(),
+                 PROT_READ | PROT_WRITE) != 0)
+    return nullptr;
+  // No two blocks share a page of shadow.
+  large.top = alignUp(pages.end + 1, pageSize * shadowGranule);
+  poison({pages.begin, address}, Poison::HeapRedZone);
+  poison({address + size, pages.end}, Poison::HeapRedZone);
+  large.chunks[large.count] = {.address = address};
+  return &large.chunks[large.count++];
+}
+
+Address Heap::place(std::uint64_t size, std::uint64_t alignment, bool zeroed) {
+  // The next chunk's header is part of the red zone.
+  const std::uint64_t padded = size + redZoneFor(size) - headerSize;
+  const bool isSmall = padded <= largestSmallChunk && alignment <= pageSize;
+  Chunk *chunk = isSmall
+                     ? takeSmallChunk(padded, std::max(alignment, headerSize))
+                     : takeLargeChunk(size, alignment);
+  if (!chunk)
+    return 0;
+  chunk->size = size;
+  chunk->isFreed = false;
+  if (isSmall) {
+    // reset() goes by the top, so that has to move first.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    unpoison({chunk->address, chunk->address + size});
+    // Unchecked code may read on into the red zone.
+    std::memset(pointerAt(chunk->address), zeroed ? 0 : freshByte, padded);
+  }
+  return chunk->address;
+}
+
+Address Heap::allocateArgument(std::uint64_t size) {
+  liveBytes += size;
+  return place(size, 1, false);
+}
+
+Address Heap::allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
+                       const char *caller) {
+  if (!hasRoomFor(size) || alignment > limit)
+    reportFault({.kind = Fault::OutOfMemory, .size = size, .function = caller});
+  const Address address = place(size, alignment, zeroed);
+  if (address == 0)
+    endExecution(Ending::Abandoned);
+  // Even an empty block takes memory.
+  liveBytes += std::max<std::uint64_t>(size, headerSize);
+  if (address == watch.block) {
+    watch.freed.depth = 0;
+    recordTrace(watch.allocated);
+  }
+  return address;
+}
+
+Heap::Chunk *Heap::chunkAt(Address address) const {
+  const bool isSmall =
+      address >= smallBlockArea.begin + pageSize && address < small.top;
+  if (isSmall && address % headerSize == 0) {
+    const std::size_t index = *pointerAt<std::size_t>(address - headerSize);
+    if (index < small.count && small.chunks[index].address == address)
+      return &small.chunks[index];
+  }
+  const std::span<Chunk> chunks = (isSmall ? small : large).used();
+  const auto found =
+      std::ranges::lower_bound(chunks, address, {}, &Chunk::address);
+  return found != chunks.end() && found->address == address ? &*found : nullptr;
+}
+
+std::size_t Heap::liveCapturedBlock(Address address, const char *caller) const {
+  const auto block =
+      std::ranges::lower_bound(captured, address, {}, &HeapBlock::address);
+  if (block == captured.end() || block->address != address)
+    reportFault(
+        {.kind = Fault::BadFree, .address = address, .function = caller});
+  const std::size_t index = block - captured.begin();
+  if (block->state == HeapBlock::State::Freed || isCapturedFreed[index])
+    reportFault(
+        {.kind = Fault::DoubleFree, .address = address, .function = caller});
+  return index;
+}
+
+std::uint64_t Heap::liveSize(Address address, const char *caller) {
+  const Chunk *chunk = chunkAt(address);
+  if (!chunk)
+    return captured[liveCapturedBlock(address, caller)].size;
+  if (chunk->isFreed)
+    reportFault(
+        {.kind = Fault::DoubleFree, .address = address, .function = caller});
+  return chunk->size;
+}
+
+void Heap::quarantine(Chunk &chunk) {
+  chunk.next = nullptr;
+  (oldestFreed ? newestFreed->next : oldestFreed) = &chunk;
+  newestFreed = &chunk;
+  quarantined += chunk.capacity;
+  while (quarantined > quarantineLimit) {
+    Chunk &oldest = *oldestFreed;
+    oldestFreed = oldest.next;
+    quarantined -= oldest.capacity;
+    hasReusable = true;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    oldest.next =
+        std::exchange(reusable[sizeClassOf(oldest.capacity)], &oldest);
+  }
+}
+
+void Heap::release(Address address, const char *caller) {
+  if (Chunk *chunk = chunkAt(address)) {
+    if (chunk->isFreed)
+      reportFault(
+          {.kind = Fault::DoubleFree, .address = address, .function = caller});
+    chunk->isFreed = true;
+    liveBytes -=
+        std::min(liveBytes, std::max<std::uint64_t>(chunk->size, headerSize));
+    if (largeBlockArea.contains(address)) {
+      const RunnerScope scope;
+      makeInaccessible(pagesOfLarge(address, chunk->size));
+    } else {
+      poison(granulesOf(address, chunk->size), Poison::Freed);
+      quarantine(*chunk);
+    }
+  } else {
+    const std::size_t index = liveCapturedBlock(address, caller);
+    // Logged first, so that reset() undoes it even if we are cut off.
+    capturedFrees[capturedFreeCount] = index;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    ++capturedFreeCount;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    isCapturedFreed[index] = true;
+    poison(granulesOf(address, captured[index].size), Poison::Freed);
+  }
+  if (address == watch.block)
+    recordTrace(watch.freed);
+}
+
+std::optional<BlockInfo> Heap::findNear(Address address) const {
+  const bool isSmall = address >= smallBlockArea.begin && address < committed;
+  if (isSmall || (address >= largeBlockArea.begin && address < large.top)) {
+    const Chunk *chunk = nearest((isSmall ? small : large).used(), address);
+    if (!chunk)
+      return std::nullopt;
+    return BlockInfo{{chunk->address, chunk->address + chunk->size},
+                     chunk->isFreed};
+  }
+  const HeapBlock *block = nearest(captured, address);
+  if (!block || std::ranges::none_of(capturedRegions, [&](AddressRange region) {
+        return region.contains(address);
+      }))
+    return std::nullopt;
+  return BlockInfo{{block->address, block->address + block->size},
+                   block->state == HeapBlock::State::Freed ||
+                       isCapturedFreed[block - captured.data()],
+                   block};
+}
+
+} // namespace invivo::sandbox

@@ -1,0 +1,118 @@
+// The guest's heap during executions: the snapshot's blocks, which can only be
+// freed, and new ones from a bump allocator that reset() rewinds.
+//
+// Freed blocks are only reused after a quarantine. New memory is filled with a
+// fixed byte, so nothing of one execution shows in the next.
+#pragma once
+
+#include "capture/runtime/size_classes.h"
+#include "sandbox/guest/execution.h"
+
+#include <optional>
+#include <span>
+#include <utility>
+
+namespace invivo::sandbox {
+
+struct BlockInfo {
+  AddressRange range;
+  bool isFreed = false;
+  /// The record of a block that is older than the snapshot.
+  const HeapBlock *captured = nullptr;
+};
+
+class Heap {
+public:
+  /// Poisons what the snapshot's heap does not use. `blocks` outlives this.
+  bool initialize(std::span<const AddressRange> regions,
+                  std::span<const HeapBlock> blocks);
+
+  /// Blocks made so far become permanent.
+  void keepCurrentBlocks();
+  void reset();
+
+  bool hasRoomFor(std::uint64_t size) const {
+    return size <= limit && liveBytes + size <= limit;
+  }
+  std::uint64_t bytesInUse() const { return liveBytes; }
+
+  /// These are for guest code, and end the execution on a fault. `caller` names
+  /// the C function for the report.
+  Address allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
+                   const char *caller);
+  void release(Address address, const char *caller);
+  /// Of a block that `release` would accept.
+  std::uint64_t liveSize(Address address, const char *caller);
+
+  /// Before an execution. 0 if there is no memory.
+  Address allocateArgument(std::uint64_t size);
+
+  /// The block that holds the address, or else the nearest in its region.
+  std::optional<BlockInfo> findNear(Address address) const;
+
+  /// On the live bytes that an execution allocates.
+  std::uint64_t limit = 0;
+
+  /// Stacks are too dear to record for every block. A faulty execution is run
+  /// again, with the block at fault watched.
+  struct Watch {
+    Address block = 0;
+    Trace allocated;
+    Trace freed;
+  } watch;
+
+private:
+  static constexpr std::uint64_t largestSmallChunk = megabyte;
+
+  struct Chunk {
+    Address address;
+    std::uint64_t size;
+    /// In the quarantine, then in its class's free list.
+    Chunk *next;
+    std::uint32_t capacity;
+    bool isFreed;
+  };
+
+  /// Chunks in the order of their addresses.
+  struct Area {
+    Chunk *chunks = nullptr;
+    std::size_t count = 0;
+    Address top = 0;
+
+    std::span<Chunk> used() const { return {chunks, count}; }
+  };
+
+  Address place(std::uint64_t size, std::uint64_t alignment, bool zeroed);
+  Chunk *takeSmallChunk(std::uint64_t size, std::uint64_t alignment);
+  Chunk *takeLargeChunk(std::uint64_t size, std::uint64_t alignment);
+  bool commitSmallArea(Address end);
+  void quarantine(Chunk &chunk);
+  Chunk *chunkAt(Address address) const;
+  /// For an address with no chunk. Ends the execution unless it is a live
+  /// block.
+  std::size_t liveCapturedBlock(Address address, const char *caller) const;
+
+  std::span<const AddressRange> capturedRegions;
+  std::span<const HeapBlock> captured;
+  /// A byte for each captured block, and the indexes of those that are set.
+  bool *isCapturedFreed = nullptr;
+  std::size_t *capturedFrees = nullptr;
+  std::size_t capturedFreeCount = 0;
+
+  Area small;
+  Area large;
+  Area permanentSmall;
+  Area permanentLarge;
+  Address committed = 0;
+  std::uint64_t liveBytes = 0;
+
+  Chunk *oldestFreed = nullptr;
+  Chunk *newestFreed = nullptr;
+  std::uint64_t quarantined = 0;
+  bool hasReusable = false;
+  std::array<Chunk *, sizeClassOf(largestSmallChunk) + 1> reusable{};
+};
+
+inline constinit Heap heap;
+
+} // namespace invivo::sandbox

@@ -1,0 +1,49 @@
+// AddressSanitizer's shadow memory: a byte for every 8, which is 0 if all may
+// be used, 1 to 7 if that many may, or else says why none may.
+//
+// Shadow is only mapped for the guest's memory. A wild access from checked code
+// therefore faults on its check, before it can reach the runner's memory.
+#pragma once
+
+#include "typesys/support/address.h"
+
+namespace invivo::sandbox {
+
+inline constexpr std::uint64_t shadowGranule = 8;
+/// Starts at the offset that LLVM's pass compiles in.
+inline constexpr AddressRange shadowRange = {0x7fff'8000, 0x1000'7fff'8000};
+
+enum class Poison : std::uint8_t {
+  AllocaLeft = 0xca,
+  AllocaRight = 0xcb,
+  StackLeft = 0xf1,
+  StackMiddle = 0xf2,
+  StackRight = 0xf3,
+  StackOutOfScope = 0xf8,
+  GlobalPadding = 0xf9,
+  HeapRedZone = 0xfa,
+  Freed = 0xfd,
+};
+
+inline std::uint8_t *shadowOf(Address address) {
+  return pointerAt(address / shadowGranule + shadowRange.begin);
+}
+constexpr Address addressOfShadow(Address shadow) {
+  return (shadow - shadowRange.begin) * shadowGranule;
+}
+
+/// These three make system calls.
+bool reserveShadow();
+bool enableShadow(AddressRange range);
+/// As unpoison, but gives the pages back.
+void discardShadow(AddressRange range);
+
+/// `range` ends on a granule. The bytes before it in its first one stay usable.
+void poison(AddressRange range, Poison reason);
+/// `range` starts on a granule. The rest of its last one becomes unusable.
+void unpoison(AddressRange range);
+
+/// The first byte of the range that may not be used, or 0.
+Address findPoison(Address start, std::uint64_t size);
+
+} // namespace invivo::sandbox

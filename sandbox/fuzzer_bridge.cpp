@@ -1,0 +1,109 @@
+#include "sandbox/fuzzer_bridge.h"
+
+#include <cstdlib>
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" {
+int LLVMFuzzerRunDriver(int *count, char ***arguments,
+                        int (*callback)(const std::uint8_t *, std::size_t));
+void __sanitizer_cov_8bit_counters_init(std::uint8_t *begin, std::uint8_t *end);
+void __sanitizer_cov_pcs_init(const std::uintptr_t *begin,
+                              const std::uintptr_t *end);
+void __sanitizer_cov_trace_cmp1();
+void __sanitizer_cov_trace_cmp2();
+void __sanitizer_cov_trace_cmp4();
+void __sanitizer_cov_trace_cmp8();
+void __sanitizer_cov_trace_const_cmp1();
+void __sanitizer_cov_trace_const_cmp2();
+void __sanitizer_cov_trace_const_cmp4();
+void __sanitizer_cov_trace_const_cmp8();
+void __sanitizer_cov_trace_switch();
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace invivo::sandbox {
+namespace {
+
+/// One execution in this many reports its comparisons.
+constexpr unsigned tracingPeriod = 8;
+
+std::uint8_t isTracing = 0;
+const std::function<bool(std::string_view)> *currentTest = nullptr;
+
+int onInput(const std::uint8_t *data, std::size_t size) {
+  static unsigned executions = 0;
+  isTracing = executions++ % tracingPeriod == 0 ? 1 : 0;
+  return (*currentTest)({reinterpret_cast<const char *>(data), size}) ? 0 : -1;
+}
+
+/// All before libFuzzer starts: a later one would shift its feature ids.
+void registerCounters(const LinkedCode &code) {
+  // It only counts edges that have an entry in a table of addresses and flags,
+  // but never looks up what it does not print.
+  static std::vector<std::vector<std::uintptr_t>> tables;
+  for (const AddressRange counters : code.counters) {
+    if (counters.size() == 0)
+      continue;
+    const auto &table = tables.emplace_back(2 * counters.size());
+    __sanitizer_cov_8bit_counters_init(pointerAt(counters.begin),
+                                       pointerAt(counters.end));
+    __sanitizer_cov_pcs_init(table.data(), table.data() + table.size());
+  }
+}
+
+#define TRACE_HOOK(name)                                                       \
+  Hook {                                                                       \
+    "__sanitizer_cov_trace_" #name, addressOf(__sanitizer_cov_trace_##name)    \
+  }
+
+const std::array hooks = {
+    TRACE_HOOK(cmp1),
+    TRACE_HOOK(cmp2),
+    TRACE_HOOK(cmp4),
+    TRACE_HOOK(cmp8),
+    TRACE_HOOK(const_cmp1),
+    TRACE_HOOK(const_cmp2),
+    TRACE_HOOK(const_cmp4),
+    TRACE_HOOK(const_cmp8),
+    TRACE_HOOK(switch),
+    Hook{imports::traceComparisons, addressOf(&isTracing)},
+};
+
+} // namespace
+
+std::span<const Hook> fuzzerHooks() { return hooks; }
+
+void runFuzzer(const FuzzerOptions &options, const LinkedCode &code,
+               const std::function<bool(std::string_view)> &testInput) {
+  registerCounters(code);
+  currentTest = &testInput;
+  // Its own handlers and watchdogs would run on the guest's thread pointer.
+  std::vector<std::string> arguments = {
+      "invivo",
+      "-timeout=0",
+      "-rss_limit_mb=0",
+      "-detect_leaks=0",
+      "-reload=0",
+      "-print_funcs=0",
+      fmt::format("-seed={}", options.seed),
+      fmt::format("-max_len={}", options.maxLength),
+      fmt::format("-artifact_prefix={}/", options.scratchFolder)};
+  for (const char *signal : {"segv", "bus", "abrt", "ill", "fpe", "int", "term",
+                             "xfsz", "usr1", "usr2"})
+    arguments.push_back(fmt::format("-handle_{}=0", signal));
+  if (!options.dictionary.empty())
+    arguments.push_back("-dict=" + options.dictionary);
+  arguments.insert(arguments.end(), options.corpusFolders.begin(),
+                   options.corpusFolders.end());
+
+  std::vector<char *> pointers;
+  pointers.reserve(arguments.size());
+  for (std::string &argument : arguments)
+    pointers.push_back(argument.data());
+  int count = static_cast<int>(pointers.size());
+  char **vector = pointers.data();
+  LLVMFuzzerRunDriver(&count, &vector, onInput);
+  std::abort();
+}
+
+} // namespace invivo::sandbox

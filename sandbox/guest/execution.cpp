@@ -1,0 +1,89 @@
+#include "sandbox/guest/execution.h"
+
+#include "sandbox/guest/switch.h"
+
+#include <immintrin.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace invivo::sandbox {
+namespace {
+
+constinit volatile bool isRunning = false;
+
+/// Keeps the compiler from moving memory accesses across a change of mode.
+void fence() { std::atomic_signal_fence(std::memory_order_seq_cst); }
+
+} // namespace
+
+/// Claims every exception, so that the guest's destructors run on the way here.
+extern "C" _Unwind_Reason_Code invivoEscapePersonality(int /*version*/,
+                                                       _Unwind_Action actions) {
+  if (actions & _UA_SEARCH_PHASE)
+    return _URC_HANDLER_FOUND;
+  endExecution(Ending::Escaped);
+}
+
+void runGuest(const Registers &registers, Address target) {
+  execution.ending = Ending::Returned;
+  execution.trace.depth = 0;
+  execution.refusedCall = -1;
+  execution.errorOutputSize = 0;
+  execution.microseconds = 0;
+  isRunning = true;
+  invivoEnterGuest(&registers, target);
+  isRunning = false;
+}
+
+bool isGuestRunning() { return isRunning; }
+
+void endExecution(Ending ending) {
+  execution.ending = ending;
+  invivoLeaveGuest();
+}
+
+void reportFault(const FaultDetails &fault) {
+  // From here on the timer leaves us alone.
+  invivoDispatchSelector = 0;
+  fence();
+  execution.ending = Ending::Faulted;
+  execution.fault = fault;
+  recordTrace(execution.trace);
+  invivoLeaveGuest();
+}
+
+void recordTrace(Trace &trace) { invivoTraceTrap(&trace); }
+
+void noteErrorOutput(std::string_view text) {
+  auto &kept = execution.errorOutput;
+  std::size_t &size = execution.errorOutputSize;
+  if (text.size() > kept.size())
+    text.remove_prefix(text.size() - kept.size());
+  const std::size_t dropped =
+      std::max(size + text.size(), kept.size()) - kept.size();
+  std::copy(kept.begin() + dropped, kept.begin() + size, kept.begin());
+  size -= dropped;
+  std::ranges::copy(text, kept.begin() + size);
+  size += text.size();
+}
+
+Address escapeUnwindTable() { return addressOf(invivoEscapeUnwindTable); }
+
+RunnerScope::RunnerScope()
+    : selector(invivoDispatchSelector), threadPointer(_readfsbase_u64()) {
+  invivoDispatchSelector = 0;
+  _writefsbase_u64(invivoRunnerThreadPointer);
+  fence();
+}
+
+RunnerScope::~RunnerScope() {
+  fence();
+  _writefsbase_u64(threadPointer);
+  invivoDispatchSelector = selector;
+}
+
+bool RunnerScope::interruptedGuest() const { return selector != 0; }
+
+} // namespace invivo::sandbox

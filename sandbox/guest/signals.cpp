@@ -1,0 +1,169 @@
+// ASYNC-SIGNAL-SAFE. Handlers run on an alternate stack and block no signal, so
+// one can leave the guest by a plain jump, with no mask to put back.
+//
+// The exception is our own unwinder, which takes a lock and may allocate. It
+// only ever interrupts the guest, which has another C library.
+#include "sandbox/guest/signals.h"
+
+#include "capture/runtime/raw_syscall.h"
+#include "sandbox/checks/shadow.h"
+#include "sandbox/guest/execution.h"
+#include "sandbox/guest/switch.h"
+#include "sandbox/kernel/system_calls.h"
+#include "sandbox/memory/page_journal.h"
+
+#include <immintrin.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <ucontext.h>
+#include <unwind.h>
+
+#include <csignal>
+
+namespace invivo::sandbox {
+namespace {
+
+constexpr long tickMicroseconds = 10'000;
+/// The timer counts only user time, so that page faults are not the guest's.
+/// This is charged for a trap, or a loop of system calls would hardly age.
+constexpr std::uint64_t systemCallMicroseconds = 1;
+constexpr greg_t writeFault = 2;
+constexpr greg_t fetchFault = 16;
+
+alignas(16) constinit std::array<std::uint8_t, megabyte> alternateStack{};
+constinit volatile bool isUnwinding = false;
+
+struct Unwinding {
+  Trace &trace;
+  bool isPastHandler = false;
+};
+
+_Unwind_Reason_Code addFrame(_Unwind_Context *context, void *argument) {
+  auto &[trace, isPastHandler] = *static_cast<Unwinding *>(argument);
+  int wasInterrupted = 0;
+  const Address address = _Unwind_GetIPInfo(context, &wasInterrupted);
+  isPastHandler |= wasInterrupted != 0;
+  if (address == 0 || trace.depth == trace.frames.size())
+    return _URC_END_OF_STACK;
+  if (isPastHandler)
+    trace.frames[trace.depth++] = {wasInterrupted ? address : address - 1,
+                                   _Unwind_GetRegionStart(context)};
+  return _URC_NO_REASON;
+}
+
+/// A smashed stack faults in here, which ends the execution with what we have.
+void unwind(Trace &trace) {
+  Unwinding state{trace};
+  isUnwinding = true;
+  _Unwind_Backtrace(addFrame, &state);
+  isUnwinding = false;
+}
+
+[[noreturn]] void faultAt(const FaultDetails &fault) {
+  execution.ending = Ending::Faulted;
+  execution.fault = fault;
+  unwind(execution.trace);
+  invivoLeaveGuest();
+}
+
+[[noreturn]] void onBadAddress(const siginfo_t &info, greg_t *registers) {
+  FaultDetails fault{.kind = Fault::Segv, .address = addressOf(info.si_addr)};
+  if (info.si_code != SI_KERNEL)
+    fault.access =
+        registers[REG_ERR] & writeFault ? Access::Write : Access::Read;
+  // Shadow exists only for memory that does, so the check itself can fault.
+  if (shadowRange.contains(fault.address)) {
+    fault.address = addressOfShadow(fault.address);
+    fault.access = Access::Unknown;
+  }
+  const Address stackPointer = registers[REG_RSP];
+  if (stackPointer < guestStack.begin + pageSize &&
+      stackPointer + megabyte > guestStack.begin)
+    fault.kind = Fault::StackOverflow;
+  // After a call through a wild pointer, the stack leads to the caller.
+  if (info.si_code != SI_KERNEL && (registers[REG_ERR] & fetchFault) &&
+      guestStack.contains(stackPointer)) {
+    registers[REG_RIP] = *pointerAt<greg_t>(stackPointer) - 1;
+    registers[REG_RSP] += sizeof(greg_t);
+  }
+  faultAt(fault);
+}
+
+void onSignal(int number, siginfo_t *info, void *context) {
+  const RunnerScope scope;
+  greg_t *registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
+  if (number == SIGVTALRM) {
+    if (scope.interruptedGuest() &&
+        (execution.microseconds += tickMicroseconds) >
+            timeoutMicroseconds + tickMicroseconds)
+      faultAt({.kind = Fault::Timeout});
+    return;
+  }
+  if (number == SIGSEGV && (registers[REG_ERR] & writeFault) &&
+      journal.makeWritable(addressOf(info->si_addr)))
+    return;
+  if (!isGuestRunning()) {
+    // Our own bug, or a signal from outside: die of it.
+    const SignalAction byDefault{};
+    rawSyscall(SYS_rt_sigaction, number, &byDefault, 0, 8);
+    rawSyscall(SYS_kill, rawSyscall(SYS_getpid), number);
+    return;
+  }
+  if (isUnwinding) {
+    isUnwinding = false;
+    endExecution(execution.ending == Ending::Faulted ? Ending::Faulted
+                                                     : Ending::Abandoned);
+  }
+
+  switch (number) {
+  case SIGSYS:
+    if ((execution.microseconds += systemCallMicroseconds) >
+        timeoutMicroseconds + tickMicroseconds)
+      faultAt({.kind = Fault::Timeout});
+    registers[REG_RAX] = serveSystemCall(
+        info->si_syscall,
+        {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+         registers[REG_R10], registers[REG_R8], registers[REG_R9]});
+    return;
+  case SIGSEGV:
+  case SIGBUS:
+    onBadAddress(*info, registers);
+  case SIGFPE:
+    faultAt({.kind = Fault::Fpe});
+  default:
+    if (static_cast<Address>(registers[REG_RIP]) !=
+        addressOf(invivoAfterTraceTrap))
+      faultAt({.kind = Fault::Abort});
+    Trace &trace = *pointerAt<Trace>(registers[REG_RDI]);
+    trace.depth = 0;
+    unwind(trace);
+  }
+}
+
+} // namespace
+
+bool installSignalHandlers() {
+  invivoRunnerThreadPointer = _readfsbase_u64();
+  const stack_t stack{.ss_sp = alternateStack.data(),
+                      .ss_size = alternateStack.size()};
+  rawSyscall(SYS_sigaltstack, &stack, 0);
+  constexpr std::uint64_t hasRestorer = 0x04000000;
+  const SignalAction action{addressOf(&onSignal),
+                            SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART |
+                                hasRestorer,
+                            addressOf(&invivoSignalReturn), 0};
+  for (const int number :
+       {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGVTALRM})
+    rawSyscall(SYS_rt_sigaction, number, &action, 0, 8);
+  const std::uint64_t none = 0;
+  rawSyscall(SYS_rt_sigprocmask, SIG_SETMASK, &none, 0, 8);
+
+  const itimerval ticks{{0, tickMicroseconds}, {0, tickMicroseconds}};
+  rawSyscall(SYS_setitimer, ITIMER_VIRTUAL, &ticks, 0);
+  const Address exempt = addressOf(&invivoSignalReturn);
+  return rawSyscall(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON,
+                    exempt, addressOf(invivoAfterSignalReturn) - exempt,
+                    &invivoDispatchSelector) == 0;
+}
+
+} // namespace invivo::sandbox

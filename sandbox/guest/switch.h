@@ -1,0 +1,28 @@
+// The assembly in switch.S.
+#pragma once
+
+#include "capture/image/machine_state.h"
+
+namespace invivo::sandbox {
+struct Trace;
+} // namespace invivo::sandbox
+
+extern "C" {
+/// Read by the kernel at every system call: nonzero makes it a SIGSYS.
+extern volatile std::uint8_t invivoDispatchSelector;
+extern invivo::Address invivoRunnerThreadPointer;
+extern const std::uint8_t invivoEscapeUnwindTable[];
+
+void invivoEnterGuest(const invivo::Registers *registers,
+                      invivo::Address target);
+/// Returns from invivoEnterGuest, from any depth or signal handler.
+[[noreturn]] void invivoLeaveGuest();
+
+/// Traps, so that the handler can fill `trace` on a stack of its own.
+void invivoTraceTrap(invivo::sandbox::Trace *trace);
+extern const std::uint8_t invivoAfterTraceTrap[];
+
+/// The only code whose system calls are never trapped.
+void invivoSignalReturn();
+extern const std::uint8_t invivoAfterSignalReturn[];
+}

@@ -1,0 +1,60 @@
+// Runs one snapshot's call again and again in this process, each time from the
+// captured state. One for each process, used by its only thread.
+#pragma once
+
+#include "capture/image/native_symbols.h"
+#include "sandbox/checks/diagnosis.h"
+#include "sandbox/memory/guest_memory.h"
+
+namespace invivo::sandbox {
+
+class Sandbox {
+public:
+  /// Both outlive this.
+  Sandbox(const Image &image, const Snapshot &snapshot);
+
+  /// What the guest needs of the address space.
+  std::vector<AddressRange> ranges() const { return memory.ranges(); }
+
+  /// First, and early. False if this process is using one of those addresses;
+  /// another start of it will have others.
+  Result<bool> reserveAddresses();
+
+  /// For linking the code.
+  static SandboxSymbols symbols();
+
+  /// Loads the memory and makes it the state that each execution starts from.
+  Result<> start(const LinkedCode &linked, const Limits &limits);
+
+  /// With an empty layout, the captured call as it was. The result and the
+  /// memory stay as the execution left them until the next one.
+  const Execution &run(const Layout &layout,
+                       const std::vector<FieldValue> &values);
+
+  /// Of the last execution, which faulted.
+  Diagnosis diagnose() const;
+  /// The field whose allocation in the last execution starts there, or null.
+  const Field *fieldAt(const Layout &layout, Address address) const;
+
+  const NativeSymbols &nativeSymbols() const { return native; }
+
+private:
+  Result<> redirectNativeCode();
+  Result<> poisonMemory();
+  Result<> registerUnwindTables();
+  void restore();
+  bool setArgument(const Field &field, const FieldValue &value);
+
+  const Image &image;
+  const Snapshot &snapshot;
+  NativeSymbols native;
+  GuestMemory memory;
+  LinkedCode code;
+  std::vector<LinkedCode::Global> globals;
+  /// The JIT's own variables, which are not in the journal.
+  std::vector<std::pair<Address, std::string>> initialValues;
+  Registers registers{};
+  std::vector<Address> fieldAddresses;
+};
+
+} // namespace invivo::sandbox
