@@ -1,0 +1,57 @@
+add_library(invivo_installation STATIC libinvivo/installation.cpp)
+target_link_libraries(invivo_installation PUBLIC tools_headers)
+target_compile_definitions(invivo_installation PRIVATE
+  INVIVO_HELPER_DIR="${INVIVO_HELPER_DIR}"
+  INVIVO_PASS="$<TARGET_FILE_NAME:invivo_pass>"
+  INVIVO_RUNTIME="$<TARGET_FILE_NAME:invivo_runtime>")
+
+add_library(invivo_protocol STATIC worker/protocol.cpp)
+target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image)
+
+add_executable(invivo-worker
+  worker/library_scope.cpp worker/main.cpp worker/report.cpp worker/session.cpp
+  worker/start_up.cpp worker/tasks.cpp)
+target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
+  invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
+# At an address of its own, where no host has its program even with address
+# randomisation off: above a fixed-address one, and below the shadow.
+target_link_options(invivo-worker PRIVATE
+  -no-pie -fuse-ld=bfd LINKER:-Ttext-segment=0x38000000)
+set_target_properties(invivo-worker PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT})
+install(TARGETS invivo-worker DESTINATION ${INVIVO_HELPER_DIR})
+
+add_library(invivo_api STATIC
+  libinvivo/campaign.cpp libinvivo/dictionary.cpp libinvivo/inspect.cpp
+  libinvivo/json.cpp libinvivo/output_folder.cpp libinvivo/replay.cpp
+  libinvivo/targets.cpp libinvivo/worker_process.cpp)
+target_link_libraries(invivo_api
+  PUBLIC invivo_protocol invivo_collector invivo_installation
+  PRIVATE invivo_typesys_bitcode llvm_library nlohmann_json::nlohmann_json)
+
+function(invivo_command name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  install(TARGETS ${name} DESTINATION bin)
+endfunction()
+
+foreach(name invivo-cc invivo-c++)
+  string(REGEX REPLACE "[^+]" "" suffix ${name})
+  invivo_command(${name} commands/compiler.cpp)
+  target_link_libraries(${name} PRIVATE invivo_installation)
+  target_compile_definitions(${name} PRIVATE
+    INVIVO_NAME="${name}" INVIVO_CLANG="${INVIVO_CLANG}${suffix}")
+  add_dependencies(${name} invivo_pass)
+endforeach()
+
+add_library(invivo_console STATIC commands/console.cpp)
+target_link_libraries(invivo_console PUBLIC invivo_api CLI11::CLI11)
+
+invivo_command(invivo-capture commands/capture.cpp)
+invivo_command(invivo-jit-fuzz commands/jit_fuzz.cpp)
+invivo_command(invivo commands/invivo.cpp)
+foreach(name invivo-capture invivo-jit-fuzz invivo)
+  target_link_libraries(${name} PRIVATE invivo_console)
+  add_dependencies(${name} invivo_runtime invivo-worker)
+endforeach()

@@ -1,0 +1,43 @@
+// What the commands share: options, messages, signals and exit statuses.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <functional>
+#include <string>
+
+namespace invivo::console {
+
+enum ExitStatus : std::uint8_t {
+  NoFinding = 0,
+  Findings = 1,
+  CouldNotRun = 2,
+  /// invivo-capture's, whose other statuses are the host's.
+  CaptureFailed = 125,
+};
+
+/// Lets `define` add the options, parses them, and returns what `run` does, or
+/// `failure`.
+int runCommand(const std::string &name, int count, char **arguments,
+               ExitStatus failure,
+               const std::function<void(CLI::App &)> &define,
+               const std::function<int()> &run);
+
+/// Refuses anything but a number in the range, in words that say so.
+CLI::Validator numberFrom(double least, double most);
+
+/// Only "return" exists, but a script may want to pin it.
+void addUntilOption(CLI::App &app);
+
+/// On standard error, after the command's name, and safe for a terminal.
+void say(const std::string &message);
+
+/// Returns false, having said why, if standard output cannot take it.
+bool print(const std::string &text);
+
+/// The last SIGINT, SIGTERM or SIGHUP, or 0. A second one ends the command,
+/// unless this has cleared the first.
+int takeSignal();
+bool wasInterrupted();
+
+} // namespace invivo::console

@@ -1,0 +1,144 @@
+// invivo: the commands that look at an image or a finding.
+#include "capture/collector/function_names.h"
+#include "tools/commands/console.h"
+#include "tools/libinvivo/json.h"
+#include "typesys/support/text.h"
+#include "typesys/support/version.h"
+
+namespace invivo {
+namespace {
+
+struct Options : ReplayOptions {
+  bool isReplay = false;
+  bool wantsJson = false;
+};
+
+void defineOptions(CLI::App &app, Options &options) {
+  app.description("Looks at images and findings. See also invivo-cc, "
+                  "invivo-capture and\ninvivo-jit-fuzz.");
+  app.footer("Example:\n  invivo inspect exif.ivi");
+  app.require_subcommand(1);
+  const auto addCommand = [&](const char *name, const char *description,
+                              const char *footer) {
+    CLI::App *command = app.add_subcommand(name, description)->footer(footer);
+    command->set_version_flag("--version",
+                              fmt::format("invivo {}", toolVersion));
+    command->add_option("image", options.image, "A file from invivo-capture")
+        ->type_name("")
+        ->required();
+    command->add_flag("--json", options.wantsJson, "Print the result as JSON");
+    return command;
+  };
+  addCommand("inspect", "Shows what an image holds",
+             "Example:\n  invivo inspect exif.ivi");
+  CLI::App *replay = addCommand(
+      "replay", "Runs inputs again and prints their reports",
+      "Exits with 0 for no finding, 1 for findings, and 2 if it could not do "
+      "the "
+      "job.\n\nExample:\n  invivo replay exif.ivi out/findings/3fa1c2d9/input");
+  replay
+      ->add_option("input", options.inputs,
+                   "With none, the first captured call runs unchanged")
+      ->type_name("");
+  replay
+      ->add_option("--point", options.points,
+                   "The point, for an input with no plan beside it")
+      ->type_name("FUNCTION")
+      ->allow_extra_args(false);
+  console::addUntilOption(*replay);
+  replay->callback([&] { options.isReplay = true; });
+}
+
+std::string megabytes(std::uint64_t bytes) {
+  return fmt::format("{:.1f} MB", static_cast<double>(bytes) / megabyte);
+}
+
+std::string describe(const ImageDescription &image) {
+  std::string text;
+  const auto line = [&](const std::string &words) {
+    text += printable(words) + '\n';
+  };
+  line(fmt::format("Image {}, {}, made by invivo {}", image.id,
+                   megabytes(image.fileBytes), image.info.toolVersion));
+  line("Command: " + joined(image.info.command, " "));
+  for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
+    const SnapshotDescription &snapshot = image.snapshots[i];
+    line("");
+    line(fmt::format("Snapshot {}: {} {}:{}", i, snapshot.function,
+                     snapshot.file, snapshot.line));
+    for (const ArgumentDescription &argument : snapshot.arguments)
+      line(fmt::format("  {}{}{} = {}{}", argument.type,
+                       argument.type.ends_with('*') ? "" : " ", argument.name,
+                       argument.value, argument.isFuzzed ? "  (fuzzed)" : ""));
+    line(snapshot.obstacle.empty()
+             ? "  Constraints: " + joined(snapshot.constraints)
+             : "  Not fuzzed: " + snapshot.obstacle);
+    line(fmt::format("  Memory: {}, with {} in {}",
+                     megabytes(snapshot.memoryBytes),
+                     counted(snapshot.heapBytes, "byte"),
+                     counted(snapshot.heapBlocks, "heap block")));
+    line("  Called from:");
+    for (const StackFrame &frame : snapshot.callers)
+      line("    " + describeFrame(frame));
+  }
+  for (const auto &[heading, names] :
+       {std::pair{"Source files with bitcode:", &image.sourceFiles},
+        {"Code without bitcode, which runs unchecked:",
+         &image.withoutBitcode}}) {
+    line("");
+    line(heading);
+    for (const std::string &name : *names)
+      line("  " + name);
+  }
+  return text;
+}
+
+std::string describe(const std::vector<ReplayResult> &results) {
+  std::string text;
+  for (const ReplayResult &result : results) {
+    const std::string subject =
+        printable(result.input.empty() ? "The captured call of " + result.point
+                                       : result.input);
+    if (!result.finding)
+      text += fmt::format("{}: no finding; {}\n", subject, result.ending);
+    else if (results.size() == 1)
+      text += result.finding->report;
+    else
+      text += fmt::format("{}:\n{}\n", subject, result.finding->report);
+  }
+  return text;
+}
+
+template <class T> bool show(const Result<T> &result, const Options &options) {
+  if (!result)
+    console::say(result.error().message);
+  return result && console::print(options.wantsJson ? toJson(*result)
+                                                    : describe(*result));
+}
+
+int run(Options &options) {
+  if (!options.isReplay)
+    return show(inspect(options.image), options) ? console::NoFinding
+                                                 : console::CouldNotRun;
+  options.isCancelled = console::wasInterrupted;
+  const auto results = replay(options);
+  if (!show(results, options))
+    return console::CouldNotRun;
+  const bool found =
+      std::ranges::any_of(*results, [](const ReplayResult &result) {
+        return result.finding && result.finding->doubt.empty();
+      });
+  return found ? console::Findings : console::NoFinding;
+}
+
+} // namespace
+} // namespace invivo
+
+int main(int count, char **arguments) {
+  using namespace invivo;
+  Options options;
+  return console::runCommand(
+      "invivo", count, arguments, console::CouldNotRun,
+      [&](CLI::App &app) { defineOptions(app, options); },
+      [&] { return run(options); });
+}

@@ -1,0 +1,354 @@
+#include "tools/libinvivo/campaign.h"
+
+#include "capture/image/cpu.h"
+#include "tools/libinvivo/dictionary.h"
+#include "tools/libinvivo/output_folder.h"
+#include "tools/libinvivo/worker_process.h"
+#include "typesys/support/text.h"
+
+#include <unistd.h>
+
+#include <random>
+#include <span>
+
+namespace invivo {
+namespace {
+
+using worker::Reply;
+using worker::Request;
+
+/// libFuzzer's own default.
+constexpr std::uint64_t smallestDefaultMaxLength = 4096;
+/// A turn, where there is no budget to share out.
+constexpr double endlessTurnSeconds = 30;
+constexpr double summaryPeriodSeconds = 2;
+
+struct Job {
+  Target target;
+  /// Index in Summary::points.
+  std::size_t point = 0;
+  std::vector<std::string> corpusFolders;
+  std::uint64_t maxLength = 0;
+  bool isUsable = true;
+};
+
+std::uint64_t largestInput(const std::vector<std::string> &folders) {
+  std::uint64_t largest = 0;
+  std::error_code ignored;
+  for (const std::string &folder : folders)
+    for (const Path &file : worker::listInputs(folder))
+      largest = std::max<std::uint64_t>(largest, file_size(file, ignored));
+  return largest;
+}
+
+Result<> checkCorpusFolder(const std::string &folder) {
+  std::error_code error;
+  if (!std::filesystem::is_directory(folder, error))
+    return fail("the corpus '{}' is not a folder; give a folder with one input "
+                "in each file",
+                folder);
+  if (access(folder.c_str(), R_OK | X_OK) != 0)
+    return fileError("read the corpus", folder, errno);
+  for (const Path &file : worker::listInputs(folder)) {
+    if (access(file.c_str(), R_OK) != 0)
+      return fileError("read the input", file, errno);
+    if (file_size(file, error) > worker::maxInputSize)
+      return fail("'{}' is larger than the limit of {} MB; take it out of the "
+                  "corpus",
+                  file.string(), worker::maxInputSize / megabyte);
+  }
+  return {};
+}
+
+std::uint64_t mergeLines(worker::Lines &into, const worker::Lines &added) {
+  for (const auto &[file, lines] : added)
+    into[file].insert(lines.begin(), lines.end());
+  std::uint64_t count = 0;
+  for (const auto &[file, lines] : into)
+    count += lines.size();
+  return count;
+}
+
+class Campaign {
+public:
+  Campaign(const CampaignOptions &options, const CampaignObserver &observer,
+           const Image &image, const Path &scratch)
+      : options(options), observer(observer), image(image), scratch(scratch) {}
+
+  Result<Summary> run() && {
+    summary.seed = options.seed.value_or(std::random_device()());
+    // Bad input is refused before anything is written.
+    for (const std::string &folder : options.corpusFolders)
+      INVIVO_TRY(checkCorpusFolder(folder));
+    INVIVO_TRY(loadDictionary());
+    INVIVO_TRY(planJobs());
+    output = INVIVO_TRY(OutputFolder::open(options.output));
+    INVIVO_TRY(prepareCorpora());
+    INVIVO_TRY(fuzzAll());
+    if (summary.executions == 0)
+      return nothingExecuted();
+    INVIVO_TRY(saveSummary());
+    INVIVO_TRY(measureLines());
+    INVIVO_TRY(saveSummary());
+    return std::move(summary);
+  }
+
+private:
+  void note(const std::string &text) {
+    if (std::ranges::count(summary.notes, text) > 0)
+      return;
+    summary.notes.push_back(text);
+    observer.onNote(text);
+  }
+
+  void noteSkipped(const Plan &plan, const std::string &reason) {
+    note(fmt::format("skipped a snapshot of '{}': {}", plan.function, reason));
+  }
+
+  tl::unexpected<Error> nothingExecuted() const {
+    return fail("nothing in '{}' was executed{}", image.path.string(),
+                summary.notes.empty() ? "" : ", for the reasons above");
+  }
+
+  Result<> loadDictionary() {
+    if (options.dictionary.empty())
+      return {};
+    auto words = INVIVO_TRY(readDictionary(options.dictionary));
+    if (const auto tooLong = std::erase_if(words, [](const std::string &word) {
+          return word.size() > longestDictionaryWord;
+        }))
+      note(fmt::format("left out {} of '{}' for being over {} bytes",
+                       counted(tooLong, "word"), options.dictionary.string(),
+                       longestDictionaryWord));
+    dictionary = scratch / "dictionary";
+    return writeFile(dictionary, formatDictionary(words));
+  }
+
+  Result<> planJobs() {
+    for (const PointTargets &targets :
+         INVIVO_TRY(findTargets(image, options.points, options.limits))) {
+      const std::size_t point = summary.points.size();
+      for (const Target &target : targets) {
+        if (!target.obstacle.empty()) {
+          noteSkipped(target.plan, target.obstacle);
+          continue;
+        }
+        if (summary.points.size() == point)
+          summary.points.push_back(
+              {.function = target.plan.function,
+               .corpusFolder = OutputFolder::corpusOf(target.plan),
+               .constraints = describeConstraints(target.plan.layout)});
+        jobs.push_back({target, point});
+      }
+    }
+    if (jobs.empty())
+      return nothingExecuted();
+    return {};
+  }
+
+  Result<> prepareCorpora() {
+    std::set<std::size_t> prepared;
+    for (Job &job : jobs) {
+      const Path corpus =
+          output.path() / summary.points[job.point].corpusFolder;
+      // Tried again, so that a finding is listed for as long as it holds.
+      const Path earlier = scratch / fmt::format("findings-{}", job.point);
+      if (prepared.insert(job.point).second) {
+        INVIVO_TRY(output.prepareCorpus(job.target));
+        INVIVO_TRY(createFolders(earlier));
+        for (const std::string &input :
+             INVIVO_TRY(output.earlierFindings(job.target)))
+          INVIVO_TRY(addInput(earlier, input));
+      }
+      INVIVO_TRY(addInput(corpus, encodeInput(job.target.captured)));
+      job.corpusFolders = {corpus, earlier};
+      job.corpusFolders.insert(job.corpusFolders.end(),
+                               options.corpusFolders.begin(),
+                               options.corpusFolders.end());
+      // Absolute, or libFuzzer might take a name for a flag.
+      for (std::string &folder : job.corpusFolders)
+        folder = std::filesystem::absolute(folder);
+      std::ranges::copy(worker::listInputs(corpus),
+                        std::inserter(checkedInputs, checkedInputs.end()));
+    }
+    // Once, so that inputs do not grow from turn to turn.
+    for (Job &job : jobs)
+      job.maxLength = options.maxLength.value_or(
+          std::max(smallestDefaultMaxLength, largestInput(job.corpusFolders)));
+    return {};
+  }
+
+  bool isOver() const {
+    return observer.isCancelled() ||
+           (options.runs && summary.executions >= *options.runs) ||
+           (options.seconds && summary.seconds >= *options.seconds);
+  }
+
+  /// Goes round again where a snapshot has left its share unused.
+  Result<> fuzzAll() {
+    const auto usableFrom = [&](std::size_t first) {
+      return std::ranges::count_if(std::span(jobs).subspan(first),
+                                   &Job::isUsable);
+    };
+    while (!isOver() && usableFrom(0) > 0)
+      for (std::size_t i = 0; i < jobs.size() && !isOver(); ++i)
+        if (jobs[i].isUsable)
+          INVIVO_TRY(takeTurn(jobs[i], turnRequest(i, usableFrom(i))));
+    return {};
+  }
+
+  Request turnRequest(std::size_t index, std::uint64_t shares) {
+    const Job &job = jobs[index];
+    Request request = requestFor(image, job.target, scratch);
+    request.task = Request::Task::Fuzz;
+    request.corpusFolders = job.corpusFolders;
+    request.dictionary = dictionary;
+    request.maxLength = job.maxLength;
+    request.knownFindings = knownFindings;
+    // To libFuzzer, 0 means the clock.
+    request.seed = (summary.seed + turns++) % INT32_MAX + 1;
+    request.runs = options.runs
+                       ? (*options.runs - summary.executions - 1) / shares + 1
+                       : UINT64_MAX;
+    request.seconds = std::numeric_limits<double>::infinity();
+    if (options.seconds)
+      request.seconds =
+          (*options.seconds - summary.seconds) / static_cast<double>(shares);
+    else if (!options.runs && jobs.size() > 1)
+      request.seconds = endlessTurnSeconds;
+    return request;
+  }
+
+  void showProgress(Progress::Phase phase, const Plan &plan,
+                    const worker::Status &status, std::uint64_t edges) const {
+    observer.onProgress({phase, plan.function, status.compiledFiles,
+                         image.snapshots[plan.snapshot].files.size(),
+                         summary.executions, summary.seconds,
+                         summary.findings.size(), edges});
+  }
+
+  Result<> takeTurn(Job &job, const Request &request) {
+    const double startSeconds = summary.seconds;
+    std::uint64_t executions = 0;
+    const auto onTick = [&](worker::Status &status,
+                            std::uint64_t edges) -> Result<> {
+      const std::uint64_t added = status.executions - executions;
+      executions += added;
+      summary.executions += added;
+      summary.points[job.point].executions += added;
+      summary.seconds = startSeconds + status.seconds;
+      showProgress(status.isRunningCode ? Progress::Phase::Fuzzing
+                                        : Progress::Phase::Compiling,
+                   request.plan, status, edges);
+      status.shouldStop = observer.isCancelled();
+      if (status.shouldStop && summary.executions == 0 && !status.isRunningCode)
+        return fail("interrupted before anything was executed");
+      return summary.seconds - savedAtSeconds < summaryPeriodSeconds
+                 ? Result<>()
+                 : saveSummary();
+    };
+    const auto reply =
+        runWorker(request, {onTick, [&](const worker::Finding &found) {
+                              return confirm(job.target, found);
+                            }});
+    INVIVO_TRY(output.checkCorpus(request.plan, checkedInputs));
+    if (!reply)
+      return tl::unexpected(reply.error());
+    for (const auto &[name, count] : reply->refusedCalls)
+      summary.refusedCalls[name] += count;
+    summary.unfinished += reply->unfinished;
+    if (reply->kind == Reply::Kind::Unsuitable) {
+      // One that dies now and then, of a wild write by unchecked code, goes on.
+      constexpr std::uint64_t worthRestarting = 1000;
+      job.isUsable = executions >= worthRestarting;
+      if (job.isUsable)
+        note(fmt::format("restarted '{}': {}", request.plan.function,
+                         reply->message));
+      else
+        noteSkipped(request.plan, reply->message);
+    }
+    return {};
+  }
+
+  /// The report comes from a fresh process, as that of `invivo replay` does.
+  Result<> confirm(const Target &target, const worker::Finding &found) {
+    knownFindings.insert(found.id);
+    Request request = requestFor(image, target, scratch);
+    request.input = found.input;
+    const Reply reply = INVIVO_TRY(runWorker(request, {}));
+    SavedFinding finding{reply.finding.value_or(found), target.plan.function};
+    finding.isConfirmed = reply.finding.has_value();
+    if (!finding.isConfirmed) {
+      finding.doubt = "it did not happen again in a fresh process";
+      finding.report = printable(fmt::format("{} in {} {}:{}; {}", finding.kind,
+                                             finding.function, finding.file,
+                                             finding.line, finding.doubt)) +
+                       '\n';
+    }
+    auto &list = finding.doubt.empty() ? summary.findings : summary.doubtful;
+    if (std::ranges::count(list, finding.id, &SavedFinding::id) > 0)
+      return {};
+    INVIVO_TRY(output.saveFinding(target, finding));
+    list.push_back(finding);
+    observer.onFinding(finding);
+    return saveSummary();
+  }
+
+  Result<> measureLines() {
+    worker::LineCoverage lines;
+    for (const Job &job : jobs) {
+      if (!job.isUsable)
+        continue;
+      Request request = requestFor(image, job.target, scratch);
+      request.task = Request::Task::MeasureLines;
+      request.corpusFolders = job.corpusFolders;
+      // Not the earlier findings, which may hang.
+      request.corpusFolders.erase(request.corpusFolders.begin() + 1);
+      const auto onTick = [&](worker::Status &status, std::uint64_t) {
+        showProgress(Progress::Phase::MeasuringLines, request.plan, status, 0);
+        return Result<>();
+      };
+      const Reply reply = INVIVO_TRY(runWorker(request, {onTick}));
+      if (reply.kind == Reply::Kind::Unsuitable)
+        note(fmt::format("did not count the lines of a snapshot of '{}': {}",
+                         request.plan.function, reply.message));
+      summary.lines = {mergeLines(lines.total, reply.coverage.total),
+                       mergeLines(lines.captured, reply.coverage.captured),
+                       mergeLines(lines.fuzzed, reply.coverage.fuzzed)};
+    }
+    return {};
+  }
+
+  Result<> saveSummary() {
+    savedAtSeconds = summary.seconds;
+    for (PointSummary &point : summary.points)
+      point.corpus =
+          worker::listInputs(output.path() / point.corpusFolder).size();
+    return output.saveSummary(summary);
+  }
+
+  const CampaignOptions &options;
+  const CampaignObserver &observer;
+  const Image &image;
+  const Path &scratch;
+  OutputFolder output;
+  std::string dictionary;
+  std::vector<Job> jobs;
+  std::uint64_t turns = 0;
+  std::set<std::string> knownFindings;
+  std::set<Path> checkedInputs;
+  Summary summary;
+  double savedAtSeconds = 0;
+};
+
+} // namespace
+
+Result<Summary> runCampaign(const CampaignOptions &options,
+                            const CampaignObserver &observer) {
+  const Image image = INVIVO_TRY(Image::open(options.image));
+  INVIVO_TRY(checkCpu(image));
+  const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
+  return Campaign(options, observer, image, scratch.path()).run();
+}
+
+} // namespace invivo

@@ -1,0 +1,13 @@
+// Where the parts that commands start are: found from the running program, so
+// that a build tree and a moved installation both work.
+#pragma once
+
+#include <filesystem>
+
+namespace invivo {
+
+std::filesystem::path passPluginPath();
+std::filesystem::path runtimeLibraryPath();
+std::filesystem::path workerPath();
+
+} // namespace invivo

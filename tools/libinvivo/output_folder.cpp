@@ -1,0 +1,169 @@
+#include "tools/libinvivo/output_folder.h"
+
+#include "capture/image/compression.h"
+#include "tools/libinvivo/json.h"
+
+#include <fcntl.h>
+#include <gsl/util>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SHA1.h>
+#include <sys/file.h>
+
+namespace invivo {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char *planName = "plan.json";
+
+std::string inputName(std::string_view input) {
+  return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(input)),
+                     /*LowerCase=*/true);
+}
+
+std::string asFileName(std::string name) {
+  constexpr std::size_t longest = 120;
+  std::ranges::replace_if(
+      name, [](char letter) { return !llvm::isAlnum(letter) && letter != '_'; },
+      '_');
+  return name.substr(0, longest);
+}
+
+/// Beside the corpus, since libFuzzer would take it for an input.
+Path planOfCorpus(const Path &corpus) {
+  return corpus.string() + "." + planName;
+}
+
+Result<std::optional<Plan>> readPlanIfPresent(const Path &path) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored))
+    return std::nullopt;
+  return INVIVO_TRY(readPlan(path));
+}
+
+/// Swaps a finished folder in at once. `staged` is then the old one, if any.
+Result<> publish(const Path &staged, const Path &folder) {
+  if (renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, folder.c_str(),
+                RENAME_EXCHANGE) == 0)
+    return {};
+  std::error_code error;
+  fs::remove_all(folder, error);
+  fs::rename(staged, folder, error);
+  if (error)
+    return fileError("write", folder, error.value());
+  return {};
+}
+
+} // namespace
+
+Result<std::optional<Plan>> findPlanFor(const Path &input) {
+  std::error_code ignored;
+  const Path folder = fs::weakly_canonical(input, ignored).parent_path();
+  if (input.filename() == "input")
+    return readPlanIfPresent(folder / planName);
+  return readPlanIfPresent(planOfCorpus(folder));
+}
+
+Result<> addInput(const Path &folder, std::string_view input) {
+  INVIVO_TRY(createFolders(folder));
+  return writeFile(folder / inputName(input), input);
+}
+
+Result<OutputFolder> OutputFolder::open(const Path &path) {
+  OutputFolder folder;
+  folder.root = fs::absolute(path);
+  INVIVO_TRY(createFolders(path / "findings"));
+  INVIVO_TRY(checkWritable(path / "summary.json"));
+  folder.lock = FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (flock(folder.lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return fail(
+        "another campaign is using '{}'; wait for it, or choose another "
+        "folder with -o",
+        path.string());
+  return folder;
+}
+
+Path OutputFolder::corpusOf(const Plan &plan) {
+  std::string name = asFileName(plan.function);
+  const PointId &id = plan.point;
+  if (name != id.linkageName || !id.localFile.empty())
+    name += "-" + contentId(id.linkageName + " " + id.localFile).substr(0, 6);
+  return Path("corpus") / name;
+}
+
+Result<> OutputFolder::prepareCorpus(const Target &target) const {
+  const Plan &plan = target.plan;
+  const Path corpus = root / corpusOf(plan);
+  INVIVO_TRY(createFolders(corpus));
+  const auto earlier = INVIVO_TRY(readPlanIfPresent(planOfCorpus(corpus)));
+  // The old files stay: they may hold fields that this plan lacks.
+  if (earlier && !sameEncoding(earlier->layout, plan.layout))
+    for (const Path &file : worker::listInputs(corpus)) {
+      const std::string input =
+          INVIVO_TRY(readFile(file, worker::maxInputSize));
+      INVIVO_TRY(addInput(corpus, reencodeInput(input, earlier->layout,
+                                                plan.layout, target.captured)));
+    }
+  return writeFile(planOfCorpus(corpus), toJson(plan));
+}
+
+Result<> OutputFolder::checkCorpus(const Plan &plan,
+                                   std::set<Path> &checked) const {
+  const Path corpus = root / corpusOf(plan);
+  bool foundPartial = false;
+  for (const Path &file : worker::listInputs(corpus))
+    if (checked.insert(file).second &&
+        file.filename().string().size() == inputName("").size() &&
+        inputName(INVIVO_TRY(readFile(file, worker::maxInputSize))) !=
+            file.filename()) {
+      std::error_code ignored;
+      foundPartial = fs::remove(file, ignored);
+    }
+  if (foundPartial)
+    return fileError("write new inputs to", corpus, ENOSPC);
+  return {};
+}
+
+Result<std::vector<std::string>>
+OutputFolder::earlierFindings(const Target &target) const {
+  std::vector<std::string> inputs;
+  for (const Path &file : worker::listInputs(root / "findings")) {
+    if (file.filename() != "input")
+      continue;
+    const auto plan = INVIVO_TRY(findPlanFor(file));
+    if (plan && plan->point == target.plan.point)
+      inputs.push_back(
+          reencodeInput(INVIVO_TRY(readFile(file, worker::maxInputSize)),
+                        plan->layout, target.plan.layout, target.captured));
+  }
+  return inputs;
+}
+
+Result<> OutputFolder::saveFinding(const Target &target,
+                                   SavedFinding &finding) const {
+  const Path relative =
+      Path(finding.doubt.empty() ? "findings" : "doubtful") / finding.id;
+  const Path staged = root / ".partial";
+  std::error_code ignored;
+  const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });
+  fs::remove_all(staged, ignored);
+  INVIVO_TRY(createFolders(staged / "arguments"));
+  INVIVO_TRY(writeFile(staged / "input", finding.input));
+  INVIVO_TRY(writeFile(staged / "report.txt", finding.report));
+  INVIVO_TRY(writeFile(staged / planName, toJson(target.plan)));
+  std::vector<FieldValue> values;
+  decodeInput(target.plan.layout, finding.input, target.captured, values);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    INVIVO_TRY(
+        writeFile(staged / "arguments" / asFileName(target.plan.layout[i].name),
+                  values[i].toString()));
+  INVIVO_TRY(createFolders(root / relative.parent_path()));
+  finding.inputFile = relative / "input";
+  return publish(staged, root / relative);
+}
+
+Result<> OutputFolder::saveSummary(const Summary &summary) const {
+  return writeFile(root / "summary.json", toJson(summary));
+}
+
+} // namespace invivo

@@ -1,0 +1,44 @@
+// A campaign's files. Each appears whole or not at all, and nothing that an
+// earlier campaign left is lost.
+#pragma once
+
+#include "tools/libinvivo/summary.h"
+#include "tools/libinvivo/targets.h"
+
+namespace invivo {
+
+/// The plan stored with a finding's input or with its corpus, if there is one.
+Result<std::optional<Plan>> findPlanFor(const Path &input);
+
+/// Under the name that libFuzzer would give it.
+Result<> addInput(const Path &folder, std::string_view input);
+
+class OutputFolder {
+public:
+  /// Refuses a folder that another campaign is using.
+  static Result<OutputFolder> open(const Path &path);
+
+  const Path &path() const { return root; }
+
+  /// Relative to the folder.
+  static Path corpusOf(const Plan &plan);
+
+  /// Stores the plan, and brings inputs that were made under another one along.
+  Result<> prepareCorpus(const Target &target) const;
+  /// libFuzzer does not notice a failed write. Removes what that has left of
+  /// files outside `checked`, which it extends, and says so.
+  Result<> checkCorpus(const Plan &plan, std::set<Path> &checked) const;
+
+  /// The inputs of the point's stored findings, as the target encodes them.
+  Result<std::vector<std::string>> earlierFindings(const Target &target) const;
+
+  /// Sets `finding.inputFile`.
+  Result<> saveFinding(const Target &target, SavedFinding &finding) const;
+  Result<> saveSummary(const Summary &summary) const;
+
+private:
+  Path root;
+  FileDescriptor lock;
+};
+
+} // namespace invivo

@@ -1,0 +1,45 @@
+// What a campaign did and found.
+#pragma once
+
+#include "tools/worker/protocol.h"
+
+namespace invivo {
+
+struct PointSummary {
+  std::string function;
+  std::uint64_t executions = 0;
+  /// Inputs in `corpusFolder`, which is relative to the output folder.
+  std::uint64_t corpus = 0;
+  std::string corpusFolder;
+  std::vector<std::string> constraints;
+};
+
+struct SavedFinding : worker::Finding {
+  std::string point;
+  /// Relative to the output folder.
+  std::string inputFile;
+  /// It happened again in a fresh process.
+  bool isConfirmed = false;
+};
+
+struct LineCounts {
+  std::uint64_t total = 0;
+  std::uint64_t captured = 0;
+  std::uint64_t fuzzed = 0;
+};
+
+struct Summary {
+  std::uint64_t executions = 0;
+  double seconds = 0;
+  std::uint64_t seed = 0;
+  LineCounts lines;
+  std::vector<PointSummary> points;
+  std::vector<SavedFinding> findings;
+  std::vector<SavedFinding> doubtful;
+  std::map<std::string, std::uint64_t> refusedCalls;
+  std::uint64_t unfinished = 0;
+  /// What was left out, and why.
+  std::vector<std::string> notes;
+};
+
+} // namespace invivo

@@ -1,0 +1,156 @@
+#include "tools/libinvivo/worker_process.h"
+
+#include "capture/collector/subprocess.h"
+#include "tools/libinvivo/installation.h"
+
+#include <fcntl.h>
+#include <gsl/util>
+#include <poll.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <chrono>
+#include <span>
+
+namespace invivo {
+namespace {
+
+using worker::Reply;
+using worker::Status;
+
+/// Follows what libFuzzer, or a dying worker, writes on standard error.
+class Log {
+public:
+  int descriptor() const { return file.get(); }
+
+  void catchUp() {
+    std::array<char, 1 << 14> buffer;
+    for (ssize_t count = 0;
+         (count = pread(file.get(), buffer.data(), buffer.size(), offset)) > 0;
+         offset += count)
+      for (const char letter : std::span(buffer).first(count))
+        if (letter == '\n')
+          endLine();
+        else
+          line += letter;
+  }
+
+  std::uint64_t edges = 0;
+  /// The last line that was not libFuzzer's progress.
+  std::string lastRemark;
+
+private:
+  void endLine() {
+    constexpr std::string_view label = " cov: ";
+    if (const auto at = line.find(label);
+        line.starts_with('#') && at != std::string::npos)
+      std::from_chars(&line[at + label.size()], &line[line.size()], edges);
+    else if (!line.starts_with("INFO:") && !line.starts_with('#'))
+      lastRemark = line;
+    line.clear();
+  }
+
+  FileDescriptor file{memfd_create("invivo-log", MFD_CLOEXEC)};
+  off_t offset = 0;
+  std::string line;
+};
+
+/// Unchecked code can damage the worker so that its own timer never fires.
+/// Counts ticks, not time, so that a suspended campaign is not taken for a hung
+/// one.
+class Watchdog {
+public:
+  explicit Watchdog(const Limits &limits)
+      : patience(600 +
+                 static_cast<std::uint64_t>(limits.timeoutSeconds * 200)) {}
+
+  bool isHung(const Status &status) {
+    const std::uint64_t now = status.executions;
+    quietTicks = status.isRunningCode && now == executions ? quietTicks + 1 : 0;
+    executions = now;
+    return quietTicks > patience;
+  }
+
+private:
+  std::uint64_t patience;
+  std::uint64_t executions = 0;
+  std::uint64_t quietTicks = 0;
+};
+
+tl::unexpected<Error> cannotStart() {
+  return fail(
+      "cannot start a worker: {}; free some memory, or raise the limits "
+      "that ulimit sets",
+      std::generic_category().message(errno));
+}
+
+/// Returns false at the end of the stream.
+bool readSome(int pipe, std::string &stream) {
+  constexpr int tickMilliseconds = 100;
+  pollfd event{pipe, POLLIN};
+  if (poll(&event, 1, tickMilliseconds) <= 0)
+    return true;
+  std::array<char, 1 << 16> buffer;
+  const ssize_t count =
+      TEMP_FAILURE_RETRY(read(pipe, buffer.data(), buffer.size()));
+  if (count > 0)
+    stream.append(buffer.data(), count);
+  return count > 0;
+}
+
+} // namespace
+
+Result<Reply> runWorker(const worker::Request &request,
+                        const WorkerObserver &observer) {
+  const FileDescriptor requestFile(memfd_create("invivo-request", MFD_CLOEXEC));
+  const FileDescriptor statusFile(memfd_create("invivo-status", MFD_CLOEXEC));
+  std::array<int, 2> ends{};
+  if (!writeAll(requestFile.get(), encode(request)) ||
+      ftruncate(statusFile.get(), sizeof(Status)) != 0 ||
+      pipe2(ends.data(), O_CLOEXEC) != 0)
+    return cannotStart();
+  const FileDescriptor replies(ends[0]);
+  FileDescriptor workersEnd(ends[1]);
+  void *shared = mmap(nullptr, sizeof(Status), PROT_READ | PROT_WRITE,
+                      MAP_SHARED, statusFile.get(), 0);
+  if (shared == MAP_FAILED)
+    return cannotStart();
+  const auto unmap = gsl::finally([&] { munmap(shared, sizeof(Status)); });
+  auto &status = *static_cast<Status *>(shared);
+
+  Log log;
+  Subprocess process = INVIVO_TRY(Subprocess::start(
+      {.command = {workerPath()},
+       .descriptors = {{STDOUT_FILENO, log.descriptor()},
+                       {STDERR_FILENO, log.descriptor()},
+                       {worker::RequestFile, requestFile.get()},
+                       {worker::ReplyPipe, workersEnd.get()},
+                       {worker::StatusFile, statusFile.get()}}}));
+  workersEnd = {};
+
+  Watchdog watchdog(request.plan.limits);
+  std::string stream;
+  for (bool isOpen = true; isOpen;) {
+    isOpen = readSome(replies.get(), stream);
+    log.catchUp();
+    if (observer.onTick)
+      INVIVO_TRY(observer.onTick(status, log.edges));
+    while (auto reply = worker::takeReply(stream)) {
+      if (reply->kind == Reply::Kind::Failed)
+        return fail("{}", reply->message);
+      if (reply->kind != Reply::Kind::Found)
+        return std::move(*reply);
+      if (reply->finding && observer.onFinding)
+        INVIVO_TRY(observer.onFinding(std::move(*reply->finding)));
+    }
+    if (watchdog.isHung(status))
+      return Reply{Reply::Kind::Unsuitable, "its worker process hung"};
+  }
+  const int ending = process.wait();
+  return Reply{Reply::Kind::Unsuitable,
+               fmt::format("its worker process died with status {}{}{}", ending,
+                           log.lastRemark.empty() ? "" : ": ", log.lastRemark)};
+}
+
+} // namespace invivo

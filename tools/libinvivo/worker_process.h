@@ -1,0 +1,22 @@
+// Runs one task in a worker process, and outlives whatever happens to it.
+#pragma once
+
+#include "tools/worker/protocol.h"
+
+#include <functional>
+
+namespace invivo {
+
+struct WorkerObserver {
+  /// About ten times a second, and once at the end. `edges` is libFuzzer's
+  /// count. An error ends the worker and the task.
+  std::function<Result<>(worker::Status &status, std::uint64_t edges)> onTick;
+  std::function<Result<>(worker::Finding)> onFinding;
+};
+
+/// Returns the last reply: Done, or Unsuitable, which a worker that dies or
+/// hangs also amounts to.
+Result<worker::Reply> runWorker(const worker::Request &request,
+                                const WorkerObserver &observer);
+
+} // namespace invivo

@@ -1,0 +1,66 @@
+#include "tools/worker/protocol.h"
+
+#include "capture/image/archive.h"
+
+#include <cereal/types/optional.hpp>
+#include <cereal/types/set.hpp>
+
+#include <algorithm>
+
+namespace invivo {
+
+INVIVO_FIELDS(Location, v.kind, v.index)
+INVIVO_FIELDS(Field, v.kind, v.name, v.pointer, v.lengthName, v.length,
+              v.minSize, v.maxSize, v.isGuess)
+INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
+              v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,
+              v.limits.memoryMegabytes)
+
+namespace worker {
+
+INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
+              v.input, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
+              v.runs, v.seconds, v.knownFindings)
+INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
+              v.report, v.input)
+INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
+              v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
+              v.unfinished)
+
+std::string encode(const Request &request) { return toBytes(request); }
+
+// Stored as a string, which puts its size in front.
+std::string encode(const Reply &reply) { return toBytes(toBytes(reply)); }
+
+Result<Request> decodeRequest(std::string bytes) {
+  return fromBytes<Request>(std::move(bytes));
+}
+
+std::optional<Reply> takeReply(std::string &stream) {
+  constexpr std::size_t header = sizeof(std::uint64_t);
+  const auto size = fromBytes<std::uint64_t>(stream.substr(0, header));
+  if (!size || stream.size() - header < *size)
+    return std::nullopt;
+  const auto reply = fromBytes<Reply>(stream.substr(header, *size));
+  stream.erase(0, header + *size);
+  return reply ? *reply : Reply{Reply::Kind::Failed, reply.error().message};
+}
+
+std::vector<Path> listInputs(const Path &folder) {
+  namespace fs = std::filesystem;
+  std::vector<Path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(
+           folder, fs::directory_options::skip_permission_denied, error);
+       entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    if (entry->is_regular_file(error))
+      files.push_back(entry->path());
+    else if (entry->path().filename().string().starts_with('.'))
+      entry.disable_recursion_pending();
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+} // namespace worker
+} // namespace invivo

@@ -1,0 +1,106 @@
+// Between libinvivo and the worker processes that it starts. They come from one
+// build, so nothing here is stored or needs to stay compatible.
+//
+// libFuzzer never returns and a snapshot takes over the address space, so each
+// task gets a process of its own.
+#pragma once
+
+#include "capture/image/files.h"
+#include "typesys/plan.h"
+
+#include <array>
+#include <atomic>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace invivo::worker {
+
+/// The worker's descriptors: a file, a pipe, and a file that holds a Status.
+enum Channel : std::uint8_t { RequestFile = 3, ReplyPipe = 4, StatusFile = 5 };
+
+/// No input may be larger.
+inline constexpr std::uint64_t maxInputSize = 1ULL << 30;
+
+struct Request {
+  enum class Task : std::uint8_t { Fuzz, Replay, MeasureLines };
+  Task task = Task::Replay;
+  std::string image;
+  Plan plan;
+  /// The bytes of the plan's fields in the captured call.
+  std::vector<std::string> captured;
+  std::string scratchFolder;
+
+  /// For Replay. With none, the captured call runs as it was.
+  std::optional<std::string> input;
+  /// For Fuzz, which writes to the first, and MeasureLines.
+  std::vector<std::string> corpusFolders;
+
+  /// For Fuzz.
+  std::string dictionary;
+  std::uint64_t maxLength = 0;
+  std::uint32_t seed = 0;
+  std::uint64_t runs = 0;
+  double seconds = 0;
+  std::set<std::string> knownFindings;
+};
+
+struct Finding {
+  std::string id;
+  std::string kind;
+  /// The innermost frame in the user's code.
+  std::string function;
+  std::string file;
+  std::uint32_t line = 0;
+  /// Why it may not be the library's fault, or empty.
+  std::string doubt;
+  /// Only from Replay.
+  std::string report;
+  std::string input;
+};
+
+/// Line numbers by file.
+using Lines = std::map<std::string, std::set<std::uint32_t>>;
+
+struct LineCoverage {
+  Lines total;
+  Lines captured;
+  Lines fuzzed;
+};
+
+/// A task sends any number of Found, then one of the others.
+struct Reply {
+  enum class Kind : std::uint8_t { Found, Done, Unsuitable, Failed };
+  Kind kind = Kind::Done;
+  /// Why the task failed or the snapshot is unsuitable, or how a replay ended.
+  std::string message;
+  std::optional<Finding> finding;
+  LineCoverage coverage;
+  /// Executions in which a system call was made to fail, by the first one.
+  std::map<std::string, std::uint64_t> refusedCalls;
+  /// Executions that waited for a thread, or needed what the sandbox lacks.
+  std::uint64_t unfinished = 0;
+};
+
+/// Shared memory.
+struct Status {
+  std::atomic<std::uint64_t> compiledFiles;
+  std::atomic<std::uint64_t> executions;
+  std::atomic<double> seconds;
+  std::atomic<bool> isRunningCode;
+  /// Set by the supervisor.
+  std::atomic<bool> shouldStop;
+};
+
+std::string encode(const Request &request);
+std::string encode(const Reply &reply);
+Result<Request> decodeRequest(std::string bytes);
+
+/// Takes the first reply off the front of `stream`, if it is all there.
+std::optional<Reply> takeReply(std::string &stream);
+
+/// The regular files in a folder and below it, by name, as libFuzzer finds
+/// them.
+std::vector<Path> listInputs(const Path &folder);
+
+} // namespace invivo::worker

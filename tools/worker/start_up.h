@@ -1,0 +1,15 @@
+// Getting the worker's own memory out of the guest's way.
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+namespace invivo::worker {
+
+/// Calls `body` on a new stack, with nothing of use left on the first one.
+[[noreturn]] void runOnOwnStack(char **arguments, void (*body)());
+
+/// Where the guest's addresses are taken, starts this program again with
+/// another layout, and only returns if that keeps failing.
+Result<> claimAddresses(sandbox::Sandbox &sandbox);
+
+} // namespace invivo::worker
