@@ -1,0 +1,8 @@
+/* The drivers declare the few functions that they call, so that they can be
+ * checked without the libraries' sources. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
