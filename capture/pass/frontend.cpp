@@ -79,8 +79,11 @@ class Action : public PluginASTAction {
     frontendNotes() = {};
     const llvm::Triple target(compiler.getTargetOpts().Triple);
     if (!compiler.getCodeGenOpts().DisableLLVMPasses &&
-        target.getArch() == llvm::Triple::x86_64)
+        target.getArch() == llvm::Triple::x86_64) {
       requestAllDebugInfo(compiler.getCodeGenOpts());
+      // Marks where variables live even at -O0, where native code ignores it.
+      compiler.getCodeGenOpts().SanitizeAddressUseAfterScope = true;
+    }
     return std::make_unique<UnsanitizedFinder>();
   }
 

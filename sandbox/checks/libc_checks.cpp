@@ -247,6 +247,32 @@ int hookSprintf(char *to, const char *pattern, ...) {
   return length;
 }
 
+int hookFortifiedVsnprintf(char *to, size_t capacity, int /*level*/,
+                           size_t /*objectSize*/, const char *pattern,
+                           va_list arguments) {
+  return hookVsnprintf(to, capacity, pattern, arguments);
+}
+int hookFortifiedVsprintf(char *to, int /*level*/, size_t /*objectSize*/,
+                          const char *pattern, va_list arguments) {
+  return hookVsprintf(to, pattern, arguments);
+}
+int hookFortifiedSnprintf(char *to, size_t capacity, int /*level*/,
+                          size_t /*objectSize*/, const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  const int length = format(to, capacity, pattern, arguments, "snprintf");
+  va_end(arguments);
+  return length;
+}
+int hookFortifiedSprintf(char *to, int /*level*/, size_t /*objectSize*/,
+                         const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  const int length = format(to, SIZE_MAX, pattern, arguments, "sprintf");
+  va_end(arguments);
+  return length;
+}
+
 size_t hookFread(void *to, size_t size, size_t count, void *stream) {
   count = pointerAt<decltype(hookFread)>(guest.fread)(to, size, count, stream);
   writes(to, size * count, "fread");
@@ -280,7 +306,7 @@ size_t hookFwrite(void *from, size_t size, size_t count, void *stream) {
   __builtin_unreachable();
 }
 
-// A fortified function's last argument is a size that the shadow knows better.
+// Fortified functions are checked as the plain ones, against the shadow.
 const std::array hooks = {
     Hook{"memcpy", addressOf(hookMemcpy)},
     Hook{"__asan_memcpy", addressOf(hookMemcpy)},
@@ -292,6 +318,7 @@ const std::array hooks = {
     Hook{"__asan_memset", addressOf(hookMemset)},
     Hook{"__memset_chk", addressOf(hookMemset)},
     Hook{"mempcpy", addressOf(hookMempcpy)},
+    Hook{"__mempcpy_chk", addressOf(hookMempcpy)},
     Hook{"memcmp", addressOf(hookMemcmp)},
     Hook{"bcmp", addressOf(hookMemcmp)},
     Hook{"memchr", addressOf(hookMemchr)},
@@ -320,9 +347,13 @@ const std::array hooks = {
     Hook{"strdup", addressOf(hookStrdup)},
     Hook{"strndup", addressOf(hookStrndup)},
     Hook{"vsnprintf", addressOf(hookVsnprintf), &guest.vsnprintf},
+    Hook{"__vsnprintf_chk", addressOf(hookFortifiedVsnprintf)},
     Hook{"vsprintf", addressOf(hookVsprintf)},
+    Hook{"__vsprintf_chk", addressOf(hookFortifiedVsprintf)},
     Hook{"snprintf", addressOf(hookSnprintf)},
+    Hook{"__snprintf_chk", addressOf(hookFortifiedSnprintf)},
     Hook{"sprintf", addressOf(hookSprintf)},
+    Hook{"__sprintf_chk", addressOf(hookFortifiedSprintf)},
     Hook{"fread", addressOf(hookFread), &guest.fread},
     Hook{"fwrite", addressOf(hookFwrite), &guest.fwrite},
     Hook{"exit", addressOf(hookExit)},

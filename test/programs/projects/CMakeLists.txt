@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.22)
+project(target C CXX)
+add_compile_options(-Werror)
+add_library(target SHARED library.c)
+target_compile_definitions(target PRIVATE PLANTED=1)
+target_precompile_headers(target PRIVATE <stdlib.h>)
+add_executable(host host.c)
+target_link_libraries(host target)

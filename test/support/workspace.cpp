@@ -1,0 +1,99 @@
+#include "test/support/workspace.h"
+
+#include "capture/collector/subprocess.h"
+#include "test/support/catch.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace invivo::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t largestFile = 1ULL << 30;
+
+std::string contentOf(const FileDescriptor &file) {
+  lseek(file.get(), 0, SEEK_SET);
+  return valueOf(readAll(file.get(), "output", largestFile));
+}
+
+} // namespace
+
+Workspace::Workspace(const std::string &topic)
+    : folder(valueOf(TemporaryFolder::create())) {
+  const Path programs = Path(INVIVO_SOURCE_DIR) / "test/programs";
+  for (const auto &entry : fs::directory_iterator(programs))
+    if (entry.is_regular_file())
+      fs::copy(entry, folder.path());
+  if (!topic.empty())
+    fs::copy(programs / topic, folder.path(), fs::copy_options::recursive);
+}
+
+Outcome Workspace::run(const std::string &script) const {
+  const FileDescriptor in(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const FileDescriptor out(memfd_create("out", MFD_CLOEXEC));
+  const FileDescriptor err(memfd_create("err", MFD_CLOEXEC));
+  // Processes of one script share these files.
+  for (const FileDescriptor *file : {&out, &err})
+    fcntl(file->get(), F_SETFL, O_APPEND);
+  Subprocess shell = valueOf(Subprocess::start(
+      {.command = {"env", "-C", folder.path(), "timeout", "-s", "KILL", "300",
+                   "bash", "-e", "-o", "pipefail", "-c", script},
+       .environment = {{"PATH", fmt::format("{}:{}", INVIVO_PROGRAM_PATH,
+                                            std::getenv("PATH"))},
+                       {"SOURCE", INVIVO_SOURCE_DIR},
+                       {"BUILD", INVIVO_BINARY_DIR},
+                       {"CCACHE_DIR", path("ccache")},
+                       {"LC_ALL", "C"}},
+       .descriptors = {{STDIN_FILENO, in.get()},
+                       {STDOUT_FILENO, out.get()},
+                       {STDERR_FILENO, err.get()}}}));
+  const int status = shell.wait();
+  return {status, contentOf(out), contentOf(err)};
+}
+
+Outcome Workspace::expect(int status, const std::string &script) const {
+  Outcome outcome = run(script);
+  INFO("$ " << script << '\n' << outcome.out << outcome.err);
+  REQUIRE(outcome.status == status);
+  return outcome;
+}
+
+std::string Workspace::output(const std::string &script) const {
+  return expect(0, script).out;
+}
+
+void Workspace::capture(const std::string &arguments) const {
+  const bool isCxx = arguments.find(".cpp") != std::string::npos;
+  expect(0, fmt::format("invivo-cc -g -c host.c\n"
+                        "{} {} host.o -o host\n"
+                        "invivo-capture -o image.ivi --point target -- ./host\n"
+                        "rm host",
+                        isCxx ? "invivo-c++ -std=c++20" : "invivo-cc",
+                        arguments));
+}
+
+Json Workspace::fuzz(int status, const std::string &options) const {
+  expect(status,
+         "rm -rf out; invivo-jit-fuzz image.ivi -o out --seed 1 " + options);
+  return Json::parse(read("out/summary.json"));
+}
+
+bool Workspace::exists(const std::string &name) const {
+  return fs::exists(path(name));
+}
+
+std::string Workspace::read(const std::string &name) const {
+  return valueOf(readFile(path(name), largestFile));
+}
+
+void Workspace::write(const std::string &name, std::string_view bytes) const {
+  fs::create_directories(path(name).parent_path());
+  REQUIRE((std::ofstream(path(name), std::ios::binary) << bytes).good());
+}
+
+} // namespace invivo::test

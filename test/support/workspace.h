@@ -1,0 +1,53 @@
+// A scratch folder in which a test types commands as a user would.
+#pragma once
+
+#include "capture/image/files.h"
+
+#include <nlohmann/json.hpp>
+
+namespace invivo::test {
+
+using Json = nlohmann::json;
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+class Workspace {
+public:
+  /// Starts with a copy of the files in test/programs and in its `topic`
+  /// folder. A copy, since code under a `test` folder would count as the host.
+  explicit Workspace(const std::string &topic = "");
+
+  /// With bash -e, the built commands first in PATH, and a kill timeout.
+  Outcome run(const std::string &script) const;
+  /// Fails the test unless the script exits with `status`.
+  Outcome expect(int status, const std::string &script) const;
+  /// Standard output of a script that must succeed.
+  std::string output(const std::string &script) const;
+
+  /// Builds `arguments` with host.c, captures `target` in image.ivi, and
+  /// deletes the program.
+  void capture(const std::string &arguments) const;
+  /// Fuzzes image.ivi into a new `out`, from a fixed seed. Returns the summary.
+  Json fuzz(int status, const std::string &options = "--runs 3000") const;
+
+  Path path(const std::string &name) const { return folder.path() / name; }
+  bool exists(const std::string &name) const;
+  std::string read(const std::string &name) const;
+  void write(const std::string &name, std::string_view bytes) const;
+
+private:
+  TemporaryFolder folder;
+};
+
+/// The value, or else a failed test.
+template <class T> T valueOf(Result<T> result) {
+  if (!result)
+    throw std::runtime_error(result.error().message);
+  return takeValue(result);
+}
+
+} // namespace invivo::test
