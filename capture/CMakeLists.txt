@@ -13,7 +13,7 @@ target_link_libraries(invivo_ir PUBLIC capture_headers llvm_headers)
 # Clang, which loads it, supplies LLVM and itself.
 add_library(invivo_pass MODULE
   pass/address_rows.cpp pass/entry_check.cpp pass/file_record.cpp
-  pass/frontend.cpp pass/plugin.cpp)
+  pass/frontend.cpp pass/plugin.cpp pass/references.cpp pass/row_groups.cpp)
 target_link_libraries(invivo_pass PRIVATE invivo_ir invivo_image)
 target_link_options(invivo_pass PRIVATE LINKER:--exclude-libs,ALL)
 
@@ -37,6 +37,6 @@ install(TARGETS invivo_pass invivo_runtime DESTINATION ${INVIVO_HELPER_DIR})
 add_library(invivo_collector STATIC
   collector/collector.cpp collector/connection.cpp collector/elf_file.cpp
   collector/function_names.cpp collector/host_diagnosis.cpp
-  collector/process_memory.cpp collector/snapshot_reader.cpp
-  collector/subprocess.cpp)
+  collector/process_memory.cpp collector/row_finder.cpp
+  collector/snapshot_reader.cpp collector/subprocess.cpp)
 target_link_libraries(invivo_collector PUBLIC invivo_image PRIVATE llvm_library)

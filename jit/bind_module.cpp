@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -73,8 +74,27 @@ void bindAliases(Module &module, const Bindings &bindings) {
     alias.replaceAllUsesWith(alias.getAliasee());
     alias.eraseFromParent();
   }
-  for (GlobalIFunc &indirect : make_early_inc_range(module.ifuncs()))
+}
+
+/// For an ifunc that the native optimiser saw through, so that the linker could
+/// drop it.
+void resolveAtEachUse(GlobalIFunc &indirect) {
+  for (Use &use : make_early_inc_range(indirect.uses())) {
+    auto *user = dyn_cast<Instruction>(use.getUser());
+    if (!user)
+      continue;
+    if (auto *phi = dyn_cast<PHINode>(user))
+      user = phi->getIncomingBlock(use)->getTerminator();
+    use.set(IRBuilder<>(user).CreateCall(indirect.getResolverFunction()));
+  }
+}
+
+void bindIndirectFunctions(Module &module, const Bindings &bindings) {
+  for (GlobalIFunc &indirect : make_early_inc_range(module.ifuncs())) {
+    if (!bindings.contains(indirect.getName()))
+      resolveAtEachUse(indirect);
     replaceWithDeclaration(indirect);
+  }
 }
 
 bool holdsLabel(const Constant &value) {
@@ -169,6 +189,7 @@ void bindModule(Module &module, const std::vector<Binding> &bindings,
                            Type::getInt32Ty(module.getContext()), 0)));
   lowerNativeIntrinsics(module);
   bindAliases(module, byName);
+  bindIndirectFunctions(module, byName);
   for (GlobalVariable &variable : module.globals())
     if (variable.getName() != countersSymbol)
       bindVariable(variable, byName.lookup(variable.getName()));

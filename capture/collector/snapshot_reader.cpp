@@ -1,5 +1,6 @@
 #include "capture/collector/snapshot_reader.h"
 
+#include "capture/collector/row_finder.h"
 #include "capture/image/compression.h"
 #include "capture/pass/manifest.h"
 #include "capture/runtime/protocol.h"
@@ -98,6 +99,8 @@ struct SnapshotReader::Host {
   /// Stored as source files, so not again as pages.
   std::vector<AddressRange> bitcode;
   std::string pointName;
+  /// By module base.
+  std::map<Address, RowsByFile> rowGroups;
 };
 
 Result<Manifest> parseManifest(std::string_view compressed) {
@@ -172,20 +175,17 @@ Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
                 "with dlopen, not dlmopen",
                 manifest.sourcePath);
 
-  Address nextAddress = table.addresses;
-  Address nextCall = table.callTargets;
-  for (Binding &row : manifest.rows) {
-    if (row.kind == Binding::Kind::CallTarget) {
-      row.address = table.callTargets + memory.read<std::int32_t>(nextCall);
-      nextCall += sizeof(std::int32_t);
-      continue;
-    }
-    const auto pair = memory.read<std::array<Address, 2>>(nextAddress);
-    nextAddress += sizeof pair;
+  const auto [groups, isNew] = host.rowGroups.try_emplace(module->base);
+  if (isNew)
+    groups->second = findRows(memory, snapshot, module->range);
+  std::vector<Binding> bindings;
+  for (const RowAddress &found : groups->second[table.slots]) {
+    Binding row = manifest.rows.at(found.row);
     row.address = row.kind == Binding::Kind::ThreadLocal
-                      ? INVIVO_TRY(invoke(host.connection, pair[0]))
-                      : pair[0];
-    row.ownAddress = pair[1];
+                      ? INVIVO_TRY(invoke(host.connection, found.chosen))
+                      : found.chosen;
+    row.ownAddress = found.own;
+    bindings.push_back(std::move(row));
   }
 
   if (tableAddress == host.state.pointTable) {
@@ -201,7 +201,7 @@ Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
        .module = static_cast<std::uint32_t>(module - snapshot.modules.begin()),
        .slots = table.slots,
        .forwardingFlag = table.control + offsetof(SlotControl, forwarding),
-       .bindings = std::move(manifest.rows)});
+       .bindings = std::move(bindings)});
   return {};
 }
 

@@ -2,9 +2,6 @@
 
 #include "capture/pass/padding.h"
 
-#include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/ADT/SetVector.h>
-#include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/GlobalStatus.h>
@@ -14,15 +11,6 @@ namespace invivo {
 namespace {
 
 using namespace llvm;
-
-/// Not the program's own: the compiler's, a profiler's or ours.
-bool isBookkeeping(const GlobalValue &value) {
-  const StringRef name = value.getName();
-  return name.starts_with("llvm.") || name.starts_with("__prof") ||
-         name.starts_with("__covrec") || name.starts_with("__llvm_") ||
-         name.starts_with("__invivo") || value.getAddressSpace() != 0 ||
-         value.getSection() == "llvm.metadata";
-}
 
 bool mayChange(const GlobalVariable &variable) {
   if (variable.isConstant())
@@ -50,57 +38,6 @@ Function *createGetter(GlobalValue &threadLocal) {
   builder.CreateRet(builder.CreateThreadLocalAddress(&threadLocal));
   return getter;
 }
-
-/// Finds the declarations that the object file will refer to in any case.
-class DeclarationUses {
-public:
-  explicit DeclarationUses(Module &module) {
-    for (Function &function : module)
-      if (!function.isDeclarationForLinker())
-        for (BasicBlock *block : depth_first(&function))
-          for (Instruction &instruction : *block)
-            visit(instruction);
-    for (GlobalVariable &variable : module.globals())
-      if (!variable.isDeclarationForLinker() && !isBookkeeping(variable))
-        visit(variable.getInitializer());
-  }
-
-  SetVector<GlobalValue *> addressed;
-  SetVector<Function *> called;
-
-private:
-  static bool isDeclaration(const GlobalValue &value) {
-    return value.isDeclarationForLinker() && !isBookkeeping(value);
-  }
-
-  void visit(Instruction &instruction) {
-    auto *call = dyn_cast<CallBase>(&instruction);
-    for (const Use &operand : instruction.operands()) {
-      auto *callee = dyn_cast<Function>(operand.get());
-      if (!call || !callee || !call->isCallee(&operand))
-        visit(operand.get());
-      else if (isDeclaration(*callee) &&
-               !callee->hasFnAttribute("dontcall-error"))
-        called.insert(callee);
-    }
-  }
-
-  void visit(Value *value) {
-    auto *constant = dyn_cast<Constant>(value);
-    if (!constant || isa<ConstantData>(constant) ||
-        !seen.insert(constant).second)
-      return;
-    if (auto *global = dyn_cast<GlobalValue>(constant)) {
-      if (isDeclaration(*global))
-        addressed.insert(global);
-      return;
-    }
-    for (Value *operand : constant->operands())
-      visit(operand);
-  }
-
-  SmallPtrSet<Constant *, 32> seen;
-};
 
 } // namespace
 
@@ -151,18 +88,18 @@ void AddressRows::add(const std::string &name, GlobalValue &value,
                                                            : Kind::Data;
   rows.push_back(
       {.linkageName = name, .kind = kind, .size = size, .padding = padding});
-  Constant *own = value.isThreadLocal() ? nullptr : ownAddress(value);
-  addresses.push_back(value.isThreadLocal() ? createGetter(value) : &value);
-  addresses.push_back(own ? own : ConstantPointerNull::get(value.getType()));
+  if (value.isThreadLocal())
+    subjects.push_back({&value, createGetter(value)});
+  else
+    subjects.push_back({&value, &value, ownAddress(value), padding > 0});
 }
 
-void AddressRows::addDeclarations() {
-  const DeclarationUses uses(module);
-  for (GlobalValue *value : uses.addressed)
+void AddressRows::addDeclarations(const References &references) {
+  for (GlobalValue *value : references.addressed)
     add(value->getName().str(), *value);
   // An address would be bound at load time; a PLT entry stays lazy.
-  for (Function *function : uses.called) {
-    if (uses.addressed.contains(function))
+  for (Function *function : references.called) {
+    if (references.addressed.contains(function))
       continue;
     if (function->hasExternalWeakLinkage()) {
       add(function->getName().str(), *function);
@@ -170,17 +107,18 @@ void AddressRows::addDeclarations() {
     }
     rows.push_back({.linkageName = function->getName().str(),
                     .kind = Binding::Kind::CallTarget});
-    callTargets.push_back(function);
+    subjects.push_back({function});
   }
 }
 
-void AddressRows::collect() {
-  addDeclarations();
+void AddressRows::addDefinitions() {
   // The optimiser may have merged several names into one global.
   DenseMap<const Value *, PaddedGlobal> padded;
   for (const Definition &definition : definitions) {
     auto *value = dyn_cast_or_null<GlobalValue>(&*definition.value);
-    if (!value || value->isDeclarationForLinker())
+    // Nothing may refer to a local of a group that the linker can discard.
+    if (!value || value->isDeclarationForLinker() ||
+        (value->hasLocalLinkage() && value->hasComdat()))
       continue;
     if (auto *variable = dyn_cast<GlobalVariable>(value)) {
       PaddedGlobal result = padded.lookup(variable);
@@ -194,6 +132,13 @@ void AddressRows::collect() {
       add(definition.name, *value);
     }
   }
+}
+
+GlobalVariable *AddressRows::emit(GlobalVariable &slots) {
+  addDefinitions();
+  const References references = findReferences(module);
+  addDeclarations(references);
+  return emitRowGroups(subjects, references, slots);
 }
 
 } // namespace invivo

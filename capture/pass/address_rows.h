@@ -7,16 +7,9 @@
 #pragma once
 
 #include "capture/image/snapshot.h"
+#include "capture/pass/row_groups.h"
 
 #include <llvm/IR/ValueHandle.h>
-
-namespace llvm {
-class Constant;
-class Function;
-class GlobalValue;
-class GlobalVariable;
-class Module;
-} // namespace llvm
 
 namespace invivo {
 
@@ -35,13 +28,10 @@ public:
   /// After optimisation: lets go of them, so that dead ones can be dropped.
   void unpin();
 
-  /// Pads the globals and makes the rows.
-  void collect();
+  /// Pads the globals, makes the rows, and returns what emitRowGroups does.
+  llvm::GlobalVariable *emit(llvm::GlobalVariable &slots);
 
   std::vector<Binding> rows;
-  /// As FileTable describes them.
-  std::vector<llvm::Constant *> addresses;
-  std::vector<llvm::Function *> callTargets;
 
 private:
   struct Definition {
@@ -52,11 +42,13 @@ private:
 
   void add(const std::string &name, llvm::GlobalValue &value,
            std::uint64_t size = 0, std::uint64_t padding = 0);
-  void addDeclarations();
+  void addDefinitions();
+  void addDeclarations(const References &references);
 
   llvm::Module &module;
   std::vector<Definition> definitions;
   std::vector<llvm::WeakTrackingVH> pinned;
+  std::vector<RowSubject> subjects;
 };
 
 } // namespace invivo

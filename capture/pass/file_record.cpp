@@ -64,24 +64,6 @@ GlobalVariable *createZeros(Module &module, const Twine &name,
   return createGlobal(module, name, Constant::getNullValue(type), false);
 }
 
-Constant *createCallTargets(Module &module, ArrayRef<Function *> targets) {
-  IRBuilder<> builder(module.getContext());
-  auto *type = ArrayType::get(builder.getInt32Ty(), targets.size());
-  GlobalVariable *array =
-      createGlobal(module, "calls", Constant::getNullValue(type), true);
-  const auto number = [&](Constant *address) {
-    return ConstantExpr::getPtrToInt(address, builder.getInt64Ty());
-  };
-  std::vector<Constant *> distances;
-  for (Function *target : targets)
-    distances.push_back(ConstantExpr::getTrunc(
-        ConstantExpr::getSub(number(DSOLocalEquivalent::get(target)),
-                             number(array)),
-        builder.getInt32Ty()));
-  array->setInitializer(ConstantArray::get(type, distances));
-  return array;
-}
-
 /// Makes `if (hook) hook(table);`.
 Function *createHookCall(Module &module, StringRef hookName, Constant *table) {
   LLVMContext &context = module.getContext();
@@ -95,6 +77,8 @@ Function *createHookCall(Module &module, StringRef hookName, Constant *table) {
       FunctionType::get(builder.getVoidTy(), false),
       GlobalValue::InternalLinkage, 0, hookName + "_call", &module);
   caller->addFnAttr(Attribute::NoUnwind);
+  // Apart from the file's code, which the linker may then drop.
+  caller->setSection(".text.startup");
   builder.SetInsertPoint(BasicBlock::Create(context, "", caller));
   auto *present = BasicBlock::Create(context, "", caller);
   auto *done = BasicBlock::Create(context, "", caller);
@@ -161,11 +145,9 @@ GlobalVariable *FileRecord::createTable() {
                         ConstantDataArray::getString(context, bytes, false),
                         true);
   };
+  GlobalVariable *keptRows = rows.emit(*slots);
   const std::string manifest =
       compress(toBytes(Manifest{path, functions, rows.rows}));
-  Constant *addresses = ConstantArray::get(
-      ArrayType::get(builder.getPtrTy(), rows.addresses.size()),
-      rows.addresses);
   // The fields of FileTable. Writable data needs no relocation of text.
   return createGlobal(
       module, "table",
@@ -173,8 +155,7 @@ GlobalVariable *FileRecord::createTable() {
           {builder.getInt64(fileTableVersion), builder.getInt64(0),
            blob("manifest", manifest), builder.getInt64(manifest.size()),
            blob("bitcode", bitcode), builder.getInt64(bitcode.size()), slots,
-           control, createGlobal(module, "addresses", addresses, false),
-           createCallTargets(module, rows.callTargets)}),
+           control, keptRows}),
       false);
 }
 
@@ -185,8 +166,10 @@ void FileRecord::finish() {
         needsLateCheck(*body))
       addCheck(i, DefinedFunction::Check::Entry);
   }
-  rows.collect();
   GlobalVariable *table = createTable();
+  removeFromUsedLists(module, [&](Constant *entry) {
+    return entry == slots || entry == control;
+  });
   // Before the program's own constructors, which may call a point.
   constexpr int priority = 1;
   appendToGlobalCtors(

@@ -27,11 +27,29 @@ struct FileTable {
   std::uint64_t bitcodeSize;
   Address slots;
   Address control;
-  /// Two addresses for each row that is not a call target: chosen, then own.
-  /// For a thread-local, the first is a function that returns its address.
-  Address addresses;
-  /// 32 bits for each call target: its distance from this array.
-  Address callTargets;
+  /// Only there to keep a RowGroup alive.
+  Address keptRows;
+};
+
+inline constexpr std::uint64_t rowGroupMark = 0xd1a9'776f'7276'69c7;
+
+/// Anywhere in the file's module; `rowCount` RowAddress follow. A row that is
+/// in no group is one whose subject the linker dropped.
+struct RowGroup {
+  std::uint64_t mark;
+  /// From the group to FileTable::slots, which says whose it is.
+  std::int32_t slotsDistance;
+  std::uint32_t rowCount;
+};
+
+struct RowAddress {
+  /// Index in the Manifest.
+  std::uint32_t row;
+  /// For a call target: from the group to it.
+  std::int32_t callDistance;
+  /// For a thread-local, a function that returns its address.
+  Address chosen;
+  Address own;
 };
 
 /// How a file's entry checks behave once a slot is set.

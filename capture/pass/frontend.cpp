@@ -73,17 +73,21 @@ void requestAllDebugInfo(CodeGenOptions &options) {
   options.setDebugInfo(DebugInfoKind::DebugInfoConstructor);
 }
 
+void adjustOptions(CodeGenOptions &options) {
+  requestAllDebugInfo(options);
+  // Marks where variables live even at -O0, where native code ignores it.
+  options.SanitizeAddressUseAfterScope = true;
+  // So that the linker can drop row groups one by one.
+  options.DataSections = true;
+}
+
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef /*file*/) override {
     frontendNotes() = {};
     const llvm::Triple target(compiler.getTargetOpts().Triple);
-    if (!compiler.getCodeGenOpts().DisableLLVMPasses &&
-        target.getArch() == llvm::Triple::x86_64) {
-      requestAllDebugInfo(compiler.getCodeGenOpts());
-      // Marks where variables live even at -O0, where native code ignores it.
-      compiler.getCodeGenOpts().SanitizeAddressUseAfterScope = true;
-    }
+    if (target.getArch() == llvm::Triple::x86_64)
+      adjustOptions(compiler.getCodeGenOpts());
     return std::make_unique<UnsanitizedFinder>();
   }
 

@@ -26,10 +26,12 @@ PaddedGlobal padGlobal(GlobalVariable &global) {
       alignTo(size + std::clamp<std::uint64_t>(size / 4, granule, 4096),
               granule) -
       size;
+  LLVMContext &context = module.getContext();
   Constant *initializer = ConstantStruct::getAnon(
       {global.getInitializer(),
        Constant::getNullValue(
-           ArrayType::get(Type::getInt8Ty(module.getContext()), padding))},
+           ArrayType::get(Type::getInt8Ty(context), padding - sizeof(void *))),
+       ConstantPointerNull::get(PointerType::getUnqual(context))},
       /*Packed=*/true);
   auto *padded =
       new GlobalVariable(module, initializer->getType(), global.isConstant(),
@@ -44,6 +46,13 @@ PaddedGlobal padGlobal(GlobalVariable &global) {
   global.replaceAllUsesWith(padded);
   global.eraseFromParent();
   return {padded, size, padding};
+}
+
+void storeInPadding(GlobalVariable &padded, Constant &pointer) {
+  const Constant *old = padded.getInitializer();
+  padded.setInitializer(ConstantStruct::getAnon(
+      {old->getAggregateElement(0U), old->getAggregateElement(1), &pointer},
+      /*Packed=*/true));
 }
 
 } // namespace invivo

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 namespace llvm {
+class Constant;
 class GlobalVariable;
 } // namespace llvm
 
@@ -18,5 +19,8 @@ struct PaddedGlobal {
 /// Replaces a definition by a longer one, unless the program may rely on its
 /// layout or another definition may take its place: then `padding` is 0.
 PaddedGlobal padGlobal(llvm::GlobalVariable &global);
+
+/// In the last word of a global that padGlobal has padded.
+void storeInPadding(llvm::GlobalVariable &padded, llvm::Constant &pointer);
 
 } // namespace invivo

@@ -6,8 +6,10 @@
 namespace invivo::test {
 namespace {
 
-/// The one planted overflow is found, and none of the program's assertions fail.
-void checkFindsOverflow(const Workspace &space, const std::string &host = "./host") {
+/// The one planted overflow is found, and none of the program's assertions
+/// fail.
+void checkFindsOverflow(const Workspace &space,
+                        const std::string &host = "./host") {
   space.expect(0, "invivo-capture -o image.ivi --point target -- " + host);
   const Json summary = space.fuzz(1);
   INFO(summary.dump(2));
@@ -42,7 +44,9 @@ void checkDeadCodeLinks(const std::string &script) {
 
 std::string oneStep(const std::string &options, const std::string &file) {
   return fmt::format("{} {} -DPLANTED=1 {} host.o -o host",
-                     file.ends_with(".c") ? "$CC -c host.c; $CC" : "$CC -c host.c; $CXX", options, file);
+                     file.ends_with(".c") ? "$CC -c host.c; $CC"
+                                          : "$CC -c host.c; $CXX",
+                     options, file);
 }
 
 std::string sharedLibrary(const std::string &options, const std::string &file) {
@@ -53,19 +57,24 @@ std::string sharedLibrary(const std::string &options, const std::string &file) {
 } // namespace
 
 TEST_CASE("C builds at every optimisation level") {
-  checkBuild(oneStep(GENERATE("-O0", "-O1", "-O2", "-O3", "-Os", "-Og -g3"), "features.c"));
+  checkBuild(oneStep(GENERATE("-O0", "-O1", "-O2", "-O3", "-Os", "-Og -g3"),
+                     "features.c"));
 }
 
 TEST_CASE("C++ builds with and without optimisation") {
-  checkBuild(oneStep(GENERATE("-O0", "-O3", "-O2 -static-libstdc++ -static-libgcc"), "features.cpp"));
+  checkBuild(
+      oneStep(GENERATE("-O0", "-O3", "-O2 -static-libstdc++ -static-libgcc"),
+              "features.cpp"));
 }
 
 TEST_CASE("every linker is served") {
   const std::string linker = GENERATE("bfd", "gold", "lld");
   const std::string options =
-      GENERATE("-fno-pic -no-pie", "-ffunction-sections -fdata-sections -Wl,--gc-sections",
+      GENERATE("-fno-pic -no-pie",
+               "-ffunction-sections -fdata-sections -Wl,--gc-sections",
                "-fno-plt -Wl,-z,now");
-  checkBuild(oneStep(fmt::format("-O2 -fuse-ld={} {}", linker, options), "features.c"));
+  checkBuild(oneStep(fmt::format("-O2 -fuse-ld={} {}", linker, options),
+                     "features.c"));
 }
 
 TEST_CASE("link-time optimisation is served") {
@@ -79,7 +88,8 @@ TEST_CASE("link-time optimisation is served") {
 
 TEST_CASE("hardening, profiling and debug options are served") {
   checkBuild(oneStep(
-      GENERATE("-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-all -fcf-protection -fstack-clash-protection",
+      GENERATE("-O2 -D_FORTIFY_SOURCE=2 -fstack-protector-all -fcf-protection "
+               "-fstack-clash-protection",
                "-O2 -gsplit-dwarf", "-O2 -gline-tables-only", "-O0 --coverage",
                "-O2 -fprofile-instr-generate -fcoverage-mapping",
                "-O2 -fcommon -fvisibility=hidden", "-O2 -save-temps",
@@ -88,8 +98,9 @@ TEST_CASE("hardening, profiling and debug options are served") {
 }
 
 TEST_CASE("an archive carries its bitcode") {
-  checkBuild("$CC -O2 -DPLANTED=1 -c features.c; ar rcs libtarget.a features.o\n"
-             "rm features.o; $CC host.c -L. -Wl,-u,target -ltarget -o host");
+  checkBuild(
+      "$CC -O2 -DPLANTED=1 -c features.c; ar rcs libtarget.a features.o\n"
+      "rm features.o; $CC host.c -L. -Wl,-u,target -ltarget -o host");
 }
 
 TEST_CASE("a stripped program is fuzzed with source lines") {
@@ -98,7 +109,8 @@ TEST_CASE("a stripped program is fuzzed with source lines") {
 
 TEST_CASE("a stripped shared library with a version script is served") {
   checkBuild("echo 'V1 { global: target; setUp; local: *; };' >exports\n" +
-             sharedLibrary("-O2 -s -Wl,--version-script=exports,-z,defs", "features.c") +
+             sharedLibrary("-O2 -s -Wl,--version-script=exports,-z,defs",
+                           "features.c") +
              "$CC loader.c -o host");
 }
 
@@ -108,8 +120,10 @@ TEST_CASE("a library that is loaded with dlopen is served") {
 
 TEST_CASE("a C host with a C++ plugin is served") {
   const Workspace space("compiler");
-  space.expect(0, "CXX=invivo-c++\n" + sharedLibrary("-O1", "features.cpp") +
-                      "sed -i 's/round < 2/round < 1/' loader.c; clang loader.c -o host");
+  space.expect(
+      0,
+      "CXX=invivo-c++\n" + sharedLibrary("-O1", "features.cpp") +
+          "sed -i 's/round < 2/round < 1/' loader.c; clang loader.c -o host");
   checkFindsOverflow(space);
 }
 
@@ -119,38 +133,45 @@ TEST_CASE("the program's definitions override a library's") {
 }
 
 TEST_CASE("assembly sources and statements are served") {
-  checkBuild("$CC -E answer.S -o plain.s; $CC -Werror -c plain.s; $CC -Werror -c answer.S\n" +
+  checkBuild("$CC -E answer.S -o plain.s; $CC -Werror -c plain.s; $CC -Werror "
+             "-c answer.S\n" +
              oneStep("-O2 answer.o", "assembly.c"));
 }
 
 TEST_CASE("assembler output, preprocessed output and bitcode compile further") {
-  const std::string step = GENERATE("-S -o step.s", "-E -o step.i", "-c -emit-llvm -o step.bc");
-  checkBuild("$CC -O2 -DPLANTED=1 features.c " + step + "\n$CC -O2 step.* host.c -o host");
+  const std::string step =
+      GENERATE("-S -o step.s", "-E -o step.i", "-c -emit-llvm -o step.bc");
+  checkBuild("$CC -O2 -DPLANTED=1 features.c " + step +
+             "\n$CC -O2 step.* host.c -o host");
 }
 
 TEST_CASE("response files and standard input are read") {
-  checkBuild("echo '-O2 \"-DPLANTED=1\" -o host' >inner; echo '@inner host.c' >outer\n"
-             "$CC @outer -x c - <features.c");
+  checkBuild(
+      "echo '-O2 \"-DPLANTED=1\" -o host' >inner; echo '@inner host.c' >outer\n"
+      "$CC @outer -x c - <features.c");
 }
 
 TEST_CASE("an object from ccache carries its bitcode") {
   const Workspace space("compiler");
   // clang's object for the same command must not be taken for ours.
-  CHECK(space.output("for cc in clang invivo-cc invivo-cc; do\n"
-                     "  rm -f features.o; ccache $cc -O2 -DPLANTED=1 -c features.c\n"
-                     "done\n"
-                     "invivo-cc features.o host.c -o host\n"
-                     "ccache --print-stats | grep -w direct_cache_hit") == "direct_cache_hit\t1\n");
+  CHECK(space.output(
+            "for cc in clang invivo-cc invivo-cc; do\n"
+            "  rm -f features.o; ccache $cc -O2 -DPLANTED=1 -c features.c\n"
+            "done\n"
+            "invivo-cc features.o host.c -o host\n"
+            "ccache --print-stats | grep -w direct_cache_hit") ==
+        "direct_cache_hit\t1\n");
   checkFindsOverflow(space);
 }
 
 TEST_CASE("preprocessing, dependencies and queries give clang's output") {
   const Workspace space("compiler");
   const std::string options =
-      GENERATE("-E features.c", "-E -dM features.c", "-M features.c", "-MM -MP -MT x features.c",
-               "-c -MD -MF /dev/stdout features.c", "-fsyntax-only -Wall features.c",
-               "-c -Wmissing-prototypes features.c", "-c nothing.c", "-dumpmachine", "-dumpversion",
-               "-print-file-name=libc.so", "");
+      GENERATE("-E features.c", "-E -dM features.c", "-M features.c",
+               "-MM -MP -MT x features.c", "-c -MD -MF /dev/stdout features.c",
+               "-fsyntax-only -Wall features.c",
+               "-c -Wmissing-prototypes features.c", "-c nothing.c",
+               "-dumpmachine", "-dumpversion", "-print-file-name=libc.so", "");
   INFO(options);
   const Outcome clang = space.run("clang " + options);
   const Outcome ours = space.run("invivo-cc " + options);
@@ -163,17 +184,18 @@ TEST_CASE("an object has the debug info that was asked for") {
   const Workspace space("compiler");
   const std::string option = GENERATE("", "-g0", "-gline-tables-only", "-g");
   const auto kinds = [&](const std::string &compiler) {
-    return space.output(
-        fmt::format("{} {} -c features.c; readelf --debug-dump=info features.o |\n"
-                    "{{ grep -oE 'DW_TAG_(compile_unit|variable)' || true; }} | sort -u",
-                    compiler, option));
+    return space.output(fmt::format(
+        "{} {} -c features.c; readelf --debug-dump=info features.o |\n"
+        "{{ grep -oE 'DW_TAG_(compile_unit|variable)' || true; }} | sort -u",
+        compiler, option));
   };
   CHECK(kinds("invivo-cc") == kinds("clang"));
 }
 
 TEST_CASE("a build repeats bit for bit and needs no library of ours") {
   const Workspace space("compiler");
-  const std::string needed = " features.c host.c -o host; readelf -d host | grep NEEDED";
+  const std::string needed =
+      " features.c host.c -o host; readelf -d host | grep NEEDED";
   CHECK(space.output("clang" + needed) == space.output("invivo-cc" + needed));
   space.expect(0, "invivo-cc features.c host.c -o again; cmp host again");
 }
@@ -187,16 +209,49 @@ TEST_CASE("a table that the optimiser deletes needs no definitions") {
 }
 
 TEST_CASE("code that the linker deletes needs no definitions") {
-  const std::string collect = "-ffunction-sections -fdata-sections -Wl,--gc-sections ";
+  const std::string collect =
+      "-ffunction-sections -fdata-sections -Wl,--gc-sections ";
   checkDeadCodeLinks(oneStep(
-      GENERATE_COPY(collect + "-O0", collect + "-O2", collect + "-O2 -fuse-ld=gold",
-                    collect + "-O2 -fuse-ld=lld", std::string("-O2 -flto -fuse-ld=lld"),
+      GENERATE_COPY(collect + "-O0", collect + "-O2",
+                    collect + "-O2 -fuse-ld=gold", collect + "-O2 -fuse-ld=lld",
+                    std::string("-O2 -flto -fuse-ld=lld"),
                     std::string("-O2 -flto=thin -fuse-ld=lld")),
       "dead_function.c"));
 }
 
+TEST_CASE("a file that the linker deletes needs no definitions") {
+  checkDeadCodeLinks(
+      "$CC -O2 -Dtarget=unusedTarget -c dead_function.c\n" +
+      oneStep("-O2 -Wl,--gc-sections dead_function.o", "folded_call.c"));
+}
+
+TEST_CASE("tables that only another file uses keep their checks") {
+  const Workspace space("compiler");
+  const std::string options =
+      GENERATE("-O2", "-O2 -ffunction-sections -Wl,--gc-sections",
+               "-O2 -flto -fuse-ld=lld");
+  space.capture(options + " -DPLANTED=1 tables.c table_user.c");
+  space.write("odd", "!");
+  space.write("even", "!!");
+  CHECK_THAT(space.expect(1, "invivo replay image.ivi odd").out,
+             contains("'widths'"));
+  CHECK_THAT(space.expect(1, "invivo replay image.ivi even").out,
+             contains("'colours'"));
+  space.capture(options + " tables.c table_user.c");
+  space.expect(0, "invivo replay image.ivi odd even");
+}
+
+TEST_CASE("an inline variable is one object in all files") {
+  checkBuild(
+      oneStep(GENERATE("-O0", "-O2 -fuse-ld=lld", "-O2 -Wl,--gc-sections") +
+                  std::string(" registry_other.cpp"),
+              "registry.cpp"));
+}
+
 TEST_CASE("a library with an unresolved call still loads lazily") {
-  checkDeadCodeLinks(sharedLibrary(GENERATE("-O0", "-O2"), "unresolved_call.c") + "$CC loader.c -o host");
+  checkDeadCodeLinks(
+      sharedLibrary(GENERATE("-O0", "-O2"), "unresolved_call.c") +
+      "$CC loader.c -o host");
 }
 
 TEST_CASE("Make builds with invivo-cc") {
@@ -215,7 +270,8 @@ TEST_CASE("autotools and libtool build with invivo-cc") {
 
 TEST_CASE("CMake builds with invivo-cc") {
   const Workspace space("projects");
-  space.expect(0, "CC=invivo-cc CXX=invivo-c++ cmake -B b -G Ninja -DCMAKE_BUILD_TYPE=Release\ncmake --build b");
+  space.expect(0, "CC=invivo-cc CXX=invivo-c++ cmake -B b -G Ninja "
+                  "-DCMAKE_BUILD_TYPE=Release\ncmake --build b");
   checkFindsOverflow(space, "b/host");
 }
 

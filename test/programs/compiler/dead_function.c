@@ -10,6 +10,4 @@ int unused(const char *text) {
 }
 void (*unusedTable[])(const char *) = {missing};
 
-int target(const char *data, size_t size) {
-  return isTriggered(data, size);
-}
+int target(const char *data, size_t size) { return isTriggered(data, size); }

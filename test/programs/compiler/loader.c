@@ -10,7 +10,8 @@ int main(void) {
       return 1;
     }
     void (*setUp)(void) = (void (*)(void))dlsym(library, "setUp");
-    int (*target)(const char *, size_t) = (int (*)(const char *, size_t))dlsym(library, "target");
+    int (*target)(const char *, size_t) =
+        (int (*)(const char *, size_t))dlsym(library, "target");
     if (setUp)
       setUp();
     printf("%d\n", target("hello", 5));

@@ -1,0 +1,3 @@
+#include "registry.h"
+
+const std::string &nameInOtherFile() { return registryName; }
