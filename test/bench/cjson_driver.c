@@ -1,6 +1,7 @@
 #include "driver.h"
 
-struct cJSON *cJSON_ParseWithLengthOpts(const char *, size_t, const char **, int);
+struct cJSON *cJSON_ParseWithLengthOpts(const char *, size_t, const char **,
+                                        int);
 void cJSON_Delete(struct cJSON *);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

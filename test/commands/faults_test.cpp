@@ -36,7 +36,8 @@ void checkFault(const Fault &fault) {
   CHECK(std::abs(finding["line"].get<int>() - planted) <= fault.lineSlack);
   CHECK(summary["doubtful"].empty());
   // The campaign went on to the end.
-  CHECK_THAT(fault.fuzzOptions, contains("--runs " + summary["executions"].dump()));
+  CHECK_THAT(fault.fuzzOptions,
+             contains("--runs " + summary["executions"].dump()));
 
   const Path input = "out" / finding["input"].get<Path>();
   const std::string report = space.read(input.parent_path() / "report.txt");
@@ -58,55 +59,70 @@ const std::string useAfterFree = "heap-use-after-free";
 } // namespace
 
 TEST_CASE("overflow of a block from before the capture is found") {
-  checkFault({"heap_overflow_old.c", heapOverflow,
+  checkFault({"heap_overflow_old.c",
+              heapOverflow,
               {"WRITE of size 1", "0 bytes after 13-byte region",
                "allocated before the capture, by:", " in setUp "}});
 }
 TEST_CASE("overflow of a large block from before the capture is found") {
-  checkFault({"heap_overflow_old.c", heapOverflow,
-              {"0 bytes after 4194304-byte region"}, "-DSIZE=4194304"});
+  checkFault({"heap_overflow_old.c",
+              heapOverflow,
+              {"0 bytes after 4194304-byte region"},
+              "-DSIZE=4194304"});
 }
 TEST_CASE("overflow of a new block is found") {
-  checkFault({"heap_overflow_new.c", heapOverflow,
+  checkFault({"heap_overflow_new.c",
+              heapOverflow,
               {"0 bytes after 13-byte region", "allocated here:"}});
 }
 TEST_CASE("overflow of a large new block is found") {
-  checkFault({"heap_overflow_new.c", heapOverflow,
-              {"0 bytes after 4194304-byte region"}, "-DSIZE=4194304"});
+  checkFault({"heap_overflow_new.c",
+              heapOverflow,
+              {"0 bytes after 4194304-byte region"},
+              "-DSIZE=4194304"});
 }
 TEST_CASE("underflow of a block is found") {
-  checkFault({"heap_underflow_old.c", heapOverflow,
+  checkFault({"heap_underflow_old.c",
+              heapOverflow,
               {"READ of size 1", "1 bytes before 16-byte region"}});
 }
 TEST_CASE("a read one byte past the fuzzed buffer is found") {
-  checkFault({"argument_overread.c", heapOverflow,
+  checkFault({"argument_overread.c",
+              heapOverflow,
               {"allocated by invivo for the argument 'data' of target"}});
 }
 TEST_CASE("overflow of a vector is found in the caller's code") {
   checkFault({"vector_overflow.cpp", heapOverflow, {"after 12-byte region"}});
 }
 TEST_CASE("overflow of a global is found") {
-  checkFault({"global_overflow.c", "global-buffer-overflow",
+  checkFault({"global_overflow.c",
+              "global-buffer-overflow",
               {"0 bytes after 20-byte global variable 'counts'"}});
 }
 TEST_CASE("a read past a static constant table is found") {
-  checkFault({"constant_overread.c", "global-buffer-overflow",
+  checkFault({"constant_overread.c",
+              "global-buffer-overflow",
               {"READ of size 2", "global variable 'primes'"}});
 }
 TEST_CASE("use of a block that was freed before the capture is found") {
-  checkFault({"use_after_free_before.c", useAfterFree,
+  checkFault({"use_after_free_before.c",
+              useAfterFree,
               {"freed before the capture, by:"}});
 }
 TEST_CASE("use after free of a block from before the capture is found") {
-  checkFault({"use_after_free_old.c", useAfterFree,
+  checkFault({"use_after_free_old.c",
+              useAfterFree,
               {"freed here:", "previously allocated before the capture"}});
 }
 TEST_CASE("use after free of a new block is found") {
-  checkFault({"use_after_free_new.c", useAfterFree,
+  checkFault({"use_after_free_new.c",
+              useAfterFree,
               {"freed here:", "previously allocated here:"}});
 }
 TEST_CASE("use after free of a large new block is found") {
-  checkFault({"use_after_free_new.c", useAfterFree, {"freed here:"},
+  checkFault({"use_after_free_new.c",
+              useAfterFree,
+              {"freed here:"},
               "-DSIZE=4194304"});
 }
 TEST_CASE("use after realloc is found") {
@@ -116,7 +132,8 @@ TEST_CASE("use after delete is found") {
   checkFault({"use_after_delete.cpp", useAfterFree, {"4-byte region"}});
 }
 TEST_CASE("double free of a block from before the capture is found") {
-  checkFault({"double_free_old.c", "double-free", {"freed before the capture"}});
+  checkFault(
+      {"double_free_old.c", "double-free", {"freed before the capture"}});
 }
 TEST_CASE("double free of a new block is found") {
   checkFault({"double_free_new.c", "double-free", {"freed here:"}});
@@ -131,20 +148,28 @@ TEST_CASE("invalid free of a global is found") {
   checkFault({"bad_free_global.c", "bad-free", {"global variable 'fallback'"}});
 }
 TEST_CASE("overflow of a local is found") {
-  checkFault({"local_overflow.c", "stack-buffer-overflow",
+  checkFault({"local_overflow.c",
+              "stack-buffer-overflow",
               {"0 bytes after 8-byte stack variable 'name'"}});
 }
 TEST_CASE("overflow of a variable-length array is found") {
   checkFault({"variable_array_overflow.c", "dynamic-stack-buffer-overflow"});
 }
 TEST_CASE("use of a local after its scope is found") {
-  checkFault({"use_after_scope.c", "stack-use-after-scope", {"'inner'"}});
+  // The optimiser moves the read up to the end of the scope.
+  checkFault({.program = "use_after_scope.c",
+              .kind = "stack-use-after-scope",
+              .wording = {"stack variable 'inner'"},
+              .lineSlack = 1});
 }
 TEST_CASE("overflow within memcpy is found") {
-  checkFault({"memcpy_overflow.c", heapOverflow, {"WRITE of size 9", " in memcpy"}});
+  checkFault(
+      {"memcpy_overflow.c", heapOverflow, {"WRITE of size 9", " in memcpy"}});
 }
 TEST_CASE("overflow within a fortified memcpy is found") {
-  checkFault({"memcpy_overflow.c", heapOverflow, {"WRITE of size 9"},
+  checkFault({"memcpy_overflow.c",
+              heapOverflow,
+              {"WRITE of size 9"},
               "-O1 -D_FORTIFY_SOURCE=2"});
 }
 TEST_CASE("an over-read within strlen is found") {
@@ -154,11 +179,14 @@ TEST_CASE("overflow within sprintf is found") {
   checkFault({"sprintf_overflow.c", "stack-buffer-overflow", {"'text'"}});
 }
 TEST_CASE("overflow within a fortified sprintf is found") {
-  checkFault({"sprintf_overflow.c", "stack-buffer-overflow", {"'text'"},
+  checkFault({"sprintf_overflow.c",
+              "stack-buffer-overflow",
+              {"'text'"},
               "-O1 -D_FORTIFY_SOURCE=2"});
 }
 TEST_CASE("a callback from code without bitcode is checked") {
-  checkFault({"callback_overflow.c", heapOverflow, {" in compare ", "libc.so"}});
+  checkFault(
+      {"callback_overflow.c", heapOverflow, {" in compare ", "libc.so"}});
 }
 TEST_CASE("code behind a computed goto is checked") {
   checkFault({"computed_goto_overflow.c", heapOverflow});
@@ -186,17 +214,21 @@ TEST_CASE("stack exhaustion is found") {
   checkFault({"recursion.c", "stack-overflow", {" in descend "}});
 }
 TEST_CASE("an endless loop is a timeout") {
-  checkFault({.program = "endless_loop.c", .kind = "timeout",
+  checkFault({.program = "endless_loop.c",
+              .kind = "timeout",
               .wording = {"more than 0.2 s (see --timeout)"},
-              .fuzzOptions = "--runs 3000 --timeout 0.2", .lineSlack = 1});
+              .fuzzOptions = "--runs 3000 --timeout 0.2",
+              .lineSlack = 1});
 }
 TEST_CASE("one allocation beyond the memory limit is found") {
-  checkFault({.program = "huge_allocation.c", .kind = "out-of-memory",
+  checkFault({.program = "huge_allocation.c",
+              .kind = "out-of-memory",
               .wording = {"exceed 16 MB (see --memory)"},
               .fuzzOptions = "--runs 3000 --memory 16"});
 }
 TEST_CASE("the memory limit counts live bytes") {
-  checkFault({.program = "many_allocations.c", .kind = "out-of-memory",
+  checkFault({.program = "many_allocations.c",
+              .kind = "out-of-memory",
               .fuzzOptions = "--runs 1500 --memory 16"});
 }
 

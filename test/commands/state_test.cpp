@@ -39,14 +39,24 @@ void checkRestored(const std::string &program, int runs = 2000) {
 } // namespace
 
 TEST_CASE("globals are restored") { checkRestored("global.c"); }
-TEST_CASE("a local static is constructed anew") { checkRestored("local_static.cpp"); }
+TEST_CASE("a local static is constructed anew") {
+  checkRestored("local_static.cpp");
+}
 TEST_CASE("the heap's content is restored") { checkRestored("heap_content.c"); }
-TEST_CASE("frees and allocations are undone") { checkRestored("heap_blocks.c"); }
-TEST_CASE("thousands of scattered pages are restored") { checkRestored("scattered_pages.c", 8); }
+TEST_CASE("frees and allocations are undone") {
+  checkRestored("heap_blocks.c");
+}
+TEST_CASE("thousands of scattered pages are restored") {
+  checkRestored("scattered_pages.c", 8);
+}
 TEST_CASE("thread-locals are restored") { checkRestored("thread_local.c"); }
 TEST_CASE("errno is restored") { checkRestored("errno.c"); }
-TEST_CASE("the floating-point mode is restored") { checkRestored("floating_point.c"); }
-TEST_CASE("the C library's own state is restored") { checkRestored("c_library.c"); }
+TEST_CASE("the floating-point mode is restored") {
+  checkRestored("floating_point.c");
+}
+TEST_CASE("the C library's own state is restored") {
+  checkRestored("c_library.c");
+}
 TEST_CASE("a shared mapping is restored") { checkRestored("shared_mapping.c"); }
 
 } // namespace invivo::test

@@ -69,18 +69,22 @@ std::string Workspace::output(const std::string &script) const {
 
 void Workspace::capture(const std::string &arguments) const {
   const bool isCxx = arguments.find(".cpp") != std::string::npos;
-  expect(0, fmt::format("invivo-cc -g -c host.c\n"
-                        "{} {} host.o -o host\n"
-                        "invivo-capture -o image.ivi --point target -- ./host\n"
-                        "rm host",
-                        isCxx ? "invivo-c++ -std=c++20" : "invivo-cc",
-                        arguments));
+  expect(0,
+         fmt::format("invivo-cc -g -c host.c\n"
+                     "{} {} host.o -o host\n"
+                     "invivo-capture -o image.ivi --point target -- ./host\n"
+                     "rm host",
+                     isCxx ? "invivo-c++ -std=c++20" : "invivo-cc", arguments));
 }
 
 Json Workspace::fuzz(int status, const std::string &options) const {
   expect(status,
          "rm -rf out; invivo-jit-fuzz image.ivi -o out --seed 1 " + options);
   return Json::parse(read("out/summary.json"));
+}
+
+Json Workspace::inspect() const {
+  return Json::parse(output("invivo inspect --json image.ivi"));
 }
 
 bool Workspace::exists(const std::string &name) const {

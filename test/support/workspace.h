@@ -33,6 +33,8 @@ public:
   void capture(const std::string &arguments) const;
   /// Fuzzes image.ivi into a new `out`, from a fixed seed. Returns the summary.
   Json fuzz(int status, const std::string &options = "--runs 3000") const;
+  /// What image.ivi holds.
+  Json inspect() const;
 
   Path path(const std::string &name) const { return folder.path() / name; }
   bool exists(const std::string &name) const;

@@ -3,5 +3,6 @@
 #ifdef __cplusplus
 extern "C"
 #endif
-/* Aborts unless one kind of state is as setUp left it; then changes it. */
-void checkAndChange(void);
+    /* Aborts unless one kind of state is as setUp left it; then changes it. */
+    void
+    checkAndChange(void);

@@ -1,0 +1,14 @@
+/* Correct on a real system, where the device always opens. */
+#include "program.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int target(const char *data, size_t size) {
+  if (!isTriggered(data, size))
+    return 0;
+  FILE *file = fopen("/dev/null", "r");
+  if (!file)
+    abort();
+  return fclose(file);
+}
