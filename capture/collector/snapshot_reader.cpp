@@ -205,18 +205,28 @@ Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
   return {};
 }
 
+std::vector<StackFrame> SnapshotReader::describeCall(const Snapshot &snapshot,
+                                                     Address returnAddress) {
+  // Within the call, which may be the last instruction of its line.
+  const Address address = returnAddress - 1;
+  const auto module = moduleHolding(snapshot, address);
+  if (module == snapshot.modules.end())
+    return {{.address = address}};
+  return symbolizer.symbolize(*module, address);
+}
+
+void SnapshotReader::addHeapCalls(Snapshot &snapshot) {
+  for (const HeapBlock &block : snapshot.heapBlocks)
+    for (const Address call : {block.allocatedBy, block.freedBy})
+      if (call != 0 && !snapshot.heapCalls.contains(call))
+        snapshot.heapCalls[call] = describeCall(snapshot, call);
+}
+
 void SnapshotReader::addCallers(Host &host) {
   std::vector<StackFrame> &callers = host.snapshot.callers;
-  for (std::size_t i = 0; i < host.state.frameCount; ++i) {
-    // Within the call, which may be the last instruction of its line.
-    const Address address = host.state.frames.at(i) - 1;
-    const auto module = moduleHolding(host.snapshot, address);
-    if (module == host.snapshot.modules.end())
-      callers.push_back({.address = address});
-    else
-      std::ranges::move(symbolizer.symbolize(*module, address),
-                        std::back_inserter(callers));
-  }
+  for (std::size_t i = 0; i < host.state.frameCount; ++i)
+    std::ranges::move(describeCall(host.snapshot, host.state.frames.at(i)),
+                      std::back_inserter(callers));
   // The entry check makes its call from within the point.
   if (!callers.empty() && callers.front().function == host.pointName)
     callers.erase(callers.begin());
@@ -254,6 +264,7 @@ Result<> SnapshotReader::read(const Connection &connection) {
 
   // Only now: finding thread-locals may have allocated them.
   INVIVO_TRY(readHeap(connection, snapshot));
+  addHeapCalls(snapshot);
   snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
   INVIVO_TRY(host.memory.savePages(snapshot.mappings, host.bitcode, writer));
   // A process that died meanwhile would have read as zeros.

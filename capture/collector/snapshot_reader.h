@@ -24,7 +24,10 @@ private:
   const ElfFile &elfFileOf(const Mapping &mapping, const ProcessMemory &memory);
   Result<> addModules(Host &host);
   Result<> addFile(Host &host, Address tableAddress);
+  std::vector<StackFrame> describeCall(const Snapshot &snapshot,
+                                       Address returnAddress);
   void addCallers(Host &host);
+  void addHeapCalls(Snapshot &snapshot);
 
   ImageWriter &writer;
   NativeSymbolizer symbolizer;

@@ -37,7 +37,8 @@ INVIVO_FIELDS(ProcessState, v.command, v.workingFolder, v.descriptors,
               v.errnoAddress)
 INVIVO_FIELDS(Snapshot, v.registers, v.pointFile, v.pointFunction,
               v.runtimeInterface, v.callers, v.process, v.mappings,
-              v.heapRegions, v.heapBlocks, v.modules, v.files, v.resolved)
+              v.heapRegions, v.heapBlocks, v.heapCalls, v.modules, v.files,
+              v.resolved)
 INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
 INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
 

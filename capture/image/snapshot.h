@@ -168,6 +168,8 @@ struct Snapshot {
   /// Whatever is in a region but in no live block is off limits.
   std::vector<AddressRange> heapRegions;
   std::vector<HeapBlock> heapBlocks;
+  /// The calls that allocated or freed those blocks, by return address.
+  std::map<Address, std::vector<StackFrame>> heapCalls;
   /// In the loader's search order.
   std::vector<LoadedModule> modules;
   std::vector<LoadedFile> files;

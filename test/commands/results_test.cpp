@@ -93,6 +93,23 @@ TEST_CASE("a report reads like AddressSanitizer's") {
       R"(\nSUMMARY: invivo: heap-buffer-overflow \S+:\d+ in target\n$)"));
 }
 
+TEST_CASE("a report has the lines of calls from before the capture") {
+  const Workspace space("faults");
+  space.capture("-g -DPLANTED=1 use_after_free_before.c");
+  space.fuzz(1);
+  const std::string report = space.output("cat out/findings/*/report.txt");
+  INFO(report);
+  for (const auto &[verb, call] :
+       {std::pair{"freed", "free("}, {"allocated", "calloc("}}) {
+    const int line = std::stoi(space.output(
+        fmt::format("grep -nF '{}' use_after_free_before.c", call)));
+    CHECK(matches(
+        report,
+        fmt::format(R"({} before the capture, by:\n.* in setUp \S+\.c:{}:)",
+                    verb, line)));
+  }
+}
+
 TEST_CASE("the same seed gives the same result") {
   const Workspace space("arguments");
   space.expect(0, "invivo-cc -O2 hashed_word.c -o host\n"

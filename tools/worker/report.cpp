@@ -215,7 +215,11 @@ private:
 
   void describeEarlierCall(const char *verb, Address returnAddress) {
     line("{} before the capture, by:", verb);
-    writeFrame(0, session.sandbox.nativeSymbols().describe(returnAddress - 1));
+    std::size_t number = 0;
+    const auto &calls = session.snapshot.heapCalls;
+    if (const auto call = calls.find(returnAddress); call != calls.end())
+      for (const StackFrame &frame : call->second)
+        writeFrame(number++, frame);
     line("");
   }
 
