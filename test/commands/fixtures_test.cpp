@@ -1,0 +1,56 @@
+// What every release has written still opens. The files are the demo's, as
+// test/fixtures/record stored them.
+#include "test/support/catch.h"
+#include "test/support/workspace.h"
+
+namespace invivo::test {
+namespace {
+
+void copyFixture(const Workspace &space) {
+  space.expect(
+      0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .", GENERATE("v1")));
+}
+
+Json storedFinding(const Workspace &space) {
+  return Json::parse(space.read("out/summary.json"))["findings"][0];
+}
+
+void checkReplaysStoredFinding(const Workspace &space) {
+  const Json replayed = Json::parse(
+      space.expect(1, "invivo replay --json image.ivi out/findings/*/input")
+          .out)["replays"][0]["finding"];
+  for (const char *key : {"id", "kind", "point", "function", "file", "line"})
+    CHECK(replayed[key] == storedFinding(space)[key]);
+}
+
+} // namespace
+
+TEST_CASE("a stored image opens, and replays its stored finding") {
+  const Workspace space;
+  copyFixture(space);
+  const Json snapshot = space.inspect()["snapshots"][0];
+  CHECK(snapshot["arguments"][1]["value"] == R"("close 2;pay 0 1 75;")");
+  CHECK(snapshot["stack"][0]["function"] == "main");
+  space.expect(0, "invivo replay image.ivi");
+  checkReplaysStoredFinding(space);
+}
+
+TEST_CASE("a stored campaign resumes and loses nothing") {
+  const Workspace space;
+  copyFixture(space);
+  const Json finding = storedFinding(space);
+  space.expect(0, "sha1sum out/corpus/*/* out/findings/*/input >sums");
+  space.expect(1, "invivo-jit-fuzz image.ivi --runs 1000 --seed 1 -o out");
+  CHECK(storedFinding(space) == finding);
+  space.expect(0, "sha1sum -c sums");
+}
+
+TEST_CASE("stored objects link, and are captured and fuzzed") {
+  const Workspace space;
+  copyFixture(space);
+  space.expect(0, "invivo-cc ledger.o bank.o -o bank\n"
+                  "invivo-capture -o image.ivi --point ledgerRun -- ./bank");
+  checkReplaysStoredFinding(space);
+}
+
+} // namespace invivo::test
