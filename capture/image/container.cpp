@@ -2,8 +2,6 @@
 
 #include "capture/image/compression.h"
 
-#include <cstring>
-
 namespace invivo {
 namespace {
 
@@ -26,7 +24,7 @@ template <class T> void put(std::string &bytes, const T &value) {
 template <class T> bool take(std::string_view &bytes, T &value) {
   if (bytes.size() < sizeof value)
     return false;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char *>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return true;
 }

@@ -66,6 +66,13 @@ void unwind(Trace &trace) {
   invivoLeaveGuest();
 }
 
+void chargeTime(std::uint64_t microseconds) {
+  execution.microseconds += microseconds;
+  // The first tick can come at once.
+  if (execution.microseconds > timeoutMicroseconds + tickMicroseconds)
+    faultAt({.kind = Fault::Timeout});
+}
+
 [[noreturn]] void onBadAddress(const siginfo_t &info, greg_t *registers) {
   FaultDetails fault{.kind = Fault::Segv, .address = addressOf(info.si_addr)};
   if (info.si_code != SI_KERNEL)
@@ -93,10 +100,8 @@ void onSignal(int number, siginfo_t *info, void *context) {
   const RunnerScope scope;
   greg_t *registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
   if (number == SIGVTALRM) {
-    if (scope.interruptedGuest() &&
-        (execution.microseconds += tickMicroseconds) >
-            timeoutMicroseconds + tickMicroseconds)
-      faultAt({.kind = Fault::Timeout});
+    if (scope.interruptedGuest())
+      chargeTime(tickMicroseconds);
     return;
   }
   if (number == SIGSEGV && (registers[REG_ERR] & writeFault) &&
@@ -117,9 +122,7 @@ void onSignal(int number, siginfo_t *info, void *context) {
 
   switch (number) {
   case SIGSYS:
-    if ((execution.microseconds += systemCallMicroseconds) >
-        timeoutMicroseconds + tickMicroseconds)
-      faultAt({.kind = Fault::Timeout});
+    chargeTime(systemCallMicroseconds);
     registers[REG_RAX] = serveSystemCall(
         info->si_syscall,
         {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],

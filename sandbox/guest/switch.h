@@ -7,6 +7,7 @@ namespace invivo::sandbox {
 struct Trace;
 } // namespace invivo::sandbox
 
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): assembly has none.
 extern "C" {
 /// Read by the kernel at every system call: nonzero makes it a SIGSYS.
 extern volatile std::uint8_t invivoDispatchSelector;
@@ -26,3 +27,4 @@ extern const std::uint8_t invivoAfterTraceTrap[];
 void invivoSignalReturn();
 extern const std::uint8_t invivoAfterSignalReturn[];
 }
+// NOLINTEND(bugprone-dynamic-static-initializers)
