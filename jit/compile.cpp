@@ -143,6 +143,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
     addLineFlags(module, file);
   bindModule(module, bindings, entry, file);
   keepFaults(module);
+  narrowMaskedLoads(module);
   runPasses(module, *target, [&](PassBuilder &builder) {
     return optimisation(builder, flavour);
   });

@@ -23,6 +23,10 @@ void bindModule(llvm::Module &module, const std::vector<Binding> &bindings,
 /// undefined behaviour that they are.
 void keepFaults(llvm::Module &module);
 
+/// Before optimisation, which could merge them: loads whose high bytes are
+/// masked off at once read only the others.
+void narrowMaskedLoads(llvm::Module &module);
+
 /// After optimisation: pads and exports the globals that are left.
 void exportOwnGlobals(llvm::Module &module, CompiledFile &file);
 

@@ -194,6 +194,13 @@ TEST_CASE("code behind a computed goto is checked") {
 TEST_CASE("no_sanitize turns the checks off") {
   checkFault({"unsanitized.c", heapOverflow, {" in readWord "}});
 }
+TEST_CASE("bytes past the end count unless they are masked off") {
+  checkFault({"masked_overread.c",
+              heapOverflow,
+              {"READ of size"},
+              GENERATE("-DWORD=uint16_t -DBYTES=1", "-DWORD=uint32_t -DBYTES=3",
+                       "-DWORD=uint64_t -DBYTES=5")});
+}
 TEST_CASE("a null pointer is a segv") {
   checkFault({"null_pointer.c", "segv", {"READ memory access"}});
 }
