@@ -106,6 +106,18 @@ bool matchesExactly(const CapturedCall &call, Address start,
   return text && (size == text->size() || size == text->size() + 1);
 }
 
+/// Whether the four parameters from `at` on are an input, an output and two
+/// lengths. Each length then belongs to the pointer two places before it.
+bool listsSizesLast(const Signature &signature, std::size_t at) {
+  const std::vector<Parameter> &all = signature.parameters;
+  const auto isLength = [](const Parameter &parameter) {
+    return mayBeLength(parameter) && namesLength(parameter);
+  };
+  return at + 4 <= all.size() && mayBeData(all[at]) && all[at].pointsToConst &&
+         mayBeData(all[at + 1]) && !all[at + 1].pointsToConst &&
+         isLength(all[at + 2]) && isLength(all[at + 3]);
+}
+
 struct Pairing {
   std::size_t pointer = 0;
   std::size_t length = 0;
@@ -133,7 +145,10 @@ std::optional<Pairing> weighPairing(const Signature &signature,
   const bool exact = inSomeCall(matchesExactly);
   const bool bounded = std::ranges::count(pointer.boundedBy, lengthAt) > 0;
   const bool named = namesLength(length);
-  const bool follows = lengthAt == pointerAt + 1;
+  const bool sizesLast =
+      listsSizesLast(signature, pointerAt) ||
+      (pointerAt > 0 && listsSizesLast(signature, pointerAt - 1));
+  const bool follows = lengthAt == pointerAt + (sizesLast ? 2 : 1);
   const bool adjacent = follows || lengthAt + 1 == pointerAt;
   const bool namesake =
       pointer.name.size() > 1 && length.name.starts_with(pointer.name);

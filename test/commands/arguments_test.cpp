@@ -53,6 +53,11 @@ TEST_CASE("a string and a buffer are fuzzed together") {
   CHECK(!space.read(finding / "arguments/key").empty());
 }
 
+TEST_CASE("an input and an output pair with the sizes after them in order") {
+  const Workspace space("arguments");
+  checkOverread(space, "sizes_last.c", {"len(source) == packedSize"});
+}
+
 TEST_CASE("an input does not outgrow an output that has no size") {
   const Workspace space("arguments");
   captureParse(space, "output_buffer.c");
