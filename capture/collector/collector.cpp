@@ -156,10 +156,16 @@ std::string Collector::explainMiss(const std::string &request) const {
 Result<CaptureResult> Collector::finish(int hostStatus) && {
   CaptureResult result{.hostStatus = hostStatus,
                        .warnings = {problems.begin(), problems.end()}};
-  for (const Point &point : points)
-    if (point.snapshots > 0)
-      result.points.push_back(
-          {qualifiedName(point.id.linkageName), point.snapshots});
+  for (const Point &point : points) {
+    if (point.snapshots == 0)
+      continue;
+    const std::string name = qualifiedName(point.id.linkageName);
+    auto entry =
+        std::ranges::find(result.points, name, &CapturedPoint::function);
+    if (entry == result.points.end())
+      entry = result.points.insert(entry, {name});
+    entry->snapshots += point.snapshots;
+  }
   if (result.points.empty() && !problems.empty())
     return fail("{}", joined(result.warnings, "\n"));
   if (armings.empty())

@@ -18,6 +18,7 @@ struct CaptureOptions {
   std::function<int()> pendingSignal;
 };
 
+/// Overloads count as one.
 struct CapturedPoint {
   std::string function;
   unsigned snapshots = 0;

@@ -61,7 +61,10 @@ TEST_CASE(
                                        {"codec::Reader::feed", 2},
                                        {"Reader::feed(char const*)", 1},
                                        {"_ZN5codec6Reader4feedEPKcm", 1}}));
-  space.expect(0, captureInto + "--point '" + name + "' -- ./host");
+  CHECK_THAT(
+      space.expect(0, captureInto + "--point '" + name + "' -- ./host").err,
+      contains(fmt::format("saved {} of codec::Reader::feed in",
+                           overloads == 1 ? "1 call" : "2 calls")));
   CHECK(space.fuzz(0, "--runs 100")["points"].size() == overloads);
   CHECK(space.output("ls -d out/corpus/*/ | wc -l") ==
         fmt::format("{}\n", overloads));
