@@ -49,6 +49,10 @@ bool namesLength(const Parameter &parameter) {
           hasWord(parameter, {"n", "l", "count", "cnt", "num"}));
 }
 
+bool isNamedAfter(const Parameter &length, const Parameter &pointer) {
+  return pointer.name.size() > 1 && length.name.starts_with(pointer.name);
+}
+
 bool mayBeLength(const Parameter &parameter) {
   return parameter.kind == ParameterKind::Integer &&
          !namesPosition(parameter) &&
@@ -107,7 +111,7 @@ bool matchesExactly(const CapturedCall &call, Address start,
 }
 
 /// Whether the four parameters from `at` on are an input, an output and two
-/// lengths. Each length then belongs to the pointer two places before it.
+/// lengths whose names allow that each belongs to the pointer two places back.
 bool listsSizesLast(const Signature &signature, std::size_t at) {
   const std::vector<Parameter> &all = signature.parameters;
   const auto isLength = [](const Parameter &parameter) {
@@ -115,7 +119,8 @@ bool listsSizesLast(const Signature &signature, std::size_t at) {
   };
   return at + 4 <= all.size() && mayBeData(all[at]) && all[at].pointsToConst &&
          mayBeData(all[at + 1]) && !all[at + 1].pointsToConst &&
-         isLength(all[at + 2]) && isLength(all[at + 3]);
+         isLength(all[at + 2]) && isLength(all[at + 3]) &&
+         !isNamedAfter(all[at + 2], all[at + 1]);
 }
 
 struct Pairing {
@@ -150,8 +155,7 @@ std::optional<Pairing> weighPairing(const Signature &signature,
       (pointerAt > 0 && listsSizesLast(signature, pointerAt - 1));
   const bool follows = lengthAt == pointerAt + (sizesLast ? 2 : 1);
   const bool adjacent = follows || lengthAt + 1 == pointerAt;
-  const bool namesake =
-      pointer.name.size() > 1 && length.name.starts_with(pointer.name);
+  const bool namesake = isNamedAfter(length, pointer);
   // A C string has a length of its own, so a number beside it needs more than
   // a plausible type before it overrules that.
   const bool isTerminatedText =
@@ -165,7 +169,10 @@ std::optional<Pairing> weighPairing(const Signature &signature,
   const int score = 4 * (exact + namesake) + 3 * (bounded + named) +
                     2 * follows + adjacent + length.isSizeType +
                     pointer.pointsToConst;
-  return Pairing{pointerAt, lengthAt, score, !declared && !(exact && bounded)};
+  // With the sizes last, the input may as well be a string that has none.
+  const bool isSure =
+      (declared && (namesake || !sizesLast)) || (exact && bounded);
+  return Pairing{pointerAt, lengthAt, score, !isSure};
 }
 
 /// Each pointer and each length is used once, on the best evidence first.

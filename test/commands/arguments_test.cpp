@@ -58,6 +58,18 @@ TEST_CASE("an input and an output pair with the sizes after them in order") {
   checkOverread(space, "sizes_last.c", {"len(source) == packedSize"});
 }
 
+TEST_CASE("a size that is named after the output is not the input's") {
+  const Workspace space("arguments");
+  checkOverread(space, "output_size_first.c", {"string(key)"});
+}
+
+TEST_CASE("a wrong pairing by order alone is not a finding") {
+  const Workspace space("arguments");
+  captureParse(space, "-DoutSize=size output_size_first.c");
+  CHECK_THAT(space.expect(2, "invivo-jit-fuzz image.ivi --runs 100 -o out").err,
+             contains("guess may be wrong"));
+}
+
 TEST_CASE("an input does not outgrow an output that has no size") {
   const Workspace space("arguments");
   captureParse(space, "output_buffer.c");
