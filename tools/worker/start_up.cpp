@@ -34,7 +34,7 @@ AddressRange firstStack() {
 
 void runOnOwnStack(char **arguments, void (*body)()) {
   if (arguments[1])
-    attempt = std::atoi(arguments[1]);
+    attempt = std::stoi(arguments[1]);
   static std::vector<char *> environment;
   for (char **entry = environ; *entry; ++entry)
     environment.push_back(strdup(*entry));
