@@ -1,7 +1,7 @@
 add_library(invivo_image STATIC
   image/compression.cpp image/container.cpp image/cpu.cpp image/files.cpp
   image/image.cpp image/image_writer.cpp image/native_symbols.cpp
-  image/snapshot_call.cpp)
+  image/snapshot_call.cpp image/surroundings.cpp)
 target_link_libraries(invivo_image
   PUBLIC capture_headers invivo_typesys cereal::cereal
   PRIVATE ${ZSTD_LIBRARY} ${XXHASH_LIBRARY})
@@ -13,13 +13,15 @@ target_link_libraries(invivo_ir PUBLIC capture_headers llvm_headers)
 # Clang, which loads it, supplies LLVM and itself.
 add_library(invivo_pass MODULE
   pass/address_rows.cpp pass/entry_check.cpp pass/file_record.cpp
-  pass/frontend.cpp pass/plugin.cpp pass/references.cpp pass/row_groups.cpp)
+  pass/frontend.cpp pass/plugin.cpp pass/references.cpp pass/row_groups.cpp
+  pass/sanitizer_calls.cpp)
 target_link_libraries(invivo_pass PRIVATE invivo_ir invivo_image)
 target_link_options(invivo_pass PRIVATE LINKER:--exclude-libs,ALL)
 
 add_library(invivo_runtime MODULE
-  runtime/arena.cpp runtime/channel.cpp runtime/malloc.cpp runtime/points.cpp
-  runtime/point_entry.S runtime/snapshot.cpp)
+  runtime/arena.cpp runtime/channel.cpp runtime/malloc.cpp
+  runtime/manual_poison.cpp runtime/points.cpp runtime/point_entry.S
+  runtime/snapshot.cpp runtime/watch.cpp)
 invivo_restrict(invivo_runtime)
 target_compile_options(invivo_runtime PRIVATE
   -fno-builtin -falign-functions=16 -ftls-model=initial-exec)
@@ -36,7 +38,10 @@ install(TARGETS invivo_pass invivo_runtime DESTINATION ${INVIVO_HELPER_DIR})
 
 add_library(invivo_collector STATIC
   collector/collector.cpp collector/connection.cpp collector/elf_file.cpp
+  collector/file_recorder.cpp collector/file_tree.cpp collector/file_watcher.cpp
   collector/function_names.cpp collector/host_diagnosis.cpp
-  collector/process_memory.cpp collector/row_finder.cpp
+  collector/input_relay.cpp collector/process_memory.cpp
+  collector/process_state.cpp collector/row_finder.cpp
   collector/snapshot_reader.cpp collector/subprocess.cpp)
-target_link_libraries(invivo_collector PUBLIC invivo_image PRIVATE llvm_library)
+target_link_libraries(invivo_collector
+  PUBLIC invivo_image PRIVATE llvm_library Threads::Threads)

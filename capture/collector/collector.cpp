@@ -13,6 +13,7 @@
 #include "typesys/support/version.h"
 
 #include <poll.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -33,8 +34,8 @@ struct Point {
 
 class Collector {
 public:
-  explicit Collector(const CaptureOptions &options)
-      : options(options),
+  Collector(const CaptureOptions &options, InputRelay &input)
+      : options(options), recorder(options.fileMegabytes * megabyte, input),
         writer({std::string(toolVersion), options.command, currentCpu()}) {}
 
   void serve(const Connection &connection);
@@ -47,8 +48,10 @@ private:
   std::string explainMiss(const std::string &request) const;
 
   const CaptureOptions &options;
+  FileRecorder recorder;
+  FileWatcher watcher{recorder};
   ImageWriter writer;
-  SnapshotReader reader{writer};
+  SnapshotReader reader{writer, recorder, watcher};
   std::vector<Point> points;
   std::set<std::string> functionNames;
   /// By the manifest's content: a test suite loads one file many times.
@@ -178,6 +181,9 @@ Result<CaptureResult> Collector::finish(int hostStatus) && {
       result.warnings.push_back(explainMiss(request));
   if (result.points.empty())
     return fail("{}", joined(result.warnings, "\n"));
+  watcher.stop();
+  std::ranges::move(recorder.finish(hostStatus, writer),
+                    std::back_inserter(result.warnings));
   result.imageSize = INVIVO_TRY(std::move(writer).write(options.image));
   return result;
 }
@@ -211,12 +217,17 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
   std::optional<TemporaryFolder> scratch;
   const std::string preload =
       INVIVO_TRY(preloadList(options.runtimeLibrary, scratch));
+  InputRelay input(options.fileMegabytes * megabyte);
+  std::map<int, int> descriptors;
+  if (input.hostsEnd() >= 0)
+    descriptors[STDIN_FILENO] = input.hostsEnd();
   Subprocess host = INVIVO_TRY(Subprocess::start(
       {.command = options.command,
        .environment = {{"LD_PRELOAD", preload},
-                       {protocol::socketVariable, listener.name()}}}));
+                       {protocol::socketVariable, listener.name()}},
+       .descriptors = descriptors}));
 
-  Collector collector(options);
+  Collector collector(options, input);
   for (;;) {
     constexpr int pollMilliseconds = 100;
     std::array<pollfd, 2> events = {

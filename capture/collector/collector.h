@@ -12,6 +12,8 @@ struct CaptureOptions {
   std::vector<std::string> command;
   std::vector<std::string> points;
   unsigned callsPerPoint = 3;
+  /// On the content of all saved files together.
+  std::uint64_t fileMegabytes = 256;
   Path image;
   Path runtimeLibrary;
   /// Polled while the host runs: a signal to pass on to it, or 0.

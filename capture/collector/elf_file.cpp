@@ -1,5 +1,6 @@
 #include "capture/collector/elf_file.h"
 
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -81,6 +82,11 @@ std::optional<ElfFile> readElf(const std::string &path) {
   return buffer ? parseElf((*buffer)->getBuffer()) : std::nullopt;
 }
 
+struct NativeSymbolizer::LineTables {
+  object::OwningBinary<object::ObjectFile> file;
+  std::unique_ptr<DWARFContext> dwarf;
+};
+
 NativeSymbolizer::NativeSymbolizer() {
   symbolize::LLVMSymbolizer::Options options;
   options.Demangle = false;
@@ -109,6 +115,38 @@ std::vector<StackFrame> NativeSymbolizer::symbolize(const LoadedModule &module,
     frames[i].column = line.Column;
   }
   return frames;
+}
+
+void NativeSymbolizer::addLines(const LoadedModule &module,
+                                const ElfSymbol &function,
+                                Surroundings &surroundings) {
+  std::unique_ptr<LineTables> &tables = lineTables[module.path];
+  if (!tables) {
+    tables = std::make_unique<LineTables>(LineTables{
+        orDefault(object::ObjectFile::createObjectFile(module.path))});
+    if (const object::ObjectFile *file = tables->file.getBinary())
+      tables->dwarf = DWARFContext::create(*file);
+  }
+  if (!tables->dwarf)
+    return;
+  std::vector<std::string> &files = surroundings.lineFiles;
+  for (const auto &[offset, line] : tables->dwarf->getLineInfoForAddressRange(
+           {function.offset}, function.size,
+           DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath)) {
+    if (line.Line == 0)
+      continue;
+    const std::string path =
+        std::filesystem::path(line.FileName).lexically_normal();
+    const std::uint32_t file = std::ranges::find(files, path) - files.begin();
+    if (file == files.size())
+      files.push_back(path);
+    // Of several rows for one address, the last holds.
+    if (!surroundings.lines.empty() &&
+        surroundings.lines.back().address == module.base + offset)
+      surroundings.lines.pop_back();
+    surroundings.lines.push_back({module.base + offset, file, line.Line});
+  }
+  surroundings.lines.push_back({module.base + function.offset + function.size});
 }
 
 } // namespace invivo

@@ -1,7 +1,7 @@
 // What the collector reads from programs and libraries while they still exist.
 #pragma once
 
-#include "capture/image/snapshot.h"
+#include "capture/image/surroundings.h"
 
 #include <memory>
 #include <optional>
@@ -33,8 +33,14 @@ public:
   /// The frames of one address, the innermost inlined one first.
   std::vector<StackFrame> symbolize(const LoadedModule &module,
                                     Address address);
+  /// Appends the line table of one of the module's functions.
+  void addLines(const LoadedModule &module, const ElfSymbol &function,
+                Surroundings &surroundings);
 
 private:
+  struct LineTables;
+
+  std::map<std::string, std::unique_ptr<LineTables>> lineTables;
   std::unique_ptr<llvm::symbolize::LLVMSymbolizer> symbolizer;
 };
 

@@ -1,60 +1,19 @@
 #include "capture/collector/snapshot_reader.h"
 
+#include "capture/collector/process_state.h"
 #include "capture/collector/row_finder.h"
 #include "capture/image/compression.h"
 #include "capture/pass/manifest.h"
 #include "capture/runtime/protocol.h"
 
 #include <link.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <chrono>
-#include <fstream>
+#include <set>
 
 namespace invivo {
 namespace {
 
 namespace fs = std::filesystem;
-
-template <class Clock> std::uint64_t nanosecondsNow() {
-  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
-}
-
-std::vector<Descriptor> readDescriptors(const Path &process) {
-  std::vector<Descriptor> descriptors;
-  std::error_code ignored;
-  for (const auto &entry : fs::directory_iterator(process / "fd", ignored)) {
-    const Path number = entry.path().filename();
-    Descriptor descriptor{.number = std::stoi(number),
-                          .target = fs::read_symlink(entry, ignored)};
-    struct stat status{};
-    stat(entry.path().c_str(), &status);
-    descriptor.mode = status.st_mode;
-    std::string label;
-    std::ifstream(process / "fdinfo" / number) >> label >> descriptor.offset >>
-        label >> std::oct >> descriptor.flags;
-    descriptors.push_back(std::move(descriptor));
-  }
-  return descriptors;
-}
-
-/// Done while the calling thread waits: a forked child shares file offsets.
-ProcessState readProcessState(int processId) {
-  const Path process = fmt::format("/proc/{}", processId);
-  std::error_code ignored;
-  ProcessState state{
-      .workingFolder = fs::read_symlink(process / "cwd", ignored),
-      .descriptors = readDescriptors(process),
-      .userId = geteuid(),
-      .groupId = getegid(),
-      .realNanoseconds = nanosecondsNow<std::chrono::system_clock>(),
-      .monotonicNanoseconds = nanosecondsNow<std::chrono::steady_clock>()};
-  std::ifstream command(process / "cmdline");
-  for (std::string word; std::getline(command, word, '\0');)
-    state.command.push_back(word);
-  return state;
-}
 
 Result<Address> invoke(const Connection &connection, Address function) {
   INVIVO_TRY(connection.send(
@@ -62,7 +21,8 @@ Result<Address> invoke(const Connection &connection, Address function) {
   return connection.receive<Address>();
 }
 
-Result<> readHeap(const Connection &connection, Snapshot &snapshot) {
+Result<> readHeap(const Connection &connection, Snapshot &snapshot,
+                  std::vector<AddressRange> &poisoned) {
   using Kind = protocol::HeapEntry::Kind;
   INVIVO_TRY(
       connection.send(protocol::Request{protocol::Request::Kind::WalkHeap, 0}));
@@ -71,11 +31,11 @@ Result<> readHeap(const Connection &connection, Snapshot &snapshot) {
         INVIVO_TRY(connection.receive<protocol::HeapEntry>());
     if (kind == Kind::End)
       break;
-    if (kind == Kind::Region)
-      snapshot.heapRegions.push_back(
-          {block.address, block.address + block.size});
-    else
+    if (kind == Kind::Block)
       snapshot.heapBlocks.push_back(block);
+    else
+      (kind == Kind::Region ? snapshot.heapRegions : poisoned)
+          .push_back({block.address, block.address + block.size});
   }
   std::ranges::sort(snapshot.heapRegions, {}, &AddressRange::begin);
   std::ranges::sort(snapshot.heapBlocks, {}, &HeapBlock::address);
@@ -96,6 +56,7 @@ struct SnapshotReader::Host {
   ProcessMemory memory;
   protocol::CallState state;
   Snapshot snapshot;
+  Surroundings surroundings;
   /// Stored as source files, so not again as pages.
   std::vector<AddressRange> bitcode;
   std::string pointName;
@@ -232,12 +193,47 @@ void SnapshotReader::addCallers(Host &host) {
     callers.erase(callers.begin());
 }
 
+/// These functions resume as native code, when their files may be gone.
+void SnapshotReader::addLiveLines(Host &host) {
+  const Snapshot &snapshot = host.snapshot;
+  std::set<Address> done;
+  for (const StackFrame &caller : snapshot.callers) {
+    const auto module = moduleHolding(snapshot, caller.address);
+    if (caller.file.empty() ||
+        std::ranges::count(snapshot.files, module - snapshot.modules.begin(),
+                           &LoadedFile::module) == 0)
+      continue;
+    const ElfFile &file =
+        elfFileOf(*snapshot.mappingAt(caller.address), host.memory);
+    for (const ElfSymbol &symbol : file.table.symbols)
+      if (caller.moduleOffset - symbol.offset < symbol.size &&
+          done.insert(module->base + symbol.offset).second)
+        symbolizer.addLines(*module, symbol, host.surroundings);
+  }
+  // The end of one function can be the start of the next.
+  std::ranges::sort(host.surroundings.lines, {}, [](const LineRow &row) {
+    return std::pair(row.address, row.file != noIndex);
+  });
+}
+
+Result<> SnapshotReader::receiveWatch(const Connection &connection) {
+  const auto state = INVIVO_TRY(connection.receive<protocol::WatchState>());
+  if (state == protocol::WatchState::Started)
+    watcher.add(std::move(INVIVO_TRY(connection.receiveDescriptors(1))[0]));
+  if (state == protocol::WatchState::Unavailable)
+    recorder.noteUnwatched();
+  return {};
+}
+
 Result<> SnapshotReader::read(const Connection &connection) {
   ProcessState process = readProcessState(connection.peerProcess());
   INVIVO_TRY(connection.send(std::uint32_t{1}));
-  ProcessMemory memory(INVIVO_TRY(connection.receiveDescriptors()));
+  INVIVO_TRY(receiveWatch(connection));
+  ProcessMemory memory(
+      INVIVO_TRY(connection.receiveDescriptors(protocol::descriptorCount)));
   const auto state = INVIVO_TRY(connection.receive<protocol::CallState>());
   Host host{connection, std::move(memory), state};
+  describeSystem(connection.peerProcess(), host.surroundings);
 
   process.signals = state.signals;
   process.processId = state.processId;
@@ -261,9 +257,10 @@ Result<> SnapshotReader::read(const Connection &connection) {
     return fail("the call came after its file's destructors had run; choose "
                 "an earlier call");
   addCallers(host);
+  addLiveLines(host);
 
   // Only now: finding thread-locals may have allocated them.
-  INVIVO_TRY(readHeap(connection, snapshot));
+  INVIVO_TRY(readHeap(connection, snapshot, host.surroundings.poisoned));
   addHeapCalls(snapshot);
   snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
   INVIVO_TRY(host.memory.savePages(snapshot.mappings, host.bitcode, writer));
@@ -271,6 +268,8 @@ Result<> SnapshotReader::read(const Connection &connection) {
   if (host.memory.read<FileTable>(state.pointTable).version == 0)
     return fail("the host was killed while it was being saved; run it again");
   writer.addSnapshot(snapshot);
+  recorder.addSnapshot(connection.peerProcess(), snapshot,
+                       std::move(host.surroundings));
   return {};
 }
 

@@ -3,6 +3,7 @@
 
 #include "capture/collector/connection.h"
 #include "capture/collector/elf_file.h"
+#include "capture/collector/file_watcher.h"
 #include "capture/collector/process_memory.h"
 #include "capture/pass/file_table.h"
 
@@ -13,7 +14,9 @@ Result<Manifest> parseManifest(std::string_view compressed);
 
 class SnapshotReader {
 public:
-  explicit SnapshotReader(ImageWriter &writer) : writer(writer) {}
+  SnapshotReader(ImageWriter &writer, FileRecorder &recorder,
+                 FileWatcher &watcher)
+      : writer(writer), recorder(recorder), watcher(watcher) {}
 
   /// Accepts the call that the runtime has just offered.
   Result<> read(const Connection &connection);
@@ -28,8 +31,12 @@ private:
                                        Address returnAddress);
   void addCallers(Host &host);
   void addHeapCalls(Snapshot &snapshot);
+  void addLiveLines(Host &host);
+  Result<> receiveWatch(const Connection &connection);
 
   ImageWriter &writer;
+  FileRecorder &recorder;
+  FileWatcher &watcher;
   NativeSymbolizer symbolizer;
   /// By path and time of change.
   std::map<std::string, ElfFile> elfFiles;

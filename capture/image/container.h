@@ -17,6 +17,8 @@ enum class SectionType : std::uint32_t {
   SourceFile = 3,
   SymbolTable = 4,
   Snapshot = 5,
+  FileContent = 6,
+  Surroundings = 7,
 };
 
 inline constexpr std::uint32_t containerVersion = 1;

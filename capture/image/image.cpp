@@ -70,7 +70,7 @@ Result<> Image::load(std::string_view bytes) {
   const Container container = INVIVO_TRY(parseContainer(bytes));
   id = fmt::format("{:016x}", container.checksum);
   for (const Section &section : container.sections) {
-    if (section.version != 1 || section.type > SectionType::Snapshot) {
+    if (section.version != 1 || section.type > SectionType::Surroundings) {
       if (section.isOptional)
         continue;
       return tooNew(fmt::format("section of type {}, version {}",
@@ -99,17 +99,26 @@ Result<> Image::load(std::string_view bytes) {
     case SectionType::Snapshot:
       INVIVO_TRY(unpack(section, snapshots.emplace_back()));
       break;
+    case SectionType::FileContent:
+      contentSections.push_back(section.payload);
+      break;
+    case SectionType::Surroundings:
+      INVIVO_TRY(unpack(section, surroundings.emplace_back()));
+      break;
     case SectionType::End:
       break;
     }
   }
   if (snapshots.empty())
     return malformed("it holds no snapshot");
+  for (std::size_t i = surroundings.size(); i < snapshots.size(); ++i)
+    surroundings.push_back(bareSurroundings(snapshots[i].process));
   for (const Snapshot &snapshot : snapshots) {
     if (snapshot.runtimeInterface > currentRuntimeInterface)
       return tooNew(
           fmt::format("runtime interface {}", snapshot.runtimeInterface));
-    if (!hasValidIndexes(snapshot))
+    if (!hasValidIndexes(snapshot) ||
+        !hasValidIndexes(surroundingsOf(snapshot)))
       return malformed("a snapshot refers to something that is missing");
   }
   return {};
@@ -135,6 +144,38 @@ bool Image::hasValidIndexes(const Snapshot &snapshot) const {
          snapshot.mappingAt(snapshot.registers.rsp) &&
          snapshot.pointFile < snapshot.files.size() &&
          snapshot.pointFunction < pointSource(snapshot).functions.size();
+}
+
+bool Image::hasValidIndexes(const Surroundings &saved) const {
+  using std::ranges::all_of;
+  const auto isWithin = [](std::uint32_t index, const auto &list) {
+    return index == noIndex || index < list.size();
+  };
+  const auto validNode = [&](const SavedNode &node) {
+    return isWithin(node.content, contentSections) &&
+           all_of(node.entries, [&](const SavedEntry &entry) {
+             return isWithin(entry.node, saved.nodes);
+           });
+  };
+  return saved.workingFolder < saved.nodes.size() &&
+         all_of(saved.nodes, validNode) &&
+         all_of(
+             saved.descriptors,
+             [&](const SavedDescriptor &descriptor) {
+               return descriptor.node < saved.nodes.size();
+             }) &&
+         all_of(
+             saved.lines,
+             [&](const LineRow &row) {
+               return isWithin(row.file, saved.lineFiles);
+             });
+}
+
+std::string Image::contentOf(const SavedNode &node) const {
+  auto content = decompress(contentSections.at(node.content));
+  Ensures(content.has_value());
+  content->erase(0, node.skipped);
+  return std::move(*content);
 }
 
 std::string_view Image::page(std::uint64_t index) const {

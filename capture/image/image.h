@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capture/image/files.h"
-#include "capture/image/snapshot.h"
+#include "capture/image/surroundings.h"
 #include "typesys/plan.h"
 
 #include <memory>
@@ -23,6 +23,13 @@ public:
   std::vector<SymbolTable> symbolTables;
   std::vector<Snapshot> snapshots;
 
+  /// `snapshot` is one of `snapshots`.
+  const Surroundings &surroundingsOf(const Snapshot &snapshot) const {
+    return surroundings[&snapshot - snapshots.data()];
+  }
+  /// Of a node whose content was saved.
+  std::string contentOf(const SavedNode &node) const;
+
   /// Valid until the next call. Not for two threads at once.
   std::string_view page(std::uint64_t index) const;
 
@@ -40,8 +47,11 @@ public:
 private:
   Result<> load(std::string_view bytes);
   bool hasValidIndexes(const Snapshot &snapshot) const;
+  bool hasValidIndexes(const Surroundings &saved) const;
 
   std::shared_ptr<const void> mappedFile;
+  std::vector<Surroundings> surroundings;
+  std::vector<std::string_view> contentSections;
   std::vector<std::string_view> pageSections;
   std::uint64_t pageCount = 0;
   mutable std::map<std::uint64_t, std::string> unpackedSections;

@@ -47,6 +47,14 @@ void ImageWriter::addSnapshot(const Snapshot &snapshot) {
   append(SectionType::Snapshot, toBytes(snapshot));
 }
 
+void ImageWriter::addFileContent(std::string_view content) {
+  append(SectionType::FileContent, content);
+}
+
+void ImageWriter::addSurroundings(const Surroundings &surroundings) {
+  append(SectionType::Surroundings, toBytes(surroundings));
+}
+
 Result<std::uint64_t> ImageWriter::write(const Path &path) && {
   if (!pendingPages.empty())
     append(SectionType::Pages, pendingPages);

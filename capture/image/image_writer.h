@@ -3,7 +3,7 @@
 
 #include "capture/image/container.h"
 #include "capture/image/files.h"
-#include "capture/image/snapshot.h"
+#include "capture/image/surroundings.h"
 
 #include <unordered_map>
 
@@ -18,6 +18,10 @@ public:
   std::uint32_t addSourceFile(const SourceFile &file);
   std::uint32_t addSymbolTable(const SymbolTable &table);
   void addSnapshot(const Snapshot &snapshot);
+  /// Numbered in the order in which they are added.
+  void addFileContent(std::string_view content);
+  /// One for each snapshot, in their order.
+  void addSurroundings(const Surroundings &surroundings);
 
   /// Returns the file's size.
   Result<std::uint64_t> write(const Path &path) &&;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capture/image/archive.h"
-#include "capture/image/snapshot.h"
+#include "capture/image/surroundings.h"
 
 namespace invivo {
 
@@ -39,6 +39,18 @@ INVIVO_FIELDS(Snapshot, v.registers, v.pointFile, v.pointFunction,
               v.runtimeInterface, v.callers, v.process, v.mappings,
               v.heapRegions, v.heapBlocks, v.heapCalls, v.modules, v.files,
               v.resolved)
+INVIVO_FIELDS(FileStatus, v.device, v.inode, v.mode, v.links, v.user, v.group,
+              v.specialDevice, v.size, v.blockSize, v.modifiedSeconds,
+              v.modifiedNanoseconds)
+INVIVO_FIELDS(SavedEntry, v.name, v.node)
+INVIVO_FIELDS(SavedNode, v.status, v.linkTarget, v.content, v.skipped,
+              v.isComplete, v.entries)
+INVIVO_FIELDS(SavedDescriptor, v.number, v.node, v.original, v.flags, v.offset)
+INVIVO_FIELDS(LineRow, v.address, v.file, v.line)
+INVIVO_FIELDS(Surroundings, v.nodes, v.workingFolder, v.descriptors,
+              v.fileModeMask, v.parentId, v.processGroup, v.session, v.threads,
+              v.processors, v.systemNames, v.resourceLimits, v.hostStatus,
+              v.poisoned, v.lines, v.lineFiles)
 INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
 INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
 

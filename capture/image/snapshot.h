@@ -210,10 +210,11 @@ struct ImageInfo {
   CpuRequirements cpu;
 };
 
-/// The only version so far of the interface to the runtime inside a snapshot:
-/// it exports malloc, free, calloc, realloc, reallocarray, memalign,
-/// aligned_alloc, posix_memalign, valloc, pvalloc and malloc_usable_size, each
-/// with 16 bytes at its entry that may be overwritten.
-inline constexpr std::uint32_t currentRuntimeInterface = 1;
+/// The version of the interface to the runtime inside a snapshot. In 1 it
+/// exports malloc, free, calloc, realloc, reallocarray, memalign,
+/// aligned_alloc, posix_memalign, valloc, pvalloc, malloc_usable_size and the
+/// two functions that register files, each with 16 bytes at its entry that may
+/// be overwritten. 2 adds the function that takes manual poisoning.
+inline constexpr std::uint32_t currentRuntimeInterface = 2;
 
 } // namespace invivo

@@ -5,6 +5,7 @@
 #include "capture/pass/file_table.h"
 #include "capture/pass/frontend.h"
 #include "capture/pass/manifest.h"
+#include "capture/pass/sanitizer_calls.h"
 #include "capture/pass/source_path.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -125,6 +126,7 @@ FileRecord::FileRecord(Module &module)
   for (std::size_t i = 0; i < functions.size(); ++i)
     if (needsEarlyCheck(*cast<Function>(bodies[i])))
       addCheck(i, DefinedFunction::Check::EveryCall);
+  standInForSanitizerCalls(module);
   keepRequestedDebugInfo(module);
 }
 

@@ -5,6 +5,8 @@
 
 #include "typesys/support/address.h"
 
+#include <array>
+
 namespace invivo {
 
 inline constexpr std::uint32_t fileTableVersion = 1;
@@ -12,6 +14,31 @@ inline constexpr std::uint32_t fileTableVersion = 1;
 /// Both take a FileTable and are weak references, null in an ordinary run.
 #define INVIVO_REGISTER_SYMBOL "__invivo_register_file"
 #define INVIVO_UNREGISTER_SYMBOL "__invivo_unregister_file"
+
+/// `Address (PoisonRequest, Address start, size_t size)`, also weak. Native
+/// code calls it in place of AddressSanitizer's manual poisoning.
+#define INVIVO_POISON_SYMBOL "__invivo_poison"
+
+enum class PoisonRequest : std::uint32_t {
+  Poison = 0,
+  Unpoison = 1,
+  /// Returns the first poisoned byte, or 0.
+  Find = 2,
+};
+
+/// The rest of that interface which programs use. Each returns 0, if anything.
+inline constexpr std::array ignoredSanitizerCalls = {
+    "__sanitizer_annotate_contiguous_container",
+    "__sanitizer_start_switch_fiber",
+    "__sanitizer_finish_switch_fiber",
+    "__sanitizer_print_stack_trace",
+    "__lsan_ignore_object",
+    "__lsan_disable",
+    "__lsan_enable",
+    "__lsan_register_root_region",
+    "__lsan_unregister_root_region",
+    "__lsan_do_leak_check",
+    "__lsan_do_recoverable_leak_check"};
 
 /// Marks the functions in the saved bitcode that the JIT must not check.
 inline constexpr const char *unsanitizedAttribute = "invivo-no-sanitize";

@@ -3,6 +3,7 @@
 // from the blocks, where a host's small overflows cannot reach them.
 #include "capture/runtime/arena.h"
 
+#include "capture/runtime/manual_poison.h"
 #include "capture/runtime/size_classes.h"
 #include "capture/runtime/spin_lock.h"
 
@@ -219,6 +220,7 @@ bool release(Address address, Address caller) {
     return false;
   chunk->block.state = HeapBlock::State::Freed;
   chunk->block.freedBy = caller;
+  forgetPoison({address, address + chunk->block.size});
   chunk->next = nullptr;
   const Segment *segment = segmentOf(chunk);
   if (segment->isLarge())
@@ -241,6 +243,7 @@ bool resizeInPlace(Address address, std::uint64_t size) {
   if (address + size + redZoneFor(size) >
       segment->startOf(*chunk) + segment->stride)
     return false;
+  forgetPoison({address, address + chunk->block.size});
   chunk->block.size = size;
   return true;
 }

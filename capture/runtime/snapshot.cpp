@@ -2,7 +2,9 @@
 
 #include "capture/runtime/arena.h"
 #include "capture/runtime/channel.h"
+#include "capture/runtime/manual_poison.h"
 #include "capture/runtime/spin_lock.h"
+#include "capture/runtime/watch.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -86,6 +88,7 @@ struct HeapSender {
     while (channel.receive(request)) {
       if (request.kind == protocol::Request::Kind::WalkHeap) {
         HeapSender sender{channel};
+        walkPoison(HeapSender::add, &sender);
         walkHeap(HeapSender::add, &sender);
         continue;
       }
@@ -129,6 +132,7 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
   if (channel.send(protocol::Greeting{.kind = protocol::Greeting::Kind::Call,
                                       .point = slot.arming.point}) &&
       channel.receive(isWanted) && isWanted != 0) {
+    startWatch(channel);
     stateLock.lock();
     state.firstTable = firstTable;
     state.collectorDescriptor = channel.descriptor();

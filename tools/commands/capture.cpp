@@ -16,7 +16,7 @@ void defineOptions(CLI::App &app, CaptureOptions &options) {
   app.description(
       "Runs a program built with invivo-cc, and saves it into an "
       "image at the first\ncalls of each point. The image holds the "
-      "program's memory and environment.");
+      "program's memory and environment,\nand the files that it uses.");
   app.footer("Exits with the program's status, or with 125 if invivo failed or "
              "no point was\nreached.\n\nExample:\n  invivo-capture -o exif.ivi "
              "--point exif_data_load_data -- ./test-parse photo.jpg");
@@ -32,6 +32,10 @@ void defineOptions(CLI::App &app, CaptureOptions &options) {
                  "Snapshots to keep for each point (default: 3)")
       ->type_name("N")
       ->check(console::numberFrom(1, 10'000));
+  app.add_option("--file-limit", options.fileMegabytes,
+                 "How much of the program's files to save (default: 256)")
+      ->type_name("MB")
+      ->check(console::numberFrom(0, 8000));
   app.add_option("host", options.command,
                  "The program and its arguments, after --")
       ->type_name("")

@@ -1,0 +1,218 @@
+#include "capture/collector/file_recorder.h"
+
+#include "capture/image/compression.h"
+#include "typesys/support/text.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/kcmp.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace invivo {
+namespace {
+
+/// The offset of a folder is the file system's own mark, not a count.
+std::uint64_t entriesAfter(const Path &path, std::uint64_t offset) {
+  DIR *folder = opendir(path.c_str());
+  if (!folder)
+    return 0;
+  seekdir(folder, static_cast<long>(offset));
+  std::uint64_t count = 0;
+  while (readdir(folder))
+    ++count;
+  closedir(folder);
+  return count;
+}
+
+FileDescriptor openToRead(const Path &path) {
+  return FileDescriptor(
+      open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+}
+
+} // namespace
+
+std::uint32_t FileRecorder::saveBytes(std::string bytes,
+                                      const std::string &name) {
+  const std::string id = contentId(bytes);
+  if (const auto known = contentsById.find(id); known != contentsById.end())
+    return known->second;
+  if (savedBytes + bytes.size() > limit) {
+    overLimit.insert(name);
+    return noIndex;
+  }
+  savedBytes += bytes.size();
+  contents.push_back(std::move(bytes));
+  return contentsById[id] = contents.size() - 1;
+}
+
+std::uint32_t FileRecorder::saveFile(const Path &path,
+                                     const std::string &name) {
+  const FileDescriptor file = openToRead(path);
+  if (auto bytes = readAll(file.get(), path, limit))
+    return saveBytes(std::move(*bytes), name);
+  if (statusOf(path, true).value_or(FileStatus()).size > limit)
+    overLimit.insert(name);
+  return noIndex;
+}
+
+void FileRecorder::record(const Trees &trees, int processId, const Path &path,
+                          Use use) {
+  const PathWalk walk = walkPath(path, processId);
+  std::optional<std::vector<PathStep>> listing;
+  std::optional<std::uint32_t> content;
+  for (FileTree *tree : trees) {
+    for (const PathStep &step : walk.steps)
+      tree->add(step);
+    if (!walk.found || use == Use::Look)
+      continue;
+    const FileStatus &status = *walk.found;
+    const std::uint32_t node = tree->find(status);
+    // Removing one name leaves the content to the others, or to a link's
+    // target.
+    const bool survives =
+        use == Use::Destroy && S_ISREG(status.mode) &&
+        (status.links > 1 ||
+         S_ISLNK(statusOf(path, false).value_or(status).mode));
+    if (node == noIndex || !tree->settle(node))
+      continue;
+    if (S_ISDIR(status.mode)) {
+      if (!listing)
+        listing = listFolder(walk.path, status);
+      tree->addListing(status, *listing);
+    } else if (S_ISREG(status.mode) && (use != Use::Destroy || survives)) {
+      if (!content)
+        content = saveFile(walk.path, walk.path);
+      tree->saved.nodes[node].content = *content;
+    }
+  }
+}
+
+/// Copies what waits in a pipe without taking it.
+void FileRecorder::addPipeContent(FileTree &tree, std::uint32_t node,
+                                  const Path &path) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    return;
+  const FileDescriptor copy(ends[0]);
+  tee(openToRead(path).get(), FileDescriptor(ends[1]).get(), megabyte,
+      SPLICE_F_NONBLOCK);
+  tree.saved.nodes[node].content =
+      saveBytes(readAll(copy.get(), path, megabyte).value_or(""), "a pipe");
+}
+
+void FileRecorder::addDescriptor(FileTree &tree, int processId,
+                                 const Descriptor &open) {
+  const Path link = fmt::format("/proc/{}/fd/{}", processId, open.number);
+  const auto status = statusOf(link, true);
+  if (!status)
+    return;
+  if (open.target.starts_with('/') && status->links > 0)
+    record({&tree}, processId, open.target, Use::Look);
+  const std::uint32_t node = tree.addNode(*status);
+  SavedDescriptor saved{open.number, node, open.number, open.flags,
+                        open.offset};
+  for (const SavedDescriptor &earlier : tree.saved.descriptors)
+    if (earlier.node == node &&
+        syscall(SYS_kcmp, processId, processId, KCMP_FILE, earlier.number,
+                open.number) == 0)
+      saved.original = earlier.original;
+
+  const bool isReadable = (open.flags & O_ACCMODE) != O_WRONLY;
+  const bool isLog = !isReadable && (saved.original == STDOUT_FILENO ||
+                                     saved.original == STDERR_FILENO);
+  if (S_ISDIR(status->mode)) {
+    const std::vector<PathStep> listing = listFolder(link, *status);
+    tree.addListing(*status, listing);
+    saved.offset = listing.size() -
+                   std::min(listing.size(), entriesAfter(link, open.offset));
+  } else if (S_ISREG(status->mode) && !isLog && tree.settle(node)) {
+    tree.saved.nodes[node].content = saveFile(link, open.target);
+  } else if (S_ISFIFO(status->mode) && isReadable && tree.settle(node)) {
+    if (input.isHostsPipe(status->inode)) {
+      tree.saved.nodes[node].skipped = input.position();
+      inputNodes.emplace_back(&tree, node);
+    } else {
+      addPipeContent(tree, node, link);
+    }
+  }
+  tree.saved.descriptors.push_back(saved);
+}
+
+void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
+                               Surroundings surroundings) {
+  const std::lock_guard lock(mutex);
+  FileTree &tree = allTrees.emplace_back(std::move(surroundings));
+  treesByProcess[processId].push_back(&tree);
+  const Path &folder = snapshot.process.workingFolder;
+  // Changed input can lead here where the real run did not go.
+  const char *temporary = std::getenv("TMPDIR");
+  for (const Path &path :
+       {folder, Path("/tmp"), folder / (temporary ? temporary : ""),
+        Path("/dev/null"), Path("/dev/zero"), Path("/dev/full"),
+        Path("/dev/random"), Path("/dev/urandom")})
+    record({&tree}, processId, path, Use::Look);
+  tree.saved.workingFolder =
+      tree.addNode(statusOf(fmt::format("/proc/{}/cwd", processId), true)
+                       .value_or(tree.saved.nodes.front().status));
+  for (const Descriptor &descriptor : snapshot.process.descriptors)
+    addDescriptor(tree, processId, descriptor);
+  // Memory can change these with no system call.
+  for (const Mapping &mapping : snapshot.mappings)
+    if (mapping.isShared && (mapping.protection & PROT_WRITE) &&
+        mapping.path.starts_with('/'))
+      record({&tree}, processId, mapping.path, Use::Keep);
+}
+
+bool FileRecorder::hasSnapshotOf(int processId) {
+  const std::lock_guard lock(mutex);
+  return treesByProcess.contains(processId);
+}
+
+void FileRecorder::noteUse(int processId, const Path &path, Use use) {
+  const std::lock_guard lock(mutex);
+  record(treesByProcess.at(processId), processId, path, use);
+}
+
+void FileRecorder::noteUnwatched() {
+  const std::lock_guard lock(mutex);
+  isAnyUnwatched = true;
+}
+
+std::vector<std::string> FileRecorder::finish(int hostStatus,
+                                              ImageWriter &writer) {
+  if (!inputNodes.empty()) {
+    InputRelay::Kept kept = input.finish();
+    if (kept.isOverLimit)
+      overLimit.insert("standard input");
+    const std::uint32_t content =
+        saveBytes(std::move(kept.bytes), "standard input");
+    for (const auto &[tree, node] : inputNodes) {
+      tree->saved.nodes[node].content = content;
+      tree->saved.nodes[node].isComplete = kept.isWhole && content != noIndex;
+    }
+  }
+  for (const std::string &content : contents)
+    writer.addFileContent(content);
+  for (FileTree &tree : allTrees) {
+    tree.saved.hostStatus = hostStatus;
+    writer.addSurroundings(tree.saved);
+  }
+
+  std::vector<std::string> warnings;
+  if (!overLimit.empty())
+    warnings.push_back(fmt::format(
+        "left out {}, such as '{}', for the limit of {} MB; reading them will "
+        "fail, unless you capture again with a higher --file-limit",
+        counted(overLimit.size(), "file"), *overLimit.begin(),
+        limit / megabyte));
+  if (isAnyUnwatched)
+    warnings.emplace_back(
+        "files that the host opened after a snapshot were not saved, as its "
+        "system calls could not be watched; capture outside any sandbox that "
+        "forbids or uses seccomp notifications, and let it be traced");
+  return warnings;
+}
+
+} // namespace invivo

@@ -1,0 +1,23 @@
+// What stat says of a file. Images hold it, so its fields are frozen.
+#pragma once
+
+#include <cstdint>
+
+namespace invivo {
+
+struct FileStatus {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::uint32_t mode = 0;
+  std::uint32_t links = 1;
+  std::uint32_t user = 0;
+  std::uint32_t group = 0;
+  /// Which device a device file stands for.
+  std::uint64_t specialDevice = 0;
+  std::uint64_t size = 0;
+  std::uint64_t blockSize = 4096;
+  std::int64_t modifiedSeconds = 0;
+  std::int64_t modifiedNanoseconds = 0;
+};
+
+} // namespace invivo
