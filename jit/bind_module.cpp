@@ -18,16 +18,33 @@ namespace {
 using namespace llvm;
 using Bindings = StringMap<const Binding *>;
 
-void lowerNativeIntrinsics(Module &module) {
+/// A thread-local is bound as the captured thread's global. One that the native
+/// code has dropped is never both written and read, so all threads can share
+/// it.
+Value *addressInThisThread(IntrinsicInst &call, const Bindings &bindings) {
+  auto *variable = cast<GlobalValue>(call.getArgOperand(0));
+  if (!variable->isDeclaration() && !bindings.contains(variable->getName()))
+    return variable;
+  IRBuilder<> builder(&call);
+  CallInst *found = builder.CreateCall(
+      call.getModule()->getOrInsertFunction(imports::threadLocal,
+                                            call.getType(), call.getType()),
+      variable);
+  found->setDoesNotAccessMemory();
+  found->setDoesNotThrow();
+  found->addFnAttr(Attribute::WillReturn);
+  return found;
+}
+
+void lowerNativeIntrinsics(Module &module, const Bindings &bindings) {
   for (Function &function : module)
     for (Instruction &instruction :
          make_early_inc_range(instructions(function))) {
       auto *call = dyn_cast<IntrinsicInst>(&instruction);
       if (!call)
         continue;
-      // There is one thread, so a thread-local is a global.
       if (call->getIntrinsicID() == Intrinsic::threadlocal_address)
-        call->replaceAllUsesWith(call->getArgOperand(0));
+        call->replaceAllUsesWith(addressInThisThread(*call, bindings));
       else if (!call->getCalledFunction()->getName().starts_with(
                    "llvm.instrprof."))
         continue;
@@ -187,11 +204,12 @@ void bindModule(Module &module, const std::vector<Binding> &bindings,
   module.setModuleFlag(Module::Max, "PIE Level",
                        ConstantAsMetadata::get(ConstantInt::get(
                            Type::getInt32Ty(module.getContext()), 0)));
-  lowerNativeIntrinsics(module);
+  lowerNativeIntrinsics(module, byName);
   bindAliases(module, byName);
   bindIndirectFunctions(module, byName);
   for (GlobalVariable &variable : module.globals())
-    if (variable.getName() != countersSymbol)
+    if (variable.getName() != countersSymbol &&
+        variable.getName() != nullArgumentsSymbol)
       bindVariable(variable, byName.lookup(variable.getName()));
   const SmallVector<Function *> functions(make_pointer_range(module));
   for (Function *function : functions)

@@ -47,8 +47,8 @@ std::unique_ptr<TargetMachine> createTarget(Flavour flavour) {
       TargetRegistry::lookupTarget(triple, error)
           ->createTargetMachine(
               triple, "x86-64", "", options, Reloc::PIC_, CodeModel::Small,
-              flavour == Flavour::Fuzzing ? CodeGenOptLevel::Default
-                                          : CodeGenOptLevel::None));
+              flavour == Flavour::Lines ? CodeGenOptLevel::None
+                                        : CodeGenOptLevel::Default));
 }
 
 template <class Fill>
@@ -71,7 +71,7 @@ void runPasses(Module &module, TargetMachine &target, Fill fill) {
 }
 
 ModulePassManager optimisation(PassBuilder &builder, Flavour flavour) {
-  if (flavour == Flavour::Fuzzing)
+  if (flavour != Flavour::Lines)
     return builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
   ModulePassManager passes =
       builder.buildO0DefaultPipeline(OptimizationLevel::O0);
@@ -86,9 +86,9 @@ ModulePassManager sanitizers(Flavour flavour) {
   ModulePassManager passes;
   AddressSanitizerOptions checks{.UseAfterScope = true,
                                  .UseAfterReturn =
-                                     AsanDetectStackUseAfterReturnMode::Never,
+                                     AsanDetectStackUseAfterReturnMode::Runtime,
                                  .InsertVersionCheck = false};
-  if (flavour == Flavour::Fuzzing) {
+  if (flavour != Flavour::Lines) {
     SanitizerCoverageOptions coverage;
     coverage.CoverageType = SanitizerCoverageOptions::SCK_Edge;
     coverage.Inline8bitCounters = true;
@@ -141,16 +141,20 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   CompiledFile file;
   if (flavour == Flavour::Lines)
     addLineFlags(module, file);
+  if (flavour != Flavour::Fuzzing)
+    meterCalls(module, source.functions, file);
   bindModule(module, bindings, entry, file);
   keepFaults(module);
   narrowMaskedLoads(module);
   runPasses(module, *target, [&](PassBuilder &builder) {
     return optimisation(builder, flavour);
   });
+  releaseKeptArrays(module);
   exportOwnGlobals(module, file);
   prepareForSanitizers(module);
   runPasses(module, *target,
             [&](PassBuilder &) { return sanitizers(flavour); });
+  countSteps(module);
   finishInstrumentation(module, file);
   file.object = emitObject(module, *target);
   if (!errors.empty())

@@ -11,13 +11,17 @@ namespace invivo {
 enum class Flavour : std::uint8_t {
   /// Optimised, with libFuzzer's counters.
   Fuzzing,
-  /// Quick to compile, with a flag for each block of the unoptimised code.
+  /// The same, metered for executions that go on past the point's return.
+  MeteredFuzzing,
+  /// Quick to compile, metered, and with a flag for each block of the
+  /// unoptimised code.
   Lines,
 };
 
 /// Imported for a function's address. The bare name is only ever called.
 inline constexpr std::string_view addressSuffix = ".invivo.address";
 inline constexpr const char *countersSymbol = "invivo.counters";
+inline constexpr const char *nullArgumentsSymbol = "invivo.null_arguments";
 
 struct CompiledFile {
   struct Export {
@@ -45,6 +49,9 @@ struct CompiledFile {
   std::uint64_t counterCount = 0;
   /// For Flavour::Lines, in the order of the counters.
   std::vector<FunctionLines> lines;
+  /// In metered code each of these functions has a byte, with a bit for each of
+  /// its pointer arguments that was null at its last call.
+  std::vector<std::string> withNullArguments;
 };
 
 } // namespace invivo

@@ -7,7 +7,6 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -17,8 +16,11 @@ namespace {
 
 using namespace llvm;
 
+constexpr const char *keepSymbol = "invivo.keep";
+
 /// Allocations would be paired off with their frees and deleted; comparisons
-/// would be expanded where the fuzzer cannot see their operands.
+/// would be expanded where the fuzzer cannot see their operands; and string
+/// copies would be folded on the assumption that they do not overlap.
 bool mustStayACall(StringRef name) {
   return name.starts_with("_Zn") || name.starts_with("_Zd") ||
          StringSwitch<bool>(name)
@@ -26,6 +28,7 @@ bool mustStayACall(StringRef name) {
              .Cases("strndup", "aligned_alloc", "memalign", true)
              .Cases("memcmp", "bcmp", "strcmp", "strncmp", "strstr", true)
              .Cases("strcasecmp", "strncasecmp", "memmem", true)
+             .Cases("strcpy", "stpcpy", "strncpy", "strcat", "strncat", true)
              .Default(false);
 }
 
@@ -106,8 +109,9 @@ bool holdsArray(const Type *type) {
   return type->isArrayTy() || any_of(type->subtypes(), holdsArray);
 }
 
-/// Writes to an array that is never read would be deleted, overflow and all. An
-/// empty assembly statement makes it escape, and reads it where its life ends.
+/// Writes to an array that is never read would be deleted, overflow and all. A
+/// call of an unknown function makes it escape, and reads it where its life
+/// ends.
 void keepArrayWrites(Function &function) {
   const DataLayout &layout = function.getDataLayout();
   SmallVector<Instruction *> returns;
@@ -128,15 +132,22 @@ void keepArrayWrites(Function &function) {
         ends.push_back(marker);
     for (Instruction *end : ends.empty() ? returns : ends) {
       IRBuilder<> builder(end);
-      auto *type =
-          FunctionType::get(builder.getVoidTy(), array->getType(), false);
-      builder.CreateCall(InlineAsm::get(type, "", "r", true), array)
+      builder
+          .CreateCall(function.getParent()->getOrInsertFunction(
+                          keepSymbol, builder.getVoidTy(), array->getType()),
+                      array)
           ->setDoesNotThrow();
     }
   }
 }
 
 } // namespace
+
+void releaseKeptArrays(Module &module) {
+  if (Function *keep = module.getFunction(keepSymbol))
+    for (User *call : make_early_inc_range(keep->users()))
+      cast<Instruction>(call)->eraseFromParent();
+}
 
 void keepFaults(Module &module) {
   for (Function &function : module) {

@@ -184,6 +184,8 @@ private:
       names.add(session.intern(global.symbol));
     if (compiled.counterCount > 0)
       names.add(session.intern(countersSymbol));
+    if (!compiled.withNullArguments.empty())
+      names.add(session.intern(nullArgumentsSymbol));
     auto found =
         session.lookup(makeJITDylibSearchOrder(libraries[file]), names);
     if (!found)
@@ -192,6 +194,7 @@ private:
       return found->lookup(session.intern(name)).getAddress().getValue();
     };
 
+    linked.nullArguments.push_back(addressOf(nullArgumentsSymbol));
     LinkedCode &code = linked.code;
     const Address counters = addressOf(countersSymbol);
     code.counters.push_back(

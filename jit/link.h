@@ -10,6 +10,8 @@ struct LinkedFiles {
   LinkedCode code;
   /// For each file, the memory of its .text section.
   std::vector<AddressRange> text;
+  /// And its bytes for CompiledFile::withNullArguments.
+  std::vector<Address> nullArguments;
 };
 
 Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,

@@ -17,6 +17,11 @@ inline constexpr const char *traceComparisons = "__invivo_trace_comparisons";
 inline constexpr const char *clearDeadFrames = "__invivo_clear_dead_frames";
 /// Stands in for a function that the process does not have.
 inline constexpr const char *missingFunction = "__invivo_missing_function";
+/// From the captured thread's copy of a thread-local to the running thread's.
+inline constexpr const char *threadLocal = "__invivo_thread_local";
+/// A signed 64-bit count, and what to call once it is negative.
+inline constexpr const char *stepsLeft = "__invivo_steps_left";
+inline constexpr const char *outOfSteps = "__invivo_out_of_steps";
 } // namespace imports
 
 struct SandboxSymbols {

@@ -16,7 +16,7 @@ INVIVO_FIELDS(CompiledFile::Global, v.symbol, v.shape)
 INVIVO_FIELDS(CompiledFile::FunctionLines, v.linkageName, v.file,
               v.linesOfBlocks)
 INVIVO_FIELDS(CompiledFile, v.object, v.exports, v.globals, v.counterCount,
-              v.lines)
+              v.lines, v.withNullArguments)
 
 namespace {
 

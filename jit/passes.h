@@ -14,6 +14,12 @@ namespace invivo {
 /// For Flavour::Lines. Comes first, while the blocks are still clang's.
 void addLineFlags(llvm::Module &module, CompiledFile &file);
 
+/// For metered code, while the calls are still the source's, so that an input
+/// takes the same steps in every flavour. Only marks where steps are taken.
+void meterCalls(llvm::Module &module,
+                const std::vector<DefinedFunction> &functions,
+                CompiledFile &file);
+
 /// Afterwards the module defines no state that the process has, runs nothing at
 /// load time, and exports what native code can call, as well as `entry`.
 void bindModule(llvm::Module &module, const std::vector<Binding> &bindings,
@@ -27,6 +33,9 @@ void keepFaults(llvm::Module &module);
 /// masked off at once read only the others.
 void narrowMaskedLoads(llvm::Module &module);
 
+/// After optimisation: takes out what keepFaults put in to hinder it.
+void releaseKeptArrays(llvm::Module &module);
+
 /// After optimisation: pads and exports the globals that are left.
 void exportOwnGlobals(llvm::Module &module, CompiledFile &file);
 
@@ -36,6 +45,9 @@ void prepareForSanitizers(llvm::Module &module);
 /// After the sanitizer passes. Afterwards all code is in one section, and all
 /// counters are in one array.
 void finishInstrumentation(llvm::Module &module, CompiledFile &file);
+
+/// After the sanitizer passes, which should not see the counting.
+void countSteps(llvm::Module &module);
 
 llvm::GlobalVariable *createCounters(llvm::Module &module, std::uint64_t count);
 

@@ -1,17 +1,26 @@
 # Runs in signal handlers or on the guest's thread pointer.
 add_library(invivo_sandbox_core STATIC
-  checks/allocator_hooks.cpp checks/heap.cpp checks/libc_checks.cpp
+  checks/allocator_hooks.cpp checks/fake_stack.cpp checks/heap.cpp
+  checks/libc/control.cpp checks/libc/memory.cpp checks/libc/printing.cpp
+  checks/libc/scanning.cpp checks/libc/streams.cpp checks/libc/strings.cpp
   checks/sanitizer_hooks.cpp checks/shadow.cpp guest/execution.cpp
-  guest/signals.cpp guest/switch.S kernel/system_calls.cpp
+  guest/signals.cpp guest/stacks.cpp guest/switch.S guest/thread_locals.cpp
+  kernel/clock.cpp kernel/descriptors.cpp kernel/guest_signals.cpp
+  kernel/mappings.cpp kernel/nodes.cpp kernel/paths.cpp kernel/places.cpp
+  kernel/polling.cpp kernel/process.cpp kernel/scheduler.cpp kernel/status.cpp
+  kernel/system_calls.cpp kernel/threads.cpp kernel/transfers.cpp
   memory/page_journal.cpp)
 invivo_restrict(invivo_sandbox_core)
 target_compile_options(invivo_sandbox_core PRIVATE -mfsgsbase -fno-builtin)
 target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
 add_library(invivo_sandbox STATIC
-  checks/diagnosis.cpp fuzzer_bridge.cpp memory/guest_memory.cpp sandbox.cpp)
+  arguments.cpp checks/diagnosis.cpp confinement.cpp fuzzer_bridge.cpp
+  kernel/boot.cpp memory/guest_memory.cpp native_patches.cpp sandbox.cpp)
 target_link_libraries(invivo_sandbox
   PUBLIC invivo_sandbox_core invivo_image
-  PRIVATE ${LIBFUZZER_ARCHIVE} Threads::Threads)
+  PRIVATE ${LIBFUZZER_ARCHIVE} ${SECCOMP_LIBRARY} Threads::Threads)
 # Lazy binding would run the loader on the guest's thread pointer.
 target_link_options(invivo_sandbox INTERFACE LINKER:-z,now)
+# libFuzzer hands its corpus to fuzzer_bridge.cpp, as it may write no file.
+target_link_options(invivo_sandbox INTERFACE LINKER:--wrap=fopen,--wrap=unlink)

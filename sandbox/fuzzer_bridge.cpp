@@ -1,5 +1,8 @@
 #include "sandbox/fuzzer_bridge.h"
 
+#include "sandbox/checks/fake_stack.h"
+
+#include <cstdio>
 #include <cstdlib>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -18,21 +21,27 @@ void __sanitizer_cov_trace_const_cmp2();
 void __sanitizer_cov_trace_const_cmp4();
 void __sanitizer_cov_trace_const_cmp8();
 void __sanitizer_cov_trace_switch();
+FILE *__real_fopen(const char *path, const char *mode);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace invivo::sandbox {
 namespace {
 
-/// One execution in this many reports its comparisons.
+/// One execution in this many reports its comparisons, and looks for uses after
+/// return.
 constexpr unsigned tracingPeriod = 8;
 
 std::uint8_t isTracing = 0;
 const std::function<bool(std::string_view)> *currentTest = nullptr;
+const FuzzerOptions *currentOptions = nullptr;
 
 int onInput(const std::uint8_t *data, std::size_t size) {
-  static unsigned executions = 0;
+  static std::uint64_t executions = 0;
   isTracing = executions++ % tracingPeriod == 0 ? 1 : 0;
+  // libFuzzer starts with an empty input of its own.
+  usesFakeStack =
+      isTracing != 0 || executions <= currentOptions->inputCount + 1 ? 1 : 0;
   return (*currentTest)({reinterpret_cast<const char *>(data), size}) ? 0 : -1;
 }
 
@@ -49,6 +58,34 @@ void registerCounters(const LinkedCode &code) {
                                        pointerAt(counters.end));
     __sanitizer_cov_pcs_init(table.data(), table.data() + table.size());
   }
+}
+
+/// A stream that gathers what is written, and hands it over when it is closed.
+FILE *openCorpusFile(const Path &path) {
+  struct Pending {
+    std::string name;
+    std::string bytes;
+  };
+  return fopencookie(
+      new Pending{path.filename()}, "w",
+      {.write =
+           [](void *cookie, const char *bytes, std::size_t size) {
+             static_cast<Pending *>(cookie)->bytes.append(bytes, size);
+             return static_cast<ssize_t>(size);
+           },
+       .close =
+           [](void *cookie) {
+             const std::unique_ptr<Pending> file(
+                 static_cast<Pending *>(cookie));
+             currentOptions->onCorpusChange(file->name, std::move(file->bytes));
+             return 0;
+           }});
+}
+
+bool isInCorpus(const Path &path) {
+  return currentOptions &&
+         path.parent_path() ==
+             (Path(currentOptions->corpusFolders.front()) / "x").parent_path();
 }
 
 #define TRACE_HOOK(name)                                                       \
@@ -71,12 +108,28 @@ const std::array hooks = {
 
 } // namespace
 
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
+  return *mode == 'w' && isInCorpus(path) ? openCorpusFile(path)
+                                          : __real_fopen(path, mode);
+}
+
+extern "C" int __real_unlink(const char *path);
+extern "C" int __wrap_unlink(const char *path) {
+  if (!isInCorpus(path))
+    return __real_unlink(path);
+  currentOptions->onCorpusChange(Path(path).filename(), std::nullopt);
+  return 0;
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
 std::span<const Hook> fuzzerHooks() { return hooks; }
 
 void runFuzzer(const FuzzerOptions &options, const LinkedCode &code,
                const std::function<bool(std::string_view)> &testInput) {
   registerCounters(code);
   currentTest = &testInput;
+  currentOptions = &options;
   // Its own handlers and watchdogs would run on the guest's thread pointer.
   std::vector<std::string> arguments = {
       "invivo",

@@ -6,17 +6,25 @@
 #include "sandbox/checks/hooks.h"
 
 #include <functional>
+#include <optional>
 
 namespace invivo::sandbox {
 
 struct FuzzerOptions {
-  /// New inputs are written to the first.
+  /// Only read. New inputs are meant for the first.
   std::vector<std::string> corpusFolders;
+  /// In those. They get every check; of later ones, only a share gets the slow
+  /// checks.
+  std::uint64_t inputCount = 0;
   std::string dictionary;
   std::uint64_t maxLength = 0;
   std::uint32_t seed = 0;
   /// For whatever else libFuzzer writes.
   std::string scratchFolder;
+  /// Told of a file that is to be added to the first folder, or without bytes,
+  /// to be removed from it.
+  std::function<void(const std::string &name, std::optional<std::string> bytes)>
+      onCorpusChange;
 };
 
 /// What instrumented code calls to report comparisons.

@@ -1,20 +1,25 @@
 #include "sandbox/sandbox.h"
 
-#include "capture/image/snapshot_call.h"
-#include "sandbox/checks/hooks.h"
+#include "capture/image/stdio_stream.h"
+#include "capture/pass/file_table.h"
+#include "sandbox/arguments.h"
+#include "sandbox/checks/fake_stack.h"
 #include "sandbox/checks/shadow.h"
 #include "sandbox/fuzzer_bridge.h"
 #include "sandbox/guest/signals.h"
+#include "sandbox/guest/stacks.h"
+#include "sandbox/guest/thread_locals.h"
+#include "sandbox/kernel/mappings.h"
 #include "sandbox/kernel/system_calls.h"
 #include "sandbox/memory/address_space.h"
+#include "sandbox/native_patches.h"
 
 #include <asm/hwcap2.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
-
-#include <cstring>
 
 extern "C" void registerFrame(void *table) asm("__register_frame");
+/// From the linker. Its second word is the distance to our .eh_frame.
+extern "C" const std::int32_t unwindIndex[] asm("__GNU_EH_FRAME_HDR");
 
 namespace invivo::sandbox {
 namespace {
@@ -29,34 +34,19 @@ tl::unexpected<Error> noAddressSpace() {
               "limit set by ulimit -v, and set vm.overcommit_memory to 0 or 1");
 }
 
-template <class T>
-void writeCode(Address address, std::string_view before, T operand,
-               std::string_view after) {
-  auto *at = static_cast<char *>(
-      mempcpy(pointerAt(address), before.data(), before.size()));
-  after.copy(static_cast<char *>(mempcpy(at, &operand, sizeof operand)),
-             after.size());
+auto libcHookGroups() {
+  return std::array{memoryFunctionHooks(), stringFunctionHooks(),
+                    printHooks(),          scanHooks(),
+                    streamHooks(),         controlHooks()};
 }
 
-/// The vDSO reads pages of the kernel's that the image cannot hold.
-void redirectVdso(const LoadedModule &vdso, const NativeSymbols &native) {
-  for (const auto &[name, number] :
-       {std::pair{"__vdso_clock_gettime", SYS_clock_gettime},
-        {"__vdso_clock_getres", SYS_clock_getres},
-        {"__vdso_gettimeofday", SYS_gettimeofday},
-        {"__vdso_time", SYS_time},
-        {"__vdso_getcpu", SYS_getcpu},
-        {"__vdso_getrandom", SYS_getrandom}})
-    if (const Address entry = native.definedIn(vdso, name))
-      // mov $number, %eax; syscall; ret
-      writeCode(entry, "\xb8", std::int32_t{number}, "\x0f\x05\xc3");
-}
+long doNothing() { return 0; }
 
 } // namespace
 
 Sandbox::Sandbox(const Image &image, const Snapshot &snapshot)
     : image(image), snapshot(snapshot), native(image, snapshot),
-      memory(snapshot) {}
+      memory(snapshot, image.readWord(snapshot, native.exported("__curbrk"))) {}
 
 Result<bool> Sandbox::reserveAddresses() {
   if (!canSwitchThreadPointer)
@@ -64,61 +54,35 @@ Result<bool> Sandbox::reserveAddresses() {
                 "needs them, and Linux 5.11 or later");
   const AddressRange ours = {codeArea.begin, largeBlockArea.end};
   for (const AddressRange range : memory.ranges())
-    if (range.overlaps(shadowRange) || range.overlaps(ours))
+    if (range.overlaps(shadowRange) ||
+        (range.overlaps(ours) && range.begin != breakArea.begin))
       return fail("the host has memory at {:#x}, where invivo keeps its own; "
                   "capture a host that does not choose its addresses, built "
                   "as a position-independent executable",
                   range.begin);
-  if (!reserveShadow())
+  if (!reserveShadow() || !reserveMappedArea() || !reserveFileData() ||
+      !reserveFakeStack())
     return noAddressSpace();
   return memory.reserve();
 }
 
 SandboxSymbols Sandbox::symbols() {
   SandboxSymbols symbols{.codeBase = codeArea.begin};
-  for (const auto hooks :
-       {allocatorHooks(), sanitizerHooks(), libcHooks(), fuzzerHooks()})
+  const auto add = [&](std::span<const Hook> hooks) {
     for (const Hook &hook : hooks)
       symbols.byName[hook.name] = hook.function;
+  };
+  std::ranges::for_each(libcHookGroups(), add);
+  std::ranges::for_each(std::array{allocatorHooks(), sanitizerHooks(),
+                                   fakeStackHooks(), fuzzerHooks()},
+                        add);
+  for (const char *name : ignoredSanitizerCalls)
+    symbols.byName[name] = addressOf(doNothing);
   return symbols;
 }
 
-Result<> Sandbox::redirectNativeCode() {
-  for (const LoadedModule &module : snapshot.modules) {
-    if (module.role == LoadedModule::Role::Vdso)
-      redirectVdso(module, native);
-    if (module.role != LoadedModule::Role::Runtime)
-      continue;
-    for (const Hook &hook : allocatorHooks()) {
-      const Address entry = native.definedIn(module, hook.name);
-      if (entry == 0)
-        return fail("the image lacks the symbols of the capture runtime; "
-                    "capture again");
-      // movabs $hook, %rax; jmp *%rax
-      writeCode(entry, "\x48\xb8", hook.function, "\xff\xe0");
-    }
-  }
-  for (const Hook &hook : libcHooks())
-    if (hook.original)
-      *hook.original = native.exported(hook.name);
-
-  for (const LoadedFile &file : snapshot.files) {
-    // Slots that were armed for the capture go too.
-    std::memset(pointerAt(file.slots), 0,
-                image.sourceFiles[file.source].functions.size() *
-                    sizeof(Address));
-    *pointerAt(file.forwardingFlag) = 1;
-  }
-  for (const LinkedCode::Forward &forward : code.forwards)
-    *pointerAt<Address>(forward.slot) = forward.target;
-  return {};
-}
-
 Result<> Sandbox::poisonMemory() {
-  std::vector<AddressRange> checked = memory.ranges();
-  checked.insert(checked.end(), {nearNull, code.range});
-  if (!std::ranges::all_of(checked, enableShadow) ||
-      !heap.initialize(snapshot.heapRegions, snapshot.heapBlocks))
+  if (!heap.initialize(snapshot.heapRegions, snapshot.heapBlocks))
     return noAddressSpace();
 
   globals = code.globals;
@@ -131,12 +95,33 @@ Result<> Sandbox::poisonMemory() {
   for (const LinkedCode::Global &global : globals) {
     const Address end = global.address + global.size;
     poison({end, end + global.padding}, Poison::GlobalPadding);
+    globalRanges.push_back({global.address, end});
     if (global.isWritable)
       initialValues.emplace_back(
           global.address,
           std::string(pointerAt<char>(global.address), global.size));
   }
+  std::ranges::sort(globalRanges, {}, &AddressRange::end);
+  guestGlobals = globalRanges;
+  poisonAsHostDid();
   return {};
+}
+
+/// Only within blocks and globals. Elsewhere the memory may have been put to
+/// another use, which the runtime does not see.
+void Sandbox::poisonAsHostDid() {
+  for (const AddressRange range : image.surroundingsOf(snapshot).poisoned) {
+    const HeapBlock *block = snapshot.liveBlockAt(range.begin);
+    const auto global = std::ranges::upper_bound(globalRanges, range.begin, {},
+                                                 &AddressRange::end);
+    Address end = 0;
+    if (block)
+      end = block->address + block->size;
+    else if (global != globalRanges.end() && global->contains(range.begin))
+      end = global->end;
+    if (range.begin < end && !guestStack.contains(range.begin))
+      poisonByHand({range.begin, std::min(range.end, end)});
+  }
 }
 
 /// Our unwinder makes the reports, and the guest's carries its exceptions.
@@ -145,6 +130,8 @@ Result<> Sandbox::registerUnwindTables() {
   for (const Address table : tables)
     registerFrame(pointerAt(table));
   tables.push_back(escapeUnwindTable());
+  // Its exceptions can pass through our hooks.
+  tables.push_back(addressOf(&unwindIndex[1]) + unwindIndex[1]);
 
   const auto call = [&](Address function, Address first, Address second) {
     registers = snapshot.registers;
@@ -153,7 +140,8 @@ Result<> Sandbox::registerUnwindTables() {
     runGuest(registers, function);
     return execution.ending == Ending::Returned;
   };
-  const int capturedErrno = *pointerAt<int>(guestErrno);
+  int &guestsErrno = *pointerAt<int>(snapshot.process.errnoAddress);
+  const int capturedErrno = guestsErrno;
   for (const LoadedModule &module : snapshot.modules) {
     if (const auto offset = image.symbolTables[module.symbols].unwindOffset)
       registerFrame(pointerAt(module.base + offset));
@@ -171,23 +159,28 @@ Result<> Sandbox::registerUnwindTables() {
                   "another thread was using it; capture again",
                   module.path);
   }
-  *pointerAt<int>(guestErrno) = capturedErrno;
+  guestsErrno = capturedErrno;
   return {};
 }
 
 Result<> Sandbox::start(const LinkedCode &linked, const Limits &limits) {
   code = linked;
-  const ProcessState &process = snapshot.process;
-  identity = {process.processId,       process.threadId,
-              process.userId,          process.groupId,
-              process.realNanoseconds, process.monotonicNanoseconds,
-              &process.signals};
-  guestErrno = process.errnoAddress;
+  capturedThreadPointer = snapshot.registers.fsBase;
+  errnoOffset = static_cast<std::int64_t>(snapshot.process.errnoAddress -
+                                          capturedThreadPointer);
+  guestTlsLookup = native.exported("__tls_get_addr");
+  standardInput = native.exported(standardInputSymbol);
   guestStack = memory.stack();
-  guestStackTop = snapshot.mappingAt(guestStack.end)->range.end;
+  entryStackPointer = snapshot.registers.rsp;
+  continuation.hostReturn = image.readWord(snapshot, entryStackPointer);
+  for (const std::span<const Hook> hooks : libcHookGroups())
+    for (const Hook &hook : hooks)
+      *hook.original = native.exported(hook.name);
 
-  INVIVO_TRY(memory.load(image));
-  INVIVO_TRY(redirectNativeCode());
+  INVIVO_TRY(memory.load(image, {nearNull, code.range}));
+  fileContents = bootKernel(image, snapshot, memory.breakRoom());
+  INVIVO_TRY(patchNativeCode(image, snapshot, native, code));
+  heap.operatorNew = operatorNew = replaceNewAndDelete(image, snapshot, native);
   memory.protectCode();
   INVIVO_TRY(poisonMemory());
   if (!installSignalHandlers())
@@ -198,43 +191,25 @@ Result<> Sandbox::start(const LinkedCode &linked, const Limits &limits) {
   INVIVO_TRY(registerUnwindTables());
   heap.keepCurrentBlocks();
   heap.limit = limits.memoryMegabytes * megabyte;
+  heap.returnsNullOverLimit = limits.returnsNull;
   timeoutMicroseconds = static_cast<std::uint64_t>(limits.timeoutSeconds * 1e6);
   return memory.seal();
 }
 
+void Sandbox::setUntil(const Until &until) {
+  continuation.goesOn = until.goesOn;
+  continuation.allowance = until.steps == 0
+                               ? Continuation::unbounded
+                               : static_cast<std::int64_t>(until.steps);
+}
+
 void Sandbox::restore() {
-  // A throw from native code to native code can skip checked frames even in an
-  // execution that returns.
-  clearStackBelow(guestStack.end);
   journal.restore();
   heap.reset();
   resetKernel();
+  resetFakeStack();
   for (const auto &[address, bytes] : initialValues)
     bytes.copy(pointerAt<char>(address), bytes.size());
-}
-
-bool Sandbox::setArgument(const Field &field, const FieldValue &value) {
-  const auto set = [&](Location location, std::uint64_t word) {
-    if (location.kind == Location::Kind::Register)
-      registers.arguments.at(location.index) = word;
-    else if (location.kind == Location::Kind::Stack)
-      *pointerAt<std::uint64_t>(stackArgumentAddress(registers.rsp, location)) =
-          word;
-  };
-  const bool isString = field.kind == Field::Kind::String;
-  const Address address =
-      heap.allocateArgument(value.size + (isString ? 1 : 0));
-  if (address == 0)
-    return false;
-  char *bytes = pointerAt<char>(address);
-  std::fill(bytes + value.bytes.copy(bytes, value.size), bytes + value.size,
-            FieldValue::filler);
-  if (isString)
-    bytes[value.size] = 0;
-  set(field.pointer, address);
-  set(field.length, value.size);
-  fieldAddresses.push_back(address);
-  return true;
 }
 
 const Execution &Sandbox::run(const Layout &layout,
@@ -242,11 +217,16 @@ const Execution &Sandbox::run(const Layout &layout,
   restore();
   registers = snapshot.registers;
   fieldAddresses.clear();
-  for (std::size_t i = 0; i < layout.size(); ++i)
-    if (!setArgument(layout[i], values[i])) {
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    const auto placed =
+        setArgument(layout[i], values[i], registers, standardInput);
+    if (!placed) {
       execution.ending = Ending::Abandoned;
       return execution;
     }
+    fieldAddresses.push_back(*placed);
+  }
+  poison(forbidden, Poison::ByHand);
   runGuest(registers, code.entry);
   return execution;
 }

@@ -4,6 +4,7 @@
 
 #include "capture/image/native_symbols.h"
 #include "sandbox/checks/diagnosis.h"
+#include "sandbox/kernel/boot.h"
 #include "sandbox/memory/guest_memory.h"
 
 namespace invivo::sandbox {
@@ -26,6 +27,9 @@ public:
   /// Loads the memory and makes it the state that each execution starts from.
   Result<> start(const LinkedCode &linked, const Limits &limits);
 
+  /// Going on needs metered code.
+  static void setUntil(const Until &until);
+
   /// With an empty layout, the captured call as it was. The result and the
   /// memory stay as the execution left them until the next one.
   const Execution &run(const Layout &layout,
@@ -38,12 +42,15 @@ public:
 
   const NativeSymbols &nativeSymbols() const { return native; }
 
+  /// Memory that checked code may not use in the next executions. It ends on a
+  /// granule.
+  AddressRange forbidden;
+
 private:
-  Result<> redirectNativeCode();
   Result<> poisonMemory();
+  void poisonAsHostDid();
   Result<> registerUnwindTables();
   void restore();
-  bool setArgument(const Field &field, const FieldValue &value);
 
   const Image &image;
   const Snapshot &snapshot;
@@ -51,6 +58,10 @@ private:
   GuestMemory memory;
   LinkedCode code;
   std::vector<LinkedCode::Global> globals;
+  std::vector<AddressRange> globalRanges;
+  std::vector<AddressRange> operatorNew;
+  std::deque<std::string> fileContents;
+  Address standardInput = 0;
   /// The JIT's own variables, which are not in the journal.
   std::vector<std::pair<Address, std::string>> initialValues;
   Registers registers{};

@@ -9,8 +9,10 @@ add_library(invivo_protocol STATIC worker/protocol.cpp)
 target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image)
 
 add_executable(invivo-worker
-  worker/library_scope.cpp worker/main.cpp worker/report.cpp worker/session.cpp
-  worker/start_up.cpp worker/tasks.cpp)
+  worker/fuzz.cpp worker/library_scope.cpp worker/main.cpp worker/replay.cpp
+  worker/report.cpp worker/self_check.cpp worker/session.cpp
+  worker/stack_reader.cpp worker/start_up.cpp worker/survey.cpp
+  worker/verdict.cpp)
 target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
   invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
 # At an address of its own, where no host has its program even with address
@@ -24,7 +26,7 @@ install(TARGETS invivo-worker DESTINATION ${INVIVO_HELPER_DIR})
 add_library(invivo_api STATIC
   libinvivo/campaign.cpp libinvivo/dictionary.cpp libinvivo/inspect.cpp
   libinvivo/json.cpp libinvivo/output_folder.cpp libinvivo/replay.cpp
-  libinvivo/targets.cpp libinvivo/worker_process.cpp)
+  libinvivo/targets.cpp libinvivo/until.cpp libinvivo/worker_process.cpp)
 target_link_libraries(invivo_api
   PUBLIC invivo_protocol invivo_collector invivo_installation
   PRIVATE invivo_typesys_bitcode llvm_library nlohmann_json::nlohmann_json)

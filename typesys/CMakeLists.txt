@@ -2,7 +2,7 @@ target_compile_definitions(typesys_headers INTERFACE
   INVIVO_VERSION="${PROJECT_VERSION}")
 
 add_library(invivo_typesys STATIC
-  support/text.cpp inference.cpp layout.cpp)
+  support/text.cpp constraints.cpp inference.cpp layout.cpp)
 target_link_libraries(invivo_typesys
   PUBLIC typesys_headers Microsoft.GSL::GSL fmt::fmt tl::expected)
 

@@ -4,6 +4,7 @@
 #include "typesys/signature.h"
 #include "typesys/support/address.h"
 
+#include <optional>
 #include <string>
 
 namespace invivo {
@@ -25,6 +26,16 @@ public:
   virtual Extent extentOf(Address address) const = 0;
   /// `range` lies within an extent.
   virtual std::string read(AddressRange range) const = 0;
+
+  /// Nothing unless it is a regular file that was saved.
+  virtual std::optional<std::string>
+  readFile(const std::string &path) const = 0;
+  /// What is yet to be read, as far as that was saved. Nothing unless it is
+  /// open for reading.
+  virtual std::optional<std::string> readDescriptor(int number) const = 0;
+  /// The same, with what stdio has buffered.
+  virtual std::optional<std::string> readStream(Address stream) const = 0;
+  virtual std::optional<std::string> readStandardInput() const = 0;
 
   /// The parameter's value, extended to 64 bits as its type requires.
   std::uint64_t valueOf(const Parameter &parameter) const {

@@ -237,8 +237,20 @@ std::optional<std::string> readField(const Field &field,
                                      const Signature &signature,
                                      const CapturedCall &call) {
   const Address start = call.word(field.pointer);
-  if (field.kind == Field::Kind::String)
+  switch (field.kind) {
+  case Field::Kind::String:
     return start == 0 ? "" : readString(call, start);
+  case Field::Kind::File:
+    return call.readFile(readString(call, start).value_or(""));
+  case Field::Kind::Stream:
+    return call.readStream(start);
+  case Field::Kind::Descriptor:
+    return call.readDescriptor(static_cast<int>(start));
+  case Field::Kind::StandardInput:
+    return call.readStandardInput();
+  case Field::Kind::Buffer:
+    break;
+  }
   const Parameter *length = findParameter(signature, field.length);
   if (!length || !holds(call, start, call.valueOf(*length)))
     return std::nullopt;
@@ -281,6 +293,8 @@ void limitSize(Field &field, std::uint64_t capturedSize, const Layout &layout,
                const Signature &signature, const CapturedCall &call) {
   field.minSize = 0;
   field.maxSize = Field::unbounded;
+  if (!field.isInMemory())
+    return;
   if (field.kind == Field::Kind::Buffer)
     if (const Parameter *length = findParameter(signature, field.length))
       field.maxSize = std::min(
@@ -296,9 +310,29 @@ void limitSize(Field &field, std::uint64_t capturedSize, const Layout &layout,
                                std::min(call.valueOf(other) + 1, capturedSize));
 }
 
-} // namespace
+/// The arguments that lead to content which the host went on to open, or had
+/// yet to read.
+Layout inferContents(const Signature &signature, const Calls &calls) {
+  Layout contents;
+  for (const Parameter &parameter : signature.parameters) {
+    Field field{.name = parameter.name, .pointer = parameter.location};
+    if (parameter.kind == ParameterKind::CharPointer)
+      field.kind = Field::Kind::File;
+    else if (parameter.isStream())
+      field.kind = Field::Kind::Stream;
+    else if (parameter.kind == ParameterKind::Integer &&
+             hasWord(parameter, {"fd", "fildes", "descriptor", "infd", "ifd"}))
+      field.kind = Field::Kind::Descriptor;
+    if (!field.isInMemory() &&
+        std::ranges::any_of(calls, [&](const CapturedCall *call) {
+          return !readField(field, signature, *call).value_or("").empty();
+        }))
+      contents.push_back(field);
+  }
+  return contents;
+}
 
-Layout inferLayout(const Signature &signature, const Calls &calls) {
+Layout inferBuffersAndStrings(const Signature &signature, const Calls &calls) {
   const std::vector<Parameter> &parameters = signature.parameters;
   const std::vector<Pairing> pairings = choosePairings(signature, calls);
   Layout layout;
@@ -346,6 +380,27 @@ Layout inferLayout(const Signature &signature, const Calls &calls) {
            (hasInputBuffer || (hasInput && looksLikeOutput));
   });
   return layout;
+}
+
+} // namespace
+
+Layout inferLayout(const Signature &signature, const Calls &calls) {
+  Layout inMemory = inferBuffersAndStrings(signature, calls);
+  Layout layout = inferContents(signature, calls);
+  for (const Field &field : inMemory) {
+    const Parameter &pointer = *findParameter(signature, field.pointer);
+    // Beside the bytes themselves, a path is only their name.
+    if (field.kind == Field::Kind::Buffer && pointer.pointsToConst)
+      return inMemory;
+    // Beside a file, a writable buffer is where its content goes.
+    if (!layout.empty() && pointer.pointsToConst &&
+        std::ranges::count(layout, field.pointer, &Field::pointer) == 0 &&
+        !hasWord(pointer,
+                 {"flags", "encoding", "charset", "codepage", "format", "type"},
+                 {"mode", "name", "path", "file", "url", "uri", "dir"}))
+      layout.push_back(field);
+  }
+  return layout.empty() ? inMemory : layout;
 }
 
 std::optional<FittedLayout> fitLayout(const Layout &layout,

@@ -9,7 +9,8 @@
 
 namespace invivo {
 
-/// The buffers and strings that the calls, all of one function, agree on.
+/// The buffers, strings, files and streams that the calls, all of one function,
+/// agree on.
 Layout inferLayout(const Signature &signature,
                    const std::vector<const CapturedCall *> &calls);
 

@@ -23,6 +23,23 @@ std::optional<std::string_view> takeField(std::optional<std::string_view> &rest,
   return all.substr(0, end);
 }
 
+std::string describeKind(const Field &field) {
+  switch (field.kind) {
+  case Field::Kind::Buffer:
+    return fmt::format("len({}) == {}", field.name, field.lengthName);
+  case Field::Kind::String:
+    return fmt::format("string({})", field.name);
+  case Field::Kind::File:
+    return fmt::format("file({})", field.name);
+  case Field::Kind::Stream:
+  case Field::Kind::Descriptor:
+    return fmt::format("stream({})", field.name);
+  case Field::Kind::StandardInput:
+    break;
+  }
+  return "stream(0)";
+}
+
 } // namespace
 
 std::string FieldValue::toString() const {
@@ -75,10 +92,7 @@ std::string reencodeInput(std::string_view input, const Layout &from,
 std::vector<std::string> describeConstraints(const Layout &layout) {
   std::vector<std::string> constraints;
   for (const Field &field : layout) {
-    const bool isString = field.kind == Field::Kind::String;
-    constraints.push_back(
-        isString ? fmt::format("string({})", field.name)
-                 : fmt::format("len({}) == {}", field.name, field.lengthName));
+    constraints.push_back(describeKind(field));
     if (field.minSize > 0)
       constraints.push_back(
           fmt::format("len({}) >= {}", field.name, field.minSize));

@@ -18,9 +18,20 @@ namespace invivo {
 
 inline constexpr std::string_view fieldSeparator = "\xff<next>\xfe";
 
-/// A fuzzed pointer argument, with its length argument if it has one.
+/// A fuzzed pointer argument, with its length argument if it has one, or the
+/// content that an argument gives access to.
 struct Field {
-  enum class Kind : std::uint8_t { Buffer, String };
+  enum class Kind : std::uint8_t {
+    Buffer,
+    String,
+    /// The argument is its path.
+    File,
+    /// What is yet to be read from a FILE *, and from a descriptor.
+    Stream,
+    Descriptor,
+    /// The same, for no argument.
+    StandardInput,
+  };
   static constexpr std::uint64_t unbounded =
       std::numeric_limits<std::int64_t>::max();
 
@@ -35,6 +46,7 @@ struct Field {
   /// The declaration does not say so: only the code or the values suggest it.
   bool isGuess = false;
 
+  bool isInMemory() const { return kind <= Kind::String; }
   bool operator==(const Field &) const = default;
 };
 

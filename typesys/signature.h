@@ -49,6 +49,9 @@ struct Parameter {
   bool isDestination = false;
 
   bool isPointer() const { return kind >= ParameterKind::CharPointer; }
+  bool isStream() const {
+    return typeName == "FILE *" || typeName == "_IO_FILE *";
+  }
   bool mayPointToBytes() const {
     return isPointer() && kind != ParameterKind::OtherPointer;
   }

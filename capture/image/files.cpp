@@ -113,7 +113,8 @@ Result<> checkWritable(const Path &path) {
   return {};
 }
 
-Result<> writeFile(const Path &path, std::string_view bytes, Readers readers) {
+Result<> writeFile(const Path &path, std::string_view bytes, Readers readers,
+                   Flush flush) {
   INVIVO_TRY(checkWritable(path));
   const Path partial =
       path.parent_path() / fmt::format(".invivo-{:x}", std::random_device()());
@@ -122,7 +123,8 @@ Result<> writeFile(const Path &path, std::string_view bytes, Readers readers) {
                                  readers == Readers::Owner ? 0600 : 0666));
   if (!file)
     return fileError("write", path, errno);
-  if (writeAll(file.get(), bytes) && fdatasync(file.get()) == 0 &&
+  if (writeAll(file.get(), bytes) &&
+      (flush == Flush::No || fdatasync(file.get()) == 0) &&
       rename(partial.c_str(), path.c_str()) == 0)
     return {};
   const int error = errno;

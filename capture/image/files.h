@@ -59,9 +59,13 @@ bool writeAll(int descriptor, std::string_view bytes);
 
 enum class Readers : std::uint8_t { Owner, Default };
 
+/// Whether a file also survives a loss of power.
+enum class Flush : std::uint8_t { Yes, No };
+
 /// Afterwards `path` holds either all of `bytes` or what it held before.
 Result<> writeFile(const Path &path, std::string_view bytes,
-                   Readers readers = Readers::Default);
+                   Readers readers = Readers::Default,
+                   Flush flush = Flush::Yes);
 
 /// Finds out early what would stop writeFile.
 Result<> checkWritable(const Path &path);

@@ -1,6 +1,13 @@
 #include "capture/image/snapshot_call.h"
 
+#include "capture/image/native_symbols.h"
+#include "capture/image/stdio_stream.h"
+
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <cstring>
 
 namespace invivo {
 
@@ -40,6 +47,52 @@ Extent SnapshotCall::extentOf(Address address) const {
   while (const Mapping *next = readableAt(range.end))
     range.end = next->range.end;
   return {range, false};
+}
+
+std::optional<std::string>
+SnapshotCall::readFile(const std::string &path) const {
+  const SavedNode *node = findSavedNode(image.surroundingsOf(snapshot), path);
+  if (!node || !S_ISREG(node->status.mode) || node->content == noIndex)
+    return std::nullopt;
+  return image.contentOf(*node);
+}
+
+std::optional<std::string> SnapshotCall::readDescriptor(int number) const {
+  const Surroundings &saved = image.surroundingsOf(snapshot);
+  const SavedDescriptor *descriptor = findSavedDescriptor(saved, number);
+  if (!descriptor || (descriptor->flags & O_ACCMODE) == O_WRONLY)
+    return std::nullopt;
+  const SavedNode &node = saved.nodes[descriptor->node];
+  if (node.content == noIndex)
+    return S_ISREG(node.status.mode) || S_ISDIR(node.status.mode)
+               ? std::nullopt
+               : std::optional<std::string>("");
+  return image.contentOf(node).erase(0, descriptor->offset);
+}
+
+std::optional<std::string> SnapshotCall::readStream(Address stream) const {
+  if (extentOf(stream).range.end < stream + sizeof(FILE))
+    return std::nullopt;
+  const std::string bytes = read({stream, stream + sizeof(FILE)});
+  const auto unread =
+      unreadInputOf(*reinterpret_cast<const FILE *>(bytes.data()));
+  const auto isReadable = [&](AddressRange range) {
+    return range.size() == 0 || (range.begin < range.end &&
+                                 range.end <= extentOf(range.begin).range.end);
+  };
+  if (!unread || !isReadable(unread->pushedBack) ||
+      !isReadable(unread->buffered))
+    return std::nullopt;
+  const auto rest = readDescriptor(unread->descriptor);
+  if (!rest)
+    return std::nullopt;
+  return read(unread->pushedBack) + read(unread->buffered) + *rest;
+}
+
+std::optional<std::string> SnapshotCall::readStandardInput() const {
+  const auto buffered =
+      readStream(NativeSymbols(image, snapshot).exported(standardInputSymbol));
+  return buffered ? buffered : readDescriptor(0);
 }
 
 } // namespace invivo

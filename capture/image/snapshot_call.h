@@ -21,6 +21,10 @@ public:
   std::string read(AddressRange range) const override {
     return image.read(snapshot, range);
   }
+  std::optional<std::string> readFile(const std::string &path) const override;
+  std::optional<std::string> readDescriptor(int number) const override;
+  std::optional<std::string> readStream(Address stream) const override;
+  std::optional<std::string> readStandardInput() const override;
 
 private:
   const Image &image;

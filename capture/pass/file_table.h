@@ -29,6 +29,7 @@ enum class PoisonRequest : std::uint32_t {
 /// The rest of that interface which programs use. Each returns 0, if anything.
 inline constexpr std::array ignoredSanitizerCalls = {
     "__sanitizer_annotate_contiguous_container",
+    "__sanitizer_annotate_double_ended_contiguous_container",
     "__sanitizer_start_switch_fiber",
     "__sanitizer_finish_switch_fiber",
     "__sanitizer_print_stack_trace",

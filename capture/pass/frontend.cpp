@@ -7,6 +7,8 @@
 #include <clang/AST/Mangle.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 namespace invivo {
 
@@ -61,6 +63,44 @@ private:
   std::vector<const Decl *> found;
 };
 
+/// Code finds AddressSanitizer by GCC's macro or by Clang's __has_feature. A
+/// build that defines the one gets the other too. The option is only on while a
+/// condition is read, or Clang would add the real sanitizer.
+class SanitizerFeature : public PPCallbacks {
+public:
+  SanitizerFeature(Preprocessor &preprocessor, LangOptions &language)
+      : preprocessor(preprocessor), language(language) {}
+
+  void MacroExpands(const Token &name, const MacroDefinition & /*definition*/,
+                    SourceRange /*range*/,
+                    const MacroArgs * /*arguments*/) override {
+    if (preprocessor.isParsingIfOrElifDirective() &&
+        name.getIdentifierInfo()->isStr("__has_feature"))
+      language.Sanitize.set(SanitizerKind::Address, true);
+  }
+  void If(SourceLocation /*at*/, SourceRange /*condition*/,
+          ConditionValueKind /*value*/) override {
+    language.Sanitize.set(SanitizerKind::Address, false);
+  }
+  void Elif(SourceLocation at, SourceRange condition, ConditionValueKind value,
+            SourceLocation /*opening*/) override {
+    If(at, condition, value);
+  }
+
+private:
+  Preprocessor &preprocessor;
+  LangOptions &language;
+};
+
+bool claimsSanitizer(CompilerInstance &compiler) {
+  bool isDefined = false;
+  for (const auto &[text, isRemoved] : compiler.getPreprocessorOpts().Macros)
+    if (StringRef(text).split('=').first == "__SANITIZE_ADDRESS__")
+      isDefined = !isRemoved;
+  return isDefined && compiler.hasPreprocessor() &&
+         !compiler.getLangOpts().Sanitize.has(SanitizerKind::Address);
+}
+
 void requestAllDebugInfo(CodeGenOptions &options) {
   using llvm::codegenoptions::DebugInfoKind;
   if (options.hasReducedDebugInfo())
@@ -88,6 +128,10 @@ class Action : public PluginASTAction {
     const llvm::Triple target(compiler.getTargetOpts().Triple);
     if (target.getArch() == llvm::Triple::x86_64)
       adjustOptions(compiler.getCodeGenOpts());
+    if (claimsSanitizer(compiler))
+      compiler.getPreprocessor().addPPCallbacks(
+          std::make_unique<SanitizerFeature>(compiler.getPreprocessor(),
+                                             compiler.getLangOpts()));
     return std::make_unique<UnsanitizedFinder>();
   }
 

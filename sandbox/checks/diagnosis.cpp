@@ -1,6 +1,8 @@
 #include "sandbox/checks/diagnosis.h"
 
+#include "sandbox/checks/fake_stack.h"
 #include "sandbox/checks/shadow.h"
+#include "sandbox/guest/stacks.h"
 
 #include <sstream>
 
@@ -10,7 +12,9 @@ namespace {
 Poison poisonAt(Address address) {
   const std::uint8_t *shadow = shadowOf(address);
   // A granule that is partly usable ends an object; the next says which kind.
-  return static_cast<Poison>(*shadow < shadowGranule ? shadow[1] : *shadow);
+  const std::uint8_t value = *shadow < shadowGranule ? shadow[1] : *shadow;
+  // Only manual poisoning leaves one with no red zone after it.
+  return value < shadowGranule ? Poison::ByHand : static_cast<Poison>(value);
 }
 
 std::string kindOf(Poison poison) {
@@ -26,6 +30,10 @@ std::string kindOf(Poison poison) {
   case Poison::StackMiddle:
   case Poison::StackRight:
     return "stack-buffer-overflow";
+  case Poison::StackAfterReturn:
+    return "stack-use-after-return";
+  case Poison::ByHand:
+    return "use-after-poison";
   case Poison::StackOutOfScope:
     return "stack-use-after-scope";
   case Poison::AllocaLeft:
@@ -45,6 +53,12 @@ std::string kindOf(const FaultDetails &fault, const Diagnosis &diagnosis) {
     return "double-free";
   case Fault::BadFree:
     return "bad-free";
+  case Fault::WrongRelease:
+    return "alloc-dealloc-mismatch";
+  case Fault::WrongDeleteSize:
+    return "new-delete-type-mismatch";
+  case Fault::Overlap:
+    return std::string(fault.function) + "-param-overlap";
   case Fault::Segv:
     // Large blocks are guarded by page protection.
     return diagnosis.block && diagnosis.block->isFreed &&
@@ -72,21 +86,38 @@ std::uint64_t distance(AddressRange range, Address address) {
                                : address - range.end + 1;
 }
 
+bool isOnStack(Address address) {
+  const Poison poison = poisonAt(address);
+  return poison == Poison::StackLeft || poison == Poison::StackMiddle ||
+         poison == Poison::StackRight || poison == Poison::StackOutOfScope ||
+         poison == Poison::StackAfterReturn;
+}
+
+/// The start of the checked frame that holds the address, or 0.
+Address frameHolding(Address address) {
+  if (const Address fake = fakeFrameHolding(address))
+    return fake;
+  const AddressRange stack = stackHolding(address);
+  const auto isLeftZone = [](Address at) {
+    return static_cast<Poison>(*shadowOf(at)) == Poison::StackLeft;
+  };
+  for (Address frame = alignDown(address, shadowGranule);
+       stack.contains(frame - shadowGranule); frame -= shadowGranule)
+    if (isLeftZone(frame) && !isLeftZone(frame - shadowGranule))
+      return frame;
+  return 0;
+}
+
 /// A checked frame starts with a mark, a description and its function's
 /// address. The description is a count, then "offset size nameLength name:line"
 /// for each.
 std::optional<StackVariable> findVariable(Address address,
                                           const LinkedCode &code) {
-  constexpr std::uint64_t frameMark = 0x41b58ab3;
-  const auto isLeftZone = [](Address at) {
-    return static_cast<Poison>(*shadowOf(at)) == Poison::StackLeft;
-  };
-  Address frame = alignDown(address, shadowGranule);
-  while (frame > guestStack.begin &&
-         !(isLeftZone(frame) && !isLeftZone(frame - shadowGranule)))
-    frame -= shadowGranule;
+  constexpr std::uint64_t liveMark = 0x41b58ab3;
+  constexpr std::uint64_t returnedMark = 0x45e0360e;
+  const Address frame = frameHolding(address);
   const auto *header = pointerAt<std::uint64_t>(frame);
-  if (frame <= guestStack.begin || header[0] != frameMark ||
+  if (frame == 0 || (header[0] != liveMark && header[0] != returnedMark) ||
       !code.range.contains(header[1]))
     return std::nullopt;
 
@@ -117,12 +148,15 @@ Diagnosis diagnose(const FaultDetails &fault, const LinkedCode &code,
     if (const Address bad = findPoison(fault.address, fault.size))
       diagnosis.address = bad;
   const Address address = diagnosis.address;
-  if (guestStack.contains(address) && fault.kind != Fault::StackOverflow)
+  if ((guestStack.contains(address) && fault.kind != Fault::StackOverflow) ||
+      fakeFrameHolding(address) != 0 ||
+      (fault.kind == Fault::PoisonedAccess && isOnStack(address)))
     diagnosis.variable = findVariable(address, code);
   else
     diagnosis.block = heap.findNear(address);
   for (const LinkedCode::Global &global : globals)
-    if (address - global.address < global.size + global.padding)
+    if (!diagnosis.variable &&
+        address - global.address < global.size + global.padding)
       diagnosis.global = global;
   diagnosis.kind = kindOf(fault, diagnosis);
   return diagnosis;

@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstring>
 
 namespace invivo::sandbox {
@@ -47,6 +48,18 @@ AddressRange granulesOf(Address address, std::uint64_t size) {
 
 AddressRange pagesOfLarge(Address address, std::uint64_t size) {
   return {address - pageSize, alignUp(address + size, pageSize) + pageSize};
+}
+
+void checkRelease(bool isRightFamily, std::uint64_t blockSize, Address address,
+                  const char *caller, std::uint64_t claimedSize) {
+  if (!isRightFamily)
+    reportFault(
+        {.kind = Fault::WrongRelease, .address = address, .function = caller});
+  if (claimedSize != 0 && claimedSize != blockSize)
+    reportFault({.kind = Fault::WrongDeleteSize,
+                 .address = address,
+                 .size = claimedSize,
+                 .function = caller});
 }
 
 /// Of blocks sorted by address, the one that holds `address` or is closest.
@@ -103,12 +116,13 @@ void Heap::keepCurrentBlocks() {
 }
 
 void Heap::reset() {
-  for (const std::size_t index : std::span(capturedFrees, capturedFreeCount)) {
+  // The journal restores their shadow.
+  for (const std::size_t index : std::span(capturedFrees, capturedFreeCount))
     isCapturedFreed[index] = false;
-    const HeapBlock &block = captured[index];
-    unpoison({block.address, block.address + block.size});
-  }
-  capturedFreeCount = 0;
+  capturedFreeCount = argumentCount = 0;
+  if (std::exchange(hasLentPages, false))
+    rawSyscall(SYS_mprotect, smallBlockArea.begin,
+               committed - smallBlockArea.begin, PROT_READ | PROT_WRITE);
 
   if (const Address kept = alignUp(permanentSmall.top, megabyte) + retainedSize;
       committed > kept) {
@@ -181,7 +195,8 @@ Heap::Chunk *Heap::takeLargeChunk(std::uint64_t size, std::uint64_t alignment) {
   return &large.chunks[large.count++];
 }
 
-Address Heap::place(std::uint64_t size, std::uint64_t alignment, bool zeroed) {
+Heap::Chunk *Heap::place(std::uint64_t size, std::uint64_t alignment,
+                         bool zeroed) {
   // The next chunk's header is part of the red zone.
   const std::uint64_t padded = size + redZoneFor(size) - headerSize;
   const bool isSmall = padded <= largestSmallChunk && alignment <= pageSize;
@@ -189,9 +204,9 @@ Address Heap::place(std::uint64_t size, std::uint64_t alignment, bool zeroed) {
                      ? takeSmallChunk(padded, std::max(alignment, headerSize))
                      : takeLargeChunk(size, alignment);
   if (!chunk)
-    return 0;
+    return nullptr;
   chunk->size = size;
-  chunk->isFreed = false;
+  chunk->isFreed = chunk->isArgument = false;
   if (isSmall) {
     // reset() goes by the top, so that has to move first.
     std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -199,21 +214,34 @@ Address Heap::place(std::uint64_t size, std::uint64_t alignment, bool zeroed) {
     // Unchecked code may read on into the red zone.
     std::memset(pointerAt(chunk->address), zeroed ? 0 : freshByte, padded);
   }
+  return chunk;
+}
+
+Address Heap::allocateArgument(std::uint64_t size, Address original) {
+  Chunk *chunk =
+      argumentCount < arguments.size() ? place(size, 1, false) : nullptr;
+  if (!chunk)
+    return 0;
+  liveBytes += size;
+  chunk->isArgument = true;
+  arguments[argumentCount++] = {chunk, original};
   return chunk->address;
 }
 
-Address Heap::allocateArgument(std::uint64_t size) {
-  liveBytes += size;
-  return place(size, 1, false);
-}
-
 Address Heap::allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
-                       const char *caller) {
-  if (!hasRoomFor(size) || alignment > limit)
-    reportFault({.kind = Fault::OutOfMemory, .size = size, .function = caller});
-  const Address address = place(size, alignment, zeroed);
-  if (address == 0)
+                       const char *caller, Family family) {
+  if (!hasRoomFor(size) || alignment > limit) {
+    if (!returnsNullOverLimit)
+      reportFault(
+          {.kind = Fault::OutOfMemory, .size = size, .function = caller});
+    guestErrno() = ENOMEM;
+    return 0;
+  }
+  Chunk *chunk = place(size, alignment, zeroed);
+  if (!chunk)
     endExecution(Ending::Abandoned);
+  chunk->family = family;
+  const Address address = chunk->address;
   // Even an empty block takes memory.
   liveBytes += std::max<std::uint64_t>(size, headerSize);
   if (address == watch.block) {
@@ -276,33 +304,88 @@ void Heap::quarantine(Chunk &chunk) {
   }
 }
 
-void Heap::release(Address address, const char *caller) {
-  if (Chunk *chunk = chunkAt(address)) {
-    if (chunk->isFreed)
-      reportFault(
-          {.kind = Fault::DoubleFree, .address = address, .function = caller});
-    chunk->isFreed = true;
-    liveBytes -=
-        std::min(liveBytes, std::max<std::uint64_t>(chunk->size, headerSize));
-    if (largeBlockArea.contains(address)) {
-      const RunnerScope scope;
-      makeInaccessible(pagesOfLarge(address, chunk->size));
-    } else {
-      poison(granulesOf(address, chunk->size), Poison::Freed);
-      quarantine(*chunk);
-    }
+void Heap::markFreed(Chunk &chunk) {
+  chunk.isFreed = true;
+  liveBytes -=
+      std::min(liveBytes, std::max<std::uint64_t>(chunk.size, headerSize));
+  if (largeBlockArea.contains(chunk.address)) {
+    const RunnerScope scope;
+    makeInaccessible(pagesOfLarge(chunk.address, chunk.size));
   } else {
-    const std::size_t index = liveCapturedBlock(address, caller);
-    // Logged first, so that reset() undoes it even if we are cut off.
-    capturedFrees[capturedFreeCount] = index;
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    ++capturedFreeCount;
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    isCapturedFreed[index] = true;
-    poison(granulesOf(address, captured[index].size), Poison::Freed);
+    poison(granulesOf(chunk.address, chunk.size), Poison::Freed);
+    quarantine(chunk);
   }
+  if (chunk.address == watch.block)
+    recordTrace(watch.freed);
+}
+
+void Heap::releaseCaptured(Address address, const char *caller, Family family,
+                           std::uint64_t size) {
+  const std::size_t index = liveCapturedBlock(address, caller);
+  const HeapBlock &block = captured[index];
+  // new[] jumps to new, so the two cannot be told apart.
+  const bool isFromNew =
+      std::ranges::any_of(operatorNew, [&](AddressRange code) {
+        return code.contains(block.allocatedBy);
+      });
+  checkRelease(isFromNew == (family != Family::Malloc),
+               std::max<std::uint64_t>(block.size, 1), address, caller, size);
+  // Logged first, so that reset() undoes it even if we are cut off.
+  capturedFrees[capturedFreeCount] = index;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  ++capturedFreeCount;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  isCapturedFreed[index] = true;
+  poison(granulesOf(address, block.size), Poison::Freed);
   if (address == watch.block)
     recordTrace(watch.freed);
+  releaseArgumentsIn({address, address + block.size + 1});
+}
+
+bool Heap::releaseArgumentsIn(AddressRange range) {
+  bool isArgument = false;
+  for (auto &[chunk, original] : std::span(arguments).first(argumentCount)) {
+    if (!chunk->isArgument || chunk->isFreed)
+      continue;
+    isArgument |= chunk->address == range.begin;
+    if (range.contains(original) || chunk->address == range.begin)
+      markFreed(*chunk);
+  }
+  return isArgument;
+}
+
+void Heap::releaseArgument(Chunk &chunk, const char *caller, Family family) {
+  const Address original =
+      std::ranges::find(arguments, &chunk, &Argument::chunk)->original;
+  if (original == 0)
+    markFreed(chunk);
+  else
+    releaseCaptured(original, caller, family, 0);
+}
+
+void Heap::release(Address address, const char *caller, Family family,
+                   std::uint64_t size) {
+  Chunk *chunk = chunkAt(address);
+  if (!chunk) {
+    releaseCaptured(address, caller, family, size);
+  } else if (chunk->isFreed) {
+    reportFault(
+        {.kind = Fault::DoubleFree, .address = address, .function = caller});
+  } else if (chunk->isArgument) {
+    releaseArgument(*chunk, caller, family);
+  } else {
+    checkRelease(chunk->family == family, chunk->size, address, caller, size);
+    markFreed(*chunk);
+  }
+}
+
+bool Heap::lendPages(AddressRange range) {
+  if (range.begin >= largeBlockArea.begin && range.end <= large.top)
+    return true;
+  const bool isSmall =
+      range.begin >= smallBlockArea.begin && range.end <= committed;
+  hasLentPages |= isSmall;
+  return isSmall;
 }
 
 std::optional<BlockInfo> Heap::findNear(Address address) const {

@@ -14,6 +14,9 @@
 
 namespace invivo::sandbox {
 
+/// Blocks have to be released by the family of functions that made them.
+enum class Family : std::uint8_t { Malloc, New, NewArray };
+
 struct BlockInfo {
   AddressRange range;
   bool isFreed = false;
@@ -37,21 +40,34 @@ public:
   std::uint64_t bytesInUse() const { return liveBytes; }
 
   /// These are for guest code, and end the execution on a fault. `caller` names
-  /// the C function for the report.
+  /// the C function for the report. `size` is that of a sized delete, or 0.
   Address allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
-                   const char *caller);
-  void release(Address address, const char *caller);
+                   const char *caller, Family family = Family::Malloc);
+  void release(Address address, const char *caller,
+               Family family = Family::Malloc, std::uint64_t size = 0);
   /// Of a block that `release` would accept.
   std::uint64_t liveSize(Address address, const char *caller);
 
-  /// Before an execution. 0 if there is no memory.
-  Address allocateArgument(std::uint64_t size);
+  /// Before an execution: a block that stands in for the host's buffer at
+  /// `original`. Releasing either releases both. 0 if there is no memory.
+  Address allocateArgument(std::uint64_t size, Address original);
+  /// The guest unmaps a range. True if that is an argument's block.
+  bool releaseArgumentsIn(AddressRange range);
+
+  /// Whether the pages are the heap's. Their protection may then be changed
+  /// until reset().
+  bool lendPages(AddressRange range);
 
   /// The block that holds the address, or else the nearest in its region.
   std::optional<BlockInfo> findNear(Address address) const;
 
   /// On the live bytes that an execution allocates.
   std::uint64_t limit = 0;
+  /// Whether allocate() then returns 0, instead of reporting a fault.
+  bool returnsNullOverLimit = false;
+  /// The guest's operator new, by which its older blocks are known. Empty where
+  /// new and delete are not ours, and so look like malloc and free.
+  std::span<const AddressRange> operatorNew;
 
   /// Stacks are too dear to record for every block. A faulty execution is run
   /// again, with the block at fault watched.
@@ -71,6 +87,13 @@ private:
     Chunk *next;
     std::uint32_t capacity;
     bool isFreed;
+    bool isArgument;
+    Family family;
+  };
+
+  struct Argument {
+    Chunk *chunk;
+    Address original;
   };
 
   /// Chunks in the order of their addresses.
@@ -82,11 +105,15 @@ private:
     std::span<Chunk> used() const { return {chunks, count}; }
   };
 
-  Address place(std::uint64_t size, std::uint64_t alignment, bool zeroed);
+  Chunk *place(std::uint64_t size, std::uint64_t alignment, bool zeroed);
   Chunk *takeSmallChunk(std::uint64_t size, std::uint64_t alignment);
   Chunk *takeLargeChunk(std::uint64_t size, std::uint64_t alignment);
   bool commitSmallArea(Address end);
   void quarantine(Chunk &chunk);
+  void markFreed(Chunk &chunk);
+  void releaseCaptured(Address address, const char *caller, Family family,
+                       std::uint64_t size);
+  void releaseArgument(Chunk &chunk, const char *caller, Family family);
   Chunk *chunkAt(Address address) const;
   /// For an address with no chunk. Ends the execution unless it is a live
   /// block.
@@ -99,11 +126,15 @@ private:
   std::size_t *capturedFrees = nullptr;
   std::size_t capturedFreeCount = 0;
 
+  std::array<Argument, 64> arguments{};
+  std::size_t argumentCount = 0;
+
   Area small;
   Area large;
   Area permanentSmall;
   Area permanentLarge;
   Address committed = 0;
+  bool hasLentPages = false;
   std::uint64_t liveBytes = 0;
 
   Chunk *oldestFreed = nullptr;

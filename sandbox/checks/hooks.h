@@ -17,19 +17,29 @@ struct Hook {
 /// They replace the runtime's allocator for all code, native too.
 std::span<const Hook> allocatorHooks();
 
+/// They replace the C++ library's new and delete, for all code.
+std::span<const Hook> operatorHooks();
+/// The guest's function that does so.
+inline constinit Address throwBadAlloc = 0;
+
+/// They replace the C library's longjmp, for all code.
+std::span<const Hook> jumpHooks();
+
 /// What the AddressSanitizer pass and our own passes call.
 std::span<const Hook> sanitizerHooks();
+/// What native code calls for manual poisoning.
+Hook poisonRequestHook();
 
 /// C library functions, with checks. Only JIT code calls them.
-std::span<const Hook> libcHooks();
-
-inline constinit Address guestErrno = 0;
+std::span<const Hook> memoryFunctionHooks();
+std::span<const Hook> stringFunctionHooks();
+std::span<const Hook> printHooks();
+std::span<const Hook> scanHooks();
+std::span<const Hook> streamHooks();
+std::span<const Hook> controlHooks();
 
 /// Ends the execution unless the guest may access the range.
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,
                  const char *function);
-
-/// Clears the poison of all frames that have been on the stack below `top`.
-void clearStackBelow(Address top);
 
 } // namespace invivo::sandbox

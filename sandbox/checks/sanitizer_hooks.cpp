@@ -1,9 +1,11 @@
 // The runtime of LLVM's AddressSanitizer pass. compiler-rt's cannot be rewound.
+#include "capture/pass/file_table.h"
 #include "jit/linked_code.h"
 #include "sandbox/checks/hooks.h"
 #include "sandbox/checks/shadow.h"
 #include "sandbox/guest/execution.h"
-#include "sandbox/memory/page_journal.h"
+#include "sandbox/guest/stacks.h"
+#include "sandbox/guest/thread_locals.h"
 
 #include <cstring>
 
@@ -56,20 +58,31 @@ void unpoisonScope(Address start, std::uint64_t size) {
   unpoison({start, start + size});
 }
 
-/// The frames above may never be returned from.
-void handleNoReturn() {
-  const Address here = addressOf(__builtin_frame_address(0));
-  if (guestStack.contains(here))
-    unpoison({alignDown(here, shadowGranule),
-              alignDown(guestStack.end, shadowGranule)});
-}
+void handleNoReturn() { forgetFrames(addressOf(__builtin_frame_address(0))); }
 
 void clearDeadFrames() {
-  const Address here = addressOf(__builtin_frame_address(0));
   // The caller's frame starts above our own two words.
-  if (guestStack.contains(here))
-    clearStackBelow(here + 2 * sizeof(Address));
+  forgetFramesBelow(addressOf(__builtin_frame_address(0)) +
+                    2 * sizeof(Address));
 }
+
+Address takePoisonRequest(PoisonRequest request, Address start,
+                          std::uint64_t size) {
+  if (request == PoisonRequest::Find)
+    return findPoison(start, size);
+  if (size > 0)
+    (request == PoisonRequest::Poison ? poisonByHand
+                                      : unpoisonByHand)({start, start + size});
+  return 0;
+}
+
+template <PoisonRequest Request> Address request(Address start, size_t size) {
+  return takePoisonRequest(Request, start, size);
+}
+
+int isPoisoned(Address address) { return findPoison(address, 1) != 0 ? 1 : 0; }
+
+[[noreturn]] void outOfSteps() { endExecution(Ending::OutOfSteps); }
 
 [[noreturn]] void missingFunction() { endExecution(Ending::Abandoned); }
 
@@ -102,12 +115,22 @@ const std::array hooks = {
     SHADOW_HOOK(f1),
     SHADOW_HOOK(f2),
     SHADOW_HOOK(f3),
+    SHADOW_HOOK(f5),
     SHADOW_HOOK(f8),
     Hook{"__asan_alloca_poison", addressOf(poisonAlloca)},
     Hook{"__asan_allocas_unpoison", addressOf(unpoisonAllocas)},
     Hook{"__asan_poison_stack_memory", addressOf(poisonScope)},
     Hook{"__asan_unpoison_stack_memory", addressOf(unpoisonScope)},
     Hook{"__asan_handle_no_return", addressOf(handleNoReturn)},
+    Hook{"__asan_poison_memory_region",
+         addressOf(request<PoisonRequest::Poison>)},
+    Hook{"__asan_unpoison_memory_region",
+         addressOf(request<PoisonRequest::Unpoison>)},
+    Hook{"__asan_region_is_poisoned", addressOf(request<PoisonRequest::Find>)},
+    Hook{"__asan_address_is_poisoned", addressOf(isPoisoned)},
+    Hook{imports::threadLocal, addressOf(threadLocalOfThisThread)},
+    Hook{imports::stepsLeft, addressOf(&continuation.stepsLeft)},
+    Hook{imports::outOfSteps, addressOf(outOfSteps)},
     Hook{imports::clearDeadFrames, addressOf(clearDeadFrames)},
     Hook{imports::missingFunction, addressOf(missingFunction)},
 };
@@ -115,6 +138,10 @@ const std::array hooks = {
 } // namespace
 
 std::span<const Hook> sanitizerHooks() { return hooks; }
+
+Hook poisonRequestHook() {
+  return {INVIVO_POISON_SYMBOL, addressOf(takePoisonRequest)};
+}
 
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,
                  const char *function) {
@@ -124,13 +151,6 @@ void checkAccess(const void *start, std::uint64_t size, bool isWrite,
         {Fault::NegativeSize, addressOf(start), size, access, function});
   if (const Address bad = findPoison(addressOf(start), size))
     reportFault({Fault::PoisonedAccess, bad, size, access, function});
-}
-
-void clearStackBelow(Address top) {
-  // A frame with poison has written its header, so its page is writable.
-  const Address bottom = journal.lowestWritable({guestStack.begin, top});
-  if (bottom < top)
-    unpoison({alignDown(bottom, shadowGranule), alignDown(top, shadowGranule)});
 }
 
 } // namespace invivo::sandbox

@@ -10,9 +10,9 @@
 namespace invivo::sandbox {
 namespace {
 
-AddressRange shadowPagesOf(AddressRange range) {
-  return {alignDown(addressOf(shadowOf(range.begin)), pageSize),
-          alignUp(addressOf(shadowOf(range.end - 1)) + 1, pageSize)};
+std::uint64_t usableBytes(Address granule) {
+  const std::uint8_t value = *shadowOf(granule);
+  return value == 0 ? shadowGranule : value < shadowGranule ? value : 0;
 }
 
 /// Most objects are small, and a call of memset would cost more than the work.
@@ -65,6 +65,29 @@ void unpoison(AddressRange range) {
   fill(shadowOf(range.begin), range.size() / shadowGranule, 0);
   if (const std::uint64_t usable = range.size() % shadowGranule)
     *shadowOf(range.end) = usable;
+}
+
+void poisonByHand(AddressRange range) {
+  const Address first = alignDown(range.begin, shadowGranule);
+  Address end = alignDown(range.end, shadowGranule);
+  if (end < range.end && end + usableBytes(end) <= range.end &&
+      usableBytes(end) > 0)
+    end += shadowGranule;
+  const bool startsUnusable = first + usableBytes(first) <= range.begin;
+  poison({startsUnusable && first < range.begin ? first + shadowGranule
+                                                : range.begin,
+          end},
+         Poison::ByHand);
+}
+
+void unpoisonByHand(AddressRange range) {
+  if (range.size() == 0)
+    return;
+  const Address last = alignDown(range.end, shadowGranule);
+  const bool endsUsable =
+      last == range.end || last + usableBytes(last) >= range.end;
+  unpoison(
+      {alignDown(range.begin, shadowGranule), endsUsable ? last : range.end});
 }
 
 Address findPoison(Address start, std::uint64_t size) {

@@ -19,6 +19,8 @@ enum class Poison : std::uint8_t {
   StackLeft = 0xf1,
   StackMiddle = 0xf2,
   StackRight = 0xf3,
+  StackAfterReturn = 0xf5,
+  ByHand = 0xf7,
   StackOutOfScope = 0xf8,
   GlobalPadding = 0xf9,
   HeapRedZone = 0xfa,
@@ -32,6 +34,11 @@ constexpr Address addressOfShadow(Address shadow) {
   return (shadow - shadowRange.begin) * shadowGranule;
 }
 
+inline AddressRange shadowPagesOf(AddressRange range) {
+  return {alignDown(addressOf(shadowOf(range.begin)), pageSize),
+          alignUp(addressOf(shadowOf(range.end - 1)) + 1, pageSize)};
+}
+
 /// These three make system calls.
 bool reserveShadow();
 bool enableShadow(AddressRange range);
@@ -42,6 +49,11 @@ void discardShadow(AddressRange range);
 void poison(AddressRange range, Poison reason);
 /// `range` starts on a granule. The rest of its last one becomes unusable.
 void unpoison(AddressRange range);
+
+/// For any range. Only the tail of a granule can be unusable, so these may
+/// leave more usable than was asked, but never less.
+void poisonByHand(AddressRange range);
+void unpoisonByHand(AddressRange range);
 
 /// The first byte of the range that may not be used, or 0.
 Address findPoison(Address start, std::uint64_t size);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 
 namespace invivo::sandbox {
 namespace {
@@ -18,18 +19,49 @@ void fence() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
 } // namespace
 
-/// Claims every exception, so that the guest's destructors run on the way here.
+constinit Continuation continuation;
+
+/// Called for the frame that stands between the point and the host. The search
+/// for a handler goes on into the host, so one that finds none ends as it would
+/// there.
 extern "C" _Unwind_Reason_Code invivoEscapePersonality(int /*version*/,
                                                        _Unwind_Action actions) {
-  if (actions & _UA_SEARCH_PHASE)
-    return _URC_HANDLER_FOUND;
-  endExecution(Ending::Escaped);
+  if (!continuation.goesOn && (actions & _UA_SEARCH_PHASE))
+    return _URC_CONTINUE_UNWIND;
+  leaveCall(Ending::Escaped);
+  // That frame takes no stack, so the second pass would mistake it for the
+  // host's. It is taken out before then.
+  *pointerAt<Address>(entryStackPointer) = continuation.hostReturn;
+  return _URC_CONTINUE_UNWIND;
+}
+
+int &guestErrno() { return *pointerAt<int>(_readfsbase_u64() + errnoOffset); }
+
+void leaveCall(Ending otherwise) {
+  if (!continuation.goesOn)
+    endExecution(otherwise);
+  if (continuation.hasLeftCall)
+    return;
+  continuation.hasLeftCall = true;
+  continuation.stepsLeftByCall = continuation.stepsLeft;
+  continuation.stepsLeft = continuation.allowance;
+}
+
+void takeSteps(std::int64_t count) {
+  continuation.stepsLeft -= count;
+  if (continuation.stepsLeft < 0)
+    endExecution(Ending::OutOfSteps);
 }
 
 void runGuest(const Registers &registers, Address target) {
+  continuation.stepsLeft = Continuation::unbounded;
+  continuation.hasLeftCall = false;
   execution.ending = Ending::Returned;
   execution.trace.depth = 0;
-  execution.refusedCall = -1;
+  execution.fault.kind = Fault::Segv;
+  execution.status = 128 + SIGABRT;
+  execution.refusedCount = 0;
+  execution.hasSpun = false;
   execution.errorOutputSize = 0;
   execution.microseconds = 0;
   isRunning = true;

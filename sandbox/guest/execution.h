@@ -8,6 +8,7 @@
 
 #include "capture/image/machine_state.h"
 
+#include <span>
 #include <string_view>
 
 namespace invivo::sandbox {
@@ -17,7 +18,14 @@ enum class Ending : std::uint8_t {
   /// An exception or a longjmp went past the point, into the host.
   Escaped,
   Exited,
-  /// It waits for a thread that only the real process had.
+  /// By a signal that it sent itself, and that is no sign of a bug.
+  Killed,
+  /// The last thread that the snapshot has came to its end.
+  ThreadEnded,
+  OutOfSteps,
+  /// After the call, and still taking steps, so not stuck in one place.
+  OutOfTime,
+  /// It waits for a thread or an event that only the real process had.
   Blocked,
   /// It needs something that the sandbox cannot give. No fault of the guest's.
   Abandoned,
@@ -29,6 +37,11 @@ enum class Fault : std::uint8_t {
   NegativeSize,
   DoubleFree,
   BadFree,
+  /// Such as free of a block from new.
+  WrongRelease,
+  /// A sized delete with another size than the block's.
+  WrongDeleteSize,
+  Overlap,
   Segv,
   StackOverflow,
   Fpe,
@@ -46,6 +59,8 @@ struct Trace {
     Address functionStart;
   };
   std::size_t depth = 0;
+  /// It ends at the point, so the captured callers come next.
+  bool isWithinCall = true;
   std::array<Frame, 256> frames{};
 };
 
@@ -56,33 +71,83 @@ struct FaultDetails {
   Access access = Access::Unknown;
   /// The C library function in which we found it, if any.
   const char *function = nullptr;
+  /// The source of an overlapping copy.
+  AddressRange source;
 };
 
 struct Execution {
   Ending ending = Ending::Returned;
   FaultDetails fault;
   Trace trace;
-  /// The first system call that was made to fail, or -1.
-  long refusedCall = -1;
+  /// For Exited, Killed and an abort, as a shell gives it.
+  int status = 0;
+  /// The system calls that were made to fail, each once, in order.
+  std::array<long, 16> refused{};
+  std::size_t refusedCount = 0;
   /// The last of what the guest wrote on standard error.
   std::array<char, 512> errorOutput{};
   std::size_t errorOutputSize = 0;
+  /// A thread spun until the timer noticed, so its counts will not repeat.
+  bool hasSpun = false;
   /// Processor time so far.
   std::uint64_t microseconds = 0;
+
+  std::span<const long> refusedCalls() const {
+    return std::span(refused).first(refusedCount);
+  }
 };
+
+/// How far executions go, and how far the current one has come. switch.S knows
+/// the offsets.
+struct Continuation {
+  static constexpr std::int64_t unbounded = INT64_MAX;
+
+  /// Metered code counts it down, and ends the execution below zero.
+  std::int64_t stepsLeft = unbounded;
+  /// What that is set to once the call is over.
+  std::int64_t allowance = unbounded;
+  /// And what it was then.
+  std::int64_t stepsLeftByCall = unbounded;
+  Address hostReturn = 0;
+  bool goesOn = false;
+  bool hasLeftCall = false;
+
+  std::uint64_t stepsOfCall() const {
+    return unbounded - (hasLeftCall ? stepsLeftByCall : stepsLeft);
+  }
+  std::uint64_t stepsAfterCall() const {
+    return hasLeftCall ? allowance - stepsLeft : 0;
+  }
+};
+static_assert(offsetof(Continuation, hostReturn) == 24 &&
+              offsetof(Continuation, hasLeftCall) == 33);
+
+extern constinit Continuation continuation asm("invivoContinuation");
 
 /// The current execution, or else the last one.
 inline constinit Execution execution;
 
-/// The guest's stack: from its limit up to the point's entry.
+/// The stack that the point was called on, and its pointer at that call.
 inline constinit AddressRange guestStack;
-/// Where the host's frames above it end.
-inline constinit Address guestStackTop = 0;
+inline constinit Address entryStackPointer = 0;
+
+/// Whether all that the guest writes is kept, for a replay to show or compare.
+inline constinit bool keepsOutput = false;
+
+/// Of the running thread.
+int &guestErrno();
+/// From the thread pointer.
+inline constinit std::int64_t errnoOffset = 0;
 
 /// Calls `target` with those registers and returns when the execution ends.
 void runGuest(const Registers &registers, Address target);
 
 bool isGuestRunning();
+
+/// Control passes from the call to the host by another way than its return.
+/// Ends the execution so, unless it is to go on.
+void leaveCall(Ending otherwise);
+void takeSteps(std::int64_t count);
 
 [[noreturn]] void endExecution(Ending ending);
 [[noreturn]] void reportFault(const FaultDetails &fault);
@@ -92,8 +157,7 @@ void recordTrace(Trace &trace);
 
 void noteErrorOutput(std::string_view text);
 
-/// An .eh_frame with which the guest's unwinder finds that an exception has
-/// reached the point's caller.
+/// An .eh_frame that leads the guest's unwinder from the point to its caller.
 Address escapeUnwindTable();
 
 /// For its lifetime, system calls are real and the thread pointer is ours.
@@ -106,6 +170,8 @@ public:
 
   /// Whether guest code was running when it began.
   bool interruptedGuest() const;
+  /// The one that it puts back.
+  Address &guestThreadPointer() { return threadPointer; }
 
 private:
   std::uint8_t selector;

@@ -8,16 +8,20 @@
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/checks/shadow.h"
 #include "sandbox/guest/execution.h"
+#include "sandbox/guest/stacks.h"
 #include "sandbox/guest/switch.h"
 #include "sandbox/kernel/system_calls.h"
+#include "sandbox/kernel/threads.h"
 #include "sandbox/memory/page_journal.h"
 
 #include <immintrin.h>
+#include <linux/audit.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unwind.h>
 
+#include <cerrno>
 #include <csignal>
 
 namespace invivo::sandbox {
@@ -32,6 +36,7 @@ constexpr greg_t fetchFault = 16;
 
 alignas(16) constinit std::array<std::uint8_t, megabyte> alternateStack{};
 constinit volatile bool isUnwinding = false;
+constinit std::int64_t stepsAtHalfTime = 0;
 
 struct Unwinding {
   Trace &trace;
@@ -54,6 +59,7 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *argument) {
 /// A smashed stack faults in here, which ends the execution with what we have.
 void unwind(Trace &trace) {
   Unwinding state{trace};
+  trace.isWithinCall = !continuation.hasLeftCall && currentThread().isCaptured;
   isUnwinding = true;
   _Unwind_Backtrace(addFrame, &state);
   isUnwinding = false;
@@ -67,10 +73,17 @@ void unwind(Trace &trace) {
 }
 
 void chargeTime(std::uint64_t microseconds) {
+  if (execution.microseconds <= timeoutMicroseconds / 2)
+    stepsAtHalfTime = continuation.stepsLeft;
   execution.microseconds += microseconds;
   // The first tick can come at once.
-  if (execution.microseconds > timeoutMicroseconds + tickMicroseconds)
-    faultAt({.kind = Fault::Timeout});
+  if (execution.microseconds <= timeoutMicroseconds + tickMicroseconds)
+    return;
+  if (continuation.hasLeftCall && continuation.stepsLeft != stepsAtHalfTime)
+    endExecution(Ending::OutOfTime);
+  if (mayBeWaitingForThread())
+    endExecution(Ending::Blocked);
+  faultAt({.kind = Fault::Timeout});
 }
 
 [[noreturn]] void onBadAddress(const siginfo_t &info, greg_t *registers) {
@@ -84,12 +97,15 @@ void chargeTime(std::uint64_t microseconds) {
     fault.access = Access::Unknown;
   }
   const Address stackPointer = registers[REG_RSP];
-  if (stackPointer < guestStack.begin + pageSize &&
-      stackPointer + megabyte > guestStack.begin)
+  const AddressRange stack = stackHolding(stackPointer + 16 * pageSize);
+  if ((stackPointer < guestStack.begin + pageSize &&
+       stackPointer + megabyte > guestStack.begin) ||
+      (stack.size() > 0 && stackPointer < stack.begin + pageSize &&
+       fault.address + pageSize - stackPointer < 16 * pageSize))
     fault.kind = Fault::StackOverflow;
   // After a call through a wild pointer, the stack leads to the caller.
   if (info.si_code != SI_KERNEL && (registers[REG_ERR] & fetchFault) &&
-      guestStack.contains(stackPointer)) {
+      stackHolding(stackPointer).size() > 0) {
     registers[REG_RIP] = *pointerAt<greg_t>(stackPointer) - 1;
     registers[REG_RSP] += sizeof(greg_t);
   }
@@ -97,11 +113,16 @@ void chargeTime(std::uint64_t microseconds) {
 }
 
 void onSignal(int number, siginfo_t *info, void *context) {
-  const RunnerScope scope;
-  greg_t *registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
+  RunnerScope scope;
+  Processor processor{*static_cast<ucontext_t *>(context),
+                      scope.guestThreadPointer()};
+  greg_t *registers = processor.context.uc_mcontext.gregs;
   if (number == SIGVTALRM) {
-    if (scope.interruptedGuest())
-      chargeTime(tickMicroseconds);
+    if (!scope.interruptedGuest())
+      return;
+    chargeTime(tickMicroseconds);
+    if (isSpinning(processor))
+      serveSpin(processor);
     return;
   }
   if (number == SIGSEGV && (registers[REG_ERR] & writeFault) &&
@@ -123,20 +144,25 @@ void onSignal(int number, siginfo_t *info, void *context) {
   switch (number) {
   case SIGSYS:
     chargeTime(systemCallMicroseconds);
-    registers[REG_RAX] = serveSystemCall(
-        info->si_syscall,
-        {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
-         registers[REG_R10], registers[REG_R8], registers[REG_R9]});
+    // Calls by the 32-bit convention have other numbers.
+    registers[REG_RAX] =
+        info->si_arch == AUDIT_ARCH_X86_64 ? info->si_syscall : -1;
+    serveSystemCall(processor);
     return;
   case SIGSEGV:
   case SIGBUS:
+    failSystemCallOnBadAddress();
     onBadAddress(*info, registers);
   case SIGFPE:
     faultAt({.kind = Fault::Fpe});
   default:
+    if (number == SIGTRAP && passThrowBreakpoint(registers))
+      return;
     if (static_cast<Address>(registers[REG_RIP]) !=
-        addressOf(invivoAfterTraceTrap))
+        addressOf(invivoAfterTraceTrap)) {
+      execution.status = 128 + number;
       faultAt({.kind = Fault::Abort});
+    }
     Trace &trace = *pointerAt<Trace>(registers[REG_RDI]);
     trace.depth = 0;
     unwind(trace);

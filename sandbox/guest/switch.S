@@ -7,6 +7,14 @@
 \name:
         .endm
 
+        // The fields of Continuation.
+        .set    stepsLeft, invivoContinuation
+        .set    allowance, invivoContinuation + 8
+        .set    stepsLeftByCall, invivoContinuation + 16
+        .set    hostReturn, invivoContinuation + 24
+        .set    goesOn, invivoContinuation + 32
+        .set    hasLeftCall, invivoContinuation + 33
+
         .bss
         .balign 16
 runnerStack:
@@ -20,10 +28,12 @@ runnerFloatingPoint:
         symbol  invivoDispatchSelector
         .zero   1
 
-        .text
+        // After all other code: libgcc searches only the nearest table that
+        // starts below an address, and the one at the end of this file would
+        // hide the rest of ours.
+        .section invivo_switch, "ax", @progbits
         symbol  invivoEnterGuest
         .cfi_startproc
-        // Backtraces of the guest end here.
         .cfi_undefined rip
         .irp    register, rbx,rbp,r12,r13,r14,r15
         push    %\register
@@ -45,8 +55,22 @@ runnerFloatingPoint:
         mov     112(%r11), %rsp
         add     $8, %rsp
         movb    $1, invivoDispatchSelector(%rip)
+        .cfi_endproc
+
+        // No unwind table of ours covers this, so our backtraces end here.
 callGuest:
         call    *guestTarget(%rip)
+        cmpb    $0, goesOn(%rip)
+        je      invivoLeaveGuest
+        // As leaveCall, with every register that holds a result left alone.
+        cmpb    $0, hasLeftCall(%rip)
+        jne     1f
+        movb    $1, hasLeftCall(%rip)
+        mov     stepsLeft(%rip), %r11
+        mov     %r11, stepsLeftByCall(%rip)
+        mov     allowance(%rip), %r11
+        mov     %r11, stepsLeft(%rip)
+1:      jmp     *hostReturn(%rip)
 
         symbol  invivoLeaveGuest
         movb    $0, invivoDispatchSelector(%rip)
@@ -59,7 +83,17 @@ callGuest:
         pop     %\register
         .endr
         ret
-        .cfi_endproc
+
+        symbol  invivoJumpTo
+        mov     %esi, %eax
+        .set    at, 0
+        .irp    register, rbx,rbp,r12,r13,r14,r15
+        mov     at(%rdi), %\register
+        .set    at, at + 8
+        .endr
+        mov     56(%rdi), %rdx
+        mov     48(%rdi), %rsp
+        jmp     *%rdx
 
         symbol  invivoTraceTrap
         .cfi_startproc
@@ -89,7 +123,8 @@ cie:    .long   2f - 1f
         .byte   9, 0                    // Augmentation size; an absolute pointer.
         .quad   invivoEscapePersonality
         .byte   0x0c, 7, 0              // The CFA is rsp.
-        .byte   0x07, 16                // There is no return address.
+        .byte   0x10, 16, 9, 0x03       // The return address is kept at:
+        .quad   hostReturn
         .balign 8, 0
 2:      .long   4f - 3f
 3:      .long   3b - cie

@@ -19,6 +19,9 @@ void invivoEnterGuest(const invivo::Registers *registers,
 /// Returns from invivoEnterGuest, from any depth or signal handler.
 [[noreturn]] void invivoLeaveGuest();
 
+/// Loads rbx, rbp, r12 to r15, rsp and rip, with `result` in eax.
+[[noreturn]] void invivoJumpTo(const std::uint64_t *registers, int result);
+
 /// Traps, so that the handler can fill `trace` on a stack of its own.
 void invivoTraceTrap(invivo::sandbox::Trace *trace);
 extern const std::uint8_t invivoAfterTraceTrap[];

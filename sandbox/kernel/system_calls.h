@@ -1,30 +1,27 @@
-// The guest's kernel. Nothing here reaches the real one on the guest's behalf.
-//
-// Calls about time, randomness, ids and anonymous memory get fixed answers, and
-// writes are swallowed. All others fail as a kernel could fail them, and are
-// noted, so that a crash which follows is not taken at face value.
+// The way into the guest's kernel, from the signal handler.
 #pragma once
 
-#include "capture/image/machine_state.h"
+#include "sandbox/kernel/threads.h"
 
 namespace invivo::sandbox {
 
-struct GuestIdentity {
-  long processId = 0;
-  long threadId = 0;
-  long userId = 0;
-  long groupId = 0;
-  std::uint64_t realNanoseconds = 0;
-  std::uint64_t monotonicNanoseconds = 0;
-  const SignalState *signals = nullptr;
-};
+/// A trap costs about as much as this many calls.
+inline constexpr std::int64_t stepsOfSystemCall = 100;
 
-inline constinit GuestIdentity identity;
+/// Once, before any record is made.
+void registerServices();
 
-/// Before each execution.
+/// Before each execution, after the journal's restore.
 void resetKernel();
 
-/// Returns the result or -errno, or ends the execution.
-long serveSystemCall(long number, const std::array<long long, 6> &arguments);
+/// Serves the call whose number is in rax. Afterwards the processor may be in
+/// another thread, or in a signal handler of the guest's.
+void serveSystemCall(Processor &processor);
+
+/// The running thread spins, and only another can end that.
+void serveSpin(Processor &processor);
+
+/// If a call is being served, makes it fail with EFAULT and does not return.
+void failSystemCallOnBadAddress();
 
 } // namespace invivo::sandbox

@@ -1,9 +1,14 @@
 #include "sandbox/memory/guest_memory.h"
 
+#include "sandbox/checks/shadow.h"
+#include "sandbox/memory/address_space.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
+
+extern "C" const char ownProgram[] asm("__executable_start");
 
 namespace invivo::sandbox {
 namespace {
@@ -27,11 +32,11 @@ bool mapAt(AddressRange range, int protection, int flags, int file = -1,
 
 } // namespace
 
-GuestMemory::GuestMemory(const Snapshot &snapshot) {
+GuestMemory::GuestMemory(const Snapshot &snapshot, Address programBreak) {
   const Address entry = snapshot.registers.rsp;
   for (const Mapping &mapping : snapshot.mappings) {
     Area area{mapping.range, static_cast<int>(mapping.protection),
-              &mapping.pages};
+              &mapping.pages, true, !mapping.path.starts_with('/')};
     // Only the main thread's stack grows; the others are mapped whole.
     if (mapping.range.contains(entry) && mapping.path == "[stack]") {
       const Address floor = (areas.empty() ? 0 : areas.back().range.end);
@@ -43,12 +48,43 @@ GuestMemory::GuestMemory(const Snapshot &snapshot) {
       areas.push_back({{area.range.begin - stackGuard, area.range.begin}});
     }
     if (mapping.range.contains(entry))
-      stackRange = {area.range.begin, entry};
+      stackRange = area.range;
     areas.push_back(area);
   }
   // A coroutine's stack, or a thread's that the host supplied.
   if (const HeapBlock *block = snapshot.liveBlockAt(entry))
-    stackRange.begin = block->address;
+    stackRange = {block->address, block->address + block->size};
+  addBreakRoom(programBreak);
+}
+
+void GuestMemory::addBreakRoom(Address programBreak) {
+  breakRange = breakArea;
+  if (programBreak != 0) {
+    const Address start = alignUp(programBreak, pageSize);
+    breakRange = {programBreak, start + breakArea.size()};
+    if (start <= addressOf(ownProgram))
+      breakRange.end = std::min(breakRange.end, addressOf(ownProgram));
+    for (const Area &area : areas)
+      if (area.range.end > start)
+        breakRange.end =
+            std::min(breakRange.end, std::max(area.range.begin, start));
+  }
+  if (const Address start = alignUp(breakRange.begin, pageSize);
+      start < breakRange.end)
+    areas.push_back({{start, breakRange.end}, PROT_READ | PROT_WRITE});
+}
+
+/// Restored like the memory itself, so no poison outlasts its execution.
+void GuestMemory::addShadow(std::vector<AddressRange> checked) {
+  std::ranges::sort(checked, {}, &AddressRange::begin);
+  for (const AddressRange range : checked) {
+    const AddressRange pages = shadowPagesOf(range);
+    if (AddressRange &last = areas.back().range;
+        shadowRange.contains(last.begin) && last.end >= pages.begin)
+      last.end = std::max(last.end, pages.end);
+    else
+      areas.push_back({pages, PROT_READ | PROT_WRITE, nullptr, false});
+  }
 }
 
 std::vector<AddressRange> GuestMemory::ranges() const {
@@ -66,20 +102,20 @@ bool GuestMemory::reserve() const {
   });
 }
 
-Result<> GuestMemory::load(const Image &image) {
+Result<> GuestMemory::load(const Image &image,
+                           std::vector<AddressRange> alsoChecked) {
+  std::ranges::copy(ranges(), std::back_inserter(alsoChecked));
+  areas.push_back({kernelArea, PROT_READ | PROT_WRITE, nullptr, false});
+  addShadow(std::move(alsoChecked));
+  std::ranges::sort(areas, {}, [](const Area &a) { return a.range.begin; });
+
   baseline = FileDescriptor(memfd_create("invivo-baseline", MFD_CLOEXEC));
   std::vector<SavedPage> pages;
-  for (const Area &area : areas) {
-    if (area.protection == PROT_NONE)
-      continue;
-    pages.insert(pages.end(), area.pages->begin(), area.pages->end());
-    if (!(area.protection & PROT_WRITE)) {
-      if (mprotect(pointerAt(area.range.begin), area.range.size(),
-                   PROT_READ | PROT_WRITE) != 0)
-        return cannotMap();
-      continue;
-    }
-    if (!mapAt(area.range, area.protection, MAP_SHARED | MAP_FIXED,
+  for (Area &area : areas) {
+    if (area.pages)
+      pages.insert(pages.end(), area.pages->begin(), area.pages->end());
+    area.offsetInFile = baselineSize;
+    if (!mapAt(area.range, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                baseline.get(), baselineSize))
       return cannotMap();
     baselineSize += area.range.size();
@@ -106,19 +142,19 @@ Result<> GuestMemory::seal() {
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (view == MAP_FAILED || flags == MAP_FAILED)
     return cannotMap();
-  std::uint64_t offset = 0;
   for (const Area &area : areas) {
-    if (!(area.protection & PROT_WRITE))
-      continue;
-    if (!mapAt(area.range, (area.protection & ~PROT_WRITE) | PROT_READ,
-               MAP_PRIVATE | MAP_FIXED, baseline.get(), offset))
+    const int protection =
+        area.protection | (area.protection & PROT_WRITE ? PROT_READ : 0);
+    if (!mapAt(area.range, protection & ~PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+               baseline.get(), area.offsetInFile))
       return cannotMap();
-    regions.push_back({area.range, area.protection | PROT_READ,
-                       static_cast<std::uint8_t *>(view) + offset,
-                       static_cast<bool *>(flags) + offset / pageSize});
-    offset += area.range.size();
+    regions.push_back(
+        {area.range, protection,
+         static_cast<std::uint8_t *>(view) + area.offsetInFile,
+         static_cast<bool *>(flags) + area.offsetInFile / pageSize,
+         area.offsetInFile, area.isGuests, area.isAnonymous});
   }
-  journal.track(regions);
+  journal.track(regions, baseline.get());
   return {};
 }
 

@@ -8,20 +8,24 @@ namespace invivo::sandbox {
 
 class GuestMemory {
 public:
-  /// The snapshot's mappings, with its stack extended to its limit.
-  explicit GuestMemory(const Snapshot &snapshot);
+  /// The snapshot's mappings, with its stack extended to its limit, and room
+  /// after `programBreak` unless that is 0.
+  GuestMemory(const Snapshot &snapshot, Address programBreak);
 
   /// Takes the addresses. False if this process is using one of them.
   bool reserve() const;
 
-  /// Afterwards all is filled in and writable.
-  Result<> load(const Image &image);
+  /// Afterwards all is filled in and writable. That includes the guest kernel's
+  /// area, and the shadow of the guest's memory and of `alsoChecked`.
+  Result<> load(const Image &image, std::vector<AddressRange> alsoChecked);
   /// Gives what the guest could not write its real protection.
   void protectCode() const;
   /// Makes the present content the baseline, and starts the journal.
   Result<> seal();
 
-  /// From the stack's limit to the point's entry.
+  /// From the program break to its limit.
+  AddressRange breakRoom() const { return breakRange; }
+  /// The stack that the point was called on, down to its limit.
   AddressRange stack() const { return stackRange; }
   std::vector<AddressRange> ranges() const;
 
@@ -30,10 +34,17 @@ private:
     AddressRange range;
     int protection = 0;
     const std::vector<SavedPage> *pages = nullptr;
+    bool isGuests = true;
+    bool isAnonymous = true;
+    std::uint64_t offsetInFile = 0;
   };
+
+  void addBreakRoom(Address programBreak);
+  void addShadow(std::vector<AddressRange> checked);
 
   std::vector<Area> areas;
   AddressRange stackRange;
+  AddressRange breakRange;
   FileDescriptor baseline;
   std::uint64_t baselineSize = 0;
   std::vector<PageJournal::Region> regions;

@@ -24,11 +24,57 @@ void reset(AddressRange range, int protection) {
 
 } // namespace
 
-bool PageJournal::makeWritable(Address address) {
+const PageJournal::Region *PageJournal::regionAt(Address address) const {
   const auto region = std::ranges::upper_bound(
       regions, address, {}, [](const Region &r) { return r.range.end; });
-  if (region == regions.end() || !region->range.contains(address) ||
-      areAllWritable)
+  return region != regions.end() && region->range.contains(address) ? &*region
+                                                                    : nullptr;
+}
+
+bool PageJournal::isSurrendered(AddressRange range) const {
+  return std::ranges::any_of(
+      std::span(surrendered).first(surrenderedCount),
+      [&](AddressRange other) { return other.overlaps(range); });
+}
+
+bool PageJournal::surrender(AddressRange range) {
+  for (AddressRange &other : std::span(surrendered).first(surrenderedCount))
+    if (other.begin <= range.end && range.begin <= other.end &&
+        regionAt(other.begin) == regionAt(range.begin)) {
+      other = {std::min(other.begin, range.begin),
+               std::max(other.end, range.end)};
+      return true;
+    }
+  if (surrenderedCount == surrendered.size())
+    return false;
+  surrendered[surrenderedCount++] = range;
+  return true;
+}
+
+void PageJournal::takeBackSurrendered() {
+  for (const AddressRange range :
+       std::span(surrendered).first(surrenderedCount)) {
+    const Region &region = *regionAt(range.begin);
+    rawSyscall(SYS_mmap, range.begin, range.size(),
+               region.protection & ~PROT_WRITE,
+               MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, baselineFile,
+               region.offsetInFile + range.begin - region.range.begin);
+  }
+  hotCount -=
+      std::ranges::remove_if(std::span(hot).first(hotCount), [&](const HotPage
+                                                                     &page) {
+        if (!isSurrendered({page.address, page.address + pageSize}))
+          return false;
+        page.region->isHot[page.offset() / pageSize] = false;
+        return true;
+      }).size();
+  surrenderedCount = 0;
+}
+
+bool PageJournal::makeWritable(Address address) {
+  const Region *region = regionAt(address);
+  if (!region || !(region->protection & PROT_WRITE) || areAllWritable ||
+      isSurrendered({address, address + 1}))
     return false;
   const auto isHot = [&](Address page) -> bool & {
     return region->isHot[(page - region->range.begin) / pageSize];
@@ -44,6 +90,8 @@ bool PageJournal::makeWritable(Address address) {
     run.end = std::min(page + length, region->range.end);
   else if (run.end == lastRun.begin)
     run.begin = std::max(run.end - length, region->range.begin);
+  if (isSurrendered(run))
+    run = {page, page + pageSize};
   lastRun = run;
   if (hotCount + run.size() / pageSize > hot.size() ||
       rawSyscall(SYS_mprotect, run.begin, run.size(), region->protection) !=
@@ -54,7 +102,7 @@ bool PageJournal::makeWritable(Address address) {
   for (Address at = run.begin; at < run.end; at += pageSize)
     if (!isHot(at)) {
       isHot(at) = true;
-      hot[hotCount++] = {at, &*region, 0};
+      hot[hotCount++] = {at, region, 0};
     }
   return true;
 }
@@ -62,13 +110,15 @@ bool PageJournal::makeWritable(Address address) {
 void PageJournal::unprotectAll() {
   areAllWritable = true;
   for (const Region &region : regions)
-    rawSyscall(SYS_mprotect, region.range.begin, region.range.size(),
-               region.protection);
+    if (region.protection & PROT_WRITE)
+      rawSyscall(SYS_mprotect, region.range.begin, region.range.size(),
+                 region.protection);
 }
 
 void PageJournal::restoreAll() {
   for (const Region &region : regions)
-    reset(region.range, region.protection);
+    if (region.protection & PROT_WRITE)
+      reset(region.range, region.protection);
   for (const HotPage &page : std::span(hot).first(hotCount))
     page.region->isHot[page.offset() / pageSize] = false;
   hotCount = 0;
@@ -77,6 +127,8 @@ void PageJournal::restoreAll() {
 
 void PageJournal::restore() {
   lastRun = {};
+  if (surrenderedCount > 0)
+    takeBackSurrendered();
   if (areAllWritable) {
     restoreAll();
     return;

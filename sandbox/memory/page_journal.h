@@ -6,7 +6,8 @@
 // its cost depends on what is written, not on what exists.
 //
 // Invariants:
-//  - A tracked page is writable only while it is hot, or while all are.
+//  - A tracked page is writable only while it is hot or surrendered, or while
+//    all are.
 //  - After restore(), every tracked page equals the baseline.
 //  - Storage is reserved up front: makeWritable() runs in the fault handler.
 #pragma once
@@ -26,10 +27,24 @@ public:
     const std::uint8_t *baseline = nullptr;
     /// A byte for each page, zero at first.
     bool *isHot = nullptr;
+    std::uint64_t offsetInFile = 0;
+    /// As opposed to shadow and the guest kernel's records.
+    bool isGuests = false;
+    /// No file was behind it in the host.
+    bool isAnonymous = false;
   };
 
   /// They are sorted and already write-protected, and outlive the journal.
-  void track(std::span<const Region> all) { regions = all; }
+  void track(std::span<const Region> all, int file) {
+    regions = all;
+    baselineFile = file;
+  }
+
+  const Region *regionAt(Address address) const;
+
+  /// Lets the caller map or protect pages of one region as it likes, until
+  /// restore() maps them anew. False if too many ranges are out.
+  bool surrender(AddressRange range);
 
   /// False if the address is not one that only we have protected.
   bool makeWritable(Address address);
@@ -52,11 +67,16 @@ private:
   /// Each scattered page costs two of the 65,530 mappings that Linux allows.
   static constexpr std::size_t maxHotPages = 8192;
 
+  bool isSurrendered(AddressRange range) const;
+  void takeBackSurrendered();
   void unprotectAll();
   void restoreAll();
   void evictIdlePages();
 
   std::span<const Region> regions;
+  int baselineFile = -1;
+  std::array<AddressRange, 1024> surrendered{};
+  std::size_t surrenderedCount = 0;
   std::array<HotPage, maxHotPages> hot{};
   std::size_t hotCount = 0;
   bool areAllWritable = false;

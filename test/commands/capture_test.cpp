@@ -107,6 +107,24 @@ TEST_CASE("a host that dies after the call still leaves the image") {
   CHECK(space.inspect()["snapshots"].size() == 1);
 }
 
+TEST_CASE("piped input that the host does not read is left for the next") {
+  const Workspace space;
+  CHECK(space.output("invivo-cc host.c plain.c -o host\n"
+                     "printf 'one\\ntwo\\n' | {\n"
+                     "  invivo-capture -o image.ivi --point target -- \\\n"
+                     "    sh -c 'read line; ./host >/dev/null'\n"
+                     "  cat\n"
+                     "}") == "two\n");
+}
+
+TEST_CASE("a process that outlives the capture can still open files") {
+  const Workspace space("capture");
+  space.capture("outlived.c");
+  space.expect(0, "touch go\n"
+                  "for i in $(seq 300); do [ -e done ] || sleep 0.1; done");
+  CHECK(space.exists("done"));
+}
+
 TEST_CASE("an existing LD_PRELOAD is kept") {
   const Workspace space("capture");
   space.expect(0, "clang -shared -fPIC preloaded.c -o preloaded.so\n"

@@ -162,6 +162,27 @@ TEST_CASE("use of a local after its scope is found") {
               .wording = {"stack variable 'inner'"},
               .lineSlack = 1});
 }
+TEST_CASE("use of a local after its function returned is found") {
+  checkFault({"use_after_return.c",
+              "stack-use-after-return",
+              {"stack variable 'local'", "in the frame of choose"}});
+}
+TEST_CASE("overlapping copies are found") {
+  checkFault({"memcpy_overlap.c", "memcpy-param-overlap", {"memory ranges"}});
+}
+TEST_CASE("manual poison is found, and does not outlast its execution") {
+  checkFault(
+      {"pool_new.c", "use-after-poison", {"'pool'"}, "-D__SANITIZE_ADDRESS__"});
+}
+TEST_CASE("a fortified call aborts where the real one would") {
+  checkFault({"fortified_bound.c",
+              "abort",
+              {"buffer overflow detected"},
+              "-O1 -D_FORTIFY_SOURCE=2"});
+}
+TEST_CASE("the program's own handler does not hide a crash") {
+  checkFault({"own_handler.c", "segv"});
+}
 TEST_CASE("overflow within memcpy is found") {
   checkFault(
       {"memcpy_overflow.c", heapOverflow, {"WRITE of size 9", " in memcpy"}});

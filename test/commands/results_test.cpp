@@ -161,7 +161,7 @@ TEST_CASE("replay runs the captured call, plain files and corpus files") {
   const Workspace space("faults");
   captureOverflow(space);
   space.fuzz(1);
-  CHECK(space.output("invivo replay image.ivi") ==
+  CHECK(space.output("invivo replay image.ivi --until return") ==
         "The captured call of target: no finding; the call returned\n");
   space.expect(0, "invivo replay image.ivi out/corpus/target/*");
   space.write("good", "fine");

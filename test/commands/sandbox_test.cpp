@@ -3,6 +3,9 @@
 #include "test/support/catch.h"
 #include "test/support/workspace.h"
 
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
 namespace invivo::test {
 namespace {
 
@@ -30,7 +33,7 @@ TEST_CASE("system calls leave no trace") {
       space.expect(0, "invivo-jit-fuzz image.ivi --runs 3000 --seed 1 --corpus "
                       "seeds -o out; rm -r out");
   CHECK_THAT(outcome.out,
-             contains("The system call 'unlink' was not carried out"));
+             contains("The system call 'clone' was not carried out"));
   CHECK_THAT(outcome.out + outcome.err, !contains("printed"));
   CHECK(space.output("ls -A") == before);
   CHECK(space.read("log") == "same");
@@ -39,6 +42,56 @@ TEST_CASE("system calls leave no trace") {
   space.expect(0, "sed 's/hello/!ello/' host.c >real.c; clang real.c "
                   "system_calls.c; ./a.out");
   CHECK((space.exists("created") && !space.exists("keep")));
+}
+
+TEST_CASE("nothing reaches a server or another process") {
+  const FileDescriptor server(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0));
+  sockaddr_in address{.sin_family = AF_INET,
+                      .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  auto *generic = reinterpret_cast<sockaddr *>(&address);
+  REQUIRE(bind(server.get(), generic, size) == 0);
+  REQUIRE(listen(server.get(), 8) == 0);
+  REQUIRE(getsockname(server.get(), generic, &size) == 0);
+  // What each waiting client has sent.
+  const auto takeClients = [&] {
+    std::vector<std::string> clients;
+    while (const FileDescriptor client{accept(server.get(), nullptr, nullptr)})
+      clients.push_back(valueOf(readAll(client.get(), "client", 100)));
+    return clients;
+  };
+
+  const Workspace space("sandbox");
+  const std::string port = fmt::format("PORT={} ", ntohs(address.sin_port));
+  space.expect(0, "invivo-cc host.c reaches_out.c -o host\n" + port +
+                      "invivo-capture -o image.ivi --point target -- ./host");
+  const Json refused = fuzzTriggered(space, 0)["refused_system_calls"];
+  for (const char *name : {"kill", "write", "socket", "connect", "execve"})
+    CHECK(refused.value(name, 0) > 0);
+  CHECK(takeClients() == std::vector<std::string>{""});
+  CHECK_FALSE(space.exists("executed"));
+
+  space.expect(0, "sed 's/hello/!ello/' host.c >real.c\n"
+                  "clang real.c reaches_out.c\n" +
+                      port + "./a.out");
+  CHECK(takeClients() == std::vector<std::string>{"sent", ""});
+  CHECK(space.exists("executed"));
+}
+
+TEST_CASE("a system call that gets past the trap meets the filter") {
+  const Workspace space("sandbox");
+  space.write("keep", "");
+  // Seven bytes in, after the load of the call's number.
+  space.expect(0, "at=$(llvm-nm \"$BUILD\"/lib/invivo/invivo-worker |\n"
+                  "  awk '$3 == \"invivoSignalReturn\" { print $1 }')\n"
+                  "invivo-cc host.c wild_jump.c -o host\n"
+                  "TARGET=$((0x$at + 7)) VICTIM=$PWD/keep \\\n"
+                  "  invivo-capture -o image.ivi --point target -- ./host");
+  const Json summary = fuzzTriggered(space, 1);
+  // It ran on into the trap after that instruction, and was never served.
+  CHECK(summary["findings"][0]["kind"] == "abort");
+  CHECK(summary["refused_system_calls"].empty());
+  CHECK(space.exists("keep"));
 }
 
 TEST_CASE("an abort after a refused system call is doubtful") {
@@ -90,7 +143,8 @@ TEST_CASE("exceptions and longjmp leave the stack's checks right") {
   INFO(build);
   space.capture(build);
   CHECK(fuzzTriggered(space, 0)["doubtful"].empty());
-  CHECK_THAT(endingOf(space, "leave"), contains("out to the host"));
+  if (build.ends_with("jumps.c"))
+    CHECK_THAT(endingOf(space, "leave"), contains("out to the host"));
   space.capture("-DPLANTED=1 " + build);
   const Json summary = fuzzTriggered(space, 1);
   REQUIRE(summary["findings"].size() == 1);

@@ -71,9 +71,31 @@ CLI::Validator numberFrom(double least, double most) {
           ""};
 }
 
-void addUntilOption(CLI::App &app) {
-  app.add_option("--until", "Where an execution ends: when the point returns")
-      ->check(CLI::IsMember({"return"}));
+void addUntilOptions(CLI::App &app, UntilOptions &options,
+                     const std::string &byDefault) {
+  using Kind = UntilOptions::Kind;
+  app.add_option_function<std::string>(
+         "--until",
+         [&](const std::string &word) {
+           options.kind = word == "return" ? Kind::Return
+                          : word == "exit" ? Kind::Exit
+                                           : Kind::Auto;
+         },
+         fmt::format("Where an execution ends (default: {})", byDefault))
+      ->type_name("")
+      ->check(CLI::IsMember({"return", "exit", "auto"}));
+  app.add_option("--max-steps", options.steps,
+                 "How many calls the host may make after the return")
+      ->type_name("N")
+      ->check(numberFrom(1, Until::mostSteps));
+}
+
+void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints) {
+  app.add_option("--constraint", constraints,
+                 "What to fuzz: file(ARG), stream(ARG), stream(0) or "
+                 "string(ARG); repeatable")
+      ->type_name("EXPR")
+      ->allow_extra_args(false);
 }
 
 void say(const std::string &message) {

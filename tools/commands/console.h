@@ -1,6 +1,8 @@
 // What the commands share: options, messages, signals and exit statuses.
 #pragma once
 
+#include "tools/libinvivo/until.h"
+
 #include <CLI/CLI.hpp>
 
 #include <functional>
@@ -26,8 +28,10 @@ int runCommand(const std::string &name, int count, char **arguments,
 /// Refuses anything but a number in the range, in words that say so.
 CLI::Validator numberFrom(double least, double most);
 
-/// Only "return" exists, but a script may want to pin it.
-void addUntilOption(CLI::App &app);
+/// --until and --max-steps.
+void addUntilOptions(CLI::App &app, UntilOptions &options,
+                     const std::string &byDefault);
+void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints);
 
 /// On standard error, after the command's name, and safe for a terminal.
 void say(const std::string &message);

@@ -5,6 +5,8 @@
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
+#include <unistd.h>
+
 namespace invivo {
 namespace {
 
@@ -38,14 +40,24 @@ void defineOptions(CLI::App &app, Options &options) {
       "job.\n\nExample:\n  invivo replay exif.ivi out/findings/3fa1c2d9/input");
   replay
       ->add_option("input", options.inputs,
-                   "With none, the first captured call runs unchanged")
+                   "With none, the first captured call runs unchanged, on to "
+                   "the host's exit")
       ->type_name("");
   replay
       ->add_option("--point", options.points,
                    "The point, for an input with no plan beside it")
       ->type_name("FUNCTION")
       ->allow_extra_args(false);
-  console::addUntilOption(*replay);
+  console::addUntilOptions(*replay, options.until,
+                           "as stored; with no input, exit");
+  console::addConstraintOption(*replay, options.constraints);
+  replay
+      ->add_option(
+          "--timeout", options.timeoutSeconds,
+          "Processor time for one execution (default: as stored, or 5)")
+      ->type_name("SECONDS")
+      ->check(
+          console::numberFrom(Limits::shortestTimeout, Limits::longestTimeout));
   replay->callback([&] { options.isReplay = true; });
 }
 
@@ -77,6 +89,7 @@ std::string describe(const ImageDescription &image) {
                      megabytes(snapshot.memoryBytes),
                      counted(snapshot.heapBytes, "byte"),
                      counted(snapshot.heapBlocks, "heap block")));
+    line("  Saved with it: " + counted(snapshot.savedFiles, "file"));
     line("  Called from:");
     for (const StackFrame &frame : snapshot.callers)
       line("    " + describeFrame(frame));
@@ -90,6 +103,17 @@ std::string describe(const ImageDescription &image) {
     for (const std::string &name : *names)
       line("  " + name);
   }
+  return text;
+}
+
+/// A terminal is not to act on it.
+std::string hostsText(const std::string &bytes, int descriptor) {
+  if (isatty(descriptor) == 0)
+    return bytes;
+  std::string text;
+  std::istringstream lines(bytes);
+  for (std::string line; std::getline(lines, line);)
+    text += printable(line) + '\n';
   return text;
 }
 
@@ -109,6 +133,16 @@ std::string describe(const std::vector<ReplayResult> &results) {
   return text;
 }
 
+/// Standard output is the host's, so that it can be compared with a real run's.
+bool showWritings(const ReplayResult &result) {
+  writeAll(STDERR_FILENO, hostsText(result.errors, STDERR_FILENO));
+  if (!console::print(hostsText(result.output, STDOUT_FILENO)))
+    return false;
+  const std::string verdict = describe(std::vector{result});
+  return result.finding ? console::print(verdict)
+                        : writeAll(STDERR_FILENO, verdict);
+}
+
 template <class T> bool show(const Result<T> &result, const Options &options) {
   if (!result)
     console::say(result.error().message);
@@ -122,7 +156,9 @@ int run(Options &options) {
                                                  : console::CouldNotRun;
   options.isCancelled = console::wasInterrupted;
   const auto results = replay(options);
-  if (!show(results, options))
+  const bool isHosts =
+      results && results->front().hasWritings && !options.wantsJson;
+  if (!(isHosts ? showWritings(results->front()) : show(results, options)))
     return console::CouldNotRun;
   const bool found =
       std::ranges::any_of(*results, [](const ReplayResult &result) {

@@ -112,7 +112,16 @@ void defineOptions(CLI::App &app, Options &options) {
                  "What one execution may allocate (default: 2048)")
       ->type_name("MB")
       ->check(numberFrom(1, Limits::mostMemory));
-  console::addUntilOption(app);
+  app.add_option_function<std::string>(
+         "--out-of-memory",
+         [&](const std::string &word) {
+           options.limits.returnsNull = word == "null";
+         },
+         "What an allocation beyond that gives (default: finding)")
+      ->type_name("")
+      ->check(CLI::IsMember({"finding", "null"}));
+  console::addUntilOptions(app, options.until, "auto");
+  console::addConstraintOption(app, options.constraints);
   app.add_flag("--json", options.wantsJson, "Print summary.json as the result");
 }
 

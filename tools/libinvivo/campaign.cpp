@@ -30,6 +30,7 @@ struct Job {
   std::vector<std::string> corpusFolders;
   std::uint64_t maxLength = 0;
   bool isUsable = true;
+  bool knowsUntil = false;
 };
 
 std::uint64_t largestInput(const std::vector<std::string> &folders) {
@@ -85,7 +86,7 @@ public:
     output = INVIVO_TRY(OutputFolder::open(options.output));
     INVIVO_TRY(prepareCorpora());
     INVIVO_TRY(fuzzAll());
-    if (summary.executions == 0)
+    if (summary.executions == 0 && summary.findings.empty())
       return nothingExecuted();
     INVIVO_TRY(saveSummary());
     INVIVO_TRY(measureLines());
@@ -125,8 +126,8 @@ private:
   }
 
   Result<> planJobs() {
-    for (const PointTargets &targets :
-         INVIVO_TRY(findTargets(image, options.points, options.limits))) {
+    for (const PointTargets &targets : INVIVO_TRY(findTargets(
+             image, options.points, options.limits, options.constraints))) {
       const std::size_t point = summary.points.size();
       for (const Target &target : targets) {
         if (!target.obstacle.empty()) {
@@ -168,8 +169,6 @@ private:
       // Absolute, or libFuzzer might take a name for a flag.
       for (std::string &folder : job.corpusFolders)
         folder = std::filesystem::absolute(folder);
-      std::ranges::copy(worker::listInputs(corpus),
-                        std::inserter(checkedInputs, checkedInputs.end()));
     }
     // Once, so that inputs do not grow from turn to turn.
     for (Job &job : jobs)
@@ -192,9 +191,42 @@ private:
     };
     while (!isOver() && usableFrom(0) > 0)
       for (std::size_t i = 0; i < jobs.size() && !isOver(); ++i)
-        if (jobs[i].isUsable)
-          INVIVO_TRY(takeTurn(jobs[i], turnRequest(i, usableFrom(i))));
+        if (jobs[i].isUsable) {
+          INVIVO_TRY(settleUntil(jobs[i]));
+          if (!observer.isCancelled())
+            INVIVO_TRY(takeTurn(jobs[i], turnRequest(i, usableFrom(i))));
+        }
     return {};
+  }
+
+  Result<> settleUntil(Job &job) {
+    if (std::exchange(job.knowsUntil, true))
+      return {};
+    Plan &plan = job.target.plan;
+    const auto onTick = [&](worker::Status &status, std::uint64_t) -> Result<> {
+      showProgress(Progress::Phase::Compiling, plan, status, 0);
+      if (observer.isCancelled() && summary.executions == 0)
+        return fail("interrupted before anything was executed");
+      return {};
+    };
+    const UntilChoice choice = INVIVO_TRY(chooseUntil(
+        options.until, requestFor(image, job.target, scratch), {onTick}));
+    if (choice.finding && !knownFindings.contains(choice.finding->id)) {
+      Target wholeRun = job.target;
+      wholeRun.plan.until = {true, options.until.steps};
+      INVIVO_TRY(confirm(wholeRun, *choice.finding));
+    }
+    plan.until = choice.until;
+    if (!choice.reason.empty() &&
+        announcedUntils.emplace(job.point, plan.until.goesOn).second)
+      observer.onNote(fmt::format("executions of '{}' {}: {}", plan.function,
+                                  describeUntil(plan.until), choice.reason));
+    Until &farthest = summary.points[job.point].until;
+    if (!plan.until.goesOn ||
+        (farthest.goesOn && plan.until.steps <= farthest.steps))
+      return {};
+    farthest = plan.until;
+    return output.prepareCorpus(job.target);
   }
 
   Request turnRequest(std::size_t index, std::uint64_t shares) {
@@ -247,11 +279,14 @@ private:
                  ? Result<>()
                  : saveSummary();
     };
-    const auto reply =
-        runWorker(request, {onTick, [&](const worker::Finding &found) {
-                              return confirm(job.target, found);
-                            }});
-    INVIVO_TRY(output.checkCorpus(request.plan, checkedInputs));
+    const auto onFinding = [&](const worker::Finding &found) {
+      return confirm(job.target, found);
+    };
+    const auto onCorpusChange = [&](const std::string &name,
+                                    const std::optional<std::string> &content) {
+      return output.changeCorpus(request.plan, name, content);
+    };
+    const auto reply = runWorker(request, {onTick, onFinding, onCorpusChange});
     if (!reply)
       return tl::unexpected(reply.error());
     for (const auto &[name, count] : reply->refusedCalls)
@@ -336,7 +371,7 @@ private:
   std::vector<Job> jobs;
   std::uint64_t turns = 0;
   std::set<std::string> knownFindings;
-  std::set<Path> checkedInputs;
+  std::set<std::pair<std::size_t, bool>> announcedUntils;
   Summary summary;
   double savedAtSeconds = 0;
 };

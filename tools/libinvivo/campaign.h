@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/libinvivo/summary.h"
+#include "tools/libinvivo/until.h"
 
 #include <functional>
 
@@ -34,7 +35,9 @@ struct CampaignOptions {
   std::vector<std::string> corpusFolders;
   Path dictionary;
   std::optional<std::uint64_t> maxLength;
+  std::vector<std::string> constraints;
   Limits limits;
+  UntilOptions until;
 };
 
 /// All are required, and called on the campaign's thread.
@@ -45,7 +48,7 @@ struct CampaignObserver {
   std::function<bool()> isCancelled;
 };
 
-/// An error if nothing was executed.
+/// An error if nothing was executed or found.
 Result<Summary> runCampaign(const CampaignOptions &options,
                             const CampaignObserver &observer);
 

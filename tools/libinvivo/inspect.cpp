@@ -22,7 +22,7 @@ ArgumentDescription describeArgument(const Target &target,
   for (std::size_t i = 0; i < target.plan.layout.size(); ++i) {
     const Field &field = target.plan.layout[i];
     constexpr std::size_t shownBytes = 40;
-    if (field.pointer == parameter.location)
+    if (field.pointer == parameter.location && field.isInMemory())
       argument.value = invivo::quoted(target.captured[i], shownBytes);
     argument.isFuzzed |= field.pointer == parameter.location ||
                          field.length == parameter.location;
@@ -44,6 +44,8 @@ SnapshotDescription describeSnapshot(const Image &image, const Target &target) {
   const SnapshotCall call(image, snapshot);
   for (const Parameter &parameter : target.signature.parameters)
     description.arguments.push_back(describeArgument(target, parameter, call));
+  for (const SavedNode &node : image.surroundingsOf(snapshot).nodes)
+    description.savedFiles += node.content != noIndex ? 1 : 0;
   for (const Mapping &mapping : snapshot.mappings)
     description.memoryBytes += mapping.pages.size() * pageSize;
   for (const HeapBlock &block : snapshot.heapBlocks)

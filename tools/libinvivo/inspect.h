@@ -28,6 +28,7 @@ struct SnapshotDescription {
   std::uint64_t memoryBytes = 0;
   std::uint64_t heapBytes = 0;
   std::uint64_t heapBlocks = 0;
+  std::uint64_t savedFiles = 0;
 };
 
 struct ImageDescription {

@@ -1,6 +1,7 @@
 #include "tools/libinvivo/json.h"
 
 #include "capture/collector/function_names.h"
+#include "tools/libinvivo/output_folder.h"
 
 #include <nlohmann/json.hpp>
 
@@ -11,7 +12,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int planVersion = 1;
+constexpr int planVersion = 2;
 constexpr int outputVersion = 1;
 
 /// In ASCII, so that it is safe on a terminal too.
@@ -27,6 +28,24 @@ Json arrayOf(const Range &items, Convert convert) {
   return array;
 }
 
+/// By Field::Kind.
+constexpr std::array<std::string_view, 6> kindNames = {
+    "buffer", "string", "file", "stream", "descriptor", "stdin"};
+
+/// The lowest that can hold the plan, so that earlier releases read it too.
+int versionOf(const Plan &plan) {
+  return plan.until.goesOn || plan.limits.returnsNull ||
+                 !std::ranges::all_of(plan.layout, &Field::isInMemory)
+             ? 2
+             : 1;
+}
+
+void addUntil(Json &json, const Until &until) {
+  json["until"] = until.goesOn ? "exit" : "return";
+  if (until.steps != 0)
+    json["max_steps"] = until.steps;
+}
+
 Json locationJson(Location location) {
   return {{location.kind == Location::Kind::Register ? "register" : "stack",
            location.index}};
@@ -34,12 +53,14 @@ Json locationJson(Location location) {
 
 Json fieldJson(const Field &field) {
   const bool isBuffer = field.kind == Field::Kind::Buffer;
-  Json json = {{"kind", isBuffer ? "buffer" : "string"},
+  Json json = {{"kind", kindNames.at(static_cast<std::size_t>(field.kind))},
                {"name", field.name},
                {"at", locationJson(field.pointer)},
                {"min_size", field.minSize},
                {"max_size", field.maxSize},
                {"guess", field.isGuess}};
+  if (field.kind == Field::Kind::StandardInput)
+    json.erase("at");
   if (isBuffer)
     json["length"] = {{"name", field.lengthName},
                       {"at", locationJson(field.length)}};
@@ -61,17 +82,19 @@ Location parseLocation(const Json &json) {
 }
 
 Field parseField(const Json &json) {
-  const bool isBuffer = json.at("kind") == "buffer";
-  require(isBuffer || json.at("kind") == "string",
-          "an unknown kind of argument");
-  Field field{.kind = isBuffer ? Field::Kind::Buffer : Field::Kind::String,
+  const auto name =
+      std::ranges::find(kindNames, json.at("kind").get<std::string>());
+  require(name != kindNames.end(), "an unknown kind of argument");
+  Field field{.kind = static_cast<Field::Kind>(name - kindNames.begin()),
               .name = json.at("name"),
-              .pointer = parseLocation(json.at("at")),
               .minSize = json.at("min_size"),
               .maxSize = json.at("max_size"),
               .isGuess = json.at("guess")};
   require(field.minSize <= worker::maxInputSize, "min_size is out of range");
-  if (isBuffer) {
+  require(field.isInMemory() || field.minSize == 0, "a file has a min_size");
+  if (field.kind != Field::Kind::StandardInput)
+    field.pointer = parseLocation(json.at("at"));
+  if (field.kind == Field::Kind::Buffer) {
     field.lengthName = json.at("length").at("name");
     field.length = parseLocation(json.at("length").at("at"));
   }
@@ -86,8 +109,16 @@ Plan parsePlan(const Json &json) {
             .imageId = json.at("image"),
             .snapshot = json.at("snapshot"),
             .limits = {limits.at("timeout_seconds"), limits.at("memory_mb")}};
-  require(json.at("until") == "return", "'until' is not \"return\"");
-  require(plan.limits.areValid(), "a limit is out of range");
+  plan.until = {json.at("until") == "exit",
+                json.value("max_steps", std::uint64_t{0})};
+  require(plan.until.goesOn || json.at("until") == "return",
+          "'until' is neither \"return\" nor \"exit\"");
+  const std::string overLimit = limits.value("out_of_memory", "finding");
+  plan.limits.returnsNull = overLimit == "null";
+  require(plan.limits.returnsNull || overLimit == "finding",
+          "'out_of_memory' is neither \"finding\" nor \"null\"");
+  require(plan.limits.areValid() && plan.until.steps <= Until::mostSteps,
+          "a limit is out of range");
   for (const Json &field : json.at("arguments"))
     plan.layout.push_back(parseField(field));
   return plan;
@@ -106,6 +137,19 @@ Json savedFindingJson(const SavedFinding &finding) {
   Json json = findingJson(finding, finding.point);
   json["input"] = finding.inputFile;
   json["confirmed"] = finding.isConfirmed;
+  return json;
+}
+
+Json writingsJson(const ReplayResult &result) {
+  Json json = Json::array();
+  const auto add = [&](const std::string &path, const std::string &content) {
+    json.push_back(
+        {{"path", path}, {"bytes", content.size()}, {"sha1", sha1Of(content)}});
+  };
+  add("/dev/stdout", result.output);
+  add("/dev/stderr", result.errors);
+  for (const auto &[path, content] : result.files)
+    add(path, content);
   return json;
 }
 
@@ -137,7 +181,8 @@ Json snapshotJson(const SnapshotDescription &snapshot) {
                {"descriptors", arrayOf(snapshot.descriptors, descriptorJson)},
                {"memory_bytes", snapshot.memoryBytes},
                {"heap_bytes", snapshot.heapBytes},
-               {"heap_blocks", snapshot.heapBlocks}};
+               {"heap_blocks", snapshot.heapBlocks},
+               {"saved_files", snapshot.savedFiles}};
   if (!snapshot.obstacle.empty())
     json["not_fuzzed"] = snapshot.obstacle;
   return json;
@@ -146,18 +191,20 @@ Json snapshotJson(const SnapshotDescription &snapshot) {
 } // namespace
 
 std::string toJson(const Plan &plan) {
-  return dump({{"version", planVersion},
+  Json json = {{"version", versionOf(plan)},
                {"point",
                 {{"function", plan.function},
                  {"linkage_name", plan.point.linkageName},
                  {"local_file", plan.point.localFile}}},
                {"image", plan.imageId},
-               {"snapshot", plan.snapshot},
-               {"until", "return"},
-               {"arguments", arrayOf(plan.layout, fieldJson)},
-               {"limits",
-                {{"timeout_seconds", plan.limits.timeoutSeconds},
-                 {"memory_mb", plan.limits.memoryMegabytes}}}});
+               {"snapshot", plan.snapshot}};
+  addUntil(json, plan.until);
+  json["arguments"] = arrayOf(plan.layout, fieldJson);
+  json["limits"] = {{"timeout_seconds", plan.limits.timeoutSeconds},
+                    {"memory_mb", plan.limits.memoryMegabytes}};
+  if (plan.limits.returnsNull)
+    json["limits"]["out_of_memory"] = "null";
+  return dump(json);
 }
 
 Result<Plan> readPlan(const Path &path) {
@@ -183,11 +230,13 @@ Result<Plan> readPlan(const Path &path) {
 
 std::string toJson(const Summary &summary) {
   const auto pointJson = [](const PointSummary &point) {
-    return Json{{"function", point.function},
-                {"executions", point.executions},
-                {"corpus", point.corpus},
-                {"corpus_folder", point.corpusFolder},
-                {"constraints", point.constraints}};
+    Json json = {{"function", point.function},
+                 {"executions", point.executions},
+                 {"corpus", point.corpus},
+                 {"corpus_folder", point.corpusFolder},
+                 {"constraints", point.constraints}};
+    addUntil(json, point.until);
+    return json;
   };
   return dump({{"version", outputVersion},
                {"executions", summary.executions},
@@ -220,6 +269,10 @@ std::string toJson(const ImageDescription &image) {
 std::string toJson(const std::vector<ReplayResult> &results) {
   const auto resultJson = [](const ReplayResult &result) {
     Json json = {{"input", result.input}, {"point", result.point}};
+    if (result.hostStatus)
+      json["host_status"] = *result.hostStatus;
+    if (result.hasWritings)
+      json["written"] = writingsJson(result);
     if (!result.finding) {
       json["ending"] = result.ending;
       return json;
@@ -229,8 +282,12 @@ std::string toJson(const std::vector<ReplayResult> &results) {
     json["report"] = result.finding->report;
     return json;
   };
-  return dump(
-      {{"version", outputVersion}, {"replays", arrayOf(results, resultJson)}});
+  Json json = {{"version", outputVersion},
+               {"replays", arrayOf(results, resultJson)}};
+  if (const auto status =
+          results.size() == 1 ? results.front().hostStatus : std::nullopt)
+    json["host_status"] = *status;
+  return dump(json);
 }
 
 } // namespace invivo

@@ -16,11 +16,6 @@ namespace fs = std::filesystem;
 
 constexpr const char *planName = "plan.json";
 
-std::string inputName(std::string_view input) {
-  return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(input)),
-                     /*LowerCase=*/true);
-}
-
 std::string asFileName(std::string name) {
   constexpr std::size_t longest = 120;
   std::ranges::replace_if(
@@ -64,9 +59,14 @@ Result<std::optional<Plan>> findPlanFor(const Path &input) {
   return readPlanIfPresent(planOfCorpus(folder));
 }
 
+std::string sha1Of(std::string_view bytes) {
+  return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(bytes)),
+                     /*LowerCase=*/true);
+}
+
 Result<> addInput(const Path &folder, std::string_view input) {
   INVIVO_TRY(createFolders(folder));
-  return writeFile(folder / inputName(input), input);
+  return writeFile(folder / sha1Of(input), input);
 }
 
 Result<OutputFolder> OutputFolder::open(const Path &path) {
@@ -107,21 +107,16 @@ Result<> OutputFolder::prepareCorpus(const Target &target) const {
   return writeFile(planOfCorpus(corpus), toJson(plan));
 }
 
-Result<> OutputFolder::checkCorpus(const Plan &plan,
-                                   std::set<Path> &checked) const {
-  const Path corpus = root / corpusOf(plan);
-  bool foundPartial = false;
-  for (const Path &file : worker::listInputs(corpus))
-    if (checked.insert(file).second &&
-        file.filename().string().size() == inputName("").size() &&
-        inputName(INVIVO_TRY(readFile(file, worker::maxInputSize))) !=
-            file.filename()) {
-      std::error_code ignored;
-      foundPartial = fs::remove(file, ignored);
-    }
-  if (foundPartial)
-    return fileError("write new inputs to", corpus, ENOSPC);
-  return {};
+Result<>
+OutputFolder::changeCorpus(const Plan &plan, const std::string &name,
+                           const std::optional<std::string> &content) const {
+  const Path file = root / corpusOf(plan) / Path(name).filename();
+  std::error_code ignored;
+  if (!content)
+    fs::remove(file, ignored);
+  // Hundreds can come in a second, and losing the last few costs nothing.
+  return content ? writeFile(file, *content, Readers::Default, Flush::No)
+                 : Result<>();
 }
 
 Result<std::vector<std::string>>

@@ -10,7 +10,10 @@ namespace invivo {
 /// The plan stored with a finding's input or with its corpus, if there is one.
 Result<std::optional<Plan>> findPlanFor(const Path &input);
 
-/// Under the name that libFuzzer would give it.
+/// In hexadecimal. It is the name that libFuzzer gives an input.
+std::string sha1Of(std::string_view bytes);
+
+/// Under that name.
 Result<> addInput(const Path &folder, std::string_view input);
 
 class OutputFolder {
@@ -25,9 +28,9 @@ public:
 
   /// Stores the plan, and brings inputs that were made under another one along.
   Result<> prepareCorpus(const Target &target) const;
-  /// libFuzzer does not notice a failed write. Removes what that has left of
-  /// files outside `checked`, which it extends, and says so.
-  Result<> checkCorpus(const Plan &plan, std::set<Path> &checked) const;
+  /// Adds a file, or without content removes it.
+  Result<> changeCorpus(const Plan &plan, const std::string &name,
+                        const std::optional<std::string> &content) const;
 
   /// The inputs of the point's stored findings, as the target encodes them.
   Result<std::vector<std::string>> earlierFindings(const Target &target) const;

@@ -12,6 +12,28 @@ namespace {
 
 using worker::Request;
 
+/// Whether the plan's arguments still have their names and places.
+bool hasSameArguments(const Plan &plan, const Target &target) {
+  return std::ranges::all_of(plan.layout, [&](const Field &field) {
+    return field.kind == Field::Kind::StandardInput ||
+           std::ranges::any_of(target.signature.parameters,
+                               [&](const Parameter &parameter) {
+                                 return parameter.name == field.name &&
+                                        parameter.location == field.pointer;
+                               });
+  });
+}
+
+/// As where one fuzzes a path and the other its file, or a constraint chose
+/// another argument. An input cannot be carried from the one to the other.
+bool differInKind(const Layout &stored, const Layout &inferred) {
+  return !std::ranges::all_of(stored, &Field::isInMemory) ||
+         !std::ranges::all_of(inferred, &Field::isInMemory) ||
+         std::ranges::any_of(stored, [](const Field &field) {
+           return field.kind == Field::Kind::String && !field.isGuess;
+         });
+}
+
 class Replayer {
 public:
   Replayer(const ReplayOptions &options, const Image &image,
@@ -20,8 +42,9 @@ public:
         scratch(scratch) {}
 
   Result<ReplayResult> runCapturedCall() const {
-    return runUntilFault({requestFor(image, points.front().front(), scratch)},
-                         "");
+    Request request = requestFor(image, points.front().front(), scratch);
+    request.plan.until.goesOn = true;
+    return runUntilFault({request}, "", true);
   }
 
   Result<ReplayResult> runInput(const std::string &path) const {
@@ -34,19 +57,27 @@ public:
     for (const Target &target : targets) {
       Request request = requestFor(image, target, scratch);
       request.input = input;
+      const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
+      const auto fitted =
+          plan ? fitLayout(plan->layout, target.signature, call) : std::nullopt;
       if (plan && isOfOneSnapshot && plan->imageId == image.id) {
-        const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
-        const auto fitted = fitLayout(plan->layout, target.signature, call);
         if (plan->snapshot != target.plan.snapshot || !fitted)
           continue;
         request.plan = *plan;
         request.captured = fitted->captured;
+      } else if (plan && fitted && hasSameArguments(*plan, target) &&
+                 differInKind(plan->layout, target.plan.layout)) {
+        request.plan.layout = fitted->layout;
+        request.captured = fitted->captured;
       } else if (!target.obstacle.empty()) {
         continue;
       } else if (plan) {
-        request.plan.limits = plan->limits;
         request.input = reencodeInput(input, plan->layout, target.plan.layout,
                                       target.captured);
+      }
+      if (plan) {
+        request.plan.limits = plan->limits;
+        request.plan.until = plan->until;
       }
       requests.push_back(std::move(request));
     }
@@ -57,7 +88,7 @@ public:
                       ? "its plan does not fit the image; copy the input "
                         "elsewhere to run it without one"
                       : targets.front().obstacle);
-    return runUntilFault(requests, path);
+    return runUntilFault(requests, path, plan.has_value());
   }
 
 private:
@@ -83,21 +114,37 @@ private:
         joined(names));
   }
 
-  Result<ReplayResult> runUntilFault(const std::vector<Request> &requests,
-                                     const std::string &path) const {
+  Result<ReplayResult> runUntilFault(std::vector<Request> requests,
+                                     const std::string &path,
+                                     bool knowUntil) const {
     const auto onTick = [&](worker::Status &, std::uint64_t) -> Result<> {
       if (options.isCancelled && options.isCancelled())
         return fail("interrupted");
       return {};
     };
     ReplayResult result{path, requests.front().plan.function};
-    for (const Request &request : requests) {
-      const worker::Reply reply = INVIVO_TRY(runWorker(request, {onTick}));
+    for (Request &request : requests) {
+      Plan &plan = request.plan;
+      plan.limits.timeoutSeconds =
+          options.timeoutSeconds.value_or(plan.limits.timeoutSeconds);
+      if (options.until.kind || !knowUntil)
+        plan.until =
+            INVIVO_TRY(chooseUntil(options.until, request, {onTick})).until;
+      else if (options.until.steps != 0)
+        plan.until = {true, options.until.steps};
+      worker::Reply reply = INVIVO_TRY(runWorker(request, {onTick}));
       if (reply.kind == worker::Reply::Kind::Unsuitable)
         return fail("cannot replay '{}' from '{}': {}", result.point,
                     image.path.string(), reply.message);
-      result.ending = reply.message;
-      result.finding = reply.finding;
+      result = {path,
+                plan.function,
+                std::move(reply.message),
+                std::move(reply.finding),
+                reply.hostStatus,
+                !request.input && plan.until.goesOn,
+                std::move(reply.output),
+                std::move(reply.errors),
+                std::move(reply.files)};
       if (result.finding)
         break;
     }
@@ -116,9 +163,10 @@ Result<std::vector<ReplayResult>> replay(const ReplayOptions &options) {
   const Image image = INVIVO_TRY(Image::open(options.image));
   INVIVO_TRY(checkCpu(image));
   const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
-  const Replayer replayer(options, image,
-                          INVIVO_TRY(findTargets(image, options.points, {})),
-                          scratch.path());
+  const Replayer replayer(
+      options, image,
+      INVIVO_TRY(findTargets(image, options.points, {}, options.constraints)),
+      scratch.path());
   std::vector<ReplayResult> results;
   if (options.inputs.empty())
     results.push_back(INVIVO_TRY(replayer.runCapturedCall()));

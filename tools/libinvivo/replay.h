@@ -1,7 +1,7 @@
 // Runs single inputs, each in a fresh process.
 #pragma once
 
-#include "tools/worker/protocol.h"
+#include "tools/libinvivo/until.h"
 
 #include <functional>
 
@@ -13,6 +13,11 @@ struct ReplayOptions {
   std::vector<std::string> inputs;
   /// Needed for an input that has no stored plan, if there are several points.
   std::vector<std::string> points;
+  /// For an input that has no stored plan.
+  std::vector<std::string> constraints;
+  /// Unless given: the stored plan's, "exit" for the captured call, or "auto".
+  UntilOptions until;
+  std::optional<double> timeoutSeconds;
   /// Polled; ends the replay with an error.
   std::function<bool()> isCancelled;
 };
@@ -24,6 +29,15 @@ struct ReplayResult {
   /// How the call ended, where there is no finding.
   std::string ending;
   std::optional<worker::Finding> finding;
+  /// As a shell gives it, where the execution came to the host's end.
+  std::optional<int> hostStatus;
+
+  /// For the captured call, if it went on: what it wrote after the capture.
+  bool hasWritings = false;
+  std::string output;
+  std::string errors;
+  /// By absolute path, with all their content.
+  std::map<std::string, std::string> files;
 };
 
 /// An input runs under the plan stored with it, on that plan's snapshot. For an

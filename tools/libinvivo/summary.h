@@ -12,6 +12,8 @@ struct PointSummary {
   std::uint64_t corpus = 0;
   std::string corpusFolder;
   std::vector<std::string> constraints;
+  /// The farthest of its snapshots.
+  Until until;
 };
 
 struct SavedFinding : worker::Finding {

@@ -3,6 +3,7 @@
 #include "capture/collector/function_names.h"
 #include "capture/image/compression.h"
 #include "capture/image/snapshot_call.h"
+#include "typesys/constraints.h"
 #include "typesys/inference.h"
 #include "typesys/support/text.h"
 
@@ -40,8 +41,56 @@ void readSignatures(const Image &image, PointTargets &targets) {
   }
 }
 
-void planTargets(const Image &image, PointTargets &targets) {
-  readSignatures(image, targets);
+/// For each point, what the constraints say of it.
+Result<std::vector<Layout>>
+applyConstraints(const std::vector<PointTargets> &points,
+                 const std::vector<std::string> &constraints) {
+  std::vector<Layout> layouts(points.size());
+  for (const std::string &text : constraints) {
+    const Constraint constraint = INVIVO_TRY(parseConstraint(text));
+    std::vector<std::string> known;
+    std::optional<Error> mistake;
+    bool isUsed = false;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const Signature &signature = points[i].front().signature;
+      for (const Parameter &parameter : signature.parameters)
+        known.push_back(parameter.name);
+      const auto field = fieldFor(constraint, signature);
+      if (!field)
+        mistake = field.error();
+      const std::optional<Field> added = field.value_or(std::nullopt);
+      if (!added)
+        continue;
+      isUsed = true;
+      const auto earlier =
+          std::ranges::find(layouts[i], added->name, &Field::name);
+      if (earlier == layouts[i].end())
+        layouts[i].push_back(*added);
+      else if (earlier->kind != added->kind)
+        return fail("two constraints say different things of '{}'; drop one",
+                    added->name);
+    }
+    if (!isUsed && mistake)
+      return tl::unexpected(*mistake);
+    if (!isUsed)
+      return fail("'{}' names no argument of a point; choose from: {}", text,
+                  joined(known));
+  }
+  return layouts;
+}
+
+std::string explainMisfit(const Layout &layout) {
+  const std::string constraints = joined(describeConstraints(layout));
+  if (std::ranges::all_of(layout, &Field::isInMemory))
+    return fmt::format("this call breaks what the others show ({})",
+                       constraints);
+  return fmt::format("the image holds nothing to read for {}; capture a call "
+                     "that reads it, within --file-limit",
+                     constraints);
+}
+
+void planTargets(const Image &image, const Layout &chosen,
+                 PointTargets &targets) {
   std::deque<SnapshotCall> calls;
   std::vector<const CapturedCall *> usable;
   for (const Target &target : targets) {
@@ -49,19 +98,20 @@ void planTargets(const Image &image, PointTargets &targets) {
     if (target.obstacle.empty())
       usable.push_back(&calls.back());
   }
-  const Layout layout = inferLayout(targets.front().signature, usable);
+  const Layout layout =
+      !chosen.empty() ? chosen : inferLayout(targets.front().signature, usable);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     Target &target = targets[i];
     if (!target.obstacle.empty())
       continue;
     auto fitted = fitLayout(layout, target.signature, calls[i]);
     if (layout.empty()) {
-      target.obstacle = "no argument is clearly a byte buffer with its length "
-                        "or a C string; choose a function that takes one";
-    } else if (!fitted) {
       target.obstacle =
-          fmt::format("this call breaks what the others show ({})",
-                      joined(describeConstraints(layout)));
+          "no argument is clearly a byte buffer with its length "
+          "or a C string, nor a file or stream that it reads; name one with "
+          "--constraint, or choose a function that takes one";
+    } else if (!fitted) {
+      target.obstacle = explainMisfit(layout);
     } else if (encodeInput(fitted->captured).size() > worker::maxInputSize) {
       target.obstacle =
           fmt::format("its arguments are larger than the limit of "
@@ -95,7 +145,7 @@ Result<> checkNames(const Image &image, const std::vector<std::string> &names) {
 
 Result<std::vector<PointTargets>>
 findTargets(const Image &image, const std::vector<std::string> &names,
-            const Limits &limits) {
+            const Limits &limits, const std::vector<std::string> &constraints) {
   INVIVO_TRY(checkNames(image, names));
   std::vector<PointTargets> points;
   for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
@@ -116,7 +166,10 @@ findTargets(const Image &image, const std::vector<std::string> &names,
                                .limits = limits}});
   }
   for (PointTargets &targets : points)
-    planTargets(image, targets);
+    readSignatures(image, targets);
+  const auto chosen = INVIVO_TRY(applyConstraints(points, constraints));
+  for (std::size_t i = 0; i < points.size(); ++i)
+    planTargets(image, chosen[i], points[i]);
   return points;
 }
 

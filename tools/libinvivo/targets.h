@@ -19,10 +19,12 @@ struct Target {
 /// In the order of capture; never empty.
 using PointTargets = std::vector<Target>;
 
-/// With no `names`, all points.
+/// With no `names`, all points. Where `constraints` name arguments of a point,
+/// those are all that is fuzzed there.
 Result<std::vector<PointTargets>>
 findTargets(const Image &image, const std::vector<std::string> &names,
-            const Limits &limits);
+            const Limits &limits,
+            const std::vector<std::string> &constraints = {});
 
 worker::Request requestFor(const Image &image, const Target &target,
                            const Path &scratchFolder);

@@ -2,6 +2,7 @@
 
 #include "capture/collector/subprocess.h"
 #include "tools/libinvivo/installation.h"
+#include "typesys/support/address.h"
 
 #include <fcntl.h>
 #include <gsl/util>
@@ -112,6 +113,8 @@ Result<Reply> runWorker(const worker::Request &request,
     return cannotStart();
   const FileDescriptor replies(ends[0]);
   FileDescriptor workersEnd(ends[1]);
+  // So that it need not wait for us to store its inputs.
+  fcntl(ends[1], F_SETPIPE_SZ, megabyte);
   void *shared = mmap(nullptr, sizeof(Status), PROT_READ | PROT_WRITE,
                       MAP_SHARED, statusFile.get(), 0);
   if (shared == MAP_FAILED)
@@ -139,7 +142,9 @@ Result<Reply> runWorker(const worker::Request &request,
     while (auto reply = worker::takeReply(stream)) {
       if (reply->kind == Reply::Kind::Failed)
         return fail("{}", reply->message);
-      if (reply->kind != Reply::Kind::Found)
+      if (reply->kind == Reply::Kind::CorpusChanged)
+        INVIVO_TRY(observer.onCorpusChange(reply->message, reply->input));
+      else if (reply->kind != Reply::Kind::Found)
         return std::move(*reply);
       if (reply->finding && observer.onFinding)
         INVIVO_TRY(observer.onFinding(std::move(*reply->finding)));

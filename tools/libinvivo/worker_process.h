@@ -12,6 +12,10 @@ struct WorkerObserver {
   /// count. An error ends the worker and the task.
   std::function<Result<>(worker::Status &status, std::uint64_t edges)> onTick;
   std::function<Result<>(worker::Finding)> onFinding;
+  /// A file's name, and its content or nothing if it is to go.
+  std::function<Result<>(const std::string &,
+                         const std::optional<std::string> &)>
+      onCorpusChange;
 };
 
 /// Returns the last reply: Done, or Unsuitable, which a worker that dies or

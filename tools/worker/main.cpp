@@ -1,17 +1,38 @@
 // invivo-worker: started by libinvivo for one task. Not a command for users.
 #include "jit/compile.h"
+#include "sandbox/confinement.h"
 #include "tools/worker/start_up.h"
 #include "tools/worker/tasks.h"
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 
 namespace invivo::worker {
+
+void send(const Reply &reply) {
+  if (!writeAll(ReplyPipe, encode(reply)))
+    _exit(1);
+}
+
+void finish(const Reply &reply) {
+  send(reply);
+  // Not exit: libFuzzer would take it for the target's.
+  _exit(0);
+}
+
 namespace {
+
+Flavour flavourFor(const Request &request) {
+  if (request.task == Request::Task::MeasureLines ||
+      request.task == Request::Task::Survey)
+    return Flavour::Lines;
+  return request.plan.until.goesOn ? Flavour::MeteredFuzzing : Flavour::Fuzzing;
+}
 
 /// Only returns an error.
 Result<> perform() {
@@ -28,12 +49,20 @@ Result<> perform() {
                 request.image);
 
   Session session(request, image);
-  const bool measures = request.task == Request::Task::MeasureLines;
+  INVIVO_TRY(session.start(flavourFor(request), status));
   INVIVO_TRY(
-      session.start(measures ? Flavour::Lines : Flavour::Fuzzing, status));
-  if (request.task == Request::Task::Fuzz)
+      sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe}));
+  switch (request.task) {
+  case Request::Task::Survey:
+    finish(survey(session));
+  case Request::Task::Fuzz:
     fuzz(session, status);
-  finish(measures ? measureLines(session, status) : replay(session));
+  case Request::Task::MeasureLines:
+    finish(measureLines(session, status));
+  case Request::Task::Replay:
+    break;
+  }
+  finish(replay(session));
 }
 
 void run() {
@@ -56,6 +85,9 @@ int main(int /*count*/, char **arguments) {
                stderr);
     return 2;
   }
+  // Nothing of the user's is to be within reach.
+  dup2(invivo::worker::RequestFile, STDIN_FILENO);
+  syscall(SYS_close_range, invivo::worker::StatusFile + 1, ~0U, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // The supervisor says when to stop, and reports a file that is too large.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ})

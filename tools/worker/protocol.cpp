@@ -12,9 +12,10 @@ namespace invivo {
 INVIVO_FIELDS(Location, v.kind, v.index)
 INVIVO_FIELDS(Field, v.kind, v.name, v.pointer, v.lengthName, v.length,
               v.minSize, v.maxSize, v.isGuess)
+INVIVO_FIELDS(Until, v.goesOn, v.steps)
 INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,
-              v.limits.memoryMegabytes)
+              v.limits.memoryMegabytes, v.limits.returnsNull, v.until)
 
 namespace worker {
 
@@ -25,7 +26,8 @@ INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
-              v.unfinished)
+              v.unfinished, v.input, v.until, v.hostStatus, v.output, v.errors,
+              v.files)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

@@ -23,9 +23,10 @@ enum Channel : std::uint8_t { RequestFile = 3, ReplyPipe = 4, StatusFile = 5 };
 inline constexpr std::uint64_t maxInputSize = 1ULL << 30;
 
 struct Request {
-  enum class Task : std::uint8_t { Fuzz, Replay, MeasureLines };
+  enum class Task : std::uint8_t { Survey, Fuzz, Replay, MeasureLines };
   Task task = Task::Replay;
   std::string image;
+  /// For Survey, only the bound of its `until` counts.
   Plan plan;
   /// The bytes of the plan's fields in the captured call.
   std::vector<std::string> captured;
@@ -33,7 +34,7 @@ struct Request {
 
   /// For Replay. With none, the captured call runs as it was.
   std::optional<std::string> input;
-  /// For Fuzz, which writes to the first, and MeasureLines.
+  /// For Fuzz, whose new inputs are for the first, and MeasureLines.
   std::vector<std::string> corpusFolders;
 
   /// For Fuzz.
@@ -54,6 +55,7 @@ struct Finding {
   std::uint32_t line = 0;
   /// Why it may not be the library's fault, or empty.
   std::string doubt;
+  bool isHostsFault = false;
   /// Only from Replay.
   std::string report;
   std::string input;
@@ -68,18 +70,35 @@ struct LineCoverage {
   Lines fuzzed;
 };
 
-/// A task sends any number of Found, then one of the others.
+/// A task sends any number of Found and CorpusChanged, then one of the others.
 struct Reply {
-  enum class Kind : std::uint8_t { Found, Done, Unsuitable, Failed };
+  enum class Kind : std::uint8_t {
+    Found,
+    CorpusChanged,
+    Done,
+    Unsuitable,
+    Failed
+  };
   Kind kind = Kind::Done;
-  /// Why the task failed or the snapshot is unsuitable, or how a replay ended.
+  /// Why the task failed or the snapshot is unsuitable, how a replay ended,
+  /// the reason for a survey's choice, or the name of a corpus file.
   std::string message;
   std::optional<Finding> finding;
+  /// That file's content; nothing if it is to go.
+  std::optional<std::string> input;
+  Until until;
   LineCoverage coverage;
-  /// Executions in which a system call was made to fail, by the first one.
+  /// Executions in which a system call was made to fail, by its name.
   std::map<std::string, std::uint64_t> refusedCalls;
   /// Executions that waited for a thread, or needed what the sandbox lacks.
   std::uint64_t unfinished = 0;
+
+  /// From Replay, where the host came to its end.
+  std::optional<int> hostStatus;
+  /// From Replay of the captured call: what it wrote, with files by path.
+  std::string output;
+  std::string errors;
+  std::map<std::string, std::string> files;
 };
 
 /// Shared memory.

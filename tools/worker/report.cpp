@@ -1,10 +1,7 @@
 #include "tools/worker/report.h"
 
 #include "capture/collector/function_names.h"
-#include "capture/image/compression.h"
 #include "typesys/support/text.h"
-
-#include <seccomp.h>
 
 #include <sstream>
 
@@ -16,64 +13,6 @@ using sandbox::Diagnosis;
 using sandbox::execution;
 using sandbox::Fault;
 using sandbox::Trace;
-
-auto framesOf(const Trace &trace) {
-  return std::span(trace.frames).first(trace.depth);
-}
-
-/// The frame that names the finding. Recursion runs out of stack anywhere in or
-/// below its cycle, so there it is the cycle's first function by name.
-const SourceFrame *chooseSite(Session &session) {
-  std::map<std::string_view, std::pair<const SourceFrame *, unsigned>> seen;
-  const SourceFrame *innermost = nullptr;
-  for (const Trace::Frame &frame : framesOf(execution.trace))
-    for (const SourceFrame &source :
-         session.symbolizer.symbolize(frame.address)) {
-      if (source.file.empty() || isStandardHeader(source.file))
-        continue;
-      if (execution.fault.kind != Fault::StackOverflow)
-        return &source;
-      innermost = innermost ? innermost : &source;
-      auto &[outermost, count] = seen[source.function];
-      outermost = &source;
-      ++count;
-    }
-  constexpr unsigned cycleRepeats = 8;
-  for (const auto &[name, entry] : seen)
-    if (entry.second >= cycleRepeats)
-      return entry.first;
-  return innermost;
-}
-
-/// Holds no absolute line or path, so that it survives edits elsewhere and a
-/// move.
-std::string findingId(const Plan &plan, const std::string &kind,
-                      const SourceFrame *site, bool isDoubtful) {
-  const Fault fault = execution.fault.kind;
-  // A loop is caught at any of its instructions, or of its callees'.
-  const std::string place =
-      !site || fault == Fault::Timeout
-          ? plan.point.linkageName
-          : fmt::format("{} {} {}", Path(site->file).filename().string(),
-                        site->function,
-                        fault == Fault::StackOverflow
-                            ? 0
-                            : site->line - site->functionLine);
-  return contentId(fmt::format("{} {} {}", kind, place, isDoubtful))
-      .substr(0, 8);
-}
-
-/// Programs often give up, or trust, where a real system would not have failed.
-/// Corrupting memory on that path is a bug all the same.
-std::string doubtFromSystemCall() {
-  const Fault fault = execution.fault.kind;
-  if (execution.refusedCall < 0 || fault == Fault::PoisonedAccess ||
-      fault == Fault::DoubleFree || fault == Fault::BadFree)
-    return {};
-  return fmt::format("it follows the system call '{}', which invivo does not "
-                     "carry out",
-                     systemCallName(execution.refusedCall));
-}
 
 class ReportWriter {
 public:
@@ -121,6 +60,19 @@ private:
       line("{} of address {:#x}{}", heading, fault.address,
            fault.kind == Fault::BadFree ? ", which malloc did not return" : "");
       break;
+    case Fault::WrongRelease:
+      line("{} on address {:#x}: {} does not match how it was allocated",
+           heading, fault.address, fault.function);
+      break;
+    case Fault::WrongDeleteSize:
+      line("{} on address {:#x}: it is deleted as an object of {} bytes",
+           heading, fault.address, fault.size);
+      break;
+    case Fault::Overlap:
+      line("{}: memory ranges [{:#x},{:#x}) and [{:#x},{:#x}) overlap", heading,
+           fault.address, fault.address + fault.size, fault.source.begin,
+           fault.source.end);
+      break;
     case Fault::Segv:
       if (fault.address == 0 && fault.access == Access::Unknown)
         line("{} on an unknown address", heading);
@@ -157,21 +109,6 @@ private:
       line("  > {}", said);
   }
 
-  /// Without the sandbox's own frames, and the native ones that only forward.
-  std::vector<StackFrame> symbolize(const Trace &trace) {
-    const NativeSymbols &native = session.sandbox.nativeSymbols();
-    std::vector<StackFrame> frames;
-    for (const Trace::Frame &frame : framesOf(trace)) {
-      const auto &inlined = session.symbolizer.symbolize(frame.address);
-      frames.insert(frames.end(), inlined.begin(), inlined.end());
-      if (native.moduleAt(frame.address) &&
-          std::ranges::count(session.linked.code.forwards, frame.functionStart,
-                             &LinkedCode::Forward::nativeEntry) == 0)
-        frames.push_back(native.describe(frame.address));
-    }
-    return frames;
-  }
-
   void writeFrame(std::size_t number, const StackFrame &frame) {
     line("    #{} {:#x} in {}", number, frame.address, describeFrame(frame));
   }
@@ -181,15 +118,16 @@ private:
     std::size_t number = 0;
     if (libcFunction && trace.depth > 0)
       writeFrame(number++, {trace.frames.front().address, libcFunction});
-    for (const StackFrame &frame : symbolize(trace)) {
+    for (const Frame *frame : session.stacks.read(trace)) {
       if (number == mostFrames) {
         line("    ...");
         break;
       }
-      writeFrame(number++, frame);
+      writeFrame(number++, *frame);
     }
-    for (const StackFrame &frame : session.snapshot.callers)
-      writeFrame(number++, frame);
+    if (trace.isWithinCall)
+      for (const StackFrame &frame : session.snapshot.callers)
+        writeFrame(number++, frame);
     line("");
   }
 
@@ -252,32 +190,6 @@ private:
 };
 
 } // namespace
-
-std::string systemCallName(long number) {
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64,
-                                       static_cast<int>(number)),
-      std::free);
-  return name ? name.get() : std::to_string(number);
-}
-
-std::optional<Finding> identifyFault(Session &session) {
-  if (execution.ending != sandbox::Ending::Faulted)
-    return std::nullopt;
-  const SourceFrame *site = chooseSite(session);
-  if (execution.fault.kind == Fault::Abort && site &&
-      !session.library.contains(site->file, site->function))
-    return std::nullopt;
-  const Plan &plan = session.request.plan;
-  const DefinedFunction &point = session.point;
-  Finding finding{.kind = session.sandbox.diagnose().kind,
-                  .function = site ? demangled(site->function) : plan.function,
-                  .file = site ? site->file : point.file,
-                  .line = site ? site->line : point.line,
-                  .doubt = doubtFromSystemCall()};
-  finding.id = findingId(plan, finding.kind, site, !finding.doubt.empty());
-  return finding;
-}
 
 std::string writeReport(Session &session, const Finding &finding) {
   return ReportWriter(session).write(finding);

@@ -1,6 +1,7 @@
 #include "tools/worker/session.h"
 
 #include "jit/object_store.h"
+#include "sandbox/checks/fake_stack.h"
 #include "tools/worker/start_up.h"
 
 #include <malloc.h>
@@ -8,9 +9,11 @@
 namespace invivo::worker {
 
 Session::Session(const Request &request, const Image &image)
-    : request(request), snapshot(image.snapshots.at(request.plan.snapshot)),
+    : request(request), image(image),
+      snapshot(image.snapshots.at(request.plan.snapshot)),
+      surroundings(image.surroundingsOf(snapshot)),
       point(image.pointOf(snapshot)), library(image, snapshot),
-      sandbox(image, snapshot), image(image) {}
+      sandbox(image, snapshot) {}
 
 Result<> Session::start(Flavour flavour, Status &status) {
   INVIVO_TRY(claimAddresses(sandbox));
@@ -22,6 +25,8 @@ Result<> Session::start(Flavour flavour, Status &status) {
   // The compiler's memory would otherwise stay for the whole campaign.
   malloc_trim(0);
   INVIVO_TRY(sandbox.start(linked.code, request.plan.limits));
+  sandbox::Sandbox::setUntil(request.plan.until);
+  sandbox::usesFakeStack = 1;
   status.isRunningCode = true;
   return {};
 }
@@ -32,7 +37,58 @@ const sandbox::Execution &Session::run(std::string_view input) {
 }
 
 const sandbox::Execution &Session::runUnchanged() {
-  return sandbox.run({}, {});
+  const sandbox::Execution &result = sandbox.run({}, {});
+  for (std::size_t i = capturedNulls.size(); i < files.size(); ++i)
+    capturedNulls.emplace_back(
+        std::string_view(pointerAt<char>(linked.nullArguments[i]),
+                         files[i].withNullArguments.size()));
+  return result;
+}
+
+void Session::clearCounters() {
+  for (const AddressRange counters : linked.code.counters)
+    std::fill_n(pointerAt(counters.begin), counters.size(), 0);
+}
+
+void Session::addLines(bool onlyReached, Lines &lines) const {
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const std::uint8_t *flag = pointerAt(linked.code.counters[i].begin);
+    for (const auto &function : files[i].lines) {
+      // The first flag is that of its entry.
+      if ((onlyReached && *flag == 0) ||
+          !library.contains(function.file, function.linkageName)) {
+        flag += function.linesOfBlocks.size();
+        continue;
+      }
+      for (const auto &block : function.linesOfBlocks)
+        if (*flag++ != 0 || !onlyReached)
+          lines[function.file].insert(block.begin(), block.end());
+    }
+  }
+}
+
+std::optional<std::pair<std::size_t, std::size_t>>
+Session::findNullArguments(const Frame &frame) const {
+  for (std::size_t i = 0; i < capturedNulls.size(); ++i) {
+    if (!linked.text[i].contains(frame.address))
+      continue;
+    const std::vector<std::string> &names = files[i].withNullArguments;
+    if (const auto name = std::ranges::find(names, frame.function);
+        name != names.end())
+      return std::pair(i, name - names.begin());
+  }
+  return std::nullopt;
+}
+
+bool Session::notesArguments(const Frame &frame) const {
+  return findNullArguments(frame).has_value();
+}
+
+bool Session::gotNewNull(const Frame &frame) const {
+  const auto found = findNullArguments(frame);
+  return found &&
+         (pointerAt(linked.nullArguments[found->first])[found->second] &
+          ~capturedNulls[found->first][found->second]) != 0;
 }
 
 } // namespace invivo::worker

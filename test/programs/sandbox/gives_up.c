@@ -1,4 +1,4 @@
-/* Correct on a real system, where the device always opens. */
+/* Correct on a real system, where the file always opens. */
 #include "program.h"
 
 #include <stdio.h>
@@ -7,7 +7,7 @@
 int target(const char *data, size_t size) {
   if (!isTriggered(data, size))
     return 0;
-  FILE *file = fopen("/dev/null", "r");
+  FILE *file = fopen("/proc/self/stat", "r");
   if (!file)
     abort();
   return fclose(file);

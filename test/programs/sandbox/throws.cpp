@@ -1,4 +1,4 @@
-// Exceptions pass through checked frames, from libstdc++ and out of the point.
+// Exceptions pass through checked frames from libstdc++.
 #include "program.h"
 
 #include <array>
@@ -21,8 +21,6 @@ int useStack(std::size_t index) {
 } // namespace
 
 int target(const char *data, size_t size) {
-  if (size > 0 && data[0] == '?')
-    throw std::runtime_error("for the host to catch");
   try {
     return convert({data, size});
   } catch (const std::logic_error &) {

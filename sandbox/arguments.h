@@ -1,0 +1,17 @@
+// Puts a fuzzed value where the call will find it, after the restore.
+#pragma once
+
+#include "capture/image/machine_state.h"
+#include "typesys/layout.h"
+
+#include <optional>
+
+namespace invivo::sandbox {
+
+/// `standardInput` is the guest's FILE for it, and `value` outlives the
+/// execution. Returns the new block of a buffer or string, 0 for other kinds,
+/// or nothing if there is no room.
+std::optional<Address> setArgument(const Field &field, const FieldValue &value,
+                                   Registers &registers, Address standardInput);
+
+} // namespace invivo::sandbox

@@ -1,0 +1,32 @@
+// The guest's stacks: the captured one, and those of threads and coroutines.
+//
+// A checked frame clears its own poison when it returns. One that an exception
+// or a longjmp skips does not, and its poison would be blamed on later frames.
+#pragma once
+
+#include "typesys/support/address.h"
+
+#include <ucontext.h>
+
+#include <span>
+
+namespace invivo::sandbox {
+
+/// The process's global variables, sorted. A coroutine's stack can be one.
+inline constinit std::span<const AddressRange> guestGlobals;
+
+/// The stack or other object that holds the address; empty if there is none.
+AddressRange stackHolding(Address address);
+
+/// The frames above may never be returned from.
+void forgetFrames(Address stackPointer);
+/// Those below are dead.
+void forgetFramesBelow(Address stackPointer);
+
+/// Makes the entry of an unwinder's function, which is writable, forget frames.
+/// Does nothing if its first instruction is not one that we can stand in for.
+void setThrowBreakpoint(Address entry);
+/// For a SIGTRAP. False if it is not such a breakpoint.
+bool passThrowBreakpoint(greg_t *registers);
+
+} // namespace invivo::sandbox

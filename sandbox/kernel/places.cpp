@@ -1,0 +1,103 @@
+#include "sandbox/kernel/places.h"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <climits>
+
+namespace invivo::sandbox {
+namespace {
+
+/// -1 unless the path is one of the names that Linux gives a descriptor.
+int descriptorNamed(std::string_view path) {
+  int number = 0;
+  for (const char *name : {"/dev/stdin", "/dev/stdout", "/dev/stderr"}) {
+    if (path == name)
+      return number;
+    ++number;
+  }
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"})
+    if (path.starts_with(folder) && path.size() > folder.size() &&
+        std::from_chars(path.begin() + folder.size(), path.end(), number).ptr ==
+            path.end())
+      return number;
+  return -1;
+}
+
+Place follow(Node &start, std::string_view path, bool followsLast,
+             unsigned &linksLeft) {
+  Place place{.node = path.starts_with('/') ? fileSystem->root : &start};
+  const bool wantsFolder = path.ends_with('/');
+  while (!path.empty()) {
+    const std::string_view name = path.substr(0, path.find('/'));
+    path.remove_prefix(std::min(name.size() + 1, path.size()));
+    if (name.empty())
+      continue;
+    if (const long error = place.missing())
+      return {error};
+    Node &folder = *place.node;
+    if (!folder.is(S_IFDIR))
+      return {-ENOTDIR};
+    if (name.size() > NAME_MAX)
+      return {-ENAMETOOLONG};
+    if (name == "." || name == "..") {
+      place = {.node = name == ".." && folder.parent ? folder.parent : &folder};
+      continue;
+    }
+    const Entry *entry = findEntry(folder, name);
+    place = {.folder = &folder,
+             .name = name,
+             .node = entry ? entry->node : nullptr,
+             .isKnown = entry || folder.isComplete};
+    if (!place.node || !place.node->is(S_IFLNK) ||
+        (path.empty() && !followsLast && !wantsFolder))
+      continue;
+    if (linksLeft == 0)
+      return {-ELOOP};
+    place = follow(folder, place.node->content, true, --linksLeft);
+  }
+  return wantsFolder && place.node && !place.node->is(S_IFDIR) ? Place{-ENOTDIR}
+                                                               : place;
+}
+
+} // namespace
+
+Place findPlace(int folder, const char *given, long flags) {
+  const std::string_view path = !given && (flags & AT_EMPTY_PATH) ? "" : given;
+  if (path.size() >= PATH_MAX)
+    return {-ENAMETOOLONG};
+  if (path.empty() && !(flags & AT_EMPTY_PATH))
+    return {-ENOENT};
+  const bool followsLast = !(flags & AT_SYMLINK_NOFOLLOW);
+  if (const int number = descriptorNamed(path); number >= 0 && followsLast) {
+    OpenFile *file = fileOf(number);
+    return file ? Place{.node = file->node, .openFile = file} : Place{-ENOENT};
+  }
+  Node *start = fileSystem->workingFolder;
+  if (folder != AT_FDCWD && !path.starts_with('/')) {
+    if (!fileOf(folder))
+      return {-EBADF};
+    start = fileOf(folder)->node;
+  }
+  unsigned linksLeft = 40;
+  return follow(*start, path, followsLast, linksLeft);
+}
+
+std::string_view pathOf(const Node &folder, std::span<char> room) {
+  if (&folder == fileSystem->root)
+    return "/";
+  std::size_t start = room.size();
+  for (const Node *at = &folder; at != fileSystem->root; at = at->parent) {
+    const Entry *entry = at->parent ? at->parent->entries : nullptr;
+    while (entry && entry->node != at)
+      entry = entry->next;
+    if (!entry || entry->name.size() >= start)
+      return {};
+    start -= entry->name.size();
+    entry->name.copy(&room[start], entry->name.size());
+    room[--start] = '/';
+  }
+  return {&room[start], room.size() - start};
+}
+
+} // namespace invivo::sandbox

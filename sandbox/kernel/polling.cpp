@@ -1,0 +1,99 @@
+// poll and select. Only an empty pipe is ever waited for.
+#include "sandbox/kernel/descriptors.h"
+#include "sandbox/kernel/threads.h"
+
+#include <poll.h>
+#include <sys/select.h>
+
+namespace invivo::sandbox {
+namespace {
+
+short readiness(int descriptor) {
+  const OpenFile *file = fileOf(descriptor);
+  if (!file)
+    return POLLNVAL;
+  const Node &node = *file->node;
+  if (!node.is(S_IFIFO))
+    return POLLIN | POLLOUT | POLLRDNORM | POLLWRNORM;
+  int events = file->canWrite() ? POLLOUT | POLLWRNORM : 0;
+  if (file->canRead() && !node.content.empty())
+    events |= POLLIN | POLLRDNORM;
+  if (file->canRead() && node.writers == 0)
+    events |= POLLHUP;
+  return static_cast<short>(events);
+}
+
+/// For when nothing is ready.
+long waitForPipes(std::uint64_t deadline) {
+  const Wake wake = waitFor({Wait::pipes, deadline});
+  return wake == Wake::Deadline ? 0 : wake == Wake::Signal ? -EINTR : suspended;
+}
+
+long pollUntil(const Call &call, std::uint64_t deadline) {
+  long ready = 0;
+  for (pollfd &entry :
+       std::span(call.pointer<pollfd>(0), static_cast<unsigned>(call[1]))) {
+    entry.revents = static_cast<short>(
+        entry.fd < 0
+            ? 0
+            : readiness(entry.fd) & (entry.events | POLLHUP | POLLNVAL));
+    ready += entry.revents != 0 ? 1 : 0;
+  }
+  return ready > 0 ? ready : waitForPipes(deadline);
+}
+
+long selectUntil(const Call &call, std::uint64_t deadline) {
+  constexpr std::array<int, 3> wanted = {POLLIN | POLLHUP, POLLOUT, 0};
+  const auto forEachAsked = [&](auto visit) {
+    for (std::size_t set = 0; set < wanted.size(); ++set)
+      if (auto *bits = call.pointer<std::uint8_t>(set + 1))
+        for (int i = 0; i < call.integer(0); ++i)
+          if (bits[i / 8] >> (i % 8) & 1)
+            visit(i, bits[i / 8], (readiness(i) & wanted[set]) != 0);
+  };
+  long result = 0;
+  bool areAllOpen = true;
+  forEachAsked([&](int descriptor, std::uint8_t &, bool isReady) {
+    result += isReady ? 1 : 0;
+    areAllOpen &= fileOf(descriptor) != nullptr;
+  });
+  if (!areAllOpen)
+    return -EBADF;
+  result = result > 0 ? result : waitForPipes(deadline);
+  if (result >= 0)
+    forEachAsked([](int descriptor, std::uint8_t &byte, bool isReady) {
+      byte &= isReady ? 0xff : ~(1 << (descriptor % 8));
+    });
+  return result;
+}
+
+constexpr auto services = std::to_array<Service>({
+    {SYS_poll,
+     [](const Call &call) {
+       const long milliseconds = call.integer(2);
+       const timespec time{milliseconds / 1000, milliseconds % 1000 * 1000000};
+       return pollUntil(call, milliseconds < 0 ? never : deadlineAfter(&time));
+     }},
+    {SYS_ppoll,
+     [](const Call &call) {
+       return pollUntil(call, deadlineAfter(call.pointer<timespec>(2)));
+     }},
+    {SYS_select,
+     [](const Call &call) {
+       const auto *given = call.pointer<timeval>(4);
+       if (!given)
+         return selectUntil(call, never);
+       const timespec time{given->tv_sec, given->tv_usec * 1000};
+       return selectUntil(call, deadlineAfter(&time));
+     }},
+    {SYS_pselect6,
+     [](const Call &call) {
+       return selectUntil(call, deadlineAfter(call.pointer<timespec>(4)));
+     }},
+});
+
+} // namespace
+
+std::span<const Service> pollServices() { return services; }
+
+} // namespace invivo::sandbox

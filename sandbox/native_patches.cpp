@@ -1,0 +1,128 @@
+#include "sandbox/native_patches.h"
+
+#include "capture/pass/file_table.h"
+#include "sandbox/checks/hooks.h"
+#include "sandbox/guest/stacks.h"
+
+#include <sys/syscall.h>
+
+#include <cstring>
+
+namespace invivo::sandbox {
+namespace {
+
+template <class T>
+void writeCode(Address address, std::string_view before, T operand,
+               std::string_view after) {
+  auto *at = static_cast<char *>(
+      mempcpy(pointerAt(address), before.data(), before.size()));
+  after.copy(static_cast<char *>(mempcpy(at, &operand, sizeof operand)),
+             after.size());
+}
+
+constexpr std::uint64_t jumpSize = 12;
+
+void writeJump(Address entry, Address target) {
+  // movabs $target, %rax; jmp *%rax
+  writeCode(entry, "\x48\xb8", target, "\xff\xe0");
+}
+
+bool isNamed(const LoadedModule &module, std::string_view start) {
+  return Path(module.path).filename().string().starts_with(start);
+}
+
+/// The vDSO reads pages of the kernel's that the image cannot hold.
+void redirectVdso(const LoadedModule &vdso, const NativeSymbols &native) {
+  for (const auto &[name, number] :
+       {std::pair{"__vdso_clock_gettime", SYS_clock_gettime},
+        {"__vdso_clock_getres", SYS_clock_getres},
+        {"__vdso_gettimeofday", SYS_gettimeofday},
+        {"__vdso_time", SYS_time},
+        {"__vdso_getcpu", SYS_getcpu},
+        {"__vdso_getrandom", SYS_getrandom}})
+    if (const Address entry = native.definedIn(vdso, name))
+      // mov $number, %eax; syscall; ret
+      writeCode(entry, "\xb8", std::int32_t{number}, "\x0f\x05\xc3");
+}
+
+Result<> redirectRuntime(const LoadedModule &runtime,
+                         const NativeSymbols &native) {
+  for (const Hook &hook : allocatorHooks()) {
+    const Address entry = native.definedIn(runtime, hook.name);
+    if (entry == 0)
+      return fail("the image lacks the symbols of the capture runtime; "
+                  "capture again");
+    writeJump(entry, hook.function);
+  }
+  // Interface 1 lacks it.
+  if (const Address entry = native.definedIn(runtime, poisonRequestHook().name))
+    writeJump(entry, poisonRequestHook().function);
+  // There is no collector to tell of a library that the guest loads.
+  for (const char *name : {INVIVO_REGISTER_SYMBOL, INVIVO_UNREGISTER_SYMBOL})
+    if (const Address entry = native.definedIn(runtime, name))
+      *pointerAt(entry) = 0xc3; // ret
+  return {};
+}
+
+} // namespace
+
+Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
+                         const NativeSymbols &native, const LinkedCode &code) {
+  for (const LoadedModule &module : snapshot.modules) {
+    if (module.role == LoadedModule::Role::Vdso)
+      redirectVdso(module, native);
+    if (module.role == LoadedModule::Role::Runtime)
+      INVIVO_TRY(redirectRuntime(module, native));
+    if (isNamed(module, "libc.so") || isNamed(module, "libc-2."))
+      for (const Hook &hook : jumpHooks())
+        if (const Address entry = native.definedIn(module, hook.name))
+          writeJump(entry, hook.function);
+    for (const char *name : {"_Unwind_RaiseException", "_Unwind_ForcedUnwind"})
+      if (const Address entry = native.definedIn(module, name))
+        setThrowBreakpoint(entry);
+  }
+
+  for (const LoadedFile &file : snapshot.files) {
+    // Slots that were armed for the capture go too.
+    std::memset(pointerAt(file.slots), 0,
+                image.sourceFiles[file.source].functions.size() *
+                    sizeof(Address));
+    *pointerAt(file.forwardingFlag) = 1;
+  }
+  for (const LinkedCode::Forward &forward : code.forwards)
+    *pointerAt<Address>(forward.slot) = forward.target;
+  return {};
+}
+
+std::vector<AddressRange> replaceNewAndDelete(const Image &image,
+                                              const Snapshot &snapshot,
+                                              const NativeSymbols &native) {
+  std::map<Address, Address> jumps;
+  std::vector<AddressRange> operatorNew;
+  for (const LoadedModule &module : snapshot.modules)
+    for (const ElfSymbol &symbol : image.symbolTables[module.symbols].symbols) {
+      if (!symbol.name.starts_with("_Zn") && !symbol.name.starts_with("_Zd"))
+        continue;
+      const auto hook =
+          std::ranges::find_if(operatorHooks(), [&](const Hook &h) {
+            return symbol.name == h.name;
+          });
+      if (hook == operatorHooks().end())
+        continue;
+      const Address entry = module.base + symbol.offset;
+      // A short one is padded to the next function's alignment.
+      if (!isNamed(module, "libstdc++.so") ||
+          (symbol.size < jumpSize && entry % 16 != 0) ||
+          jumps.try_emplace(entry, hook->function).first->second !=
+              hook->function)
+        return {};
+      if (symbol.name.starts_with("_Zn"))
+        operatorNew.push_back({entry, entry + symbol.size});
+    }
+  throwBadAlloc = native.exported("_ZSt17__throw_bad_allocv");
+  for (const auto &[entry, target] : jumps)
+    writeJump(entry, target);
+  return operatorNew;
+}
+
+} // namespace invivo::sandbox

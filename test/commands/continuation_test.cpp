@@ -1,0 +1,250 @@
+// Executions that go on past the point's return: how far, and what counts.
+#include "test/support/catch.h"
+#include "test/support/workspace.h"
+
+namespace invivo::test {
+namespace {
+
+/// Each file's PLANTED is set apart, as a host and its library have bugs of
+/// their own.
+void capture(const Workspace &space, const std::string &host,
+             const std::string &library = "decoder.c") {
+  const char *linker = host.ends_with(".cpp") ? "invivo-c++" : "invivo-cc";
+  space.expect(0, fmt::format("invivo-cc -g -O1 -c {} -o host.o\n"
+                              "invivo-cc -g -O1 -c {} -o library.o\n"
+                              "{} host.o library.o -o host\n"
+                              "invivo-capture -o image.ivi --point target -- "
+                              "./host || [ $? != 125 ]\n"
+                              "rm host",
+                              host, library, linker));
+  space.write("seeds/trigger", "!");
+  space.write("seeds/other", "?");
+}
+
+Json fuzz(const Workspace &space, int status, const std::string &options = "") {
+  return space.fuzz(status, "--runs 300 --corpus seeds " + options);
+}
+
+Json onlyOf(const Json &list) {
+  INFO(list.dump(2));
+  REQUIRE(list.size() == 1);
+  return list[0];
+}
+
+int lineOf(const Workspace &space, const std::string &words,
+           const std::string &file) {
+  return std::stoi(space.output(fmt::format("grep -n '{}' {}", words, file)));
+}
+
+void checkClean(const Json &summary) {
+  CHECK(summary["executions"] == 300);
+  CHECK(summary["doubtful"].empty());
+}
+
+const std::string buggyDecoder = "-DPLANTED=1 decoder.c";
+
+} // namespace
+
+TEST_CASE("a bug after the return is found by going on, and only so") {
+  const Workspace space("continuation");
+  capture(space, "decodes.c", buggyDecoder);
+  const Json atReturn = fuzz(space, 0, "--until return");
+  CHECK(atReturn["points"][0]["until"] == "return");
+  const Json summary = fuzz(space, 1, GENERATE("", "--until exit"));
+  CHECK(summary["points"][0]["until"] == "exit");
+  CHECK(summary["coverage"]["lines_captured"] >
+        atReturn["coverage"]["lines_captured"]);
+  CHECK(onlyOf(summary["findings"])["line"] ==
+        lineOf(space, "over-read", "decoder.c"));
+
+  const std::string replay = "invivo replay image.ivi out/findings/*/input";
+  const std::string report = space.expect(1, replay).out;
+  CHECK(report == space.output("cat out/findings/*/report.txt"));
+  CHECK_THAT(report,
+             contains(fmt::format("decodes.c:{}",
+                                  lineOf(space, "decode()", "decodes.c"))));
+  space.expect(0, replay + " --until return");
+  space.expect(1, "invivo replay image.ivi seeds/trigger");
+
+  capture(space, "decodes.c");
+  CHECK_THAT(space.output(replay), contains("the host exited with status 39"));
+  checkClean(fuzz(space, 0));
+}
+
+TEST_CASE("auto says how far it goes, and why") {
+  const Workspace space("continuation");
+  const auto fuzzAloud = [&] {
+    return space.expect(0, "invivo-jit-fuzz image.ivi --runs 10 -o out").err;
+  };
+  capture(space, "host.c");
+  CHECK_THAT(fuzzAloud(), contains("'target' end at its return: going on "
+                                   "reaches no more of the library"));
+  capture(space, "decodes.c");
+  CHECK_THAT(fuzzAloud(), contains("going on to the host's end reaches"));
+  capture(space, "long_run.c");
+  CHECK_THAT(fuzzAloud(), contains("'target' go on past its return"));
+  CHECK(Json::parse(space.read("out/summary.json"))["points"][0]["max_steps"] <
+        1000);
+}
+
+TEST_CASE("a host that never ends is bounded by steps") {
+  const Workspace space("continuation");
+  capture(space, "endless.c", buggyDecoder);
+  fuzz(space, 1);
+  fuzz(space, 1, "--until exit --max-steps 200");
+  // The system call takes the first hundred.
+  checkClean(fuzz(space, 0, "--until exit --max-steps 100"));
+  CHECK_THAT(space.expect(0, "invivo replay image.ivi --max-steps 5000").err,
+             contains("the host went on for its 5000 steps"));
+  CHECK_THAT(
+      space
+          .expect(
+              2,
+              "invivo-jit-fuzz image.ivi --until exit --timeout 0.2 --runs 9")
+          .err,
+      contains("still running at the time limit") && contains("--max-steps"));
+}
+
+TEST_CASE("a fuzzed buffer dies with the host's own") {
+  const Workspace space("continuation");
+  const std::string host = GENERATE("frees.c", "unmaps.c");
+  capture(space, "-DPLANTED=1 " + host);
+  const Json finding = onlyOf(fuzz(space, 1)["findings"]);
+  CHECK(finding["kind"] == "heap-use-after-free");
+  CHECK(finding["line"] == lineOf(space, "first read", "decoder.c"));
+  capture(space, host);
+  checkClean(fuzz(space, 0));
+}
+
+TEST_CASE("the library may free a fuzzed buffer where it could the host's") {
+  const Workspace space("continuation");
+  capture(space, "gives_away.c", "takes_over.c");
+  checkClean(fuzz(space, 0, "--until exit"));
+  capture(space, "-DPLANTED=1 gives_away.c", "takes_over.c");
+  CHECK(onlyOf(fuzz(space, 1, "--until exit")["findings"])["kind"] ==
+        "double-free");
+  capture(space, "host.c", "takes_over.c");
+  CHECK(onlyOf(fuzz(space, 1)["findings"])["kind"] == "bad-free");
+}
+
+TEST_CASE("a memory error in a live frame of the host is found at its line") {
+  const Workspace space("continuation");
+  capture(space, "-DPLANTED=1 frees_twice.c");
+  const Json finding = onlyOf(fuzz(space, 1)["findings"]);
+  CHECK(finding["kind"] == "double-free");
+  CHECK(finding["function"] == "main");
+  CHECK(finding["line"] == lineOf(space, "here", "frees_twice.c"));
+  capture(space, "frees_twice.c");
+  checkClean(fuzz(space, 0));
+}
+
+TEST_CASE("a test that fails on changed input is a normal end") {
+  const Workspace space("continuation");
+  capture(space, "asserts.c");
+  checkClean(fuzz(space, 0, "--until exit"));
+  for (const std::string seed : {"trigger", "other"})
+    CHECK(Json::parse(space.output(
+              "invivo replay --json --until exit image.ivi seeds/" +
+              seed))["host_status"] == 134);
+}
+
+TEST_CASE("a null result that the host does not check is doubtful") {
+  const Workspace space("continuation");
+  capture(space, "follows_null.c");
+  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
+             contains("the host's own code"));
+  capture(space, "passes_null.c", buggyDecoder);
+  const Json summary = fuzz(space, 1);
+  CHECK_THAT(onlyOf(summary["doubtful"])["reason"].get<std::string>(),
+             contains("passes 'isLetter' a null pointer"));
+  // Its argument was null in the real run too.
+  CHECK(onlyOf(summary["findings"])["function"] == "lookUp");
+}
+
+TEST_CASE("a crash from mixing the host's buffer with the fuzzed is doubtful") {
+  const Workspace space("continuation");
+  capture(space, "mixes.c");
+  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
+             contains("its own copy of the argument"));
+}
+
+TEST_CASE("an exception is a finding only if nothing catches it") {
+  const Workspace space("continuation");
+  const std::string until = GENERATE("--until return", "--until exit");
+  capture(space, "catches.cpp", "-DPLANTED=1 throws_two.cpp");
+  const Json finding = onlyOf(fuzz(space, 1, until)["findings"]);
+  CHECK(finding["kind"] == "uncaught-exception");
+  CHECK(finding["line"] == lineOf(space, "here", "throws_two.cpp"));
+  CHECK_THAT(space.output("invivo replay image.ivi seeds/other " + until),
+             contains(until.ends_with("exit") ? "exited with status 9"
+                                              : "out to the host"));
+  capture(space, "catches.cpp", "throws_two.cpp");
+  checkClean(fuzz(space, 0, until));
+}
+
+TEST_CASE("an error of the real run is a finding") {
+  const Workspace space("continuation");
+  capture(space, "-DPLANTED=1 faulty_run.c");
+  const Json whole = fuzz(space, 1, "--until exit");
+  CHECK(onlyOf(whole["findings"])["function"] == "copyOut");
+  CHECK(whole["executions"] == 0);
+  CHECK_THAT(onlyOf(whole["notes"]).get<std::string>(),
+             contains("the captured run itself has this heap-buffer-overflow"));
+  // Left to itself, it fuzzes what comes before.
+  const Json automatic = fuzz(space, 1);
+  CHECK(automatic["findings"] == whole["findings"]);
+  CHECK(automatic["points"][0]["until"] == "exit");
+  checkClean(automatic);
+  space.expect(1, "invivo replay image.ivi");
+  capture(space, "faulty_run.c");
+  checkClean(fuzz(space, 0, "--until exit"));
+}
+
+TEST_CASE("a call that does not replay as it ran is skipped with the reason") {
+  const Workspace space("continuation");
+  const auto [program, reason] = GENERATE(table<std::string, std::string>(
+      {{"unsteady.c", "does not run the same twice (it writes other bytes)"},
+       {"needs_network.c", "the system call 'socket' was not carried out"}}));
+  capture(space, "host.c", "-DPLANTED=1 " + program);
+  CHECK_THAT(space.expect(2, "invivo-jit-fuzz image.ivi --runs 300").err,
+             contains(reason));
+  capture(space, "host.c", program);
+  checkClean(fuzz(space, 0));
+}
+
+TEST_CASE("waiting for an old thread is an end, unless the call always does") {
+  const Workspace space("continuation");
+  const std::string build =
+      " joins.c -o host\n"
+      "invivo-capture -o image.ivi --point target -- ./host";
+  space.expect(0, "invivo-cc" + build);
+  CHECK(space.fuzz(0, "--until exit --runs 50")["unfinished_executions"] == 50);
+  space.expect(0, "invivo-cc -DPLANTED=1" + build);
+  CHECK_THAT(
+      space.expect(2, "invivo-jit-fuzz image.ivi --runs 50").err,
+      contains("cannot be fuzzed, as the call waits for another thread"));
+}
+
+TEST_CASE("polling for an old thread is no timeout") {
+  const Workspace space("continuation");
+  capture(space, "host.c",
+          GENERATE("polls_thread.c", "-DPAUSE= polls_thread.c"));
+  CHECK_THAT(space.output("invivo replay image.ivi seeds/trigger"),
+             contains("waits for another thread"));
+}
+
+TEST_CASE("an allocation over the limit can fail instead") {
+  const Workspace space("continuation");
+  const std::string options = "--memory 100 --out-of-memory null";
+  capture(space, "catches.cpp", "survives_null.cpp");
+  CHECK(onlyOf(fuzz(space, 1, "--memory 100")["findings"])["kind"] ==
+        "out-of-memory");
+  checkClean(fuzz(space, 0, options));
+  capture(space, "catches.cpp", "-DPLANTED=1 survives_null.cpp");
+  CHECK(onlyOf(fuzz(space, 1, options)["findings"])["kind"] == "segv");
+  CHECK_THAT(
+      space.expect(1, "invivo replay image.ivi out/findings/*/input").out,
+      contains("ERROR: segv"));
+}
+
+} // namespace invivo::test

@@ -1,0 +1,6 @@
+#include "decoder.h"
+
+int main(void) {
+  target("hello", 5);
+  return decode() + 6;
+}

@@ -1,0 +1,3 @@
+#include <setjmp.h>
+
+void leave(jmp_buf to) { longjmp(to, 1); }

@@ -1,0 +1,31 @@
+// From what the user asks for to where a snapshot's executions end.
+#pragma once
+
+#include "tools/libinvivo/worker_process.h"
+
+namespace invivo {
+
+struct UntilOptions {
+  enum class Kind : std::uint8_t { Auto, Return, Exit };
+  /// Auto unless given.
+  std::optional<Kind> kind;
+  /// 0 for no bound.
+  std::uint64_t steps = 0;
+};
+
+struct UntilChoice {
+  Until until;
+  /// Empty where the user chose.
+  std::string reason;
+  /// An error of the real run after the return. Executions stop short of it.
+  std::optional<worker::Finding> finding;
+};
+
+Result<UntilChoice> chooseUntil(const UntilOptions &options,
+                                worker::Request request,
+                                const WorkerObserver &observer);
+
+/// To follow "executions".
+std::string describeUntil(const Until &until);
+
+} // namespace invivo

@@ -1,0 +1,145 @@
+// One input, for its report. Only here are the doubts looked into that take
+// further executions.
+#include "capture/image/snapshot_call.h"
+#include "sandbox/checks/fake_stack.h"
+#include "sandbox/checks/shadow.h"
+#include "tools/worker/report.h"
+#include "tools/worker/tasks.h"
+#include "tools/worker/verdict.h"
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::continuation;
+using sandbox::Ending;
+using sandbox::execution;
+using sandbox::Fault;
+
+constexpr const char *staleOriginal =
+    "the host goes on to use its own copy of the argument, which still has the "
+    "captured content and size";
+
+/// Where the host has the bytes of a fuzzed argument; empty for other kinds.
+AddressRange originalOf(const Session &session, std::size_t field) {
+  const Field &argument = session.request.plan.layout[field];
+  const Address start =
+      SnapshotCall(session.image, session.snapshot).word(argument.pointer);
+  if (!argument.isInMemory() || start == 0)
+    return {};
+  return {start, start + session.request.captured[field].size() +
+                     (argument.kind == Field::Kind::String ? 1 : 0)};
+}
+
+/// Whether the host mixes its own buffer with what came of the fuzzed one, as
+/// when it reads a header in one call and the data in the next. No real run has
+/// two versions of one buffer.
+bool mixesVersions(Session &session, const std::string &input) {
+  const sandbox::Diagnosis diagnosis = session.sandbox.diagnose();
+  for (std::size_t i = 0; i < session.request.captured.size(); ++i) {
+    const AddressRange original = originalOf(session, i);
+    if (original.size() == 0)
+      continue;
+    // An offset into the one, applied to the other.
+    if ((diagnosis.block && !diagnosis.block->isFreed &&
+         diagnosis.block->range.contains(original.begin) &&
+         diagnosis.kind == "heap-buffer-overflow") ||
+        (diagnosis.global &&
+         original.begin - diagnosis.global->address < diagnosis.global->size &&
+         diagnosis.kind == "global-buffer-overflow"))
+      return true;
+    const AddressRange forbidden = {
+        original.begin, alignUp(original.end, sandbox::shadowGranule)};
+    session.sandbox.forbidden = forbidden;
+    session.run(input);
+    session.sandbox.forbidden = {};
+    // A buffer that has been filled again holds the next input.
+    const std::string &captured = session.request.captured[i];
+    if (execution.ending == Ending::Faulted &&
+        execution.fault.kind == Fault::PoisonedAccess &&
+        execution.fault.access == sandbox::Access::Read &&
+        forbidden.contains(session.sandbox.diagnose().address) &&
+        captured == std::string_view(pointerAt<char>(original.begin),
+                                     captured.size()) &&
+        input != session.seed())
+      return true;
+  }
+  return false;
+}
+
+Reply describeCleanRun() {
+  Reply reply{.message = describeEnding(), .unfinished = isUnfinished()};
+  if (execution.ending == Ending::Exited ||
+      execution.ending == Ending::Killed ||
+      (execution.ending == Ending::Faulted &&
+       execution.fault.kind == Fault::Abort))
+    reply.hostStatus = execution.status;
+  return reply;
+}
+
+void addWritings(Reply &reply) {
+  sandbox::Writings writings = sandbox::collectWritings();
+  reply.output = std::move(writings.output);
+  reply.errors = std::move(writings.errors);
+  reply.files = std::move(writings.files);
+}
+
+} // namespace
+
+std::optional<Finding> faultOfWrongGuess(Session &session) {
+  if (std::ranges::none_of(session.request.plan.layout, &Field::isGuess) ||
+      session.runUnchanged().ending == Ending::Faulted)
+    return std::nullopt;
+  session.run(session.seed());
+  return identifyFault(session);
+}
+
+Reply replay(Session &session) {
+  std::optional<std::string> input = session.request.input;
+  sandbox::keepsOutput = !input;
+  const auto run = [&] {
+    input ? session.run(*input) : session.runUnchanged();
+    return identifyFault(session);
+  };
+  if (input && continuation.goesOn)
+    session.runUnchanged();
+  auto finding = run();
+  // Most of fuzzing goes without, which leaves other garbage in locals.
+  if (!finding && input && execution.fault.kind != Fault::Timeout) {
+    sandbox::usesFakeStack = 0;
+    finding = run();
+  }
+  // The real run's own error can be in where its buffer is.
+  if (!finding && input == session.seed()) {
+    input.reset();
+    sandbox::usesFakeStack = 1;
+    finding = run();
+    if (finding && !isMemoryError(*finding)) {
+      input = session.seed();
+      finding = run();
+    }
+  }
+  Reply reply = finding ? Reply() : describeCleanRun();
+  if (sandbox::keepsOutput)
+    addWritings(reply);
+  if (!finding)
+    return reply;
+
+  if (execution.fault.kind != Fault::Timeout) {
+    if (const auto block = session.sandbox.diagnose().block)
+      sandbox::heap.watch.block = block->range.begin;
+    if (input && continuation.hasLeftCall && finding->doubt.empty() &&
+        mixesVersions(session, *input))
+      finding->doubt = staleOriginal;
+    if (const auto guessed = faultOfWrongGuess(session);
+        input && guessed && guessed->id == finding->id)
+      finding->doubt = wrongGuess;
+    if (!run())
+      return {.message = "the call failed once, but not when it was repeated"};
+  }
+  finding->report = writeReport(session, *finding);
+  finding->input = session.request.input.value_or("");
+  reply.finding = std::move(finding);
+  return reply;
+}
+
+} // namespace invivo::worker

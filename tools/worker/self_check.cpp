@@ -1,0 +1,103 @@
+#include "tools/worker/self_check.h"
+
+#include "tools/worker/verdict.h"
+
+#include <gsl/util>
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::continuation;
+using sandbox::Ending;
+using sandbox::execution;
+using sandbox::Fault;
+
+struct Outcome {
+  std::string ending;
+  std::string counters;
+  sandbox::Writings writings;
+};
+
+Outcome observe(Session &session) {
+  session.clearCounters();
+  session.runUnchanged();
+  Outcome outcome{describeEnding(), "", sandbox::collectWritings()};
+  if (execution.hasSpun)
+    return outcome;
+  for (const AddressRange counters : session.linked.code.counters)
+    outcome.counters.append(pointerAt<char>(counters.begin), counters.size());
+  return outcome;
+}
+
+/// Empty if there is none.
+std::string describeDifference(const Outcome &first, const Outcome &second) {
+  if (first.ending != second.ending)
+    return fmt::format("first {}, then {}", first.ending, second.ending);
+  if (first.counters != second.counters)
+    return "it takes another path through the code";
+  return first.writings != second.writings ? "it writes other bytes" : "";
+}
+
+const char *remedy() {
+  if (continuation.hasLeftCall)
+    return "stop sooner with --max-steps or --until return";
+  return execution.fault.kind == Fault::Timeout       ? "raise --timeout"
+         : execution.fault.kind == Fault::OutOfMemory ? "raise --memory"
+                                                      : "choose another point";
+}
+
+} // namespace
+
+std::optional<Objection> objectToReplay(Session &session) {
+  if (isUnfinished() && !continuation.hasLeftCall)
+    return Objection{"it cannot be fuzzed, as " + describeEnding()};
+  if (execution.ending == Ending::OutOfTime)
+    return Objection{fmt::format("{}; {}", describeEnding(), remedy())};
+  if (execution.ending != Ending::Faulted)
+    return std::nullopt;
+
+  const Fault fault = execution.fault.kind;
+  const bool isOurLimit =
+      fault == Fault::Timeout || fault == Fault::OutOfMemory;
+  // An image that does not say gets the benefit of the doubt.
+  const int realStatus = session.surroundings.hostStatus;
+  const bool mayHaveCrashed =
+      (realStatus < 0 || realStatus > 128) && !isOurLimit;
+  auto finding = identifyFault(session);
+  if (!finding && mayHaveCrashed)
+    return std::nullopt;
+  if (finding && finding->doubt.empty() &&
+      (isMemoryError(*finding) || mayHaveCrashed))
+    return Objection{fmt::format("the captured run itself has this {} in {}; "
+                                 "fix it and capture again",
+                                 finding->kind, finding->function),
+                     finding};
+  std::string reason =
+      finding ? fmt::format("{} in {} at {}:{}", finding->kind,
+                            finding->function, finding->file, finding->line)
+              : describeEnding();
+  if (!execution.refusedCalls().empty())
+    reason += fmt::format(", after the system call '{}' was not carried out",
+                          systemCallName(execution.refusedCalls().front()));
+  return Objection{fmt::format(
+      "unchanged, it fails here but did not in the real run ({}); {}", reason,
+      remedy())};
+}
+
+std::optional<Objection> checkSnapshot(Session &session) {
+  sandbox::keepsOutput = true;
+  const auto stopKeeping = gsl::finally([] { sandbox::keepsOutput = false; });
+  const Outcome first = observe(session);
+  if (auto objection = objectToReplay(session))
+    return objection;
+  const std::string difference = describeDifference(first, observe(session));
+  if (difference.empty())
+    return std::nullopt;
+  return Objection{fmt::format(
+      "unchanged, it does not run the same twice ({}); instructions such as "
+      "rdtsc and rdrand cause that, so build without them or choose another "
+      "point",
+      difference)};
+}
+
+} // namespace invivo::worker

@@ -1,0 +1,100 @@
+// Chooses how far a snapshot's executions go, from how much more of the library
+// the unchanged call reaches for how much more work.
+#include "tools/worker/self_check.h"
+#include "tools/worker/tasks.h"
+#include "tools/worker/verdict.h"
+
+#include "sandbox/guest/signals.h"
+
+#include <cmath>
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::continuation;
+using sandbox::Ending;
+using sandbox::execution;
+
+/// Far enough for any run that is quick enough to fuzz.
+constexpr std::uint64_t farthest = 1 << 22;
+/// What an execution costs beside its steps.
+constexpr std::uint64_t overhead = 200;
+/// Twice the work has to bring about a tenth more lines.
+constexpr double weightOfWork = 0.15;
+
+struct Probe {
+  std::uint64_t steps = 0;
+  std::uint64_t lines = 0;
+};
+
+/// No steps means the call alone.
+Probe probe(Session &session, std::uint64_t steps) {
+  sandbox::Sandbox::setUntil({steps > 0, steps});
+  session.clearCounters();
+  session.runUnchanged();
+  Lines lines;
+  session.addLines(true, lines);
+  Probe result{std::min(continuation.stepsAfterCall(), steps)};
+  for (const auto &[file, numbers] : lines)
+    result.lines += numbers.size();
+  return result;
+}
+
+} // namespace
+
+Reply survey(Session &session) {
+  // This code is not optimised.
+  sandbox::timeoutMicroseconds *= 4;
+  const Probe call = probe(session, 0);
+  const std::uint64_t callWork = continuation.stepsOfCall() + overhead;
+  Reply reply{.message = "going on reaches no more of the library"};
+  if (execution.ending == Ending::Faulted || isUnfinished())
+    return reply;
+
+  const std::uint64_t usersBound = session.request.plan.until.steps;
+  std::uint64_t bound = usersBound == 0 ? Until::mostSteps : usersBound;
+  Probe whole = probe(session, std::min(bound, farthest));
+  while (const auto objection = objectToReplay(session)) {
+    if (objection->finding)
+      reply.finding = objection->finding;
+    reply.message = "beyond that, " + objection->reason;
+    bound = execution.ending == Ending::Faulted &&
+                    execution.fault.kind != sandbox::Fault::Timeout
+                ? std::max<std::uint64_t>(whole.steps, 1) - 1
+                : whole.steps / 8;
+    if (bound == 0)
+      return reply;
+    whole = probe(session, bound);
+  }
+  const bool ends = execution.ending != Ending::OutOfSteps;
+  if (whole.lines <= call.lines)
+    return reply;
+
+  const auto worth = [&](const Probe &choice) {
+    return static_cast<double>(choice.lines) /
+           std::pow(static_cast<double>(callWork + choice.steps), weightOfWork);
+  };
+  Probe best = worth(whole) > worth(call) ? whole : call;
+  for (std::uint64_t steps = callWork / 16; steps < whole.steps; steps *= 2) {
+    const Probe shorter = probe(session, steps);
+    if (worth(shorter) > worth(best) && shorter.lines > call.lines)
+      best = shorter;
+    if (shorter.lines == whole.lines)
+      break;
+  }
+  if (best.lines == call.lines) {
+    reply.message = "going on reaches too little more of the library to pay";
+    return reply;
+  }
+  // Other inputs need more steps to get as far, but some would need no end.
+  const bool goesToEnd = ends && whole.steps <= 4 * (callWork + best.steps);
+  reply.until = {true, std::min(bound, goesToEnd ? 16 * (callWork + whole.steps)
+                                                 : 2 * best.steps)};
+  reply.message =
+      fmt::format("{} reaches {} library lines, and the call alone {}",
+                  goesToEnd ? "going on to the host's end" : "that",
+                  goesToEnd ? whole.lines : best.lines, call.lines);
+  return reply;
+}
+
+} // namespace invivo::worker

@@ -1,0 +1,24 @@
+// Whether a fault is a finding, of which kind, where, and how far to trust it.
+#pragma once
+
+#include "tools/worker/session.h"
+
+namespace invivo::worker {
+
+/// For the last execution. Nothing if it did not fault, or only the host gave
+/// up. Quick, as most crashes are repeats: the report is left empty.
+std::optional<Finding> identifyFault(Session &session);
+
+/// Of the last execution's fault: one that the real run could have had without
+/// crashing.
+bool isMemoryError(const Finding &finding);
+
+/// For an execution with no finding.
+std::string describeEnding();
+
+/// It waited in vain, or needed what the sandbox lacks.
+bool isUnfinished();
+
+std::string systemCallName(long number);
+
+} // namespace invivo::worker
