@@ -84,7 +84,7 @@ TEST_CASE("auto says how far it goes, and why") {
   capture(space, "long_run.c");
   CHECK_THAT(fuzzAloud(), contains("'target' go on past its return"));
   CHECK(Json::parse(space.read("out/summary.json"))["points"][0]["max_steps"] <
-        1000);
+        10000);
 }
 
 TEST_CASE("a host that never ends is bounded by steps") {

@@ -77,8 +77,9 @@ TEST_CASE("standard input is fuzzed on request") {
 TEST_CASE("a constraint overrules inference, and a wrong one is explained") {
   const Workspace space("inputs");
   capture(space, {.point = "readPath"}, 0);
+  // The library asserts that its mode is valid.
   CHECK(
-      space.fuzz(0, "--runs 1 --constraint ' string( $2 ) '")["points"][0]
+      space.fuzz(1, "--runs 1 --constraint ' string( $2 ) '")["points"][0]
                                                              ["constraints"] ==
       Json{"string(mode)"});
   const auto refusal = [&](const std::string &constraints) {

@@ -17,8 +17,11 @@ using sandbox::execution;
 
 /// Far enough for any run that is quick enough to fuzz.
 constexpr std::uint64_t farthest = 1 << 22;
-/// What an execution costs beside its steps.
-constexpr std::uint64_t overhead = 200;
+/// Up to here, any more of the library is worth the work.
+constexpr std::uint64_t cheap = 20'000;
+/// Added to an execution's steps, so that differences among cheap ones weigh
+/// little.
+constexpr std::uint64_t overhead = cheap / 4;
 /// Twice the work has to bring about a tenth more lines.
 constexpr double weightOfWork = 0.15;
 
@@ -74,8 +77,10 @@ Reply survey(Session &session) {
     return static_cast<double>(choice.lines) /
            std::pow(static_cast<double>(callWork + choice.steps), weightOfWork);
   };
-  Probe best = worth(whole) > worth(call) ? whole : call;
-  for (std::uint64_t steps = callWork / 16; steps < whole.steps; steps *= 2) {
+  const bool isCheap = whole.steps <= cheap;
+  Probe best = isCheap || worth(whole) > worth(call) ? whole : call;
+  for (std::uint64_t steps = callWork / 4; !isCheap && steps < whole.steps;
+       steps *= 2) {
     const Probe shorter = probe(session, steps);
     if (worth(shorter) > worth(best) && shorter.lines > call.lines)
       best = shorter;
