@@ -21,7 +21,7 @@ target_link_options(invivo_pass PRIVATE LINKER:--exclude-libs,ALL)
 add_library(invivo_runtime MODULE
   runtime/arena.cpp runtime/channel.cpp runtime/malloc.cpp
   runtime/manual_poison.cpp runtime/points.cpp runtime/point_entry.S
-  runtime/snapshot.cpp runtime/watch.cpp)
+  runtime/snapshot.cpp)
 invivo_restrict(invivo_runtime)
 target_compile_options(invivo_runtime PRIVATE
   -fno-builtin -falign-functions=16 -ftls-model=initial-exec)
@@ -40,7 +40,7 @@ add_library(invivo_collector STATIC
   collector/collector.cpp collector/connection.cpp collector/elf_file.cpp
   collector/file_recorder.cpp collector/file_tree.cpp collector/file_watcher.cpp
   collector/function_names.cpp collector/host_diagnosis.cpp
-  collector/input_relay.cpp collector/process_memory.cpp
+  collector/process_memory.cpp
   collector/process_state.cpp collector/row_finder.cpp
   collector/snapshot_reader.cpp collector/subprocess.cpp)
 target_link_libraries(invivo_collector

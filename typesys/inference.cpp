@@ -390,9 +390,9 @@ Layout inferLayout(const Signature &signature, const Calls &calls) {
   for (const Field &field : inMemory) {
     const Parameter &pointer = *findParameter(signature, field.pointer);
     // Beside the bytes themselves, a path is only their name.
-    if (field.kind == Field::Kind::Buffer && pointer.pointsToConst)
+    if (field.kind == Field::Kind::Buffer && !pointer.isDestination)
       return inMemory;
-    // Beside a file, a writable buffer is where its content goes.
+    // Beside a file, what is writable is where its content goes.
     if (!layout.empty() && pointer.pointsToConst &&
         std::ranges::count(layout, field.pointer, &Field::pointer) == 0 &&
         !hasWord(pointer,

@@ -13,7 +13,6 @@
 #include "typesys/support/version.h"
 
 #include <poll.h>
-#include <unistd.h>
 
 #include <set>
 
@@ -34,8 +33,8 @@ struct Point {
 
 class Collector {
 public:
-  Collector(const CaptureOptions &options, InputRelay &input)
-      : options(options), recorder(options.fileMegabytes * megabyte, input),
+  explicit Collector(const CaptureOptions &options)
+      : options(options), recorder(options.fileMegabytes * megabyte),
         writer({std::string(toolVersion), options.command, currentCpu()}) {}
 
   void serve(const Connection &connection);
@@ -217,17 +216,12 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
   std::optional<TemporaryFolder> scratch;
   const std::string preload =
       INVIVO_TRY(preloadList(options.runtimeLibrary, scratch));
-  InputRelay input(options.fileMegabytes * megabyte);
-  std::map<int, int> descriptors;
-  if (input.hostsEnd() >= 0)
-    descriptors[STDIN_FILENO] = input.hostsEnd();
   Subprocess host = INVIVO_TRY(Subprocess::start(
       {.command = options.command,
        .environment = {{"LD_PRELOAD", preload},
-                       {protocol::socketVariable, listener.name()}},
-       .descriptors = descriptors}));
+                       {protocol::socketVariable, listener.name()}}}));
 
-  Collector collector(options, input);
+  Collector collector(options);
   for (;;) {
     constexpr int pollMilliseconds = 100;
     std::array<pollfd, 2> events = {

@@ -17,8 +17,7 @@ public:
 
   Result<> sendBytes(const void *bytes, std::size_t size) const;
   Result<> receiveBytes(void *bytes, std::size_t size) const;
-  Result<std::vector<FileDescriptor>>
-  receiveDescriptors(std::size_t count) const;
+  Result<std::vector<FileDescriptor>> receiveDescriptors() const;
 
   template <class T> Result<> send(const T &value) const {
     return sendBytes(&value, sizeof value);

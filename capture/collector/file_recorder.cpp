@@ -33,6 +33,11 @@ FileDescriptor openToRead(const Path &path) {
 
 } // namespace
 
+bool isFedFromOutside(const FileStatus &status, int descriptor) {
+  return S_ISFIFO(status.mode) || status.isTerminal() ||
+         (S_ISSOCK(status.mode) && descriptor == STDIN_FILENO);
+}
+
 std::uint32_t FileRecorder::saveBytes(std::string bytes,
                                       const std::string &name) {
   const std::string id = contentId(bytes);
@@ -57,8 +62,9 @@ std::uint32_t FileRecorder::saveFile(const Path &path,
   return noIndex;
 }
 
-void FileRecorder::record(const Trees &trees, int processId, const Path &path,
-                          Use use) {
+std::optional<FileStatus> FileRecorder::record(const Trees &trees,
+                                               int processId, const Path &path,
+                                               Use use) {
   const PathWalk walk = walkPath(path, processId);
   std::optional<std::vector<PathStep>> listing;
   std::optional<std::uint32_t> content;
@@ -75,18 +81,20 @@ void FileRecorder::record(const Trees &trees, int processId, const Path &path,
         use == Use::Destroy && S_ISREG(status.mode) &&
         (status.links > 1 ||
          S_ISLNK(statusOf(path, false).value_or(status).mode));
-    if (node == noIndex || !tree->settle(node))
+    if (node == noIndex)
       continue;
-    if (S_ISDIR(status.mode)) {
+    if (S_ISDIR(status.mode) && tree->settle(node)) {
       if (!listing)
         listing = listFolder(walk.path, status);
       tree->addListing(status, *listing);
-    } else if (S_ISREG(status.mode) && (use != Use::Destroy || survives)) {
+    } else if (S_ISREG(status.mode) && (use != Use::Destroy || survives) &&
+               tree->settle(node)) {
       if (!content)
         content = saveFile(walk.path, walk.path);
       tree->saved.nodes[node].content = *content;
     }
   }
+  return use == Use::Destroy ? walk.found : std::nullopt;
 }
 
 /// Copies what waits in a pipe without taking it.
@@ -130,12 +138,7 @@ void FileRecorder::addDescriptor(FileTree &tree, int processId,
   } else if (S_ISREG(status->mode) && !isLog && tree.settle(node)) {
     tree.saved.nodes[node].content = saveFile(link, open.target);
   } else if (S_ISFIFO(status->mode) && isReadable && tree.settle(node)) {
-    if (input.isHostsPipe(status->inode)) {
-      tree.saved.nodes[node].skipped = input.position();
-      inputNodes.emplace_back(&tree, node);
-    } else {
-      addPipeContent(tree, node, link);
-    }
+    addPipeContent(tree, node, link);
   }
   tree.saved.descriptors.push_back(saved);
 }
@@ -165,38 +168,85 @@ void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
       record({&tree}, processId, mapping.path, Use::Keep);
 }
 
-bool FileRecorder::hasSnapshotOf(int processId) {
+std::optional<FileStatus> FileRecorder::noteUse(int processId, const Path &path,
+                                                Use use) {
   const std::lock_guard lock(mutex);
-  return treesByProcess.contains(processId);
+  return record(treesByProcess[processId], processId, path, use);
 }
 
-void FileRecorder::noteUse(int processId, const Path &path, Use use) {
+void FileRecorder::noteDestroyed(int processId, const FileStatus &file) {
   const std::lock_guard lock(mutex);
-  record(treesByProcess.at(processId), processId, path, use);
+  for (FileTree *tree : treesByProcess[processId])
+    tree->settle(tree->find(file));
 }
 
-void FileRecorder::noteUnwatched() {
+void FileRecorder::noteRead(int processId, const FileStatus &pipe,
+                            std::string_view bytes) {
   const std::lock_guard lock(mutex);
-  isAnyUnwatched = true;
+  const std::array<std::uint64_t, 3> key = {
+      static_cast<std::uint64_t>(processId), pipe.device, pipe.inode};
+  for (FileTree *tree : treesByProcess[processId]) {
+    const std::uint32_t node = tree->find(pipe);
+    // What the process writes to a pipe itself, a replay writes again.
+    const bool isOwn =
+        S_ISFIFO(pipe.mode) &&
+        std::ranges::any_of(tree->saved.descriptors, [&](const auto &open) {
+          return open.node == node && (open.flags & O_ACCMODE) != O_RDONLY;
+        });
+    if (node != noIndex && !isOwn)
+      feeds[key].shares.try_emplace(tree, node, feeds[key].bytes.size());
+  }
+  const auto found = feeds.find(key);
+  if (found == feeds.end())
+    return;
+  Feed &feed = found->second;
+  feed.isCut |= savedBytes + fedBytes + bytes.size() > limit;
+  feed.hasEnded = bytes.empty() && !feed.isCut;
+  if (feed.isCut) {
+    overLimit.insert("the end of a pipe");
+    return;
+  }
+  feed.bytes += bytes;
+  fedBytes += bytes.size();
+}
+
+void FileRecorder::noteEnd(int processId, std::optional<int> status) {
+  const std::lock_guard lock(mutex);
+  for (FileTree *tree : treesByProcess[processId])
+    tree->saved.hostStatus = status.value_or(-1);
+  treesByProcess.erase(processId);
+}
+
+void FileRecorder::noteGap(const std::string &when) {
+  const std::lock_guard lock(mutex);
+  gaps.insert(when);
+}
+
+void FileRecorder::saveFeed(Feed &feed) {
+  const std::uint64_t size = feed.bytes.size();
+  const std::uint32_t content = saveBytes(std::move(feed.bytes), "a pipe");
+  for (const auto &[tree, share] : feed.shares) {
+    SavedNode &node = tree->saved.nodes[share.first];
+    // More may have been waiting at the snapshot than was ever read.
+    if (content == noIndex ||
+        (node.content != noIndex &&
+         contents[node.content].size() > size - share.second))
+      continue;
+    node.content = content;
+    node.skipped = share.second;
+    node.isComplete = feed.hasEnded;
+  }
 }
 
 std::vector<std::string> FileRecorder::finish(int hostStatus,
                                               ImageWriter &writer) {
-  if (!inputNodes.empty()) {
-    InputRelay::Kept kept = input.finish();
-    if (kept.isOverLimit)
-      overLimit.insert("standard input");
-    const std::uint32_t content =
-        saveBytes(std::move(kept.bytes), "standard input");
-    for (const auto &[tree, node] : inputNodes) {
-      tree->saved.nodes[node].content = content;
-      tree->saved.nodes[node].isComplete = kept.isWhole && content != noIndex;
-    }
-  }
+  for (auto &[key, feed] : feeds)
+    saveFeed(feed);
   for (const std::string &content : contents)
     writer.addFileContent(content);
   for (FileTree &tree : allTrees) {
-    tree.saved.hostStatus = hostStatus;
+    if (tree.saved.hostStatus < 0)
+      tree.saved.hostStatus = hostStatus;
     writer.addSurroundings(tree.saved);
   }
 
@@ -207,11 +257,8 @@ std::vector<std::string> FileRecorder::finish(int hostStatus,
         "fail, unless you capture again with a higher --file-limit",
         counted(overLimit.size(), "file"), *overLimit.begin(),
         limit / megabyte));
-  if (isAnyUnwatched)
-    warnings.emplace_back(
-        "files that the host opened after a snapshot were not saved, as its "
-        "system calls could not be watched; capture outside any sandbox that "
-        "forbids or uses seccomp notifications, and let it be traced");
+  for (const std::string &when : gaps)
+    warnings.push_back("did not save the files that the host used " + when);
   return warnings;
 }
 

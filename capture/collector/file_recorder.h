@@ -3,30 +3,39 @@
 #pragma once
 
 #include "capture/collector/file_tree.h"
-#include "capture/collector/input_relay.h"
+#include "capture/collector/watched_calls.h"
 #include "capture/image/image_writer.h"
-#include "capture/runtime/watched_calls.h"
 
 #include <list>
+#include <mutex>
 
 namespace invivo {
 
+/// Whether what is read from it can only be saved as it is read. Sockets are
+/// the network, unless one is standard input.
+bool isFedFromOutside(const FileStatus &status, int descriptor);
+
 class FileRecorder {
 public:
-  using Use = protocol::WatchedCall::Use;
+  using Use = WatchedCall::Use;
 
   /// `limit` is on the content of all files together.
-  FileRecorder(std::uint64_t limit, InputRelay &input)
-      : limit(limit), input(input) {}
+  explicit FileRecorder(std::uint64_t limit) : limit(limit) {}
 
   /// For each of the image's snapshots in turn, while its process waits.
   void addSnapshot(int processId, const Snapshot &snapshot,
                    Surroundings surroundings);
 
-  bool hasSnapshotOf(int processId);
-  /// The process is about to use an absolute path.
-  void noteUse(int processId, const Path &path, Use use);
-  void noteUnwatched();
+  /// The process is about to use an absolute path. For Use::Destroy, returns
+  /// the file that is there.
+  std::optional<FileStatus> noteUse(int processId, const Path &path, Use use);
+  void noteDestroyed(int processId, const FileStatus &file);
+  /// No bytes mean the end.
+  void noteRead(int processId, const FileStatus &pipe, std::string_view bytes);
+  /// Its later calls are not seen.
+  void noteEnd(int processId, std::optional<int> status);
+  /// To follow "files that the host used".
+  void noteGap(const std::string &when);
 
   /// Returns warnings.
   std::vector<std::string> finish(int hostStatus, ImageWriter &writer);
@@ -34,23 +43,35 @@ public:
 private:
   using Trees = std::vector<FileTree *>;
 
-  void record(const Trees &trees, int processId, const Path &path, Use use);
+  /// What one process has read from a pipe since its first snapshot.
+  struct Feed {
+    std::string bytes;
+    bool hasEnded = false;
+    bool isCut = false;
+    /// For each snapshot, the pipe's node and where its share begins.
+    std::map<FileTree *, std::pair<std::uint32_t, std::uint64_t>> shares;
+  };
+
+  void saveFeed(Feed &feed);
+  std::optional<FileStatus> record(const Trees &trees, int processId,
+                                   const Path &path, Use use);
   void addDescriptor(FileTree &tree, int processId, const Descriptor &open);
   void addPipeContent(FileTree &tree, std::uint32_t node, const Path &path);
   std::uint32_t saveFile(const Path &path, const std::string &name);
   std::uint32_t saveBytes(std::string bytes, const std::string &name);
 
   std::uint64_t limit;
-  InputRelay &input;
   std::mutex mutex;
   std::list<FileTree> allTrees;
   std::map<int, Trees> treesByProcess;
-  std::vector<std::pair<FileTree *, std::uint32_t>> inputNodes;
+  /// By process, device and inode.
+  std::map<std::array<std::uint64_t, 3>, Feed> feeds;
+  std::uint64_t fedBytes = 0;
   std::vector<std::string> contents;
   std::map<std::string, std::uint32_t> contentsById;
   std::uint64_t savedBytes = 0;
   std::set<std::string> overLimit;
-  bool isAnyUnwatched = false;
+  std::set<std::string> gaps;
 };
 
 } // namespace invivo

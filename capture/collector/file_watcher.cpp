@@ -1,167 +1,270 @@
 #include "capture/collector/file_watcher.h"
 
-#include "capture/collector/process_state.h"
-#include "capture/runtime/protocol.h"
-
 #include <fcntl.h>
-#include <linux/seccomp.h>
-#include <poll.h>
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
-#include <sys/ioctl.h>
+#include <linux/audit.h>
+#include <sys/ptrace.h>
 #include <sys/uio.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <climits>
 #include <csignal>
+#include <future>
 
 namespace invivo {
 namespace {
 
-using protocol::PathOperand;
-using protocol::WatchedCall;
+using Use = WatchedCall::Use;
 
-/// Async-signal-safe if `onCall` is.
-template <class Observer> void answer(int listener, Observer onCall) {
-  seccomp_notif call{};
-  if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0)
-    return;
-  seccomp_notif_resp response{.id = call.id};
-  if (call.data.nr == SYS_faccessat &&
-      static_cast<int>(call.data.args[0]) == protocol::watchProbe) {
-    response.val = 1;
-  } else {
-    onCall(call);
-    response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-  }
-  ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
-}
-
-/// Returns false once no process uses the listener.
-bool waitForCall(int listener, int milliseconds) {
-  pollfd event{listener, POLLIN};
-  TEMP_FAILURE_RETRY(poll(&event, 1, milliseconds));
-  return (event.revents & ~POLLIN) == 0;
-}
-
-void leaveToKeeper(int listener) {
-  const pid_t child = fork();
-  if (child != 0) {
-    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
-    return;
-  }
-  if (fork() == 0) {
-    setsid();
-    // It must hold open none of the user's pipes, nor their folder.
-    dup2(listener, 0);
-    syscall(SYS_close_range, 1, ~0U, 0);
-    [[maybe_unused]] const int ignored = chdir("/");
-    std::signal(SIGTERM, SIG_DFL);
-    while (waitForCall(0, -1))
-      answer(0, [](const seccomp_notif &) {});
-  }
-  _exit(0);
-}
-
-/// Nothing if the process may not be read.
-std::optional<std::string> readPath(int thread, Address address) {
-  std::array<char, PATH_MAX + 1> bytes{};
-  // Split at the page, as the second may not exist.
-  const std::size_t first = alignUp(address + 1, pageSize) - address;
-  const iovec local{bytes.data(), PATH_MAX};
+/// As far as it can be read.
+std::string readMemory(int thread, Address address, std::size_t size) {
+  std::string bytes(size, '\0');
+  // Split at the first page's end, as the next may not exist.
+  const std::size_t first =
+      std::min(alignUp(address + 1, pageSize) - address, size);
+  const iovec local{bytes.data(), size};
   const std::array<iovec, 2> remote = {
       {{pointerAt(address), first},
-       {pointerAt(address + first), PATH_MAX - first}}};
-  if (process_vm_readv(thread, &local, 1, remote.data(), remote.size(), 0) <
-          0 &&
-      errno != EFAULT && errno != ESRCH)
-    return std::nullopt;
-  return bytes.data();
+       {pointerAt(address + first), size - first}}};
+  bytes.resize(std::max<ssize_t>(
+      process_vm_readv(thread, &local, 1, remote.data(), remote.size(), 0), 0));
+  return bytes;
 }
 
-WatchedCall::Use useOf(const WatchedCall &watched, const seccomp_data &call) {
-  if (watched.use != WatchedCall::Use::Open)
-    return watched.use;
-  return call.args[watched.first.path + 1] & O_TRUNC ? WatchedCall::Use::Destroy
-                                                     : WatchedCall::Use::Keep;
+/// To a tracee, attaching and ignored signals interrupt these calls. They are
+/// made to start again, unless a handler runs.
+void hideInterruption(int thread) {
+  constexpr long restartUnlessHandled = -514;
+  user_regs_struct registers{};
+  ptrace(PTRACE_GETREGS, thread, 0, &registers);
+  constexpr std::array calls = {
+      SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_rt_sigtimedwait,
+      SYS_semop,      SYS_semtimedop,  SYS_io_getevents, SYS_read,
+      SYS_recvfrom,   SYS_recvmsg,     SYS_accept,       SYS_accept4};
+  if (static_cast<long>(registers.rax) == -EINTR &&
+      std::ranges::count(calls, static_cast<long>(registers.orig_rax)) > 0)
+    ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rax),
+           restartUnlessHandled);
 }
 
-} // namespace
+class Tracer {
+public:
+  Tracer(int process, FileRecorder &recorder, std::atomic<std::uint64_t> &calls)
+      : process(process), recorder(recorder), calls(calls) {}
 
-FileWatcher::FileWatcher(FileRecorder &recorder)
-    : recorder(recorder), events(epoll_create1(EPOLL_CLOEXEC)),
-      wakeUp(eventfd(0, EFD_CLOEXEC)) {
-  epoll_event event{EPOLLIN, {.fd = wakeUp.get()}};
-  epoll_ctl(events.get(), EPOLL_CTL_ADD, wakeUp.get(), &event);
-  thread = std::jthread([this](const std::stop_token &stop) { watch(stop); });
-}
+  bool attach() const;
+  /// Until the process ends or starts another program. Returns its status as a
+  /// shell gives it, if that was seen.
+  std::optional<int> follow();
 
-void FileWatcher::add(FileDescriptor listener) {
-  const std::lock_guard lock(mutex);
-  const int number = listener.get();
-  listeners[number] = std::move(listener);
-  epoll_event event{EPOLLIN, {.fd = number}};
-  epoll_ctl(events.get(), EPOLL_CTL_ADD, number, &event);
-}
+private:
+  struct Call {
+    long number = -1;
+    std::array<std::uint64_t, 6> arguments{};
+    /// What it destroys if it succeeds.
+    std::optional<FileStatus> victim;
+  };
 
-void FileWatcher::watch(const std::stop_token &stop) {
-  while (!stop.stop_requested()) {
-    epoll_event event{};
-    if (epoll_wait(events.get(), &event, 1, -1) != 1 ||
-        event.data.fd == wakeUp.get())
-      continue;
-    const int listener = event.data.fd;
-    if (event.events & EPOLLIN) {
-      answer(listener, [&](const seccomp_notif &call) { note(call); });
-      continue;
+  /// These return false to let go of the process.
+  bool onStop(int thread, int status);
+  bool onSystemCall(int thread);
+  void notePaths(int thread, Call &call);
+  void noteRead(int thread, const Call &call, std::size_t count);
+
+  int process;
+  FileRecorder &recorder;
+  std::atomic<std::uint64_t> &calls;
+  std::map<int, Call> running;
+};
+
+bool Tracer::attach() const {
+  std::set<int> tried;
+  bool isAttached = false;
+  // Until then, a thread can start another unseen.
+  for (bool foundNew = true; std::exchange(foundNew, false);) {
+    std::error_code error;
+    for (std::filesystem::directory_iterator task(
+             fmt::format("/proc/{}/task", process), error);
+         task != std::filesystem::directory_iterator(); task.increment(error)) {
+      const int thread = std::stoi(task->path().filename());
+      if (!tried.insert(thread).second ||
+          ptrace(PTRACE_SEIZE, thread, 0,
+                 PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE) != 0)
+        continue;
+      ptrace(PTRACE_INTERRUPT, thread, 0, 0);
+      foundNew = isAttached = true;
     }
-    const std::lock_guard lock(mutex);
-    epoll_ctl(events.get(), EPOLL_CTL_DEL, listener, nullptr);
-    listeners.erase(listener);
+  }
+  return isAttached;
+}
+
+std::optional<int> Tracer::follow() {
+  constexpr int ownTracees = __WALL | __WNOTHREAD;
+  for (;;) {
+    siginfo_t event{};
+    // Only looked at: the process's end is its parent's to take.
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, nullptr);
+    const long result = TEMP_FAILURE_RETRY(
+        waitid(P_ALL, 0, &event, WEXITED | WNOWAIT | ownTracees));
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+    if (result != 0)
+      return std::nullopt;
+    const int thread = event.si_pid;
+    if (event.si_code == CLD_TRAPPED) {
+      // Not with WEXITED, in case it has been killed meanwhile.
+      event.si_pid = 0;
+      waitid(P_PID, thread, &event, WSTOPPED | WNOHANG | ownTracees);
+      if (event.si_pid == thread && !onStop(thread, event.si_status))
+        return std::nullopt;
+    } else if (thread == process) {
+      return event.si_status + (event.si_code == CLD_EXITED ? 0 : 128);
+    } else {
+      waitid(P_PID, thread, &event, WEXITED | ownTracees);
+      running.erase(thread);
+    }
   }
 }
 
-void FileWatcher::note(const seccomp_notif &call) {
-  const auto thread = static_cast<int>(call.pid);
-  const int process = recorder.hasSnapshotOf(thread)
-                          ? thread
-                          : static_cast<int>(readStatusField(thread, "Tgid"));
-  const auto watched = std::ranges::find(protocol::watchedCalls, call.data.nr,
-                                         &WatchedCall::number);
-  if (watched == protocol::watchedCalls.end() ||
-      !recorder.hasSnapshotOf(process))
+bool Tracer::onStop(int thread, int status) {
+  const int signal = status & 0xff;
+  const int event = status >> 8;
+  // The child that is forked for a later snapshot.
+  if (event == PTRACE_EVENT_STOP && tgkill(process, thread, 0) != 0) {
+    ptrace(PTRACE_DETACH, thread, 0, 0);
+    return true;
+  }
+  if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+    ptrace(PTRACE_LISTEN, thread, 0, 0);
+    return true;
+  }
+  const bool isCall = signal == (SIGTRAP | 0x80);
+  if (isCall && !onSystemCall(thread))
+    return false;
+  if (!isCall && event != PTRACE_EVENT_CLONE)
+    hideInterruption(thread);
+  ptrace(PTRACE_SYSCALL, thread, 0, isCall || event != 0 ? 0 : signal);
+  return true;
+}
+
+bool Tracer::onSystemCall(int thread) {
+  __ptrace_syscall_info info{};
+  ptrace(PTRACE_GET_SYSCALL_INFO, thread, sizeof info, &info);
+  Call &call = running[thread];
+  if (info.op == PTRACE_SYSCALL_INFO_EXIT && !info.exit.is_error) {
+    if (call.victim)
+      recorder.noteDestroyed(process, *call.victim);
+    noteRead(thread, call, info.exit.rval);
+  }
+  call = {};
+  if (info.op != PTRACE_SYSCALL_INFO_ENTRY || info.arch != AUDIT_ARCH_X86_64)
+    return true;
+  call.number = static_cast<long>(info.entry.nr);
+  std::ranges::copy(info.entry.args, call.arguments.begin());
+  // No replay gets past this, and the new program may be a setuid one.
+  if (call.number == SYS_execve || call.number == SYS_execveat)
+    return false;
+  if (++calls > FileWatcher::mostCalls) {
+    recorder.noteGap(
+        fmt::format("after its first {} system calls", FileWatcher::mostCalls));
+    return false;
+  }
+  notePaths(thread, call);
+  return true;
+}
+
+void Tracer::notePaths(int thread, Call &call) {
+  const auto watched =
+      std::ranges::find(watchedCalls, call.number, &WatchedCall::number);
+  if (watched == watchedCalls.end())
     return;
+  Use use = watched->use;
+  if (use == Use::Open)
+    use = call.arguments.at(watched->first.path + 1) & O_TRUNC ? Use::Destroy
+                                                               : Use::Keep;
   for (const PathOperand operand : {watched->first, watched->second}) {
     if (operand.path == PathOperand::none)
       continue;
-    const auto path = readPath(thread, call.data.args[operand.path]);
-    if (!path)
-      recorder.noteUnwatched();
-    if (!path || path->empty())
+    std::string path =
+        readMemory(thread, call.arguments.at(operand.path), PATH_MAX);
+    path.resize(std::min(path.find('\0'), path.size()));
+    if (path.empty())
       continue;
-    const int folder = operand.folder == PathOperand::none
-                           ? AT_FDCWD
-                           : static_cast<int>(call.data.args[operand.folder]);
+    const int folder =
+        operand.folder == PathOperand::none
+            ? AT_FDCWD
+            : static_cast<int>(call.arguments.at(operand.folder));
     std::error_code ignored;
     const Path whole =
         std::filesystem::read_symlink(
             folder == AT_FDCWD ? fmt::format("/proc/{}/cwd", thread)
                                : fmt::format("/proc/{}/fd/{}", thread, folder),
             ignored) /
-        *path;
+        path;
     if (whole.is_absolute())
-      recorder.noteUse(process, whole, useOf(*watched, call.data));
+      call.victim = recorder.noteUse(process, whole, use);
   }
 }
 
+void Tracer::noteRead(int thread, const Call &call, std::size_t count) {
+  if ((call.number != SYS_read && call.number != SYS_readv) ||
+      call.arguments[2] == 0)
+    return;
+  const auto descriptor = static_cast<int>(call.arguments[0]);
+  const auto status =
+      statusOf(fmt::format("/proc/{}/fd/{}", thread, descriptor), true);
+  if (!status || !isFedFromOutside(*status, descriptor))
+    return;
+  std::vector<iovec> parts = {{pointerAt(call.arguments[1]), count}};
+  if (call.number == SYS_readv) {
+    parts.resize(call.arguments[2]);
+    readMemory(thread, call.arguments[1], parts.size() * sizeof(iovec))
+        .copy(reinterpret_cast<char *>(parts.data()), std::string::npos);
+  }
+  std::string bytes;
+  for (const iovec &part : parts)
+    bytes += readMemory(thread, addressOf(part.iov_base),
+                        std::min(part.iov_len, count - bytes.size()));
+  recorder.noteRead(process, *status, bytes);
+}
+
+} // namespace
+
+void FileWatcher::watch(int processId) {
+  watches.remove_if([](Watch &watch) {
+    if (watch.isOver)
+      watch.thread.join();
+    return !watch.thread.joinable();
+  });
+  if (const auto known =
+          std::ranges::find(watches, processId, &Watch::processId);
+      known != watches.end()) {
+    known->calls = 0;
+    return;
+  }
+  Watch &watch = watches.emplace_back(processId);
+  std::promise<void> attached;
+  const std::future<void> attaching = attached.get_future();
+  watch.thread = std::thread([this, &watch,
+                              attached = std::move(attached)]() mutable {
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+    Tracer tracer(watch.processId, recorder, watch.calls);
+    if (!tracer.attach())
+      recorder.noteGap("after a snapshot, as it could not be traced; capture "
+                       "with no debugger, where ptrace is allowed");
+    attached.set_value();
+    recorder.noteEnd(watch.processId, tracer.follow());
+    watch.isOver = true;
+  });
+  attaching.wait();
+}
+
 void FileWatcher::stop() {
-  thread.request_stop();
-  eventfd_write(wakeUp.get(), 1);
-  thread = {};
-  for (const auto &[number, listener] : std::exchange(listeners, {}))
-    if (waitForCall(number, 0))
-      leaveToKeeper(number);
+  for (Watch &watch : watches) {
+    pthread_cancel(watch.thread.native_handle());
+    watch.thread.join();
+  }
+  watches.clear();
 }
 
 } // namespace invivo

@@ -1,36 +1,46 @@
-// Answers the kernel's notifications of the hosts' file system calls, and tells
-// the recorder. It has a thread of its own, since a host that is being saved
-// opens files too.
+// Traces a process from its first snapshot on, and tells the recorder of the
+// paths that it uses and of what it reads from pipes.
+//
+// By ptrace, not seccomp notification. A signal interrupts the wait for a
+// notification's answer, so calls such as stat fail with EINTR, and a filter
+// also binds the process's children, even after the collector has gone.
 #pragma once
 
 #include "capture/collector/file_recorder.h"
 
-struct seccomp_notif;
+#include <atomic>
+#include <list>
+#include <thread>
 
 namespace invivo {
 
 class FileWatcher {
 public:
-  explicit FileWatcher(FileRecorder &recorder);
+  /// After a process's last snapshot. Each traced call takes far longer, and no
+  /// execution is likely to get further.
+  static constexpr std::uint64_t mostCalls = 200'000;
+
+  explicit FileWatcher(FileRecorder &recorder) : recorder(recorder) {}
   ~FileWatcher() { stop(); }
 
-  void add(FileDescriptor listener);
+  /// For each snapshot, while its process waits.
+  void watch(int processId);
 
-  /// With no listener, a watched process's calls would fail. So any that
-  /// outlive the host are left to a process that lets their calls pass, and
-  /// ends with the last of them.
+  /// Lets go of the processes that are still running.
   void stop();
 
 private:
-  void watch(const std::stop_token &stop);
-  void note(const seccomp_notif &call);
+  /// A thread for each process: only the one that attached may trace, and its
+  /// end lets go.
+  struct Watch {
+    int processId = 0;
+    std::atomic<std::uint64_t> calls = 0;
+    std::atomic<bool> isOver = false;
+    std::thread thread;
+  };
 
   FileRecorder &recorder;
-  FileDescriptor events;
-  FileDescriptor wakeUp;
-  std::mutex mutex;
-  std::map<int, FileDescriptor> listeners;
-  std::jthread thread;
+  std::list<Watch> watches;
 };
 
 } // namespace invivo

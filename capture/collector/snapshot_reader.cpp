@@ -216,21 +216,10 @@ void SnapshotReader::addLiveLines(Host &host) {
   });
 }
 
-Result<> SnapshotReader::receiveWatch(const Connection &connection) {
-  const auto state = INVIVO_TRY(connection.receive<protocol::WatchState>());
-  if (state == protocol::WatchState::Started)
-    watcher.add(std::move(INVIVO_TRY(connection.receiveDescriptors(1))[0]));
-  if (state == protocol::WatchState::Unavailable)
-    recorder.noteUnwatched();
-  return {};
-}
-
 Result<> SnapshotReader::read(const Connection &connection) {
   ProcessState process = readProcessState(connection.peerProcess());
   INVIVO_TRY(connection.send(std::uint32_t{1}));
-  INVIVO_TRY(receiveWatch(connection));
-  ProcessMemory memory(
-      INVIVO_TRY(connection.receiveDescriptors(protocol::descriptorCount)));
+  ProcessMemory memory(INVIVO_TRY(connection.receiveDescriptors()));
   const auto state = INVIVO_TRY(connection.receive<protocol::CallState>());
   Host host{connection, std::move(memory), state};
   describeSystem(connection.peerProcess(), host.surroundings);
@@ -270,6 +259,7 @@ Result<> SnapshotReader::read(const Connection &connection) {
   writer.addSnapshot(snapshot);
   recorder.addSnapshot(connection.peerProcess(), snapshot,
                        std::move(host.surroundings));
+  watcher.watch(connection.peerProcess());
   return {};
 }
 

@@ -32,7 +32,6 @@ private:
   void addCallers(Host &host);
   void addHeapCalls(Snapshot &snapshot);
   void addLiveLines(Host &host);
-  Result<> receiveWatch(const Connection &connection);
 
   ImageWriter &writer;
   FileRecorder &recorder;

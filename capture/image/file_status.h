@@ -1,6 +1,9 @@
 // What stat says of a file. Images hold it, so its fields are frozen.
 #pragma once
 
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
 #include <cstdint>
 
 namespace invivo {
@@ -18,6 +21,12 @@ struct FileStatus {
   std::uint64_t blockSize = 4096;
   std::int64_t modifiedSeconds = 0;
   std::int64_t modifiedNanoseconds = 0;
+
+  bool isTerminal() const {
+    const unsigned driver = major(specialDevice);
+    return S_ISCHR(mode) &&
+           (driver == 4 || driver == 5 || (driver >= 136 && driver <= 143));
+  }
 };
 
 } // namespace invivo

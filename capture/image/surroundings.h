@@ -21,7 +21,7 @@ struct SavedNode {
   FileStatus status;
   std::string linkTarget;
   /// Among the image's file contents; noIndex where it was not saved. A pipe's
-  /// is what was yet to be read from it.
+  /// or a terminal's is what was yet to be read from it.
   std::uint32_t content = noIndex;
   /// Bytes at the start of that content which are not this node's.
   std::uint64_t skipped = 0;
@@ -67,7 +67,8 @@ struct Surroundings {
   std::vector<std::string> systemNames;
   /// The soft and the hard limit, by RLIMIT_ number.
   std::vector<std::array<std::uint64_t, 2>> resourceLimits;
-  /// Of the captured command, as a shell gives it; -1 if unknown.
+  /// Of the process, or else of the captured command, as a shell gives it; -1
+  /// if unknown.
   std::int32_t hostStatus = -1;
 
   /// What the program had poisoned through AddressSanitizer's interface.

@@ -92,7 +92,7 @@ bool Channel::sendDescriptors(std::span<const int> descriptors) const {
   msghdr message{.msg_iov = &data,
                  .msg_iovlen = 1,
                  .msg_control = control.data(),
-                 .msg_controllen = CMSG_SPACE(descriptors.size_bytes())};
+                 .msg_controllen = room};
   cmsghdr *header = CMSG_FIRSTHDR(&message);
   header->cmsg_len = CMSG_LEN(descriptors.size_bytes());
   header->cmsg_level = SOL_SOCKET;

@@ -7,9 +7,8 @@
 // Register: the manifest follows. The answer is a count, then that many Arming.
 //
 // Call: the answer is 0 if the point has all its snapshots. Otherwise the
-// runtime sends a WatchState, with a descriptor if that is Started, and forks.
-// The child sends three descriptors (its /proc mem, maps and pagemap) and a
-// CallState, and serves Requests until the connection closes.
+// runtime forks. The child sends three descriptors (its /proc mem, maps and
+// pagemap) and a CallState, and serves Requests until the connection closes.
 #pragma once
 
 #include "capture/image/machine_state.h"
@@ -30,12 +29,6 @@ struct Greeting {
   std::uint64_t manifestSize;
   std::uint64_t hostHasOwnAllocator;
 };
-
-/// Whether the collector is told of the process's file system calls.
-enum class WatchState : std::uint32_t { Unavailable, Inherited, Started };
-
-/// faccessat on this descriptor returns 1 in a process that is being watched.
-inline constexpr int watchProbe = -0x1717;
 
 struct Arming {
   std::uint32_t function;

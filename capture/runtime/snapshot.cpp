@@ -4,7 +4,6 @@
 #include "capture/runtime/channel.h"
 #include "capture/runtime/manual_poison.h"
 #include "capture/runtime/spin_lock.h"
-#include "capture/runtime/watch.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -132,7 +131,6 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
   if (channel.send(protocol::Greeting{.kind = protocol::Greeting::Kind::Call,
                                       .point = slot.arming.point}) &&
       channel.receive(isWanted) && isWanted != 0) {
-    startWatch(channel);
     stateLock.lock();
     state.firstTable = firstTable;
     state.collectorDescriptor = channel.descriptor();

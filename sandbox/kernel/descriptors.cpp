@@ -126,7 +126,7 @@ long controlDevice(const Call &call) {
     descriptors->slots[call.integer(0)].closesOnExec = call[1] == FIOCLEX;
     return 0;
   default:
-    return isTerminal(*file->node) ? controlTerminal(call) : -ENOTTY;
+    return file->node->status.isTerminal() ? controlTerminal(call) : -ENOTTY;
   }
 }
 

@@ -6,7 +6,6 @@
 #include "sandbox/memory/address_space.h"
 
 #include <sys/mman.h>
-#include <sys/sysmacros.h>
 
 #include <algorithm>
 #include <cstring>
@@ -112,12 +111,6 @@ bool mayAccess(const Node &node, int wanted) {
   if (process->userId == 0)
     allowed = node.is(S_IFDIR) || (mode & 0111) ? 7 : 7 & ~execute;
   return (wanted & ~allowed & 7) == 0;
-}
-
-bool isTerminal(const Node &node) {
-  const unsigned driver = major(node.status.specialDevice);
-  return node.is(S_IFCHR) &&
-         (driver == 4 || driver == 5 || (driver >= 136 && driver <= 143));
 }
 
 } // namespace invivo::sandbox

@@ -71,6 +71,5 @@ char *resize(Node &node, std::uint64_t size);
 
 /// R_OK, W_OK and X_OK.
 bool mayAccess(const Node &node, int wanted);
-bool isTerminal(const Node &node);
 
 } // namespace invivo::sandbox

@@ -50,7 +50,7 @@ long readDevice(const Node &node, Address to, std::uint64_t size) {
     fillRandom(guestBytes(to, size, Access::Write));
     return static_cast<long>(size);
   default:
-    return refuse(node.is(S_IFSOCK) ? ECONNRESET : isTerminal(node) ? 0 : EIO);
+    return refuse(node.is(S_IFSOCK) ? ECONNRESET : EIO);
   }
 }
 
@@ -82,7 +82,9 @@ long readAt(OpenFile &file, std::uint64_t &offset, Address to,
     return -EISDIR;
   if (size == 0)
     return 0;
-  if (node.is(S_IFIFO))
+  // A socket has content where it was standard input.
+  if (node.is(S_IFIFO) || node.status.isTerminal() ||
+      (node.is(S_IFSOCK) && node.isSaved))
     return readPipe(file, to, size);
   if (!node.is(S_IFREG))
     return readDevice(node, to, size);
@@ -190,7 +192,7 @@ long seek(const Call &call) {
   if (!file)
     return -EBADF;
   const Node &node = *file->node;
-  if (node.is(S_IFIFO) || node.is(S_IFSOCK) || isTerminal(node))
+  if (node.is(S_IFIFO) || node.is(S_IFSOCK) || node.status.isTerminal())
     return -ESPIPE;
   if (node.is(S_IFCHR))
     return 0;

@@ -125,6 +125,13 @@ TEST_CASE("a process that outlives the capture can still open files") {
   CHECK(space.exists("done"));
 }
 
+TEST_CASE("being watched does not interrupt the host's system calls") {
+  const Workspace space("capture");
+  CHECK(space.output("invivo-cc host.c signalled.c -o host\n"
+                     "invivo-capture -o image.ivi --point target -- ./host") ==
+        "0\n");
+}
+
 TEST_CASE("an existing LD_PRELOAD is kept") {
   const Workspace space("capture");
   space.expect(0, "clang -shared -fPIC preloaded.c -o preloaded.so\n"

@@ -32,8 +32,9 @@ void checkReplay(const std::string &sources, const std::string &start = "",
   REQUIRE_FALSE(replayed.out.empty());
   CHECK(replayed.out == real.out);
   const auto hostsPart = [](const std::string &text) {
-    return text.substr(0, std::min(text.find("invivo-capture:"),
-                                   text.find("The captured call")));
+    return text.substr(0, std::min({text.find("invivo-capture:"),
+                                    text.find("invivo: this may"),
+                                    text.find("The captured call")}));
   };
   CHECK(hostsPart(replayed.err) == hostsPart(real.err));
   CHECK(Json::parse(space.output(
@@ -58,6 +59,16 @@ TEST_CASE("standard input replays from a file or a pipe") {
   checkReplay("standard_input.c",
               GENERATE("<data/large", "cat data/large |",
                        "(echo early; sleep 1; echo late) |"));
+}
+TEST_CASE("a pipe within the captured command replays") {
+  const Workspace space("replay");
+  const std::string real =
+      space.output("invivo-cc host.c standard_input.c -o host\n"
+                   "invivo-capture -o image.ivi --point target -- sh -c 'seq "
+                   "60000 | ./host'");
+  const Outcome replayed = space.expect(0, "invivo replay image.ivi");
+  CHECK(replayed.out == real);
+  CHECK_THAT(replayed.err, !contains("may differ"));
 }
 TEST_CASE("mapped files and memory replay") { checkReplay("mappings.c"); }
 TEST_CASE("changes of protection replay") { checkReplay("protection.c"); }

@@ -138,6 +138,11 @@ bool showWritings(const ReplayResult &result) {
   writeAll(STDERR_FILENO, hostsText(result.errors, STDERR_FILENO));
   if (!console::print(hostsText(result.output, STDOUT_FILENO)))
     return false;
+  if (!result.refusedCalls.empty())
+    console::say(
+        "this may differ from the real run, as these system calls were "
+        "not carried out: " +
+        joined(result.refusedCalls));
   const std::string verdict = describe(std::vector{result});
   return result.finding ? console::print(verdict)
                         : writeAll(STDERR_FILENO, verdict);

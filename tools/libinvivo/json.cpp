@@ -271,6 +271,8 @@ std::string toJson(const std::vector<ReplayResult> &results) {
     Json json = {{"input", result.input}, {"point", result.point}};
     if (result.hostStatus)
       json["host_status"] = *result.hostStatus;
+    if (!result.refusedCalls.empty())
+      json["refused_system_calls"] = result.refusedCalls;
     if (result.hasWritings)
       json["written"] = writingsJson(result);
     if (!result.finding) {

@@ -43,7 +43,10 @@ public:
 
   Result<ReplayResult> runCapturedCall() const {
     Request request = requestFor(image, points.front().front(), scratch);
-    request.plan.until.goesOn = true;
+    // Without its files, a host would only fail.
+    request.plan.until.goesOn =
+        image.surroundingsOf(image.snapshots[request.plan.snapshot])
+            .hostStatus >= 0;
     return runUntilFault({request}, "", true);
   }
 
@@ -145,6 +148,8 @@ private:
                 std::move(reply.output),
                 std::move(reply.errors),
                 std::move(reply.files)};
+      for (const auto &[name, count] : reply.refusedCalls)
+        result.refusedCalls.push_back(name);
       if (result.finding)
         break;
     }

@@ -38,6 +38,8 @@ struct ReplayResult {
   std::string errors;
   /// By absolute path, with all their content.
   std::map<std::string, std::string> files;
+  /// By name.
+  std::vector<std::string> refusedCalls;
 };
 
 /// An input runs under the plan stored with it, on that plan's snapshot. For an

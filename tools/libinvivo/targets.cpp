@@ -84,8 +84,9 @@ std::string explainMisfit(const Layout &layout) {
   if (std::ranges::all_of(layout, &Field::isInMemory))
     return fmt::format("this call breaks what the others show ({})",
                        constraints);
-  return fmt::format("the image holds nothing to read for {}; capture a call "
-                     "that reads it, within --file-limit",
+  return fmt::format("the image holds nothing to read for {}; check with "
+                     "'invivo inspect' that the argument is a path or an open "
+                     "stream, and that the host reads it, within --file-limit",
                      constraints);
 }
 

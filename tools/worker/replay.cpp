@@ -119,6 +119,8 @@ Reply replay(Session &session) {
     }
   }
   Reply reply = finding ? Reply() : describeCleanRun();
+  for (const long number : execution.refusedCalls())
+    reply.refusedCalls[systemCallName(number)] = 1;
   if (sandbox::keepsOutput)
     addWritings(reply);
   if (!finding)

@@ -8,6 +8,7 @@ static void showStatus(const char *path) {
 }
 
 TARGET {
+  SHOW(open("data/text", O_CREAT | O_EXCL | O_TRUNC | O_WRONLY, 0600));
   showFile("data/text");
   showFile("data/link");
   showFile("data/inner/../other");

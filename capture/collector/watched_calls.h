@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdint>
 
-namespace invivo::protocol {
+namespace invivo {
 
 /// A folder's descriptor and a path, by their positions among the arguments.
 struct PathOperand {
@@ -24,10 +24,10 @@ struct WatchedCall {
     Open,
     /// Needs the content too.
     Keep,
-    /// The content is about to be lost.
+    /// The content is lost if it succeeds.
     Destroy,
   };
-  std::uint32_t number;
+  long number;
   Use use;
   PathOperand first;
   PathOperand second;
@@ -75,4 +75,4 @@ inline constexpr auto watchedCalls = [] {
   });
 }();
 
-} // namespace invivo::protocol
+} // namespace invivo
