@@ -23,6 +23,9 @@ inline constexpr std::string_view addressSuffix = ".invivo.address";
 inline constexpr const char *countersSymbol = "invivo.counters";
 inline constexpr const char *nullArgumentsSymbol = "invivo.null_arguments";
 
+/// Some argument pointed into a fuzzed buffer.
+inline constexpr std::uint8_t gotFuzzedBuffer = 0x80;
+
 struct CompiledFile {
   struct Export {
     std::string linkageName;
@@ -49,8 +52,8 @@ struct CompiledFile {
   std::uint64_t counterCount = 0;
   /// For Flavour::Lines, in the order of the counters.
   std::vector<FunctionLines> lines;
-  /// In metered code each of these functions has a byte, with a bit for each of
-  /// its pointer arguments that was null at its last call.
+  /// In metered code each of these functions has a byte about its last call: a
+  /// bit for each pointer argument that was null, and gotFuzzedBuffer.
   std::vector<std::string> withNullArguments;
 };
 

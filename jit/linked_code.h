@@ -22,6 +22,8 @@ inline constexpr const char *threadLocal = "__invivo_thread_local";
 /// A signed 64-bit count, and what to call once it is negative.
 inline constexpr const char *stepsLeft = "__invivo_steps_left";
 inline constexpr const char *outOfSteps = "__invivo_out_of_steps";
+/// An AddressRange: what the fuzzed buffers span.
+inline constexpr const char *fuzzedRange = "__invivo_fuzzed_range";
 } // namespace imports
 
 struct SandboxSymbols {

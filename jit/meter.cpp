@@ -1,5 +1,6 @@
 // What executions need in order to go on past the point's return: a count of
-// their work, and a way to tell that the host passed a null result back in.
+// their work, and a way to tell that the host passed a null result or the
+// fuzzed buffer back in.
 #include "jit/passes.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -37,16 +38,34 @@ void noteNullArguments(Function &function, Value *byte) {
   // Not just null itself: a member or a base of a null object counts too.
   Constant *firstValid =
       ConstantExpr::getIntToPtr(builder.getInt64(pageSize), builder.getPtrTy());
+  Type *word = builder.getInt64Ty();
+  Constant *range = function.getParent()->getOrInsertGlobal(
+      imports::fuzzedRange, ArrayType::get(word, 2));
+  const auto load = [&](unsigned index) {
+    LoadInst *value = builder.CreateLoad(
+        word, builder.CreateConstInBoundsGEP1_32(word, range, index));
+    value->setNoSanitizeMetadata();
+    return builder.CreateIntToPtr(value, builder.getPtrTy());
+  };
+  Value *begin = load(0);
+  Value *end = load(1);
   Value *mask = builder.getInt8(0);
-  unsigned bit = 0;
-  for (Argument &argument : function.args())
-    if (isPointer(argument))
-      mask = builder.CreateOr(
-          builder.CreateShl(
-              builder.CreateZExt(builder.CreateICmpULT(&argument, firstValid),
-                                 builder.getInt8Ty()),
-              std::min(bit++, 7U)),
-          mask);
+  const auto setIf = [&](Value *condition, std::uint8_t bit) {
+    mask =
+        builder.CreateOr(builder.CreateSelect(condition, builder.getInt8(bit),
+                                              builder.getInt8(0)),
+                         mask);
+  };
+  unsigned position = 0;
+  for (Argument &argument : function.args()) {
+    if (!isPointer(argument))
+      continue;
+    setIf(builder.CreateICmpULT(&argument, firstValid),
+          1U << std::min(position++, 6U));
+    setIf(builder.CreateAnd(builder.CreateICmpUGE(&argument, begin),
+                            builder.CreateICmpULT(&argument, end)),
+          gotFuzzedBuffer);
+  }
   builder.CreateStore(mask, byte)->setNoSanitizeMetadata();
 }
 

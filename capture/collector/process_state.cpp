@@ -73,6 +73,11 @@ void describeSystem(int processId, Surroundings &surroundings) {
   surroundings.session = getsid(processId);
   if (cpu_set_t set; sched_getaffinity(processId, sizeof set, &set) == 0)
     surroundings.processors = CPU_COUNT(&set);
+  timespec used{};
+  if (clockid_t clock = 0; clock_getcpuclockid(processId, &clock) == 0)
+    clock_gettime(clock, &used);
+  surroundings.processorNanoseconds =
+      used.tv_sec * 1'000'000'000 + used.tv_nsec;
   utsname names{};
   uname(&names);
   surroundings.systemNames = {names.sysname, names.nodename, names.release,

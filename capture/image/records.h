@@ -49,8 +49,8 @@ INVIVO_FIELDS(SavedDescriptor, v.number, v.node, v.original, v.flags, v.offset)
 INVIVO_FIELDS(LineRow, v.address, v.file, v.line)
 INVIVO_FIELDS(Surroundings, v.nodes, v.workingFolder, v.descriptors,
               v.fileModeMask, v.parentId, v.processGroup, v.session, v.threads,
-              v.processors, v.systemNames, v.resourceLimits, v.hostStatus,
-              v.poisoned, v.lines, v.lineFiles)
+              v.processors, v.processorNanoseconds, v.systemNames,
+              v.resourceLimits, v.hostStatus, v.poisoned, v.lines, v.lineFiles)
 INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
 INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
 

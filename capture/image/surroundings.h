@@ -63,6 +63,8 @@ struct Surroundings {
   /// The calling one included; 0 if unknown.
   std::uint32_t threads = 0;
   std::uint32_t processors = 1;
+  /// What the process had used.
+  std::uint64_t processorNanoseconds = 0;
   /// The fields of uname, in order.
   std::vector<std::string> systemNames;
   /// The soft and the hard limit, by RLIMIT_ number.

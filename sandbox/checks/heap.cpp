@@ -120,6 +120,7 @@ void Heap::reset() {
   for (const std::size_t index : std::span(capturedFrees, capturedFreeCount))
     isCapturedFreed[index] = false;
   capturedFreeCount = argumentCount = 0;
+  argumentRange = {UINT64_MAX, 0};
   if (std::exchange(hasLentPages, false))
     rawSyscall(SYS_mprotect, smallBlockArea.begin,
                committed - smallBlockArea.begin, PROT_READ | PROT_WRITE);
@@ -224,6 +225,8 @@ Address Heap::allocateArgument(std::uint64_t size, Address original) {
     return 0;
   liveBytes += size;
   chunk->isArgument = true;
+  argumentRange = {std::min(argumentRange.begin, chunk->address),
+                   std::max(argumentRange.end, chunk->address + size + 1)};
   arguments[argumentCount++] = {chunk, original};
   return chunk->address;
 }

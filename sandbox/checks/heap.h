@@ -61,6 +61,10 @@ public:
   /// The block that holds the address, or else the nearest in its region.
   std::optional<BlockInfo> findNear(Address address) const;
 
+  /// What the arguments' blocks span, with the byte after them. JIT code reads
+  /// it.
+  AddressRange argumentRange;
+
   /// On the live bytes that an execution allocates.
   std::uint64_t limit = 0;
   /// Whether allocate() then returns 0, instead of reporting a fault.

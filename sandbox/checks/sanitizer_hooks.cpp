@@ -1,6 +1,7 @@
 // The runtime of LLVM's AddressSanitizer pass. compiler-rt's cannot be rewound.
 #include "capture/pass/file_table.h"
 #include "jit/linked_code.h"
+#include "sandbox/checks/heap.h"
 #include "sandbox/checks/hooks.h"
 #include "sandbox/checks/shadow.h"
 #include "sandbox/guest/execution.h"
@@ -130,6 +131,7 @@ const std::array hooks = {
     Hook{"__asan_address_is_poisoned", addressOf(isPoisoned)},
     Hook{imports::threadLocal, addressOf(threadLocalOfThisThread)},
     Hook{imports::stepsLeft, addressOf(&continuation.stepsLeft)},
+    Hook{imports::fuzzedRange, addressOf(&heap.argumentRange)},
     Hook{imports::outOfSteps, addressOf(outOfSteps)},
     Hook{imports::clearDeadFrames, addressOf(clearDeadFrames)},
     Hook{imports::missingFunction, addressOf(missingFunction)},

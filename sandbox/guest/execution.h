@@ -73,6 +73,8 @@ struct FaultDetails {
   const char *function = nullptr;
   /// The source of an overlapping copy.
   AddressRange source;
+  /// The guest protected the page itself, and has a handler for the fault.
+  bool mayBeMeant = false;
 };
 
 struct Execution {

@@ -10,6 +10,8 @@
 #include "sandbox/guest/execution.h"
 #include "sandbox/guest/stacks.h"
 #include "sandbox/guest/switch.h"
+#include "sandbox/kernel/guest_signals.h"
+#include "sandbox/kernel/mappings.h"
 #include "sandbox/kernel/system_calls.h"
 #include "sandbox/kernel/threads.h"
 #include "sandbox/memory/page_journal.h"
@@ -103,6 +105,8 @@ void chargeTime(std::uint64_t microseconds) {
       (stack.size() > 0 && stackPointer < stack.begin + pageSize &&
        fault.address + pageSize - stackPointer < 16 * pageSize))
     fault.kind = Fault::StackOverflow;
+  fault.mayBeMeant = fault.kind == Fault::Segv && info.si_code == SEGV_ACCERR &&
+                     hasHandler(SIGSEGV) && isProtectedByGuest(fault.address);
   // After a call through a wild pointer, the stack leads to the caller.
   if (info.si_code != SI_KERNEL && (registers[REG_ERR] & fetchFault) &&
       stackHolding(stackPointer).size() > 0) {
@@ -118,11 +122,13 @@ void onSignal(int number, siginfo_t *info, void *context) {
                       scope.guestThreadPointer()};
   greg_t *registers = processor.context.uc_mcontext.gregs;
   if (number == SIGVTALRM) {
+    // The next call or tick in the guest's code acts on it.
+    if (isServingSystemCall())
+      execution.microseconds += tickMicroseconds;
     if (!scope.interruptedGuest())
       return;
     chargeTime(tickMicroseconds);
-    if (isSpinning(processor))
-      serveSpin(processor);
+    serveTick(processor);
     return;
   }
   if (number == SIGSEGV && (registers[REG_ERR] & writeFault) &&

@@ -17,6 +17,7 @@ void bootProcess(const ProcessState &state, const Surroundings &saved) {
   process =
       &make(Process{.realAtCapture = state.realNanoseconds,
                     .monotonicAtCapture = state.monotonicNanoseconds,
+                    .processorAtCapture = saved.processorNanoseconds,
                     .id = state.processId,
                     .parentId = saved.parentId,
                     .processGroup = saved.processGroup,
@@ -141,9 +142,7 @@ std::deque<std::string> bootKernel(const Image &image, const Snapshot &snapshot,
   bootDescriptors(saved, nodes);
   for (const Mapping &mapping : snapshot.mappings)
     if (const SavedNode *file =
-            mapping.isShared && (mapping.protection & PROT_WRITE)
-                ? findSavedNode(saved, mapping.path)
-                : nullptr;
+            mapping.isShared ? findSavedNode(saved, mapping.path) : nullptr;
         file && file->content != noIndex)
       addMapping({mapping.range, static_cast<int>(mapping.protection),
                   nodes[file - saved.nodes.data()], mapping.fileOffset, true});

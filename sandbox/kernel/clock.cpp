@@ -30,6 +30,10 @@ timeval asTimeval(const timespec &time) {
 }
 
 std::uint64_t startOf(int clock) {
+  // Negative ones name a process or a thread.
+  if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID ||
+      clock < 0)
+    return process->processorAtCapture;
   return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ||
                  clock == CLOCK_TAI
              ? process->realAtCapture
@@ -75,15 +79,15 @@ itimerval exchangeAlarm(const itimerval &wanted) {
 
 long describeUsage(const Call &call) {
   rusage usage{};
-  readClock(CLOCK_MONOTONIC);
-  usage.ru_utime = asTimeval(asTimespec(process->elapsedNanoseconds));
+  usage.ru_utime = asTimeval(readClock(CLOCK_PROCESS_CPUTIME_ID));
   return store(call[1], usage);
 }
 
 long countTicks(const Call &call) {
   constexpr std::uint64_t tick = billion / 100;
   const auto now = nanosecondsOf(readClock(CLOCK_MONOTONIC));
-  store(call[0], tms{static_cast<clock_t>(process->elapsedNanoseconds / tick)});
+  const auto used = nanosecondsOf(readClock(CLOCK_PROCESS_CPUTIME_ID));
+  store(call[0], tms{static_cast<clock_t>(used / tick)});
   return static_cast<long>(now / tick);
 }
 
@@ -136,7 +140,10 @@ constexpr auto services = std::to_array<Service>({
 } // namespace
 
 timespec readClock(int clock) {
-  process->elapsedNanoseconds += clockStep;
+  // A microsecond at first, so that work which checks a deadline meets it, and
+  // then more and more, so that a loop which waits for one ends soon.
+  const std::uint64_t haste = 1 + ++process->clockReads / 1024;
+  process->elapsedNanoseconds += 1000 * haste * haste;
   return asTimespec(startOf(clock) + process->elapsedNanoseconds);
 }
 

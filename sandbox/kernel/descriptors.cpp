@@ -211,6 +211,13 @@ long install(OpenFile &file, bool closesOnExec, int least) {
   return refuse(EMFILE);
 }
 
+std::uint64_t roomIn(const Node &node) {
+  constexpr std::uint64_t pipeSize = 16 * pageSize;
+  return node.is(S_IFIFO) && node.readers > 0
+             ? pipeSize - std::min(pipeSize, node.content.size())
+             : UINT64_MAX;
+}
+
 bool isReadable(const OpenFile &file) {
   const Node &node = *file.node;
   return !node.is(S_IFIFO) || !node.content.empty() || node.writers == 0;

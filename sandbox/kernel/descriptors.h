@@ -43,6 +43,9 @@ long install(OpenFile &file, bool closesOnExec, int least = 0);
 /// Returns 0 or -errno.
 long truncateNode(Node &node, std::uint64_t size);
 
+/// How much a write can add without waiting.
+std::uint64_t roomIn(const Node &node);
+
 /// Whether a read would return at once.
 bool isReadable(const OpenFile &file);
 

@@ -32,23 +32,22 @@ bool isIgnored(int signal) {
 
 /// 0 for none.
 int nextSignal(std::uint64_t among) {
-  const std::uint64_t ready = currentThread().pendingSignals & among;
+  const std::uint64_t ready =
+      (currentThread().pendingSignals | signals->pending) & among;
   return ready == 0 ? 0 : std::countr_zero(ready) + 1;
 }
 
-/// A signal for the process goes to a thread that will take it.
-Thread &recipientOf(int signal) {
-  Thread *chosen = &currentThread();
-  forEachThread([&](Thread &thread) {
-    if (chosen->hasEnded || (chosen->blockedSignals & bitOf(signal)))
-      chosen = &thread;
-  });
-  return *chosen;
+void clearPending(int signal) {
+  std::uint64_t &own = currentThread().pendingSignals;
+  (own & bitOf(signal) ? own : signals->pending) &= ~bitOf(signal);
 }
 
 long send(Thread *thread, int signal) {
-  if (!thread)
-    return refuse(EPERM);
+  // With a handler, a program can use this one like any other.
+  if (signal == SIGTRAP && hasHandler(signal)) {
+    raiseSignal(thread, signal);
+    return 0;
+  }
   switch (signal) {
   case 0:
     return 0;
@@ -65,7 +64,7 @@ long send(Thread *thread, int signal) {
   default:
     if (static_cast<std::size_t>(signal) > signals->actions.size())
       return -EINVAL;
-    raiseSignal(*thread, signal);
+    raiseSignal(thread, signal);
     return 0;
   }
 }
@@ -76,16 +75,12 @@ long sendToThread(long id, int signal) {
     if (thread.id == id)
       found = &thread;
   });
-  return send(found, signal);
+  return found ? send(found, signal) : refuse(EPERM);
 }
 
 long sendToProcess(const Call &call) {
-  const int signal = call.integer(1);
-  if (static_cast<std::size_t>(signal) > signals->actions.size())
-    return -EINVAL;
-  return send(call.integer(0) == process->id ? &recipientOf(std::max(signal, 1))
-                                             : nullptr,
-              signal);
+  return call.integer(0) == process->id ? send(nullptr, call.integer(1))
+                                        : refuse(EPERM);
 }
 
 long exchangeAction(const Call &call) {
@@ -122,23 +117,19 @@ long exchangeStack(const Call &call) {
 }
 
 long suspend(const Call &call) {
-  Thread &thread = currentThread();
-  if (!std::exchange(thread.isSuspending, true))
-    thread.maskBeforeSuspend = std::exchange(
-        thread.blockedSignals, *call.pointer<std::uint64_t>(0) & ~unblockable);
+  useMaskForCall(call.pointer<std::uint64_t>(0));
   return waitFor({}) == Wake::NotYet ? suspended : -EINTR;
 }
 
 long takeSignal(const Call &call) {
-  Thread &thread = currentThread();
   if (const int signal = nextSignal(*call.pointer<std::uint64_t>(0))) {
-    thread.pendingSignals &= ~bitOf(signal);
+    clearPending(signal);
     siginfo_t info{};
     info.si_signo = signal;
     return signal + store(call[1], info);
   }
   const Wake wake =
-      waitFor({addressOf(&thread), deadlineAfter(call.pointer<timespec>(2))});
+      waitFor({Wait::anySignal, deadlineAfter(call.pointer<timespec>(2))});
   return wake == Wake::Deadline ? -EAGAIN
          : wake == Wake::Signal ? -EINTR
                                 : suspended;
@@ -170,7 +161,7 @@ constexpr auto services = std::to_array<Service>({
     {SYS_sigaltstack, exchangeStack},
     {SYS_rt_sigpending,
      [](const Call &call) {
-       return store(call[0], currentThread().pendingSignals);
+       return store(call[0], currentThread().pendingSignals | signals->pending);
      }},
     {SYS_rt_sigsuspend, suspend},
     {SYS_rt_sigtimedwait, takeSignal},
@@ -179,11 +170,23 @@ constexpr auto services = std::to_array<Service>({
 
 } // namespace
 
-void raiseSignal(Thread &thread, int signal) {
-  if (isIgnored(signal) && !(thread.blockedSignals & bitOf(signal)))
+bool hasHandler(int signal) {
+  return signals->actions[signal - 1].handler > ignored;
+}
+
+void raiseSignal(Thread *thread, int signal) {
+  if (isIgnored(signal) &&
+      !((thread ? *thread : currentThread()).blockedSignals & bitOf(signal)))
     return;
-  thread.pendingSignals |= bitOf(signal);
-  wakeWaiters(addressOf(&thread));
+  (thread ? thread->pendingSignals : signals->pending) |= bitOf(signal);
+  wakeWaiters(Wait::anySignal);
+}
+
+void useMaskForCall(const std::uint64_t *mask) {
+  Thread &thread = currentThread();
+  if (mask && !std::exchange(thread.isSuspending, true))
+    thread.maskBeforeSuspend =
+        std::exchange(thread.blockedSignals, *mask & ~unblockable);
 }
 
 void ringAlarmIfDue() {
@@ -192,12 +195,11 @@ void ringAlarmIfDue() {
   signals->alarm = signals->alarmInterval == 0
                        ? never
                        : process->elapsedNanoseconds + signals->alarmInterval;
-  raiseSignal(recipientOf(SIGALRM), SIGALRM);
+  raiseSignal(nullptr, SIGALRM);
 }
 
 bool isAlarmTaken() {
-  return !isIgnored(SIGALRM) &&
-         !(recipientOf(SIGALRM).pendingSignals & bitOf(SIGALRM));
+  return !isIgnored(SIGALRM) && !(signals->pending & bitOf(SIGALRM));
 }
 
 bool restartsAfterSignal() {
@@ -208,17 +210,16 @@ bool restartsAfterSignal() {
 void deliverSignal(Processor &processor) {
   Thread &thread = currentThread();
   const int signal = nextSignal(~thread.blockedSignals);
-  if (signal == 0)
-    return;
-  thread.pendingSignals &= ~bitOf(signal);
   const std::uint64_t maskAfterwards = std::exchange(thread.isSuspending, false)
                                            ? thread.maskBeforeSuspend
                                            : thread.blockedSignals;
-  SignalAction &action = signals->actions[signal - 1];
-  if (isIgnored(signal)) {
+  if (signal != 0)
+    clearPending(signal);
+  if (signal == 0 || isIgnored(signal)) {
     thread.blockedSignals = maskAfterwards;
     return;
   }
+  SignalAction &action = signals->actions[signal - 1];
   if (action.handler == byDefault) {
     execution.status = 128 + signal;
     endExecution(Ending::Killed);

@@ -93,6 +93,8 @@ void showPart(const Node &file, AddressRange part) {
     if (mapping->file != &file || !mapping->isShared || begin >= end)
       continue;
     const bool isWritable = mapping->protection & PROT_WRITE;
+    if (!isWritable && !claim(mapping->range))
+      continue;
     if (!isWritable)
       protect(mapping->range, readWrite);
     const Address base = mapping->range.begin - mapping->offset;
@@ -333,6 +335,12 @@ AddressRange mappingHolding(Address address) {
   const GuestMapping *mapping = mappingAt(address);
   return mapping && mapping->protection != PROT_NONE ? mapping->range
                                                      : AddressRange();
+}
+
+bool isProtectedByGuest(Address address) {
+  const auto block = heap.findNear(address);
+  return block ? block->range.contains(address) && !block->isFreed
+               : describeMapping(address).range.size() > 0;
 }
 
 void takeSharedWrites(Node &file) {

@@ -35,6 +35,10 @@ void addMapping(const GuestMapping &mapping);
 /// Empty unless it is an accessible one of those above.
 AddressRange mappingHolding(Address address);
 
+/// For a page that refused an access: whether it is no part of a program, and
+/// not ours to guard.
+bool isProtectedByGuest(Address address);
+
 void takeSharedWrites(Node &file);
 void showInSharedMappings(const Node &file);
 

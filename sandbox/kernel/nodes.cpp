@@ -85,13 +85,15 @@ char *resize(Node &node, std::uint64_t size) {
       fileSystem->bytesWritten - counted + size > heap.limit)
     return nullptr;
   auto *bytes = const_cast<char *>(node.content.data());
-  if (size > node.capacity || node.capacity == 0) {
+  if (size >= node.capacity) {
     const std::uint64_t capacity = alignUp(2 * size + 1, 64);
-    if (dataTop + capacity > fileDataArea.end)
+    // What has been outgrown or deleted stays until the execution ends.
+    if (dataTop + capacity - fileDataArea.begin > 4 * heap.limit)
       return nullptr;
     bytes = pointerAt<char>(std::exchange(dataTop, dataTop + capacity));
     node.content.copy(bytes, kept);
     node.capacity = capacity;
+    node.consumed = 0;
   }
   std::memset(bytes + kept, 0, size - kept);
   fileSystem->bytesWritten += size - counted;

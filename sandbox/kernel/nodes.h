@@ -38,6 +38,8 @@ struct Node {
   Entry *lastEntry = nullptr;
   Node *parent = nullptr;
 
+  /// What a pipe's buffer holds before its content.
+  std::uint64_t consumed = 0;
   std::uint32_t readers = 0;
   std::uint32_t writers = 0;
 

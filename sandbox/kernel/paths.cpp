@@ -84,6 +84,7 @@ long makeFolderAt(const Call &call) {
     return error;
   Node &folder = create(place, S_IFDIR, call[2]);
   folder.status.links = 2;
+  ++place.folder->status.links;
   folder.status.size = pageSize;
   setEntry(folder, ".", nullptr);
   setEntry(folder, "..", nullptr);
@@ -125,6 +126,8 @@ long unlinkNode(Node &node, bool expectsFolder) {
   for (const Entry *entry = node.entries; entry; entry = entry->next)
     if (entry->node)
       return -ENOTEMPTY;
+  if (expectsFolder && node.parent && node.parent->status.links > 2)
+    --node.parent->status.links;
   node.status.links = expectsFolder ? 0 : node.status.links - 1;
   return 0;
 }

@@ -1,6 +1,6 @@
-// poll and select. Only an empty pipe is ever waited for.
+// poll and select. Only a pipe is ever waited for.
 #include "sandbox/kernel/descriptors.h"
-#include "sandbox/kernel/threads.h"
+#include "sandbox/kernel/guest_signals.h"
 
 #include <poll.h>
 #include <sys/select.h>
@@ -15,7 +15,11 @@ short readiness(int descriptor) {
   const Node &node = *file->node;
   if (!node.is(S_IFIFO))
     return POLLIN | POLLOUT | POLLRDNORM | POLLWRNORM;
-  int events = file->canWrite() ? POLLOUT | POLLWRNORM : 0;
+  int events =
+      file->canWrite() && roomIn(node) >= pageSize ? POLLOUT | POLLWRNORM : 0;
+  if (file->canWrite() && node.readers == 0 && node.isComplete &&
+      !node.dropsWrites)
+    events |= POLLERR;
   if (file->canRead() && !node.content.empty())
     events |= POLLIN | POLLRDNORM;
   if (file->canRead() && node.writers == 0)
@@ -34,9 +38,9 @@ long pollUntil(const Call &call, std::uint64_t deadline) {
   for (pollfd &entry :
        std::span(call.pointer<pollfd>(0), static_cast<unsigned>(call[1]))) {
     entry.revents = static_cast<short>(
-        entry.fd < 0
-            ? 0
-            : readiness(entry.fd) & (entry.events | POLLHUP | POLLNVAL));
+        entry.fd < 0 ? 0
+                     : readiness(entry.fd) &
+                           (entry.events | POLLHUP | POLLERR | POLLNVAL));
     ready += entry.revents != 0 ? 1 : 0;
   }
   return ready > 0 ? ready : waitForPipes(deadline);
@@ -67,6 +71,16 @@ long selectUntil(const Call &call, std::uint64_t deadline) {
   return result;
 }
 
+/// Linux leaves the time that was not waited where the timeout was.
+long withTimeout(long (*wait)(const Call &, std::uint64_t), const Call &call,
+                 timespec *timeout) {
+  const long result = wait(call, deadlineAfter(timeout));
+  if (const Wait &waited = currentThread().wait;
+      timeout && waited.hasBegun && result != suspended)
+    *timeout = timeUntil(waited.deadline);
+  return result;
+}
+
 constexpr auto services = std::to_array<Service>({
     {SYS_poll,
      [](const Call &call) {
@@ -76,19 +90,24 @@ constexpr auto services = std::to_array<Service>({
      }},
     {SYS_ppoll,
      [](const Call &call) {
-       return pollUntil(call, deadlineAfter(call.pointer<timespec>(2)));
+       useMaskForCall(call.pointer<std::uint64_t>(3));
+       return withTimeout(pollUntil, call, call.pointer<timespec>(2));
      }},
     {SYS_select,
      [](const Call &call) {
-       const auto *given = call.pointer<timeval>(4);
+       auto *given = call.pointer<timeval>(4);
        if (!given)
          return selectUntil(call, never);
-       const timespec time{given->tv_sec, given->tv_usec * 1000};
-       return selectUntil(call, deadlineAfter(&time));
+       timespec time{given->tv_sec, given->tv_usec * 1000};
+       const long result = withTimeout(selectUntil, call, &time);
+       *given = {time.tv_sec, time.tv_nsec / 1000};
+       return result;
      }},
     {SYS_pselect6,
      [](const Call &call) {
-       return selectUntil(call, deadlineAfter(call.pointer<timespec>(4)));
+       if (const auto *mask = call.pointer<const std::uint64_t *>(5))
+         useMaskForCall(*mask);
+       return withTimeout(selectUntil, call, call.pointer<timespec>(4));
      }},
 });
 

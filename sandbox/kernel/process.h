@@ -15,6 +15,8 @@ struct Process {
   std::uint64_t elapsedNanoseconds = 0;
   std::uint64_t realAtCapture = 0;
   std::uint64_t monotonicAtCapture = 0;
+  std::uint64_t processorAtCapture = 0;
+  std::uint64_t clockReads = 0;
   std::uint64_t randomState = 0;
   long id = 0;
   long parentId = 0;
@@ -33,13 +35,12 @@ inline constinit Process *process = nullptr;
 /// Deadlines are in nanoseconds since the capture.
 inline constexpr std::uint64_t never = UINT64_MAX;
 inline constexpr std::uint64_t billion = 1'000'000'000;
-/// Each look at the clock moves it, or waiting for it would never end.
-inline constexpr std::uint64_t clockStep = 1'000'000;
 
 /// `never` for a null pointer.
 std::uint64_t deadlineAfter(const timespec *duration);
 std::uint64_t deadlineAt(const timespec *time, int clock);
 timespec timeUntil(std::uint64_t deadline);
+/// Each look moves the clock, or waiting for it would never end.
 timespec readClock(int clock);
 
 void fillRandom(std::span<char> bytes);

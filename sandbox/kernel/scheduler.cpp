@@ -13,6 +13,9 @@ namespace {
 /// A loop that polls for a missing thread would only end with the time limit.
 constexpr std::uint32_t mostIdleWaits = 2000;
 
+/// A quarter of a second. Only beyond that does the order depend on the clock.
+constexpr std::size_t ticksInTurn = 25;
+
 constinit std::array<std::uint64_t, 16> recentStates{};
 constinit std::size_t recentCount = 0;
 
@@ -21,7 +24,7 @@ bool canRun(Thread &thread) {
   Wait &wait = thread.wait;
   if (!wait.hasBegun || wait.wake != Wake::NotYet)
     return !thread.hasEnded;
-  if (thread.pendingSignals & ~thread.blockedSignals)
+  if (readySignals(thread) != 0)
     wait.wake = Wake::Signal;
   else if (wait.deadline <= process->elapsedNanoseconds)
     wait.wake = Wake::Deadline;
@@ -49,6 +52,31 @@ bool skipToNextDeadline() {
   process->elapsedNanoseconds = std::max(process->elapsedNanoseconds, deadline);
   ringAlarmIfDue();
   return true;
+}
+
+/// Whether anything but the running thread can happen.
+bool hasCompany() { return threads->count > 1 || signals->alarm != never; }
+
+void passTime(std::uint64_t nanoseconds) {
+  process->elapsedNanoseconds += nanoseconds;
+  ringAlarmIfDue();
+}
+
+/// Whether the registers are as they were at an earlier tick.
+bool repeatsState(const Processor &processor) {
+  const mcontext_t &machine = processor.context.uc_mcontext;
+  std::uint64_t state = 0;
+  const auto add = [&](std::uint64_t value) {
+    state = (state ^ value) * 0x9e37'79b9'7f4a'7c15ULL + (state >> 32);
+  };
+  std::ranges::for_each(std::span(machine.gregs).first(REG_RIP + 1), add);
+  for (const auto &vector : machine.fpregs->_xmm)
+    std::ranges::for_each(vector.element, add);
+  const std::span recent =
+      std::span(recentStates).first(std::min(recentCount, recentStates.size()));
+  const bool isRepeat = std::ranges::count(recent, state) > 0;
+  recentStates[recentCount++ % recentStates.size()] = state;
+  return isRepeat;
 }
 
 void removeEnded(Thread &ended) {
@@ -91,17 +119,6 @@ long wakeWaiters(Address event, long most) {
   return count;
 }
 
-void yieldToOthers(Processor &processor) {
-  execution.hasSpun = true;
-  const Thread &spinner = currentThread();
-  if (!mayBeWaitingForThread())
-    skipToNextDeadline();
-  switchThread(processor);
-  if (&spinner == threads->current && threads->lacksSome &&
-      spinner.pendingSignals == 0)
-    endExecution(Ending::Blocked);
-}
-
 void switchThread(Processor &processor) {
   Thread *next = findNext();
   for (; !next; next = findNext())
@@ -129,22 +146,37 @@ void switchThread(Processor &processor) {
   threads->current = next;
 }
 
-bool isSpinning(const Processor &processor) {
-  const greg_t *registers = processor.context.uc_mcontext.gregs;
-  const Address at = registers[REG_RIP];
+void shareProcessor(Processor &processor) {
+  constexpr std::uint32_t callsInTurn = 64;
+  if (!hasCompany())
+    return;
+  passTime(10'000);
+  if (++threads->calls % callsInTurn == 0)
+    switchThread(processor);
+}
+
+bool interruptSpin(Processor &processor) {
+  const Address at = processor.context.uc_mcontext.gregs[REG_RIP];
   // Our own hooks have to finish before another thread calls them.
-  if ((threads->count == 1 && !threads->lacksSome) ||
+  if ((!hasCompany() && !threads->lacksSome) ||
       !(codeArea.contains(at) || mappedArea.contains(at) ||
         journal.regionAt(at)))
     return false;
-  std::uint64_t state = 0;
-  for (const greg_t value : std::span(registers, REG_RIP + 1))
-    state = (state ^ value) * 0x9e37'79b9'7f4a'7c15ULL + (state >> 32);
-  const std::span recent =
-      std::span(recentStates).first(std::min(recentCount, recentStates.size()));
-  const bool isRepeat = std::ranges::count(recent, state) > 0;
-  recentStates[recentCount++ % recentStates.size()] = state;
-  return isRepeat;
+  const bool isStuck = repeatsState(processor);
+  if (!isStuck && (recentCount < ticksInTurn || !hasCompany()))
+    return false;
+  execution.hasSpun = true;
+  const Thread &spinner = currentThread();
+  if (isStuck && !mayBeWaitingForThread())
+    skipToNextDeadline();
+  else
+    passTime(recentCount * billion / 100);
+  resetSpinning();
+  switchThread(processor);
+  if (isStuck && &spinner == threads->current && threads->lacksSome &&
+      readySignals(spinner) == 0)
+    endExecution(Ending::Blocked);
+  return true;
 }
 
 void resetSpinning() { recentCount = 0; }

@@ -47,6 +47,9 @@ void serveWaitingCalls(Processor &processor) {
       registers[REG_RIP] -= sizeOfSyscall;
     else
       registers[REG_RAX] = result == interrupted ? -EINTR : result;
+    // A signal that it has just sent itself, or its old mask, comes first.
+    if (readySignals(currentThread()) == 0 && !currentThread().isSuspending)
+      shareProcessor(processor);
   }
   deliverSignal(processor);
 }
@@ -99,11 +102,13 @@ void serveSystemCall(Processor &processor) {
   serveWaitingCalls(processor);
 }
 
-void serveSpin(Processor &processor) {
+void serveTick(Processor &processor) {
   currentProcessor = &processor;
-  yieldToOthers(processor);
-  serveWaitingCalls(processor);
+  if (interruptSpin(processor))
+    serveWaitingCalls(processor);
 }
+
+bool isServingSystemCall() { return isServing; }
 
 void failSystemCallOnBadAddress() {
   if (!isServing)

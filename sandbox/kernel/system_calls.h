@@ -18,8 +18,10 @@ void resetKernel();
 /// another thread, or in a signal handler of the guest's.
 void serveSystemCall(Processor &processor);
 
-/// The running thread spins, and only another can end that.
-void serveSpin(Processor &processor);
+/// At a tick of the timer in the guest's code. It too may change the thread.
+void serveTick(Processor &processor);
+
+bool isServingSystemCall();
 
 /// If a call is being served, makes it fail with EFAULT and does not return.
 void failSystemCallOnBadAddress();

@@ -79,6 +79,31 @@ long waitOnFutex(const Call &call, std::uint64_t deadline) {
   return deadline == never ? interrupted : -EINTR;
 }
 
+/// The word holds its owner's id. Priorities mean nothing here.
+long lockFutex(const Call &call) {
+  unsigned &word = *call.pointer<unsigned>(0);
+  if ((word & FUTEX_TID_MASK) == 0) {
+    word = currentThread().id | FUTEX_WAITERS;
+    return 0;
+  }
+  word |= FUTEX_WAITERS;
+  const Wake wake =
+      waitFor({static_cast<Address>(call[0]),
+               deadlineAt(call.pointer<timespec>(3), CLOCK_REALTIME)});
+  return wake == Wake::Deadline ? -ETIMEDOUT
+         : wake == Wake::Signal ? interrupted
+                                : suspended;
+}
+
+long unlockFutex(const Call &call) {
+  unsigned &word = *call.pointer<unsigned>(0);
+  if ((word & FUTEX_TID_MASK) != currentThread().id)
+    return -EPERM;
+  word = 0;
+  wakeWaiters(call[0]);
+  return 0;
+}
+
 long serveFutex(const Call &call) {
   const auto *time = call.pointer<timespec>(3);
   switch (call.integer(1) & FUTEX_CMD_MASK) {
@@ -91,6 +116,10 @@ long serveFutex(const Call &call) {
   case FUTEX_WAKE:
   case FUTEX_WAKE_BITSET:
     return wakeWaiters(call[0], call.integer(2));
+  case FUTEX_LOCK_PI:
+    return lockFutex(call);
+  case FUTEX_UNLOCK_PI:
+    return unlockFutex(call);
   // Waiters have to expect a wake with no cause, so none need be moved.
   case FUTEX_REQUEUE:
   case FUTEX_CMP_REQUEUE:
@@ -102,7 +131,7 @@ long serveFutex(const Call &call) {
 
 /// As a short sleep, so that a thread which waits for the clock gets its turn.
 long yield(const Call & /*call*/) {
-  return waitFor({.deadline = process->elapsedNanoseconds + clockStep}) ==
+  return waitFor({.deadline = process->elapsedNanoseconds + billion / 1000}) ==
                  Wake::NotYet
              ? suspended
              : 0;

@@ -1,5 +1,6 @@
 // The guest's threads take turns on the worker's only one. A thread runs until
-// it waits, so their order depends on nothing but the input.
+// it waits or has made some system calls, so their order depends on nothing but
+// the input.
 #pragma once
 
 #include "sandbox/kernel/process.h"
@@ -25,6 +26,8 @@ enum class Wake : std::uint8_t { NotYet, Event, Deadline, Signal };
 struct Wait {
   /// In place of a futex: any change to any pipe.
   static constexpr Address pipes = 1;
+  /// Or any signal, even a blocked one.
+  static constexpr Address anySignal = 2;
 
   Address event = 0;
   std::uint64_t deadline = never;
@@ -44,7 +47,7 @@ struct Thread {
   Address idAddress = 0;
   std::uint64_t blockedSignals = 0;
   std::uint64_t pendingSignals = 0;
-  /// Put back once a signal has ended sigsuspend.
+  /// Put back after a call that waits with a mask of its own.
   std::uint64_t maskBeforeSuspend = 0;
   bool isSuspending = false;
   stack_t signalStack{};
@@ -61,6 +64,7 @@ struct Threads {
   std::uint32_t started = 0;
   /// Sleeps, yields and time-outs in which no other thread could run.
   std::uint32_t idleWaits = 0;
+  std::uint32_t calls = 0;
   /// The real process may have had others, which a snapshot lacks.
   bool mayLackSome = false;
   /// It is known to have had them.
@@ -88,12 +92,13 @@ long wakeWaiters(Address event, long most = INT32_MAX);
 /// To the next thread that can run. Where none can, time passes; where that
 /// would not help, the execution ends.
 void switchThread(Processor &processor);
-/// For a thread that spins.
-void yieldToOthers(Processor &processor);
+/// After each system call, which takes a little time and may end a turn.
+void shareProcessor(Processor &processor);
 
-/// At each tick of the timer: whether the thread is back in a state that it was
-/// in at an earlier tick, while there are others that could change that.
-bool isSpinning(const Processor &processor);
+/// At each tick of the timer. Lets time pass and other threads run if this one
+/// spins, or has gone on for long with no system call. False if nothing
+/// changed.
+bool interruptSpin(Processor &processor);
 void resetSpinning();
 
 /// Whether running out of time can be put down to a thread that never ran.

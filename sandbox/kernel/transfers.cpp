@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <cstring>
 
 namespace invivo::sandbox {
 namespace {
@@ -65,9 +65,11 @@ long readPipe(const OpenFile &file, Address to, std::uint64_t size) {
     return refuse(0);
   const long count = copyOut(node.content.substr(0, size), to);
   node.content.remove_prefix(count);
+  wakeWaiters(Wait::pipes);
   // Capacity counts from the start of the content, and 0 would mean borrowed.
   if (node.capacity > 0) {
     node.capacity -= count;
+    node.consumed += count;
     fileSystem->bytesWritten -= count;
   }
   return count;
@@ -110,12 +112,19 @@ long storeAt(Node &node, std::uint64_t offset, std::string_view bytes) {
 
 long writePipe(Node &node, std::string_view bytes) {
   if (node.readers > 0) {
+    if (node.content.size() + bytes.size() >= node.capacity &&
+        node.consumed > 0) {
+      char *start = const_cast<char *>(node.content.data()) - node.consumed;
+      std::memmove(start, node.content.data(), node.content.size());
+      node.content = {start, node.content.size()};
+      node.capacity += std::exchange(node.consumed, 0);
+    }
     wakeWaiters(Wait::pipes);
     return storeAt(node, node.content.size(), bytes);
   }
   if (!node.isComplete || node.dropsWrites)
     return static_cast<long>(bytes.size());
-  raiseSignal(currentThread(), SIGPIPE);
+  raiseSignal(&currentThread(), SIGPIPE);
   return -EPIPE;
 }
 
@@ -126,6 +135,13 @@ long writeAt(OpenFile &file, std::uint64_t &offset, Address from,
     return -EBADF;
   if (size == 0)
     return 0;
+  // A write that waits goes in whole, however long it is.
+  if (const std::uint64_t room = roomIn(node); room < std::min(size, pageSize))
+    return file.flags & O_NONBLOCK                  ? -EAGAIN
+           : waitFor({Wait::pipes}) == Wake::Signal ? interrupted
+                                                    : suspended;
+  else if (file.flags & O_NONBLOCK)
+    size = std::min(size, room);
   const std::string_view bytes(guestBytes(from, size, Access::Read).data(),
                                size);
   if (file.stream == STDERR_FILENO)

@@ -168,6 +168,30 @@ TEST_CASE("a crash from mixing the host's buffer with the fuzzed is doubtful") {
              contains("its own copy of the argument"));
 }
 
+TEST_CASE("a crash from the host's length on the fuzzed buffer is doubtful") {
+  const Workspace space("continuation");
+  capture(space, "keeps_length.c");
+  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
+             contains("its own copy of the argument"));
+  // With the captured size too, it is real.
+  capture(space, "-DPLANTED=1 keeps_length.c");
+  CHECK(onlyOf(fuzz(space, 1)["findings"])["function"] == "copyOut");
+}
+
+TEST_CASE("auto stops before a host that subtracts its own pointer") {
+  const Workspace space("continuation");
+  capture(space, "subtracts.c");
+  checkClean(fuzz(space, 0));
+  CHECK(fuzz(space, 0, "--until exit")["doubtful"].size() == 1);
+}
+
+TEST_CASE("a fault that the program arranges for its handler is doubtful") {
+  const Workspace space("continuation");
+  capture(space, "host.c", "write_barrier.c");
+  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
+             contains("has a handler"));
+}
+
 TEST_CASE("an exception is a finding only if nothing catches it") {
   const Workspace space("continuation");
   const std::string until = GENERATE("--until return", "--until exit");

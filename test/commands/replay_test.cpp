@@ -13,7 +13,7 @@ constexpr const char *makeFiles =
 
 /// `start` goes before the command that runs the host.
 void checkReplay(const std::string &sources, const std::string &start = "",
-                 const std::string &preparation = "") {
+                 const std::string &preparation = "", int runs = 8) {
   const Workspace space("replay");
   INFO(sources << ' ' << start);
   const bool isCxx = sources.find(".cpp") != std::string::npos;
@@ -42,7 +42,8 @@ void checkReplay(const std::string &sources, const std::string &start = "",
   CHECK(space.output("ls -AR") == before);
 
   // Fuzzing first checks that a second execution does the same.
-  const Json summary = space.fuzz(0, "--until exit --runs 8");
+  const Json summary =
+      space.fuzz(0, fmt::format("--until exit --runs {}", runs));
   CHECK(summary["notes"].empty());
   CHECK(summary["doubtful"].empty());
 }
@@ -89,6 +90,12 @@ TEST_CASE("new threads run, with their own thread-locals") {
   checkReplay("threads.c", GENERATE("", "EARLY=1"));
 }
 TEST_CASE("a thread that spins lets another run") { checkReplay("spin.c"); }
+TEST_CASE("time passes for a thread that keeps busy") {
+  checkReplay("busy.c", "", "", 1);
+}
+TEST_CASE("threads wait for signals, locks and room in a pipe") {
+  checkReplay("waiters.c");
+}
 TEST_CASE("a waiting thread can be cancelled") { checkReplay("cancel.c"); }
 TEST_CASE("coroutines from makecontext replay") { checkReplay("contexts.c"); }
 TEST_CASE("classes, templates and every form of new replay") {

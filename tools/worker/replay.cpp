@@ -66,6 +66,48 @@ bool mixesVersions(Session &session, const std::string &input) {
   return false;
 }
 
+/// The input with each field cut or filled up to its captured size.
+std::string withCapturedSizes(const Session &session,
+                              const std::string &input) {
+  std::vector<std::string> fields = session.request.captured;
+  std::vector<FieldValue> values;
+  decodeInput(session.request.plan.layout, input, session.request.captured,
+              values);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    values[i].bytes.copy(fields[i].data(), fields[i].size());
+  return encodeInput(fields);
+}
+
+/// Whether the host applies its own length or address to a pointer into the
+/// fuzzed buffer. Then the fault needs another size than the captured one, or
+/// comes of moving the captured bytes alone.
+bool mixesBounds(Session &session, const std::string &input,
+                 const Finding &finding) {
+  if (finding.kind == "heap-use-after-free" ||
+      !isOnFuzzedBufferFromHost(session))
+    return false;
+  const auto recurs = [&](const std::string &variant) {
+    session.run(variant);
+    const auto again = identifyFault(session);
+    return again && again->id == finding.id;
+  };
+  if (!recurs(withCapturedSizes(session, input)))
+    return true;
+  return recurs(session.seed()) &&
+         session.runUnchanged().ending != Ending::Faulted;
+}
+
+/// After an execution of the input.
+bool mixesWithOriginal(Session &session, const std::string &input,
+                       const Finding &finding) {
+  if (!continuation.hasLeftCall)
+    return false;
+  if (mixesBounds(session, input, finding))
+    return true;
+  session.run(input);
+  return mixesVersions(session, input);
+}
+
 Reply describeCleanRun() {
   Reply reply{.message = describeEnding(), .unfinished = isUnfinished()};
   if (execution.ending == Ending::Exited ||
@@ -129,8 +171,8 @@ Reply replay(Session &session) {
   if (execution.fault.kind != Fault::Timeout) {
     if (const auto block = session.sandbox.diagnose().block)
       sandbox::heap.watch.block = block->range.begin;
-    if (input && continuation.hasLeftCall && finding->doubt.empty() &&
-        mixesVersions(session, *input))
+    if (input && finding->doubt.empty() &&
+        mixesWithOriginal(session, *input, *finding))
       finding->doubt = staleOriginal;
     if (const auto guessed = faultOfWrongGuess(session);
         input && guessed && guessed->id == finding->id)

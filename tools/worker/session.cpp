@@ -67,28 +67,18 @@ void Session::addLines(bool onlyReached, Lines &lines) const {
   }
 }
 
-std::optional<std::pair<std::size_t, std::size_t>>
-Session::findNullArguments(const Frame &frame) const {
+std::optional<std::uint8_t> Session::newArgumentBits(const Frame &frame) const {
   for (std::size_t i = 0; i < capturedNulls.size(); ++i) {
     if (!linked.text[i].contains(frame.address))
       continue;
     const std::vector<std::string> &names = files[i].withNullArguments;
-    if (const auto name = std::ranges::find(names, frame.function);
-        name != names.end())
-      return std::pair(i, name - names.begin());
+    const std::size_t index =
+        std::ranges::find(names, frame.function) - names.begin();
+    if (index < names.size())
+      return pointerAt(linked.nullArguments[i])[index] &
+             ~capturedNulls[i][index];
   }
   return std::nullopt;
-}
-
-bool Session::notesArguments(const Frame &frame) const {
-  return findNullArguments(frame).has_value();
-}
-
-bool Session::gotNewNull(const Frame &frame) const {
-  const auto found = findNullArguments(frame);
-  return found &&
-         (pointerAt(linked.nullArguments[found->first])[found->second] &
-          ~capturedNulls[found->first][found->second]) != 0;
 }
 
 } // namespace invivo::worker

@@ -24,10 +24,9 @@ public:
   /// or else all of them.
   void addLines(bool onlyReached, Lines &lines) const;
 
-  /// Whether metered code records the null arguments of a JIT frame's function.
-  bool notesArguments(const Frame &frame) const;
-  /// Whether it got one that it did not get in the unchanged run.
-  bool gotNewNull(const Frame &frame) const;
+  /// The byte that metered code keeps for a JIT frame's function, if it does,
+  /// less the bits that the unchanged run set.
+  std::optional<std::uint8_t> newArgumentBits(const Frame &frame) const;
 
   const Request &request;
   const Image &image;
@@ -43,10 +42,6 @@ public:
                      library, symbolizer, linked.code};
 
 private:
-  /// A file and a position in its CompiledFile::withNullArguments.
-  std::optional<std::pair<std::size_t, std::size_t>>
-  findNullArguments(const Frame &frame) const;
-
   /// For each file, as the first unchanged run left them.
   std::vector<std::string> capturedNulls;
   std::vector<FieldValue> values;

@@ -28,6 +28,7 @@ constexpr double weightOfWork = 0.15;
 struct Probe {
   std::uint64_t steps = 0;
   std::uint64_t lines = 0;
+  bool ends = false;
 };
 
 /// No steps means the call alone.
@@ -37,10 +38,22 @@ Probe probe(Session &session, std::uint64_t steps) {
   session.runUnchanged();
   Lines lines;
   session.addLines(true, lines);
-  Probe result{std::min(continuation.stepsAfterCall(), steps)};
+  Probe result{.steps = std::min(continuation.stepsAfterCall(), steps),
+               .ends = execution.ending != Ending::OutOfSteps};
   for (const auto &[file, numbers] : lines)
     result.lines += numbers.size();
   return result;
+}
+
+/// Of the last probe. It also tries the captured bytes as an input, since a
+/// host may subtract its own pointer from one into the moved buffer.
+std::optional<Objection> objectToProbe(Session &session) {
+  if (auto objection = objectToReplay(session))
+    return objection;
+  session.run(session.seed());
+  if (!isOnFuzzedBufferFromHost(session))
+    return std::nullopt;
+  return Objection{"the host relies on where its own buffer is"};
 }
 
 } // namespace
@@ -57,19 +70,20 @@ Reply survey(Session &session) {
   const std::uint64_t usersBound = session.request.plan.until.steps;
   std::uint64_t bound = usersBound == 0 ? Until::mostSteps : usersBound;
   Probe whole = probe(session, std::min(bound, farthest));
-  while (const auto objection = objectToReplay(session)) {
+  while (const auto objection = objectToProbe(session)) {
+    const std::uint64_t reached =
+        std::min(continuation.stepsAfterCall(), whole.steps);
     if (objection->finding)
       reply.finding = objection->finding;
     reply.message = "beyond that, " + objection->reason;
     bound = execution.ending == Ending::Faulted &&
                     execution.fault.kind != sandbox::Fault::Timeout
-                ? std::max<std::uint64_t>(whole.steps, 1) - 1
-                : whole.steps / 8;
+                ? std::max<std::uint64_t>(reached, 1) - 1
+                : reached / 8;
     if (bound == 0)
       return reply;
     whole = probe(session, bound);
   }
-  const bool ends = execution.ending != Ending::OutOfSteps;
   if (whole.lines <= call.lines)
     return reply;
 
@@ -92,7 +106,8 @@ Reply survey(Session &session) {
     return reply;
   }
   // Other inputs need more steps to get as far, but some would need no end.
-  const bool goesToEnd = ends && whole.steps <= 4 * (callWork + best.steps);
+  const bool goesToEnd =
+      whole.ends && whole.steps <= 4 * (callWork + best.steps);
   reply.until = {true, std::min(bound, goesToEnd ? 16 * (callWork + whole.steps)
                                                  : 2 * best.steps)};
   reply.message =

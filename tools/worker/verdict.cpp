@@ -94,11 +94,30 @@ std::string findingId(const Plan &plan, const std::string &kind,
 
 /// Programs often give up, or trust, where a real system would not have failed.
 std::string doubtFromSystemCall() {
+  if (execution.fault.mayBeMeant)
+    return "the program protected that page itself and has a handler for the "
+           "fault, which invivo does not run";
   if (execution.refusedCalls().empty())
     return {};
   return fmt::format("it follows the system call '{}', which invivo does not "
                      "carry out",
                      systemCallName(execution.refusedCalls().front()));
+}
+
+/// The library function that the host called, on the way to a site in the
+/// library; null if its arguments are not known.
+const Frame *entryOf(const Session &session, Stack stack, const Frame *site) {
+  const Frame *entry = nullptr;
+  for (const Frame *frame :
+       stack.subspan(std::ranges::find(stack, site) - stack.begin())) {
+    if (frame->owner == Owner::Host)
+      break;
+    if (frame->owner == Owner::Library && frame->isNative)
+      entry = nullptr;
+    else if (frame->owner == Owner::Library && session.newArgumentBits(*frame))
+      entry = frame;
+  }
+  return entry;
 }
 
 /// A host that knows its input need not check that the library accepted it.
@@ -113,17 +132,9 @@ std::string doubtFromHost(Session &session, Stack stack, const Frame *site) {
                : "";
   if (!isNull && fault.kind != Fault::Abort)
     return {};
-  const Frame *entry = nullptr;
-  for (const Frame *frame :
-       stack.subspan(std::ranges::find(stack, site) - stack.begin())) {
-    if (frame->owner == Owner::Host)
-      break;
-    if (frame->isNative && frame->owner == Owner::Library)
-      entry = nullptr;
-    else if (frame->owner == Owner::Library && session.notesArguments(*frame))
-      entry = frame;
-  }
-  if (!entry || !session.gotNewNull(*entry))
+  const Frame *entry = entryOf(session, stack, site);
+  if (!entry ||
+      !(session.newArgumentBits(*entry).value_or(0) & ~gotFuzzedBuffer))
     return {};
   return fmt::format("the host passes '{}' a null pointer where the captured "
                      "run did not, probably a result that it did not check",
@@ -188,6 +199,21 @@ std::optional<Finding> identifyFault(Session &session) {
   }
   finding.id = findingId(plan, finding.kind, site, !finding.doubt.empty());
   return finding;
+}
+
+bool isOnFuzzedBufferFromHost(Session &session) {
+  if (execution.ending != Ending::Faulted || !continuation.hasLeftCall)
+    return false;
+  const std::vector<const Frame *> stack = session.stacks.read(execution.trace);
+  const Frame *site = chooseSite(stack);
+  if (site && site->owner == Owner::Library) {
+    const Frame *entry = entryOf(session, stack, site);
+    return entry &&
+           (session.newArgumentBits(*entry).value_or(0) & gotFuzzedBuffer);
+  }
+  const auto block = session.sandbox.diagnose().block;
+  return block && session.sandbox.fieldAt(session.request.plan.layout,
+                                          block->range.begin);
 }
 
 std::string describeEnding() {

@@ -13,6 +13,10 @@ std::optional<Finding> identifyFault(Session &session);
 /// crashing.
 bool isMemoryError(const Finding &finding);
 
+/// Whether the last execution faulted after the return, in the host's own use
+/// of a fuzzed buffer or in a call to which the host passed a pointer into one.
+bool isOnFuzzedBufferFromHost(Session &session);
+
 /// For an execution with no finding.
 std::string describeEnding();
 

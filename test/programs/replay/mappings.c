@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-static char *old, *oldShared;
+static char *old, *oldShared, *oldReadOnly;
 
 static char *mapFile(const char *path, int sharing) {
   return mmap(NULL, 4096, PROT_READ | PROT_WRITE, sharing, open(path, O_RDWR),
@@ -14,11 +14,14 @@ static char *mapZeros(char *at, size_t size) {
 }
 
 void setUp(void) {
+  oldReadOnly =
+      mmap(NULL, 4096, PROT_READ, MAP_SHARED, open("data/other", O_RDONLY), 0);
   old = memset(mapZeros(NULL, 12288), 'o', 12288);
   oldShared = mapFile("data/inner/deep", MAP_SHARED);
 }
 
 TARGET {
+  puts(oldReadOnly);
   char *copy = mapFile("data/text", MAP_PRIVATE);
   copy[0] = 'P';
   char *shared = mapFile("data/other", MAP_SHARED);
@@ -28,7 +31,7 @@ TARGET {
   showFile("data/other");
   showFile("data/inner/deep");
   SHOW(pwrite(open("data/other", O_WRONLY), "W", 1, 1));
-  printf("%s %s\n", copy, shared);
+  printf("%s %s %s\n", copy, shared, oldReadOnly);
 
   char *grown = mapZeros(NULL, 4096);
   SHOW(grown[9]++);
