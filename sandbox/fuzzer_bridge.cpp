@@ -28,9 +28,10 @@ FILE *__real_fopen(const char *path, const char *mode);
 namespace invivo::sandbox {
 namespace {
 
-/// One execution in this many reports its comparisons, and looks for uses after
-/// return.
+/// One execution in this many reports its comparisons.
 constexpr unsigned tracingPeriod = 8;
+/// And one in this many looks for uses after return, which can double its time.
+constexpr unsigned fakeStackPeriod = 64;
 
 std::uint8_t isTracing = 0;
 const std::function<bool(std::string_view)> *currentTest = nullptr;
@@ -40,8 +41,10 @@ int onInput(const std::uint8_t *data, std::size_t size) {
   static std::uint64_t executions = 0;
   isTracing = executions++ % tracingPeriod == 0 ? 1 : 0;
   // libFuzzer starts with an empty input of its own.
-  usesFakeStack =
-      isTracing != 0 || executions <= currentOptions->inputCount + 1 ? 1 : 0;
+  usesFakeStack = executions % fakeStackPeriod == 0 ||
+                          executions <= currentOptions->inputCount + 1
+                      ? 1
+                      : 0;
   return (*currentTest)({reinterpret_cast<const char *>(data), size}) ? 0 : -1;
 }
 

@@ -1,4 +1,5 @@
 // A turn of fuzzing, and counting the lines that its corpus reaches.
+#include "sandbox/checks/fake_stack.h"
 #include "sandbox/fuzzer_bridge.h"
 #include "sandbox/guest/signals.h"
 #include "tools/worker/self_check.h"
@@ -34,6 +35,15 @@ public:
       return execution.ending != Ending::OutOfTime;
     // Tests fail on most inputs, and those are worth as much as any other.
     return !noteFault(input) && execution.fault.kind != sandbox::Fault::Timeout;
+  }
+
+  /// For an input that libFuzzer keeps, and so is likely to differ from the
+  /// rest.
+  void checkFully(std::string_view input) {
+    if (std::exchange(sandbox::usesFakeStack, 1) != 0)
+      return;
+    session.run(input);
+    noteFault(input);
   }
 
   /// Returns whether it is a crash that the input must not be kept for.
@@ -96,21 +106,23 @@ void fuzz(Session &session, Status &status) {
     FuzzLoop(session, status).noteFault(session.seed());
     finish({Reply::Kind::Unsuitable, wrongGuess});
   }
+  FuzzLoop loop(session, status);
   sandbox::FuzzerOptions options{
       .corpusFolders = request.corpusFolders,
       .dictionary = request.dictionary,
       .maxLength = request.maxLength,
       .seed = request.seed,
       .scratchFolder = request.scratchFolder,
-      .onCorpusChange = [](const std::string &name,
-                           std::optional<std::string> bytes) {
+      .onCorpusChange = [&](const std::string &name,
+                            std::optional<std::string> bytes) {
+        if (bytes)
+          loop.checkFully(*bytes);
         send({.kind = Reply::Kind::CorpusChanged,
               .message = name,
               .input = std::move(bytes)});
       }};
   for (const std::string &folder : request.corpusFolders)
     options.inputCount += listInputs(folder).size();
-  FuzzLoop loop(session, status);
   sandbox::runFuzzer(options, session.linked.code,
                      [&](std::string_view input) { return loop.test(input); });
 }
