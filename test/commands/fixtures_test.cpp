@@ -7,8 +7,8 @@ namespace invivo::test {
 namespace {
 
 void copyFixture(const Workspace &space) {
-  space.expect(
-      0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .", GENERATE("v1")));
+  space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
+                              GENERATE("v1", "v2")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -33,6 +33,15 @@ TEST_CASE("a stored image opens, and replays its stored finding") {
   CHECK(snapshot["stack"][0]["function"] == "main");
   space.expect(0, "invivo replay image.ivi");
   checkReplaysStoredFinding(space);
+}
+
+TEST_CASE("a stored image keeps its files, and its host goes on") {
+  const Workspace space;
+  space.expect(0, "cp \"$SOURCE\"/test/fixtures/v2/image.ivi .");
+  CHECK(space.output("invivo replay image.ivi") ==
+        "2 commands; savings 425, current 95\n");
+  space.fuzz(0, "--runs 1 --constraint 'stream(0)'");
+  CHECK(space.output("cat out/corpus/*/*") == "standard input\n");
 }
 
 TEST_CASE("a stored campaign resumes and loses nothing") {
