@@ -3,7 +3,8 @@
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/invivo-subjects
 # shellcheck disable=SC2034 # For the scripts that source this.
-subjects=(libexif cjson expat)
+subjects=(libexif cjson bzip2 expat libxml2 libpng1.6 libjpeg-turbo libgsm libass
+  htslib tinyxml2)
 
 # apt, with a private list of source packages made from the machine's own list.
 private_apt() {
@@ -58,6 +59,49 @@ build_expat() {
   ./configure --without-docbook --without-tests --without-examples
   make -j"$(nproc)"
 }
+build_bzip2() {
+  make -j"$(nproc)" CC="$CC" CFLAGS="$CFLAGS" bzip2
+}
+build_libxml2() {
+  cmake -S . -B build -G Ninja -DLIBXML2_WITH_{PYTHON,TESTS,HTTP,FTP}=OFF
+  cmake --build build --target xmllint
+}
+build_libpng1.6() {
+  cmake -S . -B build -G Ninja -DPNG_STATIC=OFF
+  cmake --build build --target pngstest
+}
+build_libjpeg-turbo() {
+  cmake -S . -B build -G Ninja -DENABLE_STATIC=OFF -DWITH_TURBOJPEG=OFF
+  cmake --build build --target djpeg
+}
+build_libgsm() {
+  make CC="$CC" CCFLAGS="-c $CFLAGS -DNeedFunctionPrototypes=1"
+}
+build_libass() {
+  ./configure --disable-static --enable-profile
+  make -j"$(nproc)"
+  cat >line.ass <<'END'
+[Script Info]
+ScriptType: v4.00+
+
+[V4+ Styles]
+Format: Name, Fontname, Fontsize
+Style: Default,DejaVu Sans,20
+
+[Events]
+Format: Layer, Start, End, Style, Text
+Dialogue: 0,0:00:00.00,0:00:05.00,Default,{\b1}One line
+END
+}
+build_htslib() {
+  autoreconf -i
+  ./configure --disable-libcurl --disable-gcs --disable-s3 --with-external-htscodecs
+  make -j"$(nproc)" test/test_view
+}
+build_tinyxml2() {
+  cmake -S . -B build -G Ninja
+  cmake --build build --target xmltest
+}
 
 # build NAME FOLDER [PATCH]: a fresh build, without the Debian patch if one is named.
 build() {
@@ -74,21 +118,49 @@ build() {
   }
 }
 
-# capture NAME FOLDER IMAGE CALLS [XMLWF_OPTION...]: runs the library's own program.
-capture() {
-  local name=$1 folder=$2 command=(invivo-capture -o "$3" --calls "$4")
-  case $name in
+# describe_host NAME: sets the folder to run in, the point, and the library's own
+# program with its arguments. `piped` names a file to pipe into it, and `varying`
+# is a sed script for what differs in its output between any two real runs.
+# shellcheck disable=SC2034 # For the scripts that source this.
+describe_host() {
+  within=. piped=/dev/null varying=
+  case $1 in
   libexif)
-    (cd "$folder" && "${command[@]}" --point exif_data_load_data -- \
-      test/test-parse test/testdata/canon_makernote_variant_1.jpg)
+    point=exif_data_load_data
+    host=(test/test-parse test/testdata/canon_makernote_variant_1.jpg)
     ;;
-  cjson)
-    (cd "$folder/build/tests" &&
-      "${command[@]}" --point cJSON_ParseWithLengthOpts -- ./parse_examples)
-    ;;
+  cjson) within=build/tests point=cJSON_ParseWithLengthOpts host=(./parse_examples) ;;
+  bzip2) point=BZ2_bzReadOpen host=(./bzip2 -dc sample3.bz2) ;;
   expat)
-    (cd "$folder/expat" && "${command[@]}" --point XML_Parse -- \
-      xmlwf/xmlwf "${@:5}" doc/xmlwf.xml)
+    within=expat point=XML_Parse host=(xmlwf/xmlwf -d . doc/xmlwf.xml)
     ;;
-  esac >/dev/null
+  libxml2) point=xmlReadMemory host=(build/xmllint --nonet --memory example/gjobs.xml) ;;
+  libpng1.6)
+    point=png_image_begin_read_from_memory
+    host=(build/pngstest --tmpfile t- contrib/pngsuite/ftbbn3p08.png)
+    ;;
+  libjpeg-turbo)
+    point=jpeg_mem_src host=(build/djpeg -memsrc -outfile o.ppm testimages/testorig.jpg)
+    ;;
+  libgsm) point=gsm_encode host=(bin/toast -c) piped=README ;;
+  libass)
+    point=ass_read_file host=(profile/profile line.ass 0 1 1)
+    varying='s/\[0x[0-9a-f]+\]/[address]/'
+    ;;
+  htslib)
+    point=hts_open_format
+    host=(test/test_view -C -t test/ce.fa -p o.cram "test/ce#5b.sam")
+    ;;
+  tinyxml2)
+    point=XMLDocument::LoadFile host=(build/xmltest)
+    varying='s/[0-9.]+ milli-seconds/some time/'
+    ;;
+  esac
+}
+
+# capture FOLDER IMAGE CALLS: runs the host that was last described.
+capture() {
+  # shellcheck disable=SC2002 # A pipe, not a file.
+  (cd "$1/$within" && cat "$piped" | LD_LIBRARY_PATH=$PWD:$PWD/lib \
+    invivo-capture -o "$2" --calls "$3" --point "$point" -- "${host[@]}")
 }
