@@ -240,6 +240,11 @@ Address Heap::allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
     guestErrno() = ENOMEM;
     return 0;
   }
+  // Filling a block is work too, and often all that a host's loop does. A large
+  // block is not filled.
+  constexpr std::uint64_t bytesPerStep = 256;
+  takeSteps(static_cast<std::int64_t>(std::min(size, largestSmallChunk) /
+                                      bytesPerStep));
   Chunk *chunk = place(size, alignment, zeroed);
   if (!chunk)
     endExecution(Ending::Abandoned);

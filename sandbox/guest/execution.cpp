@@ -47,12 +47,6 @@ void leaveCall(Ending otherwise) {
   continuation.stepsLeft = continuation.allowance;
 }
 
-void takeSteps(std::int64_t count) {
-  continuation.stepsLeft -= count;
-  if (continuation.stepsLeft < 0)
-    endExecution(Ending::OutOfSteps);
-}
-
 void runGuest(const Registers &registers, Address target) {
   continuation.stepsLeft = Continuation::unbounded;
   continuation.hasLeftCall = false;

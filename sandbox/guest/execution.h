@@ -149,10 +149,15 @@ bool isGuestRunning();
 /// Control passes from the call to the host by another way than its return.
 /// Ends the execution so, unless it is to go on.
 void leaveCall(Ending otherwise);
-void takeSteps(std::int64_t count);
 
 [[noreturn]] void endExecution(Ending ending);
 [[noreturn]] void reportFault(const FaultDetails &fault);
+
+inline void takeSteps(std::int64_t count) {
+  continuation.stepsLeft -= count;
+  if (continuation.stepsLeft < 0)
+    endExecution(Ending::OutOfSteps);
+}
 
 /// Records the guest's current call stack.
 void recordTrace(Trace &trace);

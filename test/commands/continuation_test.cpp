@@ -105,6 +105,15 @@ TEST_CASE("a host that never ends is bounded by steps") {
       contains("still running at the time limit") && contains("--max-steps"));
 }
 
+TEST_CASE("a host that only allocates takes steps too") {
+  const Workspace space("continuation");
+  capture(space, "allocates.c");
+  checkClean(fuzz(space, 0, "--memory 100"));
+  CHECK(
+      onlyOf(fuzz(space, 1, "--memory 100 --until exit")["findings"])["kind"] ==
+      "out-of-memory");
+}
+
 TEST_CASE("a fuzzed buffer dies with the host's own") {
   const Workspace space("continuation");
   const std::string host = GENERATE("frees.c", "unmaps.c");
