@@ -105,6 +105,19 @@ TEST_CASE("a host that never ends is bounded by steps") {
       contains("still running at the time limit") && contains("--max-steps"));
 }
 
+TEST_CASE("a hang after the return is a timeout only in the library") {
+  const Workspace space("continuation");
+  const std::string replay =
+      "invivo replay image.ivi seeds/trigger --until exit --timeout 0.2";
+  capture(space, "decodes.c", "-DPLANTED=1 hangs.c");
+  CHECK_THAT(space.expect(1, replay).out,
+             contains("timeout") && contains("hangs.c"));
+  capture(space, "decodes.c", "hangs.c");
+  space.expect(0, replay);
+  capture(space, "hanging_host.c");
+  CHECK_THAT(space.output(replay), contains("still running at the time limit"));
+}
+
 TEST_CASE("a host that only allocates takes steps too") {
   const Workspace space("continuation");
   capture(space, "allocates.c");

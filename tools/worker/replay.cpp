@@ -93,8 +93,7 @@ bool mixesBounds(Session &session, const std::string &input,
   };
   if (!recurs(withCapturedSizes(session, input)))
     return true;
-  return recurs(session.seed()) &&
-         session.runUnchanged().ending != Ending::Faulted;
+  return recurs(session.seed());
 }
 
 /// After an execution of the input.
@@ -102,6 +101,11 @@ bool mixesWithOriginal(Session &session, const std::string &input,
                        const Finding &finding) {
   if (!continuation.hasLeftCall)
     return false;
+  // The real run had only one version.
+  session.runUnchanged();
+  if (const auto real = identifyFault(session); real && real->id == finding.id)
+    return false;
+  session.run(input);
   if (mixesBounds(session, input, finding))
     return true;
   session.run(input);

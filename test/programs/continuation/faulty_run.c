@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
-/* The real run overflows a block, and gets away with it. */
+/* The real run overflows its own buffer, and gets away with it. */
 int main(void) {
   char *copy = malloc(5 - PLANTED);
-  target("hello", 5);
+  copyOut(copy, "hell", 4);
+  target(copy, 4);
   decode();
   lookUp(NULL);
   copyOut(copy, "world", 5);
