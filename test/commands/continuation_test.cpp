@@ -87,6 +87,20 @@ TEST_CASE("auto says how far it goes, and why") {
         10000);
 }
 
+TEST_CASE("a slow host leaves part of the work to the call alone") {
+  const Workspace space("continuation");
+  capture(space, "slow.c");
+  // Only an execution that goes on makes the host's refused call.
+  const auto goneOn = [&](const std::string &options) -> int {
+    return fuzz(space, 0, options)["refused_system_calls"]["socket"];
+  };
+  CHECK(std::abs(goneOn("") - 150) < 10);
+  CHECK(goneOn("--time 1000") < 30);
+  CHECK(goneOn("--until exit") == 300);
+  capture(space, "slow.c", buggyDecoder);
+  space.fuzz(1, "--runs 3000");
+}
+
 TEST_CASE("a host that never ends is bounded by steps") {
   const Workspace space("continuation");
   capture(space, "endless.c", buggyDecoder);

@@ -31,6 +31,7 @@ struct Job {
   std::uint64_t maxLength = 0;
   bool isUsable = true;
   bool knowsUntil = false;
+  double shortShare = 0;
 };
 
 std::uint64_t largestInput(const std::vector<std::string> &folders) {
@@ -217,6 +218,7 @@ private:
       INVIVO_TRY(confirm(wholeRun, *choice.finding));
     }
     plan.until = choice.until;
+    job.shortShare = choice.shortShare;
     if (!choice.reason.empty() &&
         announcedUntils.emplace(job.point, plan.until.goesOn).second)
       observer.onNote(fmt::format("executions of '{}' {}: {}", plan.function,
@@ -236,6 +238,7 @@ private:
     request.corpusFolders = job.corpusFolders;
     request.dictionary = dictionary;
     request.maxLength = job.maxLength;
+    request.shortShare = job.shortShare;
     request.knownFindings = knownFindings;
     // To libFuzzer, 0 means the clock.
     request.seed = (summary.seed + turns++) % INT32_MAX + 1;

@@ -16,7 +16,8 @@ Result<UntilChoice> chooseUntil(const UntilOptions &options,
   worker::Reply reply = INVIVO_TRY(runWorker(request, observer));
   if (reply.finding)
     reply.finding->input = encodeInput(request.captured);
-  return UntilChoice{reply.until, reply.message, reply.finding};
+  return UntilChoice{reply.until, reply.message, reply.finding,
+                     reply.shortShare};
 }
 
 std::string describeUntil(const Until &until) {

@@ -19,6 +19,8 @@ struct UntilChoice {
   std::string reason;
   /// An error of the real run after the return. Executions stop short of it.
   std::optional<worker::Finding> finding;
+  /// For worker::Request.
+  double shortShare = 0;
 };
 
 Result<UntilChoice> chooseUntil(const UntilOptions &options,

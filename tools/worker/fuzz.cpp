@@ -7,25 +7,28 @@
 #include "tools/worker/verdict.h"
 
 #include <chrono>
+#include <cmath>
 
 namespace invivo::worker {
 namespace {
 
+using sandbox::continuation;
 using sandbox::Ending;
 using sandbox::execution;
 
 class FuzzLoop {
 public:
-  FuzzLoop(Session &session, Status &status)
-      : session(session), status(status), known(session.request.knownFindings) {
-  }
+  /// The first `startingInputs` always go as far as the plan.
+  FuzzLoop(Session &session, Status &status, std::uint64_t startingInputs = 0)
+      : session(session), status(status), known(session.request.knownFindings),
+        startingInputs(startingInputs) {}
 
   /// Returns whether libFuzzer may keep the input.
   bool test(std::string_view input) {
     // Here, not after the run, so that libFuzzer has saved the last input.
     if (isBudgetSpent())
       finishSlice();
-    session.run(input);
+    run(input);
     status.executions.store(++executions, std::memory_order_relaxed);
     for (const long number : execution.refusedCalls())
       ++refusedCalls[number];
@@ -40,8 +43,9 @@ public:
   /// For an input that libFuzzer keeps, and so is likely to differ from the
   /// rest.
   void checkFully(std::string_view input) {
-    if (std::exchange(sandbox::usesFakeStack, 1) != 0)
+    if (std::exchange(sandbox::usesFakeStack, 1) != 0 && !wasShort)
       return;
+    sandbox::Sandbox::setUntil(session.request.plan.until);
     session.run(input);
     noteFault(input);
   }
@@ -65,6 +69,25 @@ public:
   }
 
 private:
+  /// Shares the work between the two distances, by steps and so repeatably.
+  void run(std::string_view input) {
+    const double share = session.request.shortShare;
+    wasShort = shortCredit > 0;
+    sandbox::Sandbox::setUntil(wasShort ? Until() : session.request.plan.until);
+    session.run(input);
+    constexpr double stepsOfRestore = 100;
+    // With only a number of runs to spend, a short one is no cheaper.
+    const bool countsRuns = session.request.runs != UINT64_MAX &&
+                            std::isinf(session.request.seconds);
+    const double work =
+        countsRuns ? 1
+                   : stepsOfRestore +
+                         static_cast<double>(continuation.stepsOfCall() +
+                                             continuation.stepsAfterCall());
+    if (executions > startingInputs)
+      shortCredit += wasShort ? -work : work * share / (1 - share);
+  }
+
   bool isBudgetSpent() {
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;
@@ -83,6 +106,9 @@ private:
   Session &session;
   Status &status;
   std::set<std::string> known;
+  std::uint64_t startingInputs;
+  double shortCredit = 0;
+  bool wasShort = false;
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   std::uint64_t executions = 0;
@@ -106,9 +132,13 @@ void fuzz(Session &session, Status &status) {
     FuzzLoop(session, status).noteFault(session.seed());
     finish({Reply::Kind::Unsuitable, wrongGuess});
   }
-  FuzzLoop loop(session, status);
+  std::uint64_t inputCount = 0;
+  for (const std::string &folder : request.corpusFolders)
+    inputCount += listInputs(folder).size();
+  FuzzLoop loop(session, status, inputCount);
   sandbox::FuzzerOptions options{
       .corpusFolders = request.corpusFolders,
+      .inputCount = inputCount,
       .dictionary = request.dictionary,
       .maxLength = request.maxLength,
       .seed = request.seed,
@@ -121,8 +151,6 @@ void fuzz(Session &session, Status &status) {
               .message = name,
               .input = std::move(bytes)});
       }};
-  for (const std::string &folder : request.corpusFolders)
-    options.inputCount += listInputs(folder).size();
   sandbox::runFuzzer(options, session.linked.code,
                      [&](std::string_view input) { return loop.test(input); });
 }

@@ -21,13 +21,13 @@ namespace worker {
 
 INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.input, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
-              v.runs, v.seconds, v.knownFindings)
+              v.runs, v.seconds, v.knownFindings, v.shortShare)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
-              v.unfinished, v.input, v.until, v.hostStatus, v.output, v.errors,
-              v.files)
+              v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
+              v.output, v.errors, v.files)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

@@ -44,6 +44,9 @@ struct Request {
   std::uint64_t runs = 0;
   double seconds = 0;
   std::set<std::string> knownFindings;
+  /// The part of the work, below 1, that goes to executions which end at the
+  /// return although the plan goes on.
+  double shortShare = 0;
 };
 
 struct Finding {
@@ -86,7 +89,9 @@ struct Reply {
   std::optional<Finding> finding;
   /// That file's content; nothing if it is to go.
   std::optional<std::string> input;
+  /// From Survey.
   Until until;
+  double shortShare = 0;
   LineCoverage coverage;
   /// Executions in which a system call was made to fail, by its name.
   std::map<std::string, std::uint64_t> refusedCalls;

@@ -114,6 +114,16 @@ Reply survey(Session &session) {
       fmt::format("{} reaches {} library lines, and the call alone {}",
                   goesToEnd ? "going on to the host's end" : "that",
                   goesToEnd ? whole.lines : best.lines, call.lines);
+  // The rest of a test suite is slow and may not depend on the input at all. So
+  // the call alone keeps the part of the work that it has of the lines.
+  const std::uint64_t steps = goesToEnd ? whole.steps : best.steps;
+  if (steps > overhead && steps > 4 * (callWork - overhead)) {
+    constexpr double mostShort = 0.75;
+    reply.shortShare = std::min(mostShort, static_cast<double>(call.lines) /
+                                               static_cast<double>(best.lines));
+    reply.message += fmt::format("; {:.0f}% of the work goes to the call alone",
+                                 100 * reply.shortShare);
+  }
   return reply;
 }
 
