@@ -48,9 +48,12 @@ void checkArguments(const char *pattern, va_list given, const char *function) {
   readsString(pattern, function);
   va_list arguments;
   va_copy(arguments, given);
-  for (const char *at = std::strchr(pattern, '%');
-       at && checkConversion(++at, arguments, function);)
-    at = std::strchr(at + 1, '%');
+  for (const char *at = std::strchr(pattern, '%'); at;
+       at = std::strchr(at + 1, '%')) {
+    ++at;
+    if (!checkConversion(at, arguments, function))
+      break;
+  }
   va_end(arguments);
 }
 

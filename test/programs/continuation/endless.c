@@ -5,7 +5,7 @@
 
 int main(void) {
   target("hello", 5);
-  const int isReal = socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
+  volatile int isReal = socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
   do
     decode();
   while (!isReal);

@@ -18,7 +18,8 @@ void setUp(void) {
     close(creat(name, 0600));
   }
   begun = opendir("data/many");
-  readdir(begun);
+  if (!readdir(begun))
+    abort();
 }
 
 TARGET {

@@ -20,16 +20,19 @@ static void *work(void *unused) {
   return unused;
 }
 
-static void say(int number) { SHOW(number); /* NOLINT(*-signal-handler) */ }
+static volatile sig_atomic_t seen;
+
+static void note(int number) { seen = number; }
 
 TARGET {
   sigset_t none;
   sigemptyset(&none);
   sigaddset(&set, SIGUSR1);
   sigprocmask(SIG_BLOCK, &set, NULL);
-  signal(SIGUSR1, say);
+  signal(SIGUSR1, note);
   raise(SIGUSR1);
   SHOW(pselect(0, NULL, NULL, NULL, NULL, &none));
+  SHOW(seen);
   struct timeval left = {0, 1000};
   SHOW(select(0, NULL, NULL, NULL, &left));
   SHOW(left.tv_usec);
