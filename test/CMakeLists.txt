@@ -29,6 +29,10 @@ file(GLOB_RECURSE programs CONFIGURE_DEPENDS
   programs/*.c programs/*.cpp bench/*.c ../tools/demo/*.c)
 add_library(invivo_programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_include_directories(invivo_programs PRIVATE programs)
+target_compile_options(invivo_programs PRIVATE -O0 -UNDEBUG)
 # clang-tidy is of another version, and has no sanitizer headers of its own.
-target_compile_options(invivo_programs PRIVATE -O0 -UNDEBUG
-  -idirafter${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
+set(borrowed ${CMAKE_CURRENT_BINARY_DIR}/borrowed)
+file(MAKE_DIRECTORY ${borrowed})
+file(CREATE_LINK ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/sanitizer
+     ${borrowed}/sanitizer SYMBOLIC)
+target_include_directories(invivo_programs SYSTEM PRIVATE ${borrowed})

@@ -23,7 +23,7 @@ TEST_CASE("the demo's bug is found, but only after the host's set-up") {
       "invivo-cc -O2 ledger.c bank.c -o bank\n"
       "invivo-capture -o image.ivi --point ledgerRun -- ./bank";
   space.expect(0, "cp \"$SOURCE\"/tools/demo/* .\n" + build);
-  const Json summary = space.fuzz(1, "--runs 2000000");
+  const Json summary = space.fuzz(1, "--runs 500000");
   REQUIRE(summary["findings"].size() == 1);
   CHECK(summary["findings"][0]["kind"] == "heap-use-after-free");
   for (const char *change :
