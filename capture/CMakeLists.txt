@@ -1,7 +1,7 @@
 add_library(invivo_image STATIC
   image/compression.cpp image/container.cpp image/cpu.cpp image/files.cpp
-  image/image.cpp image/image_writer.cpp image/native_symbols.cpp
-  image/snapshot_call.cpp image/surroundings.cpp)
+  image/image.cpp image/image_writer.cpp image/library_scope.cpp
+  image/native_symbols.cpp image/snapshot_call.cpp image/surroundings.cpp)
 target_link_libraries(invivo_image
   PUBLIC capture_headers invivo_typesys cereal::cereal
   PRIVATE ${ZSTD_LIBRARY} ${XXHASH_LIBRARY})
@@ -37,11 +37,13 @@ set_target_properties(invivo_pass invivo_runtime PROPERTIES
 install(TARGETS invivo_pass invivo_runtime DESTINATION ${INVIVO_HELPER_DIR})
 
 add_library(invivo_collector STATIC
-  collector/collector.cpp collector/connection.cpp collector/elf_file.cpp
+  collector/collector.cpp collector/connection.cpp collector/discovery.cpp
+  collector/elf_file.cpp collector/known_code.cpp collector/live_call.cpp
+  collector/origins.cpp
   collector/file_recorder.cpp collector/file_tree.cpp collector/file_watcher.cpp
   collector/function_names.cpp collector/host_diagnosis.cpp
   collector/process_memory.cpp
   collector/process_state.cpp collector/row_finder.cpp
   collector/snapshot_reader.cpp collector/subprocess.cpp)
 target_link_libraries(invivo_collector
-  PUBLIC invivo_image PRIVATE llvm_library Threads::Threads)
+  PUBLIC invivo_image invivo_inference PRIVATE llvm_library Threads::Threads)

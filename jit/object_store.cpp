@@ -38,8 +38,14 @@ Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
                                    const Path &cacheFolder) {
   const LoadedFile &file = snapshot.files[index];
   const SourceFile &source = image.sourceFiles[file.source];
-  const std::string entry =
-      index == snapshot.pointFile ? image.pointOf(snapshot).linkageName : "";
+  // One with a binding is exported anyway, so points can share the object.
+  std::string entry = image.pointOf(snapshot).linkageName;
+  if (index != snapshot.pointFile ||
+      (!image.pointOf(snapshot).isLocal &&
+       std::ranges::any_of(file.bindings, [&](const Binding &binding) {
+         return binding.linkageName == entry && binding.ownAddress != 0;
+       })))
+    entry.clear();
   const Path cached = cacheFolder / cacheKey(source, file, entry, flavour);
   if (auto stored = readFile(cached, maxUncompressedSize)
                         .and_then(fromBytes<CompiledFile>))

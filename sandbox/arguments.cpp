@@ -5,33 +5,85 @@
 #include "sandbox/checks/heap.h"
 #include "sandbox/kernel/mappings.h"
 #include "sandbox/kernel/places.h"
+#include "typesys/captured_fields.h"
 
 namespace invivo::sandbox {
 namespace {
 
-std::uint64_t &wordAt(Location location, Registers &registers) {
-  return location.kind == Location::Kind::Register
-             ? registers.arguments.at(location.index)
-             : *pointerAt<std::uint64_t>(
-                   stackArgumentAddress(registers.rsp, location));
+void *spotOf(const Place &place, Registers &registers) {
+  void *spot =
+      place.root.kind == Location::Kind::Stack
+          ? pointerAt<void>(stackArgumentsOf(registers) + place.root.index)
+          : registerAt(registers, place.root);
+  for (const std::uint64_t offset : place.offsets)
+    spot = pointerAt(Place().load(spot) + offset);
+  return spot;
 }
 
-std::optional<Address> setBytes(const Field &field, const FieldValue &value,
+std::uint64_t load(const Place &place, Registers &registers) {
+  return place.load(spotOf(place, registers));
+}
+
+void store(const Place &place, std::uint64_t raw, Registers &registers) {
+  place.store(spotOf(place, registers), raw);
+}
+
+/// Of the elements, without a terminator.
+std::uint64_t roomFor(const Field &field, const FieldValue &value) {
+  // libstdc++ counts on any string having room for a short one.
+  constexpr std::uint64_t leastCapacity = 16;
+  return std::ranges::count(field.ties, Tie::Measure::Capacity, &Tie::measure)
+             ? std::max(value.size(field), leastCapacity)
+             : value.size(field);
+}
+
+void setTies(const Field &field, const FieldValue &value, Address start,
+             Registers &registers) {
+  const std::uint64_t size = value.size(field);
+  for (const Tie &tie : field.ties) {
+    // By Tie::Measure.
+    const std::array<std::uint64_t, 5> measures = {
+        static_cast<std::uint64_t>(value.quantity),
+        size + terminatorSize(field), start + size, roomFor(field, value),
+        start + tie.offset};
+    store(tie.place, measures.at(static_cast<std::size_t>(tie.measure)),
+          registers);
+  }
+}
+
+void fill(const Field &field, const FieldValue &value, Address start) {
+  value.copyTo(field, pointerAt<char>(start));
+  std::fill_n(pointerAt(start) + value.size(field), terminatorSize(field), 0);
+}
+
+std::optional<Address> setBlock(const Field &field, const FieldValue &value,
                                 Registers &registers) {
-  const bool isString = field.kind == Field::Kind::String;
-  std::uint64_t &pointer = wordAt(field.pointer, registers);
-  const Address address =
-      heap.allocateArgument(value.size + (isString ? 1 : 0), pointer);
-  if (address == 0)
+  if (field.storage == Field::Storage::InPlace) {
+    const Address array = addressOf(spotOf(field.place, registers));
+    fill(field, value, array);
+    setTies(field, value, array, registers);
+    return 0;
+  }
+  const Address original = load(field.place, registers);
+  const bool isOutput = field.kind == Field::Kind::Output;
+  // The host reads its own output back, and a null pointer has its own meaning.
+  if (value.quantity == value.capturedQuantity && (isOutput || original == 0))
+    return 0;
+  const Address start = heap.allocateArgument(
+      roomFor(field, value) + terminatorSize(field),
+      field.storage == Field::Storage::Owned ? 0 : original);
+  if (start == 0)
     return std::nullopt;
-  char *bytes = pointerAt<char>(address);
-  std::fill(bytes + value.bytes.copy(bytes, value.size), bytes + value.size,
-            FieldValue::filler);
-  if (isString)
-    bytes[value.size] = 0;
+  if (isOutput)
+    std::copy_n(pointerAt(original),
+                std::min(value.quantity, value.capturedQuantity) *
+                    field.elementSize,
+                pointerAt(start));
   else
-    wordAt(field.length, registers) = value.size;
-  return pointer = address;
+    fill(field, value, start);
+  setTies(field, value, start, registers);
+  store(field.place, start, registers);
+  return start;
 }
 
 /// The file keeps what comes before `offset`.
@@ -91,7 +143,7 @@ bool setExternal(const Field &field, std::string_view bytes,
                  Registers &registers, FILE *standardInput) {
   const std::uint64_t word = field.kind == Field::Kind::StandardInput
                                  ? 0
-                                 : wordAt(field.pointer, registers);
+                                 : load(field.place, registers);
   switch (field.kind) {
   case Field::Kind::File: {
     Node *file = findPlace(AT_FDCWD, pointerAt<char>(word)).node;
@@ -112,8 +164,12 @@ bool setExternal(const Field &field, std::string_view bytes,
 std::optional<Address> setArgument(const Field &field, const FieldValue &value,
                                    Registers &registers,
                                    Address standardInput) {
-  if (field.isInMemory())
-    return setBytes(field, value, registers);
+  if (field.kind == Field::Kind::Number) {
+    store(field.place, value.raw, registers);
+    return 0;
+  }
+  if (!field.isExternal())
+    return setBlock(field, value, registers);
   if (!setExternal(field, value.bytes, registers,
                    pointerAt<FILE>(standardInput)))
     return std::nullopt;

@@ -9,8 +9,8 @@
 namespace invivo::sandbox {
 
 /// `standardInput` is the guest's FILE for it, and `value` outlives the
-/// execution. Returns the new block of a buffer or string, 0 for other kinds,
-/// or nothing if there is no room.
+/// execution. Returns the field's new block, 0 if it needs none, or nothing if
+/// there is no room.
 std::optional<Address> setArgument(const Field &field, const FieldValue &value,
                                    Registers &registers, Address standardInput);
 

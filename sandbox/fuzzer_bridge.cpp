@@ -1,6 +1,7 @@
 #include "sandbox/fuzzer_bridge.h"
 
 #include "sandbox/checks/fake_stack.h"
+#include "typesys/mutator.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -9,6 +10,8 @@
 extern "C" {
 int LLVMFuzzerRunDriver(int *count, char ***arguments,
                         int (*callback)(const std::uint8_t *, std::size_t));
+std::size_t LLVMFuzzerMutate(std::uint8_t *data, std::size_t size,
+                             std::size_t room);
 void __sanitizer_cov_8bit_counters_init(std::uint8_t *begin, std::uint8_t *end);
 void __sanitizer_cov_pcs_init(const std::uintptr_t *begin,
                               const std::uintptr_t *end);
@@ -36,6 +39,7 @@ constexpr unsigned fakeStackPeriod = 64;
 std::uint8_t isTracing = 0;
 const std::function<bool(std::string_view)> *currentTest = nullptr;
 const FuzzerOptions *currentOptions = nullptr;
+Mutator *currentMutator = nullptr;
 
 int onInput(const std::uint8_t *data, std::size_t size) {
   static std::uint64_t executions = 0;
@@ -112,6 +116,13 @@ const std::array hooks = {
 } // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
+                                               std::size_t size,
+                                               std::size_t room,
+                                               unsigned seed) {
+  return currentMutator->mutate({data, room}, size, seed);
+}
+
 extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
   return *mode == 'w' && isInCorpus(path) ? openCorpusFile(path)
                                           : __real_fopen(path, mode);
@@ -133,6 +144,8 @@ void runFuzzer(const FuzzerOptions &options, const LinkedCode &code,
   registerCounters(code);
   currentTest = &testInput;
   currentOptions = &options;
+  static Mutator mutator(options.layout, options.captured, LLVMFuzzerMutate);
+  currentMutator = &mutator;
   // Its own handlers and watchdogs would run on the guest's thread pointer.
   std::vector<std::string> arguments = {
       "invivo",
@@ -140,6 +153,7 @@ void runFuzzer(const FuzzerOptions &options, const LinkedCode &code,
       "-rss_limit_mb=0",
       "-detect_leaks=0",
       "-reload=0",
+      "-len_control=0",
       "-print_funcs=0",
       fmt::format("-seed={}", options.seed),
       fmt::format("-max_len={}", options.maxLength),

@@ -4,6 +4,7 @@
 #include "capture/image/files.h"
 #include "jit/linked_code.h"
 #include "sandbox/checks/hooks.h"
+#include "typesys/layout.h"
 
 #include <functional>
 #include <optional>
@@ -11,6 +12,9 @@
 namespace invivo::sandbox {
 
 struct FuzzerOptions {
+  Layout layout;
+  /// The bytes of its fields in the captured call.
+  std::vector<std::string> captured;
   /// Only read. New inputs are meant for the first.
   std::vector<std::string> corpusFolders;
   /// In those. They get every check; of later ones, only a share gets the slow

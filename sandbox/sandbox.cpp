@@ -15,6 +15,7 @@
 #include "sandbox/native_patches.h"
 
 #include <asm/hwcap2.h>
+#include <gsl/util>
 #include <sys/auxv.h>
 
 extern "C" void registerFrame(void *table) asm("__register_frame");
@@ -217,6 +218,8 @@ const Execution &Sandbox::run(const Layout &layout,
   restore();
   registers = snapshot.registers;
   fieldAddresses.clear();
+  const bool goesOn = continuation.goesOn;
+  const auto keepUntil = gsl::finally([&] { continuation.goesOn = goesOn; });
   for (std::size_t i = 0; i < layout.size(); ++i) {
     const auto placed =
         setArgument(layout[i], values[i], registers, standardInput);
@@ -225,6 +228,7 @@ const Execution &Sandbox::run(const Layout &layout,
       return execution;
     }
     fieldAddresses.push_back(*placed);
+    continuation.goesOn &= !values[i].endsAtReturn(layout[i]);
   }
   poison(forbidden, Poison::ByHand);
   runGuest(registers, code.entry);

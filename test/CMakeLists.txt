@@ -4,7 +4,8 @@ include(Catch)
 invivo_room(test tools)
 
 file(GLOB test_sources CONFIGURE_DEPENDS unit/*.cpp commands/*.cpp)
-add_executable(invivo-tests support/workspace.cpp ${test_sources})
+add_executable(invivo-tests
+  support/generated_library.cpp support/workspace.cpp ${test_sources})
 target_link_libraries(invivo-tests PRIVATE test_headers invivo_api
   nlohmann_json::nlohmann_json rapidcheck)
 if(Catch2_VERSION VERSION_LESS 3)

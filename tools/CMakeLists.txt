@@ -9,7 +9,7 @@ add_library(invivo_protocol STATIC worker/protocol.cpp)
 target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image)
 
 add_executable(invivo-worker
-  worker/fuzz.cpp worker/library_scope.cpp worker/main.cpp worker/replay.cpp
+  worker/fuzz.cpp worker/main.cpp worker/probe.cpp worker/replay.cpp
   worker/report.cpp worker/self_check.cpp worker/session.cpp
   worker/stack_reader.cpp worker/start_up.cpp worker/survey.cpp
   worker/verdict.cpp)
@@ -25,11 +25,14 @@ install(TARGETS invivo-worker DESTINATION ${INVIVO_HELPER_DIR})
 
 add_library(invivo_api STATIC
   libinvivo/campaign.cpp libinvivo/dictionary.cpp libinvivo/inspect.cpp
-  libinvivo/json.cpp libinvivo/output_folder.cpp libinvivo/replay.cpp
-  libinvivo/targets.cpp libinvivo/until.cpp libinvivo/worker_process.cpp)
+  libinvivo/json.cpp libinvivo/output_folder.cpp libinvivo/plan_file.cpp
+  libinvivo/point_plans.cpp libinvivo/points.cpp libinvivo/replay.cpp libinvivo/targets.cpp
+  libinvivo/text_file.cpp libinvivo/until.cpp libinvivo/worker_process.cpp
+  libinvivo/config/afllive_file.cpp libinvivo/config/config_file.cpp
+  libinvivo/config/points_text.cpp)
 target_link_libraries(invivo_api
   PUBLIC invivo_protocol invivo_collector invivo_installation
-  PRIVATE invivo_typesys_bitcode llvm_library nlohmann_json::nlohmann_json)
+  PRIVATE llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
 function(invivo_command name)
   add_executable(${name} ${ARGN})
@@ -47,7 +50,8 @@ foreach(name invivo-cc invivo-c++)
   add_dependencies(${name} invivo_pass)
 endforeach()
 
-add_library(invivo_console STATIC commands/console.cpp)
+add_library(invivo_console STATIC
+  commands/capturing.cpp commands/console.cpp commands/fuzzing.cpp)
 target_link_libraries(invivo_console PUBLIC invivo_api CLI11::CLI11)
 
 invivo_command(invivo-capture commands/capture.cpp)

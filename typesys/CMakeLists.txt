@@ -2,12 +2,19 @@ target_compile_definitions(typesys_headers INTERFACE
   INVIVO_VERSION="${PROJECT_VERSION}")
 
 add_library(invivo_typesys STATIC
-  support/text.cpp constraints.cpp inference.cpp layout.cpp)
+  captured_call.cpp captured_fields.cpp layout.cpp layout_text.cpp mutator.cpp
+  place.cpp support/text.cpp)
 target_link_libraries(invivo_typesys
   PUBLIC typesys_headers Microsoft.GSL::GSL fmt::fmt tl::expected)
 
 # Apart, so that what only decodes inputs needs no LLVM.
-add_library(invivo_typesys_bitcode STATIC
-  bitcode_signature.cpp parameter_uses.cpp)
-target_link_libraries(invivo_typesys_bitcode
-  PUBLIC invivo_typesys PRIVATE llvm_library)
+add_library(invivo_inference STATIC
+  operand.cpp types.cpp bitcode/debug_types.cpp bitcode/fixed_size.cpp
+  bitcode/parameters.cpp bitcode/program.cpp bitcode/uses.cpp
+  constraints/afllive.cpp constraints/network.cpp constraints/planner.cpp
+  constraints/quantities.cpp constraints/resolution.cpp
+  constraints/selection.cpp constraints/shapes.cpp constraints/syntax.cpp
+  inference/candidates.cpp inference/inference.cpp inference/pairs.cpp
+  inference/probes.cpp inference/proposals.cpp inference/ranking.cpp
+  support/suggestions.cpp support/words.cpp)
+target_link_libraries(invivo_inference PUBLIC invivo_typesys PRIVATE llvm_library)

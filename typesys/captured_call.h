@@ -1,8 +1,7 @@
 // One real call, as inference sees it.
 #pragma once
 
-#include "typesys/signature.h"
-#include "typesys/support/address.h"
+#include "typesys/place.h"
 
 #include <optional>
 #include <string>
@@ -23,7 +22,10 @@ public:
 
   /// The 64 bits at `location`; those above a narrower type are garbage.
   virtual std::uint64_t word(Location location) const = 0;
+  /// Where the stack arguments start.
+  virtual Address stackArguments() const = 0;
   virtual Extent extentOf(Address address) const = 0;
+  virtual bool isWritable(Address address) const = 0;
   /// `range` lies within an extent.
   virtual std::string read(AddressRange range) const = 0;
 
@@ -37,14 +39,21 @@ public:
   virtual std::optional<std::string> readStream(Address stream) const = 0;
   virtual std::optional<std::string> readStandardInput() const = 0;
 
-  /// The parameter's value, extended to 64 bits as its type requires.
-  std::uint64_t valueOf(const Parameter &parameter) const {
-    const unsigned unused =
-        parameter.isPointer() || parameter.bits == 0 ? 0 : 64 - parameter.bits;
-    const std::uint64_t top = word(parameter.location) << unused;
-    return parameter.isSigned ? static_cast<std::int64_t>(top) >> unused
-                              : top >> unused;
-  }
+  /// Whether that many bytes are readable, and in one object.
+  bool holds(Address start, Wide size) const;
+  /// Nothing for a register, or where the pointers do not lead there.
+  std::optional<Address> addressOf(const Place &place) const;
+  std::optional<Wide> valueAt(const Place &place) const;
+  /// Whether an execution can be given another value there.
+  bool canChange(const Place &place) const;
+  /// Without its terminator; nothing if it has none.
+  std::optional<std::string> readString(Address start,
+                                        std::size_t elementSize = 1) const;
 };
+
+using Calls = std::vector<const CapturedCall *>;
+
+/// The offset of the first element that is zero, or npos.
+std::size_t findTerminator(std::string_view bytes, std::size_t elementSize);
 
 } // namespace invivo

@@ -1,66 +1,140 @@
 #include "typesys/layout.h"
 
+#include "typesys/captured_call.h"
 #include "typesys/support/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <optional>
+#include <cstring>
 
 namespace invivo {
 namespace {
 
-/// Takes the next field's bytes from `rest`; the last field takes all.
-std::optional<std::string_view> takeField(std::optional<std::string_view> &rest,
-                                          bool isLast) {
-  if (!rest)
-    return std::nullopt;
-  const std::string_view all = *rest;
-  const std::size_t end =
-      isLast ? std::string_view::npos : all.find(fieldSeparator);
-  if (end == std::string_view::npos)
-    rest.reset();
-  else
-    rest = all.substr(end + fieldSeparator.size());
-  return all.substr(0, end);
+/// The quantity that the bytes ask for.
+Wide quantityOf(const Field &field, std::string_view bytes) {
+  if (!field.hasContent())
+    return field.format().numberOf(decodeNumber(field, bytes));
+  if (field.kind == Field::Kind::String)
+    bytes = bytes.substr(0, findTerminator(bytes, field.elementSize));
+  return bytes.size() / field.elementSize;
 }
 
-std::string describeKind(const Field &field) {
-  switch (field.kind) {
-  case Field::Kind::Buffer:
-    return fmt::format("len({}) == {}", field.name, field.lengthName);
-  case Field::Kind::String:
-    return fmt::format("string({})", field.name);
-  case Field::Kind::File:
-    return fmt::format("file({})", field.name);
-  case Field::Kind::Stream:
-  case Field::Kind::Descriptor:
-    return fmt::format("stream({})", field.name);
-  case Field::Kind::StandardInput:
-    break;
+/// The field's domain, given the quantities of the fields before it.
+Domain narrowed(const Field &field, const std::vector<FieldValue> &values) {
+  Domain domain = field.domain;
+  for (const Relation &relation : field.relations) {
+    const Wide bound = values[relation.other].quantity + relation.slack;
+    if (relation.kind == Relation::Kind::AtMost)
+      domain.most = std::min(domain.most, bound);
+    else if (relation.kind == Relation::Kind::AtLeast)
+      domain.least = std::max(domain.least, bound);
+    else
+      domain.excluded.push_back(bound);
   }
-  return "stream(0)";
+  return domain;
+}
+
+/// Returns false where earlier fields have left one with nothing that it may
+/// be, which only `!=`, choices and flags can cause.
+bool clampQuantities(const Layout &layout, std::vector<FieldValue> &values) {
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    const Field &field = layout[i];
+    FieldValue &value = values[i];
+    const std::uint64_t mask = field.domain.changingBits;
+    if (~mask != 0)
+      value.quantity = field.format().numberOf(
+          (value.quantity & mask) | (value.capturedQuantity & ~mask));
+    const auto clamped = field.relations.empty()
+                             ? field.domain.clamp(value.quantity)
+                             : narrowed(field, values).clamp(value.quantity);
+    if (!clamped || (~mask != 0 && *clamped != value.quantity))
+      return false;
+    value.quantity = *clamped;
+  }
+  return true;
 }
 
 } // namespace
 
-std::string FieldValue::toString() const {
-  std::string result(bytes);
-  result.resize(size, filler);
+bool Domain::allows(Wide value) const {
+  return least <= value && value <= most &&
+         std::ranges::count(excluded, value) == 0 &&
+         (choices.empty() || std::ranges::count(choices, value) > 0);
+}
+
+std::optional<Wide> Domain::clamp(Wide wanted) const {
+  if (allows(wanted))
+    return wanted;
+  for (std::size_t i = 0; i < choices.size(); ++i)
+    if (const Wide choice =
+            choices[(static_cast<std::uint64_t>(wanted) + i) % choices.size()];
+        allows(choice))
+      return choice;
+  const Wide nearest = std::max(least, std::min(wanted, most));
+  for (std::size_t step = 0; step <= excluded.size(); ++step)
+    for (const Wide value : {nearest - step, nearest + step})
+      if (allows(value))
+        return value;
+  return std::nullopt;
+}
+
+void FieldValue::copyTo(const Field &field, char *target) const {
+  std::fill(target + bytes.copy(target, size(field)), target + size(field),
+            filler);
+  for (const ElementRule &rule : field.elementRules) {
+    const Place &place = rule.place;
+    char *at = target + place.offsets.front();
+    if (const Wide given = place.load(at); !rule.domain.allows(given))
+      place.store(at, place.format.rawOf(rule.domain.clamp(given).value_or(0)));
+  }
+}
+
+std::string FieldValue::toString(const Field &field) const {
+  if (!field.hasContent())
+    return formatNumber(field.format(), quantity) + '\n';
+  std::string result(size(field), '\0');
+  copyTo(field, result.data());
   return result;
 }
 
 void decodeInput(const Layout &layout, std::string_view input,
                  const std::vector<std::string> &captured,
                  std::vector<FieldValue> &values) {
-  values.clear();
-  std::optional<std::string_view> rest = input;
+  values.resize(layout.size());
+  for (std::size_t i = 0; i < layout.size(); ++i)
+    values[i].bytes = captured[i];
+  splitInput(layout.size(), input, captured,
+             [&](std::size_t i, auto bytes) { values[i].bytes = bytes; });
   for (std::size_t i = 0; i < layout.size(); ++i) {
     const Field &field = layout[i];
-    std::string_view bytes =
-        takeField(rest, i + 1 == layout.size()).value_or(captured[i]);
-    if (field.kind == Field::Kind::String)
-      bytes = bytes.substr(0, bytes.find('\0'));
-    bytes = bytes.substr(0, field.maxSize);
-    values.push_back({bytes, std::max(bytes.size(), field.minSize)});
+    FieldValue &value = values[i];
+    value.quantity = quantityOf(field, value.bytes);
+    value.capturedQuantity = field.hasContent()
+                                 ? captured[i].size() / field.elementSize
+                                 : quantityOf(field, captured[i]);
+    if (field.hasContent())
+      value.bytes = value.bytes.substr(0, value.size(field));
+  }
+  // The captured quantities are known to go together.
+  if (!clampQuantities(layout, values)) {
+    for (FieldValue &value : values)
+      value.quantity = value.capturedQuantity;
+    clampQuantities(layout, values);
+  }
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    const Field &field = layout[i];
+    FieldValue &value = values[i];
+    if (field.hasContent()) {
+      value.bytes = value.bytes.substr(0, value.size(field));
+      continue;
+    }
+    // Minus zero has the quantity of zero, and has to come through.
+    const std::uint64_t given = decodeNumber(field, value.bytes);
+    value.raw = field.format().isFloat &&
+                        field.format().numberOf(given) == value.quantity
+                    ? given
+                    : field.format().rawOf(value.quantity);
   }
 }
 
@@ -68,9 +142,23 @@ std::string encodeInput(const std::vector<std::string> &fields) {
   return joined(fields, fieldSeparator);
 }
 
+std::string encodeNumber(const Field &field, std::uint64_t raw) {
+  return {reinterpret_cast<const char *>(&raw), field.format().bytes()};
+}
+
+std::uint64_t decodeNumber(const Field &field, std::string_view bytes) {
+  std::uint64_t raw = 0;
+  bytes.copy(reinterpret_cast<char *>(&raw), field.format().bytes());
+  return raw;
+}
+
 bool sameEncoding(const Layout &first, const Layout &second) {
-  return (first.size() == 1 && second.size() == 1) ||
-         std::ranges::equal(first, second, {}, &Field::name, &Field::name);
+  const bool areSingle = first.size() == 1 && second.size() == 1;
+  return std::ranges::equal(
+      first, second, [&](const Field &one, const Field &other) {
+        return one.hasContent() == other.hasContent() &&
+               (one.name == other.name || (areSingle && one.hasContent()));
+      });
 }
 
 std::string reencodeInput(std::string_view input, const Layout &from,
@@ -79,29 +167,26 @@ std::string reencodeInput(std::string_view input, const Layout &from,
   if (sameEncoding(from, to))
     return std::string(input);
   std::vector<std::string> fields = captured;
-  std::optional<std::string_view> rest = input;
-  for (const Field &field : from) {
-    const auto bytes = takeField(rest, &field == &from.back());
-    const auto target = std::ranges::find(to, field.name, &Field::name);
-    if (bytes && target != to.end())
-      fields[target - to.begin()] = *bytes;
-  }
+  splitInput(from.size(), input, {}, [&](std::size_t i, auto bytes) {
+    const auto target = std::ranges::find(to, from[i].name, &Field::name);
+    if (target == to.end())
+      return;
+    // A buffer that has become an output keeps its size.
+    if (target->hasContent() == from[i].hasContent())
+      fields[target - to.begin()] = bytes;
+    else if (target->kind == Field::Kind::Output)
+      fields[target - to.begin()] =
+          encodeNumber(*target, bytes.size() / target->elementSize);
+  });
   return encodeInput(fields);
 }
 
-std::vector<std::string> describeConstraints(const Layout &layout) {
-  std::vector<std::string> constraints;
-  for (const Field &field : layout) {
-    constraints.push_back(describeKind(field));
-    if (field.minSize > 0)
-      constraints.push_back(
-          fmt::format("len({}) >= {}", field.name, field.minSize));
-    // What any int can hold is not worth a line.
-    if (field.maxSize < std::numeric_limits<std::int32_t>::max())
-      constraints.push_back(
-          fmt::format("len({}) <= {}", field.name, field.maxSize));
-  }
-  return constraints;
+std::string formatNumber(NumberFormat format, Wide number) {
+  if (!format.isFloat)
+    return fmt::format("{}", number);
+  const double real = format.toReal(number);
+  return format.bits == 32 ? fmt::format("{}", static_cast<float>(real))
+                           : fmt::format("{}", real);
 }
 
 } // namespace invivo

@@ -54,6 +54,9 @@ struct Plan {
   Layout layout;
   Limits limits;
   Until until;
+  /// Nobody has vouched that it may be called with any data: it was discovered
+  /// inside the library, where its callers may have checked that.
+  bool isInner = false;
 };
 
 } // namespace invivo

@@ -2,68 +2,57 @@
 // convention puts them, and what the function's code does with them.
 #pragma once
 
-#include "typesys/support/result.h"
+#include "typesys/types.h"
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <deque>
+#include <memory>
 
 namespace invivo {
 
-struct Location {
-  enum class Kind : std::uint8_t { Unknown, Register, Stack };
-  Kind kind = Kind::Unknown;
-  /// Which integer argument register, or bytes above the return address.
-  std::uint32_t index = 0;
+/// What a function and its callees do with a parameter. Each is true only where
+/// the code shows it.
+struct Uses {
+  bool isRead = false;
+  bool isWritten = false;
+  /// Stored, or passed to code that cannot be followed.
+  bool escapes = false;
+  /// These name the C library's function that it reaches, as a string, as the
+  /// path of a file, as a format, and as the destination of a copy.
+  std::string asString;
+  std::string asPath;
+  std::string asFormat;
+  std::string asDestination;
+  /// If not 0, no access goes beyond this many bytes, whatever they hold.
+  std::uint64_t fixedBytes = 0;
+  /// The positions of the integers and pointers that limit its accesses.
+  std::vector<std::size_t> boundedBy;
+  /// For an integer: the bits that constant masks test, and whether it has no
+  /// other use.
+  std::uint64_t testedBits = 0;
+  bool isOnlyTested = false;
 
-  bool operator==(const Location &) const = default;
-};
-
-enum class ParameterKind : std::uint8_t {
-  NotModelled,
-  Integer,
-  /// bool, enum or character: an integer that is never a length.
-  Choice,
-  CharPointer,
-  BytePointer,
-  VoidPointer,
-  OtherPointer,
+  bool isOnlyWritten() const { return isWritten && !isRead && !escapes; }
 };
 
 struct Parameter {
   /// "$N" where the source gives none.
   std::string name;
-  std::string typeName;
-  ParameterKind kind = ParameterKind::NotModelled;
+  const Type *type = nullptr;
+  /// Unknown where it is not modelled. A struct in registers can have two.
   Location location;
-  unsigned bits = 0;
-  bool isSigned = false;
-  bool isSizeType = false;
-  bool pointsToConst = false;
-
-  /// The positions of the integers that limit accesses through this pointer.
-  std::vector<std::size_t> boundedBy;
-  bool isFormat = false;
-  /// Filled by strcpy or the like, so its capacity matters, not its content.
-  bool isDestination = false;
-
-  bool isPointer() const { return kind >= ParameterKind::CharPointer; }
-  bool isStream() const {
-    return typeName == "FILE *" || typeName == "_IO_FILE *";
-  }
-  bool mayPointToBytes() const {
-    return isPointer() && kind != ParameterKind::OtherPointer;
-  }
+  Location secondHalf;
+  /// The location holds its address, as for a class with a destructor.
+  bool isIndirect = false;
+  Uses uses;
 };
 
 struct Signature {
+  /// With `this`, but without the address of a returned struct.
   std::vector<Parameter> parameters;
+  const Type *result = nullptr;
   bool isVariadic = false;
+  /// Keeps the types alive.
+  std::shared_ptr<const std::deque<Type>> types;
 };
-
-/// Reads the function's signature from unoptimised bitcode with debug info.
-Result<Signature> readSignature(std::string_view bitcode,
-                                const std::string &linkageName);
 
 } // namespace invivo

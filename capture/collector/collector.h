@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/image/files.h"
+#include "typesys/config.h"
 
 #include <functional>
 #include <vector>
@@ -10,12 +11,16 @@ namespace invivo {
 
 struct CaptureOptions {
   std::vector<std::string> command;
+  /// With neither, points are discovered. With both, `points` chooses.
   std::vector<std::string> points;
+  Config config;
   unsigned callsPerPoint = 3;
   /// On the content of all saved files together.
   std::uint64_t fileMegabytes = 256;
   Path image;
   Path runtimeLibrary;
+  /// Sends the host's standard output to our standard error.
+  bool divertsOutput = false;
   /// Polled while the host runs: a signal to pass on to it, or 0.
   std::function<int()> pendingSignal;
 };

@@ -171,6 +171,14 @@ void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
 std::optional<FileStatus> FileRecorder::noteUse(int processId, const Path &path,
                                                 Use use) {
   const std::lock_guard lock(mutex);
+  if (use == Use::Keep) {
+    constexpr std::size_t mostRecent = 16;
+    std::vector<Path> &files = recentByProcess[processId].files;
+    std::erase(files, path);
+    files.push_back(path);
+    if (files.size() > mostRecent)
+      files.erase(files.begin());
+  }
   return record(treesByProcess[processId], processId, path, use);
 }
 
@@ -183,6 +191,10 @@ void FileRecorder::noteDestroyed(int processId, const FileStatus &file) {
 void FileRecorder::noteRead(int processId, const FileStatus &pipe,
                             std::string_view bytes) {
   const std::lock_guard lock(mutex);
+  std::string &piped = recentByProcess[processId].piped;
+  if (piped.size() > megabyte)
+    piped.erase(0, piped.size() - megabyte / 2);
+  piped += bytes;
   const std::array<std::uint64_t, 3> key = {
       static_cast<std::uint64_t>(processId), pipe.device, pipe.inode};
   for (FileTree *tree : treesByProcess[processId]) {
@@ -215,11 +227,18 @@ void FileRecorder::noteEnd(int processId, std::optional<int> status) {
   for (FileTree *tree : treesByProcess[processId])
     tree->saved.hostStatus = status.value_or(-1);
   treesByProcess.erase(processId);
+  recentByProcess.erase(processId);
 }
 
-void FileRecorder::noteGap(const std::string &when) {
+void FileRecorder::noteGap(int processId, const std::string &when) {
   const std::lock_guard lock(mutex);
-  gaps.insert(when);
+  if (!treesByProcess[processId].empty())
+    gaps.insert(when);
+}
+
+RecentInput FileRecorder::recentInput(int processId) {
+  const std::lock_guard lock(mutex);
+  return recentByProcess[processId];
 }
 
 void FileRecorder::saveFeed(Feed &feed) {

@@ -15,6 +15,12 @@ namespace invivo {
 /// the network, unless one is standard input.
 bool isFedFromOutside(const FileStatus &status, int descriptor);
 
+/// What a process has lately had from outside, the newest last.
+struct RecentInput {
+  std::vector<Path> files;
+  std::string piped;
+};
+
 class FileRecorder {
 public:
   using Use = WatchedCall::Use;
@@ -35,7 +41,9 @@ public:
   /// Its later calls are not seen.
   void noteEnd(int processId, std::optional<int> status);
   /// To follow "files that the host used".
-  void noteGap(const std::string &when);
+  void noteGap(int processId, const std::string &when);
+
+  RecentInput recentInput(int processId);
 
   /// Returns warnings.
   std::vector<std::string> finish(int hostStatus, ImageWriter &writer);
@@ -64,6 +72,7 @@ private:
   std::mutex mutex;
   std::list<FileTree> allTrees;
   std::map<int, Trees> treesByProcess;
+  std::map<int, RecentInput> recentByProcess;
   /// By process, device and inode.
   std::map<std::array<std::uint64_t, 3>, Feed> feeds;
   std::uint64_t fedBytes = 0;

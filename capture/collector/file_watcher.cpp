@@ -165,8 +165,8 @@ bool Tracer::onSystemCall(int thread) {
   if (call.number == SYS_execve || call.number == SYS_execveat)
     return false;
   if (++calls > FileWatcher::mostCalls) {
-    recorder.noteGap(
-        fmt::format("after its first {} system calls", FileWatcher::mostCalls));
+    recorder.noteGap(process, fmt::format("after its first {} system calls",
+                                          FileWatcher::mostCalls));
     return false;
   }
   notePaths(thread, call);
@@ -250,7 +250,8 @@ void FileWatcher::watch(int processId) {
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
     Tracer tracer(watch.processId, recorder, watch.calls);
     if (!tracer.attach())
-      recorder.noteGap("after a snapshot, as it could not be traced; capture "
+      recorder.noteGap(watch.processId,
+                       "after a snapshot, as it could not be traced; capture "
                        "with no debugger, where ptrace is allowed");
     attached.set_value();
     recorder.noteEnd(watch.processId, tracer.follow());

@@ -1,5 +1,6 @@
-// Traces a process from its first snapshot on, and tells the recorder of the
-// paths that it uses and of what it reads from pipes.
+// Traces a process from its first snapshot on, or from its start where points
+// are discovered, and tells the recorder of the paths that it uses and of what
+// it reads from pipes.
 //
 // By ptrace, not seccomp notification. A signal interrupts the wait for a
 // notification's answer, so calls such as stat fail with EINTR, and a filter
@@ -23,7 +24,7 @@ public:
   explicit FileWatcher(FileRecorder &recorder) : recorder(recorder) {}
   ~FileWatcher() { stop(); }
 
-  /// For each snapshot, while its process waits.
+  /// While the process waits.
   void watch(int processId);
 
   /// Lets go of the processes that are still running.

@@ -1,9 +1,8 @@
 #include "capture/collector/function_names.h"
 
-#include "typesys/support/text.h"
+#include "typesys/support/suggestions.h"
 
 #include <fmt/core.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
@@ -44,6 +43,11 @@ std::string qualifiedName(const std::string &linkageName) {
   return scope.empty() ? base : scope + "::" + base;
 }
 
+std::string baseName(const std::string &linkageName) {
+  const std::string name = qualifiedName(linkageName);
+  return name.substr(name.rfind(':') + 1);
+}
+
 std::string describeFrame(const StackFrame &frame) {
   std::string text = frame.function.empty() ? "??" : demangled(frame.function);
   if (!frame.file.empty())
@@ -61,30 +65,40 @@ bool namesFunction(const std::string &typed, const std::string &linkageName) {
                         typed);
 }
 
+std::vector<const PointConfig *> entriesFor(const Config &config,
+                                            const std::string &linkageName) {
+  std::vector<const PointConfig *> entries;
+  for (const PointConfig &entry : config)
+    if (namesFunction(entry.function, linkageName))
+      entries.push_back(&entry);
+  return entries;
+}
+
+Config choosePoints(const Config &config,
+                    const std::vector<std::string> &names) {
+  if (names.empty())
+    return config;
+  Config chosen;
+  for (const std::string &name : names) {
+    const std::size_t before = chosen.size();
+    for (const PointConfig &entry : config)
+      if (endsWithScoped(qualifiedName(name), entry.function) ||
+          endsWithScoped(entry.function.substr(0, entry.function.find('(')),
+                         name) ||
+          namesFunction(entry.function, name))
+        chosen.push_back(entry);
+    if (chosen.size() == before)
+      chosen.push_back({name});
+  }
+  return chosen;
+}
+
 std::string suggestNames(const std::string &typed,
                          const std::set<std::string> &linkageNames) {
-  constexpr std::size_t mostSuggestions = 4;
-  const unsigned farthest = std::max<unsigned>(2, typed.size() / 3);
-  std::set<std::pair<unsigned, std::string>> near;
-  for (const std::string &linkageName : linkageNames) {
-    const std::string name = qualifiedName(linkageName);
-    const llvm::StringRef whole = name;
-    const llvm::StringRef base =
-        whole.contains("::") ? whole.rsplit("::").second : whole;
-    unsigned distance =
-        std::min(whole.edit_distance_insensitive(typed, true, farthest),
-                 base.edit_distance_insensitive(typed, true, farthest));
-    if (distance > farthest && typed.size() > 3 &&
-        whole.contains_insensitive(typed))
-      distance = farthest;
-    if (distance <= farthest)
-      near.emplace(distance, name);
-  }
   std::vector<std::string> names;
-  for (const auto &[distance, name] : near)
-    if (names.size() < mostSuggestions)
-      names.push_back("'" + name + "'");
-  return names.empty() ? "" : "did you mean " + joined(names, " or ") + "?";
+  std::ranges::transform(linkageNames, std::back_inserter(names),
+                         qualifiedName);
+  return suggest(typed, names);
 }
 
 } // namespace invivo

@@ -1,10 +1,8 @@
 #include "capture/collector/snapshot_reader.h"
 
+#include "capture/collector/known_code.h"
 #include "capture/collector/process_state.h"
 #include "capture/collector/row_finder.h"
-#include "capture/image/compression.h"
-#include "capture/pass/manifest.h"
-#include "capture/runtime/protocol.h"
 
 #include <link.h>
 
@@ -21,27 +19,6 @@ Result<Address> invoke(const Connection &connection, Address function) {
   return connection.receive<Address>();
 }
 
-Result<> readHeap(const Connection &connection, Snapshot &snapshot,
-                  std::vector<AddressRange> &poisoned) {
-  using Kind = protocol::HeapEntry::Kind;
-  INVIVO_TRY(
-      connection.send(protocol::Request{protocol::Request::Kind::WalkHeap, 0}));
-  for (;;) {
-    const auto [kind, block] =
-        INVIVO_TRY(connection.receive<protocol::HeapEntry>());
-    if (kind == Kind::End)
-      break;
-    if (kind == Kind::Block)
-      snapshot.heapBlocks.push_back(block);
-    else
-      (kind == Kind::Region ? snapshot.heapRegions : poisoned)
-          .push_back({block.address, block.address + block.size});
-  }
-  std::ranges::sort(snapshot.heapRegions, {}, &AddressRange::begin);
-  std::ranges::sort(snapshot.heapBlocks, {}, &HeapBlock::address);
-  return {};
-}
-
 auto moduleHolding(const Snapshot &snapshot, Address address) {
   return std::ranges::find_if(snapshot.modules,
                               [&](const LoadedModule &module) {
@@ -51,11 +28,7 @@ auto moduleHolding(const Snapshot &snapshot, Address address) {
 
 } // namespace
 
-struct SnapshotReader::Host {
-  const Connection &connection;
-  ProcessMemory memory;
-  protocol::CallState state;
-  Snapshot snapshot;
+struct SnapshotReader::Host : WaitingProcess {
   Surroundings surroundings;
   /// Stored as source files, so not again as pages.
   std::vector<AddressRange> bitcode;
@@ -63,14 +36,6 @@ struct SnapshotReader::Host {
   /// By module base.
   std::map<Address, RowsByFile> rowGroups;
 };
-
-Result<Manifest> parseManifest(std::string_view compressed) {
-  auto manifest = decompress(compressed).and_then(fromBytes<Manifest>);
-  if (!manifest)
-    return fail("a table from invivo-cc is damaged ({}); rebuild the program",
-                manifest.error().message);
-  return manifest;
-}
 
 const ElfFile &SnapshotReader::elfFileOf(const Mapping &mapping,
                                          const ProcessMemory &memory) {
@@ -216,28 +181,13 @@ void SnapshotReader::addLiveLines(Host &host) {
   });
 }
 
-Result<> SnapshotReader::read(const Connection &connection) {
-  ProcessState process = readProcessState(connection.peerProcess());
-  INVIVO_TRY(connection.send(std::uint32_t{1}));
-  ProcessMemory memory(INVIVO_TRY(connection.receiveDescriptors()));
-  const auto state = INVIVO_TRY(connection.receive<protocol::CallState>());
-  Host host{connection, std::move(memory), state};
-  describeSystem(connection.peerProcess(), host.surroundings);
-
-  process.signals = state.signals;
-  process.processId = state.processId;
-  process.threadId = state.threadId;
-  process.stackLimit = state.stackLimit;
-  process.errnoAddress = state.errnoAddress;
-  std::erase_if(process.descriptors, [&](const Descriptor &descriptor) {
-    return descriptor.number == state.collectorDescriptor;
-  });
+Result<> SnapshotReader::read(WaitingProcess process,
+                              const Sighting &sighting) {
+  Host host{std::move(process)};
+  const Connection &connection = host.connection;
+  const protocol::CallState &state = host.state;
   Snapshot &snapshot = host.snapshot;
-  snapshot.registers = state.registers;
-  snapshot.runtimeInterface = currentRuntimeInterface;
-  snapshot.process = std::move(process);
-  snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
-
+  describeSystem(connection.peerProcess(), host.surroundings);
   INVIVO_TRY(addModules(host));
   for (Address table = state.firstTable; table != 0;
        table = host.memory.read<FileTable>(table).next)
@@ -249,14 +199,14 @@ Result<> SnapshotReader::read(const Connection &connection) {
   addLiveLines(host);
 
   // Only now: finding thread-locals may have allocated them.
-  INVIVO_TRY(readHeap(connection, snapshot, host.surroundings.poisoned));
+  INVIVO_TRY(host.readHeap(0, snapshot, host.surroundings.poisoned));
   addHeapCalls(snapshot);
   snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
   INVIVO_TRY(host.memory.savePages(snapshot.mappings, host.bitcode, writer));
   // A process that died meanwhile would have read as zeros.
   if (host.memory.read<FileTable>(state.pointTable).version == 0)
     return fail("the host was killed while it was being saved; run it again");
-  writer.addSnapshot(snapshot);
+  writer.addSnapshot(snapshot, sighting);
   recorder.addSnapshot(connection.peerProcess(), snapshot,
                        std::move(host.surroundings));
   watcher.watch(connection.peerProcess());

@@ -1,16 +1,12 @@
 // Turns a forked, waiting host into a Snapshot in an image.
 #pragma once
 
-#include "capture/collector/connection.h"
 #include "capture/collector/elf_file.h"
 #include "capture/collector/file_watcher.h"
-#include "capture/collector/process_memory.h"
+#include "capture/collector/live_call.h"
 #include "capture/pass/file_table.h"
 
 namespace invivo {
-
-struct Manifest;
-Result<Manifest> parseManifest(std::string_view compressed);
 
 class SnapshotReader {
 public:
@@ -18,8 +14,7 @@ public:
                  FileWatcher &watcher)
       : writer(writer), recorder(recorder), watcher(watcher) {}
 
-  /// Accepts the call that the runtime has just offered.
-  Result<> read(const Connection &connection);
+  Result<> read(WaitingProcess process, const Sighting &sighting);
 
 private:
   struct Host;

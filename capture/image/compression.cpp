@@ -30,6 +30,18 @@ Result<std::string> decompress(std::string_view compressed) {
   return result;
 }
 
+std::vector<std::string_view> findCompressedParts(std::string_view bytes) {
+  constexpr std::string_view mark = "\x28\xb5\x2f\xfd";
+  std::vector<std::string_view> frames;
+  for (std::size_t at = bytes.find(mark); at != std::string_view::npos;
+       at = bytes.find(mark, at + 1))
+    if (const std::size_t size =
+            ZSTD_findFrameCompressedSize(&bytes[at], bytes.size() - at);
+        !ZSTD_isError(size))
+      frames.push_back(bytes.substr(at, size));
+  return frames;
+}
+
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace invivo {
 
@@ -13,6 +14,9 @@ inline constexpr std::uint64_t maxUncompressedSize = 8ULL << 30;
 
 std::string compress(std::string_view bytes);
 Result<std::string> decompress(std::string_view compressed);
+
+/// The whole zstd frames that lie anywhere in `bytes`.
+std::vector<std::string_view> findCompressedParts(std::string_view bytes);
 
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed = 0);
 

@@ -55,6 +55,10 @@ std::string ContainerWriter::finish() && {
   return std::move(bytes);
 }
 
+bool startsAsContainer(std::string_view bytes) {
+  return bytes.starts_with(magic);
+}
+
 Result<Container> parseContainer(std::string_view bytes) {
   if (bytes.empty())
     return fail("is empty; make an image with invivo-capture");

@@ -19,6 +19,7 @@ enum class SectionType : std::uint32_t {
   Snapshot = 5,
   FileContent = 6,
   Surroundings = 7,
+  Sighting = 8,
 };
 
 inline constexpr std::uint32_t containerVersion = 1;
@@ -50,6 +51,8 @@ struct Container {
   /// Covers the whole file.
   std::uint64_t checksum = 0;
 };
+
+bool startsAsContainer(std::string_view bytes);
 
 /// An error reads as the end of a sentence whose subject is the file.
 Result<Container> parseContainer(std::string_view bytes);

@@ -70,7 +70,7 @@ Result<> Image::load(std::string_view bytes) {
   const Container container = INVIVO_TRY(parseContainer(bytes));
   id = fmt::format("{:016x}", container.checksum);
   for (const Section &section : container.sections) {
-    if (section.version != 1 || section.type > SectionType::Surroundings) {
+    if (section.version != 1 || section.type > SectionType::Sighting) {
       if (section.isOptional)
         continue;
       return tooNew(fmt::format("section of type {}, version {}",
@@ -105,12 +105,16 @@ Result<> Image::load(std::string_view bytes) {
     case SectionType::Surroundings:
       INVIVO_TRY(unpack(section, surroundings.emplace_back()));
       break;
+    case SectionType::Sighting:
+      INVIVO_TRY(unpack(section, sightings.emplace_back()));
+      break;
     case SectionType::End:
       break;
     }
   }
   if (snapshots.empty())
     return malformed("it holds no snapshot");
+  sightings.resize(snapshots.size());
   for (std::size_t i = surroundings.size(); i < snapshots.size(); ++i)
     surroundings.push_back(bareSurroundings(snapshots[i].process));
   for (const Snapshot &snapshot : snapshots) {

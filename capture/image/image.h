@@ -22,6 +22,8 @@ public:
   std::vector<SourceFile> sourceFiles;
   std::vector<SymbolTable> symbolTables;
   std::vector<Snapshot> snapshots;
+  /// One for each snapshot.
+  std::vector<Sighting> sightings;
 
   /// `snapshot` is one of `snapshots`.
   const Surroundings &surroundingsOf(const Snapshot &snapshot) const {

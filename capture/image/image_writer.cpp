@@ -43,8 +43,12 @@ std::uint32_t ImageWriter::addSymbolTable(const SymbolTable &table) {
   return appendOnce(SectionType::SymbolTable, toBytes(table), symbolTables);
 }
 
-void ImageWriter::addSnapshot(const Snapshot &snapshot) {
+void ImageWriter::addSnapshot(const Snapshot &snapshot,
+                              const Sighting &sighting) {
   append(SectionType::Snapshot, toBytes(snapshot));
+  container.append({.type = SectionType::Sighting,
+                    .isOptional = true,
+                    .payload = compress(toBytes(sighting))});
 }
 
 void ImageWriter::addFileContent(std::string_view content) {

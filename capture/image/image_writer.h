@@ -17,7 +17,7 @@ public:
   std::uint64_t addPage(std::string_view page);
   std::uint32_t addSourceFile(const SourceFile &file);
   std::uint32_t addSymbolTable(const SymbolTable &table);
-  void addSnapshot(const Snapshot &snapshot);
+  void addSnapshot(const Snapshot &snapshot, const Sighting &sighting);
   /// Numbered in the order in which they are added.
   void addFileContent(std::string_view content);
   /// One for each snapshot, in their order.

@@ -51,6 +51,7 @@ INVIVO_FIELDS(Surroundings, v.nodes, v.workingFolder, v.descriptors,
               v.fileModeMask, v.parentId, v.processGroup, v.session, v.threads,
               v.processors, v.processorNanoseconds, v.systemNames,
               v.resourceLimits, v.hostStatus, v.poisoned, v.lines, v.lineFiles)
+INVIVO_FIELDS(Sighting, v.role, v.origin)
 INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
 INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
 

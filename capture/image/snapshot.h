@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/image/machine_state.h"
+#include "typesys/inference/ranking.h"
 
 #include <algorithm>
 #include <map>
@@ -195,6 +196,13 @@ struct Snapshot {
                ? &*found
                : nullptr;
   }
+};
+
+/// Why a call was captured.
+struct Sighting {
+  Role role = Role::Named;
+  /// As Merits::origin.
+  std::string origin;
 };
 
 /// What the captured code may rely on in a processor.

@@ -11,22 +11,29 @@
 
 namespace invivo {
 
-std::uint64_t SnapshotCall::word(Location location) const {
-  switch (location.kind) {
-  case Location::Kind::Register:
-    return snapshot.registers.arguments.at(location.index);
-  case Location::Kind::Stack:
-    return image.readWord(
-        snapshot, stackArgumentAddress(snapshot.registers.rsp, location));
-  case Location::Kind::Unknown:
-    break;
-  }
-  return 0;
+std::uint64_t StoppedCall::word(Location location) const {
+  if (location.kind == Location::Kind::Unknown)
+    return 0;
+  if (location.kind != Location::Kind::Stack)
+    return *registerAt(snapshot.registers, location);
+  const Address at = stackArguments() + location.index;
+  return Place().load(read({at, at + sizeof(Address)}).data());
 }
 
-Extent SnapshotCall::extentOf(Address address) const {
-  if (const HeapBlock *block = snapshot.liveBlockAt(address))
-    return {{block->address, block->address + block->size}, true};
+bool StoppedCall::isWritable(Address address) const {
+  const Mapping *mapping = snapshot.mappingAt(address);
+  return mapping && (mapping->protection & PROT_WRITE);
+}
+
+Extent heapExtentOf(const Snapshot &snapshot, Address address) {
+  const HeapBlock *block = snapshot.liveBlockAt(address);
+  return block ? Extent{{block->address, block->address + block->size}, true}
+               : Extent();
+}
+
+Extent StoppedCall::extentOf(Address address) const {
+  if (const Extent block = heapExtentOf(snapshot, address); block.isObject)
+    return block;
   for (const AddressRange &region : snapshot.heapRegions)
     if (region.contains(address))
       return {};
@@ -70,7 +77,7 @@ std::optional<std::string> SnapshotCall::readDescriptor(int number) const {
   return image.contentOf(node).erase(0, descriptor->offset);
 }
 
-std::optional<std::string> SnapshotCall::readStream(Address stream) const {
+std::optional<std::string> StoppedCall::readStream(Address stream) const {
   if (extentOf(stream).range.end < stream + sizeof(FILE))
     return std::nullopt;
   const std::string bytes = read({stream, stream + sizeof(FILE)});

@@ -103,14 +103,15 @@ bool claimsSanitizer(CompilerInstance &compiler) {
 
 void requestAllDebugInfo(CodeGenOptions &options) {
   using llvm::codegenoptions::DebugInfoKind;
-  if (options.hasReducedDebugInfo())
-    return;
   const bool needsLines =
       options.getDebugInfo() != DebugInfoKind::NoDebugInfo ||
       !options.CoverageNotesFile.empty() || !options.CoverageDataFile.empty();
-  frontendNotes().requested = needsLines ? FrontendNotes::DebugInfo::Lines
-                                         : FrontendNotes::DebugInfo::None;
-  options.setDebugInfo(DebugInfoKind::DebugInfoConstructor);
+  if (!options.hasReducedDebugInfo())
+    frontendNotes().requested = needsLines ? FrontendNotes::DebugInfo::Lines
+                                           : FrontendNotes::DebugInfo::None;
+  // With less, a class is only described in the file that constructs it.
+  options.setDebugInfo(
+      std::max(options.getDebugInfo(), DebugInfoKind::FullDebugInfo));
 }
 
 void adjustOptions(CodeGenOptions &options) {

@@ -79,6 +79,7 @@ void registerFile(FileTable *table) {
       .kind = protocol::Greeting::Kind::Register,
       .tableVersion = table->version,
       .manifestSize = isKnown ? table->manifestSize : 0,
+      .bitcodeSize = isKnown ? table->bitcodeSize : 0,
       .hostHasOwnAllocator = isHostAllocator() ? 0U : 1U};
   if (isKnown) {
     const StateGuard guard;
@@ -86,9 +87,13 @@ void registerFile(FileTable *table) {
     firstTable = addressOf(table);
   }
   const Channel channel;
+  std::uint32_t wantsBitcode = 0;
   std::uint32_t count = 0;
   if (channel.send(greeting) && isKnown &&
       channel.sendBytes(pointerAt(table->manifest), table->manifestSize) &&
+      channel.receive(wantsBitcode) &&
+      (wantsBitcode == 0 ||
+       channel.sendBytes(pointerAt(table->bitcode), table->bitcodeSize)) &&
       channel.receive(count) && count > 0)
     arm(*table, channel, count);
 }

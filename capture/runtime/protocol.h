@@ -4,9 +4,10 @@
 // Every exchange is a connection of its own, so the host never sees a
 // descriptor of ours. It opens with a Greeting.
 //
-// Register: the manifest follows. The answer is a count, then that many Arming.
+// Register: the manifest follows. The collector says whether it wants the
+// bitcode, gets it if so, and then sends a count and that many Arming.
 //
-// Call: the answer is 0 if the point has all its snapshots. Otherwise the
+// Call: the answer is 0 if no more calls of the point are wanted. Otherwise the
 // runtime forks. The child sends three descriptors (its /proc mem, maps and
 // pagemap) and a CallState, and serves Requests until the connection closes.
 #pragma once
@@ -27,6 +28,7 @@ struct Greeting {
   /// For Register.
   std::uint64_t tableVersion;
   std::uint64_t manifestSize;
+  std::uint64_t bitcodeSize;
   std::uint64_t hostHasOwnAllocator;
 };
 
@@ -58,13 +60,14 @@ struct CallState {
 
 struct Request {
   enum class Kind : std::uint64_t {
-    /// Calls `Address function()` and sends the result.
+    /// Calls `Address address()` and sends the result.
     Invoke,
-    /// Sends HeapEntries, the last of them End.
+    /// Sends HeapEntries, the last of them End. With an address, only those
+    /// that hold it or end at it.
     WalkHeap,
   };
   Kind kind;
-  Address function;
+  Address address;
 };
 
 struct HeapEntry {

@@ -35,9 +35,13 @@ _Unwind_Reason_Code recordFrame(_Unwind_Context *context, void *argument) {
   return _URC_NO_REASON;
 }
 
+/// In the child, whose system calls are not traced.
+void recordActions(SignalState &signals) {
+  for (std::size_t i = 0; i < signals.actions.size(); ++i)
+    rawSyscall(SYS_rt_sigaction, i + 1, 0, &signals.actions[i], 8);
+}
+
 void recordProcess(CallState &state) {
-  for (std::size_t i = 0; i < state.signals.actions.size(); ++i)
-    rawSyscall(SYS_rt_sigaction, i + 1, 0, &state.signals.actions[i], 8);
   stack_t alternate{};
   rawSyscall(SYS_sigaltstack, 0, &alternate);
   state.signals.alternateStack = {addressOf(alternate.ss_sp),
@@ -56,11 +60,15 @@ void recordProcess(CallState &state) {
 
 struct HeapSender {
   const Channel &channel;
+  Address wanted = 0;
   std::array<HeapEntry, 32> entries{};
   std::size_t count = 0;
 
   static void add(const HeapEntry &entry, void *context) {
     auto &self = *static_cast<HeapSender *>(context);
+    if (self.wanted != 0 && entry.kind != HeapEntry::Kind::End &&
+        self.wanted - entry.block.address > entry.block.size)
+      return;
     self.entries[self.count++] = entry;
     if (self.count < self.entries.size() && entry.kind != HeapEntry::Kind::End)
       return;
@@ -86,7 +94,7 @@ struct HeapSender {
   if (channel.sendDescriptors(descriptors) && channel.send(state))
     while (channel.receive(request)) {
       if (request.kind == protocol::Request::Kind::WalkHeap) {
-        HeapSender sender{channel};
+        HeapSender sender{channel, request.address};
         walkPoison(HeapSender::add, &sender);
         walkHeap(HeapSender::add, &sender);
         continue;
@@ -94,7 +102,7 @@ struct HeapSender {
       // It may wait for a lock of a thread that the fork left behind.
       constexpr unsigned patienceSeconds = 10;
       rawSyscall(SYS_alarm, patienceSeconds);
-      const Address result = pointerAt<Address()>(request.function)();
+      const Address result = pointerAt<Address()>(request.address)();
       rawSyscall(SYS_alarm, 0);
       errno = hostErrno;
       channel.send(result);
@@ -138,6 +146,7 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
     const long child = rawSyscall(SYS_clone, 0, 0, 0, 0, 0);
     stateLock.unlock();
     if (child == 0) {
+      recordActions(state.signals);
       letAlarmKill();
       serveCollector(channel, state, hostErrno);
     }

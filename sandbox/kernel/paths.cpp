@@ -10,7 +10,7 @@ namespace invivo::sandbox {
 namespace {
 
 /// 0, or why the name cannot be added or removed.
-long checkChangeable(const Place &place) {
+long checkChangeable(const PathPlace &place) {
   if (place.error != 0)
     return place.error;
   if (!place.folder)
@@ -20,11 +20,11 @@ long checkChangeable(const Place &place) {
   return mayAccess(*place.folder, W_OK) ? 0 : -EACCES;
 }
 
-long checkFree(const Place &place) {
+long checkFree(const PathPlace &place) {
   return place.node ? -EEXIST : checkChangeable(place);
 }
 
-Node &create(const Place &place, std::uint32_t type, long permissions) {
+Node &create(const PathPlace &place, std::uint32_t type, long permissions) {
   Node &node = makeNode(type | (permissions & 07777 & ~process->fileModeMask));
   node.status.device = place.folder->status.device;
   setEntry(*place.folder, keep(place.name), &node);
@@ -50,7 +50,7 @@ long checkOpenable(const Node &node, int flags) {
 long openAt(const Call &call) {
   const int flags = call.integer(2);
   const bool isExclusive = (flags & O_CREAT) && (flags & O_EXCL);
-  const Place place =
+  const PathPlace place =
       findPlace(call.integer(0), call.path(1),
                 isExclusive || (flags & O_NOFOLLOW) ? AT_SYMLINK_NOFOLLOW : 0);
   Node *node = place.node;
@@ -78,7 +78,7 @@ long openAt(const Call &call) {
 }
 
 long makeFolderAt(const Call &call) {
-  const Place place =
+  const PathPlace place =
       findPlace(call.integer(0), call.path(1), AT_SYMLINK_NOFOLLOW);
   if (const long error = checkFree(place))
     return error;
@@ -92,7 +92,7 @@ long makeFolderAt(const Call &call) {
 }
 
 long makeSymbolicLinkAt(const Call &call) {
-  const Place place =
+  const PathPlace place =
       findPlace(call.integer(1), call.path(2), AT_SYMLINK_NOFOLLOW);
   if (const long error = *call.path(0) == 0 ? -ENOENT : checkFree(place))
     return error;
@@ -104,11 +104,11 @@ long makeSymbolicLinkAt(const Call &call) {
 }
 
 long linkAt(const Call &call) {
-  const Place from =
+  const PathPlace from =
       findPlace(call.integer(0), call.path(1),
                 (call[4] & AT_EMPTY_PATH) |
                     (call[4] & AT_SYMLINK_FOLLOW ? 0 : AT_SYMLINK_NOFOLLOW));
-  const Place to =
+  const PathPlace to =
       findPlace(call.integer(2), call.path(3), AT_SYMLINK_NOFOLLOW);
   if (const long error = from.node ? checkFree(to) : from.missing())
     return error;
@@ -133,7 +133,7 @@ long unlinkNode(Node &node, bool expectsFolder) {
 }
 
 long unlinkAt(const Call &call) {
-  const Place place =
+  const PathPlace place =
       findPlace(call.integer(0), call.path(1), AT_SYMLINK_NOFOLLOW);
   if (const long error = place.node ? checkChangeable(place) : place.missing())
     return error;
@@ -150,9 +150,9 @@ bool isWithin(const Node *inner, const Node *outer) {
 }
 
 long renameAt(const Call &call) {
-  const Place from =
+  const PathPlace from =
       findPlace(call.integer(0), call.path(1), AT_SYMLINK_NOFOLLOW);
-  const Place to =
+  const PathPlace to =
       findPlace(call.integer(2), call.path(3), AT_SYMLINK_NOFOLLOW);
   const bool exchanges = call[4] & RENAME_EXCHANGE;
   for (const long error :
@@ -176,7 +176,7 @@ long renameAt(const Call &call) {
   return 0;
 }
 
-long enter(const Place &place) {
+long enter(const PathPlace &place) {
   if (!place.node)
     return place.missing();
   if (!place.node->is(S_IFDIR))
@@ -186,7 +186,7 @@ long enter(const Place &place) {
 }
 
 long truncatePath(const Call &call) {
-  const Place place = findPlace(AT_FDCWD, call.path(0));
+  const PathPlace place = findPlace(AT_FDCWD, call.path(0));
   if (!place.node)
     return place.missing();
   return mayAccess(*place.node, W_OK) ? truncateNode(*place.node, call[1])

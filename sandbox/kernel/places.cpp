@@ -24,9 +24,9 @@ int descriptorNamed(std::string_view path) {
   return -1;
 }
 
-Place follow(Node &start, std::string_view path, bool followsLast,
-             unsigned &linksLeft) {
-  Place place{.node = path.starts_with('/') ? fileSystem->root : &start};
+PathPlace follow(Node &start, std::string_view path, bool followsLast,
+                 unsigned &linksLeft) {
+  PathPlace place{.node = path.starts_with('/') ? fileSystem->root : &start};
   const bool wantsFolder = path.ends_with('/');
   while (!path.empty()) {
     const std::string_view name = path.substr(0, path.find('/'));
@@ -56,13 +56,14 @@ Place follow(Node &start, std::string_view path, bool followsLast,
       return {-ELOOP};
     place = follow(folder, place.node->content, true, --linksLeft);
   }
-  return wantsFolder && place.node && !place.node->is(S_IFDIR) ? Place{-ENOTDIR}
-                                                               : place;
+  return wantsFolder && place.node && !place.node->is(S_IFDIR)
+             ? PathPlace{-ENOTDIR}
+             : place;
 }
 
 } // namespace
 
-Place findPlace(int folder, const char *given, long flags) {
+PathPlace findPlace(int folder, const char *given, long flags) {
   const std::string_view path = !given && (flags & AT_EMPTY_PATH) ? "" : given;
   if (path.size() >= PATH_MAX)
     return {-ENAMETOOLONG};
@@ -71,7 +72,8 @@ Place findPlace(int folder, const char *given, long flags) {
   const bool followsLast = !(flags & AT_SYMLINK_NOFOLLOW);
   if (const int number = descriptorNamed(path); number >= 0 && followsLast) {
     OpenFile *file = fileOf(number);
-    return file ? Place{.node = file->node, .openFile = file} : Place{-ENOENT};
+    return file ? PathPlace{.node = file->node, .openFile = file}
+                : PathPlace{-ENOENT};
   }
   Node *start = fileSystem->workingFolder;
   if (folder != AT_FDCWD && !path.starts_with('/')) {

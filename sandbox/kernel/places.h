@@ -5,7 +5,7 @@
 
 namespace invivo::sandbox {
 
-struct Place {
+struct PathPlace {
   /// -errno if the way to the last name is broken.
   long error = 0;
   /// Null for a path that ends in no name of its own, such as "..".
@@ -24,7 +24,7 @@ struct Place {
 };
 
 /// `flags` may have AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH.
-Place findPlace(int folder, const char *path, long flags = 0);
+PathPlace findPlace(int folder, const char *path, long flags = 0);
 
 /// Writes a folder's absolute path at the end of `room`, and returns that part.
 /// Empty if it is deleted or does not fit.

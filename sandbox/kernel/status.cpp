@@ -20,7 +20,7 @@ std::uint64_t blocksOf(const FileStatus &status) {
 }
 
 long statAt(const Call &call) {
-  const Place place = findPlace(call.integer(0), call.path(1), call[3]);
+  const PathPlace place = findPlace(call.integer(0), call.path(1), call[3]);
   if (!place.node)
     return place.missing();
   const FileStatus &from = place.node->status;
@@ -41,7 +41,7 @@ long statAt(const Call &call) {
 }
 
 long extendedStatAt(const Call &call) {
-  const Place place = findPlace(call.integer(0), call.path(1), call[2]);
+  const PathPlace place = findPlace(call.integer(0), call.path(1), call[2]);
   if (!place.node)
     return place.missing();
   const FileStatus &from = place.node->status;
@@ -65,7 +65,7 @@ long extendedStatAt(const Call &call) {
 }
 
 /// Every file system looks like a roomy ext4.
-long describeFileSystem(const Place &place, long address) {
+long describeFileSystem(const PathPlace &place, long address) {
   if (!place.node)
     return place.missing();
   struct statfs to{};
@@ -79,14 +79,14 @@ long describeFileSystem(const Place &place, long address) {
 }
 
 long accessAt(const Call &call) {
-  const Place place = findPlace(call.integer(0), call.path(1), call[3]);
+  const PathPlace place = findPlace(call.integer(0), call.path(1), call[3]);
   if (!place.node)
     return place.missing();
   return mayAccess(*place.node, call.integer(2)) ? 0 : -EACCES;
 }
 
 long readLinkAt(const Call &call) {
-  const Place place =
+  const PathPlace place =
       findPlace(call.integer(0), call.path(1), noFollow | AT_EMPTY_PATH);
   if (!place.node)
     return place.missing();
@@ -141,7 +141,7 @@ long listEntries(const Call &call) {
   return static_cast<long>(used);
 }
 
-long changeMode(const Place &place, long mode) {
+long changeMode(const PathPlace &place, long mode) {
   if (!place.node)
     return place.missing();
   FileStatus &status = place.node->status;
@@ -152,8 +152,9 @@ long changeMode(const Place &place, long mode) {
 }
 
 long changeTimesAt(const Call &call) {
-  const Place place = findPlace(call.integer(0), call.path(1),
-                                call[3] | (call[1] == 0 ? AT_EMPTY_PATH : 0));
+  const PathPlace place =
+      findPlace(call.integer(0), call.path(1),
+                call[3] | (call[1] == 0 ? AT_EMPTY_PATH : 0));
   if (!place.node)
     return place.missing();
   const auto *times = call.pointer<timespec>(2);
@@ -167,8 +168,8 @@ long changeTimesAt(const Call &call) {
   return 0;
 }
 
-Place placeOfDescriptor(const Call &call) {
-  return call.integer(0) < 0 ? Place{-EBADF}
+PathPlace placeOfDescriptor(const Call &call) {
+  return call.integer(0) < 0 ? PathPlace{-EBADF}
                              : findPlace(call.integer(0), "", AT_EMPTY_PATH);
 }
 

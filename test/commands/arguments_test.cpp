@@ -55,18 +55,22 @@ TEST_CASE("a string and a buffer are fuzzed together") {
 
 TEST_CASE("an input and an output pair with the sizes after them in order") {
   const Workspace space("arguments");
-  checkOverread(space, "sizes_last.c", {"len(source) == packedSize"});
+  checkOverread(space, "sizes_last.c",
+                {"len(source) == packedSize", "output(target)",
+                 "len(target) == maxSize", "len(target) <= 4096"});
 }
 
 TEST_CASE("a size that is named after the output is not the input's") {
   const Workspace space("arguments");
-  checkOverread(space, "output_size_first.c", {"string(key)"});
+  checkOverread(space, "output_size_first.c",
+                {"string(key)", "output(out)", "len(out) == outSize",
+                 "len(out) <= 4096"});
 }
 
 TEST_CASE("a wrong pairing by order alone is not a finding") {
   const Workspace space("arguments");
   captureParse(space, "-DoutSize=size output_size_first.c");
-  CHECK_THAT(space.expect(2, "invivo-jit-fuzz image.ivi --runs 100 -o out").err,
+  CHECK_THAT(space.expect(0, "invivo-jit-fuzz image.ivi --runs 100 -o out").err,
              contains("guess may be wrong"));
 }
 

@@ -65,6 +65,7 @@ build_bzip2() {
 build_libxml2() {
   cmake -S . -B build -G Ninja -DLIBXML2_WITH_{PYTHON,TESTS,HTTP,FTP}=OFF
   cmake --build build --target xmllint
+  echo ls >commands
 }
 build_libpng1.6() {
   cmake -S . -B build -G Ninja -DPNG_STATIC=OFF
@@ -118,7 +119,7 @@ build() {
   }
 }
 
-# describe_host NAME: sets the folder to run in, the point, and the library's own
+# describe_host NAME[:USE]: sets the folder to run in, the point, and the library's own
 # program with its arguments. `piped` names a file to pipe into it, and `varying`
 # is a sed script for what differs in its output between any two real runs.
 # shellcheck disable=SC2034 # For the scripts that source this.
@@ -135,6 +136,13 @@ describe_host() {
     within=expat point=XML_Parse host=(xmlwf/xmlwf -d . doc/xmlwf.xml)
     ;;
   libxml2) point=xmlReadMemory host=(build/xmllint --nonet --memory example/gjobs.xml) ;;
+  libxml2:pattern)
+    point=xmlPatterncompile
+    host=(build/xmllint --stream --pattern //doc doc/examples/test1.xml)
+    ;;
+  libxml2:shell)
+    point=xmlShell host=(build/xmllint --shell doc/examples/test1.xml) piped=commands
+    ;;
   libpng1.6)
     point=png_image_begin_read_from_memory
     host=(build/pngstest --tmpfile t- contrib/pngsuite/ftbbn3p08.png)
@@ -158,9 +166,14 @@ describe_host() {
   esac
 }
 
-# capture FOLDER IMAGE CALLS: runs the host that was last described.
-capture() {
+# with_host FOLDER COMMAND...: gives the command the host that was last described.
+with_host() {
   # shellcheck disable=SC2002 # A pipe, not a file.
   (cd "$1/$within" && cat "$piped" | LD_LIBRARY_PATH=$PWD:$PWD/lib \
-    invivo-capture -o "$2" --calls "$3" --point "$point" -- "${host[@]}")
+    "${@:2}" -- "${host[@]}")
+}
+
+# capture FOLDER IMAGE CALLS: at its point.
+capture() {
+  with_host "$1" invivo-capture -o "$2" --calls "$3" --point "$point"
 }

@@ -18,7 +18,7 @@ Strings decode(const Layout &layout, const std::string &input,
   std::vector<FieldValue> values;
   decodeInput(layout, input, captured, values);
   Strings fields;
-  std::ranges::transform(values, std::back_inserter(fields),
+  std::ranges::transform(values, layout, std::back_inserter(fields),
                          &FieldValue::toString);
   return fields;
 }
@@ -52,12 +52,11 @@ TEST_CASE("any input gives a string within its bounds") {
   checkProperty([](const std::vector<char> &bytes, std::uint8_t least,
                    std::uint8_t more) {
     const Field field{.kind = Field::Kind::String,
-                      .minSize = least,
-                      .maxSize = std::uint64_t{least} + more};
+                      .domain = {least, least + more}};
     const std::string text =
         decode({field}, {bytes.begin(), bytes.end()}, {""}).front();
-    RC_ASSERT(text.size() >= field.minSize);
-    RC_ASSERT(text.size() <= field.maxSize);
+    RC_ASSERT(text.size() >= least);
+    RC_ASSERT(text.size() <= std::size_t{least} + more);
     RC_ASSERT(text.find('\0') == std::string::npos);
   });
 }

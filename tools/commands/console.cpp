@@ -1,6 +1,7 @@
 #include "tools/commands/console.h"
 
 #include "capture/image/files.h"
+#include "tools/libinvivo/config/config_file.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
@@ -90,10 +91,26 @@ void addUntilOptions(CLI::App &app, UntilOptions &options,
       ->check(numberFrom(1, Until::mostSteps));
 }
 
+void addPointOptions(CLI::App &app, std::vector<std::string> &points,
+                     Config &config, const std::string &helpOfPoint) {
+  app.add_option("--point", points, helpOfPoint)
+      ->type_name("FUNCTION")
+      ->allow_extra_args(false);
+  app.add_option_function<std::string>(
+         "--config",
+         [&](const std::string &path) {
+           auto read = readConfig(path);
+           if (!read)
+             throw std::runtime_error(read.error().message);
+           config = std::move(*read);
+         },
+         "Points and their constraints, in TOML or AFLive's JSON")
+      ->type_name("FILE");
+}
+
 void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints) {
   app.add_option("--constraint", constraints,
-                 "What to fuzz: file(ARG), stream(ARG), stream(0) or "
-                 "string(ARG); repeatable")
+                 "Such as 'len(data) == size' or 'file(path)'; repeatable")
       ->type_name("EXPR")
       ->allow_extra_args(false);
 }

@@ -31,6 +31,9 @@ CLI::Validator numberFrom(double least, double most);
 /// --until and --max-steps.
 void addUntilOptions(CLI::App &app, UntilOptions &options,
                      const std::string &byDefault);
+/// --point and --config. The file is read as the options are parsed.
+void addPointOptions(CLI::App &app, std::vector<std::string> &points,
+                     Config &config, const std::string &helpOfPoint);
 void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints);
 
 /// On standard error, after the command's name, and safe for a terminal.

@@ -1,7 +1,9 @@
-// invivo: the commands that look at an image or a finding.
+// invivo: the whole job in one step, and the commands that look at its files.
 #include "capture/collector/function_names.h"
-#include "tools/commands/console.h"
+#include "tools/commands/capturing.h"
+#include "tools/commands/fuzzing.h"
 #include "tools/libinvivo/json.h"
+#include "tools/libinvivo/output_folder.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
@@ -10,27 +12,48 @@
 namespace invivo {
 namespace {
 
+/// Of `invivo run`, where neither --time nor --runs is given.
+constexpr double usualSeconds = 60;
+
 struct Options : ReplayOptions {
-  bool isReplay = false;
+  std::string command;
   bool wantsJson = false;
+  CaptureOptions capture;
+  console::FuzzOptions fuzz;
 };
 
 void defineOptions(CLI::App &app, Options &options) {
-  app.description("Looks at images and findings. See also invivo-cc, "
-                  "invivo-capture and\ninvivo-jit-fuzz.");
-  app.footer("Example:\n  invivo inspect exif.ivi");
+  app.description("Fuzzes a library through a program that uses it. See also "
+                  "invivo-cc,\ninvivo-capture and invivo-jit-fuzz.");
+  app.footer("Example:\n  invivo run -- ./test-parse photo.jpg");
   app.require_subcommand(1);
-  const auto addCommand = [&](const char *name, const char *description,
-                              const char *footer) {
+  const auto addBareCommand = [&](const char *name, const char *description,
+                                  const char *footer) {
     CLI::App *command = app.add_subcommand(name, description)->footer(footer);
     command->set_version_flag("--version",
                               fmt::format("invivo {}", toolVersion));
-    command->add_option("image", options.image, "A file from invivo-capture")
+    return command->callback([&options, name] { options.command = name; });
+  };
+  const auto addCommand = [&](const char *name, const char *description,
+                              const char *footer,
+                              const char *file = "A file from invivo-capture") {
+    CLI::App *command = addBareCommand(name, description, footer);
+    command->add_option("image", options.image, file)
         ->type_name("")
         ->required();
     command->add_flag("--json", options.wantsJson, "Print the result as JSON");
     return command;
   };
+  CLI::App *run = addBareCommand(
+      "run", "Captures a program, fuzzes it and reports",
+      "With neither --time nor --runs, it fuzzes for 60 seconds. Exits with 0 "
+      "for no\nfinding, 1 for findings, and 2 if it could not do the job.\n\n"
+      "Example:\n  invivo run -- ./test-parse photo.jpg");
+  console::addFuzzOptions(*run, options.fuzz);
+  console::addCaptureOptions(*run, options.capture);
+  addCommand("points", "Ranks the points, and prints them as a configuration",
+             "Example:\n  invivo points exif.ivi > invivo.toml",
+             "An image, or a program or library built with invivo-cc");
   addCommand("inspect", "Shows what an image holds",
              "Example:\n  invivo inspect exif.ivi");
   CLI::App *replay = addCommand(
@@ -43,11 +66,8 @@ void defineOptions(CLI::App &app, Options &options) {
                    "With none, the first captured call runs unchanged, on to "
                    "the host's exit")
       ->type_name("");
-  replay
-      ->add_option("--point", options.points,
-                   "The point, for an input with no plan beside it")
-      ->type_name("FUNCTION")
-      ->allow_extra_args(false);
+  console::addPointOptions(*replay, options.points, options.config,
+                           "The point, for an input with no plan beside it");
   console::addUntilOptions(*replay, options.until,
                            "as stored; with no input, exit");
   console::addConstraintOption(*replay, options.constraints);
@@ -58,7 +78,6 @@ void defineOptions(CLI::App &app, Options &options) {
       ->type_name("SECONDS")
       ->check(
           console::numberFrom(Limits::shortestTimeout, Limits::longestTimeout));
-  replay->callback([&] { options.isReplay = true; });
 }
 
 std::string megabytes(std::uint64_t bytes) {
@@ -79,9 +98,12 @@ std::string describe(const ImageDescription &image) {
     line(fmt::format("Snapshot {}: {} {}:{}", i, snapshot.function,
                      snapshot.file, snapshot.line));
     for (const ArgumentDescription &argument : snapshot.arguments)
-      line(fmt::format("  {}{}{} = {}{}", argument.type,
+      line(fmt::format("  {}{}{} = {}{}{}", argument.type,
                        argument.type.ends_with('*') ? "" : " ", argument.name,
-                       argument.value, argument.isFuzzed ? "  (fuzzed)" : ""));
+                       argument.value, argument.isFuzzed ? "  (fuzzed)" : "",
+                       argument.notModelled.empty()
+                           ? ""
+                           : "  (not modelled: " + argument.notModelled + ")"));
     line(snapshot.obstacle.empty()
              ? "  Constraints: " + joined(snapshot.constraints)
              : "  Not fuzzed: " + snapshot.obstacle);
@@ -148,6 +170,8 @@ bool showWritings(const ReplayResult &result) {
                         : writeAll(STDERR_FILENO, verdict);
 }
 
+std::string describe(const Ranking &ranking) { return toToml(ranking); }
+
 template <class T> bool show(const Result<T> &result, const Options &options) {
   if (!result)
     console::say(result.error().message);
@@ -155,10 +179,38 @@ template <class T> bool show(const Result<T> &result, const Options &options) {
                                                     : describe(*result));
 }
 
+int captureAndFuzz(CaptureOptions capture, console::FuzzOptions fuzz) {
+  // Before the host runs, and before its image replaces one that is in use.
+  if (const auto checked = checkCampaign(fuzz).and_then(
+          [&] { return OutputFolder::open(fuzz.output); });
+      !checked) {
+    console::say(checked.error().message);
+    return console::CouldNotRun;
+  }
+  capture.image = fuzz.image = fuzz.output / "image.ivi";
+  capture.divertsOutput = fuzz.wantsJson;
+  const auto [hostStatus, wasTerminated] = console::captureHost(capture);
+  if (!hostStatus || wasTerminated)
+    return console::CouldNotRun;
+  if (*hostStatus != 0)
+    console::say(fmt::format("'{}' ended with status {}",
+                             capture.command.front(), *hostStatus));
+  // As a configuration, since a point that was not reached is no mistake.
+  fuzz.config = choosePoints(capture.config, capture.points);
+  if (!fuzz.seconds && !fuzz.runs)
+    fuzz.seconds = usualSeconds;
+  return console::fuzzImage(fuzz);
+}
+
 int run(Options &options) {
-  if (!options.isReplay)
-    return show(inspect(options.image), options) ? console::NoFinding
-                                                 : console::CouldNotRun;
+  if (options.command == "run")
+    return captureAndFuzz(options.capture, options.fuzz);
+  if (options.command != "replay")
+    return (options.command == "points"
+                ? show(rankPoints(options.image), options)
+                : show(inspect(options.image), options))
+               ? console::NoFinding
+               : console::CouldNotRun;
   options.isCancelled = console::wasInterrupted;
   const auto results = replay(options);
   const bool isHosts =

@@ -1,73 +1,10 @@
 // invivo-jit-fuzz: fuzzes the calls in an image.
-#include "tools/commands/console.h"
-#include "tools/libinvivo/campaign.h"
-#include "tools/libinvivo/json.h"
-#include "typesys/support/text.h"
-
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <chrono>
+#include "tools/commands/fuzzing.h"
 
 namespace invivo {
 namespace {
 
-struct Options : CampaignOptions {
-  bool wantsJson = false;
-};
-
-/// Rewritten in place on a terminal; a plain line now and then in a log.
-class ProgressLine {
-public:
-  void show(const Progress &progress) {
-    const auto now = std::chrono::steady_clock::now();
-    if (!isTerminal) {
-      if (now >= nextLogLine && (progress.phase != Progress::Phase::Fuzzing ||
-                                 progress.seconds > 0)) {
-        console::say(describe(progress));
-        nextLogLine = now + std::chrono::seconds(5);
-      }
-      return;
-    }
-    winsize size{};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    // A line that wraps cannot be rewritten.
-    const std::size_t width = size.ws_col > 0 ? size.ws_col - 1 : 79;
-    writeAll(STDERR_FILENO,
-             "\r" + printable(describe(progress)).substr(0, width) + "\033[K");
-  }
-
-  void clear() const {
-    if (isTerminal)
-      writeAll(STDERR_FILENO, "\r\033[K");
-  }
-
-private:
-  static std::string describe(const Progress &progress) {
-    switch (progress.phase) {
-    case Progress::Phase::Compiling:
-      return fmt::format("compiling {}/{} files for {}", progress.compiledFiles,
-                         progress.totalFiles, progress.point);
-    case Progress::Phase::MeasuringLines:
-      return "counting the lines reached from " + progress.point;
-    case Progress::Phase::Fuzzing:
-      break;
-    }
-    return fmt::format("{:.0f} s  {} runs  {:.0f}/s  {}  {}  {}",
-                       progress.seconds, progress.executions,
-                       static_cast<double>(progress.executions) /
-                           std::max(progress.seconds, 1e-3),
-                       counted(progress.edges, "edge"),
-                       counted(progress.findings, "finding"), progress.point);
-  }
-
-  bool isTerminal = isatty(STDERR_FILENO) != 0;
-  std::chrono::steady_clock::time_point nextLogLine =
-      std::chrono::steady_clock::now() + std::chrono::seconds(1);
-};
-
-void defineOptions(CLI::App &app, Options &options) {
-  using console::numberFrom;
+void defineOptions(CLI::App &app, console::FuzzOptions &options) {
   app.description(
       "Fuzzes the calls that invivo-capture saved in an image. With "
       "neither --time nor\n--runs, it goes on until Ctrl-C.");
@@ -77,130 +14,9 @@ void defineOptions(CLI::App &app, Options &options) {
   app.add_option("image", options.image, "A file from invivo-capture")
       ->type_name("")
       ->required();
-  options.output = "invivo-out";
-  app.add_option("-o,--output", options.output,
-                 "The folder for the results (default: invivo-out)")
-      ->type_name("DIR");
-  app.add_option("--time", options.seconds,
-                 "How long to fuzz, not counting compilation")
-      ->type_name("SECONDS")
-      ->check(numberFrom(0.001, 1e9));
-  app.add_option("--runs", options.runs, "How many executions to make")
-      ->type_name("N")
-      ->check(numberFrom(1, 1e18));
-  app.add_option("--seed", options.seed, "With --runs, makes the result repeat")
-      ->type_name("N")
-      ->check(numberFrom(0, UINT32_MAX));
-  app.add_option("--point", options.points, "Fuzz only this point; repeatable")
-      ->type_name("FUNCTION")
-      ->allow_extra_args(false);
-  app.add_option("--corpus", options.corpusFolders,
-                 "More inputs to start from; only read; repeatable")
-      ->type_name("DIR")
-      ->allow_extra_args(false);
-  app.add_option("--dict", options.dictionary, "A libFuzzer or AFL dictionary")
-      ->type_name("FILE");
-  app.add_option("--max-len", options.maxLength,
-                 "The longest input (default: the longest seed, or 4096)")
-      ->type_name("BYTES")
-      ->check(numberFrom(1, worker::maxInputSize));
-  app.add_option("--timeout", options.limits.timeoutSeconds,
-                 "Processor time for one execution (default: 5)")
-      ->type_name("SECONDS")
-      ->check(numberFrom(Limits::shortestTimeout, Limits::longestTimeout));
-  app.add_option("--memory", options.limits.memoryMegabytes,
-                 "What one execution may allocate (default: 2048)")
-      ->type_name("MB")
-      ->check(numberFrom(1, Limits::mostMemory));
-  app.add_option_function<std::string>(
-         "--out-of-memory",
-         [&](const std::string &word) {
-           options.limits.returnsNull = word == "null";
-         },
-         "What an allocation beyond that gives (default: finding)")
-      ->type_name("")
-      ->check(CLI::IsMember({"finding", "null"}));
-  console::addUntilOptions(app, options.until, "auto");
-  console::addConstraintOption(app, options.constraints);
-  app.add_flag("--json", options.wantsJson, "Print summary.json as the result");
-}
-
-/// One word to a shell, whatever it holds.
-std::string shellWord(const std::string &text) {
-  if (std::ranges::all_of(text, [](unsigned char letter) {
-        return std::isalnum(letter) || std::strchr("/._-+", letter);
-      }))
-    return text;
-  std::string word = "'";
-  for (const char letter : text)
-    word += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return word + "'";
-}
-
-std::string describe(const Summary &summary, const Options &options) {
-  std::string text;
-  const auto line = [&](const std::string &words) {
-    text += printable(words) + '\n';
-  };
-  line(fmt::format("{} in {:.1f} s", counted(summary.executions, "execution"),
-                   summary.seconds));
-  for (const PointSummary &point : summary.points)
-    line(fmt::format("  {} ({}): {} in the corpus", point.function,
-                     joined(point.constraints),
-                     counted(point.corpus, "input")));
-  line(fmt::format(
-      "Library lines: {} by the captured calls, {} by fuzzing, of {}",
-      summary.lines.captured, summary.lines.fuzzed, summary.lines.total));
-  for (const auto &[name, count] : summary.refusedCalls)
-    line(fmt::format("The system call '{}' was not carried out in {}", name,
-                     counted(count, "execution")));
-  if (summary.unfinished > 0)
-    line(counted(summary.unfinished, "execution") +
-         " needed a thread or a function that the snapshot lacks");
-  const auto list = [&](const std::vector<SavedFinding> &findings) {
-    for (const SavedFinding &finding : findings) {
-      line(fmt::format("  {} in {} at {}:{}{}{}", finding.kind,
-                       finding.function, finding.file, finding.line,
-                       finding.doubt.empty() ? "" : ": ", finding.doubt));
-      line(fmt::format("    invivo replay {} {}", shellWord(options.image),
-                       shellWord(options.output / finding.inputFile)));
-    }
-  };
-  if (!summary.doubtful.empty())
-    line(fmt::format("{} doubtful:", summary.doubtful.size()));
-  list(summary.doubtful);
-  line(summary.findings.empty()
-           ? "No findings"
-           : counted(summary.findings.size(), "finding") + ":");
-  list(summary.findings);
-  return text;
-}
-
-int run(const Options &options) {
-  ProgressLine progress;
-  const auto summary = runCampaign(
-      options, {.onProgress = [&](const Progress &now) { progress.show(now); },
-                .onFinding =
-                    [&](const SavedFinding &finding) {
-                      progress.clear();
-                      if (finding.doubt.empty())
-                        writeAll(STDERR_FILENO, finding.report + '\n');
-                    },
-                .onNote =
-                    [&](const std::string &note) {
-                      progress.clear();
-                      console::say(note);
-                    },
-                .isCancelled = console::wasInterrupted});
-  progress.clear();
-  if (!summary) {
-    console::say(summary.error().message);
-    return console::CouldNotRun;
-  }
-  if (!console::print(options.wantsJson ? toJson(*summary)
-                                        : describe(*summary, options)))
-    return console::CouldNotRun;
-  return summary->findings.empty() ? console::NoFinding : console::Findings;
+  console::addPointOptions(app, options.points, options.config,
+                           "Fuzz only this point; repeatable");
+  console::addFuzzOptions(app, options);
 }
 
 } // namespace
@@ -208,9 +24,9 @@ int run(const Options &options) {
 
 int main(int count, char **arguments) {
   using namespace invivo;
-  Options options;
+  console::FuzzOptions options;
   return console::runCommand(
       "invivo-jit-fuzz", count, arguments, console::CouldNotRun,
       [&](CLI::App &app) { defineOptions(app, options); },
-      [&] { return run(options); });
+      [&] { return console::fuzzImage(options); });
 }

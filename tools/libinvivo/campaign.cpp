@@ -8,6 +8,7 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <random>
 #include <span>
 
@@ -22,6 +23,8 @@ constexpr std::uint64_t smallestDefaultMaxLength = 4096;
 /// A turn, where there is no budget to share out.
 constexpr double endlessTurnSeconds = 30;
 constexpr double summaryPeriodSeconds = 2;
+/// Of those that were discovered. More would each get too little time.
+constexpr std::size_t mostRankedPoints = 8;
 
 struct Job {
   Target target;
@@ -30,9 +33,15 @@ struct Job {
   std::vector<std::string> corpusFolders;
   std::uint64_t maxLength = 0;
   bool isUsable = true;
-  bool knowsUntil = false;
+  /// Its share of the budget, against the others'.
+  double weight = 1;
   double shortShare = 0;
 };
+
+/// What an inner point reaches, an outer one mostly does too.
+double weightOf(std::size_t rank, const Plan &plan) {
+  return (plan.isInner ? 0.4 : 1) / static_cast<double>(rank + 2);
+}
 
 std::uint64_t largestInput(const std::vector<std::string> &folders) {
   std::uint64_t largest = 0;
@@ -80,11 +89,14 @@ public:
   Result<Summary> run() && {
     summary.seed = options.seed.value_or(std::random_device()());
     // Bad input is refused before anything is written.
-    for (const std::string &folder : options.corpusFolders)
-      INVIVO_TRY(checkCorpusFolder(folder));
+    INVIVO_TRY(checkCampaign(options));
     INVIVO_TRY(loadDictionary());
-    INVIVO_TRY(planJobs());
+    INVIVO_TRY(choosePoints());
     output = INVIVO_TRY(OutputFolder::open(options.output));
+    for (const Point &point : points)
+      INVIVO_TRY(output.checkPlanOfCorpus(point.plan()));
+    for (Point &point : points)
+      INVIVO_TRY(addJobs(point));
     INVIVO_TRY(prepareCorpora());
     INVIVO_TRY(fuzzAll());
     if (summary.executions == 0 && summary.findings.empty())
@@ -126,25 +138,116 @@ private:
     return writeFile(dictionary, formatDictionary(words));
   }
 
-  Result<> planJobs() {
-    for (const PointTargets &targets : INVIVO_TRY(findTargets(
-             image, options.points, options.limits, options.constraints))) {
-      const std::size_t point = summary.points.size();
-      for (const Target &target : targets) {
-        if (!target.obstacle.empty()) {
+  Result<> choosePoints() {
+    isRanked =
+        options.points.empty() && image.sightings.front().role != Role::Named;
+    points = INVIVO_TRY(
+        findPoints(image, {options.points, options.config, options.constraints,
+                           options.limits, isRanked}));
+    for (const Point &point : points) {
+      std::ranges::for_each(point.notes, [&](const auto &text) { note(text); });
+      for (const Target &target : point.targets)
+        if (!target.obstacle.empty())
           noteSkipped(target.plan, target.obstacle);
-          continue;
-        }
-        if (summary.points.size() == point)
-          summary.points.push_back(
-              {.function = target.plan.function,
-               .corpusFolder = OutputFolder::corpusOf(target.plan),
-               .constraints = describeConstraints(target.plan.layout)});
-        jobs.push_back({target, point});
-      }
     }
-    if (jobs.empty())
+    std::erase_if(points, [](const Point &one) { return !one.canBeFuzzed(); });
+    if (points.empty())
       return nothingExecuted();
+    if (!isRanked || !options.config.empty() ||
+        points.size() <= mostRankedPoints)
+      return {};
+    std::vector<std::string> names;
+    for (const Point &point : std::span(points).subspan(mostRankedPoints))
+      names.push_back(point.plan().function);
+    note(fmt::format("left out the points below the best {} ({}); choose them "
+                     "with --point",
+                     mostRankedPoints, joined(names)));
+    points.resize(mostRankedPoints);
+    return {};
+  }
+
+  WorkerObserver whileCompiling(const Plan &plan) const {
+    return {[&](worker::Status &status, std::uint64_t) -> Result<> {
+      showProgress(Progress::Phase::Compiling, plan, status, 0);
+      if (observer.isCancelled())
+        return fail("interrupted before anything was executed");
+      return {};
+    }};
+  }
+
+  /// Returns how much of the work goes to the call alone.
+  Result<double> settleUntil(const Point &point, Target &target) {
+    Plan &plan = target.plan;
+    UntilOptions until = options.until;
+    until.kind = until.kind ? until.kind : point.until;
+    const UntilChoice choice = INVIVO_TRY(chooseUntil(
+        until, requestFor(image, target, scratch), whileCompiling(plan)));
+    if (choice.finding && !knownFindings.contains(choice.finding->id)) {
+      Target wholeRun = target;
+      wholeRun.plan.until = {true, options.until.steps};
+      INVIVO_TRY(confirm(wholeRun, *choice.finding));
+    }
+    plan.until = choice.until;
+    if (!choice.reason.empty() &&
+        announcedUntils.emplace(&point, plan.until.goesOn).second)
+      observer.onNote(fmt::format("executions of '{}' {}: {}", plan.function,
+                                  describeUntil(plan.until), choice.reason));
+    return choice.shortShare;
+  }
+
+  /// A guess that one call refutes is wrong for all of the point's.
+  Result<> probeGuesses(Point &point, const Target &target) {
+    while (std::ranges::any_of(target.plan.layout, &Field::isGuess)) {
+      Request request = requestFor(image, target, scratch);
+      request.task = Request::Task::Probe;
+      const Reply reply =
+          INVIVO_TRY(runWorker(request, whileCompiling(target.plan)));
+      if (!reply.finding || point.withdrawn.contains(reply.refuted))
+        break;
+      note(fmt::format("'{}' of '{}' keeps the host's value: {}", reply.refuted,
+                       target.plan.function, reply.finding->doubt));
+      if (!knownFindings.contains(reply.finding->id))
+        INVIVO_TRY(confirm(target, *reply.finding));
+      // With the guess gone, the same fault would be a real one.
+      knownFindings.erase(reply.finding->id);
+      INVIVO_TRY(withdrawGuess(image, point, reply.refuted));
+      if (!target.obstacle.empty())
+        noteSkipped(target.plan, target.obstacle);
+    }
+    return {};
+  }
+
+  Result<> addJobs(Point &point) {
+    std::map<const Target *, double> shortShares;
+    for (Target &target : point.targets)
+      if (target.obstacle.empty()) {
+        shortShares[&target] = INVIVO_TRY(settleUntil(point, target));
+        INVIVO_TRY(probeGuesses(point, target));
+      }
+    const std::size_t index = summary.points.size();
+    const auto usable = static_cast<double>(
+        std::ranges::count(point.targets, "", &Target::obstacle));
+    for (const Target &target : point.targets) {
+      if (!target.obstacle.empty())
+        continue;
+      const Plan &plan = target.plan;
+      if (summary.points.size() == index) {
+        summary.points.push_back(
+            {.function = plan.function,
+             .corpusFolder = OutputFolder::corpusOf(plan),
+             .constraints = describeConstraints(plan.layout)});
+        for (const Field &field : plan.layout)
+          summary.points.back().fuzzed.push_back(field.name);
+      }
+      Until &farthest = summary.points.back().until;
+      if (plan.until.goesOn &&
+          (!farthest.goesOn || plan.until.steps > farthest.steps))
+        farthest = plan.until;
+      jobs.push_back({.target = target,
+                      .point = index,
+                      .weight = isRanked ? weightOf(index, plan) / usable : 1,
+                      .shortShare = shortShares[&target]});
+    }
     return {};
   }
 
@@ -156,7 +259,9 @@ private:
       // Tried again, so that a finding is listed for as long as it holds.
       const Path earlier = scratch / fmt::format("findings-{}", job.point);
       if (prepared.insert(job.point).second) {
-        INVIVO_TRY(output.prepareCorpus(job.target));
+        Target farthest = job.target;
+        farthest.plan.until = summary.points[job.point].until;
+        INVIVO_TRY(output.prepareCorpus(farthest));
         INVIVO_TRY(createFolders(earlier));
         for (const std::string &input :
              INVIVO_TRY(output.earlierFindings(job.target)))
@@ -186,52 +291,22 @@ private:
 
   /// Goes round again where a snapshot has left its share unused.
   Result<> fuzzAll() {
-    const auto usableFrom = [&](std::size_t first) {
-      return std::ranges::count_if(std::span(jobs).subspan(first),
-                                   &Job::isUsable);
+    const auto weightFrom = [&](std::size_t first) {
+      double sum = 0;
+      for (const Job &job : std::span(jobs).subspan(first))
+        sum += job.isUsable ? job.weight : 0;
+      return sum;
     };
-    while (!isOver() && usableFrom(0) > 0)
+    while (!isOver() && weightFrom(0) > 0)
       for (std::size_t i = 0; i < jobs.size() && !isOver(); ++i)
-        if (jobs[i].isUsable) {
-          INVIVO_TRY(settleUntil(jobs[i]));
-          if (!observer.isCancelled())
-            INVIVO_TRY(takeTurn(jobs[i], turnRequest(i, usableFrom(i))));
-        }
+        if (jobs[i].isUsable)
+          INVIVO_TRY(takeTurn(jobs[i],
+                              turnRequest(i, jobs[i].weight / weightFrom(i))));
     return {};
   }
 
-  Result<> settleUntil(Job &job) {
-    if (std::exchange(job.knowsUntil, true))
-      return {};
-    Plan &plan = job.target.plan;
-    const auto onTick = [&](worker::Status &status, std::uint64_t) -> Result<> {
-      showProgress(Progress::Phase::Compiling, plan, status, 0);
-      if (observer.isCancelled() && summary.executions == 0)
-        return fail("interrupted before anything was executed");
-      return {};
-    };
-    const UntilChoice choice = INVIVO_TRY(chooseUntil(
-        options.until, requestFor(image, job.target, scratch), {onTick}));
-    if (choice.finding && !knownFindings.contains(choice.finding->id)) {
-      Target wholeRun = job.target;
-      wholeRun.plan.until = {true, options.until.steps};
-      INVIVO_TRY(confirm(wholeRun, *choice.finding));
-    }
-    plan.until = choice.until;
-    job.shortShare = choice.shortShare;
-    if (!choice.reason.empty() &&
-        announcedUntils.emplace(job.point, plan.until.goesOn).second)
-      observer.onNote(fmt::format("executions of '{}' {}: {}", plan.function,
-                                  describeUntil(plan.until), choice.reason));
-    Until &farthest = summary.points[job.point].until;
-    if (!plan.until.goesOn ||
-        (farthest.goesOn && plan.until.steps <= farthest.steps))
-      return {};
-    farthest = plan.until;
-    return output.prepareCorpus(job.target);
-  }
-
-  Request turnRequest(std::size_t index, std::uint64_t shares) {
+  /// `share` is of what is left of the budget.
+  Request turnRequest(std::size_t index, double share) {
     const Job &job = jobs[index];
     Request request = requestFor(image, job.target, scratch);
     request.task = Request::Task::Fuzz;
@@ -242,13 +317,15 @@ private:
     request.knownFindings = knownFindings;
     // To libFuzzer, 0 means the clock.
     request.seed = (summary.seed + turns++) % INT32_MAX + 1;
-    request.runs = options.runs
-                       ? (*options.runs - summary.executions - 1) / shares + 1
-                       : UINT64_MAX;
+    request.runs = UINT64_MAX;
+    if (options.runs) {
+      const std::uint64_t left = *options.runs - summary.executions;
+      request.runs = std::min(left, static_cast<std::uint64_t>(std::ceil(
+                                        static_cast<double>(left) * share)));
+    }
     request.seconds = std::numeric_limits<double>::infinity();
     if (options.seconds)
-      request.seconds =
-          (*options.seconds - summary.seconds) / static_cast<double>(shares);
+      request.seconds = (*options.seconds - summary.seconds) * share;
     else if (!options.runs && jobs.size() > 1)
       request.seconds = endlessTurnSeconds;
     return request;
@@ -323,6 +400,9 @@ private:
                                              finding.line, finding.doubt)) +
                        '\n';
     }
+    if (finding.isConfirmed && target.plan.isInner &&
+        INVIVO_TRY(recursFromOutside(target, finding)))
+      return {};
     auto &list = finding.doubt.empty() ? summary.findings : summary.doubtful;
     if (std::ranges::count(list, finding.id, &SavedFinding::id) > 0)
       return {};
@@ -330,6 +410,31 @@ private:
     list.push_back(finding);
     observer.onFinding(finding);
     return saveSummary();
+  }
+
+  /// Gives an inner point's data to the points that the host calls, and reports
+  /// what they fail on. Returns whether that is the same fault.
+  Result<bool> recursFromOutside(const Target &inner,
+                                 const worker::Finding &finding) {
+    const Field &field = inner.plan.layout.front();
+    std::vector<FieldValue> values;
+    decodeInput(inner.plan.layout, finding.input, inner.captured, values);
+    std::set<std::size_t> tried;
+    for (const Job &job : jobs) {
+      if (!job.isUsable || job.target.plan.isInner || !field.hasContent() ||
+          !job.target.plan.layout.front().hasContent() ||
+          !tried.insert(job.point).second)
+        continue;
+      Request request = requestFor(image, job.target, scratch);
+      request.input = values.front().toString(field);
+      const auto outer = INVIVO_TRY(runWorker(request, {})).finding;
+      if (!outer || !outer->doubt.empty() || outer->kind != finding.kind ||
+          outer->function != finding.function)
+        continue;
+      INVIVO_TRY(confirm(job.target, *outer));
+      return true;
+    }
+    return false;
   }
 
   Result<> measureLines() {
@@ -371,15 +476,27 @@ private:
   const Path &scratch;
   OutputFolder output;
   std::string dictionary;
+  bool isRanked = false;
+  std::vector<Point> points;
   std::vector<Job> jobs;
   std::uint64_t turns = 0;
   std::set<std::string> knownFindings;
-  std::set<std::pair<std::size_t, bool>> announcedUntils;
+  std::set<std::pair<const Point *, bool>> announcedUntils;
   Summary summary;
   double savedAtSeconds = 0;
 };
 
 } // namespace
+
+Result<> checkCampaign(const CampaignOptions &options) {
+  for (const std::string &folder : options.corpusFolders)
+    INVIVO_TRY(checkCorpusFolder(folder));
+  for (const std::string &text : options.constraints)
+    INVIVO_TRY(parseConstraint(text));
+  if (!options.dictionary.empty())
+    INVIVO_TRY(readDictionary(options.dictionary));
+  return {};
+}
 
 Result<Summary> runCampaign(const CampaignOptions &options,
                             const CampaignObserver &observer) {

@@ -1,5 +1,5 @@
-// Fuzzes the snapshots of an image, one after the other, with equal shares of
-// the budget.
+// Fuzzes the snapshots of an image, one after the other. Named points get equal
+// shares of the budget, and discovered ones shares by their rank.
 #pragma once
 
 #include "tools/libinvivo/summary.h"
@@ -36,6 +36,7 @@ struct CampaignOptions {
   Path dictionary;
   std::optional<std::uint64_t> maxLength;
   std::vector<std::string> constraints;
+  Config config;
   Limits limits;
   UntilOptions until;
 };
@@ -47,6 +48,9 @@ struct CampaignObserver {
   std::function<void(const std::string &)> onNote;
   std::function<bool()> isCancelled;
 };
+
+/// Refuses what runCampaign would, as far as that needs no image.
+Result<> checkCampaign(const CampaignOptions &options);
 
 /// An error if nothing was executed or found.
 Result<Summary> runCampaign(const CampaignOptions &options,

@@ -1,9 +1,9 @@
 #include "tools/libinvivo/dictionary.h"
 
+#include "tools/libinvivo/text_file.h"
 #include "typesys/support/address.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/ConvertUTF.h>
 
 namespace invivo {
 namespace {
@@ -47,18 +47,8 @@ Result<std::string> parseEntry(StringRef line) {
 } // namespace
 
 Result<std::vector<std::string>> readDictionary(const Path &path) {
-  std::string text = INVIVO_TRY(readFile(path, maxDictionarySize));
-  if (const llvm::ArrayRef<char> bytes(text.data(), text.size());
-      llvm::hasUTF16ByteOrderMark(bytes)) {
-    std::string converted;
-    if (text.size() % 2 != 0 ||
-        !llvm::convertUTF16ToUTF8String(bytes, converted))
-      return fail("{}:1: malformed UTF-16; save the dictionary as UTF-8",
-                  path.string());
-    text = std::move(converted);
-  }
+  const std::string text = INVIVO_TRY(readText(path, maxDictionarySize));
   StringRef rest = text;
-  rest.consume_front("\xef\xbb\xbf");
   std::vector<std::string> words;
   for (unsigned number = 1; !rest.empty(); ++number) {
     const StringRef line = rest.take_front(rest.find_first_of("\r\n"));

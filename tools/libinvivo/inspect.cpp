@@ -2,35 +2,64 @@
 
 #include "capture/image/snapshot_call.h"
 #include "tools/libinvivo/targets.h"
+#include "typesys/operand.h"
 #include "typesys/support/text.h"
 
 namespace invivo {
 namespace {
 
+std::string describeUnmodelled(const Operand &operand) {
+  const bool isPointer = operand.type->isPointer();
+  const Operand inner = isPointer ? targetOf(operand) : operand;
+  if (operand.place.root.kind == Location::Kind::Unknown)
+    return "the way in which it is passed";
+  if (operand.type->isStream())
+    return "";
+  if (inner.type->kind == Type::Kind::Opaque)
+    return (isPointer ? "a pointer to " : "") + inner.type->limitation;
+  std::vector<std::string> parts;
+  if (!isPointer && inner.type->kind == Type::Kind::Struct)
+    for (const MemberOperand &member : membersOf(inner))
+      if (member.type->kind == Type::Kind::Opaque)
+        parts.push_back(member.name + ", " + member.type->limitation);
+  return joined(parts, "; ");
+}
+
 ArgumentDescription describeArgument(const Target &target,
                                      const Parameter &parameter,
                                      const CapturedCall &call) {
-  ArgumentDescription argument{parameter.name, parameter.typeName,
-                               "(not modelled)"};
-  if (parameter.kind == ParameterKind::NotModelled)
-    return argument;
-  const std::uint64_t value = call.valueOf(parameter);
-  argument.value = parameter.isPointer() ? fmt::format("{:#x}", value)
-                   : parameter.isSigned
-                       ? std::to_string(static_cast<std::int64_t>(value))
-                       : std::to_string(value);
+  const Operand operand = operandOf(parameter);
+  const Type &type = *operand.type;
+  ArgumentDescription argument{
+      .name = parameter.name,
+      .type = parameter.type->name,
+      .value = type.kind == Type::Kind::Opaque ? "(not modelled)" : "{...}",
+      .notModelled = describeUnmodelled(operand)};
+  if (type.isPointer() || type.isNumber()) {
+    const auto value = call.valueAt(operand.place);
+    argument.value = !value ? "(not modelled)"
+                     : type.isPointer()
+                         ? fmt::format("{:#x}", *value)
+                         : formatNumber(operand.place.format, *value);
+  }
+  const auto isPartOfIt = [&](const std::string &name) {
+    const auto parsed = parseArgumentName(name);
+    return parsed && parsed->left.reference.root == parameter.name;
+  };
   for (std::size_t i = 0; i < target.plan.layout.size(); ++i) {
     const Field &field = target.plan.layout[i];
     constexpr std::size_t shownBytes = 40;
-    if (field.pointer == parameter.location && field.isInMemory())
+    if (field.name == parameter.name && field.isInMemory())
       argument.value = invivo::quoted(target.captured[i], shownBytes);
-    argument.isFuzzed |= field.pointer == parameter.location ||
-                         field.length == parameter.location;
+    argument.isFuzzed |=
+        isPartOfIt(field.name) ||
+        std::ranges::any_of(field.ties, isPartOfIt, &Tie::name);
   }
   return argument;
 }
 
-SnapshotDescription describeSnapshot(const Image &image, const Target &target) {
+SnapshotDescription describeSnapshot(const Image &image, const Point &point,
+                                     const Target &target) {
   const Snapshot &snapshot = image.snapshots[target.plan.snapshot];
   SnapshotDescription description{
       .function = target.plan.function,
@@ -42,7 +71,7 @@ SnapshotDescription describeSnapshot(const Image &image, const Target &target) {
       .workingFolder = snapshot.process.workingFolder,
       .descriptors = snapshot.process.descriptors};
   const SnapshotCall call(image, snapshot);
-  for (const Parameter &parameter : target.signature.parameters)
+  for (const Parameter &parameter : point.signature.parameters)
     description.arguments.push_back(describeArgument(target, parameter, call));
   for (const SavedNode &node : image.surroundingsOf(snapshot).nodes)
     description.savedFiles += node.content != noIndex ? 1 : 0;
@@ -62,10 +91,10 @@ Result<ImageDescription> inspect(const Path &path) {
   const Image image = INVIVO_TRY(Image::open(path));
   ImageDescription description{image.id, image.fileSize, image.info};
   description.snapshots.resize(image.snapshots.size());
-  for (const PointTargets &targets : INVIVO_TRY(findTargets(image, {}, {})))
-    for (const Target &target : targets)
+  for (const Point &point : INVIVO_TRY(findPoints(image, {})))
+    for (const Target &target : point.targets)
       description.snapshots[target.plan.snapshot] =
-          describeSnapshot(image, target);
+          describeSnapshot(image, point, target);
 
   std::set<std::string> sources;
   for (const SourceFile &source : image.sourceFiles)

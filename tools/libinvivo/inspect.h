@@ -11,6 +11,8 @@ struct ArgumentDescription {
   std::string type;
   std::string value;
   bool isFuzzed = false;
+  /// What it is or holds that can only keep the host's value, or empty.
+  std::string notModelled;
 };
 
 struct SnapshotDescription {

@@ -1,128 +1,15 @@
 #include "tools/libinvivo/json.h"
 
 #include "capture/collector/function_names.h"
+#include "tools/libinvivo/json_text.h"
 #include "tools/libinvivo/output_folder.h"
-
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace invivo {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int planVersion = 2;
 constexpr int outputVersion = 1;
-
-/// In ASCII, so that it is safe on a terminal too.
-std::string dump(const Json &json) {
-  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
-}
-
-template <class Range, class Convert>
-Json arrayOf(const Range &items, Convert convert) {
-  Json array = Json::array();
-  for (const auto &item : items)
-    array.push_back(convert(item));
-  return array;
-}
-
-/// By Field::Kind.
-constexpr std::array<std::string_view, 6> kindNames = {
-    "buffer", "string", "file", "stream", "descriptor", "stdin"};
-
-/// The lowest that can hold the plan, so that earlier releases read it too.
-int versionOf(const Plan &plan) {
-  return plan.until.goesOn || plan.limits.returnsNull ||
-                 !std::ranges::all_of(plan.layout, &Field::isInMemory)
-             ? 2
-             : 1;
-}
-
-void addUntil(Json &json, const Until &until) {
-  json["until"] = until.goesOn ? "exit" : "return";
-  if (until.steps != 0)
-    json["max_steps"] = until.steps;
-}
-
-Json locationJson(Location location) {
-  return {{location.kind == Location::Kind::Register ? "register" : "stack",
-           location.index}};
-}
-
-Json fieldJson(const Field &field) {
-  const bool isBuffer = field.kind == Field::Kind::Buffer;
-  Json json = {{"kind", kindNames.at(static_cast<std::size_t>(field.kind))},
-               {"name", field.name},
-               {"at", locationJson(field.pointer)},
-               {"min_size", field.minSize},
-               {"max_size", field.maxSize},
-               {"guess", field.isGuess}};
-  if (field.kind == Field::Kind::StandardInput)
-    json.erase("at");
-  if (isBuffer)
-    json["length"] = {{"name", field.lengthName},
-                      {"at", locationJson(field.length)}};
-  return json;
-}
-
-void require(bool condition, const char *what) {
-  if (!condition)
-    throw std::out_of_range(what);
-}
-
-Location parseLocation(const Json &json) {
-  constexpr unsigned argumentRegisters = 6;
-  const bool isRegister = json.contains("register");
-  const std::uint32_t index = json.at(isRegister ? "register" : "stack");
-  require(index < (isRegister ? argumentRegisters : megabyte),
-          "an argument's place is out of range");
-  return {isRegister ? Location::Kind::Register : Location::Kind::Stack, index};
-}
-
-Field parseField(const Json &json) {
-  const auto name =
-      std::ranges::find(kindNames, json.at("kind").get<std::string>());
-  require(name != kindNames.end(), "an unknown kind of argument");
-  Field field{.kind = static_cast<Field::Kind>(name - kindNames.begin()),
-              .name = json.at("name"),
-              .minSize = json.at("min_size"),
-              .maxSize = json.at("max_size"),
-              .isGuess = json.at("guess")};
-  require(field.minSize <= worker::maxInputSize, "min_size is out of range");
-  require(field.isInMemory() || field.minSize == 0, "a file has a min_size");
-  if (field.kind != Field::Kind::StandardInput)
-    field.pointer = parseLocation(json.at("at"));
-  if (field.kind == Field::Kind::Buffer) {
-    field.lengthName = json.at("length").at("name");
-    field.length = parseLocation(json.at("length").at("at"));
-  }
-  return field;
-}
-
-Plan parsePlan(const Json &json) {
-  const Json &point = json.at("point");
-  const Json &limits = json.at("limits");
-  Plan plan{.function = point.at("function"),
-            .point = {point.at("linkage_name"), point.at("local_file")},
-            .imageId = json.at("image"),
-            .snapshot = json.at("snapshot"),
-            .limits = {limits.at("timeout_seconds"), limits.at("memory_mb")}};
-  plan.until = {json.at("until") == "exit",
-                json.value("max_steps", std::uint64_t{0})};
-  require(plan.until.goesOn || json.at("until") == "return",
-          "'until' is neither \"return\" nor \"exit\"");
-  const std::string overLimit = limits.value("out_of_memory", "finding");
-  plan.limits.returnsNull = overLimit == "null";
-  require(plan.limits.returnsNull || overLimit == "finding",
-          "'out_of_memory' is neither \"finding\" nor \"null\"");
-  require(plan.limits.areValid() && plan.until.steps <= Until::mostSteps,
-          "a limit is out of range");
-  for (const Json &field : json.at("arguments"))
-    plan.layout.push_back(parseField(field));
-  return plan;
-}
 
 Json findingJson(const worker::Finding &finding, const std::string &point) {
   Json json = {{"id", finding.id},     {"kind", finding.kind},
@@ -155,10 +42,13 @@ Json writingsJson(const ReplayResult &result) {
 
 Json snapshotJson(const SnapshotDescription &snapshot) {
   const auto argumentJson = [](const ArgumentDescription &argument) {
-    return Json{{"name", argument.name},
-                {"type", argument.type},
-                {"value", argument.value},
-                {"fuzzed", argument.isFuzzed}};
+    Json json = {{"name", argument.name},
+                 {"type", argument.type},
+                 {"value", argument.value},
+                 {"fuzzed", argument.isFuzzed}};
+    if (!argument.notModelled.empty())
+      json["not_modelled"] = argument.notModelled;
+    return json;
   };
   const auto frameJson = [](const StackFrame &frame) {
     return Json{{"function", demangled(frame.function)},
@@ -190,51 +80,39 @@ Json snapshotJson(const SnapshotDescription &snapshot) {
 
 } // namespace
 
-std::string toJson(const Plan &plan) {
-  Json json = {{"version", versionOf(plan)},
-               {"point",
-                {{"function", plan.function},
-                 {"linkage_name", plan.point.linkageName},
-                 {"local_file", plan.point.localFile}}},
-               {"image", plan.imageId},
-               {"snapshot", plan.snapshot}};
-  addUntil(json, plan.until);
-  json["arguments"] = arrayOf(plan.layout, fieldJson);
-  json["limits"] = {{"timeout_seconds", plan.limits.timeoutSeconds},
-                    {"memory_mb", plan.limits.memoryMegabytes}};
-  if (plan.limits.returnsNull)
-    json["limits"]["out_of_memory"] = "null";
-  return dump(json);
-}
-
-Result<Plan> readPlan(const Path &path) {
-  const std::string text = INVIVO_TRY(readFile(path, megabyte));
-  try {
-    const Json json = Json::parse(text, [](int depth, auto, auto &) {
-      constexpr int deepest = 32;
-      require(depth <= deepest, "it is nested more than 32 deep");
-      return true;
-    });
-    if (const int version = json.at("version"); version > planVersion)
-      return fail("'{}' has version {}, newer than this invivo's {}; upgrade "
-                  "invivo",
-                  path.string(), version, planVersion);
-    return parsePlan(json);
-  } catch (const std::exception &problem) {
-    return fail(
-        "'{}' is not a valid plan ({}); restore it, or remove it to have "
-        "one inferred",
-        path.string(), problem.what());
-  }
+std::string toJson(const Ranking &ranking) {
+  const auto rulesJson = [](const std::vector<Rule> &rules) {
+    return arrayOf(rules, [](const Rule &rule) { return rule.text; });
+  };
+  const auto pointJson = [&](const RankedPoint &point) {
+    Json evidence = Json::object();
+    for (const auto list : {&Rules::fuzz, &Rules::constraints, &Rules::when})
+      for (const Rule &rule : point.rules.*list)
+        if (!rule.evidence.empty())
+          evidence[rule.text] = rule.evidence;
+    return Json{{"function", point.function},
+                {"file", point.file},
+                {"line", point.line},
+                {"score", std::round(point.merits.score() * 10) / 10},
+                {"memory_operations", point.merits.memoryOperations},
+                {"parser", point.merits.isParser},
+                {"origin", point.merits.origin},
+                {"fuzz", rulesJson(point.rules.fuzz)},
+                {"constraints", rulesJson(point.rules.constraints)},
+                {"when", rulesJson(point.rules.when)},
+                {"evidence", evidence}};
+  };
+  return dump({{"version", outputVersion},
+               {"points", arrayOf(ranking.points, pointJson)},
+               {"omitted", ranking.omitted}});
 }
 
 std::string toJson(const Summary &summary) {
   const auto pointJson = [](const PointSummary &point) {
-    Json json = {{"function", point.function},
-                 {"executions", point.executions},
-                 {"corpus", point.corpus},
-                 {"corpus_folder", point.corpusFolder},
-                 {"constraints", point.constraints}};
+    Json json = {
+        {"function", point.function}, {"executions", point.executions},
+        {"corpus", point.corpus},     {"corpus_folder", point.corpusFolder},
+        {"fuzz", point.fuzzed},       {"constraints", point.constraints}};
     addUntil(json, point.until);
     return json;
   };

@@ -2,6 +2,7 @@
 
 #include "capture/image/compression.h"
 #include "tools/libinvivo/json.h"
+#include "tools/libinvivo/plan_file.h"
 
 #include <fcntl.h>
 #include <gsl/util>
@@ -91,6 +92,11 @@ Path OutputFolder::corpusOf(const Plan &plan) {
   return Path("corpus") / name;
 }
 
+Result<> OutputFolder::checkPlanOfCorpus(const Plan &plan) const {
+  INVIVO_TRY(readPlanIfPresent(planOfCorpus(root / corpusOf(plan))));
+  return {};
+}
+
 Result<> OutputFolder::prepareCorpus(const Target &target) const {
   const Plan &plan = target.plan;
   const Path corpus = root / corpusOf(plan);
@@ -148,10 +154,15 @@ Result<> OutputFolder::saveFinding(const Target &target,
   INVIVO_TRY(writeFile(staged / planName, toJson(target.plan)));
   std::vector<FieldValue> values;
   decodeInput(target.plan.layout, finding.input, target.captured, values);
-  for (std::size_t i = 0; i < values.size(); ++i)
+  std::set<std::string> names;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Field &field = target.plan.layout[i];
+    std::string name = asFileName(field.name);
+    if (!names.insert(name).second)
+      name += fmt::format("-{}", i + 1);
     INVIVO_TRY(
-        writeFile(staged / "arguments" / asFileName(target.plan.layout[i].name),
-                  values[i].toString()));
+        writeFile(staged / "arguments" / name, values[i].toString(field)));
+  }
   INVIVO_TRY(createFolders(root / relative.parent_path()));
   finding.inputFile = relative / "input";
   return publish(staged, root / relative);

@@ -26,6 +26,8 @@ public:
   /// Relative to the folder.
   static Path corpusOf(const Plan &plan);
 
+  /// An error if the one that is stored cannot be read.
+  Result<> checkPlanOfCorpus(const Plan &plan) const;
   /// Stores the plan, and brings inputs that were made under another one along.
   Result<> prepareCorpus(const Target &target) const;
   /// Adds a file, or without content removes it.

@@ -4,7 +4,8 @@
 #include "capture/image/snapshot_call.h"
 #include "tools/libinvivo/output_folder.h"
 #include "tools/libinvivo/worker_process.h"
-#include "typesys/inference.h"
+#include "typesys/captured_fields.h"
+#include "typesys/constraints/resolution.h"
 #include "typesys/support/text.h"
 
 namespace invivo {
@@ -12,37 +13,51 @@ namespace {
 
 using worker::Request;
 
-/// Whether the plan's arguments still have their names and places.
-bool hasSameArguments(const Plan &plan, const Target &target) {
-  return std::ranges::all_of(plan.layout, [&](const Field &field) {
-    return field.kind == Field::Kind::StandardInput ||
-           std::ranges::any_of(target.signature.parameters,
-                               [&](const Parameter &parameter) {
-                                 return parameter.name == field.name &&
-                                        parameter.location == field.pointer;
-                               });
-  });
+/// A stored layout with the signature's formats, if its arguments still have
+/// their names and places.
+std::optional<Layout> adopt(Layout layout, const Signature &signature) {
+  const auto refresh = [&](const std::string &name, Place &place) {
+    const auto operand =
+        parseArgumentName(name).and_then([&](const Constraint &parsed) {
+          return resolve(parsed.left.reference, signature);
+        });
+    if (!operand || !place.isSameSpot(pointerOf(*operand).place))
+      return false;
+    place = pointerOf(*operand).place;
+    return true;
+  };
+  for (Field &field : layout) {
+    if (field.kind != Field::Kind::StandardInput &&
+        !refresh(field.name, field.place))
+      return std::nullopt;
+    for (Tie &tie : field.ties)
+      if (!tie.name.empty() && !refresh(tie.name, tie.place))
+        return std::nullopt;
+  }
+  return layout;
 }
 
-/// As where one fuzzes a path and the other its file, or a constraint chose
-/// another argument. An input cannot be carried from the one to the other.
-bool differInKind(const Layout &stored, const Layout &inferred) {
-  return !std::ranges::all_of(stored, &Field::isInMemory) ||
-         !std::ranges::all_of(inferred, &Field::isInMemory) ||
-         std::ranges::any_of(stored, [](const Field &field) {
-           return field.kind == Field::Kind::String && !field.isGuess;
-         });
+/// Whether inputs can be carried over, to the bounds that suit this snapshot.
+/// Not where the user chose, or where one fuzzes a path and the other its file.
+bool carriesOver(const Layout &stored, const Layout &inferred) {
+  return std::ranges::all_of(stored, [&](const Field &field) {
+    const auto other = std::ranges::find(inferred, field.name, &Field::name);
+    return !field.isGiven && other != inferred.end() &&
+           (field.kind == other->kind ||
+            (field.isInMemory() && other->isInMemory()));
+  });
 }
 
 class Replayer {
 public:
   Replayer(const ReplayOptions &options, const Image &image,
-           std::vector<PointTargets> points, const Path &scratch)
+           std::vector<Point> points, const Path &scratch)
       : options(options), image(image), points(std::move(points)),
         scratch(scratch) {}
 
   Result<ReplayResult> runCapturedCall() const {
-    Request request = requestFor(image, points.front().front(), scratch);
+    Request request =
+        requestFor(image, points.front().targets.front(), scratch);
     // Without its files, a host would only fail.
     request.plan.until.goesOn =
         image.surroundingsOf(image.snapshots[request.plan.snapshot])
@@ -53,7 +68,10 @@ public:
   Result<ReplayResult> runInput(const std::string &path) const {
     const std::string input = INVIVO_TRY(readFile(path, worker::maxInputSize));
     const std::optional<Plan> plan = INVIVO_TRY(findPlanFor(path));
-    const PointTargets &targets = *INVIVO_TRY(choosePoint(path, plan));
+    const Point &point = *INVIVO_TRY(choosePoint(path, plan));
+    const std::vector<Target> &targets = point.targets;
+    const auto stored =
+        plan ? adopt(plan->layout, point.signature) : std::nullopt;
     // A corpus is shared by all of its point's snapshots.
     const bool isOfOneSnapshot = Path(path).filename() == "input";
     std::vector<Request> requests;
@@ -61,17 +79,15 @@ public:
       Request request = requestFor(image, target, scratch);
       request.input = input;
       const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
-      const auto fitted =
-          plan ? fitLayout(plan->layout, target.signature, call) : std::nullopt;
-      if (plan && isOfOneSnapshot && plan->imageId == image.id) {
-        if (plan->snapshot != target.plan.snapshot || !fitted)
-          continue;
-        request.plan = *plan;
-        request.captured = fitted->captured;
-      } else if (plan && fitted && hasSameArguments(*plan, target) &&
-                 differInKind(plan->layout, target.plan.layout)) {
-        request.plan.layout = fitted->layout;
-        request.captured = fitted->captured;
+      const auto captured =
+          stored ? capturedBytes(*stored, call) : std::nullopt;
+      const bool isOwn = plan && isOfOneSnapshot && plan->imageId == image.id;
+      if (isOwn && (plan->snapshot != target.plan.snapshot || !captured))
+        continue;
+      if (stored && captured &&
+          (isOwn || !carriesOver(*stored, target.plan.layout))) {
+        request.plan.layout = *stored;
+        request.captured = *captured;
       } else if (!target.obstacle.empty()) {
         continue;
       } else if (plan) {
@@ -81,6 +97,7 @@ public:
       if (plan) {
         request.plan.limits = plan->limits;
         request.plan.until = plan->until;
+        request.plan.isInner = plan->isInner;
       }
       requests.push_back(std::move(request));
     }
@@ -95,13 +112,13 @@ public:
   }
 
 private:
-  Result<const PointTargets *>
-  choosePoint(const std::string &path, const std::optional<Plan> &plan) const {
+  Result<const Point *> choosePoint(const std::string &path,
+                                    const std::optional<Plan> &plan) const {
     std::vector<std::string> names;
-    for (const PointTargets &targets : points) {
-      const Plan &candidate = targets.front().plan;
+    for (const Point &point : points) {
+      const Plan &candidate = point.plan();
       if (plan && candidate.point == plan->point)
-        return &targets;
+        return &point;
       names.push_back(candidate.point.linkageName);
     }
     if (points.size() == 1 && (!plan || !options.points.empty()))
@@ -158,7 +175,7 @@ private:
 
   const ReplayOptions &options;
   const Image &image;
-  std::vector<PointTargets> points;
+  std::vector<Point> points;
   const Path &scratch;
 };
 
@@ -170,7 +187,8 @@ Result<std::vector<ReplayResult>> replay(const ReplayOptions &options) {
   const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
   const Replayer replayer(
       options, image,
-      INVIVO_TRY(findTargets(image, options.points, {}, options.constraints)),
+      INVIVO_TRY(findPoints(
+          image, {options.points, options.config, options.constraints})),
       scratch.path());
   std::vector<ReplayResult> results;
   if (options.inputs.empty())

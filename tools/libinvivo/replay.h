@@ -15,6 +15,7 @@ struct ReplayOptions {
   std::vector<std::string> points;
   /// For an input that has no stored plan.
   std::vector<std::string> constraints;
+  Config config;
   /// Unless given: the stored plan's, "exit" for the captured call, or "auto".
   UntilOptions until;
   std::optional<double> timeoutSeconds;

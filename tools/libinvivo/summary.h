@@ -11,6 +11,7 @@ struct PointSummary {
   /// Inputs in `corpusFolder`, which is relative to the output folder.
   std::uint64_t corpus = 0;
   std::string corpusFolder;
+  std::vector<std::string> fuzzed;
   std::vector<std::string> constraints;
   /// The farthest of its snapshots.
   Until until;

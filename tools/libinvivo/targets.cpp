@@ -1,177 +1,264 @@
 #include "tools/libinvivo/targets.h"
 
 #include "capture/collector/function_names.h"
-#include "capture/image/compression.h"
-#include "capture/image/snapshot_call.h"
-#include "typesys/constraints.h"
-#include "typesys/inference.h"
+#include "capture/collector/known_code.h"
+#include "tools/libinvivo/point_plans.h"
+#include "typesys/constraints/resolution.h"
+#include "typesys/inference/inference.h"
 #include "typesys/support/text.h"
-
-#include <deque>
 
 namespace invivo {
 namespace {
 
 /// Two static functions of one name in files of one name can still differ.
 bool haveSameParameters(const Signature &first, const Signature &second) {
-  return std::ranges::equal(first.parameters, second.parameters, {},
-                            &Parameter::typeName, &Parameter::typeName);
+  const auto typeName = [](const Parameter &one) { return one.type->name; };
+  return std::ranges::equal(first.parameters, second.parameters, {}, typeName,
+                            typeName);
 }
 
-void readSignatures(const Image &image, PointTargets &targets) {
-  std::map<const SourceFile *, Result<Signature>> bySource;
-  for (Target &target : targets) {
-    const SourceFile &source =
-        image.pointSource(image.snapshots[target.plan.snapshot]);
-    const auto [entry, isNew] = bySource.try_emplace(&source);
-    Result<Signature> &signature = entry->second;
-    if (isNew)
-      signature =
-          decompress(source.bitcode).and_then([&](const std::string &bitcode) {
-            return readSignature(bitcode, target.plan.point.linkageName);
-          });
-    if (signature)
-      target.signature = *signature;
-    else
-      target.obstacle = signature.error().message;
-    if (signature &&
-        !haveSameParameters(target.signature, targets.front().signature))
-      target.obstacle = "it is another function of the same name, with other "
-                        "parameters; capture it in a run of its own";
+bool haveSameTexts(const Rules &first, const Rules &second) {
+  return std::ranges::all_of(
+      std::array{&Rules::fuzz, &Rules::constraints}, [&](const auto list) {
+        return std::ranges::equal(first.*list, second.*list, {}, &Rule::text,
+                                  &Rule::text);
+      });
+}
+
+void setAside(Point &point, const std::string &obstacle) {
+  for (Target &target : point.targets)
+    target.obstacle = obstacle;
+}
+
+Result<> checkValidRules(const PointConfig &entry, Signature signature) {
+  if (signature.result && signature.result->kind != Type::Kind::Void)
+    signature.parameters.push_back(
+        {"result", signature.result, {Location::Kind::Register}});
+  for (const Rule &rule : entry.valid)
+    INVIVO_TRY(resolve(rule, signature));
+  return {};
+}
+
+class PointFinder {
+public:
+  PointFinder(const Image &image, const PointChoice &choice)
+      : image(image), choice(choice),
+        entries(choosePoints(choice.config, choice.names)) {
+    for (const SourceFile &source : image.sourceFiles)
+      addSourceFile(program, source.functions, source.bitcode);
   }
-}
 
-/// For each point, what the constraints say of it.
-Result<std::vector<Layout>>
-applyConstraints(const std::vector<PointTargets> &points,
-                 const std::vector<std::string> &constraints) {
-  std::vector<Layout> layouts(points.size());
-  for (const std::string &text : constraints) {
-    const Constraint constraint = INVIVO_TRY(parseConstraint(text));
-    std::vector<std::string> known;
-    std::optional<Error> mistake;
-    bool isUsed = false;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      const Signature &signature = points[i].front().signature;
-      for (const Parameter &parameter : signature.parameters)
-        known.push_back(parameter.name);
-      const auto field = fieldFor(constraint, signature);
-      if (!field)
-        mistake = field.error();
-      const std::optional<Field> added = field.value_or(std::nullopt);
-      if (!added)
+  Result<std::vector<Point>> find() && {
+    INVIVO_TRY(checkNames());
+    groupSnapshots();
+    for (Point &point : points)
+      readSignature(point);
+    for (const std::string &text : choice.constraints)
+      INVIVO_TRY(addConstraint(INVIVO_TRY(parseConstraint(text))));
+    INVIVO_TRY(planAll());
+    if (choice.isRanked) {
+      for (Point &point : points)
+        weigh(point);
+      std::ranges::sort(points, {}, [](const Point &point) {
+        return std::pair(-point.merits.score(), point.plan().snapshot);
+      });
+    }
+    return std::move(points);
+  }
+
+private:
+  /// A configuration may serve several images, so its functions need not all
+  /// have been captured in this one.
+  Result<> checkNames() const {
+    std::set<std::string> captured;
+    for (const Snapshot &snapshot : image.snapshots)
+      captured.insert(image.pointOf(snapshot).linkageName);
+    const auto isAmong = [](const PointConfig &entry, const auto &names) {
+      return std::ranges::any_of(names, [&](const std::string &linkageName) {
+        return namesFunction(entry.function, linkageName);
+      });
+    };
+    const bool hasAny = std::ranges::any_of(
+        entries, [&](const auto &entry) { return isAmong(entry, captured); });
+    const std::set<std::string> all = functionsIn(image);
+    for (const PointConfig &entry : entries) {
+      const bool isConfigured = choice.names.empty();
+      if (isAmong(entry, captured) ||
+          (hasAny && isConfigured && (entry.afllive || isAmong(entry, all))))
         continue;
-      isUsed = true;
-      const auto earlier =
-          std::ranges::find(layouts[i], added->name, &Field::name);
-      if (earlier == layouts[i].end())
-        layouts[i].push_back(*added);
-      else if (earlier->kind != added->kind)
-        return fail("two constraints say different things of '{}'; drop one",
-                    added->name);
-    }
-    if (!isUsed && mistake)
-      return tl::unexpected(*mistake);
-    if (!isUsed)
-      return fail("'{}' names no argument of a point; choose from: {}", text,
-                  joined(known));
-  }
-  return layouts;
-}
-
-std::string explainMisfit(const Layout &layout) {
-  const std::string constraints = joined(describeConstraints(layout));
-  if (std::ranges::all_of(layout, &Field::isInMemory))
-    return fmt::format("this call breaks what the others show ({})",
-                       constraints);
-  return fmt::format("the image holds nothing to read for {}; check with "
-                     "'invivo inspect' that the argument is a path or an open "
-                     "stream, and that the host reads it, within --file-limit",
-                     constraints);
-}
-
-void planTargets(const Image &image, const Layout &chosen,
-                 PointTargets &targets) {
-  std::deque<SnapshotCall> calls;
-  std::vector<const CapturedCall *> usable;
-  for (const Target &target : targets) {
-    calls.emplace_back(image, image.snapshots[target.plan.snapshot]);
-    if (target.obstacle.empty())
-      usable.push_back(&calls.back());
-  }
-  const Layout layout =
-      !chosen.empty() ? chosen : inferLayout(targets.front().signature, usable);
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    Target &target = targets[i];
-    if (!target.obstacle.empty())
-      continue;
-    auto fitted = fitLayout(layout, target.signature, calls[i]);
-    if (layout.empty()) {
-      target.obstacle =
-          "no argument is clearly a byte buffer with its length "
-          "or a C string, nor a file or stream that it reads; name one with "
-          "--constraint, or choose a function that takes one";
-    } else if (!fitted) {
-      target.obstacle = explainMisfit(layout);
-    } else if (encodeInput(fitted->captured).size() > worker::maxInputSize) {
-      target.obstacle =
-          fmt::format("its arguments are larger than the limit of "
-                      "{} MB; capture a smaller call",
-                      worker::maxInputSize / megabyte);
-    } else {
-      target.plan.layout = std::move(fitted->layout);
-      target.captured = std::move(fitted->captured);
-    }
-  }
-}
-
-Result<> checkNames(const Image &image, const std::vector<std::string> &names) {
-  std::set<std::string> present;
-  for (const Snapshot &snapshot : image.snapshots)
-    present.insert(image.pointOf(snapshot).linkageName);
-  for (const std::string &name : names)
-    if (std::ranges::none_of(present, [&](const std::string &linkageName) {
-          return namesFunction(name, linkageName);
-        })) {
-      const std::string suggestion = suggestNames(name, present);
-      return fail("'{}' holds no point '{}'; {}", image.path.string(), name,
+      std::string suggestion = suggestNames(entry.function, captured);
+      if (isConfigured && isAmong(entry, all))
+        suggestion = "capture again with this --config";
+      else if (isConfigured && suggestion.empty())
+        suggestion = suggestNames(entry.function, all);
+      return fail("{}'{}' holds no point '{}'; {}", entry.place(),
+                  image.path.string(), entry.function,
                   suggestion.empty()
                       ? "'invivo inspect' lists those that it holds"
                       : suggestion);
     }
-  return {};
-}
+    return {};
+  }
+
+  void groupSnapshots() {
+    for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
+      const PointId id = identify(image.pointOf(image.snapshots[i]));
+      if (!entries.empty() && entriesFor(entries, id.linkageName).empty())
+        continue;
+      auto point = std::ranges::find(
+          points, id, [](const Point &known) { return known.plan().point; });
+      if (point == points.end())
+        point = points.emplace(point);
+      point->targets.push_back(
+          {.plan = {.function = qualifiedName(id.linkageName),
+                    .point = id,
+                    .imageId = image.id,
+                    .snapshot = i,
+                    .limits = choice.limits}});
+    }
+  }
+
+  std::size_t sourceOf(const Plan &plan) const {
+    return &image.pointSource(image.snapshots[plan.snapshot]) -
+           image.sourceFiles.data();
+  }
+
+  void readSignature(Point &point) {
+    std::map<std::size_t, Result<Signature>> bySource;
+    for (Target &target : point.targets) {
+      const auto [entry, isNew] = bySource.try_emplace(sourceOf(target.plan));
+      Result<Signature> &signature = entry->second;
+      if (isNew)
+        signature =
+            program.signatureOf(entry->first, target.plan.point.linkageName);
+      if (!signature)
+        target.obstacle = signature.error().message;
+      else if (!point.signature.types)
+        point.signature = *signature;
+      else if (!haveSameParameters(*signature, point.signature))
+        target.obstacle = "it is another function of the same name, with other "
+                          "parameters; capture it in a run of its own";
+    }
+  }
+
+  Result<> addConstraint(const Constraint &constraint) {
+    std::optional<Error> mistake;
+    bool isUsed = false;
+    for (Point &point : points) {
+      const auto resolved = resolve(constraint, point.signature);
+      if (resolved)
+        point.given.constraints.push_back({constraint});
+      else if (!mistake || namesArgumentsOf(constraint, point.signature))
+        mistake = resolved.error();
+      isUsed |= resolved.has_value();
+    }
+    if (!isUsed && mistake)
+      return tl::unexpected(*mistake);
+    return {};
+  }
+
+  Result<> addEntry(Point &point, const PointConfig &entry) {
+    INVIVO_TRY(checkValidRules(entry, point.signature));
+    const Rules rules =
+        entry.afllive ? INVIVO_TRY(translate(*entry.afllive, point.signature))
+                      : entry.rules;
+    for (const auto list : {&Rules::fuzz, &Rules::constraints, &Rules::when})
+      (point.given.*list)
+          .insert((point.given.*list).begin(), (rules.*list).begin(),
+                  (rules.*list).end());
+    if (entry.until)
+      point.until = entry.until;
+    return {};
+  }
+
+  Role roleOf(const Point &point) const {
+    Role role = Role::Helper;
+    for (const Target &target : point.targets)
+      role = std::min(role, image.sightings[target.plan.snapshot].role);
+    return role;
+  }
+
+  Result<> plan(Point &point) {
+    const auto own = entriesFor(entries, point.plan().point.linkageName);
+    for (const PointConfig *entry : own)
+      INVIVO_TRY(addEntry(point, *entry));
+    INVIVO_TRY(inferFromCalls(image, point));
+    // What 'invivo points' printed is still inference until someone edits it.
+    const bool isUnedited =
+        !point.given.fuzz.empty() &&
+        (haveSameTexts(point.given, point.inferred) ||
+         haveSameTexts(point.given, inferRules(point.signature, {})));
+    if (isUnedited)
+      point.given = {.when = point.given.when};
+    const bool isVouched =
+        !choice.names.empty() || (!own.empty() && !isUnedited);
+    for (Target &target : point.targets)
+      target.plan.isInner = !isVouched && roleOf(point) > Role::Entry;
+    INVIVO_TRY(planTargets(image, point));
+    // Discovery took a path for an input, but the host went on to write there.
+    if (!isVouched && roleOf(point) != Role::Named &&
+        choice.constraints.empty())
+      for (Target &target : point.targets)
+        if (target.obstacle.empty() &&
+            target.plan.layout.front().kind == Field::Kind::Number)
+          target.obstacle = "it takes no data";
+    return {};
+  }
+
+  /// Rules that suit one overload are no mistake for not suiting another, and
+  /// AFLive's may be for another version of the library.
+  Result<> planAll() {
+    std::set<std::string> planned;
+    std::vector<std::pair<std::string, Error>> mistakes;
+    for (Point &point : points) {
+      if (!point.canBeFuzzed())
+        continue;
+      const Result<> result = plan(point);
+      if (result) {
+        planned.insert(point.plan().function);
+        continue;
+      }
+      setAside(point, result.error().message);
+      if (entries.empty() || !entries.front().afllive)
+        mistakes.emplace_back(point.plan().function, result.error());
+    }
+    for (const auto &[function, mistake] : mistakes)
+      if (!planned.contains(function))
+        return tl::unexpected(mistake);
+    return {};
+  }
+
+  void weigh(Point &point) {
+    const std::string &name = point.plan().point.linkageName;
+    Merits &merits = point.merits = meritsOf(baseName(name), point.inferred);
+    merits.memoryOperations =
+        program.countMemoryOperations(sourceOf(point.plan()), name);
+    merits.role = roleOf(point);
+    for (const Target &target : point.targets)
+      if (merits.origin.empty() && merits.takesData)
+        merits.origin = image.sightings[target.plan.snapshot].origin;
+  }
+
+  const Image &image;
+  const PointChoice &choice;
+  const Config entries;
+  Program program;
+  std::vector<Point> points;
+};
 
 } // namespace
 
-Result<std::vector<PointTargets>>
-findTargets(const Image &image, const std::vector<std::string> &names,
-            const Limits &limits, const std::vector<std::string> &constraints) {
-  INVIVO_TRY(checkNames(image, names));
-  std::vector<PointTargets> points;
-  for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
-    const PointId id = identify(image.pointOf(image.snapshots[i]));
-    if (!names.empty() && std::ranges::none_of(names, [&](const auto &name) {
-          return namesFunction(name, id.linkageName);
-        }))
-      continue;
-    auto point = std::ranges::find(points, id, [](const PointTargets &targets) {
-      return targets.front().plan.point;
-    });
-    if (point == points.end())
-      point = points.emplace(point);
-    point->push_back({.plan = {.function = qualifiedName(id.linkageName),
-                               .point = id,
-                               .imageId = image.id,
-                               .snapshot = i,
-                               .limits = limits}});
-  }
-  for (PointTargets &targets : points)
-    readSignatures(image, targets);
-  const auto chosen = INVIVO_TRY(applyConstraints(points, constraints));
-  for (std::size_t i = 0; i < points.size(); ++i)
-    planTargets(image, chosen[i], points[i]);
-  return points;
+Result<std::vector<Point>> findPoints(const Image &image,
+                                      const PointChoice &choice) {
+  return PointFinder(image, choice).find();
+}
+
+std::set<std::string> functionsIn(const Image &image) {
+  std::set<std::string> names;
+  for (const SourceFile &source : image.sourceFiles)
+    for (const DefinedFunction &function : source.functions)
+      names.insert(function.linkageName);
+  return names;
 }
 
 worker::Request requestFor(const Image &image, const Target &target,

@@ -3,6 +3,7 @@
 
 #include "capture/image/image.h"
 #include "tools/worker/protocol.h"
+#include "typesys/config.h"
 
 namespace invivo {
 
@@ -13,18 +14,49 @@ struct Target {
   std::vector<std::string> captured;
   /// Why it cannot be fuzzed, or empty.
   std::string obstacle;
-  Signature signature;
 };
 
-/// In the order of capture; never empty.
-using PointTargets = std::vector<Target>;
+struct Point {
+  /// In the order of capture; never empty.
+  std::vector<Target> targets;
+  Signature signature;
+  Rules given;
+  Rules inferred;
+  std::optional<UntilKind> until;
+  /// Only where points are ranked.
+  Merits merits;
+  /// Arguments whose guesses have been refuted.
+  std::set<std::string> withdrawn;
+  /// What was asked for but keeps the host's value.
+  std::vector<std::string> notes;
 
-/// With no `names`, all points. Where `constraints` name arguments of a point,
-/// those are all that is fuzzed there.
-Result<std::vector<PointTargets>>
-findTargets(const Image &image, const std::vector<std::string> &names,
-            const Limits &limits,
-            const std::vector<std::string> &constraints = {});
+  const Plan &plan() const { return targets.front().plan; }
+  bool canBeFuzzed() const {
+    return std::ranges::count(targets, "", &Target::obstacle) > 0;
+  }
+};
+
+struct PointChoice {
+  /// With none, those of the configuration; with neither, all.
+  std::vector<std::string> names;
+  Config config;
+  /// Each is for the points that have its arguments.
+  std::vector<std::string> constraints;
+  Limits limits;
+  /// Best first, instead of in the order of capture.
+  bool isRanked = false;
+};
+
+/// An error is a mistake in the choice.
+Result<std::vector<Point>> findPoints(const Image &image,
+                                      const PointChoice &choice);
+
+/// Plans the point's targets again, with that argument as the host gave it.
+Result<> withdrawGuess(const Image &image, Point &point,
+                       const std::string &argument);
+
+/// The linkage names of all that have bitcode.
+std::set<std::string> functionsIn(const Image &image);
 
 worker::Request requestFor(const Image &image, const Target &target,
                            const Path &scratchFolder);

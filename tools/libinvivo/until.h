@@ -2,11 +2,12 @@
 #pragma once
 
 #include "tools/libinvivo/worker_process.h"
+#include "typesys/config.h"
 
 namespace invivo {
 
 struct UntilOptions {
-  enum class Kind : std::uint8_t { Auto, Return, Exit };
+  using Kind = UntilKind;
   /// Auto unless given.
   std::optional<Kind> kind;
   /// 0 for no bound.

@@ -36,8 +36,9 @@ public:
       ++unfinished;
     if (execution.ending != Ending::Faulted)
       return execution.ending != Ending::OutOfTime;
+    const bool hangs = execution.fault.kind == sandbox::Fault::Timeout;
     // Tests fail on most inputs, and those are worth as much as any other.
-    return !noteFault(input) && execution.fault.kind != sandbox::Fault::Timeout;
+    return !noteFault(input) && !hangs;
   }
 
   /// For an input that libFuzzer keeps, and so is likely to differ from the
@@ -61,14 +62,30 @@ public:
       sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
           session.request.plan.limits.timeoutSeconds * 1e6 / 100);
     const bool isHostsFault = finding->isHostsFault;
-    if (known.insert(finding->id).second) {
-      finding->input = input;
-      send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
-    }
+    if (known.insert(finding->id).second)
+      report(std::move(*finding), input);
     return !isHostsFault;
   }
 
 private:
+  /// With the host's own options, where the fault does not need others.
+  void report(Finding finding, std::string_view input) {
+    finding.input = input;
+    if (session.changedGuess()) {
+      const std::string plain = session.withoutGuessedNumbers(input);
+      session.run(plain);
+      if (auto again = identifyFault(session);
+          again && again->kind == finding.kind &&
+          again->function == finding.function) {
+        if (again->id != finding.id && !known.insert(again->id).second)
+          return;
+        finding = std::move(*again);
+        finding.input = plain;
+      }
+    }
+    send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
+  }
+
   /// Shares the work between the two distances, by steps and so repeatably.
   void run(std::string_view input) {
     const double share = session.request.shortShare;
@@ -128,15 +145,13 @@ void fuzz(Session &session, Status &status) {
     }
     finish({Reply::Kind::Unsuitable, objection->reason});
   }
-  if (faultOfWrongGuess(session)) {
-    FuzzLoop(session, status).noteFault(session.seed());
-    finish({Reply::Kind::Unsuitable, wrongGuess});
-  }
   std::uint64_t inputCount = 0;
   for (const std::string &folder : request.corpusFolders)
     inputCount += listInputs(folder).size();
   FuzzLoop loop(session, status, inputCount);
   sandbox::FuzzerOptions options{
+      .layout = request.plan.layout,
+      .captured = request.captured,
       .corpusFolders = request.corpusFolders,
       .inputCount = inputCount,
       .dictionary = request.dictionary,
@@ -158,8 +173,11 @@ void fuzz(Session &session, Status &status) {
 Reply measureLines(Session &session, Status &status) {
   Reply reply;
   session.addLines(false, reply.coverage.total);
+  // The gain is over all that the host goes on to do, wherever executions end.
+  sandbox::Sandbox::setUntil({session.surroundings.hostStatus >= 0});
   session.runUnchanged();
   session.addLines(true, reply.coverage.captured);
+  sandbox::Sandbox::setUntil(session.request.plan.until);
   for (const std::string &folder : session.request.corpusFolders)
     for (const Path &file : listInputs(folder))
       if (const auto input = readFile(file, maxInputSize)) {

@@ -55,6 +55,8 @@ Result<> perform() {
   switch (request.task) {
   case Request::Task::Survey:
     finish(survey(session));
+  case Request::Task::Probe:
+    finish(probe(session));
   case Request::Task::Fuzz:
     fuzz(session, status);
   case Request::Task::MeasureLines:

@@ -10,12 +10,20 @@
 namespace invivo {
 
 INVIVO_FIELDS(Location, v.kind, v.index)
-INVIVO_FIELDS(Field, v.kind, v.name, v.pointer, v.lengthName, v.length,
-              v.minSize, v.maxSize, v.isGuess)
+INVIVO_FIELDS(Place, v.root, v.offsets, v.shift, v.format.bits,
+              v.format.isSigned, v.format.isFloat, v.fillsWord)
+INVIVO_FIELDS(Domain, v.least, v.most, v.choices, v.excluded, v.changingBits)
+INVIVO_FIELDS(Tie, v.measure, v.name, v.place, v.offset)
+INVIVO_FIELDS(Relation, v.kind, v.other, v.slack)
+INVIVO_FIELDS(ElementRule, v.name, v.place, v.domain)
+INVIVO_FIELDS(Field, v.kind, v.name, v.place, v.storage, v.elementSize, v.ties,
+              v.domain, v.relations, v.elementRules, v.isGuess, v.isGiven,
+              v.stop)
 INVIVO_FIELDS(Until, v.goesOn, v.steps)
 INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,
-              v.limits.memoryMegabytes, v.limits.returnsNull, v.until)
+              v.limits.memoryMegabytes, v.limits.returnsNull, v.until,
+              v.isInner)
 
 namespace worker {
 
@@ -27,7 +35,7 @@ INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
-              v.output, v.errors, v.files)
+              v.output, v.errors, v.files, v.refuted)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

@@ -23,7 +23,7 @@ enum Channel : std::uint8_t { RequestFile = 3, ReplyPipe = 4, StatusFile = 5 };
 inline constexpr std::uint64_t maxInputSize = 1ULL << 30;
 
 struct Request {
-  enum class Task : std::uint8_t { Survey, Fuzz, Replay, MeasureLines };
+  enum class Task : std::uint8_t { Survey, Probe, Fuzz, Replay, MeasureLines };
   Task task = Task::Replay;
   std::string image;
   /// For Survey, only the bound of its `until` counts.
@@ -92,6 +92,8 @@ struct Reply {
   /// From Survey.
   Until until;
   double shortShare = 0;
+  /// From Probe: the field whose guess `finding` refutes.
+  std::string refuted;
   LineCoverage coverage;
   /// Executions in which a system call was made to fail, by its name.
   std::map<std::string, std::uint64_t> refusedCalls;

@@ -6,6 +6,7 @@
 #include "tools/worker/report.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
+#include "typesys/captured_fields.h"
 
 namespace invivo::worker {
 namespace {
@@ -22,12 +23,15 @@ constexpr const char *staleOriginal =
 /// Where the host has the bytes of a fuzzed argument; empty for other kinds.
 AddressRange originalOf(const Session &session, std::size_t field) {
   const Field &argument = session.request.plan.layout[field];
+  if (!argument.isInMemory() || argument.storage != Field::Storage::Borrowed)
+    return {};
   const Address start =
-      SnapshotCall(session.image, session.snapshot).word(argument.pointer);
-  if (!argument.isInMemory() || start == 0)
+      capturedStart(argument, SnapshotCall(session.image, session.snapshot))
+          .value_or(0);
+  if (start == 0)
     return {};
   return {start, start + session.request.captured[field].size() +
-                     (argument.kind == Field::Kind::String ? 1 : 0)};
+                     terminatorSize(argument)};
 }
 
 /// Whether the host mixes its own buffer with what came of the fuzzed one, as
@@ -131,14 +135,6 @@ void addWritings(Reply &reply) {
 
 } // namespace
 
-std::optional<Finding> faultOfWrongGuess(Session &session) {
-  if (std::ranges::none_of(session.request.plan.layout, &Field::isGuess) ||
-      session.runUnchanged().ending == Ending::Faulted)
-    return std::nullopt;
-  session.run(session.seed());
-  return identifyFault(session);
-}
-
 Reply replay(Session &session) {
   std::optional<std::string> input = session.request.input;
   sandbox::keepsOutput = !input;
@@ -178,9 +174,10 @@ Reply replay(Session &session) {
     if (input && finding->doubt.empty() &&
         mixesWithOriginal(session, *input, *finding))
       finding->doubt = staleOriginal;
-    if (const auto guessed = faultOfWrongGuess(session);
-        input && guessed && guessed->id == finding->id)
-      finding->doubt = wrongGuess;
+    if (input)
+      if (const std::string doubt = doubtFromGuess(session, *input, *finding);
+          !doubt.empty())
+        finding->doubt = doubt;
     if (!run())
       return {.message = "the call failed once, but not when it was repeated"};
   }

@@ -7,6 +7,13 @@
 #include <malloc.h>
 
 namespace invivo::worker {
+namespace {
+
+bool isGuessedNumber(const Field &field) {
+  return field.kind == Field::Kind::Number && field.isGuess && !field.isGiven;
+}
+
+} // namespace
 
 Session::Session(const Request &request, const Image &image)
     : request(request), image(image),
@@ -36,7 +43,37 @@ const sandbox::Execution &Session::run(std::string_view input) {
   return sandbox.run(request.plan.layout, values);
 }
 
+const sandbox::Execution &Session::runWithOnly(std::size_t field,
+                                               std::string_view input) {
+  const Layout &layout = request.plan.layout;
+  // A field that others depend on cannot change alone.
+  if (std::ranges::any_of(
+          layout, [](const Field &one) { return !one.relations.empty(); }))
+    return run(input);
+  decodeInput(layout, input, request.captured, values);
+  return sandbox.run({layout[field]}, {values[field]});
+}
+
+const Field *Session::changedGuess() const {
+  for (std::size_t i = 0; i < values.size(); ++i)
+    if (isGuessedNumber(request.plan.layout[i]) &&
+        values[i].quantity != values[i].capturedQuantity)
+      return &request.plan.layout[i];
+  return nullptr;
+}
+
+std::string Session::withoutGuessedNumbers(std::string_view input) const {
+  std::vector<std::string> fields = request.captured;
+  splitInput(fields.size(), input, request.captured,
+             [&](std::size_t i, std::string_view bytes) {
+               if (!isGuessedNumber(request.plan.layout[i]))
+                 fields[i] = bytes;
+             });
+  return encodeInput(fields);
+}
+
 const sandbox::Execution &Session::runUnchanged() {
+  values.clear();
   const sandbox::Execution &result = sandbox.run({}, {});
   for (std::size_t i = capturedNulls.size(); i < files.size(); ++i)
     capturedNulls.emplace_back(

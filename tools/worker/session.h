@@ -14,10 +14,21 @@ public:
   Result<> start(Flavour flavour, Status &status);
 
   const sandbox::Execution &run(std::string_view input);
+  /// Sets one field, and leaves the others where the host has them.
+  const sandbox::Execution &runWithOnly(std::size_t field,
+                                        std::string_view input);
   /// With the arguments that the host gave.
   const sandbox::Execution &runUnchanged();
   /// The input that stands for the captured call.
   std::string seed() const { return encodeInput(request.captured); }
+
+  /// Whether the last execution was of an input.
+  bool hasChangedCall() const { return !values.empty(); }
+  /// Of the guessed numbers, the first that the last execution changed, or
+  /// null.
+  const Field *changedGuess() const;
+  /// The input with all those as they were captured.
+  std::string withoutGuessedNumbers(std::string_view input) const;
 
   void clearCounters();
   /// For Flavour::Lines. Adds the library's lines: those whose flags are set,

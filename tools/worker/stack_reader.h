@@ -1,10 +1,10 @@
 // From the addresses of a trace to frames, and whose code each one is.
 #pragma once
 
+#include "capture/image/library_scope.h"
 #include "jit/link.h"
 #include "jit/symbolizer.h"
 #include "sandbox/sandbox.h"
-#include "tools/worker/library_scope.h"
 
 namespace invivo::worker {
 

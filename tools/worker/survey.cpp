@@ -25,29 +25,29 @@ constexpr std::uint64_t overhead = cheap / 4;
 /// Twice the work has to bring about a tenth more lines.
 constexpr double weightOfWork = 0.15;
 
-struct Probe {
+struct Trial {
   std::uint64_t steps = 0;
   std::uint64_t lines = 0;
   bool ends = false;
 };
 
 /// No steps means the call alone.
-Probe probe(Session &session, std::uint64_t steps) {
+Trial tryUntil(Session &session, std::uint64_t steps) {
   sandbox::Sandbox::setUntil({steps > 0, steps});
   session.clearCounters();
   session.runUnchanged();
   Lines lines;
   session.addLines(true, lines);
-  Probe result{.steps = std::min(continuation.stepsAfterCall(), steps),
+  Trial result{.steps = std::min(continuation.stepsAfterCall(), steps),
                .ends = execution.ending != Ending::OutOfSteps};
   for (const auto &[file, numbers] : lines)
     result.lines += numbers.size();
   return result;
 }
 
-/// Of the last probe. It also tries the captured bytes as an input, since a
+/// Of the last trial. It also tries the captured bytes as an input, since a
 /// host may subtract its own pointer from one into the moved buffer.
-std::optional<Objection> objectToProbe(Session &session) {
+std::optional<Objection> objectToTrial(Session &session) {
   if (auto objection = objectToReplay(session))
     return objection;
   session.run(session.seed());
@@ -61,7 +61,7 @@ std::optional<Objection> objectToProbe(Session &session) {
 Reply survey(Session &session) {
   // This code is not optimised.
   sandbox::timeoutMicroseconds *= 4;
-  const Probe call = probe(session, 0);
+  const Trial call = tryUntil(session, 0);
   const std::uint64_t callWork = continuation.stepsOfCall() + overhead;
   Reply reply{.message = "going on reaches no more of the library"};
   if (execution.ending == Ending::Faulted || isUnfinished())
@@ -69,8 +69,8 @@ Reply survey(Session &session) {
 
   const std::uint64_t usersBound = session.request.plan.until.steps;
   std::uint64_t bound = usersBound == 0 ? Until::mostSteps : usersBound;
-  Probe whole = probe(session, std::min(bound, farthest));
-  while (const auto objection = objectToProbe(session)) {
+  Trial whole = tryUntil(session, std::min(bound, farthest));
+  while (const auto objection = objectToTrial(session)) {
     const std::uint64_t reached =
         std::min(continuation.stepsAfterCall(), whole.steps);
     if (objection->finding)
@@ -82,20 +82,20 @@ Reply survey(Session &session) {
                 : reached / 8;
     if (bound == 0)
       return reply;
-    whole = probe(session, bound);
+    whole = tryUntil(session, bound);
   }
   if (whole.lines <= call.lines)
     return reply;
 
-  const auto worth = [&](const Probe &choice) {
+  const auto worth = [&](const Trial &choice) {
     return static_cast<double>(choice.lines) /
            std::pow(static_cast<double>(callWork + choice.steps), weightOfWork);
   };
   const bool isCheap = whole.steps <= cheap;
-  Probe best = isCheap || worth(whole) > worth(call) ? whole : call;
+  Trial best = isCheap || worth(whole) > worth(call) ? whole : call;
   for (std::uint64_t steps = callWork / 4; !isCheap && steps < whole.steps;
        steps *= 2) {
-    const Probe shorter = probe(session, steps);
+    const Trial shorter = tryUntil(session, steps);
     if (worth(shorter) > worth(best) && shorter.lines > call.lines)
       best = shorter;
     if (shorter.lines == whole.lines)

@@ -11,16 +11,14 @@ void send(const Reply &reply);
 
 /// Its reply has a finding if going on shows an error of the real run.
 Reply survey(Session &session);
+/// Its reply names the first guess that trivial changes refute, if any.
+Reply probe(Session &session);
 [[noreturn]] void fuzz(Session &session, Status &status);
 Reply replay(Session &session);
 Reply measureLines(Session &session, Status &status);
 
-/// The fault, if the captured bytes only cause one once they are moved to
-/// allocations of the sizes that we guessed.
-std::optional<Finding> faultOfWrongGuess(Session &session);
-
-inline constexpr const char *wrongGuess =
-    "the captured call itself only fails once its arguments have the sizes "
-    "that invivo guessed, so that guess may be wrong";
+/// Why the finding is put down to a guess that its probes refute, or empty.
+std::string doubtFromGuess(Session &session, const std::string &input,
+                           const Finding &finding);
 
 } // namespace invivo::worker

@@ -141,6 +141,23 @@ std::string doubtFromHost(Session &session, Stack stack, const Frame *site) {
                      qualifiedName(entry->function));
 }
 
+/// Options often lift a limit or a check on purpose, and the callers of an
+/// inner function may rule out what it fails on.
+std::string doubtFromPlan(const Session &session, const Finding &finding) {
+  const Plan &plan = session.request.plan;
+  if (plan.isInner && session.hasChangedCall())
+    return fmt::format("'{}' is an inner function, whose callers may rule out "
+                       "this input; if they do not, name it with --point",
+                       plan.function);
+  const Field *number = session.changedGuess();
+  if (!number || isMemoryError(finding))
+    return {};
+  return fmt::format("it needs another value of '{0}' than the host's, which "
+                     "may ask for it; if not, list '{0}' under 'fuzz' in a "
+                     "configuration",
+                     number->name);
+}
+
 } // namespace
 
 std::string systemCallName(long number) {
@@ -197,6 +214,8 @@ std::optional<Finding> identifyFault(Session &session) {
     finding.doubt = doubtFromHost(session, stack, site);
     finding.isHostsFault = !finding.doubt.empty();
   }
+  if (finding.doubt.empty())
+    finding.doubt = doubtFromPlan(session, finding);
   finding.id = findingId(plan, finding.kind, site, !finding.doubt.empty());
   return finding;
 }

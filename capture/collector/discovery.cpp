@@ -1,0 +1,145 @@
+#include "capture/collector/discovery.h"
+
+#include "capture/collector/function_names.h"
+#include "typesys/inference/inference.h"
+
+namespace invivo {
+namespace {
+
+/// A function may get its real data only after some trivial calls. Each look
+/// forks the host, so they are limited.
+constexpr unsigned looksAtPromising = 32;
+constexpr unsigned looksAtOthers = 2;
+
+/// As it would be fuzzed, were it the only call.
+PlannedCall planAlone(const Signature &signature, const LiveCall &call) {
+  return selectFields({}, inferRules(signature, {&call}), signature)
+      .and_then([&](const Selection &selection) {
+        return planCall(selection, signature, call);
+      })
+      .value_or(PlannedCall());
+}
+
+/// For a call with no data from outside.
+bool isWorthSaving(const CandidatePoint &point, const PlannedCall &planned,
+                   const Signature &signature) {
+  const Field &first = planned.layout.front();
+  const auto parameter =
+      std::ranges::find(signature.parameters, first.name, &Parameter::name);
+  // Writable and not seen to be read, it is probably there to be filled.
+  if (first.kind == Field::Kind::Buffer &&
+      parameter != signature.parameters.end() && parameter->type->isPointer() &&
+      !parameter->type->element->isConst && !parameter->uses.isRead)
+    return false;
+  // One call of a setter or a lookup is like another.
+  return point.snapshots == 0 || first.kind != Field::Kind::String ||
+         namesParser(baseName(point.function.linkageName));
+}
+
+} // namespace
+
+const Signature *Discovery::signatureOf(const CandidatePoint &point) {
+  const std::string &name = point.function.linkageName;
+  const auto [entry, isNew] = signatures.try_emplace({point.file, name});
+  std::optional<Signature> &known = entry->second;
+  if (isNew)
+    if (auto signature = code.program.signatureOf(point.file, name);
+        signature && mayTakeData(*signature))
+      known = std::move(*signature);
+  return known ? &*known : nullptr;
+}
+
+bool Discovery::isInnerParser(const CandidatePoint &point) {
+  const std::string &name = point.function.linkageName;
+  return namesParser(baseName(name)) &&
+         code.program.isVisible(point.file, name);
+}
+
+bool Discovery::wantsToSee(const CandidatePoint &point) {
+  if (!code.isLibrarys(point.function))
+    return false;
+  const bool isPromising = point.hasOrigin ||
+                           code.isUsedByHost(point.function.linkageName) ||
+                           (!point.function.isLocal && isInnerParser(point));
+  return point.looks < (isPromising ? looksAtPromising : looksAtOthers) &&
+         (isPromising || !point.function.isLocal || !hasOuterPoint) &&
+         signatureOf(point);
+}
+
+/// Tail calls and inlining take frames off the stack, so the caller that it
+/// shows must also know the function by name.
+bool Discovery::isCalledFromOutside(const CandidatePoint &point,
+                                    const WaitingProcess &process) {
+  const std::string &name = point.function.linkageName;
+  const protocol::CallState &state = process.state;
+  const Mapping *own = process.snapshot.mappingAt(state.pointTable);
+  for (std::size_t i = 0; own && i < std::min<std::size_t>(state.frameCount, 2);
+       ++i) {
+    const Address call = state.frames.at(i) - 1;
+    const Mapping *mapping = process.snapshot.mappingAt(call);
+    if (!mapping)
+      return false;
+    if (mapping->path != own->path) {
+      const auto [entry, isNew] = imports.try_emplace(mapping->path);
+      if (isNew)
+        entry->second = readElf(mapping->path).value_or(ElfFile()).imports;
+      return std::ranges::count(entry->second, name) > 0 ||
+             (std::ranges::count(entry->second, "dlsym") > 0 &&
+              code.program.isVisible(point.file, name));
+    }
+    if (!code.isUsedByHost(name) && point.function.isLocal)
+      return false;
+    const LoadedModule module{.path = mapping->path,
+                              .base = process.baseOfModuleAt(call)};
+    for (const StackFrame &frame : symbolizer.symbolize(module, call)) {
+      if (frame.function == name || (i == 0 && frame.function.empty()))
+        continue;
+      // A stripped program names nobody; one without bitcode is the host's.
+      const std::optional<bool> isHosts = code.isHosts(frame.function);
+      if (!isHosts && !frame.function.empty())
+        return !point.function.isLocal;
+      return isHosts.value_or(true) && code.isUsedByHost(name);
+    }
+  }
+  return false;
+}
+
+std::optional<Sighting> Discovery::judge(CandidatePoint &point,
+                                         const WaitingProcess &process) {
+  const LiveCall call(process);
+  const PlannedCall planned = planAlone(*signatureOf(point), call);
+  if (std::ranges::all_of(planned.layout, [](const Field &field) {
+        return field.kind == Field::Kind::Number;
+      }))
+    return std::nullopt;
+  const Role role = isCalledFromOutside(point, process) ? Role::Entry
+                    : isInnerParser(point)              ? Role::InnerParser
+                                                        : Role::Helper;
+  if (role == Role::Helper && hasOuterPoint)
+    return std::nullopt;
+  const Origin origin =
+      findOrigin(planned, call, process.snapshot.process,
+                 recorder.recentInput(process.connection.peerProcess()));
+  // What the library has made or examined itself, it may rightly trust.
+  const bool isMinor = origin.source.empty();
+  if ((role != Role::Entry && (isMinor || origin.isCursor)) ||
+      (isMinor && !isWorthSaving(point, planned, *signatureOf(point))))
+    return std::nullopt;
+  if (point.snapshots == 0) {
+    // The first helper to get the data is the outermost.
+    if (role == Role::Helper && !helpersSources.insert(origin.source).second)
+      return std::nullopt;
+    const bool hasRoom =
+        points < mostPoints && (!isMinor || minorPoints < mostMinorPoints);
+    isFull |= !hasRoom;
+    if (!hasRoom)
+      return std::nullopt;
+    ++points;
+    minorPoints += isMinor ? 1 : 0;
+  }
+  point.hasOrigin |= !isMinor;
+  hasOuterPoint |= !isMinor && role != Role::Helper;
+  return Sighting{role, origin.source};
+}
+
+} // namespace invivo

@@ -1,0 +1,61 @@
+// Chooses the calls to save where the user has named no point.
+#pragma once
+
+#include "capture/collector/elf_file.h"
+#include "capture/collector/known_code.h"
+#include "capture/collector/origins.h"
+
+namespace invivo {
+
+/// A function that the host may call.
+struct CandidatePoint {
+  DefinedFunction function;
+  /// Its file in KnownCode::program.
+  std::size_t file = 0;
+  /// The calls that were looked at, and those of them that were saved.
+  unsigned looks = 0;
+  unsigned snapshots = 0;
+  /// One of those had data from outside.
+  bool hasOrigin = false;
+};
+
+class Discovery {
+public:
+  static constexpr std::size_t mostPoints = 64;
+  /// Of those, with no data from outside.
+  static constexpr std::size_t mostMinorPoints = 24;
+
+  Discovery(KnownCode &code, FileRecorder &recorder)
+      : code(code), recorder(recorder) {}
+
+  /// Whether this call is worth a look. If not, no later one is offered.
+  bool wantsToSee(const CandidatePoint &point);
+  /// Nothing unless the call is to be saved.
+  std::optional<Sighting> judge(CandidatePoint &point,
+                                const WaitingProcess &process);
+
+  /// Whether a point was left out for one of the limits.
+  bool isFull = false;
+
+private:
+  bool isInnerParser(const CandidatePoint &point);
+  bool isCalledFromOutside(const CandidatePoint &point,
+                           const WaitingProcess &process);
+  const Signature *signatureOf(const CandidatePoint &point);
+
+  KnownCode &code;
+  FileRecorder &recorder;
+  NativeSymbolizer symbolizer;
+  /// Null for a function that cannot take data.
+  std::map<std::pair<std::size_t, std::string>, std::optional<Signature>>
+      signatures;
+  /// By a module's path.
+  std::map<std::string, std::vector<std::string>> imports;
+  std::set<std::string> helpersSources;
+  std::size_t points = 0;
+  std::size_t minorPoints = 0;
+  /// Some point that is not a helper takes data from outside.
+  bool hasOuterPoint = false;
+};
+
+} // namespace invivo

@@ -1,0 +1,72 @@
+#include "capture/collector/known_code.h"
+
+#include "capture/image/compression.h"
+
+namespace invivo {
+
+Result<Manifest> parseManifest(std::string_view compressed) {
+  auto manifest = decompress(compressed).and_then(fromBytes<Manifest>);
+  if (!manifest)
+    return fail("a table from invivo-cc is damaged ({}); rebuild the program",
+                manifest.error().message);
+  return manifest;
+}
+
+std::size_t addSourceFile(Program &program,
+                          const std::vector<DefinedFunction> &functions,
+                          std::string_view compressedBitcode) {
+  std::vector<std::string> global;
+  for (const DefinedFunction &function : functions)
+    if (!function.isLocal)
+      global.push_back(function.linkageName);
+  return program.addFile([=] { return decompress(compressedBitcode); }, global);
+}
+
+bool canBePoint(const DefinedFunction &function) {
+  return function.check != DefinedFunction::Check::None && function.isSystemV;
+}
+
+std::size_t KnownCode::add(const Manifest &manifest,
+                           std::string compressedBitcode) {
+  const std::size_t index =
+      addSourceFile(program, manifest.functions,
+                    bitcode.emplace_back(std::move(compressedBitcode)));
+  hostFiles.add(manifest.functions);
+  bool hasHostCode = false;
+  for (const DefinedFunction &function : manifest.functions) {
+    const bool isHost = hostFiles.contains(function.file);
+    isInHostFile[function.linkageName] |= isHost;
+    hasHostCode |= isHost;
+    hasLibrary |=
+        !isHost && !isStandardHeader(function.file) && canBePoint(function);
+  }
+  if (!hasHostCode)
+    return index;
+  for (const Binding &row : manifest.rows)
+    mentions[row.linkageName].insert(index);
+  for (const DefinedFunction &function : manifest.functions)
+    mentions[function.linkageName].insert(index);
+  return index;
+}
+
+bool KnownCode::isLibrarys(const DefinedFunction &function) const {
+  return !isStandardHeader(function.file) && function.linkageName != "main" &&
+         !(hasLibrary && hostFiles.contains(function.file));
+}
+
+std::optional<bool> KnownCode::isHosts(const std::string &linkageName) const {
+  const auto found = isInHostFile.find(linkageName);
+  if (found == isInHostFile.end())
+    return std::nullopt;
+  return hasLibrary ? found->second : linkageName == "main";
+}
+
+bool KnownCode::isUsedByHost(const std::string &linkageName) {
+  return std::ranges::any_of(mentions[linkageName], [&](std::size_t file) {
+    return std::ranges::any_of(
+        program.findUsers(file, linkageName),
+        [&](const std::string &user) { return isHosts(user) == true; });
+  });
+}
+
+} // namespace invivo

@@ -1,0 +1,113 @@
+// What is inferred of a named point, and that wrong guesses are no findings.
+#include "test/support/catch.h"
+#include "test/support/workspace.h"
+
+namespace invivo::test {
+namespace {
+
+void captureParse(const Workspace &space, const std::string &build) {
+  space.expect(0, "invivo-cc -O2 " + build +
+                      " -o host\n"
+                      "invivo-capture -o image.ivi --point parse -- ./host");
+}
+
+void checkShape(const std::string &program,
+                const std::vector<std::string> &constraints) {
+  const Workspace space("inference");
+  captureParse(space, program);
+  const Json twin = space.fuzz(0, "--runs 20000");
+  CHECK(twin["doubtful"].empty());
+  CHECK(Json::parse(space.output(
+            "invivo points --json image.ivi"))["points"][0]["constraints"] ==
+        Json(constraints));
+  captureParse(space, program + " -DPLANTED=1");
+  const Json findings = space.fuzz(1, "--runs 60000")["findings"];
+  REQUIRE(findings.size() == 1);
+  CHECK_THAT(findings[0]["kind"], contains("buffer-overflow"));
+  space.expect(1, "invivo replay image.ivi out/findings/*/input");
+}
+
+} // namespace
+
+TEST_CASE("a length before its buffer is inferred") {
+  checkShape("length_first.c", {"len(bytes) == amount"});
+}
+
+TEST_CASE("a count of elements is inferred") {
+  checkShape("elements.c", {"len(values) == n"});
+}
+
+TEST_CASE("a count of the bytes of wider elements is inferred") {
+  checkShape("bytes_of_elements.c", {"size(samples) == size"});
+}
+
+TEST_CASE("a begin and an end are inferred") {
+  checkShape("begin_end.c", {"end(begin) == end"});
+}
+
+TEST_CASE("a pair in a struct is inferred") {
+  checkShape("pair_in_struct.c", {"len(slice->data) == slice->size"});
+}
+
+TEST_CASE("a pair in a struct that is passed by value is inferred") {
+  checkShape("pair_by_value.c", {"len(slice.data) == slice.size"});
+}
+
+TEST_CASE("a string in a struct keeps its terminator and its capacity") {
+  checkShape("string_in_struct.c",
+             {"string(line->text)", "len(line->text) == line->length",
+              "size(line->text) == line->room"});
+}
+
+TEST_CASE("a fixed size is inferred") {
+  checkShape("fixed_size.c", {"len(block) == 8"});
+}
+
+TEST_CASE("an output's capacity is inferred, and fuzzed") {
+  checkShape("capacity.c", {"output(out)", "len(out) == capacity"});
+}
+
+TEST_CASE("a length that is passed by pointer is inferred") {
+  checkShape("length_by_pointer.c", {"len(data) == *length"});
+}
+
+TEST_CASE("an enum takes its enumerators, and flags the bits that are tested") {
+  checkShape("enum_and_flags.c", {"len(data) == size", "flags(flags, 0x42)"});
+}
+
+TEST_CASE("pointers into one object keep their values, or move together") {
+  const Workspace space("inference");
+  captureParse(space, "cursor.c");
+  CHECK(space.inspect()["snapshots"][0].contains("not_fuzzed"));
+  CHECK(space.fuzz(
+            0, "--runs 5000 --constraint 'len(data) == size'")["points"][0]
+                                                              ["constraints"] ==
+        Json::array({"len(data) == size", "len(data) >= 3"}));
+}
+
+TEST_CASE("a guess that fails on a trivial change is withdrawn") {
+  const Workspace space("inference");
+  captureParse(space, "owning_flag.c");
+  const Json summary = space.fuzz(0);
+  CHECK(summary["points"][0]["fuzz"] == Json::array({"data"}));
+  REQUIRE(summary["doubtful"].size() == 1);
+  CHECK_THAT(summary["doubtful"][0]["reason"], contains("'takesOwnership'"));
+  space.expect(0, "invivo replay image.ivi out/doubtful/*/input");
+  space.expect(0, "invivo points image.ivi >points.toml");
+  CHECK(space.fuzz(0, "--runs 3000 --config points.toml")["points"] ==
+        summary["points"]);
+}
+
+TEST_CASE("an abort that needs a guessed option is doubtful") {
+  const Workspace space("inference");
+  captureParse(space, "lifted_limit.c");
+  CHECK_THAT(space.fuzz(0, "--runs 20000")["doubtful"][0]["reason"],
+             contains("another value of 'options'"));
+  space.write("mine.toml",
+              "[[point]]\nfunction = 'parse'\nfuzz = ['data', 'options']\n");
+  space.fuzz(1, "--runs 20000 --config mine.toml");
+  captureParse(space, "lifted_limit.c -DPLANTED=1");
+  CHECK(space.fuzz(1, "--runs 20000")["doubtful"].empty());
+}
+
+} // namespace invivo::test

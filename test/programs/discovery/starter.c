@@ -1,0 +1,3 @@
+int start(void);
+
+int main(void) { return start(); }

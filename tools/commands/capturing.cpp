@@ -1,0 +1,57 @@
+#include "tools/commands/capturing.h"
+
+#include "tools/libinvivo/installation.h"
+#include "typesys/support/text.h"
+
+#include <unistd.h>
+
+#include <csignal>
+
+namespace invivo::console {
+
+void addCaptureOptions(CLI::App &app, CaptureOptions &options) {
+  addPointOptions(app, options.points, options.config,
+                  "A function to capture; repeatable (default: discover them)");
+  app.add_option("--calls", options.callsPerPoint,
+                 "Snapshots to keep for each point (default: 3)")
+      ->type_name("N")
+      ->check(numberFrom(1, 10'000));
+  app.add_option("--file-limit", options.fileMegabytes,
+                 "How much of the program's files to save (default: 256)")
+      ->type_name("MB")
+      ->check(numberFrom(0, 8000));
+  app.add_option("host", options.command,
+                 "The program and its arguments, after --")
+      ->type_name("")
+      ->required();
+  app.positionals_at_end();
+}
+
+CaptureOutcome captureHost(CaptureOptions options) {
+  CaptureOutcome outcome;
+  options.runtimeLibrary = runtimeLibraryPath();
+  // A terminal sends its Ctrl-C to the host as well.
+  options.pendingSignal = [&] {
+    const int signal = takeSignal();
+    outcome.wasTerminated |= signal != 0 && signal != SIGINT;
+    return signal == SIGINT && tcgetpgrp(STDERR_FILENO) == getpgrp() ? 0
+                                                                     : signal;
+  };
+  const auto result = capture(options);
+  if (!result) {
+    say(result.error().message);
+    return outcome;
+  }
+  for (const std::string &warning : result->warnings)
+    say("warning: " + warning);
+  std::vector<std::string> saved;
+  for (const CapturedPoint &point : result->points)
+    saved.push_back(counted(point.snapshots, "call") + " of " + point.function);
+  say(fmt::format("saved {} in '{}' ({:.1f} MB)", joined(saved),
+                  options.image.string(),
+                  static_cast<double>(result->imageSize) / megabyte));
+  outcome.hostStatus = result->hostStatus;
+  return outcome;
+}
+
+} // namespace invivo::console

@@ -1,0 +1,16 @@
+// Reads a configuration: our TOML, or AFLive's JSON.
+#pragma once
+
+#include "capture/image/files.h"
+#include "typesys/config.h"
+
+namespace invivo {
+
+/// An error names the file and the line.
+Result<Config> readConfig(const Path &path);
+
+/// `name` is for messages.
+Result<Config> parseAfliveConfig(const std::string &text,
+                                 const std::string &name);
+
+} // namespace invivo

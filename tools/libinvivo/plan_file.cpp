@@ -1,0 +1,293 @@
+#include "tools/libinvivo/plan_file.h"
+
+#include "tools/libinvivo/json_text.h"
+#include "tools/worker/protocol.h"
+
+namespace invivo {
+namespace {
+
+constexpr int planVersion = 3;
+
+// Each by its enumeration.
+constexpr std::array kindNames = {"buffer",     "string", "file",   "stream",
+                                  "descriptor", "stdin",  "output", "number"};
+constexpr std::array rootNames = {"", "register", "stack", "vector"};
+constexpr std::array storageNames = {"borrowed", "owned", "in_place"};
+constexpr std::array stopNames = {"never", "if_longer", "if_changed"};
+constexpr std::array measureNames = {"length", "size", "end", "capacity",
+                                     "inside"};
+constexpr std::array relationNames = {"at_most", "at_least", "differs"};
+
+void require(bool condition, const char *what) {
+  if (!condition)
+    throw std::out_of_range(what);
+}
+
+template <class Names, class Enum>
+const char *nameOf(const Names &names, Enum value) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+template <class Enum, class Names>
+Enum parseName(const Names &names, const std::string &name) {
+  const auto found = std::ranges::find(names, name);
+  require(found != names.end(), "an unknown kind of argument, or of its parts");
+  return static_cast<Enum>(found - names.begin());
+}
+
+Json wideJson(Wide value) {
+  return value < 0 ? Json(static_cast<std::int64_t>(value))
+                   : Json(static_cast<std::uint64_t>(value));
+}
+
+Wide parseWide(const Json &json) {
+  return json.is_number_unsigned() ? Wide{json.get<std::uint64_t>()}
+                                   : Wide{json.get<std::int64_t>()};
+}
+
+void addUnless(Json &json, const char *key, const Json &value,
+               const Json &byDefault = Json::array()) {
+  if (value != byDefault)
+    json[key] = value;
+}
+
+Json placeJson(const Place &place) {
+  Json json = Json::object();
+  if (place.root.kind != Location::Kind::Unknown)
+    json[nameOf(rootNames, place.root.kind)] = place.root.index;
+  addUnless(json, "offsets", place.offsets);
+  addUnless(json, "shift", place.shift, 0);
+  addUnless(json, "bits", place.format.bits, 64);
+  addUnless(json, "signed", place.format.isSigned, false);
+  addUnless(json, "float", place.format.isFloat, false);
+  addUnless(json, "part", !place.fillsWord, false);
+  return json;
+}
+
+Place parsePlace(const Json &json, bool needsRoot = true) {
+  Place place{.offsets = json.value("offsets", std::vector<std::uint64_t>()),
+              .shift = json.value("shift", std::uint8_t{0}),
+              .format = {json.value("bits", std::uint8_t{64}),
+                         json.value("signed", false),
+                         json.value("float", false)},
+              .fillsWord = !json.value("part", false)};
+  // By Location::Kind.
+  constexpr std::array<std::uint64_t, 4> counts = {0, 6, megabyte, 8};
+  for (std::size_t kind = 1; kind < counts.size(); ++kind)
+    if (json.contains(rootNames.at(kind)))
+      place.root = {static_cast<Location::Kind>(kind),
+                    json[rootNames.at(kind)]};
+  require((!needsRoot ||
+           place.root.index < counts.at(static_cast<int>(place.root.kind))) &&
+              place.shift < 64 && place.format.bits >= 1 &&
+              place.format.bits <= 64,
+          "an argument's place is out of range");
+  return place;
+}
+
+void addDomain(Json &json, const Domain &domain, bool isNumber) {
+  json[isNumber ? "least" : "min_size"] = wideJson(domain.least);
+  json[isNumber ? "most" : "max_size"] = wideJson(domain.most);
+  addUnless(json, "choices", arrayOf(domain.choices, wideJson));
+  addUnless(json, "excluded", arrayOf(domain.excluded, wideJson));
+  if (~domain.changingBits != 0)
+    json["changing_bits"] = domain.changingBits;
+}
+
+Domain parseDomain(const Json &json, bool isNumber) {
+  Domain domain{.least = parseWide(json.at(isNumber ? "least" : "min_size")),
+                .most = parseWide(json.at(isNumber ? "most" : "max_size")),
+                .changingBits = json.value("changing_bits", ~std::uint64_t{0})};
+  for (const Json &value : json.value("choices", Json::array()))
+    domain.choices.push_back(parseWide(value));
+  for (const Json &value : json.value("excluded", Json::array()))
+    domain.excluded.push_back(parseWide(value));
+  return domain;
+}
+
+/// A named length alone has a key of its own.
+bool hasPlainLength(const Field &field) {
+  return field.ties.size() == 1 && !field.ties.front().name.empty() &&
+         field.ties.front().measure == Tie::Measure::Length;
+}
+
+Json tieJson(const Tie &tie) {
+  Json json = {{"name", tie.name}, {"at", placeJson(tie.place)}};
+  addUnless(json, "measure", nameOf(measureNames, tie.measure), "length");
+  addUnless(json, "offset", tie.offset, 0);
+  return json;
+}
+
+Tie parseTie(const Json &json) {
+  return {
+      parseName<Tie::Measure>(measureNames, json.value("measure", "length")),
+      json.at("name"), parsePlace(json.at("at")),
+      json.value("offset", std::uint64_t{0})};
+}
+
+Json fieldJson(const Field &field) {
+  Json json = {{"kind", nameOf(kindNames, field.kind)}, {"name", field.name}};
+  if (field.kind != Field::Kind::StandardInput)
+    json["at"] = placeJson(field.place);
+  addDomain(json, field.domain, field.kind == Field::Kind::Number);
+  json["guess"] = field.isGuess;
+  addUnless(json, "given", field.isGiven, false);
+  if (hasPlainLength(field))
+    json["length"] = tieJson(field.ties.front());
+  else
+    addUnless(json, "ties", arrayOf(field.ties, tieJson));
+  addUnless(json, "element_size", field.elementSize, 1);
+  addUnless(json, "storage", nameOf(storageNames, field.storage), "borrowed");
+  addUnless(json, "stop", nameOf(stopNames, field.stop), "never");
+  addUnless(json, "relations",
+            arrayOf(field.relations, [](const Relation &one) {
+              return Json{{"kind", nameOf(relationNames, one.kind)},
+                          {"argument", one.other},
+                          {"plus", one.slack}};
+            }));
+  addUnless(json, "elements",
+            arrayOf(field.elementRules, [](const ElementRule &rule) {
+              Json element = {{"name", rule.name},
+                              {"at", placeJson(rule.place)}};
+              addDomain(element, rule.domain, true);
+              return element;
+            }));
+  return json;
+}
+
+void checkSizes(const Field &field) {
+  const Wide leastSize = field.domain.least * field.elementSize;
+  require(field.elementSize >= 1 && field.elementSize <= worker::maxInputSize &&
+              field.domain.least >= 0 && leastSize <= worker::maxInputSize,
+          "min_size is out of range");
+  require(!field.isExternal() || leastSize == 0, "a file has a min_size");
+  for (const ElementRule &rule : field.elementRules)
+    require(rule.place.offsets.size() == 1 &&
+                Wide{rule.place.offsets.front()} + rule.place.span() <=
+                    leastSize,
+            "an element lies beyond min_size");
+}
+
+Field parseField(const Json &json, std::size_t index) {
+  Field field{
+      .kind = parseName<Field::Kind>(kindNames, json.at("kind")),
+      .name = json.at("name"),
+      .storage = parseName<Field::Storage>(storageNames,
+                                           json.value("storage", "borrowed")),
+      .elementSize = json.value("element_size", std::uint64_t{1}),
+      .domain = parseDomain(json, json["kind"] == "number"),
+      .isGuess = json.at("guess"),
+      .isGiven = json.value("given", false),
+      .stop = parseName<Field::Stop>(stopNames, json.value("stop", "never"))};
+  if (field.kind != Field::Kind::StandardInput)
+    field.place = parsePlace(json.at("at"));
+  if (json.contains("length"))
+    field.ties.push_back(parseTie(json["length"]));
+  for (const Json &tie : json.value("ties", Json::array()))
+    field.ties.push_back(parseTie(tie));
+  for (const Json &relation : json.value("relations", Json::array())) {
+    field.relations.push_back(
+        {parseName<Relation::Kind>(relationNames, relation.at("kind")),
+         relation.at("argument"), relation.at("plus")});
+    require(field.relations.back().other < index,
+            "a relation is not to an earlier argument");
+  }
+  for (const Json &rule : json.value("elements", Json::array()))
+    field.elementRules.push_back({rule.at("name"),
+                                  parsePlace(rule.at("at"), false),
+                                  parseDomain(rule, true)});
+  if (field.kind != Field::Kind::Number)
+    checkSizes(field);
+  return field;
+}
+
+/// Whole parameters that are bytes, with at most a length and bounds on that.
+bool isOfVersionTwo(const Field &field) {
+  const auto isWhole = [](const Place &place) {
+    return place.fillsWord && place.root.kind != Location::Kind::VectorRegister;
+  };
+  return field.hasContent() && isWhole(field.place) && field.elementSize == 1 &&
+         field.relations.empty() && field.elementRules.empty() &&
+         field.domain.excluded.empty() &&
+         (field.kind == Field::Kind::Buffer
+              ? hasPlainLength(field) && isWhole(field.ties.front().place)
+              : field.ties.empty());
+}
+
+/// The lowest that can hold the plan, so that earlier releases read it too.
+int versionOf(const Plan &plan) {
+  if (plan.isInner || !std::ranges::all_of(plan.layout, isOfVersionTwo))
+    return 3;
+  return plan.until.goesOn || plan.limits.returnsNull ||
+                 !std::ranges::all_of(plan.layout, &Field::isInMemory)
+             ? 2
+             : 1;
+}
+
+Plan parsePlan(const Json &json) {
+  const Json &point = json.at("point");
+  const Json &limits = json.at("limits");
+  Plan plan{.function = point.at("function"),
+            .point = {point.at("linkage_name"), point.at("local_file")},
+            .imageId = json.at("image"),
+            .snapshot = json.at("snapshot"),
+            .limits = {limits.at("timeout_seconds"), limits.at("memory_mb")}};
+  plan.until = {json.at("until") == "exit",
+                json.value("max_steps", std::uint64_t{0})};
+  require(plan.until.goesOn || json.at("until") == "return",
+          "'until' is neither \"return\" nor \"exit\"");
+  const std::string overLimit = limits.value("out_of_memory", "finding");
+  plan.limits.returnsNull = overLimit == "null";
+  require(plan.limits.returnsNull || overLimit == "finding",
+          "'out_of_memory' is neither \"finding\" nor \"null\"");
+  require(plan.limits.areValid() && plan.until.steps <= Until::mostSteps,
+          "a limit is out of range");
+  for (const Json &field : json.at("arguments"))
+    plan.layout.push_back(parseField(field, plan.layout.size()));
+  plan.isInner = json.value("inner", false);
+  return plan;
+}
+
+} // namespace
+
+std::string toJson(const Plan &plan) {
+  Json json = {{"version", versionOf(plan)},
+               {"point",
+                {{"function", plan.function},
+                 {"linkage_name", plan.point.linkageName},
+                 {"local_file", plan.point.localFile}}},
+               {"image", plan.imageId},
+               {"snapshot", plan.snapshot}};
+  addUntil(json, plan.until);
+  json["arguments"] = arrayOf(plan.layout, fieldJson);
+  json["limits"] = {{"timeout_seconds", plan.limits.timeoutSeconds},
+                    {"memory_mb", plan.limits.memoryMegabytes}};
+  if (plan.limits.returnsNull)
+    json["limits"]["out_of_memory"] = "null";
+  if (plan.isInner)
+    json["inner"] = true;
+  return dump(json);
+}
+
+Result<Plan> readPlan(const Path &path) {
+  const std::string text = INVIVO_TRY(readFile(path, megabyte));
+  try {
+    const Json json = Json::parse(text, [](int depth, auto, auto &) {
+      constexpr int deepest = 32;
+      require(depth <= deepest, "it is nested more than 32 deep");
+      return true;
+    });
+    if (const int version = json.at("version"); version > planVersion)
+      return fail("'{}' has version {}, newer than this invivo's {}; upgrade "
+                  "invivo",
+                  path.string(), version, planVersion);
+    return parsePlan(json);
+  } catch (const std::exception &problem) {
+    return fail(
+        "'{}' is not a valid plan ({}); restore it, or remove it to have "
+        "one inferred",
+        path.string(), problem.what());
+  }
+}
+
+} // namespace invivo

@@ -1,0 +1,91 @@
+#include "tools/libinvivo/point_plans.h"
+
+#include "capture/image/snapshot_call.h"
+#include "typesys/constraints/planner.h"
+#include "typesys/inference/inference.h"
+
+namespace invivo {
+namespace {
+
+SnapshotCall callOf(const Image &image, const Target &target) {
+  return {image, image.snapshots[target.plan.snapshot]};
+}
+
+Result<> applyConditions(const Image &image, Point &point,
+                         const std::vector<Rule> &conditions) {
+  for (const Rule &rule : conditions) {
+    const auto condition = INVIVO_TRY(resolve(rule, point.signature));
+    for (Target &target : point.targets)
+      if (target.obstacle.empty() && !holdsIn(condition, callOf(image, target)))
+        target.obstacle =
+            fmt::format("{} does not hold in it{}{}", rule.describe(),
+                        rule.evidence.empty() ? "" : "; ", rule.evidence);
+  }
+  return {};
+}
+
+std::string explainEmptyLayout(const Point &point) {
+  if (!point.withdrawn.empty())
+    return "its probes left nothing to fuzz, as invivo's guess may be wrong; "
+           "say what holds with --constraint";
+  return "no argument is clearly a byte buffer with its length or a C string, "
+         "nor a file or stream that it reads; name one with --constraint, or "
+         "choose a function that takes one";
+}
+
+} // namespace
+
+Result<> inferFromCalls(const Image &image, Point &point) {
+  INVIVO_TRY(applyConditions(image, point, point.given.when));
+  std::deque<SnapshotCall> calls;
+  Calls usable;
+  for (const Target &target : point.targets)
+    if (target.obstacle.empty())
+      usable.push_back(&calls.emplace_back(callOf(image, target)));
+  if (!usable.empty())
+    point.inferred = inferRules(point.signature, usable);
+  return {};
+}
+
+Result<> planTargets(const Image &image, Point &point) {
+  const Selection selection = INVIVO_TRY(selectFields(
+      point.given, point.inferred, point.signature, point.withdrawn));
+  point.notes = selection.notes;
+  if (point.given.when.empty() &&
+      std::ranges::any_of(selection.subjects, [](const Subject &subject) {
+        return subject.field.isExternal();
+      }))
+    INVIVO_TRY(applyConditions(image, point, point.inferred.when));
+  std::string contradiction;
+  for (Target &target : point.targets) {
+    if (!target.obstacle.empty())
+      continue;
+    PlannedCall planned =
+        INVIVO_TRY(planCall(selection, point.signature, callOf(image, target)));
+    target.obstacle = planned.obstacle;
+    if (planned.contradictsUser)
+      contradiction = planned.obstacle;
+    if (target.obstacle.empty() && planned.layout.empty())
+      target.obstacle = explainEmptyLayout(point);
+    if (encodeInput(planned.captured).size() > worker::maxInputSize)
+      target.obstacle =
+          fmt::format("its arguments are larger than the limit of "
+                      "{} MB; capture a smaller call",
+                      worker::maxInputSize / megabyte);
+    if (!target.obstacle.empty())
+      planned = {};
+    target.plan.layout = std::move(planned.layout);
+    target.captured = std::move(planned.captured);
+  }
+  if (!contradiction.empty() && !point.canBeFuzzed())
+    return fail("{}", contradiction);
+  return {};
+}
+
+Result<> withdrawGuess(const Image &image, Point &point,
+                       const std::string &argument) {
+  point.withdrawn.insert(argument);
+  return planTargets(image, point);
+}
+
+} // namespace invivo

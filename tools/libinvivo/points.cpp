@@ -1,0 +1,131 @@
+#include "tools/libinvivo/points.h"
+
+#include "capture/collector/function_names.h"
+#include "capture/collector/known_code.h"
+#include "capture/image/compression.h"
+#include "capture/image/container.h"
+#include "tools/libinvivo/targets.h"
+#include "typesys/inference/inference.h"
+
+namespace invivo {
+namespace {
+
+constexpr std::size_t mostListed = 32;
+
+std::string nameToType(const std::string &linkageName,
+                       const std::set<std::string> &all) {
+  const std::string name = qualifiedName(linkageName);
+  const auto namesOthers = [&](const std::string &typed) {
+    return std::ranges::any_of(all, [&](const std::string &other) {
+      return other != linkageName &&
+             other.find(baseName(linkageName)) != std::string::npos &&
+             namesFunction(typed, other);
+    });
+  };
+  return name == linkageName || !namesOthers(name) ? name
+                                                   : demangled(linkageName);
+}
+
+/// Static functions of one name are one entry of a configuration.
+void add(Ranking &ranking, RankedPoint point) {
+  if (std::ranges::count(ranking.points, point.function,
+                         &RankedPoint::function) == 0)
+    ranking.points.push_back(std::move(point));
+}
+
+Result<Ranking> rankImage(const Path &path) {
+  const Image image = INVIVO_TRY(Image::open(path));
+  const std::set<std::string> all = functionsIn(image);
+  Ranking ranking{.isOfCalls = true};
+  for (const Point &point : INVIVO_TRY(findPoints(image, {.isRanked = true}))) {
+    const DefinedFunction &function =
+        image.pointOf(image.snapshots[point.plan().snapshot]);
+    if (point.canBeFuzzed())
+      add(ranking, {nameToType(function.linkageName, all), function.file,
+                    function.line, point.merits, point.inferred});
+  }
+  return ranking;
+}
+
+/// Each file leaves a manifest and its bitcode, as zstd frames. Finding those
+/// needs no symbols or relocations, so stripped programs and archives work too.
+std::vector<Manifest> readEmbeddedFiles(std::string_view bytes,
+                                        KnownCode &code) {
+  std::vector<Manifest> manifests;
+  std::vector<std::string_view> bitcode;
+  for (const std::string_view frame : findCompressedParts(bytes)) {
+    const std::string content = decompress(frame).value_or("");
+    if (content.starts_with("BC\xc0\xde"))
+      bitcode.push_back(frame);
+    // A record starts with a small count.
+    else if (content.find(std::string(6, '\0')) <= 2)
+      if (auto manifest = fromBytes<Manifest>(content))
+        manifests.push_back(std::move(*manifest));
+  }
+  manifests.resize(std::min(manifests.size(), bitcode.size()));
+  for (std::size_t i = 0; i < manifests.size(); ++i)
+    code.add(manifests[i], std::string(bitcode[i]));
+  return manifests;
+}
+
+Ranking rankCode(const std::vector<Manifest> &files, KnownCode &code) {
+  std::set<std::string> all;
+  for (const Manifest &file : files)
+    for (const DefinedFunction &function : file.functions)
+      all.insert(function.linkageName);
+  Ranking ranking;
+  for (std::size_t i = 0; i < files.size(); ++i)
+    for (const DefinedFunction &function : files[i].functions) {
+      const std::string &name = function.linkageName;
+      if (!canBePoint(function) || !code.isLibrarys(function))
+        continue;
+      const bool isUsed = code.isUsedByHost(name);
+      if (!isUsed && !code.program.isVisible(i, name))
+        continue;
+      const auto signature = code.program.signatureOf(i, name);
+      if (!signature)
+        continue;
+      const Rules rules = inferRules(*signature, {});
+      Merits merits = meritsOf(baseName(name), rules);
+      merits.role = isUsed ? Role::Entry : Role::Exported;
+      if (!merits.takesData)
+        continue;
+      merits.memoryOperations = code.program.countMemoryOperations(i, name);
+      add(ranking,
+          {nameToType(name, all), function.file, function.line, merits, rules});
+    }
+  std::ranges::sort(ranking.points, {}, [](const RankedPoint &point) {
+    return std::pair(-point.merits.score(), point.function);
+  });
+  ranking.omitted = std::max(ranking.points.size(), mostListed) - mostListed;
+  ranking.points.resize(ranking.points.size() - ranking.omitted);
+  return ranking;
+}
+
+Result<Ranking> rankFile(const Path &path) {
+  const std::string bytes = INVIVO_TRY(readFile(path, maxUncompressedSize));
+  if (startsAsContainer(bytes))
+    return rankImage(path);
+  KnownCode code;
+  const std::vector<Manifest> files = readEmbeddedFiles(bytes, code);
+  if (files.empty())
+    return fail("'{}' is no image, and holds no code from invivo-cc; give the "
+                "library or program itself, built with CC=invivo-cc (libtool "
+                "keeps them in .libs)",
+                path.string());
+  return rankCode(files, code);
+}
+
+} // namespace
+
+Result<Ranking> rankPoints(const Path &path) {
+  Ranking ranking = INVIVO_TRY(rankFile(path));
+  if (ranking.points.empty())
+    return fail("no function in '{}' clearly takes a buffer, string, file or "
+                "stream; if the library is a shared one, give that file, or "
+                "else write a configuration that says what to fuzz",
+                path.string());
+  return ranking;
+}
+
+} // namespace invivo

@@ -1,0 +1,205 @@
+#include "typesys/bitcode/program.h"
+
+#include "typesys/bitcode/parameters.h"
+#include "typesys/bitcode/uses.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+namespace invivo {
+namespace {
+
+using namespace llvm;
+
+void promoteLocals(Function &function) {
+  SmallVector<AllocaInst *> locals;
+  for (Instruction &instruction : function.getEntryBlock())
+    if (auto *local = dyn_cast<AllocaInst>(&instruction))
+      if (isAllocaPromotable(local))
+        locals.push_back(local);
+  if (locals.empty())
+    return;
+  DominatorTree dominators(function);
+  PromoteMemToReg(locals, dominators);
+}
+
+bool isMemoryOperation(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call)
+    return getLoadStorePointerOperand(&instruction);
+  const StringRef name = plainName(*call);
+  return name.starts_with("mem") || name.starts_with("str");
+}
+
+} // namespace
+
+class Program::Files {
+public:
+  struct File {
+    Loader loader;
+    std::string bitcode;
+    std::unique_ptr<Module> module;
+    std::optional<Error> problem;
+  };
+
+  Module *moduleOf(std::size_t index) {
+    File &file = all.at(index);
+    if (const Loader loader = std::exchange(file.loader, nullptr))
+      if (const Result<> loaded = load(file, loader); !loaded)
+        file.problem = loaded.error();
+    return file.module.get();
+  }
+
+  Function *find(std::size_t file, StringRef name) {
+    Module *module = moduleOf(file);
+    return module ? module->getFunction(name) : nullptr;
+  }
+
+  /// Its definition, in whichever file, in SSA form; or null.
+  Function *bodyOf(Function *function) {
+    if (function && function->isDeclaration()) {
+      const auto definer = definers.find(function->getName());
+      function = definer == definers.end()
+                     ? nullptr
+                     : find(definer->second, function->getName());
+    }
+    if (!function || function->isDeclaration())
+      return nullptr;
+    if (parameters.contains(function))
+      return function;
+    if (llvm::Error error = function->materialize()) {
+      consumeError(std::move(error));
+      return nullptr;
+    }
+    function->setIsNewDbgInfoFormat(true);
+    // Promotion takes away the stores that this goes by.
+    parameters.emplace(function, findParameters(*function));
+    promoteLocals(*function);
+    return function;
+  }
+
+  struct Workload {
+    std::uint64_t memoryOperations = 0;
+    /// The bodies that it calls or takes the address of.
+    SetVector<Function *> callees;
+  };
+
+  const Workload &workloadOf(Function &body) {
+    const auto [entry, isNew] = workloads.try_emplace(&body);
+    Workload &workload = entry->second;
+    if (isNew)
+      for (Instruction &instruction : instructions(body)) {
+        workload.memoryOperations += isMemoryOperation(instruction) ? 1 : 0;
+        for (Value *operand : instruction.operands())
+          if (Function *callee = bodyOf(dyn_cast<Function>(operand)))
+            workload.callees.insert(callee);
+      }
+    return workload;
+  }
+
+  LLVMContext context;
+  std::deque<File> all;
+  StringMap<std::size_t> definers;
+  std::map<Function *, Result<std::vector<DeclaredParameter>>> parameters;
+  std::map<Function *, Workload> workloads;
+  TypeTable types;
+
+private:
+  Result<> load(File &file, const Loader &loader) {
+    file.bitcode = INVIVO_TRY(loader());
+    auto module = getLazyBitcodeModule({file.bitcode, ""}, context);
+    if (!module)
+      return fail("{}", toString(module.takeError()));
+    file.module = std::move(*module);
+    return {};
+  }
+};
+
+Program::Program() : files(std::make_unique<Files>()) {}
+Program::~Program() = default;
+Program::Program(Program &&) noexcept = default;
+
+std::size_t Program::addFile(Loader loader,
+                             const std::vector<std::string> &globalFunctions) {
+  for (const std::string &name : globalFunctions)
+    files->definers.try_emplace(name, files->all.size());
+  files->all.push_back({std::move(loader)});
+  return files->all.size() - 1;
+}
+
+Result<Signature> Program::signatureOf(std::size_t file,
+                                       const std::string &function) {
+  Function *body = files->bodyOf(files->find(file, function));
+  if (!body)
+    return fail(
+        "its bitcode cannot be read ({}); rebuild and capture again",
+        files->all[file].problem.value_or(Error{"no definition"}).message);
+  const auto declared = INVIVO_TRY(files->parameters.at(body));
+  const DITypeRefArray all = body->getSubprogram()->getType()->getTypeArray();
+  Signature signature{.result =
+                          files->types.typeOf(all.size() ? all[0] : nullptr),
+                      .isVariadic = body->isVarArg(),
+                      .types = files->types.types};
+  std::vector<Argument *> arguments;
+  for (const DeclaredParameter &one : declared) {
+    signature.parameters.push_back(one.parameter);
+    signature.parameters.back().type = files->types.typeOf(one.type);
+    arguments.push_back(one.argument);
+  }
+  findUses(signature.parameters, arguments,
+           [&](Function *callee) { return files->bodyOf(callee); });
+  return signature;
+}
+
+std::uint64_t Program::countMemoryOperations(std::size_t file,
+                                             const std::string &function) {
+  SetVector<Function *> reached;
+  if (Function *body = files->bodyOf(files->find(file, function)))
+    reached.insert(body);
+  std::uint64_t count = 0;
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    const Files::Workload &own = files->workloadOf(*reached[i]);
+    count += own.memoryOperations;
+    reached.set_union(own.callees);
+  }
+  return count;
+}
+
+bool Program::isVisible(std::size_t file, const std::string &function) {
+  Function *found = files->find(file, function);
+  if (!found || found->hasLocalLinkage() || found->hasHiddenVisibility())
+    return false;
+  const Function *body = files->bodyOf(found);
+  const DISubprogram *source = body ? body->getSubprogram() : nullptr;
+  const DISubprogram *member = source ? source->getDeclaration() : nullptr;
+  if (!member)
+    return true;
+  // Only an access other than the default is recorded.
+  return member->isPublic() ||
+         !(member->isPrivate() || member->isProtected() ||
+           member->getScope()->getTag() == dwarf::DW_TAG_class_type);
+}
+
+std::vector<std::string> Program::findUsers(std::size_t file,
+                                            const std::string &callee) {
+  Function *used = files->find(file, callee);
+  if (!used)
+    return {};
+  for (Function &function : *used->getParent())
+    if (!function.isDeclaration())
+      files->bodyOf(&function);
+  std::vector<std::string> names;
+  for (User *user : used->materialized_users())
+    if (auto *instruction = dyn_cast<Instruction>(user))
+      names.push_back(instruction->getFunction()->getName().str());
+  return names;
+}
+
+} // namespace invivo

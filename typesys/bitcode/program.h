@@ -1,0 +1,45 @@
+// The bitcode of a program's source files. A file is parsed when it is first
+// needed, and a function when it is first looked at.
+#pragma once
+
+#include "typesys/signature.h"
+#include "typesys/support/result.h"
+
+#include <functional>
+
+namespace invivo {
+
+class Program {
+public:
+  /// Gives a file's unoptimised bitcode, with debug info.
+  using Loader = std::function<Result<std::string>()>;
+
+  Program();
+  ~Program();
+  Program(Program &&other) noexcept;
+
+  /// Calls from other files to `globalFunctions` are followed into this one.
+  /// Returns its index.
+  std::size_t addFile(Loader loader,
+                      const std::vector<std::string> &globalFunctions);
+
+  Result<Signature> signatureOf(std::size_t file, const std::string &function);
+
+  /// The loads, stores and calls of memcpy or its like in the function and in
+  /// all that it can reach. Each function counts once, so recursion is no harm.
+  std::uint64_t countMemoryOperations(std::size_t file,
+                                      const std::string &function);
+
+  /// Whether a shared library would export it, and a class allow its use.
+  bool isVisible(std::size_t file, const std::string &function);
+
+  /// The file's functions that call `callee` or take its address.
+  std::vector<std::string> findUsers(std::size_t file,
+                                     const std::string &callee);
+
+private:
+  class Files;
+  std::unique_ptr<Files> files;
+};
+
+} // namespace invivo

@@ -1,0 +1,22 @@
+// Decides which arguments to fuzz. A wrong guess becomes a false report and a
+// missed one only costs coverage, so in doubt an argument keeps its value.
+#pragma once
+
+#include "typesys/captured_call.h"
+#include "typesys/constraints/rules.h"
+#include "typesys/inference/ranking.h"
+#include "typesys/signature.h"
+
+namespace invivo {
+
+/// What the calls, all of one function, agree on. With none, what its code and
+/// its declaration suggest.
+Rules inferRules(const Signature &signature, const Calls &calls);
+
+/// False where no call could give it anything to fuzz.
+bool mayTakeData(const Signature &signature);
+
+/// Those that follow from its name, without scopes, and its inferred rules.
+Merits meritsOf(std::string_view name, const Rules &rules);
+
+} // namespace invivo

@@ -1,0 +1,368 @@
+#include "typesys/inference/proposals.h"
+
+#include "typesys/constraints/resolution.h"
+#include "typesys/support/words.h"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+namespace invivo {
+namespace {
+
+using Kind = Proposal::Kind;
+
+template <class Test> bool inSomeCall(const Calls &calls, Test test) {
+  return std::ranges::any_of(
+      calls, [&](const CapturedCall *call) { return test(*call); });
+}
+
+template <class Measure>
+std::vector<std::uint64_t> sizesOf(const Calls &calls, Measure measure) {
+  std::vector<std::uint64_t> sizes;
+  for (const CapturedCall *call : calls)
+    sizes.push_back(measure(*call));
+  return sizes;
+}
+
+std::string form(const char *name, const Candidate &subject) {
+  return fmt::format("{}({})", name, subject.name);
+}
+
+Proposal proposePair(const Pair &pair, const Calls &calls) {
+  return {.subject = *pair.pointer,
+          .ties = {pair.limit->name},
+          .claims = {{fmt::format("{}({}) == {}", pair.measure,
+                                  pair.pointer->name, pair.limit->name),
+                      pair.evidence}},
+          .isGuess = pair.isGuess,
+          .sizes = sizesOf(calls, [&](const CapturedCall &call) {
+            return pair.sizeIn(call).value_or(0);
+          })};
+}
+
+/// Why its capacity matters and its content does not, or empty.
+std::string evidenceOfOutput(const Candidate &pointer, const Candidate *limit) {
+  const Uses &uses = pointer.uses;
+  if (pointer.pointsToConst())
+    return "";
+  if (uses.isOnlyWritten())
+    return "the code only writes there";
+  if (!uses.asDestination.empty() && (!uses.isRead || !limit))
+    return "it is the destination of " + uses.asDestination;
+  if (namesOutput(pointer))
+    return "it is named as an output";
+  if (limit && namesCapacity(*limit))
+    return fmt::format("it is writable, and {} is named as a capacity",
+                       limit->name);
+  return "";
+}
+
+bool isText(std::string_view bytes) {
+  return std::ranges::none_of(bytes, [](unsigned char byte) {
+    return std::iscntrl(byte) && !std::isspace(byte) && byte != '\033';
+  });
+}
+
+bool namesPath(const Candidate &candidate) {
+  return hasWord(candidate.label, {"fn", "fname", "file", "path"},
+                 {"filename", "pathname"});
+}
+
+/// Why it is taken for a terminated string, or empty.
+std::string evidenceOfString(const Candidate &pointer, const Calls &calls) {
+  const Type &element = *pointer.type->element;
+  const Uses &uses = pointer.uses;
+  const bool isChar = element.kind == Type::Kind::Character;
+  if ((!isChar && !element.isByte()) || !uses.asFormat.empty() ||
+      hasWord(pointer.label, {"fmt"}))
+    return "";
+  const std::string fromCode =
+      uses.asString.empty() ? "" : "it reaches " + uses.asString;
+  // A library's own character type has a name that says so.
+  const bool isDeclared =
+      isChar || element.name.find("Char") != std::string::npos;
+  if (calls.empty())
+    return fromCode.empty() && isDeclared && pointer.pointsToConst()
+               ? "it points to constant characters, with no length"
+               : fromCode;
+  // Bytes can look like text by chance, and writable text can be a buffer.
+  const std::size_t shortest = !isChar ? 3 : pointer.pointsToConst() ? 0 : 1;
+  bool seen = false;
+  for (const CapturedCall *call : calls) {
+    const Address start = pointer.valueIn(*call);
+    if (start == 0)
+      continue;
+    const auto text = call->readString(start, element.size);
+    if (!text || (element.size == 1 && !isText(*text)) ||
+        (uses.fixedBytes > text->size() + 1 &&
+         call->holds(start, uses.fixedBytes)))
+      return "";
+    seen |= text->size() >= shortest &&
+            (isDeclared || !fromCode.empty() ||
+             start + text->size() + 1 == call->extentOf(start).range.end);
+  }
+  if (!seen)
+    return "";
+  return "it is terminated text in each call" +
+         (fromCode.empty() ? "" : "; " + fromCode);
+}
+
+std::optional<Proposal> proposeFixed(const Candidate &pointer,
+                                     const Calls &calls) {
+  const std::uint64_t elementSize = elementSizeOf(*pointer.type);
+  const std::uint64_t count =
+      (pointer.uses.fixedBytes + elementSize - 1) / elementSize;
+  if (count < 2 || !pointer.uses.isRead ||
+      !(calls.empty() || inSomeCall(
+                             calls,
+                             [&](const CapturedCall &call) {
+                               return call.holds(pointer.valueIn(call),
+                                                 count * elementSize);
+                             })))
+    return std::nullopt;
+  return Proposal{
+      .subject = pointer,
+      .claims = {{fmt::format("len({}) == {}", pointer.name, count),
+                  "the code reads that many elements, and never more"}},
+      .isGuess = true,
+      .hasFixedSize = true,
+      .sizes = std::vector(calls.size(), count * elementSize)};
+}
+
+/// For a pointer that no other argument gives a length.
+std::optional<Proposal> proposeAlone(const Candidate &pointer, bool mayBeString,
+                                     const Calls &calls) {
+  const std::uint64_t elementSize = elementSizeOf(*pointer.type);
+  if (const std::string evidence = evidenceOfOutput(pointer, nullptr);
+      !evidence.empty()) {
+    // One number is a result, not a buffer.
+    if (mayBeArray(pointer) &&
+        (pointer.uses.escapes || pointer.uses.fixedBytes == elementSize))
+      return std::nullopt;
+    return Proposal{.kind = Kind::Output,
+                    .subject = pointer,
+                    .claims = {{form("output", pointer), evidence}},
+                    .sizes = std::vector<std::uint64_t>(calls.size())};
+  }
+  const std::string evidence =
+      mayBeString ? evidenceOfString(pointer, calls) : "";
+  if (evidence.empty())
+    return proposeFixed(pointer, calls);
+  return Proposal{.kind = Kind::String,
+                  .subject = pointer,
+                  .claims = {{form("string", pointer), evidence}},
+                  .isGuess = true,
+                  .sizes = sizesOf(calls, [&](const CapturedCall &call) {
+                    return call.readString(pointer.valueIn(call), elementSize)
+                        .value_or("")
+                        .size();
+                  })};
+}
+
+std::optional<Proposal> proposeContainer(const Candidate &container,
+                                         const Calls &calls) {
+  const Type &type = *container.type;
+  if (!type.element->isPlain() || !type.element->isNumber())
+    return std::nullopt;
+  const bool isText = type.element->kind == Type::Kind::Character &&
+                      (type.kind != Type::Kind::Vector);
+  Proposal proposal{
+      .kind = isText ? Kind::String : Kind::Buffer,
+      .subject = container,
+      .claims = {{"", container.name + " has its own length, as a container"}},
+      .isGuess = isText || !type.element->isByte(),
+      .sizes = sizesOf(calls, [&](const CapturedCall &call) {
+        return evidentLength(container, call).value_or(0) * type.element->size;
+      })};
+  // One that is passed empty is there to be filled.
+  if (proposal.isWritable() &&
+      (namesOutput(container) ||
+       (!calls.empty() && std::ranges::max(proposal.sizes) == 0)))
+    return std::nullopt;
+  return proposal;
+}
+
+bool isCapacityOf(const Candidate &number, const Candidate &pointer,
+                  const Calls &calls) {
+  return number.type->kind == Type::Kind::Integer && mayBeData(pointer) &&
+         !calls.empty() && !inSomeCall(calls, [&](const CapturedCall &call) {
+           const Address start = pointer.valueIn(call);
+           return start != 0 && number.valueIn(call) !=
+                                    call.extentOf(start).range.end - start;
+         });
+}
+
+/// Beside a member that is named as a length, a capacity is not the length.
+Candidates withoutCapacity(Candidates members, const Calls &calls) {
+  const auto isCapacity = [&](const Candidate &number) {
+    return std::ranges::any_of(members, [&](const Candidate &pointer) {
+      return isCapacityOf(number, pointer, calls);
+    });
+  };
+  const auto capacity = std::ranges::find_if(members, isCapacity);
+  if (capacity != members.end() &&
+      std::ranges::any_of(members, [&](const Candidate &member) {
+        return namesLength(member) && !isCapacity(member);
+      }))
+    members.erase(capacity);
+  return members;
+}
+
+/// A struct of a few members that all describe one buffer. Adds the claims for
+/// those other than the pair.
+bool explainsTheRest(const Candidates &members, const Pair &pair,
+                     const Calls &calls, Proposal &proposal) {
+  const std::string &name = pair.pointer->name;
+  for (const Candidate &member : members) {
+    if (member.name == name || member.name == pair.limit->name)
+      continue;
+    const bool isCapacity = isCapacityOf(member, *pair.pointer, calls);
+    if (member.type->kind != Type::Kind::Integer ||
+        !(isCapacity || namesPosition(member)))
+      return false;
+    if (isCapacity) {
+      proposal.ties.push_back(member.name);
+      proposal.claims.push_back(
+          {fmt::format("size({}) == {}", name, member.name),
+           "it is the size of the allocation in each call"});
+    } else {
+      proposal.claims.push_back(
+          {fmt::format("len({}) >= {}", name, member.name),
+           "it is named as a position"});
+    }
+  }
+  return true;
+}
+
+} // namespace
+
+Proposals proposeBlocks(const Signature &signature,
+                        const Candidates &candidates, const Calls &calls) {
+  const std::vector<Pair> pairs = findPairs(candidates, calls);
+  Proposals proposals;
+  for (const Pair &pair : pairs) {
+    Proposal &proposal = proposals.emplace_back(proposePair(pair, calls));
+    if (const std::string evidence =
+            evidenceOfOutput(*pair.pointer, pair.limit);
+        !evidence.empty()) {
+      proposal.kind = Kind::Output;
+      proposal.claims.insert(proposal.claims.begin(),
+                             {form("output", *pair.pointer), evidence});
+    }
+    if (proposal.kind == Kind::Output || pair.limit->name.starts_with('*'))
+      proposal.isGuess = !pair.pointer->isBoundedBy(*pair.limit);
+  }
+  for (const Candidate &candidate : candidates) {
+    if (std::ranges::any_of(pairs, [&](const Pair &pair) {
+          return pair.pointer == &candidate || pair.limit == &candidate;
+        }))
+      continue;
+    // A string that shares another buffer's length is not free to shrink.
+    const bool sharesLength = std::ranges::any_of(pairs, [&](const Pair &pair) {
+      return candidate.isBoundedBy(*pair.limit);
+    });
+    const bool describesVariadics =
+        signature.isVariadic &&
+        candidate.position + 1 == signature.parameters.size();
+    std::optional<Proposal> proposal;
+    if (candidate.type->isContainer())
+      proposal = proposeContainer(candidate, calls);
+    else if (mayBeData(candidate) || mayBeArray(candidate))
+      proposal =
+          proposeAlone(candidate, !sharesLength && !describesVariadics, calls);
+    if (proposal)
+      proposals.push_back(std::move(*proposal));
+  }
+  return proposals;
+}
+
+Proposals proposeExternal(const Candidates &candidates, const Calls &calls) {
+  Proposals proposals;
+  for (const Candidate &candidate : candidates) {
+    const Type &type = *candidate.type;
+    const bool isPath = type.pointsToChar() || type.kind == Type::Kind::String;
+    const bool isDescriptor =
+        type.kind == Type::Kind::Integer &&
+        hasWord(candidate.label, {"fd", "fildes", "descriptor", "infd", "ifd"});
+    if (!isPath && !isDescriptor && !type.isStream())
+      continue;
+    // Text that is only looked at is no path, whatever it says.
+    if (type.pointsToChar() && candidate.uses.asPath.empty() &&
+        candidate.uses.isRead && !namesPath(candidate))
+      continue;
+    const auto sizes = sizesOf(calls, [&](const CapturedCall &call) {
+      const Address value = candidate.valueIn(call);
+      return (isPath ? call.readFile(call.readString(value).value_or(""))
+              : isDescriptor ? call.readDescriptor(static_cast<int>(value))
+                             : call.readStream(value))
+          .value_or("")
+          .size();
+    });
+    const std::string &opener = candidate.uses.asPath;
+    std::string evidence = !isPath          ? "it has input left"
+                           : opener.empty() ? "it names a file that is read"
+                                            : "it names a file that is read, "
+                                              "and reaches " +
+                                                  opener;
+    if (calls.empty())
+      evidence = !opener.empty() ? "it reaches " + opener
+                 : isPath        ? "it is named as a path"
+                                 : "it is a stream";
+    if (calls.empty() ? !namesOutput(candidate) &&
+                            (!isPath || !opener.empty() || namesPath(candidate))
+                      : std::ranges::max(sizes) > 0)
+      proposals.push_back(
+          {.kind = Kind::External,
+           .subject = candidate,
+           .claims = {{form(isPath ? "file" : "stream", candidate), evidence}},
+           .sizes = sizes});
+  }
+  return proposals;
+}
+
+Proposals proposeMembers(const Candidate &whole, const Calls &calls) {
+  const Candidates members = whole.name == "this" || namesOutput(whole)
+                                 ? Candidates()
+                                 : memberCandidates(whole);
+  Proposals proposals;
+  const Candidates pairable = withoutCapacity(members, calls);
+  for (const Pair &pair : findPairs(pairable, calls)) {
+    const Candidate &pointer = *pair.pointer;
+    Proposal proposal = proposePair(pair, calls);
+    proposal.isGuess = true;
+    // Beside other members, only a stream's input is free to change.
+    const bool isStreamInput = namesInput(pointer) && namesInput(*pair.limit);
+    if (!mayBeData(pointer) || namesOutput(pointer) ||
+        (!calls.empty() && std::ranges::max(proposal.sizes) == 0) ||
+        inSomeCall(calls,
+                   [&](const CapturedCall &call) {
+                     return call.addressOf(pointer.place) &&
+                            !call.canChange(pointer.place);
+                   }) ||
+        !(isStreamInput || explainsTheRest(members, pair, calls, proposal)))
+      continue;
+    // A view promises no terminator, even where it is of a whole string.
+    const bool isView =
+        pointer.pointsToConst() &&
+        hasWord(whole.type->name, {"ref", "bytes", "blob", "input", "chunk"},
+                {"slice", "view", "span", "range", "buf", "buffer"});
+    if (!isStreamInput && !isView && pointer.type->pointsToChar() &&
+        !calls.empty() &&
+        !inSomeCall(calls,
+                    [&](const CapturedCall &call) {
+                      const auto text = call.readString(pointer.valueIn(call));
+                      return text && text->size() != pair.sizeIn(call);
+                    }) &&
+        inSomeCall(calls, [&](const CapturedCall &call) {
+          return call.readString(pointer.valueIn(call)).has_value();
+        }))
+      proposal.claims.insert(
+          proposal.claims.begin(),
+          {form("string", pointer), "a terminator follows it in each call"});
+    proposals.push_back(std::move(proposal));
+  }
+  return proposals;
+}
+
+} // namespace invivo
