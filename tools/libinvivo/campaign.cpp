@@ -38,9 +38,12 @@ struct Job {
   double shortShare = 0;
 };
 
-/// What an inner point reaches, an outer one mostly does too.
-double weightOf(std::size_t rank, const Plan &plan) {
-  return (plan.isInner ? 0.4 : 1) / static_cast<double>(rank + 2);
+/// A weak point is soon exhausted, and what an inner one reaches, an outer one
+/// mostly does too.
+double weightOf(const Point &point) {
+  constexpr double scoreThatDoubles = 6;
+  return std::exp2(point.merits.score() / scoreThatDoubles) /
+         (point.plan().isInner ? 2 : 1);
 }
 
 std::uint64_t largestInput(const std::vector<std::string> &folders) {
@@ -245,7 +248,7 @@ private:
         farthest = plan.until;
       jobs.push_back({.target = target,
                       .point = index,
-                      .weight = isRanked ? weightOf(index, plan) / usable : 1,
+                      .weight = isRanked ? weightOf(point) / usable : 1,
                       .shortShare = shortShares[&target]});
     }
     return {};

@@ -78,6 +78,15 @@ bool noteLibraryCall(const CallBase &call, unsigned position, Uses &uses) {
   return role != '-';
 }
 
+bool readsOwnWrite(const LoadInst &load) {
+  const Value *address = load.getPointerOperand();
+  return any_of(address->users(), [&](const User *user) {
+    const auto *store = dyn_cast<StoreInst>(user);
+    return store && store->getPointerOperand() == address &&
+           store->getParent() == load.getParent() && store->comesBefore(&load);
+  });
+}
+
 void noteAccesses(Argument &start, BodyFinder bodyOf, Uses &uses) {
   // Breadth first, so that the limit on depth cuts off only what is far.
   std::vector<std::pair<Argument *, unsigned>> queue = {{&start, 0}};
@@ -89,8 +98,8 @@ void noteAccesses(Argument &start, BodyFinder bodyOf, Uses &uses) {
         auto *call = dyn_cast<CallBase>(user);
         if (!value->getType()->isPointerTy())
           continue;
-        if (isa<LoadInst>(user)) {
-          uses.isRead = true;
+        if (auto *load = dyn_cast<LoadInst>(user)) {
+          uses.isRead |= !readsOwnWrite(*load);
         } else if (auto *store = dyn_cast<StoreInst>(user)) {
           (store->getValueOperand() == value ? uses.escapes : uses.isWritten) =
               true;
