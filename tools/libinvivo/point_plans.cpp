@@ -26,7 +26,7 @@ Result<> applyConditions(const Image &image, Point &point,
 
 std::string explainEmptyLayout(const Point &point) {
   if (!point.withdrawn.empty())
-    return "its probes left nothing to fuzz, as invivo's guess may be wrong; "
+    return "its probes left nothing to fuzz, as a guess may be wrong; "
            "say what holds with --constraint";
   return "no argument is clearly a byte buffer with its length or a C string, "
          "nor a file or stream that it reads; name one with --constraint, or "

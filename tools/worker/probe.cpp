@@ -25,7 +25,7 @@ std::optional<Finding> refute(Session &session, std::size_t index) {
   if (auto finding = faultOf(session.seed())) {
     finding->doubt = fmt::format(
         "the captured call itself only fails once '{}' has the size that "
-        "invivo guessed, so that guess may be wrong",
+        "was assumed, so that guess may be wrong",
         field.name);
     return finding;
   }
@@ -36,7 +36,7 @@ std::optional<Finding> refute(Session &session, std::size_t index) {
       faults.push_back(std::move(*finding));
     if (faults.size() > probes.tolerated) {
       faults.front().doubt =
-          fmt::format("the call fails on trivial changes to '{}', so invivo's "
+          fmt::format("the call fails on trivial changes to '{}', so the "
                       "guess may be wrong that it is free to change",
                       field.name);
       return faults.front();

@@ -83,8 +83,8 @@ Result<Rules> translate(const AfliveRules &rules, const Signature &signature) {
   }
   for (const Operand &operand : kept)
     result.fuzz.push_back(
-        {INVIVO_TRY(parseArgumentName(operand.name, rules.origin)), "", false,
-         true});
+        {INVIVO_TRY(parseArgumentName(operand.name, rules.origin)), "",
+         operand.type->isPointer(), true});
   return result;
 }
 

@@ -28,7 +28,9 @@ struct AfliveRules {
   std::vector<AfliveConstraint> constraints;
 };
 
-/// The rules are lenient, since AFLive clamps the captured call too.
+/// The rules are lenient, since AFLive clamps the captured call too. What they
+/// say of pointers is probed like a guess, as they are often for other versions
+/// of a library.
 Result<Rules> translate(const AfliveRules &rules, const Signature &signature);
 
 } // namespace invivo

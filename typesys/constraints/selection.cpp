@@ -54,8 +54,10 @@ Result<Clauses> resolveAll(const std::vector<Rule> &rules,
 
 class Selector {
 public:
-  Selector(Clauses given, Clauses inferred)
-      : given(std::move(given)), inferred(std::move(inferred)) {}
+  Selector(Clauses given, Clauses inferred,
+           const std::set<std::string> &withdrawn)
+      : given(std::move(given)), inferred(std::move(inferred)),
+        withdrawn(withdrawn) {}
 
   /// Whether the constraints name data to fuzz, in place of the inferred.
   bool namesData() const {
@@ -203,7 +205,7 @@ private:
   }
 
   Result<> tryToChoose(const Operand &operand, const Rule &rule, bool isGiven) {
-    if (find(operand.name))
+    if (find(operand.name) || withdrawn.contains(operand.name))
       return {};
     const auto ties = clausesWhere([&](const Clause &clause) {
       return clause.isTie() && clause.right.operand.name == operand.name;
@@ -274,6 +276,7 @@ private:
 
   const Clauses given;
   const Clauses inferred;
+  const std::set<std::string> &withdrawn;
   Selection selection;
 };
 
@@ -283,14 +286,15 @@ Result<Selection> selectFields(const Rules &given, const Rules &inferred,
                                const Signature &signature,
                                const std::set<std::string> &withdrawn) {
   Selector selector(INVIVO_TRY(resolveAll(given.constraints, signature)),
-                    INVIVO_TRY(resolveAll(inferred.constraints, signature)));
+                    INVIVO_TRY(resolveAll(inferred.constraints, signature)),
+                    withdrawn);
   const auto chooseAll = [&](const std::vector<Rule> &rules,
                              bool isGiven) -> Result<> {
     for (const Rule &rule : rules) {
       const auto operand = resolve(rule.left.reference, signature);
       if (!operand && !rule.isLenient)
         return fail("{}: {}", rule.describe(), operand.error().message);
-      if (operand && (isGiven || !withdrawn.contains(operand->name)))
+      if (operand)
         INVIVO_TRY(selector.choose(*operand, rule, isGiven));
     }
     return {};

@@ -34,8 +34,7 @@ struct Selection {
   std::vector<std::string> notes;
 };
 
-/// An error is a mistake in `given`. Inference's choice of the `withdrawn`
-/// arguments is ignored.
+/// An error is a mistake in `given`. The `withdrawn` arguments are not fuzzed.
 Result<Selection> selectFields(const Rules &given, const Rules &inferred,
                                const Signature &signature,
                                const std::set<std::string> &withdrawn = {});
