@@ -70,7 +70,7 @@ std::optional<Address> setBlock(const Field &field, const FieldValue &value,
   if (value.quantity == value.capturedQuantity && (isOutput || original == 0))
     return 0;
   const Address start = heap.allocateArgument(
-      roomFor(field, value) + terminatorSize(field),
+      roomFor(field, value) + terminatorSize(field) + value.slack,
       field.storage == Field::Storage::Owned ? 0 : original);
   if (start == 0)
     return std::nullopt;

@@ -9,7 +9,7 @@ add_library(invivo_protocol STATIC worker/protocol.cpp)
 target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image)
 
 add_executable(invivo-worker
-  worker/fuzz.cpp worker/main.cpp worker/probe.cpp worker/replay.cpp
+  worker/fuzz.cpp worker/guesses.cpp worker/main.cpp worker/probe.cpp worker/replay.cpp
   worker/report.cpp worker/self_check.cpp worker/session.cpp
   worker/stack_reader.cpp worker/start_up.cpp worker/survey.cpp
   worker/verdict.cpp)

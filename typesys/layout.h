@@ -131,6 +131,11 @@ struct Field {
   }
   /// Its bytes in an input are data, not a little-endian quantity.
   bool hasContent() const { return kind < Kind::Output; }
+  bool isGuessedNumber() const {
+    return kind == Kind::Number && isGuess && !isGiven;
+  }
+  /// Whether it is tried before it is trusted.
+  bool needsProbes() const { return isGuess || (isInMemory() && !isGiven); }
   /// Of that quantity.
   NumberFormat format() const {
     return kind == Kind::Output ? NumberFormat{32} : place.format;
@@ -151,6 +156,8 @@ struct FieldValue {
   Wide capturedQuantity = 0;
   /// A number's bits.
   std::uint64_t raw = 0;
+  /// For a probe: bytes that its block has to spare.
+  std::uint64_t slack = 0;
 
   std::uint64_t size(const Field &field) const {
     return static_cast<std::uint64_t>(quantity) * field.elementSize;

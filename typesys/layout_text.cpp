@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace invivo {
@@ -69,6 +70,17 @@ Texts describeConstraints(const Layout &layout) {
                      texts);
     for (const Relation &relation : field.relations) {
       const bool isStrict = relation.slack != 0;
+      const Relation mirror{relation.kind == Relation::Kind::AtMost
+                                ? Relation::Kind::AtLeast
+                                : Relation::Kind::AtMost,
+                            relation.other};
+      if (!isStrict && relation.kind != Relation::Kind::Differs &&
+          std::ranges::count(field.relations, mirror) > 0) {
+        if (relation.kind == Relation::Kind::AtMost)
+          texts.push_back(fmt::format("{} == {}", quantityName(field),
+                                      quantityName(layout[relation.other])));
+        continue;
+      }
       texts.push_back(fmt::format(
           "{} {} {}", quantityName(field),
           relation.kind == Relation::Kind::Differs  ? "!="

@@ -57,6 +57,9 @@ struct Plan {
   /// Nobody has vouched that it may be called with any data: it was discovered
   /// inside the library, where its callers may have checked that.
   bool isInner = false;
+  /// Of the function's result, if that is an integer or a pointer; otherwise 0.
+  /// Not stored: it is the signature's.
+  std::uint8_t resultBits = 0;
 };
 
 } // namespace invivo

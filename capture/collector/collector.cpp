@@ -263,10 +263,12 @@ Result<CaptureResult> Collector::finish(int hostStatus) && {
   if (armings.empty())
     return fail("{}", explainSilentHost(options.command.front()));
   if (result.points.empty() && requests.empty())
-    return fail("no point was discovered: '{}' called no function of a library "
-                "with a buffer, string, file or stream; give it an input to "
-                "work on, or name a function with --point or --config",
-                options.command.front());
+    return fail(
+        "no point was discovered: '{}' gave no function of a library what is "
+        "clearly a buffer, string, file or stream; check that it has an input "
+        "and loads the library that invivo-cc built, or say what to fuzz with "
+        "--point and --constraint, or --config",
+        options.command.front());
   explainMisses(result.warnings);
   if (result.points.empty())
     return fail("{}", joined(result.warnings, "\n"));

@@ -59,10 +59,9 @@ std::string describeFrame(const StackFrame &frame) {
 
 bool namesFunction(const std::string &typed, const std::string &linkageName) {
   return typed == linkageName ||
-         endsWithScoped(typed.find('(') == std::string::npos
-                            ? qualifiedName(linkageName)
-                            : demangled(linkageName),
-                        typed);
+         endsWithScoped(qualifiedName(linkageName), typed) ||
+         (typed.find('(') != std::string::npos &&
+          endsWithScoped(demangled(linkageName), typed));
 }
 
 std::vector<const PointConfig *> entriesFor(const Config &config,

@@ -113,6 +113,8 @@ struct Continuation {
   Address hostReturn = 0;
   bool goesOn = false;
   bool hasLeftCall = false;
+  /// What the call left in rax, if it returned.
+  std::uint64_t result = 0;
 
   std::uint64_t stepsOfCall() const {
     return unbounded - (hasLeftCall ? stepsLeftByCall : stepsLeft);

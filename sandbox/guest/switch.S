@@ -14,6 +14,7 @@
         .set    hostReturn, invivoContinuation + 24
         .set    goesOn, invivoContinuation + 32
         .set    hasLeftCall, invivoContinuation + 33
+        .set    result, invivoContinuation + 40
 
         .bss
         .balign 16
@@ -60,6 +61,7 @@ runnerFloatingPoint:
         // No unwind table of ours covers this, so our backtraces end here.
 callGuest:
         call    *guestTarget(%rip)
+        mov     %rax, result(%rip)
         cmpb    $0, goesOn(%rip)
         je      invivoLeaveGuest
         // As leaveCall, with every register that holds a result left alone.

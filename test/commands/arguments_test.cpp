@@ -64,7 +64,7 @@ TEST_CASE("a size that is named after the output is not the input's") {
   const Workspace space("arguments");
   checkOverread(space, "output_size_first.c",
                 {"string(key)", "output(out)", "len(out) == outSize",
-                 "len(out) <= 4096"});
+                 "len(out) >= 6", "len(out) <= 4096"});
 }
 
 TEST_CASE("a wrong pairing by order alone is not a finding") {

@@ -89,6 +89,18 @@ TEST_CASE("what invivo points prints works as it stands") {
   CHECK(space.inspect()["snapshots"].size() == 3);
 }
 
+TEST_CASE("operators and overloads get names that a configuration takes") {
+  const Workspace space("discovery");
+  space.expect(0, "invivo-c++ overloads.cpp -o host\n"
+                  "invivo-capture -o image.ivi -- ./host\n"
+                  "invivo points image.ivi >points.toml\n"
+                  "invivo-capture -o again.ivi --config points.toml -- ./host");
+  CHECK_THAT(functionsOf(pointsOf(space, "again.ivi")),
+             Catch::Matchers::UnorderedEquals(
+                 Names{"Lexer::operator()", "Lexer::feed(char const*)",
+                       "Lexer::feed(char const*, int)"}));
+}
+
 TEST_CASE("with no point to be found, each command says what to do") {
   const Workspace space("discovery");
   space.expect(0, "invivo-cc hidden_input.c starter.c -o host; rm input.txt");

@@ -6,7 +6,9 @@ namespace invivo::test {
 namespace {
 
 void captureParse(const Workspace &space, const std::string &build) {
-  space.expect(0, "invivo-cc -O2 " + build +
+  space.expect(0, (build.ends_with(".cpp") ? "invivo-c++ -std=c++20 -O2 "
+                                           : "invivo-cc -O2 ") +
+                      build +
                       " -o host\n"
                       "invivo-capture -o image.ivi --point parse -- ./host");
 }
@@ -59,6 +61,10 @@ TEST_CASE("a string in a struct keeps its terminator and its capacity") {
               "size(line->text) == line->room"});
 }
 
+TEST_CASE("a wide string is inferred") {
+  checkShape("wide_string.c", {"string(text)"});
+}
+
 TEST_CASE("a fixed size is inferred") {
   checkShape("fixed_size.c", {"len(block) == 8"});
 }
@@ -96,6 +102,45 @@ TEST_CASE("a guess that fails on a trivial change is withdrawn") {
   space.expect(0, "invivo points image.ivi >points.toml");
   CHECK(space.fuzz(0, "--runs 3000 --config points.toml")["points"] ==
         summary["points"]);
+}
+
+TEST_CASE("a second size, a terminator and dimensions are kept to") {
+  const Workspace space("inference");
+  const auto &[program, constraint] = GENERATE(table<std::string, std::string>(
+      {{"length_and_capacity.c", "len(text) == capacity"},
+       {"terminated_buffer.c", "string(text)"},
+       {"dimensions.cpp", "len(pixels) == 16"}}));
+  captureParse(space, program);
+  const Json summary = space.fuzz(0, "--runs 20000");
+  CHECK(summary["doubtful"].empty());
+  CHECK_THAT(summary["points"][0]["constraints"].dump(), contains(constraint));
+}
+
+TEST_CASE("what breaks a contract that no type shows is doubtful") {
+  const Workspace space("inference");
+  const auto &[build, status, reason] =
+      GENERATE(table<std::string, int, std::string>(
+          {{"larger_units.c", 2, "the size that was assumed"},
+           {"sized_by_host.c", 0, "an argument that has no length"},
+           {"precondition.c", 0, "'len(data) > 0'"},
+           {"precondition.c -DREQUIRED=size==5", 2, "trivial changes"},
+           {"unchecked_option.c", 0, "seems to be rejected"}}));
+  captureParse(space, build);
+  const Json summary = space.fuzz(status, "--runs 20000");
+  CHECK(summary["findings"].empty());
+  REQUIRE(summary["doubtful"].size() == 1);
+  CHECK_THAT(summary["doubtful"][0]["reason"], contains(reason));
+  space.expect(0, "invivo replay image.ivi out/doubtful/*/input");
+}
+
+TEST_CASE("a constraint leaves the inferred length and limits in place") {
+  const Workspace space("arguments");
+  captureParse(space, "output_buffer.c");
+  CHECK(space.fuzz(0,
+                   "--runs 3000 --constraint 'string(input)'")["points"][0]
+                                                              ["constraints"] ==
+        Json::array(
+            {"string(input)", "len(input) == length", "len(input) <= 5"}));
 }
 
 TEST_CASE("an abort that needs a guessed option is doubtful") {

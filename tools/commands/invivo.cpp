@@ -105,7 +105,9 @@ std::string describe(const ImageDescription &image) {
                            ? ""
                            : "  (not modelled: " + argument.notModelled + ")"));
     line(snapshot.obstacle.empty()
-             ? "  Constraints: " + joined(snapshot.constraints)
+             ? "  Constraints: " + (snapshot.constraints.empty()
+                                        ? "none"
+                                        : joined(snapshot.constraints))
              : "  Not fuzzed: " + snapshot.obstacle);
     line(fmt::format("  Memory: {}, with {} in {}",
                      megabytes(snapshot.memoryBytes),

@@ -200,7 +200,7 @@ private:
 
   /// A guess that one call refutes is wrong for all of the point's.
   Result<> probeGuesses(Point &point, const Target &target) {
-    while (std::ranges::any_of(target.plan.layout, &Field::isGuess)) {
+    while (std::ranges::any_of(target.plan.layout, &Field::needsProbes)) {
       Request request = requestFor(image, target, scratch);
       request.task = Request::Task::Probe;
       const Reply reply =
@@ -390,12 +390,15 @@ private:
 
   /// The report comes from a fresh process, as that of `invivo replay` does.
   Result<> confirm(const Target &target, const worker::Finding &found) {
-    knownFindings.insert(found.id);
     Request request = requestFor(image, target, scratch);
     request.input = found.input;
     const Reply reply = INVIVO_TRY(runWorker(request, {}));
     SavedFinding finding{reply.finding.value_or(found), target.plan.function};
     finding.isConfirmed = reply.finding.has_value();
+    const bool needsGuess =
+        finding.doubt != found.doubt &&
+        std::ranges::any_of(target.plan.layout, &Field::isGuessedNumber);
+    knownFindings.insert(needsGuess ? worker::doubtedId(found.id) : found.id);
     if (!finding.isConfirmed) {
       finding.doubt = "it did not happen again in a fresh process";
       finding.report = printable(fmt::format("{} in {} {}:{}; {}", finding.kind,

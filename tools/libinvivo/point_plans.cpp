@@ -74,6 +74,10 @@ Result<> planTargets(const Image &image, Point &point) {
                       worker::maxInputSize / megabyte);
     if (!target.obstacle.empty())
       planned = {};
+    if (const Type &result = *point.signature.result;
+        result.isPointer() ||
+        (result.isNumber() && result.kind != Type::Kind::Float))
+      target.plan.resultBits = 8 * result.size;
     target.plan.layout = std::move(planned.layout);
     target.captured = std::move(planned.captured);
   }

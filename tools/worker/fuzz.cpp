@@ -62,7 +62,11 @@ public:
       sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
           session.request.plan.limits.timeoutSeconds * 1e6 / 100);
     const bool isHostsFault = finding->isHostsFault;
-    if (known.insert(finding->id).second)
+    if (!known.contains(finding->id) &&
+        known
+            .insert(session.changedGuess() ? doubtedId(finding->id)
+                                           : finding->id)
+            .second)
       report(std::move(*finding), input);
     return !isHostsFault;
   }
@@ -77,7 +81,7 @@ private:
       if (auto again = identifyFault(session);
           again && again->kind == finding.kind &&
           again->function == finding.function) {
-        if (again->id != finding.id && !known.insert(again->id).second)
+        if (!known.insert(again->id).second)
           return;
         finding = std::move(*again);
         finding.input = plain;

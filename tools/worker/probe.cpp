@@ -5,45 +5,85 @@
 
 #include <gsl/util>
 
+#include <span>
+
 namespace invivo::worker {
 namespace {
 
 using sandbox::Ending;
 
-/// The first input that shows the field's guess to be wrong, with the reason as
-/// its doubt.
-std::optional<Finding> refute(Session &session, std::size_t index) {
-  const Request &request = session.request;
-  const Field &field = request.plan.layout[index];
-  const auto faultOf = [&](const std::string &input) {
-    session.runWithOnly(index, input);
+class Prober {
+public:
+  Prober(Session &session, std::size_t index)
+      : session(session), index(index),
+        field(session.request.plan.layout[index]),
+        probes(probesFor(session.request.plan.layout, session.request.captured,
+                         index)) {}
+
+  /// The first input that shows the field to be wrong, with the reason as its
+  /// doubt.
+  std::optional<Finding> refute() {
+    // Where the declaration gives a length, only a count of larger units
+    // explains a miss. A real bug on the host's own input is a small one.
+    const std::uint64_t size = session.request.captured[index].size();
+    if (auto finding =
+            faultOf(session.seed(), field.isGuess ? 0 : slackFor(size))) {
+      finding->doubt = fmt::format(
+          "the captured call itself only fails once '{}' has the size that was "
+          "assumed, so that guess may be wrong",
+          field.name);
+      return finding;
+    }
+    auto finding = field.isGuess ? failsOnChanges() : assertsItsLength();
+    if (finding)
+      finding->doubt = fmt::format(
+          "the call fails on trivial changes to '{}', so the guess may be "
+          "wrong that it is free to change",
+          field.name);
+    return finding;
+  }
+
+private:
+  static std::uint64_t slackFor(std::uint64_t size) {
+    return std::max<std::uint64_t>(size, 2) - 1;
+  }
+
+  std::optional<Finding> faultOf(const std::string &input,
+                                 std::uint64_t slack = 0) {
+    session.runWithOnly(index, input, slack);
     auto finding = identifyFault(session);
     if (finding)
       finding->input = input;
     return finding;
-  };
-  if (auto finding = faultOf(session.seed())) {
-    finding->doubt = fmt::format(
-        "the captured call itself only fails once '{}' has the size that "
-        "was assumed, so that guess may be wrong",
-        field.name);
+  }
+
+  std::optional<Finding> failsOnChanges() {
+    std::vector<Finding> faults;
+    for (const std::string &input : probes.inputs) {
+      if (auto finding = faultOf(input))
+        faults.push_back(std::move(*finding));
+      if (faults.size() > probes.tolerated)
+        return faults.front();
+    }
+    return std::nullopt;
+  }
+
+  /// As for a key, which has one of a few sizes.
+  std::optional<Finding> assertsItsLength() {
+    std::optional<Finding> finding;
+    for (const std::string &input :
+         std::span(probes.inputs).first(probes.resized))
+      if (finding = faultOf(input);
+          !finding || !isAssertionOfPoint(session, *finding))
+        return std::nullopt;
     return finding;
   }
-  const Probes probes = probesFor(request.plan.layout, request.captured, index);
-  std::vector<Finding> faults;
-  for (const std::string &input : probes.inputs) {
-    if (auto finding = faultOf(input))
-      faults.push_back(std::move(*finding));
-    if (faults.size() > probes.tolerated) {
-      faults.front().doubt =
-          fmt::format("the call fails on trivial changes to '{}', so the "
-                      "guess may be wrong that it is free to change",
-                      field.name);
-      return faults.front();
-    }
-  }
-  return std::nullopt;
-}
+
+  Session &session;
+  std::size_t index;
+  const Field &field;
+  const Probes probes;
+};
 
 } // namespace
 
@@ -55,19 +95,10 @@ Reply probe(Session &session) {
   if (session.runUnchanged().ending == Ending::Faulted)
     return {};
   for (std::size_t i = 0; i < plan.layout.size(); ++i)
-    if (plan.layout[i].isGuess)
-      if (auto finding = refute(session, i))
+    if (plan.layout[i].needsProbes())
+      if (auto finding = Prober(session, i).refute())
         return {.finding = std::move(finding), .refuted = plan.layout[i].name};
   return {};
-}
-
-std::string doubtFromGuess(Session &session, const std::string &input,
-                           const Finding &finding) {
-  const auto refutation = probe(session).finding;
-  return refutation &&
-                 (refutation->id == finding.id || refutation->input == input)
-             ? refutation->doubt
-             : "";
 }
 
 } // namespace invivo::worker

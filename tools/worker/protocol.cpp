@@ -23,7 +23,7 @@ INVIVO_FIELDS(Until, v.goesOn, v.steps)
 INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,
               v.limits.memoryMegabytes, v.limits.returnsNull, v.until,
-              v.isInner)
+              v.isInner, v.resultBits)
 
 namespace worker {
 

@@ -64,6 +64,10 @@ struct Finding {
   std::string input;
 };
 
+/// Stands among the known findings for one that needed a guessed option, as
+/// another input may yet show it without.
+inline std::string doubtedId(const std::string &id) { return id + '?'; }
+
 /// Line numbers by file.
 using Lines = std::map<std::string, std::set<std::uint32_t>>;
 

@@ -3,6 +3,7 @@
 #include "capture/image/snapshot_call.h"
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/checks/shadow.h"
+#include "tools/worker/guesses.h"
 #include "tools/worker/report.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"

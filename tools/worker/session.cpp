@@ -7,13 +7,6 @@
 #include <malloc.h>
 
 namespace invivo::worker {
-namespace {
-
-bool isGuessedNumber(const Field &field) {
-  return field.kind == Field::Kind::Number && field.isGuess && !field.isGiven;
-}
-
-} // namespace
 
 Session::Session(const Request &request, const Image &image)
     : request(request), image(image),
@@ -44,19 +37,22 @@ const sandbox::Execution &Session::run(std::string_view input) {
 }
 
 const sandbox::Execution &Session::runWithOnly(std::size_t field,
-                                               std::string_view input) {
+                                               std::string_view input,
+                                               std::uint64_t slack) {
   const Layout &layout = request.plan.layout;
+  decodeInput(layout, input, request.captured, values);
+  std::vector<FieldValue> chosen = values;
+  chosen[field].slack = slack;
   // A field that others depend on cannot change alone.
   if (std::ranges::any_of(
           layout, [](const Field &one) { return !one.relations.empty(); }))
-    return run(input);
-  decodeInput(layout, input, request.captured, values);
-  return sandbox.run({layout[field]}, {values[field]});
+    return sandbox.run(layout, chosen);
+  return sandbox.run({layout[field]}, {chosen[field]});
 }
 
 const Field *Session::changedGuess() const {
   for (std::size_t i = 0; i < values.size(); ++i)
-    if (isGuessedNumber(request.plan.layout[i]) &&
+    if (request.plan.layout[i].isGuessedNumber() &&
         values[i].quantity != values[i].capturedQuantity)
       return &request.plan.layout[i];
   return nullptr;
@@ -66,7 +62,7 @@ std::string Session::withoutGuessedNumbers(std::string_view input) const {
   std::vector<std::string> fields = request.captured;
   splitInput(fields.size(), input, request.captured,
              [&](std::size_t i, std::string_view bytes) {
-               if (!isGuessedNumber(request.plan.layout[i]))
+               if (!request.plan.layout[i].isGuessedNumber())
                  fields[i] = bytes;
              });
   return encodeInput(fields);

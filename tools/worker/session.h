@@ -16,14 +16,15 @@ public:
   const sandbox::Execution &run(std::string_view input);
   /// Sets one field, and leaves the others where the host has them.
   const sandbox::Execution &runWithOnly(std::size_t field,
-                                        std::string_view input);
+                                        std::string_view input,
+                                        std::uint64_t slack = 0);
   /// With the arguments that the host gave.
   const sandbox::Execution &runUnchanged();
   /// The input that stands for the captured call.
   std::string seed() const { return encodeInput(request.captured); }
 
-  /// Whether the last execution was of an input.
-  bool hasChangedCall() const { return !values.empty(); }
+  /// Of the last execution; empty for the unchanged call.
+  const std::vector<FieldValue> &lastValues() const { return values; }
   /// Of the guessed numbers, the first that the last execution changed, or
   /// null.
   const Field *changedGuess() const;

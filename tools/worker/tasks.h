@@ -17,8 +17,4 @@ Reply probe(Session &session);
 Reply replay(Session &session);
 Reply measureLines(Session &session, Status &status);
 
-/// Why the finding is put down to a guess that its probes refute, or empty.
-std::string doubtFromGuess(Session &session, const std::string &input,
-                           const Finding &finding);
-
 } // namespace invivo::worker

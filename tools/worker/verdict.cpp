@@ -2,6 +2,7 @@
 
 #include "capture/collector/function_names.h"
 #include "capture/image/compression.h"
+#include "tools/worker/guesses.h"
 
 #include <seccomp.h>
 
@@ -141,23 +142,6 @@ std::string doubtFromHost(Session &session, Stack stack, const Frame *site) {
                      qualifiedName(entry->function));
 }
 
-/// Options often lift a limit or a check on purpose, and the callers of an
-/// inner function may rule out what it fails on.
-std::string doubtFromPlan(const Session &session, const Finding &finding) {
-  const Plan &plan = session.request.plan;
-  if (plan.isInner && session.hasChangedCall())
-    return fmt::format("'{}' is an inner function, whose callers may rule out "
-                       "this input; if they do not, name it with --point",
-                       plan.function);
-  const Field *number = session.changedGuess();
-  if (!number || isMemoryError(finding))
-    return {};
-  return fmt::format("it needs another value of '{0}' than the host's, which "
-                     "may ask for it; if not, list '{0}' under 'fuzz' in a "
-                     "configuration",
-                     number->name);
-}
-
 } // namespace
 
 std::string systemCallName(long number) {
@@ -218,6 +202,12 @@ std::optional<Finding> identifyFault(Session &session) {
     finding.doubt = doubtFromPlan(session, finding);
   finding.id = findingId(plan, finding.kind, site, !finding.doubt.empty());
   return finding;
+}
+
+bool isAssertionOfPoint(const Session &session, const Finding &finding) {
+  return execution.fault.kind == Fault::Abort &&
+         errorOutput().find("Assertion") != std::string_view::npos &&
+         finding.function == demangled(session.point.linkageName);
 }
 
 bool isOnFuzzedBufferFromHost(Session &session) {

@@ -13,6 +13,9 @@ std::optional<Finding> identifyFault(Session &session);
 /// crashing.
 bool isMemoryError(const Finding &finding);
 
+/// Of the same: an assertion in the point's own body.
+bool isAssertionOfPoint(const Session &session, const Finding &finding);
+
 /// Whether the last execution faulted after the return, in the host's own use
 /// of a fuzzed buffer or in a call to which the host passed a pointer into one.
 bool isOnFuzzedBufferFromHost(Session &session);

@@ -26,6 +26,10 @@ const DIType *peel(const DIType *declared, Type &type) {
       break;
     type.isConst |= tag == DW_TAG_const_type;
     type.isSize |= derived->getName().ends_with("size_t");
+    // In C these are only other names for integers.
+    if (llvm::is_contained({"wchar_t", "char16_t", "char32_t"},
+                           derived->getName()))
+      type.kind = Kind::Character;
     declared = derived->getBaseType();
   }
   return declared;
@@ -72,8 +76,8 @@ void fillBasic(const llvm::DIBasicType &basic, Type &type) {
     type.kind = Kind::Float;
   else if (encoding == DW_ATE_boolean)
     type.kind = Kind::Bool;
-  else if (encoding == DW_ATE_UTF || type.bareName == "char" ||
-           type.bareName == "wchar_t")
+  else if (type.kind == Kind::Character || encoding == DW_ATE_UTF ||
+           type.bareName == "char" || type.bareName == "wchar_t")
     type.kind = Kind::Character;
   else if (basic.getSignedness())
     type.kind = Kind::Integer;

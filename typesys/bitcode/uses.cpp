@@ -71,7 +71,8 @@ bool noteLibraryCall(const CallBase &call, unsigned position, Uses &uses) {
                           : role == 'p' ? &uses.asPath
                           : role == 'f' ? &uses.asFormat
                                         : nullptr;
-  if (evidence && evidence->empty())
+  // A function may only measure a string where it is given no length.
+  if (evidence && (evidence->empty() || *evidence == "strlen"))
     *evidence = name;
   if (role != '-')
     (role == 'd' ? uses.isWritten : uses.isRead) = true;

@@ -141,16 +141,26 @@ private:
         });
   }
 
-  /// The user's word on an argument replaces all that was inferred of it. Only
-  /// output() alone leaves its capacity to be inferred.
+  /// The user's word on an argument replaces what was inferred of its kind. Its
+  /// length and its limits stay, until the user gives one of those too.
   bool isLeftToInference(const Clause &guess) const {
+    const bool isLimit = guess.isOnLength() && !guess.isShape();
     return std::ranges::none_of(given, [&](const Clause &clause) {
-      if (guess.isTie() && clause.isTie() &&
-          guess.right.name() == clause.right.name())
+      if (guess.isTie() && guess.right.name() == clause.right.name() &&
+          clause.isTie())
         return true;
-      return clause.subject() == guess.subject() &&
-             (clause.isShape() || clause.opensNumber()) &&
-             !(clause.rule.form == Form::Output && guess.isTie());
+      if (guess.isTie() && guess.right.name() == clause.subject() &&
+          clause.isShape())
+        return true;
+      if (clause.subject() != guess.subject())
+        return false;
+      const Form form = clause.rule.form;
+      if (form == Form::File || form == Form::Stream)
+        return true;
+      if (isLimit)
+        return clause.isOnLength() && !clause.isTie();
+      return (clause.isShape() || clause.opensNumber()) &&
+             !(form != Form::Compare && guess.isTie());
     });
   }
 

@@ -32,7 +32,7 @@ using Candidates = std::vector<Candidate>;
 /// function reads through a pointer stands in for that pointer.
 Candidates parameterCandidates(const Signature &signature);
 /// A struct with more does not just describe one buffer.
-inline constexpr std::size_t mostMembersOfBuffer = 4;
+inline constexpr std::size_t mostMembersOfBuffer = 6;
 
 /// The members of a struct, or of one that is pointed to. Of a larger one, only
 /// those that are named as input.

@@ -83,7 +83,9 @@ private:
 
   void chooseData() {
     chosen = blocks;
-    std::erase_if(chosen, [&](const Proposal &one) { return isAliased(one); });
+    std::erase_if(chosen, [&](const Proposal &one) {
+      return one.isKept || isAliased(one);
+    });
     // Beside the bytes themselves, a path is only their name.
     const bool hasBytes = std::ranges::any_of(chosen, [](const Proposal &one) {
       return one.kind == Kind::Buffer && !one.hasFixedSize &&
@@ -155,6 +157,11 @@ private:
                   (!one.ties.empty() || (!needsLength && hasContent(one))));
         });
       };
+      // A view cannot grow, so a writable one has to be large enough.
+      if (input && input->subject.name != other.name &&
+          other.type->kind == Type::Kind::View && !other.pointsToConst() &&
+          other.type->bareName.starts_with("span"))
+        return &other;
       const Uses &uses = other.uses;
       const bool isIndexed =
           mayBeArray(other) && (uses.isRead || uses.isWritten) && !uses.escapes;
@@ -163,6 +170,22 @@ private:
           !isIn(chosen, false) && !isIn(blocks, true) &&
           !(other.pointsToConst() && other.type->pointsToChar() &&
             uses.boundedBy.empty()))
+        return &other;
+    }
+    return nullptr;
+  }
+
+  /// A container needs no length, so a number beside it may say how much of it
+  /// is used.
+  const Candidate *findFactor(const Proposal &proposal) const {
+    for (const Candidate &other : candidates) {
+      bool divides = proposal.subject.type->isContainer() && !calls.empty() &&
+                     other.type->kind == Type::Kind::Integer;
+      for (std::size_t i = 0; divides && i < calls.size(); ++i) {
+        const Wide value = other.valueIn(*calls[i]);
+        divides = value > 1 && proposal.sizes[i] % value == 0;
+      }
+      if (divides)
         return &other;
     }
     return nullptr;
@@ -195,6 +218,10 @@ private:
     else if (subject.type->isPointer() && subject.place.offsets.empty() &&
              !subject.pointsToConst() && !subject.uses.isRead)
       limit(atMostCaptured, "it may be an output, which the host reads back");
+    if (const Candidate *factor = findFactor(proposal))
+      limit(fmt::format(">= captured(len({}))", subject.name),
+            factor->name +
+                " divides its length, and may be one of its dimensions");
     for (const Candidate &other : candidates) {
       if (other.type->kind != Type::Kind::Integer || !namesPosition(other))
         continue;

@@ -46,6 +46,10 @@ Probes probesFor(const Layout &layout, const std::vector<std::string> &captured,
   Probes probes;
   if (field.hasContent()) {
     changes = changedContents(field, captured[index]);
+    probes.resized =
+        std::ranges::count_if(changes, [&](const std::string &one) {
+          return one.size() != captured[index].size();
+        });
     probes.tolerated = changes.size() / 2;
   } else {
     const Wide own =

@@ -9,6 +9,8 @@ namespace invivo {
 struct Probes {
   /// Each changes one field, and leaves the rest as captured.
   std::vector<std::string> inputs;
+  /// This many come first, and change only its length.
+  std::size_t resized = 0;
   /// A real bug can show on a few. More faults than this refute the guess.
   std::size_t tolerated = 0;
 };

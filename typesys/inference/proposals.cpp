@@ -41,6 +41,44 @@ Proposal proposePair(const Pair &pair, const Calls &calls) {
           })};
 }
 
+bool isTerminatedAtItsLength(const Pair &pair, const Calls &calls) {
+  const auto textIn = [&](const CapturedCall &call) {
+    return call.readString(pair.pointer->valueIn(call));
+  };
+  return inSomeCall(
+             calls,
+             [&](const auto &call) { return textIn(call).has_value(); }) &&
+         !inSomeCall(calls, [&](const CapturedCall &call) {
+           const auto text = textIn(call);
+           return text && text->size() != pair.sizeIn(call);
+         });
+}
+
+/// A writable block often comes with both what it holds and what it could.
+void addSecondSize(const Pair &pair, const std::vector<Pair> &pairs,
+                   const Candidates &candidates, const Calls &calls,
+                   Proposal &proposal) {
+  for (const Candidate &other : candidates) {
+    if (pair.pointer->pointsToConst() || !mayBeLength(other) ||
+        !(namesLength(other) || namesCapacity(other)) ||
+        std::ranges::count(pairs, &other, &Pair::limit) > 0)
+      continue;
+    const Pair rival{pair.pointer, &other, pair.measure};
+    if (inSomeCall(calls, [&](const CapturedCall &call) {
+          return pair.sizeIn(call) && !rival.sizeIn(call);
+        }))
+      continue;
+    const bool isLarger = inSomeCall(calls, [&](const CapturedCall &call) {
+      return rival.sizeIn(call) > pair.sizeIn(call);
+    });
+    if (isLarger)
+      proposal.ties.push_back(other.name);
+    proposal.claims.push_back({fmt::format("len({}) {} {}", pair.pointer->name,
+                                           isLarger ? "==" : ">=", other.name),
+                               other.name + " may be another size of it"});
+  }
+}
+
 /// Why its capacity matters and its content does not, or empty.
 std::string evidenceOfOutput(const Candidate &pointer, const Candidate *limit) {
   const Uses &uses = pointer.uses;
@@ -95,7 +133,7 @@ std::string evidenceOfString(const Candidate &pointer, const Calls &calls) {
       continue;
     const auto text = call->readString(start, element.size);
     if (!text || (element.size == 1 && !isText(*text)) ||
-        (uses.fixedBytes > text->size() + 1 &&
+        (uses.fixedBytes >= std::max<std::size_t>(text->size(), 2) &&
          call->holds(start, uses.fixedBytes)))
       return "";
     seen |= text->size() >= shortest &&
@@ -218,6 +256,10 @@ bool explainsTheRest(const Candidates &members, const Pair &pair,
     if (member.name == name || member.name == pair.limit->name)
       continue;
     const bool isCapacity = isCapacityOf(member, *pair.pointer, calls);
+    if (member.type->isNumber() &&
+        hasWord(member.label, {"err", "error", "failed", "status", "ok", "eof",
+                               "line", "column", "depth"}))
+      continue;
     if (member.type->kind != Type::Kind::Integer ||
         !(isCapacity || namesPosition(member)))
       return false;
@@ -243,13 +285,24 @@ Proposals proposeBlocks(const Signature &signature,
   Proposals proposals;
   for (const Pair &pair : pairs) {
     Proposal &proposal = proposals.emplace_back(proposePair(pair, calls));
-    if (const std::string evidence =
-            evidenceOfOutput(*pair.pointer, pair.limit);
-        !evidence.empty()) {
+    const std::string &reader = pair.pointer->uses.asString;
+    if (!reader.empty() && reader != "strlen" && pair.measure == "len" &&
+        isTerminatedAtItsLength(pair, calls)) {
+      proposal.claims.insert(proposal.claims.begin(),
+                             {form("string", *pair.pointer),
+                              "it is terminated, and reaches " + reader});
+    } else if (!reader.empty() && proposal.isWritable() &&
+               !isTerminatedAtItsLength(pair, calls)) {
+      // A string with room to grow, which needs both its text and that room.
+      proposal.isKept = true;
+    } else if (const std::string evidence =
+                   evidenceOfOutput(*pair.pointer, pair.limit);
+               !evidence.empty()) {
       proposal.kind = Kind::Output;
       proposal.claims.insert(proposal.claims.begin(),
                              {form("output", *pair.pointer), evidence});
     }
+    addSecondSize(pair, pairs, candidates, calls, proposal);
     if (proposal.kind == Kind::Output || pair.limit->name.starts_with('*'))
       proposal.isGuess = !pair.pointer->isBoundedBy(*pair.limit);
   }
@@ -348,15 +401,7 @@ Proposals proposeMembers(const Candidate &whole, const Calls &calls) {
         hasWord(whole.type->name, {"ref", "bytes", "blob", "input", "chunk"},
                 {"slice", "view", "span", "range", "buf", "buffer"});
     if (!isStreamInput && !isView && pointer.type->pointsToChar() &&
-        !calls.empty() &&
-        !inSomeCall(calls,
-                    [&](const CapturedCall &call) {
-                      const auto text = call.readString(pointer.valueIn(call));
-                      return text && text->size() != pair.sizeIn(call);
-                    }) &&
-        inSomeCall(calls, [&](const CapturedCall &call) {
-          return call.readString(pointer.valueIn(call)).has_value();
-        }))
+        isTerminatedAtItsLength(pair, calls))
       proposal.claims.insert(
           proposal.claims.begin(),
           {form("string", pointer), "a terminator follows it in each call"});

@@ -19,6 +19,8 @@ struct Proposal {
   std::vector<Claim> claims;
   bool isGuess = false;
   bool hasFixedSize = false;
+  /// It has a size, but keeps the host's value.
+  bool isKept = false;
   /// Its bytes in each call; 0 where it has none.
   std::vector<std::uint64_t> sizes;
 

@@ -1,0 +1,131 @@
+#include "tools/worker/guesses.h"
+
+#include "tools/worker/tasks.h"
+#include "tools/worker/verdict.h"
+
+#include <gsl/util>
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::Ending;
+using sandbox::execution;
+
+/// The block or global that the fault is at the edge of, if it is older than
+/// the call and a register passes it.
+bool overflowsOtherArgument(const Session &session) {
+  const sandbox::Diagnosis diagnosis = session.sandbox.diagnose();
+  const auto &block = diagnosis.block;
+  const Address start = block && block->captured && !block->isFreed
+                            ? block->range.begin
+                        : diagnosis.global ? diagnosis.global->address
+                                           : 0;
+  return start != 0 &&
+         std::ranges::count(session.snapshot.registers.arguments, start) > 0;
+}
+
+/// Programs tell success from failure by zero and by the sign.
+int signOfResult(const Plan &plan) {
+  const Wide result = NumberFormat{plan.resultBits, true}.numberOf(
+      sandbox::continuation.result);
+  return (result > 0 ? 1 : 0) - (result < 0 ? 1 : 0);
+}
+
+/// Each takes one guessed number, or one flag of it, back to the captured one.
+std::vector<std::pair<std::string, const Field *>>
+withOneOptionRestored(const Session &session, const std::string &input) {
+  const Layout &layout = session.request.plan.layout;
+  std::vector<std::string> fields = session.request.captured;
+  splitInput(layout.size(), input, session.request.captured,
+             [&](std::size_t i, std::string_view bytes) { fields[i] = bytes; });
+  std::vector<std::pair<std::string, const Field *>> inputs;
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    const Field &field = layout[i];
+    if (!field.isGuessedNumber())
+      continue;
+    const std::uint64_t given = decodeNumber(field, fields[i]);
+    std::uint64_t changed =
+        (given ^ decodeNumber(field, session.request.captured[i])) &
+        field.domain.changingBits;
+    while (changed != 0) {
+      const std::uint64_t part =
+          ~field.domain.changingBits == 0 ? changed : changed & -changed;
+      changed ^= part;
+      std::vector<std::string> restored = fields;
+      restored[i] = encodeNumber(field, given ^ part);
+      inputs.emplace_back(encodeInput(restored), &field);
+    }
+  }
+  return inputs;
+}
+
+/// An option that makes the function accept what it otherwise turns down may be
+/// the caller's promise that no check is needed.
+std::string doubtFromOptions(Session &session, const std::string &input) {
+  const Plan &plan = session.request.plan;
+  const auto variants = withOneOptionRestored(session, input);
+  if (plan.resultBits == 0 || variants.empty())
+    return {};
+  sandbox::Sandbox::setUntil({});
+  const auto goOnAgain =
+      gsl::finally([&] { sandbox::Sandbox::setUntil(plan.until); });
+  session.runUnchanged();
+  const int success = signOfResult(plan);
+  for (const auto &[variant, field] : variants)
+    if (const Ending ending = session.run(variant).ending;
+        ending == Ending::Escaped ||
+        (ending == Ending::Returned && signOfResult(plan) != success))
+      return fmt::format(
+          "it needs another value of '{0}' than the host's, without which the "
+          "input seems to be rejected; if that value turns off no check, list "
+          "'{0}' under 'fuzz' in a configuration",
+          field->name);
+  return {};
+}
+
+} // namespace
+
+std::string doubtFromPlan(const Session &session, const Finding &finding) {
+  const Plan &plan = session.request.plan;
+  const std::vector<FieldValue> &values = session.lastValues();
+  if (plan.isInner && !values.empty())
+    return fmt::format("'{}' is an inner function, whose callers may rule out "
+                       "this input; if they do not, name it with --point",
+                       plan.function);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Field &field = plan.layout[i];
+    if (!field.isInMemory() || field.isGiven)
+      continue;
+    if (values[i].quantity == 0 && values[i].capturedQuantity != 0 &&
+        isAssertionOfPoint(session, finding))
+      return fmt::format("'{0}' seems to require that '{1}' is not empty; if "
+                         "so, add the constraint 'len({1}) > 0'",
+                         plan.function, field.name);
+    // Inference only sets this bound beside a pointer of unknown size.
+    if (field.domain.least < field.domain.most &&
+        field.domain.most == values[i].capturedQuantity &&
+        isMemoryError(finding) && overflowsOtherArgument(session))
+      return fmt::format("it overflows an argument that has no length, which "
+                         "the host may have sized to suit the captured '{}'",
+                         field.name);
+  }
+  // Options often lift a limit on purpose.
+  const Field *number = session.changedGuess();
+  if (!number || isMemoryError(finding))
+    return {};
+  return fmt::format("it needs another value of '{0}' than the host's, which "
+                     "may ask for it; if not, list '{0}' under 'fuzz' in a "
+                     "configuration",
+                     number->name);
+}
+
+std::string doubtFromGuess(Session &session, const std::string &input,
+                           const Finding &finding) {
+  const auto refutation = probe(session).finding;
+  if (refutation &&
+      (refutation->id == finding.id || refutation->input == input))
+    return refutation->doubt;
+  return finding.doubt.empty() ? doubtFromOptions(session, input) : "";
+}
+
+} // namespace invivo::worker
