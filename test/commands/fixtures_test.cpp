@@ -8,7 +8,7 @@ namespace {
 
 void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                              GENERATE("v1", "v2")));
+                              GENERATE("v1", "v2", "v3")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -42,6 +42,13 @@ TEST_CASE("a stored image keeps its files, and its host goes on") {
         "2 commands; savings 425, current 95\n");
   space.fuzz(0, "--runs 1 --constraint 'stream(0)'");
   CHECK(space.output("cat out/corpus/*/*") == "standard input\n");
+}
+
+TEST_CASE("a stored image keeps what discovery saw") {
+  const Workspace space;
+  space.expect(0, "cp \"$SOURCE\"/test/fixtures/v3/image.ivi .");
+  CHECK_THAT(space.output("invivo points image.ivi"),
+             contains("It is called from outside its library"));
 }
 
 TEST_CASE("a stored campaign resumes and loses nothing") {
