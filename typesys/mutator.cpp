@@ -25,6 +25,7 @@ std::vector<double> weightsOf(const Layout &layout) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-random-generator-seed): each mutation seeds it.
 Mutator::Mutator(const Layout &layout, const std::vector<std::string> &captured,
                  ByteMutator mutateBytes)
     : layout(layout), captured(captured), mutateBytes(mutateBytes) {

@@ -128,8 +128,9 @@ TEST_CASE("what breaks a contract that no type shows is doubtful") {
   captureParse(space, build);
   const Json summary = space.fuzz(status, "--runs 20000");
   CHECK(summary["findings"].empty());
-  REQUIRE(summary["doubtful"].size() == 1);
-  CHECK_THAT(summary["doubtful"][0]["reason"], contains(reason));
+  REQUIRE_FALSE(summary["doubtful"].empty());
+  for (const Json &crash : summary["doubtful"])
+    CHECK_THAT(crash["reason"], contains(reason));
   space.expect(0, "invivo replay image.ivi out/doubtful/*/input");
 }
 

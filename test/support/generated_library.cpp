@@ -83,7 +83,8 @@ private:
         fmt::format("> {}", value - 1), fmt::format("!= {}", value + 2)};
     for (unsigned count = below(3); count > 0; --count) {
       const std::string chosen = oneOf(bounds);
-      constrain(ours + " " + chosen, code + " " + chosen);
+      constrain(fmt::format("{} {}", ours, chosen),
+                fmt::format("{} {}", code, chosen));
     }
   }
 

@@ -9,7 +9,6 @@ namespace invivo::worker {
 namespace {
 
 using sandbox::Ending;
-using sandbox::execution;
 
 /// The block or global that the fault is at the edge of, if it is older than
 /// the call and a register passes it.

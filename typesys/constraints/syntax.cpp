@@ -155,7 +155,7 @@ private:
                                         {"size", Measure::Size},
                                         {"end", Measure::End}})
       if (takeCall(name)) {
-        const Term result{measure, false, INVIVO_TRY(reference())};
+        Term result{measure, false, INVIVO_TRY(reference())};
         INVIVO_TRY(expect(")"));
         return result;
       }

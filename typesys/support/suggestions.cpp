@@ -35,7 +35,7 @@ std::string offer(const std::string &typed,
   constexpr std::size_t mostListed = 12;
   if (names.empty())
     return "it has none";
-  const std::string near = suggest(typed, names);
+  std::string near = suggest(typed, names);
   if (!near.empty() && names.size() > mostListed)
     return near;
   std::vector<std::string> listed = names;
