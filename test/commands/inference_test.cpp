@@ -73,6 +73,10 @@ TEST_CASE("an output's capacity is inferred, and fuzzed") {
   checkShape("capacity.c", {"output(out)", "len(out) == capacity"});
 }
 
+TEST_CASE("an index before an output is not taken for another size of it") {
+  checkShape("index_before_output.c", {"output(out)", "len(out) == capacity"});
+}
+
 TEST_CASE("a length that is passed by pointer is inferred") {
   checkShape("length_by_pointer.c", {"len(data) == *length"});
 }

@@ -63,6 +63,12 @@ void addSecondSize(const Pair &pair, const std::vector<Pair> &pairs,
         !(namesLength(other) || namesCapacity(other)) ||
         std::ranges::count(pairs, &other, &Pair::limit) > 0)
       continue;
+    // As in get(list, n, out, room), it belongs to what comes before it.
+    if (other.position < pair.pointer->position &&
+        pair.limit->position > pair.pointer->position &&
+        !namesCapacity(other) && !isNamedAfter(other, *pair.pointer) &&
+        !pair.pointer->isBoundedBy(other))
+      continue;
     const Pair rival{pair.pointer, &other, pair.measure};
     if (inSomeCall(calls, [&](const CapturedCall &call) {
           return pair.sizeIn(call) && !rival.sizeIn(call);
