@@ -28,8 +28,9 @@ add_library(invivo_api STATIC
   libinvivo/json.cpp libinvivo/output_folder.cpp libinvivo/plan_file.cpp
   libinvivo/point_plans.cpp libinvivo/points.cpp libinvivo/replay.cpp libinvivo/targets.cpp
   libinvivo/text_file.cpp libinvivo/until.cpp libinvivo/worker_process.cpp
-  libinvivo/campaign/confirmation.cpp libinvivo/campaign/preparation.cpp
-  libinvivo/campaign/state.cpp libinvivo/campaign/turns.cpp
+  libinvivo/campaign/confirmation.cpp libinvivo/campaign/lines.cpp
+  libinvivo/campaign/preparation.cpp libinvivo/campaign/state.cpp
+  libinvivo/campaign/turns.cpp
   libinvivo/config/afllive_file.cpp libinvivo/config/config_file.cpp
   libinvivo/config/points_text.cpp)
 target_link_libraries(invivo_api

@@ -55,6 +55,18 @@ TEST_CASE("invivo run gains lines, and an inner function's needs are no bug") {
                   "--runs 3000 --seed 1");
 }
 
+TEST_CASE(
+    "the captured run's lines do not depend on the point that is fuzzed") {
+  const Workspace space("discovery");
+  space.expect(0, "invivo-cc -O2 records.c reader.c -o host\n"
+                  "invivo-capture -o image.ivi -- ./host input.txt");
+  const auto linesWith = [&](const std::string &point) {
+    return space.fuzz(0, "--runs 1 --point " +
+                             point)["coverage"]["lines_captured"];
+  };
+  CHECK(linesWith("recordsLoad") == linesWith("recordsSetName"));
+}
+
 TEST_CASE("invivo run finds a bug with no option, and it replays") {
   const Workspace space("discovery");
   space.expect(0, "invivo-cc -O2 -DPLANTED=1 records.c reader.c -o host");

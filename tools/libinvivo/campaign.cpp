@@ -3,7 +3,6 @@
 #include "capture/image/cpu.h"
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
-#include "tools/libinvivo/worker_process.h"
 
 #include <unistd.h>
 
@@ -11,9 +10,6 @@
 
 namespace invivo {
 namespace {
-
-using worker::Reply;
-using worker::Request;
 
 Result<> checkCorpusFolder(const std::string &folder) {
   std::error_code error;
@@ -30,42 +26,6 @@ Result<> checkCorpusFolder(const std::string &folder) {
       return fail("'{}' is larger than the limit of {} MB; take it out of the "
                   "corpus",
                   file.string(), worker::maxInputSize / megabyte);
-  }
-  return {};
-}
-
-std::uint64_t mergeLines(worker::Lines &into, const worker::Lines &added) {
-  for (const auto &[file, lines] : added)
-    into[file].insert(lines.begin(), lines.end());
-  std::uint64_t count = 0;
-  for (const auto &[file, lines] : into)
-    count += lines.size();
-  return count;
-}
-
-Result<> measureLines(campaign::State &state) {
-  worker::LineCoverage lines;
-  for (const campaign::Job &job : state.jobs) {
-    if (!job.isUsable)
-      continue;
-    Request request = requestFor(state.image, job.target, state.scratch);
-    request.task = Request::Task::MeasureLines;
-    request.corpusFolders = job.corpusFolders;
-    // Not the earlier findings, which may hang.
-    request.corpusFolders.erase(request.corpusFolders.begin() + 1);
-    const auto onTick = [&](worker::Status &status, std::uint64_t) {
-      state.showProgress(Progress::Phase::MeasuringLines, request.plan, status,
-                         0);
-      return Result<>();
-    };
-    const Reply reply = INVIVO_TRY(runWorker(request, {onTick}));
-    if (reply.kind == Reply::Kind::Unsuitable)
-      state.note(
-          fmt::format("did not count the lines of a snapshot of '{}': {}",
-                      request.plan.function, reply.message));
-    state.summary.lines = {mergeLines(lines.total, reply.coverage.total),
-                           mergeLines(lines.captured, reply.coverage.captured),
-                           mergeLines(lines.fuzzed, reply.coverage.fuzzed)};
   }
   return {};
 }

@@ -18,4 +18,7 @@ Result<> takeTurns(State &state);
 Result<> confirm(State &state, const Target &target,
                  const worker::Finding &found);
 
+/// Fills in the summary's lines.
+Result<> measureLines(State &state);
+
 } // namespace invivo::campaign
