@@ -36,6 +36,12 @@ bool isWorthSaving(const CandidatePoint &point, const PlannedCall &planned,
          namesParser(baseName(point.function.linkageName));
 }
 
+std::string programOf(const WaitingProcess &process) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(
+      fmt::format("/proc/{}/exe", process.connection.peerProcess()), ignored);
+}
+
 } // namespace
 
 const Signature *Discovery::signatureOf(const CandidatePoint &point) {
@@ -66,6 +72,17 @@ bool Discovery::wantsToSee(const CandidatePoint &point) {
          signatureOf(point);
 }
 
+bool Discovery::isImportedBy(const std::string &module,
+                             const CandidatePoint &point) {
+  const std::string &name = point.function.linkageName;
+  const auto [entry, isNew] = imports.try_emplace(module);
+  if (isNew)
+    entry->second = readElf(module).value_or(ElfFile()).imports;
+  return std::ranges::count(entry->second, name) > 0 ||
+         (std::ranges::count(entry->second, "dlsym") > 0 &&
+          code.program.isVisible(point.file, name));
+}
+
 /// Tail calls and inlining take frames off the stack, so the caller that it
 /// shows must also know the function by name.
 bool Discovery::isCalledFromOutside(const CandidatePoint &point,
@@ -79,14 +96,10 @@ bool Discovery::isCalledFromOutside(const CandidatePoint &point,
     const Mapping *mapping = process.snapshot.mappingAt(call);
     if (!mapping)
       return false;
-    if (mapping->path != own->path) {
-      const auto [entry, isNew] = imports.try_emplace(mapping->path);
-      if (isNew)
-        entry->second = readElf(mapping->path).value_or(ElfFile()).imports;
-      return std::ranges::count(entry->second, name) > 0 ||
-             (std::ranges::count(entry->second, "dlsym") > 0 &&
-              code.program.isVisible(point.file, name));
-    }
+    // After a tail call from main, this frame is the C library's.
+    if (mapping->path != own->path)
+      return code.isUsedByHost(name) || isImportedBy(mapping->path, point) ||
+             isImportedBy(programOf(process), point);
     if (!code.isUsedByHost(name) && point.function.isLocal)
       return false;
     const LoadedModule module{.path = mapping->path,
@@ -118,7 +131,7 @@ std::optional<Sighting> Discovery::judge(CandidatePoint &point,
   if (role == Role::Helper && hasOuterPoint)
     return std::nullopt;
   const Origin origin =
-      findOrigin(planned, call, process.snapshot.process,
+      findOrigin(planned, call, process.snapshot,
                  recorder.recentInput(process.connection.peerProcess()));
   // What the library has made or examined itself, it may rightly trust.
   const bool isMinor = origin.source.empty();

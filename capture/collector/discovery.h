@@ -39,6 +39,7 @@ public:
 
 private:
   bool isInnerParser(const CandidatePoint &point);
+  bool isImportedBy(const std::string &module, const CandidatePoint &point);
   bool isCalledFromOutside(const CandidatePoint &point,
                            const WaitingProcess &process);
   const Signature *signatureOf(const CandidatePoint &point);

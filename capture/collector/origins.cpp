@@ -1,6 +1,7 @@
 #include "capture/collector/origins.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <cstring>
 
@@ -61,10 +62,19 @@ Origin findBytes(std::string_view bytes, const ProcessState &process,
   return origin;
 }
 
+/// A literal, such as a key to look up, may well be in the input too.
+bool isConstant(Address address, const Snapshot &snapshot) {
+  const Mapping *own = snapshot.mappingAt(address);
+  return own && !(own->protection & PROT_WRITE) && !own->path.empty() &&
+         std::ranges::any_of(snapshot.mappings, [&](const Mapping &other) {
+           return other.path == own->path && (other.protection & PROT_EXEC);
+         });
+}
+
 } // namespace
 
 Origin findOrigin(const PlannedCall &planned, const LiveCall &call,
-                  const ProcessState &process, const RecentInput &recent) {
+                  const Snapshot &snapshot, const RecentInput &recent) {
   for (std::size_t i = 0; i < planned.layout.size(); ++i) {
     const Field &field = planned.layout[i];
     const Address start = call.valueAt(field.place).value_or(0);
@@ -72,9 +82,9 @@ Origin findOrigin(const PlannedCall &planned, const LiveCall &call,
       return {describeFile(call.readString(start).value_or(""))};
     if (field.isExternal())
       return {"a stream"};
-    if (!field.isInMemory())
+    if (!field.isInMemory() || isConstant(start, snapshot))
       continue;
-    Origin origin = findBytes(planned.captured[i], process, recent);
+    Origin origin = findBytes(planned.captured[i], snapshot.process, recent);
     const Extent extent = call.extentOf(start);
     origin.isCursor &= extent.isObject && extent.range.begin != start;
     if (!origin.source.empty())

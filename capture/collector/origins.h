@@ -17,6 +17,6 @@ struct Origin {
 };
 
 Origin findOrigin(const PlannedCall &planned, const LiveCall &call,
-                  const ProcessState &process, const RecentInput &recent);
+                  const Snapshot &snapshot, const RecentInput &recent);
 
 } // namespace invivo

@@ -39,6 +39,26 @@ TEST_CASE("the outermost function that takes outside data ranks first") {
   CHECK(points[0]["memory_operations"] > points[1]["memory_operations"]);
 }
 
+TEST_CASE("a literal is not outside data, even where the input has its text") {
+  const Workspace space("discovery");
+  space.expect(0, "invivo-cc -O2 records.c lookup.c -o host\n"
+                  "invivo-capture -o image.ivi -- ./host input.txt");
+  const Json last = pointsOf(space, "image.ivi").back();
+  CHECK(last["function"] == "recordsSetName");
+  CHECK(last["origin"] == "");
+}
+
+TEST_CASE("what main calls last, with no frame of its own, is an entry") {
+  const Workspace space("discovery");
+  space.expect(
+      0, GENERATE(as<std::string>(), "invivo-cc -O2 records.c lookup.c -o host",
+                  "invivo-cc -O2 -shared -fPIC records.c -o librecords.so\n"
+                  "clang -O2 lookup.c ./librecords.so -o host") +
+             "\ninvivo-capture -o image.ivi -- ./host");
+  CHECK_THAT(space.output("invivo points image.ivi"),
+             contains("It is called from outside its library"));
+}
+
 TEST_CASE("invivo run gains lines, and an inner function's needs are no bug") {
   const Workspace space("discovery");
   space.expect(0, "invivo-cc -O2 records.c reader.c -o host");
@@ -111,6 +131,8 @@ TEST_CASE("operators and overloads get names that a configuration takes") {
              Catch::Matchers::UnorderedEquals(
                  Names{"Lexer::operator()", "Lexer::feed(char const*)",
                        "Lexer::feed(char const*, int)"}));
+  CHECK_THAT(space.output("invivo-jit-fuzz again.ivi --runs 30 --seed 1"),
+             contains("  Lexer::feed(char const*, int) (len(bytes) == size)"));
 }
 
 TEST_CASE("with no point to be found, each command says what to do") {

@@ -82,7 +82,7 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
                    summary.seconds));
   for (const PointSummary &point : summary.points)
     line(fmt::format(
-        "  {} ({}): {} in the corpus", point.function,
+        "  {} ({}): {} in the corpus", point.label,
         joined(point.constraints.empty() ? point.fuzzed : point.constraints),
         counted(point.corpus, "input")));
   line(fmt::format(

@@ -7,6 +7,8 @@ namespace invivo {
 
 struct PointSummary {
   std::string function;
+  /// With the parameter types, where the image holds overloads.
+  std::string label;
   std::uint64_t executions = 0;
   /// Inputs in `corpusFolder`, which is relative to the output folder.
   std::uint64_t corpus = 0;

@@ -1,3 +1,4 @@
+#include "capture/collector/function_names.h"
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
 #include "tools/libinvivo/worker_process.h"
@@ -65,6 +66,16 @@ private:
     return writeFile(state.dictionary, formatDictionary(words));
   }
 
+  std::string labelOf(const Plan &plan) const {
+    const bool isOverloaded =
+        std::ranges::any_of(state.image.snapshots, [&](const Snapshot &other) {
+          const std::string &name = state.image.pointOf(other).linkageName;
+          return name != plan.point.linkageName &&
+                 qualifiedName(name) == plan.function;
+        });
+    return isOverloaded ? demangled(plan.point.linkageName) : plan.function;
+  }
+
   Result<> choosePoints() {
     isRanked = state.options.points.empty() &&
                state.image.sightings.front().role != Role::Named;
@@ -87,7 +98,7 @@ private:
       return {};
     std::vector<std::string> names;
     for (const Point &point : std::span(points).subspan(mostRankedPoints))
-      names.push_back(point.plan().function);
+      names.push_back(labelOf(point.plan()));
     state.note(
         fmt::format("left out the points below the best {} ({}); choose them "
                     "with --point",
@@ -167,6 +178,7 @@ private:
       if (state.summary.points.size() == index) {
         state.summary.points.push_back(
             {.function = plan.function,
+             .label = labelOf(plan),
              .corpusFolder = OutputFolder::corpusOf(plan),
              .constraints = describeConstraints(plan.layout)});
         for (const Field &field : plan.layout)
