@@ -45,7 +45,7 @@ TEST_CASE("a literal is not outside data, even where the input has its text") {
                   "invivo-capture -o image.ivi -- ./host input.txt");
   const Json last = pointsOf(space, "image.ivi").back();
   CHECK(last["function"] == "recordsSetName");
-  CHECK(last["origin"] == "");
+  CHECK(last["origin"].get<std::string>().empty());
 }
 
 TEST_CASE("what main calls last, with no frame of its own, is an entry") {
