@@ -69,6 +69,17 @@ function(invivo_restrict target)
     $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
 endfunction()
 
+# Parsing the standard library is a third of the time to build a file.
+# Further arguments are other headers that most of the target's files read.
+function(invivo_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem>
+    <functional> <map> <memory> <optional> <set> <span> <string> <vector>
+    <fmt/core.h> ${ARGN})
+  # Without a time in it, ccache can keep what is built on it.
+  target_compile_options(${target} PRIVATE
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()
+
 invivo_room(typesys)
 invivo_room(capture typesys)
 invivo_room(jit capture)

@@ -5,6 +5,7 @@ add_library(invivo_image STATIC
 target_link_libraries(invivo_image
   PUBLIC capture_headers invivo_typesys cereal::cereal
   PRIVATE ${ZSTD_LIBRARY} ${XXHASH_LIBRARY})
+invivo_precompile(invivo_image)
 
 # What the clang plugin and the JIT both do to IR.
 add_library(invivo_ir STATIC pass/padding.cpp pass/source_path.cpp)
@@ -16,6 +17,7 @@ add_library(invivo_pass MODULE
   pass/frontend.cpp pass/plugin.cpp pass/references.cpp pass/row_groups.cpp
   pass/sanitizer_calls.cpp)
 target_link_libraries(invivo_pass PRIVATE invivo_ir invivo_image)
+invivo_precompile(invivo_pass <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
 target_link_options(invivo_pass PRIVATE LINKER:--exclude-libs,ALL)
 
 add_library(invivo_runtime MODULE
@@ -47,3 +49,4 @@ add_library(invivo_collector STATIC
   collector/snapshot_reader.cpp collector/subprocess.cpp)
 target_link_libraries(invivo_collector
   PUBLIC invivo_image invivo_inference PRIVATE llvm_library Threads::Threads)
+invivo_precompile(invivo_collector)

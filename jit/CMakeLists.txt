@@ -5,3 +5,4 @@ add_library(invivo_jit STATIC
 target_link_libraries(invivo_jit
   PUBLIC jit_headers invivo_image
   PRIVATE invivo_ir llvm_library Threads::Threads)
+invivo_precompile(invivo_jit <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)

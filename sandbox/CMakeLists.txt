@@ -20,6 +20,7 @@ add_library(invivo_sandbox STATIC
 target_link_libraries(invivo_sandbox
   PUBLIC invivo_sandbox_core invivo_image
   PRIVATE ${LIBFUZZER_ARCHIVE} ${SECCOMP_LIBRARY} Threads::Threads)
+invivo_precompile(invivo_sandbox)
 # Lazy binding would run the loader on the guest's thread pointer.
 target_link_options(invivo_sandbox INTERFACE LINKER:-z,now)
 # libFuzzer hands its corpus to fuzzer_bridge.cpp, as it may write no file.

@@ -10,10 +10,14 @@ target_link_libraries(invivo-tests PRIVATE test_headers invivo_api
   nlohmann_json::nlohmann_json rapidcheck)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(invivo-tests PRIVATE support/main.cpp)
+  # It configures Catch2 before it includes it.
+  set_source_files_properties(support/main.cpp PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON)
   target_link_libraries(invivo-tests PRIVATE Catch2::Catch2)
 else()
   target_link_libraries(invivo-tests PRIVATE Catch2::Catch2WithMain)
 endif()
+invivo_precompile(invivo-tests <nlohmann/json.hpp> support/catch.h)
 # The tests wait for commands, so optimising them would only slow the build.
 target_compile_options(invivo-tests PRIVATE -O0)
 target_compile_definitions(invivo-tests PRIVATE

@@ -15,6 +15,7 @@ add_executable(invivo-worker
   worker/verdict.cpp)
 target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
   invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
+invivo_precompile(invivo-worker)
 # At an address of its own, where no host has its program even with address
 # randomisation off: above a fixed-address one, and below the shadow.
 target_link_options(invivo-worker PRIVATE
@@ -36,6 +37,7 @@ add_library(invivo_api STATIC
 target_link_libraries(invivo_api
   PUBLIC invivo_protocol invivo_collector invivo_installation
   PRIVATE llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+invivo_precompile(invivo_api)
 
 function(invivo_command name)
   add_executable(${name} ${ARGN})

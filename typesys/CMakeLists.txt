@@ -6,6 +6,7 @@ add_library(invivo_typesys STATIC
   place.cpp support/text.cpp)
 target_link_libraries(invivo_typesys
   PUBLIC typesys_headers Microsoft.GSL::GSL fmt::fmt tl::expected)
+invivo_precompile(invivo_typesys)
 
 # Apart, so that what only decodes inputs needs no LLVM.
 add_library(invivo_inference STATIC
@@ -18,3 +19,4 @@ add_library(invivo_inference STATIC
   inference/probes.cpp inference/proposals.cpp inference/ranking.cpp
   support/suggestions.cpp support/words.cpp)
 target_link_libraries(invivo_inference PUBLIC invivo_typesys PRIVATE llvm_library)
+invivo_precompile(invivo_inference)
