@@ -81,6 +81,12 @@ TEST_CASE("a length that is passed by pointer is inferred") {
   checkShape("length_by_pointer.c", {"len(data) == *length"});
 }
 
+TEST_CASE("a stream's cursors and lengths, all by pointer, are inferred") {
+  checkShape("stream_by_pointers.c",
+             {"len(*nextIn) == *availableIn", "output(*nextOut)",
+              "len(*nextOut) == *availableOut"});
+}
+
 TEST_CASE("an enum takes its enumerators, and flags the bits that are tested") {
   checkShape("enum_and_flags.c", {"len(data) == size", "flags(flags, 0x42)"});
 }

@@ -54,8 +54,9 @@ bool namesPosition(const Candidate &candidate) {
 }
 
 bool namesLength(const Candidate &candidate) {
-  return hasWord(candidate.label, {"cb", "avail"},
-                 {"len", "length", "size", "sz", "bytes", "chars"}) ||
+  return hasWord(
+             candidate.label, {"cb", "avail", "available", "remaining"},
+             {"len", "length", "size", "sz", "bytes", "bytesleft", "chars"}) ||
          (wordsOf(candidate.label).size() == 1 &&
           hasWord(candidate.label, {"n", "l", "count", "cnt", "num"})) ||
          (wordsOf(candidate.label).size() == 2 &&
