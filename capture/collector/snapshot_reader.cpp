@@ -3,6 +3,7 @@
 #include "capture/collector/known_code.h"
 #include "capture/collector/process_state.h"
 #include "capture/collector/row_finder.h"
+#include "capture/image/native_symbols.h"
 
 #include <link.h>
 
@@ -131,27 +132,35 @@ Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
   return {};
 }
 
-std::vector<StackFrame> SnapshotReader::describeCall(const Snapshot &snapshot,
+std::vector<StackFrame> SnapshotReader::describeCall(const Host &host,
                                                      Address returnAddress) {
+  const Snapshot &snapshot = host.snapshot;
   // Within the call, which may be the last instruction of its line.
   const Address address = returnAddress - 1;
   const auto module = moduleHolding(snapshot, address);
   if (module == snapshot.modules.end())
     return {{.address = address}};
+  // Their lines help nobody, and unpacking their debug files, where installed,
+  // takes longer than the rest of a capture.
+  if (const Mapping *mapping = snapshot.mappingAt(address);
+      mapping && isSystem(*module))
+    return {describeBySymbols(*module, elfFileOf(*mapping, host.memory).table,
+                              address)};
   return symbolizer.symbolize(*module, address);
 }
 
-void SnapshotReader::addHeapCalls(Snapshot &snapshot) {
+void SnapshotReader::addHeapCalls(Host &host) {
+  Snapshot &snapshot = host.snapshot;
   for (const HeapBlock &block : snapshot.heapBlocks)
     for (const Address call : {block.allocatedBy, block.freedBy})
       if (call != 0 && !snapshot.heapCalls.contains(call))
-        snapshot.heapCalls[call] = describeCall(snapshot, call);
+        snapshot.heapCalls[call] = describeCall(host, call);
 }
 
 void SnapshotReader::addCallers(Host &host) {
   std::vector<StackFrame> &callers = host.snapshot.callers;
   for (std::size_t i = 0; i < host.state.frameCount; ++i)
-    std::ranges::move(describeCall(host.snapshot, host.state.frames.at(i)),
+    std::ranges::move(describeCall(host, host.state.frames.at(i)),
                       std::back_inserter(callers));
   // The entry check makes its call from within the point.
   if (!callers.empty() && callers.front().function == host.pointName)
@@ -200,8 +209,8 @@ Result<> SnapshotReader::read(WaitingProcess process,
 
   // Only now: finding thread-locals may have allocated them.
   INVIVO_TRY(host.readHeap(0, snapshot, host.surroundings.poisoned));
-  addHeapCalls(snapshot);
   snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
+  addHeapCalls(host);
   INVIVO_TRY(host.memory.savePages(snapshot.mappings, host.bitcode, writer));
   // A process that died meanwhile would have read as zeros.
   if (host.memory.read<FileTable>(state.pointTable).version == 0)

@@ -22,10 +22,9 @@ private:
   const ElfFile &elfFileOf(const Mapping &mapping, const ProcessMemory &memory);
   Result<> addModules(Host &host);
   Result<> addFile(Host &host, Address tableAddress);
-  std::vector<StackFrame> describeCall(const Snapshot &snapshot,
-                                       Address returnAddress);
+  std::vector<StackFrame> describeCall(const Host &host, Address returnAddress);
   void addCallers(Host &host);
-  void addHeapCalls(Snapshot &snapshot);
+  void addHeapCalls(Host &host);
   void addLiveLines(Host &host);
 
   ImageWriter &writer;

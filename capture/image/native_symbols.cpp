@@ -2,6 +2,28 @@
 
 namespace invivo {
 
+bool isSystem(const LoadedModule &module) {
+  const std::string name = Path(module.path).filename();
+  return module.role != LoadedModule::Role::Ordinary ||
+         std::ranges::any_of(
+             std::array{"libc.so", "libc-2.", "libm.so", "libpthread", "ld-",
+                        "libgcc_s", "libstdc++", "libc++", "libunwind"},
+             [&](const char *start) { return name.starts_with(start); });
+}
+
+StackFrame describeBySymbols(const LoadedModule &module,
+                             const SymbolTable &table, Address address) {
+  StackFrame frame{.address = address,
+                   .module = module.path,
+                   .moduleOffset = address - module.base};
+  for (const ElfSymbol &symbol : table.symbols)
+    // Of several names for one place, the shortest is the familiar one.
+    if (frame.moduleOffset - symbol.offset < symbol.size &&
+        (frame.function.empty() || symbol.name.size() < frame.function.size()))
+      frame.function = symbol.name;
+  return frame;
+}
+
 NativeSymbols::NativeSymbols(const Image &image, const Snapshot &snapshot)
     : image(image), snapshot(snapshot) {
   for (const LoadedModule &module : snapshot.modules)
@@ -48,18 +70,10 @@ const LoadedModule *NativeSymbols::moduleAt(Address address) const {
 }
 
 StackFrame NativeSymbols::describe(Address address) const {
-  StackFrame frame{.address = address};
   const LoadedModule *module = moduleAt(address);
-  if (!module)
-    return frame;
-  frame.module = module->path;
-  frame.moduleOffset = address - module->base;
-  for (const ElfSymbol &symbol : image.symbolTables[module->symbols].symbols)
-    // Of several names for one place, the shortest is the familiar one.
-    if (frame.moduleOffset - symbol.offset < symbol.size &&
-        (frame.function.empty() || symbol.name.size() < frame.function.size()))
-      frame.function = symbol.name;
-  return frame;
+  return module ? describeBySymbols(
+                      *module, image.symbolTables[module->symbols], address)
+                : StackFrame{.address = address};
 }
 
 } // namespace invivo

@@ -7,6 +7,14 @@
 
 namespace invivo {
 
+/// Whether it is invivo's runtime or a library that comes with the compiler or
+/// the system, as opposed to the user's code.
+bool isSystem(const LoadedModule &module);
+
+/// A frame without a source position.
+StackFrame describeBySymbols(const LoadedModule &module,
+                             const SymbolTable &table, Address address);
+
 class NativeSymbols {
 public:
   /// Both outlive this.
@@ -20,7 +28,6 @@ public:
   Address definedIn(const LoadedModule &module, std::string_view name) const;
 
   const LoadedModule *moduleAt(Address address) const;
-  /// A frame without a source position.
   StackFrame describe(Address address) const;
 
 private:

@@ -1,18 +1,6 @@
 #include "tools/worker/stack_reader.h"
 
 namespace invivo::worker {
-namespace {
-
-bool isSystem(const LoadedModule &module) {
-  const std::string name = Path(module.path).filename();
-  return module.role != LoadedModule::Role::Ordinary ||
-         std::ranges::any_of(
-             std::array{"libc.so", "libc-2.", "libm.so", "libpthread", "ld-",
-                        "libgcc_s", "libstdc++", "libc++", "libunwind"},
-             [&](const char *start) { return name.starts_with(start); });
-}
-
-} // namespace
 
 Frame StackReader::describeNative(Address address,
                                   const LoadedModule &module) const {
