@@ -16,7 +16,8 @@ std::string verdictOfSanitizer(const Workspace &space,
   space.expect(
       0, "clang -g -fsanitize=address -c input_host.c\n" +
              std::string(program.ends_with(".cpp") ? "clang++" : "clang") +
-             " -g -fsanitize=address input_host.o -o real " + build);
+             " -g -fsanitize=address -fuse-ld=lld input_host.o -o real " +
+             build);
   const Outcome outcome = space.run(fmt::format(
       "ASAN_OPTIONS=detect_leaks=0:handle_abort=1 ./real '{}'", input));
   INFO(outcome.err);
