@@ -36,14 +36,13 @@ constexpr unsigned tracingPeriod = 8;
 /// And one in this many looks for uses after return, which can double its time.
 constexpr unsigned fakeStackPeriod = 64;
 
-std::uint8_t isTracing = 0;
 const std::function<bool(std::string_view)> *currentTest = nullptr;
 const FuzzerOptions *currentOptions = nullptr;
 Mutator *currentMutator = nullptr;
 
 int onInput(const std::uint8_t *data, std::size_t size) {
   static std::uint64_t executions = 0;
-  isTracing = executions++ % tracingPeriod == 0 ? 1 : 0;
+  tracesComparisons = executions++ % tracingPeriod == 0 ? 1 : 0;
   // libFuzzer starts with an empty input of its own.
   usesFakeStack = executions % fakeStackPeriod == 0 ||
                           executions <= currentOptions->inputCount + 1
@@ -110,7 +109,7 @@ const std::array hooks = {
     TRACE_HOOK(const_cmp4),
     TRACE_HOOK(const_cmp8),
     TRACE_HOOK(switch),
-    Hook{imports::traceComparisons, addressOf(&isTracing)},
+    Hook{imports::traceComparisons, addressOf(&tracesComparisons)},
 };
 
 } // namespace

@@ -38,6 +38,9 @@ std::span<const Hook> scanHooks();
 std::span<const Hook> streamHooks();
 std::span<const Hook> controlHooks();
 
+/// Whether this execution tells the fuzzer what it compares. JIT code reads it.
+inline constinit std::uint8_t tracesComparisons = 0;
+
 /// Ends the execution unless the guest may access the range.
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,
                  const char *function);

@@ -66,7 +66,8 @@ int hookMemcmp(const void *first, const void *second, size_t size) {
   reads(first, size, "memcmp");
   reads(second, size, "memcmp");
   const int result = std::memcmp(first, second, size);
-  __sanitizer_weak_hook_memcmp(CALLER, first, second, size, result);
+  if (tracesComparisons != 0)
+    __sanitizer_weak_hook_memcmp(CALLER, first, second, size, result);
   return result;
 }
 
@@ -99,8 +100,9 @@ void *hookMemmem(const void *haystack, size_t haystackSize, const void *needle,
   reads(haystack, haystackSize, "memmem");
   reads(needle, needleSize, "memmem");
   void *found = memmem(haystack, haystackSize, needle, needleSize);
-  __sanitizer_weak_hook_memmem(CALLER, haystack, haystackSize, needle,
-                               needleSize, found);
+  if (tracesComparisons != 0)
+    __sanitizer_weak_hook_memmem(CALLER, haystack, haystackSize, needle,
+                                 needleSize, found);
   return found;
 }
 

@@ -30,18 +30,21 @@ int compare(const char *first, const char *second, size_t limit,
 
 int hookStrcmp(const char *first, const char *second) {
   const int result = compare(first, second, SIZE_MAX, "strcmp");
-  __sanitizer_weak_hook_strcmp(CALLER, first, second, result);
+  if (tracesComparisons != 0)
+    __sanitizer_weak_hook_strcmp(CALLER, first, second, result);
   return result;
 }
 int hookStrncmp(const char *first, const char *second, size_t limit) {
   const int result = compare(first, second, limit, "strncmp");
-  __sanitizer_weak_hook_strncmp(CALLER, first, second, limit, result);
+  if (tracesComparisons != 0)
+    __sanitizer_weak_hook_strncmp(CALLER, first, second, limit, result);
   return result;
 }
 int hookStrncasecmp(const char *first, const char *second, size_t limit) {
   compare(first, second, limit, "strncasecmp", 'a' ^ 'A');
   const int result = callGuest<"strncasecmp", int>(first, second, limit);
-  __sanitizer_weak_hook_strncmp(CALLER, first, second, limit, result);
+  if (tracesComparisons != 0)
+    __sanitizer_weak_hook_strncmp(CALLER, first, second, limit, result);
   return result;
 }
 int hookStrcasecmp(const char *first, const char *second) {
@@ -67,7 +70,8 @@ const char *search(const char *text, const char *needle) {
   const char *found = callGuest<Function, const char *>(text, needle);
   readsString(text, Function.text,
               found ? found - text + needleSize : SIZE_MAX);
-  __sanitizer_weak_hook_memmem(CALLER, text, 0, needle, needleSize, nullptr);
+  if (tracesComparisons != 0)
+    __sanitizer_weak_hook_memmem(CALLER, text, 0, needle, needleSize, nullptr);
   return found;
 }
 
