@@ -155,13 +155,19 @@ bool takesAddress(const Use &use) {
   return !isCall(use) && !isa<BlockAddress, Function>(use.getUser());
 }
 
+void useNativeAddress(Function &function) {
+  if (any_of(function.uses(), takesAddress))
+    function.replaceUsesWithIf(
+        declareLike(function, function.getName() + addressSuffix),
+        takesAddress);
+}
+
 void bindFunction(Function &function, const Binding *binding, bool isEntry,
                   CompiledFile &file) {
   const std::string name = function.getName().str();
   const bool isDefinition = !function.isDeclarationForLinker();
-  if ((binding || !isDefinition) && any_of(function.uses(), takesAddress))
-    function.replaceUsesWithIf(
-        declareLike(function, name + std::string(addressSuffix)), takesAddress);
+  if (!isDefinition || (binding && binding->isOverridden()))
+    useNativeAddress(function);
   if (function.isDeclaration()) {
     makeFar(function);
     return;
@@ -216,6 +222,14 @@ void bindModule(Module &module, const std::vector<Binding> &bindings,
     if (!function->isIntrinsic())
       bindFunction(*function, byName.lookup(function->getName()),
                    function->getName() == entry, file);
+}
+
+void bindOwnAddresses(Module &module, const std::vector<Binding> &bindings) {
+  for (const Binding &binding : bindings)
+    if (Function *function = module.getFunction(binding.linkageName);
+        function && !function->isDeclaration() &&
+        function->hasExternalLinkage())
+      useNativeAddress(*function);
 }
 
 } // namespace invivo

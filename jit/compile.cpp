@@ -149,6 +149,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   runPasses(module, *target, [&](PassBuilder &builder) {
     return optimisation(builder, flavour);
   });
+  bindOwnAddresses(module, bindings);
   releaseKeptArrays(module);
   exportOwnGlobals(module, file);
   prepareForSanitizers(module);

@@ -33,6 +33,11 @@ void keepFaults(llvm::Module &module);
 /// masked off at once read only the others.
 void narrowMaskedLoads(llvm::Module &module);
 
+/// After optimisation, so that a call through a known pointer could be inlined:
+/// the addresses of the file's own functions become the native ones.
+void bindOwnAddresses(llvm::Module &module,
+                      const std::vector<Binding> &bindings);
+
 /// After optimisation: takes out what keepFaults put in to hinder it.
 void releaseKeptArrays(llvm::Module &module);
 

@@ -209,6 +209,9 @@ TEST_CASE("a callback from code without bitcode is checked") {
   checkFault(
       {"callback_overflow.c", heapOverflow, {" in compare ", "libc.so"}});
 }
+TEST_CASE("a callback that is inlined is checked, and keeps its address") {
+  checkFault({"inlined_callback.c", heapOverflow, {" in readAt "}});
+}
 TEST_CASE("code behind a computed goto is checked") {
   checkFault({"computed_goto_overflow.c", heapOverflow});
 }
