@@ -141,7 +141,7 @@ std::vector<StackFrame> SnapshotReader::describeCall(const Host &host,
   if (module == snapshot.modules.end())
     return {{.address = address}};
   // Their lines help nobody, and unpacking their debug files, where installed,
-  // takes longer than the rest of a capture.
+  // is over a third of a small capture's time.
   if (const Mapping *mapping = snapshot.mappingAt(address);
       mapping && isSystem(*module))
     return {describeBySymbols(*module, elfFileOf(*mapping, host.memory).table,
