@@ -21,7 +21,8 @@ invivo_precompile(invivo_pass <llvm/IR/IRBuilder.h> <llvm/IR/Module.h>)
 target_link_options(invivo_pass PRIVATE LINKER:--exclude-libs,ALL)
 
 add_library(invivo_runtime MODULE
-  runtime/arena.cpp runtime/channel.cpp runtime/malloc.cpp
+  runtime/arena.cpp runtime/caller_chains.cpp runtime/channel.cpp
+  runtime/malloc.cpp runtime/sieve.cpp
   runtime/manual_poison.cpp runtime/points.cpp runtime/point_entry.S
   runtime/snapshot.cpp)
 invivo_restrict(invivo_runtime)
@@ -41,7 +42,8 @@ install(TARGETS invivo_pass invivo_runtime DESTINATION ${INVIVO_HELPER_DIR})
 add_library(invivo_collector STATIC
   collector/collector.cpp collector/connection.cpp collector/discovery.cpp
   collector/elf_file.cpp collector/known_code.cpp collector/live_call.cpp
-  collector/origins.cpp
+  collector/call_sample.cpp collector/origins.cpp collector/point_set.cpp
+  collector/seed_sample.cpp collector/sieve_plan.cpp
   collector/file_recorder.cpp collector/file_tree.cpp collector/file_watcher.cpp
   collector/function_names.cpp collector/host_diagnosis.cpp
   collector/process_memory.cpp

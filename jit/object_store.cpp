@@ -4,6 +4,9 @@
 #include "capture/image/compression.h"
 #include "jit/compile.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <atomic>
 #include <numeric>
 #include <thread>
@@ -33,9 +36,20 @@ std::string cacheKey(const SourceFile &source, const LoadedFile &file,
   return contentId(shape);
 }
 
+/// So that workers which start together share the work. It polls, since a
+/// worker that sleeps is taken for a hung one.
+FileDescriptor claimFile(const Path &path) {
+  FileDescriptor claim(open((path.string() + ".lock").c_str(),
+                            O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
+  while (flock(claim.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  return claim;
+}
+
 Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
                                    std::size_t index, Flavour flavour,
-                                   const Path &cacheFolder) {
+                                   const Path &cacheFolder,
+                                   const CompileObserver &observer) {
   const LoadedFile &file = snapshot.files[index];
   const SourceFile &source = image.sourceFiles[file.source];
   // One with a binding is exported anyway, so points can share the object.
@@ -47,15 +61,22 @@ Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
        })))
     entry.clear();
   const Path cached = cacheFolder / cacheKey(source, file, entry, flavour);
-  if (auto stored = readFile(cached, maxUncompressedSize)
-                        .and_then(fromBytes<CompiledFile>))
+  const auto load = [&] {
+    return readFile(cached, maxUncompressedSize)
+        .and_then(fromBytes<CompiledFile>);
+  };
+  if (auto stored = load())
+    return stored;
+  observer.onCompiling(index);
+  const FileDescriptor claim = claimFile(cached);
+  if (auto stored = load())
     return stored;
   auto compiled = compileFile(source, file.bindings, entry, flavour);
   if (!compiled)
     return fail("cannot compile '{}' from the image: {}; build that file with "
                 "plain clang, so that it runs unchecked, and capture again",
                 source.path, compiled.error().message);
-  INVIVO_TRY(writeFile(cached, toBytes(*compiled), Readers::Owner));
+  INVIVO_TRY(writeFile(cached, toBytes(*compiled), Readers::Owner, Flush::No));
   return compiled;
 }
 
@@ -63,8 +84,7 @@ Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
 
 Result<std::vector<CompiledFile>>
 compileSnapshot(const Image &image, const Snapshot &snapshot, Flavour flavour,
-                const Path &cacheFolder,
-                const std::function<void()> &onFileDone) {
+                const Path &cacheFolder, const CompileObserver &observer) {
   // Largest first, so that the threads finish together.
   std::vector<std::size_t> order(snapshot.files.size());
   std::iota(order.begin(), order.end(), 0);
@@ -80,9 +100,9 @@ compileSnapshot(const Image &image, const Snapshot &snapshot, Flavour flavour,
     for (std::jthread &thread : threads)
       thread = std::jthread([&] {
         for (std::size_t i = next++; i < order.size(); i = next++) {
-          results[order[i]] =
-              compileCached(image, snapshot, order[i], flavour, cacheFolder);
-          onFileDone();
+          results[order[i]] = compileCached(image, snapshot, order[i], flavour,
+                                            cacheFolder, observer);
+          observer.onFileDone();
         }
       });
   }

@@ -9,10 +9,16 @@
 
 namespace invivo {
 
+/// Called on any thread.
+struct CompileObserver {
+  /// With an index among the snapshot's files, unless that one is cached.
+  std::function<void(std::size_t)> onCompiling;
+  std::function<void()> onFileDone;
+};
+
 /// One for each of `snapshot.files`. `onFileDone` is called on any thread.
 Result<std::vector<CompiledFile>>
 compileSnapshot(const Image &image, const Snapshot &snapshot, Flavour flavour,
-                const Path &cacheFolder,
-                const std::function<void()> &onFileDone);
+                const Path &cacheFolder, const CompileObserver &observer);
 
 } // namespace invivo

@@ -119,6 +119,9 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
                                                std::size_t size,
                                                std::size_t room,
                                                unsigned seed) {
+  static bool hasLoaded = false;
+  if (!std::exchange(hasLoaded, true))
+    currentOptions->onLoaded();
   return currentMutator->mutate({data, room}, size, seed);
 }
 

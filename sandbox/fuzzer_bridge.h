@@ -29,6 +29,8 @@ struct FuzzerOptions {
   /// to be removed from it.
   std::function<void(const std::string &name, std::optional<std::string> bytes)>
       onCorpusChange;
+  /// Called once, when the folders have been read and their inputs run.
+  std::function<void()> onLoaded;
 };
 
 /// What instrumented code calls to report comparisons.

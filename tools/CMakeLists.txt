@@ -6,13 +6,14 @@ target_compile_definitions(invivo_installation PRIVATE
   INVIVO_RUNTIME="$<TARGET_FILE_NAME:invivo_runtime>")
 
 add_library(invivo_protocol STATIC worker/protocol.cpp)
-target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image)
+target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image
+  PRIVATE llvm_library)
 
 add_executable(invivo-worker
   worker/fuzz.cpp worker/guesses.cpp worker/main.cpp worker/probe.cpp worker/replay.cpp
   worker/report.cpp worker/self_check.cpp worker/session.cpp
   worker/stack_reader.cpp worker/start_up.cpp worker/survey.cpp
-  worker/verdict.cpp)
+  worker/measure.cpp worker/starting_inputs.cpp worker/verdict.cpp)
 target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
   invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
 invivo_precompile(invivo-worker)
@@ -31,7 +32,10 @@ add_library(invivo_api STATIC
   libinvivo/text_file.cpp libinvivo/until.cpp libinvivo/worker_process.cpp
   libinvivo/campaign/confirmation.cpp libinvivo/campaign/lines.cpp
   libinvivo/campaign/preparation.cpp libinvivo/campaign/state.cpp
-  libinvivo/campaign/turns.cpp
+  libinvivo/campaign/accounts.cpp libinvivo/campaign/corpus.cpp
+  libinvivo/campaign/lanes.cpp libinvivo/campaign/schedule.cpp
+  libinvivo/campaign/schedule_file.cpp libinvivo/campaign/setup.cpp
+  libinvivo/campaign/turn.cpp
   libinvivo/config/afllive_file.cpp libinvivo/config/config_file.cpp
   libinvivo/config/points_text.cpp)
 target_link_libraries(invivo_api
@@ -56,7 +60,8 @@ foreach(name invivo-cc invivo-c++)
 endforeach()
 
 add_library(invivo_console STATIC
-  commands/capturing.cpp commands/console.cpp commands/fuzzing.cpp)
+  commands/capturing.cpp commands/console.cpp commands/fuzzing.cpp
+  commands/progress.cpp)
 target_link_libraries(invivo_console PUBLIC invivo_api CLI11::CLI11)
 
 invivo_command(invivo-capture commands/capture.cpp)

@@ -1,43 +1,48 @@
 #include "capture/collector/collector.h"
 
-#include "capture/collector/discovery.h"
 #include "capture/collector/function_names.h"
 #include "capture/collector/host_diagnosis.h"
+#include "capture/collector/point_set.h"
+#include "capture/collector/process_state.h"
 #include "capture/collector/snapshot_reader.h"
 #include "capture/collector/subprocess.h"
-#include "capture/image/compression.h"
 #include "capture/image/cpu.h"
-#include "capture/image/image.h"
+#include "typesys/captured_fields.h"
+#include "typesys/inference/inference.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
 #include <poll.h>
 #include <unistd.h>
 
-#include <set>
+#include <chrono>
+#include <csignal>
 
 namespace invivo {
 namespace {
 
 using protocol::Arming;
 using protocol::Greeting;
+using Point = PointSet::Point;
 
-/// Calls of one point that `when` is tried on. Each try forks the host.
-constexpr unsigned mostLooks = 20'000;
+/// Of each program, from their start. Tracing them all would make a test suite
+/// several times slower.
+constexpr std::size_t tracedRuns = 8;
+/// For a host that was told to end.
+constexpr std::chrono::seconds gracePeriod{5};
 
-/// One function that may be captured.
-struct Point : CandidatePoint {
-  bool isCapturable = false;
-  bool seesInlinedCalls = false;
-  /// Known from its first call on.
-  std::optional<Result<std::vector<ResolvedConstraint>>> when;
+struct KnownProgram {
+  /// Its first processes.
+  std::set<int> earlyRuns;
+  int latestRun = 0;
+  /// The keys of the files that they have loaded.
+  std::set<std::uint64_t> files;
 };
 
 class Collector {
 public:
   explicit Collector(const CaptureOptions &options)
-      : options(options),
-        requests(choosePoints(options.config, options.points)),
+      : options(options), set(choosePoints(options.config, options.points)),
         recorder(options.fileMegabytes * megabyte),
         writer({std::string(toolVersion), options.command, currentCpu()}) {}
 
@@ -45,27 +50,33 @@ public:
   Result<CaptureResult> finish(int hostStatus) &&;
 
 private:
+  bool isDiscovering() const { return set.requests.empty(); }
+  std::uint64_t imageLimit() const { return options.imageMegabytes * megabyte; }
   Result<> registerFile(const Connection &connection, const Greeting &greeting);
-  Result<> takeCall(const Connection &connection, const Greeting &greeting);
+  bool wantsCalls(const Point &point, const std::string &program);
   Result<std::vector<ResolvedConstraint>> conditionsOf(const Point &point);
-  std::vector<Arming> armPoints(const Manifest &manifest, std::size_t file);
-  std::string explainMiss(const std::string &request) const;
-  void explainMisses(std::vector<std::string> &warnings) const;
+  PlannedCall planAlone(const Point &point, const LiveCall &call);
+  void setQuota(Point &point);
+  Result<> takeCall(const Connection &connection, const Greeting &greeting);
+  void takeSeed(const Connection &connection, CallSample &sample,
+                const CallSample::Offer &offer);
+  Result<> look(Point &point, const CallSample::Offer &offer,
+                WaitingProcess &process, bool wantsSnapshot);
+  Result<> writeImage(CaptureResult &result);
 
   const CaptureOptions &options;
-  /// Empty where points are discovered.
-  const Config requests;
+  PointSet set;
   FileRecorder recorder;
   FileWatcher watcher{recorder};
   ImageWriter writer;
   SnapshotReader reader{writer, recorder, watcher};
   KnownCode code;
   Discovery discovery{code, recorder};
-  std::vector<Point> points;
-  std::map<std::pair<std::string, std::string>, std::uint32_t> pointsById;
-  std::set<std::string> functionNames;
-  /// By the manifest's content: a test suite loads one file many times.
-  std::map<std::string, std::vector<Arming>> armings;
+  /// By the manifest's hash: a test suite loads one file many times.
+  std::map<std::uint64_t, std::vector<Arming>> armings;
+  /// By path.
+  std::map<std::string, KnownProgram> programs;
+  std::uint64_t seedBytes = 0;
   std::set<std::string> problems;
 };
 
@@ -81,201 +92,276 @@ void Collector::serve(const Connection &connection) {
     problems.insert(result.error().message);
 }
 
-std::vector<Arming> Collector::armPoints(const Manifest &manifest,
-                                         std::size_t file) {
-  std::vector<Arming> chosen;
-  for (std::uint32_t i = 0; i < manifest.functions.size(); ++i) {
-    const DefinedFunction &function = manifest.functions[i];
-    functionNames.insert(function.linkageName);
-    if (requests.empty() ? isStandardHeader(function.file)
-                         : entriesFor(requests, function.linkageName).empty())
-      continue;
-    const PointId id = identify(function);
-    const auto [index, isNew] =
-        pointsById.try_emplace({id.linkageName, id.localFile}, points.size());
-    if (isNew)
-      points.push_back({{function, file}});
-    if (!canBePoint(function))
-      continue;
-    Point &point = points[index->second];
-    point.isCapturable = true;
-    point.seesInlinedCalls |=
-        function.check == DefinedFunction::Check::EveryCall;
-    chosen.push_back({i, index->second});
-  }
-  return chosen;
-}
-
 Result<> Collector::registerFile(const Connection &connection,
                                  const Greeting &greeting) {
   if (greeting.tableVersion != fileTableVersion)
     return fail("part of the host was built by a newer invivo-cc (table "
                 "version {}); upgrade invivo, or rebuild with this one",
                 greeting.tableVersion);
+  const int process = connection.peerProcess();
   std::string bytes(greeting.manifestSize, '\0');
   INVIVO_TRY(connection.receiveBytes(bytes.data(), bytes.size()));
   if (greeting.hostHasOwnAllocator != 0)
-    return fail("{}", explainOwnAllocator(connection.peerProcess()));
-  const std::string key = contentId(bytes);
-  const bool isNew = !armings.contains(key);
-  const bool wantsBitcode =
-      isNew && (requests.empty() ||
-                std::ranges::any_of(requests, [](const PointConfig &request) {
-                  return !request.rules.when.empty();
-                }));
-  INVIVO_TRY(connection.send(std::uint32_t{wantsBitcode}));
-  std::string bitcode(wantsBitcode ? greeting.bitcodeSize : 0, '\0');
-  INVIVO_TRY(connection.receiveBytes(bitcode.data(), bitcode.size()));
-  if (isNew) {
+    return fail("{}", explainOwnAllocator(process));
+  const std::uint64_t key = protocol::hashOf(bytes, bytes.size());
+  if (!armings.contains(key)) {
+    INVIVO_TRY(connection.send(protocol::needsBitcode));
+    std::string bitcode(greeting.bitcodeSize, '\0');
+    INVIVO_TRY(connection.receiveBytes(bitcode.data(), bitcode.size()));
     const Manifest manifest = INVIVO_TRY(parseManifest(bytes));
-    armings[key] = armPoints(
-        manifest, wantsBitcode ? code.add(manifest, std::move(bitcode)) : 0);
+    armings[key] =
+        set.addFile(manifest, code.add(manifest, std::move(bitcode)));
   }
+  const std::string program = programOf(process);
+  KnownProgram &known = programs[program];
+  if (known.earlyRuns.size() < tracedRuns)
+    known.earlyRuns.insert(process);
   // To see what it reads before it comes to a point.
-  if (requests.empty())
-    watcher.watch(connection.peerProcess());
-  const std::vector<Arming> &chosen = armings[key];
+  if (isDiscovering() && known.earlyRuns.contains(process))
+    watcher.watch(process);
+  const bool isNewRun = std::exchange(known.latestRun, process) != process;
+  known.files.insert(key);
+  std::vector<Arming> chosen;
+  for (const std::uint64_t file : isNewRun ? known.files : std::set{key}) {
+    const std::size_t before = chosen.size();
+    // In a first run, files that are yet to come can show a use for a function.
+    for (const Arming &arming : armings[file])
+      if (const Point &point = set.points[arming.point];
+          known.earlyRuns.size() == 1 || !point.wasOffered ||
+          wantsCalls(point, program))
+        chosen.push_back({file, arming.function, arming.point});
+    if (chosen.size() == before)
+      chosen.push_back({file, Arming::noFunction});
+  }
   INVIVO_TRY(connection.send(static_cast<std::uint32_t>(chosen.size())));
   return connection.sendBytes(chosen.data(), chosen.size() * sizeof(Arming));
+}
+
+bool Collector::wantsCalls(const Point &point, const std::string &program) {
+  if (point.looks >= PointSet::mostLooks)
+    return false;
+  return point.snapshots > 0 ? point.sample.wantsCalls(program)
+                             : !isDiscovering() || discovery.wantsToSee(point);
 }
 
 Result<std::vector<ResolvedConstraint>>
 Collector::conditionsOf(const Point &point) {
   const std::string &name = point.function.linkageName;
   std::vector<ResolvedConstraint> conditions;
-  for (const PointConfig *entry : entriesFor(requests, name))
+  for (const PointConfig *entry : entriesFor(set.requests, name))
     for (const Rule &rule : entry->rules.when)
       conditions.push_back(INVIVO_TRY(resolve(
-          rule, INVIVO_TRY(code.program.signatureOf(point.file, name)))));
+          rule, INVIVO_TRY(Result(code.signatureOf(point.file, name))))));
   return conditions;
+}
+
+/// As it would be fuzzed, were it the only call.
+PlannedCall Collector::planAlone(const Point &point, const LiveCall &call) {
+  const std::string &name = point.function.linkageName;
+  const Result<Signature> &signature = code.signatureOf(point.file, name);
+  const auto entries = entriesFor(set.requests, name);
+  if (!signature)
+    return {};
+  return selectFields(entries.empty() ? Rules() : entries.front()->rules,
+                      inferRules(*signature, {&call}), *signature)
+      .and_then([&](const Selection &selection) {
+        return planCall(selection, *signature, call);
+      })
+      .value_or(PlannedCall());
+}
+
+void Collector::setQuota(Point &point) {
+  constexpr std::size_t usualCalls = 3;
+  const bool isParser = namesParser(baseName(point.function.linkageName));
+  const bool isMajor = !isDiscovering() || point.hasOrigin || isParser;
+  CallSample::Quota &quota = point.sample.quota;
+  quota = isMajor ? CallSample::Quota{usualCalls, 12, 6}
+                  : CallSample::Quota{usualCalls, usualCalls, usualCalls};
+  if (options.callsPerPoint)
+    quota.firstCalls = quota.snapshots = quota.eagerSnapshots =
+        *options.callsPerPoint;
+  point.sample.seeds.quota = seedBytes > imageLimit() / 4   ? 0
+                             : isParser || !isDiscovering() ? 512
+                             : isMajor                      ? 64
+                                                            : 16;
 }
 
 Result<> Collector::takeCall(const Connection &connection,
                              const Greeting &greeting) {
   // Saying nothing declines, for good.
-  if (greeting.point >= points.size())
+  if (greeting.point >= set.points.size())
     return {};
-  Point &point = points[greeting.point];
-  if (point.snapshots >= options.callsPerPoint || point.looks >= mostLooks ||
-      (requests.empty() && !discovery.wantsToSee(point)))
+  Point &point = set.points[greeting.point];
+  CallSample &sample = point.sample;
+  const std::string &name = point.function.linkageName;
+  const std::string program = programOf(connection.peerProcess());
+  point.wasOffered = true;
+  setQuota(point);
+  if (!wantsCalls(point, program))
     return {};
-  if (!point.when)
+  if (!point.when) {
     point.when = conditionsOf(point);
-  const auto when = INVIVO_TRY(Result(*point.when));
-  ++point.looks;
-  const auto save = [&](WaitingProcess process) -> Result<> {
-    const LiveCall call(process);
-    const auto sighting =
-        requests.empty() ? discovery.judge(point, process) : Sighting();
-    if (!sighting || !std::ranges::all_of(when, [&](const auto &condition) {
-          return holdsIn(condition, call);
-        }))
-      return {};
-    INVIVO_TRY(reader.read(std::move(process), *sighting));
-    ++point.snapshots;
+    if (const Result<Signature> &signature = code.signatureOf(point.file, name))
+      sample.setSignature(*signature);
+  }
+  INVIVO_TRY(Result(*point.when));
+  // A test may be killed at any moment, which is no fault of the capture.
+  const auto traits = connection.send(sample.sieveFor(program)).and_then([&] {
+    return connection.receive<protocol::Traits>();
+  });
+  if (!traits)
     return {};
-  };
-  if (const auto saved = WaitingProcess::accept(connection).and_then(save);
-      !saved)
-    return fail("a call of '{}' was not saved: {}",
-                qualifiedName(point.function.linkageName),
+  const CallSample::Offer offer{program, *traits};
+  sample.note(offer);
+  bool wantsSnapshot = sample.wantsSnapshot(offer);
+  // Some of what is there will be replaced, so the limit itself is too early.
+  if (wantsSnapshot && writer.size() > 2 * imageLimit() &&
+      (point.snapshots > 0 || isDiscovering())) {
+    point.lackedRoom = true;
+    wantsSnapshot = false;
+    sample.noteRefusal(offer);
+    ++point.looks;
+  }
+  if (!wantsSnapshot && !sample.seeds.wants(*traits))
+    return {};
+  if (!wantsSnapshot && (*point.when)->empty() &&
+      sample.seeds.canTakeBytes(*traits)) {
+    takeSeed(connection, sample, offer);
+    return {};
+  }
+  const auto saved =
+      WaitingProcess::accept(connection).and_then([&](WaitingProcess process) {
+        return look(point, offer, process, wantsSnapshot);
+      });
+  if (!saved && wantsSnapshot)
+    return fail("a call of '{}' was not saved: {}", qualifiedName(name),
                 saved.error().message);
   return {};
 }
 
-std::string Collector::explainMiss(const std::string &request) const {
-  const auto point = std::ranges::find_if(points, [&](const Point &candidate) {
-    return namesFunction(request, candidate.function.linkageName);
-  });
-  if (point == points.end()) {
-    const std::string suggestion = suggestNames(request, functionNames);
-    return fmt::format(
-        "'{}' loaded no function '{}' that was built with invivo-cc; {}",
-        options.command.front(), request,
-        suggestion.empty() ? "check the name, and that its library was built "
-                             "with invivo-cc and is the copy that is loaded"
-                           : suggestion);
-  }
-  if (!point->isCapturable)
-    return fmt::format(
-        "'{}' cannot be a point: it is a static or inline function that is "
-        "tiny or takes no pointer, or it has its own calling convention; "
-        "choose a function that calls it",
-        request);
-  if (point->looks > 0)
-    return fmt::format("none of {} of '{}' satisfied its 'when'{}; change "
-                       "that, or the host's input",
-                       counted(point->looks, "call"), request,
-                       point->looks < mostLooks ? ""
-                                                : ", and no more are tried");
-  return fmt::format(
-      "'{}' never reached '{}'{}; give it an input that leads there, or choose "
-      "another point",
-      options.command.front(), request,
-      point->seesInlinedCalls
-          ? ""
-          : ", unless inlined (such calls of a function this small are not "
-            "seen)");
+void Collector::takeSeed(const Connection &connection, CallSample &sample,
+                         const CallSample::Offer &offer) {
+  std::string bytes(std::min(offer.traits.dataSize, protocol::largestSeed),
+                    '\0');
+  if (!connection.send(protocol::Wish::Data) ||
+      !connection.receiveBytes(bytes.data(), bytes.size()))
+    return;
+  if (sample.seeds.layout.front().kind == Field::Kind::File)
+    bytes =
+        readPart(Path(fmt::format("/proc/{}/cwd", connection.peerProcess())) /
+                     bytes,
+                 0, protocol::largestSeed + 1)
+            .value_or("");
+  seedBytes += sample.addSeed(offer, {bytes});
 }
 
-void Collector::explainMisses(std::vector<std::string> &warnings) const {
-  std::size_t missedTargets = 0;
-  for (const PointConfig &request : requests) {
-    if (std::ranges::any_of(points, [&](const Point &point) {
-          return point.snapshots > 0 &&
-                 namesFunction(request.function, point.function.linkageName);
-        }))
-      continue;
-    // AFLive's are meant for many hosts.
-    if (request.afllive)
-      ++missedTargets;
-    else
-      warnings.push_back(request.place() + explainMiss(request.function));
+Result<> Collector::look(Point &point, const CallSample::Offer &offer,
+                         WaitingProcess &process, bool wantsSnapshot) {
+  CallSample &sample = point.sample;
+  const LiveCall call(process);
+  ++point.looks;
+  if (!std::ranges::all_of(**point.when, [&](const auto &condition) {
+        return holdsIn(condition, call);
+      }))
+    return {};
+  const bool needsPlan =
+      wantsSnapshot && (isDiscovering() || sample.seeds.layout.empty());
+  const PlannedCall planned =
+      needsPlan ? planAlone(point, call) : PlannedCall();
+  std::optional<Sighting> sighting;
+  if (wantsSnapshot)
+    sighting = isDiscovering() ? discovery.judge(point, process, call, planned)
+                               : Sighting();
+  if (wantsSnapshot && !sighting && point.snapshots > 0)
+    sample.noteRefusal(offer);
+  if (sighting && sample.seeds.layout.empty())
+    sample.seeds.layout = planned.layout;
+  if (sample.seeds.wants(offer.traits)) {
+    const auto fields = capturedBytes(sample.seeds.layout, call);
+    seedBytes += sample.addSeed(offer, fields && !call.hasGuessed
+                                           ? *fields
+                                           : std::vector<std::string>());
   }
-  if (missedTargets > 0)
-    warnings.push_back(fmt::format(
-        "'{}' did not reach {} of the configuration's {}; other programs or "
-        "inputs may",
-        options.command.front(), missedTargets,
-        counted(requests.size(), "target")));
-  if (discovery.isFull)
-    warnings.push_back(fmt::format(
-        "discovery stops at {} points, of which {} with no data from outside; "
-        "name further ones with --point",
-        Discovery::mostPoints, Discovery::mostMinorPoints));
+  if (!sighting)
+    return {};
+  const std::size_t number = INVIVO_TRY(reader.read(process, *sighting));
+  ++point.snapshots;
+  if (const auto replaced =
+          sample.addSnapshot(offer, number, process.snapshot, process.memory))
+    recorder.dropSnapshot(*replaced);
+  return {};
 }
 
-Result<CaptureResult> Collector::finish(int hostStatus) && {
-  CaptureResult result{.hostStatus = hostStatus,
-                       .warnings = {problems.begin(), problems.end()}};
-  for (const Point &point : points) {
-    if (point.snapshots == 0)
+Result<> Collector::writeImage(CaptureResult &result) {
+  for (const Point &point : set.points)
+    if (!point.sample.seeds.all().empty())
+      writer.addSeeds({identify(point.function), point.sample.seeds.all()});
+  const auto written = INVIVO_TRY(std::move(writer).write(
+      options.image, set.chooseSnapshots(), imageLimit()));
+  result.imageSize = written.size;
+  std::vector<std::string> dropped;
+  for (const Point &point : set.points) {
+    const std::vector<std::size_t> wanted = point.sample.bestSnapshots();
+    const std::size_t count =
+        std::ranges::count_if(wanted, [&](std::size_t number) {
+          return std::ranges::binary_search(written.snapshots, number);
+        });
+    if (count == wanted.size() && count == 0 && !point.lackedRoom)
       continue;
     const std::string name = qualifiedName(point.function.linkageName);
+    if (count < wanted.size() || point.lackedRoom)
+      dropped.push_back(count == 0 ? "all calls of " + name
+                        : point.lackedRoom
+                            ? "later calls of " + name
+                            : counted(wanted.size() - count, "call") + " of " +
+                                  name);
+    if (count == 0)
+      continue;
     auto entry =
         std::ranges::find(result.points, name, &CapturedPoint::function);
     if (entry == result.points.end())
       entry = result.points.insert(entry, {name});
-    entry->snapshots += point.snapshots;
+    entry->snapshots += count;
+    entry->seeds += std::max(point.sample.seeds.all().size(), count) - count;
   }
-  if (result.points.empty() && !problems.empty())
+  if (!dropped.empty())
+    result.warnings.push_back(fmt::format(
+        "dropped {} for the limit of {} MB on the image; to keep them, capture "
+        "again with a higher --image-limit",
+        joined(dropped), options.imageMegabytes));
+  return {};
+}
+
+Result<CaptureResult> Collector::finish(int hostStatus) && {
+  watcher.stop();
+  const std::string &host = options.command.front();
+  CaptureResult result{.hostStatus = hostStatus,
+                       .warnings = {problems.begin(), problems.end()}};
+  const bool hasNone = std::ranges::all_of(
+      set.points, [](const Point &point) { return point.snapshots == 0; });
+  if (hasNone && !problems.empty())
     return fail("{}", joined(result.warnings, "\n"));
   if (armings.empty())
-    return fail("{}", explainSilentHost(options.command.front()));
-  if (result.points.empty() && requests.empty())
+    return fail("{}", explainSilentHost(host));
+  if (hasNone && isDiscovering())
     return fail(
         "no point was discovered: '{}' gave no function of a library what is "
         "clearly a buffer, string, file or stream; check that it has an input "
         "and loads the library that invivo-cc built, or say what to fuzz with "
         "--point and --constraint, or --config",
-        options.command.front());
-  explainMisses(result.warnings);
-  if (result.points.empty())
+        host);
+  std::ranges::move(set.explainMisses(host),
+                    std::back_inserter(result.warnings));
+  if (hasNone)
     return fail("{}", joined(result.warnings, "\n"));
-  watcher.stop();
+  if (discovery.isFull)
+    result.warnings.push_back(fmt::format(
+        "discovery stops at {} points, of which {} with no data from outside "
+        "and no parser's name; name further ones with --point",
+        Discovery::mostPoints, Discovery::mostMinorPoints));
   std::ranges::move(recorder.finish(hostStatus, writer),
                     std::back_inserter(result.warnings));
-  result.imageSize = INVIVO_TRY(std::move(writer).write(options.image));
+  INVIVO_TRY(writeImage(result));
   return result;
 }
 
@@ -318,14 +404,22 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
        .descriptors = descriptors}));
 
   Collector collector(options);
+  std::optional<std::chrono::steady_clock::time_point> deadline;
   for (;;) {
     constexpr int pollMilliseconds = 100;
     std::array<pollfd, 2> events = {
         {{listener.descriptor(), POLLIN}, {host.exitDescriptor(), POLLIN}}};
     poll(events.data(), events.size(), pollMilliseconds);
-    if (const int signal = options.pendingSignal ? options.pendingSignal() : 0)
-      host.signal(signal);
-    if (events[0].revents != 0) {
+    const auto now = std::chrono::steady_clock::now();
+    if (const auto signal =
+            options.pendingSignal ? options.pendingSignal() : std::nullopt) {
+      host.signal(*signal);
+      deadline = deadline.value_or(now + gracePeriod);
+    }
+    if (deadline && now > *deadline)
+      host.signal(SIGKILL);
+    // What the host has left running may never stop calling.
+    if (events[0].revents != 0 && events[1].revents == 0) {
       if (const auto connection = listener.accept())
         collector.serve(*connection);
     } else if (events[1].revents != 0) {

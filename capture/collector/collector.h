@@ -14,21 +14,26 @@ struct CaptureOptions {
   /// With neither, points are discovered. With both, `points` chooses.
   std::vector<std::string> points;
   Config config;
-  unsigned callsPerPoint = 3;
+  /// Unless given, 3, and more where calls differ.
+  std::optional<unsigned> callsPerPoint;
+  std::uint64_t imageMegabytes = 200;
   /// On the content of all saved files together.
   std::uint64_t fileMegabytes = 256;
   Path image;
   Path runtimeLibrary;
   /// Sends the host's standard output to our standard error.
   bool divertsOutput = false;
-  /// Polled while the host runs: a signal to pass on to it, or 0.
-  std::function<int()> pendingSignal;
+  /// Polled while the host runs. Nothing until the capture is told to end, and
+  /// then once the signal to pass on to the host, or 0 if it has had it.
+  std::function<std::optional<int>()> pendingSignal;
 };
 
 /// Overloads count as one.
 struct CapturedPoint {
   std::string function;
   unsigned snapshots = 0;
+  /// The arguments of further calls.
+  std::size_t seeds = 0;
 };
 
 struct CaptureResult {

@@ -1,6 +1,7 @@
 #include "capture/collector/discovery.h"
 
 #include "capture/collector/function_names.h"
+#include "capture/collector/process_state.h"
 #include "typesys/inference/inference.h"
 
 namespace invivo {
@@ -10,15 +11,8 @@ namespace {
 /// forks the host, so they are limited.
 constexpr unsigned looksAtPromising = 32;
 constexpr unsigned looksAtOthers = 2;
-
-/// As it would be fuzzed, were it the only call.
-PlannedCall planAlone(const Signature &signature, const LiveCall &call) {
-  return selectFields({}, inferRules(signature, {&call}), signature)
-      .and_then([&](const Selection &selection) {
-        return planCall(selection, signature, call);
-      })
-      .value_or(PlannedCall());
-}
+/// Of those, with nothing at all to fuzz, unless it is named as a parser.
+constexpr unsigned mostEmptyLooks = 6;
 
 /// For a call with no data from outside.
 bool isWorthSaving(const CandidatePoint &point, const PlannedCall &planned,
@@ -36,23 +30,16 @@ bool isWorthSaving(const CandidatePoint &point, const PlannedCall &planned,
          namesParser(baseName(point.function.linkageName));
 }
 
-std::string programOf(const WaitingProcess &process) {
-  std::error_code ignored;
-  return std::filesystem::read_symlink(
-      fmt::format("/proc/{}/exe", process.connection.peerProcess()), ignored);
-}
-
 } // namespace
 
-const Signature *Discovery::signatureOf(const CandidatePoint &point) {
+bool Discovery::takesData(const CandidatePoint &point) {
   const std::string &name = point.function.linkageName;
-  const auto [entry, isNew] = signatures.try_emplace({point.file, name});
-  std::optional<Signature> &known = entry->second;
-  if (isNew)
-    if (auto signature = code.program.signatureOf(point.file, name);
-        signature && mayTakeData(*signature))
-      known = std::move(*signature);
-  return known ? &*known : nullptr;
+  const auto [entry, isNew] = takers.try_emplace({point.file, name});
+  if (isNew) {
+    const Result<Signature> &signature = code.signatureOf(point.file, name);
+    entry->second = signature && mayTakeData(*signature);
+  }
+  return entry->second;
 }
 
 bool Discovery::isInnerParser(const CandidatePoint &point) {
@@ -64,12 +51,15 @@ bool Discovery::isInnerParser(const CandidatePoint &point) {
 bool Discovery::wantsToSee(const CandidatePoint &point) {
   if (!code.isLibrarys(point.function))
     return false;
+  if (point.emptyLooks >= mostEmptyLooks &&
+      !namesParser(baseName(point.function.linkageName)))
+    return false;
   const bool isPromising = point.hasOrigin ||
                            code.isUsedByHost(point.function.linkageName) ||
                            (!point.function.isLocal && isInnerParser(point));
   return point.looks < (isPromising ? looksAtPromising : looksAtOthers) &&
          (isPromising || !point.function.isLocal || !hasOuterPoint) &&
-         signatureOf(point);
+         takesData(point);
 }
 
 bool Discovery::isImportedBy(const std::string &module,
@@ -99,7 +89,7 @@ bool Discovery::isCalledFromOutside(const CandidatePoint &point,
     // After a tail call from main, this frame is the C library's.
     if (mapping->path != own->path)
       return code.isUsedByHost(name) || isImportedBy(mapping->path, point) ||
-             isImportedBy(programOf(process), point);
+             isImportedBy(programOf(process.connection.peerProcess()), point);
     if (!code.isUsedByHost(name) && point.function.isLocal)
       return false;
     const LoadedModule module{.path = mapping->path,
@@ -118,13 +108,16 @@ bool Discovery::isCalledFromOutside(const CandidatePoint &point,
 }
 
 std::optional<Sighting> Discovery::judge(CandidatePoint &point,
-                                         const WaitingProcess &process) {
-  const LiveCall call(process);
-  const PlannedCall planned = planAlone(*signatureOf(point), call);
+                                         const WaitingProcess &process,
+                                         const LiveCall &call,
+                                         const PlannedCall &planned) {
+  const std::string &name = point.function.linkageName;
   if (std::ranges::all_of(planned.layout, [](const Field &field) {
         return field.kind == Field::Kind::Number;
-      }))
+      })) {
+    ++point.emptyLooks;
     return std::nullopt;
+  }
   const Role role = isCalledFromOutside(point, process) ? Role::Entry
                     : isInnerParser(point)              ? Role::InnerParser
                                                         : Role::Helper;
@@ -136,19 +129,21 @@ std::optional<Sighting> Discovery::judge(CandidatePoint &point,
   // What the library has made or examined itself, it may rightly trust.
   const bool isMinor = origin.source.empty();
   if ((role != Role::Entry && (isMinor || origin.isCursor)) ||
-      (isMinor && !isWorthSaving(point, planned, *signatureOf(point))))
+      (isMinor &&
+       !isWorthSaving(point, planned, *code.signatureOf(point.file, name))))
     return std::nullopt;
   if (point.snapshots == 0) {
     // The first helper to get the data is the outermost.
     if (role == Role::Helper && !helpersSources.insert(origin.source).second)
       return std::nullopt;
+    const bool isFiller = isMinor && !namesParser(baseName(name));
     const bool hasRoom =
-        points < mostPoints && (!isMinor || minorPoints < mostMinorPoints);
+        points < mostPoints && (!isFiller || minorPoints < mostMinorPoints);
     isFull |= !hasRoom;
     if (!hasRoom)
       return std::nullopt;
     ++points;
-    minorPoints += isMinor ? 1 : 0;
+    minorPoints += isFiller ? 1 : 0;
   }
   point.hasOrigin |= !isMinor;
   hasOuterPoint |= !isMinor && role != Role::Helper;

@@ -12,44 +12,47 @@ struct CandidatePoint {
   DefinedFunction function;
   /// Its file in KnownCode::program.
   std::size_t file = 0;
-  /// The calls that were looked at, and those of them that were saved.
+  /// The calls that were looked at, those of them that were saved, and those
+  /// that had no data.
   unsigned looks = 0;
   unsigned snapshots = 0;
+  unsigned emptyLooks = 0;
   /// One of those had data from outside.
   bool hasOrigin = false;
 };
 
 class Discovery {
 public:
-  static constexpr std::size_t mostPoints = 64;
-  /// Of those, with no data from outside.
-  static constexpr std::size_t mostMinorPoints = 24;
+  static constexpr std::size_t mostPoints = 128;
+  /// Of those, with no data from outside and not named as parsers.
+  static constexpr std::size_t mostMinorPoints = 32;
 
   Discovery(KnownCode &code, FileRecorder &recorder)
       : code(code), recorder(recorder) {}
 
-  /// Whether this call is worth a look. If not, no later one is offered.
+  /// Whether any call of it is worth a look.
   bool wantsToSee(const CandidatePoint &point);
   /// Nothing unless the call is to be saved.
   std::optional<Sighting> judge(CandidatePoint &point,
-                                const WaitingProcess &process);
+                                const WaitingProcess &process,
+                                const LiveCall &call,
+                                const PlannedCall &planned);
 
   /// Whether a point was left out for one of the limits.
   bool isFull = false;
 
 private:
+  bool takesData(const CandidatePoint &point);
   bool isInnerParser(const CandidatePoint &point);
   bool isImportedBy(const std::string &module, const CandidatePoint &point);
   bool isCalledFromOutside(const CandidatePoint &point,
                            const WaitingProcess &process);
-  const Signature *signatureOf(const CandidatePoint &point);
 
   KnownCode &code;
   FileRecorder &recorder;
   NativeSymbolizer symbolizer;
-  /// Null for a function that cannot take data.
-  std::map<std::pair<std::size_t, std::string>, std::optional<Signature>>
-      signatures;
+  /// By file and name.
+  std::map<std::pair<std::size_t, std::string>, bool> takers;
   /// By a module's path.
   std::map<std::string, std::vector<std::string>> imports;
   std::set<std::string> helpersSources;

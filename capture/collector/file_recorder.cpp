@@ -65,6 +65,8 @@ std::uint32_t FileRecorder::saveFile(const Path &path,
 std::optional<FileStatus> FileRecorder::record(const Trees &trees,
                                                int processId, const Path &path,
                                                Use use) {
+  if (trees.empty())
+    return std::nullopt;
   const PathWalk walk = walkPath(path, processId);
   std::optional<std::vector<PathStep>> listing;
   std::optional<std::uint32_t> content;
@@ -168,6 +170,12 @@ void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
       record({&tree}, processId, mapping.path, Use::Keep);
 }
 
+void FileRecorder::dropSnapshot(std::size_t number) {
+  const std::lock_guard lock(mutex);
+  for (auto &[process, trees] : treesByProcess)
+    std::erase(trees, &allTrees.at(number));
+}
+
 std::optional<FileStatus> FileRecorder::noteUse(int processId, const Path &path,
                                                 Use use) {
   const std::lock_guard lock(mutex);
@@ -263,10 +271,11 @@ std::vector<std::string> FileRecorder::finish(int hostStatus,
     saveFeed(feed);
   for (const std::string &content : contents)
     writer.addFileContent(content);
-  for (FileTree &tree : allTrees) {
-    if (tree.saved.hostStatus < 0)
-      tree.saved.hostStatus = hostStatus;
-    writer.addSurroundings(tree.saved);
+  for (std::size_t i = 0; i < allTrees.size(); ++i) {
+    Surroundings &saved = allTrees[i].saved;
+    if (saved.hostStatus < 0)
+      saved.hostStatus = hostStatus;
+    writer.setSurroundings(i, std::move(saved));
   }
 
   std::vector<std::string> warnings;

@@ -6,7 +6,7 @@
 #include "capture/collector/watched_calls.h"
 #include "capture/image/image_writer.h"
 
-#include <list>
+#include <deque>
 #include <mutex>
 
 namespace invivo {
@@ -31,6 +31,9 @@ public:
   /// For each of the image's snapshots in turn, while its process waits.
   void addSnapshot(int processId, const Snapshot &snapshot,
                    Surroundings surroundings);
+
+  /// Nothing more is saved for it.
+  void dropSnapshot(std::size_t number);
 
   /// The process is about to use an absolute path. For Use::Destroy, returns
   /// the file that is there.
@@ -70,7 +73,7 @@ private:
 
   std::uint64_t limit;
   std::mutex mutex;
-  std::list<FileTree> allTrees;
+  std::deque<FileTree> allTrees;
   std::map<int, Trees> treesByProcess;
   std::map<int, RecentInput> recentByProcess;
   /// By process, device and inode.

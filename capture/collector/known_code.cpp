@@ -32,6 +32,7 @@ std::size_t KnownCode::add(const Manifest &manifest,
       addSourceFile(program, manifest.functions,
                     bitcode.emplace_back(std::move(compressedBitcode)));
   hostFiles.add(manifest.functions);
+  libraryFiles.clear();
   bool hasHostCode = false;
   for (const DefinedFunction &function : manifest.functions) {
     const bool isHost = hostFiles.contains(function.file);
@@ -50,8 +51,11 @@ std::size_t KnownCode::add(const Manifest &manifest,
 }
 
 bool KnownCode::isLibrarys(const DefinedFunction &function) const {
-  return !isStandardHeader(function.file) && function.linkageName != "main" &&
-         !(hasLibrary && hostFiles.contains(function.file));
+  const auto [entry, isNew] = libraryFiles.try_emplace(function.file);
+  if (isNew)
+    entry->second = !isStandardHeader(function.file) &&
+                    !(hasLibrary && hostFiles.contains(function.file));
+  return entry->second && function.linkageName != "main";
 }
 
 std::optional<bool> KnownCode::isHosts(const std::string &linkageName) const {
@@ -62,11 +66,21 @@ std::optional<bool> KnownCode::isHosts(const std::string &linkageName) const {
 }
 
 bool KnownCode::isUsedByHost(const std::string &linkageName) {
-  return std::ranges::any_of(mentions[linkageName], [&](std::size_t file) {
-    return std::ranges::any_of(
-        program.findUsers(file, linkageName),
-        [&](const std::string &user) { return isHosts(user) == true; });
-  });
+  for (const std::size_t file : std::exchange(mentions[linkageName], {}))
+    if (!usedByHost.contains(linkageName) &&
+        std::ranges::any_of(
+            program.findUsers(file, linkageName),
+            [&](const std::string &user) { return isHosts(user) == true; }))
+      usedByHost.insert(linkageName);
+  return usedByHost.contains(linkageName);
+}
+
+const Result<Signature> &
+KnownCode::signatureOf(std::size_t file, const std::string &linkageName) {
+  const auto [entry, isNew] = signatures.try_emplace({file, linkageName});
+  if (isNew)
+    entry->second = program.signatureOf(file, linkageName);
+  return entry->second;
 }
 
 } // namespace invivo

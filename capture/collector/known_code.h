@@ -28,16 +28,25 @@ public:
   /// Nothing for a function with no bitcode.
   std::optional<bool> isHosts(const std::string &linkageName) const;
 
+  const Result<Signature> &signatureOf(std::size_t file,
+                                       const std::string &linkageName);
+
   Program program;
 
 private:
   std::deque<std::string> bitcode;
+  /// By path, until more files come.
+  mutable std::map<std::string, bool> libraryFiles;
   HostFiles hostFiles;
   bool hasLibrary = false;
   /// By linkage name. Of static namesakes, one that is the host's.
   std::map<std::string, bool> isInHostFile;
   /// For each name, the files with code of the host's that know it.
   std::map<std::string, std::set<std::size_t>> mentions;
+  /// The names that one of those has been seen to use. Files that were searched
+  /// leave `mentions`.
+  std::set<std::string> usedByHost;
+  std::map<std::pair<std::size_t, std::string>, Result<Signature>> signatures;
 };
 
 } // namespace invivo

@@ -12,7 +12,7 @@ namespace invivo {
 
 Result<WaitingProcess> WaitingProcess::accept(const Connection &connection) {
   ProcessState process = readProcessState(connection.peerProcess());
-  INVIVO_TRY(connection.send(std::uint32_t{1}));
+  INVIVO_TRY(connection.send(protocol::Wish::Look));
   ProcessMemory memory(INVIVO_TRY(connection.receiveDescriptors()));
   const auto state = INVIVO_TRY(connection.receive<protocol::CallState>());
   process.signals = state.signals;
@@ -88,9 +88,11 @@ std::optional<std::string> LiveCall::readDescriptor(int number) const {
   if (open == all.end() || (open->flags & O_ACCMODE) == O_WRONLY)
     return std::nullopt;
   // Nobody knows yet what will come through a pipe; one byte stands for it.
-  if (isFedFromOutside(statusOf(link, true).value_or(FileStatus()), number))
+  if (isFedFromOutside(statusOf(link, true).value_or(FileStatus()), number)) {
+    hasGuessed = true;
     return number == STDIN_FILENO || (open->flags & O_ACCMODE) == O_RDONLY ? " "
                                                                            : "";
+  }
   return readPart(link, open->offset, megabyte);
 }
 

@@ -45,6 +45,9 @@ public:
     return readDescriptor(0);
   }
 
+  /// Something that was read stands for what a pipe is yet to bring.
+  mutable bool hasGuessed = false;
+
 private:
   const WaitingProcess &process;
   mutable std::map<Address, Extent> extents;

@@ -71,12 +71,12 @@ Result<> ProcessMemory::savePages(std::vector<Mapping> &mappings,
     std::erase_if(holes, [&](AddressRange hole) {
       return hole.size() < pageSize || !hole.overlaps(mapping.range);
     });
-    const auto savePage = [&](Address address) {
+    const auto savePage = [&](Address address, std::string_view page) {
       if (std::ranges::any_of(holes, [&](AddressRange hole) {
             return hole.begin <= address && address + pageSize <= hole.end;
           }))
         return;
-      if (const std::string page = read(address, pageSize); page != zeros) {
+      if (page != zeros) {
         mapping.pages.push_back({address, writer.addPage(page)});
         saved += pageSize;
       }
@@ -86,9 +86,19 @@ Result<> ProcessMemory::savePages(std::vector<Mapping> &mappings,
          start += batchSize) {
       const std::vector<bool> touched = touchedPages(
           mapping, {start, std::min(start + batchSize, mapping.range.end)});
-      for (std::size_t i = 0; i < touched.size(); ++i)
-        if (touched[i])
-          savePage(start + i * pageSize);
+      for (std::size_t first = 0; first < touched.size();) {
+        constexpr std::size_t longestRun = 16;
+        std::size_t count = 0;
+        while (count < longestRun && first + count < touched.size() &&
+               touched[first + count])
+          ++count;
+        const std::string run =
+            read(start + first * pageSize, count * pageSize);
+        for (std::size_t i = 0; i < count; ++i)
+          savePage(start + (first + i) * pageSize,
+                   std::string_view(run).substr(i * pageSize, pageSize));
+        first += std::max<std::size_t>(count, 1);
+      }
       if (saved > maxSavedBytes)
         return fail("the host holds more than the limit of {} GB of memory; "
                     "run it on a smaller input",

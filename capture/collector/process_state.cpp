@@ -57,6 +57,11 @@ ProcessState readProcessState(int processId) {
   return state;
 }
 
+std::string programOf(int processId) {
+  std::error_code ignored;
+  return fs::read_symlink(fmt::format("/proc/{}/exe", processId), ignored);
+}
+
 std::uint32_t readStatusField(int id, std::string_view name, int base) {
   std::ifstream status(fmt::format("/proc/{}/status", id));
   for (std::string line; std::getline(status, line);)

@@ -14,4 +14,7 @@ void describeSystem(int processId, Surroundings &surroundings);
 /// A line of /proc/ID/status as a number, or 0.
 std::uint32_t readStatusField(int id, std::string_view name, int base = 10);
 
+/// The path of its executable.
+std::string programOf(int processId);
+
 } // namespace invivo

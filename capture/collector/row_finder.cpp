@@ -1,5 +1,7 @@
 #include "capture/collector/row_finder.h"
 
+#include "capture/runtime/protocol.h"
+
 #include <sys/mman.h>
 
 namespace invivo {
@@ -34,8 +36,9 @@ RowsByFile findRows(const ProcessMemory &memory, const Snapshot &snapshot,
       continue;
     const std::string bytes =
         memory.read(mapping.range.begin, mapping.range.size());
-    for (std::size_t at = 0; at < bytes.size(); at += alignof(RowGroup))
-      if (std::memcmp(&bytes[at], &rowGroupMark, sizeof rowGroupMark) == 0)
+    for (std::size_t at = 0; at + sizeof rowGroupMark <= bytes.size();
+         at += alignof(RowGroup))
+      if (protocol::wordAt(bytes, at) == rowGroupMark)
         addGroup(memory, mapping.range.begin + at, module, files);
   }
   for (auto &[slots, rows] : files)

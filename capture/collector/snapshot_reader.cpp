@@ -3,6 +3,7 @@
 #include "capture/collector/known_code.h"
 #include "capture/collector/process_state.h"
 #include "capture/collector/row_finder.h"
+#include "capture/image/compression.h"
 #include "capture/image/native_symbols.h"
 
 #include <link.h>
@@ -29,7 +30,11 @@ auto moduleHolding(const Snapshot &snapshot, Address address) {
 
 } // namespace
 
-struct SnapshotReader::Host : WaitingProcess {
+struct SnapshotReader::Host {
+  const Connection &connection;
+  const ProcessMemory &memory;
+  const protocol::CallState &state;
+  Snapshot &snapshot;
   Surroundings surroundings;
   /// Stored as source files, so not again as pages.
   std::vector<AddressRange> bitcode;
@@ -38,8 +43,8 @@ struct SnapshotReader::Host : WaitingProcess {
   std::map<Address, RowsByFile> rowGroups;
 };
 
-const ElfFile &SnapshotReader::elfFileOf(const Mapping &mapping,
-                                         const ProcessMemory &memory) {
+SnapshotReader::KnownElf &
+SnapshotReader::elfFileOf(const Mapping &mapping, const ProcessMemory &memory) {
   std::error_code ignored;
   const auto changed = fs::last_write_time(mapping.path, ignored);
   const auto [entry, isNew] = elfFiles.try_emplace(
@@ -49,7 +54,7 @@ const ElfFile &SnapshotReader::elfFileOf(const Mapping &mapping,
         mapping.path == "[vdso]"
             ? parseElf(memory.read(mapping.range.begin, mapping.range.size()))
             : readElf(mapping.path);
-    entry->second = std::move(file).value_or(ElfFile());
+    entry->second = {std::move(file).value_or(ElfFile())};
   }
   return entry->second;
 }
@@ -62,12 +67,14 @@ Result<> SnapshotReader::addModules(Host &host) {
     const Mapping *dynamic = snapshot.mappingAt(addressOf(link.l_ld));
     if (!dynamic)
       continue;
-    const ElfFile &file = elfFileOf(*dynamic, host.memory);
+    KnownElf &file = elfFileOf(*dynamic, host.memory);
+    if (!file.storedTable)
+      file.storedTable = writer.addSymbolTable(file.table);
     LoadedModule module{.path = dynamic->path,
                         .base = link.l_addr,
                         .range = {link.l_addr + file.extent.begin,
                                   link.l_addr + file.extent.end},
-                        .symbols = writer.addSymbolTable(file.table)};
+                        .symbols = *file.storedTable};
     // A library that is already deleted has only its mappings to go by.
     if (file.extent.end == 0) {
       module.range = dynamic->range;
@@ -80,22 +87,43 @@ Result<> SnapshotReader::addModules(Host &host) {
       module.role = LoadedModule::Role::Vdso;
     if (module.range.contains(host.state.runtimeCode))
       module.role = LoadedModule::Role::Runtime;
-    for (const ElfSymbol &symbol : file.table.symbols)
-      if (const Address resolver = module.base + symbol.offset;
-          symbol.isIndirect && symbol.isExported)
-        snapshot.resolved[resolver] =
-            INVIVO_TRY(invoke(host.connection, resolver));
+    for (const ElfSymbol &symbol : file.table.symbols) {
+      if (!symbol.isIndirect || !symbol.isExported)
+        continue;
+      const Address resolver = module.base + symbol.offset;
+      const auto known = file.resolved.find(symbol.offset);
+      const Address chosen =
+          known != file.resolved.end()
+              ? module.base + known->second
+              : INVIVO_TRY(invoke(host.connection, resolver));
+      snapshot.resolved[resolver] = chosen;
+      if (isSystem(module) && module.range.contains(chosen))
+        file.resolved[symbol.offset] = chosen - module.base;
+    }
     snapshot.modules.push_back(std::move(module));
   }
   return {};
+}
+
+Result<const SnapshotReader::KnownSource *>
+SnapshotReader::sourceOf(const FileTable &table, const ProcessMemory &memory) {
+  const std::string record = memory.read(table.manifest, table.manifestSize);
+  std::string bitcode = memory.read(table.bitcode, table.bitcodeSize);
+  const std::string key = contentId(record) + contentId(bitcode);
+  if (!sources.contains(key)) {
+    Manifest manifest = INVIVO_TRY(parseManifest(record));
+    const std::uint32_t stored = writer.addSourceFile(
+        {manifest.sourcePath, manifest.functions, std::move(bitcode)});
+    sources[key] = {std::move(manifest), stored};
+  }
+  return &sources[key];
 }
 
 Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
   const ProcessMemory &memory = host.memory;
   Snapshot &snapshot = host.snapshot;
   const auto table = memory.read<FileTable>(tableAddress);
-  Manifest manifest = INVIVO_TRY(
-      parseManifest(memory.read(table.manifest, table.manifestSize)));
+  const auto &[manifest, stored] = *INVIVO_TRY(sourceOf(table, memory));
   const auto module = moduleHolding(snapshot, tableAddress);
   if (module == snapshot.modules.end())
     return fail("'{}' is in a library that the loader does not list; load it "
@@ -122,9 +150,7 @@ Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
   }
   host.bitcode.push_back({table.bitcode, table.bitcode + table.bitcodeSize});
   snapshot.files.push_back(
-      {.source = writer.addSourceFile(
-           {manifest.sourcePath, std::move(manifest.functions),
-            memory.read(table.bitcode, table.bitcodeSize)}),
+      {.source = stored,
        .module = static_cast<std::uint32_t>(module - snapshot.modules.begin()),
        .slots = table.slots,
        .forwardingFlag = table.control + offsetof(SlotControl, forwarding),
@@ -140,13 +166,20 @@ std::vector<StackFrame> SnapshotReader::describeCall(const Host &host,
   const auto module = moduleHolding(snapshot, address);
   if (module == snapshot.modules.end())
     return {{.address = address}};
+  const Mapping *mapping = snapshot.mappingAt(address);
+  if (!mapping)
+    return {{.address = address}};
+  KnownElf &file = elfFileOf(*mapping, host.memory);
+  std::vector<StackFrame> &frames = file.calls[address - module->base];
   // Their lines help nobody, and unpacking their debug files, where installed,
   // is over a third of a small capture's time.
-  if (const Mapping *mapping = snapshot.mappingAt(address);
-      mapping && isSystem(*module))
-    return {describeBySymbols(*module, elfFileOf(*mapping, host.memory).table,
-                              address)};
-  return symbolizer.symbolize(*module, address);
+  if (frames.empty())
+    frames = isSystem(*module)
+                 ? std::vector{describeBySymbols(*module, file.table, address)}
+                 : symbolizer.symbolize(*module, address);
+  for (StackFrame &frame : frames)
+    frame.address = address;
+  return frames;
 }
 
 void SnapshotReader::addHeapCalls(Host &host) {
@@ -190,9 +223,10 @@ void SnapshotReader::addLiveLines(Host &host) {
   });
 }
 
-Result<> SnapshotReader::read(WaitingProcess process,
-                              const Sighting &sighting) {
-  Host host{std::move(process)};
+Result<std::size_t> SnapshotReader::read(WaitingProcess &process,
+                                         const Sighting &sighting) {
+  Host host{process.connection, process.memory, process.state,
+            process.snapshot};
   const Connection &connection = host.connection;
   const protocol::CallState &state = host.state;
   Snapshot &snapshot = host.snapshot;
@@ -208,18 +242,18 @@ Result<> SnapshotReader::read(WaitingProcess process,
   addLiveLines(host);
 
   // Only now: finding thread-locals may have allocated them.
-  INVIVO_TRY(host.readHeap(0, snapshot, host.surroundings.poisoned));
+  INVIVO_TRY(process.readHeap(0, snapshot, host.surroundings.poisoned));
   snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
   addHeapCalls(host);
   INVIVO_TRY(host.memory.savePages(snapshot.mappings, host.bitcode, writer));
   // A process that died meanwhile would have read as zeros.
   if (host.memory.read<FileTable>(state.pointTable).version == 0)
     return fail("the host was killed while it was being saved; run it again");
-  writer.addSnapshot(snapshot, sighting);
+  const std::size_t number = writer.addSnapshot(snapshot, sighting);
   recorder.addSnapshot(connection.peerProcess(), snapshot,
                        std::move(host.surroundings));
   watcher.watch(connection.peerProcess());
-  return {};
+  return number;
 }
 
 } // namespace invivo

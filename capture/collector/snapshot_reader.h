@@ -5,6 +5,7 @@
 #include "capture/collector/file_watcher.h"
 #include "capture/collector/live_call.h"
 #include "capture/pass/file_table.h"
+#include "capture/pass/manifest.h"
 
 namespace invivo {
 
@@ -14,12 +15,27 @@ public:
                  FileWatcher &watcher)
       : writer(writer), recorder(recorder), watcher(watcher) {}
 
-  Result<> read(WaitingProcess process, const Sighting &sighting);
+  /// Completes the process's snapshot, and returns its number in the writer.
+  Result<std::size_t> read(WaitingProcess &process, const Sighting &sighting);
 
 private:
   struct Host;
 
-  const ElfFile &elfFileOf(const Mapping &mapping, const ProcessMemory &memory);
+  /// What snapshots share is worked out once.
+  struct KnownElf : ElfFile {
+    std::optional<std::uint32_t> storedTable;
+    /// By offset: what its resolvers returned, and where its calls are.
+    std::map<std::uint64_t, std::uint64_t> resolved;
+    std::map<std::uint64_t, std::vector<StackFrame>> calls;
+  };
+  struct KnownSource {
+    Manifest manifest;
+    std::uint32_t stored = 0;
+  };
+
+  Result<const KnownSource *> sourceOf(const FileTable &table,
+                                       const ProcessMemory &memory);
+  KnownElf &elfFileOf(const Mapping &mapping, const ProcessMemory &memory);
   Result<> addModules(Host &host);
   Result<> addFile(Host &host, Address tableAddress);
   std::vector<StackFrame> describeCall(const Host &host, Address returnAddress);
@@ -32,7 +48,9 @@ private:
   FileWatcher &watcher;
   NativeSymbolizer symbolizer;
   /// By path and time of change.
-  std::map<std::string, ElfFile> elfFiles;
+  std::map<std::string, KnownElf> elfFiles;
+  /// By content.
+  std::map<std::string, KnownSource> sources;
 };
 
 } // namespace invivo

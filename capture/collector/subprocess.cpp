@@ -69,6 +69,14 @@ Subprocess::~Subprocess() {
   wait();
 }
 
+double Subprocess::processorSeconds() const {
+  timespec used{};
+  if (clockid_t clock = 0; clock_getcpuclockid(id, &clock) == 0)
+    clock_gettime(clock, &used);
+  return static_cast<double>(used.tv_sec) +
+         static_cast<double>(used.tv_nsec) / 1e9;
+}
+
 void Subprocess::signal(int number) const {
   if (id != 0)
     kill(id, number);

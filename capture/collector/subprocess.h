@@ -29,6 +29,8 @@ public:
 
   /// Readable once the child has ended.
   int exitDescriptor() const { return exited.get(); }
+  /// What it has used so far.
+  double processorSeconds() const;
   void signal(int number) const;
   /// The exit status, or 128 plus the signal, as a shell gives it.
   int wait();

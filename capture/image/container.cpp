@@ -59,7 +59,7 @@ bool startsAsContainer(std::string_view bytes) {
   return bytes.starts_with(magic);
 }
 
-Result<Container> parseContainer(std::string_view bytes) {
+Result<Container> parseContainer(std::string_view bytes, Checksums checksums) {
   if (bytes.empty())
     return fail("is empty; make an image with invivo-capture");
   if (magic.starts_with(bytes))
@@ -84,11 +84,14 @@ Result<Container> parseContainer(std::string_view bytes) {
       return cutShort();
     const std::string_view payload = bytes.substr(0, header.size);
     bytes.remove_prefix(header.size);
-    container.checksum = checksum(start.substr(0, sizeof header + header.size),
-                                  container.checksum);
     std::uint64_t stored = 0;
     if (!take(bytes, stored))
       return cutShort();
+    container.checksum =
+        checksums == Checksums::Trust
+            ? stored
+            : checksum(start.substr(0, sizeof header + header.size),
+                       container.checksum);
     const bool isEnd = header.type == SectionType::End;
     if (stored != container.checksum || (isEnd && !bytes.empty()))
       return fail("is corrupted: section {} does not match its checksum; copy "

@@ -20,6 +20,7 @@ enum class SectionType : std::uint32_t {
   FileContent = 6,
   Surroundings = 7,
   Sighting = 8,
+  Seeds = 9,
 };
 
 inline constexpr std::uint32_t containerVersion = 1;
@@ -54,7 +55,10 @@ struct Container {
 
 bool startsAsContainer(std::string_view bytes);
 
+enum class Checksums : std::uint8_t { Verify, Trust };
+
 /// An error reads as the end of a sentence whose subject is the file.
-Result<Container> parseContainer(std::string_view bytes);
+Result<Container> parseContainer(std::string_view bytes,
+                                 Checksums checksums = Checksums::Verify);
 
 } // namespace invivo

@@ -32,6 +32,26 @@ std::string_view remedyFor(int error) {
   }
 }
 
+Path temporaryParent() {
+  const char *chosen = std::getenv("TMPDIR");
+  std::error_code ignored;
+  return std::filesystem::absolute(chosen && *chosen ? chosen : "/tmp",
+                                   ignored);
+}
+
+/// This user's own, and never through a link.
+void removeAllNamed(const Path &folder, std::string_view prefix) {
+  std::error_code error;
+  std::error_code ignored;
+  for (std::filesystem::directory_iterator entry(folder, error);
+       entry != std::filesystem::directory_iterator(); entry.increment(error))
+    if (struct stat status{};
+        entry->path().filename().string().starts_with(prefix) &&
+        lstat(entry->path().c_str(), &status) == 0 &&
+        status.st_uid == geteuid())
+      std::filesystem::remove_all(entry->path(), ignored);
+}
+
 } // namespace
 
 FileDescriptor::~FileDescriptor() {
@@ -40,11 +60,19 @@ FileDescriptor::~FileDescriptor() {
 }
 
 Result<TemporaryFolder> TemporaryFolder::create() {
-  const char *chosen = std::getenv("TMPDIR");
-  std::error_code ignored;
-  const Path parent =
-      std::filesystem::absolute(chosen && *chosen ? chosen : "/tmp", ignored);
-  std::string pattern = parent / "invivo-XXXXXX";
+  return createNamed("invivo-");
+}
+
+Result<TemporaryFolder> TemporaryFolder::createSole(const std::string &tag) {
+  const std::string prefix = fmt::format("invivo-{}-", tag);
+  removeAllNamed(temporaryParent(), prefix);
+  return createNamed(prefix);
+}
+
+Result<TemporaryFolder>
+TemporaryFolder::createNamed(const std::string &prefix) {
+  const Path parent = temporaryParent();
+  std::string pattern = parent / (prefix + "XXXXXX");
   if (!mkdtemp(pattern.data()))
     return fileError("make a temporary folder (see TMPDIR) in", parent, errno);
   return TemporaryFolder(pattern);
@@ -130,6 +158,10 @@ Result<> writeFile(const Path &path, std::string_view bytes, Readers readers,
   const int error = errno;
   unlink(partial.c_str());
   return fileError("write", path, error);
+}
+
+void removePartialFiles(const Path &folder) {
+  removeAllNamed(folder, ".invivo-");
 }
 
 Result<> createFolders(const Path &path) {

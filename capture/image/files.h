@@ -34,6 +34,9 @@ private:
 class TemporaryFolder {
 public:
   static Result<TemporaryFolder> create();
+  /// For a caller that alone uses `tag`. It removes the folders with that tag
+  /// which a killed process has left.
+  static Result<TemporaryFolder> createSole(const std::string &tag);
   TemporaryFolder(TemporaryFolder &&other) noexcept
       : folder(std::exchange(other.folder, {})) {}
   ~TemporaryFolder();
@@ -42,6 +45,8 @@ public:
 
 private:
   explicit TemporaryFolder(Path folder) : folder(std::move(folder)) {}
+  static Result<TemporaryFolder> createNamed(const std::string &prefix);
+
   Path folder;
 };
 
@@ -66,6 +71,9 @@ enum class Flush : std::uint8_t { Yes, No };
 Result<> writeFile(const Path &path, std::string_view bytes,
                    Readers readers = Readers::Default,
                    Flush flush = Flush::Yes);
+
+/// Those that writeFile was at when its process was killed.
+void removePartialFiles(const Path &folder);
 
 /// Finds out early what would stop writeFile.
 Result<> checkWritable(const Path &path);

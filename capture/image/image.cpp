@@ -11,6 +11,7 @@
 #include <zstd.h>
 
 #include <cstring>
+#include <set>
 
 namespace invivo {
 namespace {
@@ -25,8 +26,8 @@ tl::unexpected<Error> tooNew(std::string_view what) {
               what);
 }
 
-template <class T> Result<> unpack(const Section &section, T &record) {
-  auto result = decompress(section.payload).and_then(fromBytes<T>);
+template <class T> Result<> unpack(std::string_view payload, T &record) {
+  auto result = decompress(payload).and_then(fromBytes<T>);
   if (!result)
     return malformed(result.error().message);
   record = std::move(*result);
@@ -35,7 +36,7 @@ template <class T> Result<> unpack(const Section &section, T &record) {
 
 } // namespace
 
-Result<Image> Image::open(const Path &path) {
+Result<Image> Image::open(const Path &path, std::optional<std::size_t> only) {
   const FileDescriptor file(
       ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
@@ -61,63 +62,65 @@ Result<Image> Image::open(const Path &path) {
     image.mappedFile.reset(start, [size](void *at) { munmap(at, size); });
     bytes = {static_cast<const char *>(start), size};
   }
-  if (const auto loaded = image.load(bytes); !loaded)
+  if (const auto loaded = image.load(bytes, only); !loaded)
     return fail("'{}' {}", path.string(), loaded.error().message);
   return image;
 }
 
-Result<> Image::load(std::string_view bytes) {
-  const Container container = INVIVO_TRY(parseContainer(bytes));
+Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
+  const Container container = INVIVO_TRY(
+      parseContainer(bytes, only ? Checksums::Trust : Checksums::Verify));
   id = fmt::format("{:016x}", container.checksum);
+  std::map<SectionType, std::vector<std::string_view>> payloads;
   for (const Section &section : container.sections) {
-    if (section.version != 1 || section.type > SectionType::Sighting) {
-      if (section.isOptional)
-        continue;
+    if (section.version == 1 && section.type <= SectionType::Seeds)
+      payloads[section.type].push_back(section.payload);
+    else if (!section.isOptional)
       return tooNew(fmt::format("section of type {}, version {}",
                                 static_cast<std::uint32_t>(section.type),
                                 section.version));
-    }
-    switch (section.type) {
-    case SectionType::Info:
-      INVIVO_TRY(unpack(section, info));
-      break;
-    case SectionType::Pages: {
-      const auto size = ZSTD_getFrameContentSize(section.payload.data(),
-                                                 section.payload.size());
-      if (size > pagesPerSection * pageSize || pageCount % pagesPerSection != 0)
-        return malformed("a group of pages has the wrong size");
-      pageSections.push_back(section.payload);
-      pageCount += size / pageSize;
-      break;
-    }
-    case SectionType::SourceFile:
-      INVIVO_TRY(unpack(section, sourceFiles.emplace_back()));
-      break;
-    case SectionType::SymbolTable:
-      INVIVO_TRY(unpack(section, symbolTables.emplace_back()));
-      break;
-    case SectionType::Snapshot:
-      INVIVO_TRY(unpack(section, snapshots.emplace_back()));
-      break;
-    case SectionType::FileContent:
-      contentSections.push_back(section.payload);
-      break;
-    case SectionType::Surroundings:
-      INVIVO_TRY(unpack(section, surroundings.emplace_back()));
-      break;
-    case SectionType::Sighting:
-      INVIVO_TRY(unpack(section, sightings.emplace_back()));
-      break;
-    case SectionType::End:
-      break;
-    }
   }
-  if (snapshots.empty())
-    return malformed("it holds no snapshot");
+  contentSections = payloads[SectionType::FileContent];
+  pageSections = payloads[SectionType::Pages];
+  for (const std::string_view group : pageSections) {
+    const auto size = ZSTD_getFrameContentSize(group.data(), group.size());
+    if (size > pagesPerSection * pageSize || pageCount % pagesPerSection != 0)
+      return malformed("a group of pages has the wrong size");
+    pageCount += size / pageSize;
+  }
+  for (const std::string_view payload : payloads[SectionType::Info])
+    INVIVO_TRY(unpack(payload, info));
+
+  const auto unpackAll = [&](SectionType type, auto &records,
+                             const std::set<std::size_t> &part) -> Result<> {
+    records.resize(payloads[type].size());
+    for (std::size_t i = 0; i < records.size(); ++i)
+      if (!only || part.contains(i))
+        INVIVO_TRY(unpack(payloads[type][i], records[i]));
+    return {};
+  };
+  const std::set<std::size_t> own = {only.value_or(0)};
+  INVIVO_TRY(unpackAll(SectionType::Snapshot, snapshots, own));
+  if (snapshots.size() <= *own.begin())
+    return only ? fail("was replaced while in use; run the command again")
+                : malformed("it holds no snapshot");
+  std::set<std::size_t> sources;
+  for (const LoadedFile &file : snapshots[*own.begin()].files)
+    sources.insert(file.source);
+  std::set<std::size_t> tables;
+  for (const LoadedModule &module : snapshots[*own.begin()].modules)
+    tables.insert(module.symbols);
+  INVIVO_TRY(unpackAll(SectionType::SourceFile, sourceFiles, sources));
+  INVIVO_TRY(unpackAll(SectionType::SymbolTable, symbolTables, tables));
+  INVIVO_TRY(unpackAll(SectionType::Surroundings, surroundings, own));
+  INVIVO_TRY(unpackAll(SectionType::Sighting, sightings, own));
+  INVIVO_TRY(unpackAll(SectionType::Seeds, seeds, {}));
   sightings.resize(snapshots.size());
   for (std::size_t i = surroundings.size(); i < snapshots.size(); ++i)
     surroundings.push_back(bareSurroundings(snapshots[i].process));
   for (const Snapshot &snapshot : snapshots) {
+    if (only && &snapshot != &snapshots[*only])
+      continue;
     if (snapshot.runtimeInterface > currentRuntimeInterface)
       return tooNew(
           fmt::format("runtime interface {}", snapshot.runtimeInterface));

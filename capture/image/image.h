@@ -3,8 +3,8 @@
 #pragma once
 
 #include "capture/image/files.h"
+#include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
-#include "typesys/plan.h"
 
 #include <memory>
 
@@ -12,7 +12,12 @@ namespace invivo {
 
 class Image {
 public:
-  static Result<Image> open(const Path &path);
+  static Result<Image> open(const Path &path) { return open(path, {}); }
+  /// For an image that was opened before under the same `id`. Only that
+  /// snapshot and what it refers to are filled in, so the others cost nothing.
+  static Result<Image> openPart(const Path &path, std::size_t snapshot) {
+    return open(path, snapshot);
+  }
 
   Path path;
   /// Stands for the content.
@@ -24,6 +29,7 @@ public:
   std::vector<Snapshot> snapshots;
   /// One for each snapshot.
   std::vector<Sighting> sightings;
+  std::vector<PointSeeds> seeds;
 
   /// `snapshot` is one of `snapshots`.
   const Surroundings &surroundingsOf(const Snapshot &snapshot) const {
@@ -47,7 +53,8 @@ public:
   }
 
 private:
-  Result<> load(std::string_view bytes);
+  static Result<Image> open(const Path &path, std::optional<std::size_t> only);
+  Result<> load(std::string_view bytes, std::optional<std::size_t> only);
   bool hasValidIndexes(const Snapshot &snapshot) const;
   bool hasValidIndexes(const Surroundings &saved) const;
 

@@ -1,8 +1,9 @@
-// Builds an image in memory, storing equal pages, files and tables once.
+// Builds an image in memory, storing equal pages, files and tables once. What
+// only dropped snapshots refer to is left out of the file.
 #pragma once
 
-#include "capture/image/container.h"
 #include "capture/image/files.h"
+#include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
 
 #include <unordered_map>
@@ -11,33 +12,74 @@ namespace invivo {
 
 class ImageWriter {
 public:
-  explicit ImageWriter(const ImageInfo &info);
+  struct Choice {
+    std::size_t snapshot = 0;
+    /// It is kept whatever the limit.
+    bool isEssential = false;
+  };
+
+  struct Written {
+    std::uint64_t size = 0;
+    /// Those that fitted, in the order of capture.
+    std::vector<std::size_t> snapshots;
+  };
+
+  explicit ImageWriter(ImageInfo info) : info(std::move(info)) {}
 
   /// Each returns the index by which a snapshot refers to what was added.
   std::uint64_t addPage(std::string_view page);
   std::uint32_t addSourceFile(const SourceFile &file);
   std::uint32_t addSymbolTable(const SymbolTable &table);
-  void addSnapshot(const Snapshot &snapshot, const Sighting &sighting);
+  /// Returns its number.
+  std::size_t addSnapshot(const Snapshot &snapshot, const Sighting &sighting);
   /// Numbered in the order in which they are added.
   void addFileContent(std::string_view content);
-  /// One for each snapshot, in their order.
-  void addSurroundings(const Surroundings &surroundings);
+  void setSurroundings(std::size_t snapshot, Surroundings surroundings);
+  void addSeeds(const PointSeeds &seeds);
 
-  /// Returns the file's size.
-  Result<std::uint64_t> write(const Path &path) &&;
+  /// Of all that was added so far.
+  std::uint64_t size() const { return addedBytes; }
+
+  /// Takes snapshots from the front of `choices` as far as `limit` allows.
+  Result<Written> write(const Path &path, const std::vector<Choice> &choices,
+                        std::uint64_t limit) &&;
 
 private:
-  using Indexes = std::unordered_map<std::string, std::uint64_t>;
+  /// Compressed records, each stored once.
+  struct Shelf {
+    std::vector<std::string> records;
+    std::unordered_map<std::string, std::uint32_t> byContent;
+  };
 
-  void append(SectionType type, std::string_view bytes);
-  std::uint32_t appendOnce(SectionType type, std::string_view bytes,
-                           Indexes &known);
+  struct Entry {
+    std::string record;
+    Sighting sighting;
+    Surroundings surroundings;
+    /// What the record refers to.
+    std::vector<std::uint64_t> pages;
+    std::vector<std::uint32_t> sourceFiles;
+    std::vector<std::uint32_t> symbolTables;
+  };
 
-  ContainerWriter container;
+  struct Selection;
+
+  std::string pack(std::string_view bytes);
+  std::uint32_t addOnce(Shelf &shelf, std::string_view bytes);
+  void closePageGroup();
+  Selection select(const std::vector<Choice> &choices,
+                   std::uint64_t limit) const;
+  std::string assemble(Selection &selection) const;
+
+  ImageInfo info;
   std::string pendingPages;
-  Indexes pages;
-  Indexes sourceFiles;
-  Indexes symbolTables;
+  std::vector<std::string> pageGroups;
+  std::unordered_map<std::string, std::uint64_t> pages;
+  Shelf sourceFiles;
+  Shelf symbolTables;
+  std::vector<std::string> contents;
+  std::vector<std::string> seedRecords;
+  std::vector<Entry> entries;
+  std::uint64_t addedBytes = 0;
 };
 
 } // namespace invivo

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/image/archive.h"
+#include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
 
 namespace invivo {
@@ -52,6 +53,8 @@ INVIVO_FIELDS(Surroundings, v.nodes, v.workingFolder, v.descriptors,
               v.processors, v.processorNanoseconds, v.systemNames,
               v.resourceLimits, v.hostStatus, v.poisoned, v.lines, v.lineFiles)
 INVIVO_FIELDS(Sighting, v.role, v.origin)
+INVIVO_FIELDS(SeedArgument, v.name, v.hasContent, v.isExternal, v.bytes)
+INVIVO_FIELDS(PointSeeds, v.point.linkageName, v.point.localFile, v.seeds)
 INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
 INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
 

@@ -53,6 +53,7 @@ constinit std::array<SizeClass, sizeClassOf(largestSmallChunk) + 1> classes{};
 constinit Chunk *oldestFreed = nullptr;
 constinit Chunk *newestFreed = nullptr;
 constinit std::uint64_t quarantined = 0;
+constinit std::uint64_t quarantineRoom = 64 << 10;
 /// A bit for each place where a segment starts.
 constinit std::uint8_t *segmentBits = nullptr;
 
@@ -229,7 +230,7 @@ bool release(Address address, Address caller) {
   (oldestFreed ? newestFreed->next : oldestFreed) = chunk;
   newestFreed = chunk;
   quarantined += quarantineCost(segment);
-  while (quarantined > quarantineLimit)
+  while (quarantined > quarantineRoom)
     recycleOldest();
   return true;
 }
@@ -253,6 +254,23 @@ std::int64_t sizeOf(Address address) {
   const Chunk *chunk = liveChunkAt(address);
   return chunk ? static_cast<std::int64_t>(chunk->block.size) : -1;
 }
+
+std::uint64_t restOfBlock(Address address) {
+  Segment *segment = segmentOf(address);
+  const std::uint64_t index =
+      segment ? (address - segment->firstChunk) / segment->stride : 0;
+  if (!segment || index >= segment->used)
+    return 0;
+  const HeapBlock &block = segment->chunks()[index].block;
+  // An aligned block is the kind that hosts put guard pages in.
+  return block.state == HeapBlock::State::Live &&
+                 block.origin == HeapBlock::Origin::Malloc &&
+                 address - block.address < block.size
+             ? block.address + block.size - address
+             : 0;
+}
+
+void startQuarantine() { quarantineRoom = quarantineLimit; }
 
 bool owns(Address address) {
   const StateGuard guard;

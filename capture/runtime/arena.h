@@ -29,4 +29,12 @@ bool owns(Address address);
 void walkHeap(void (*visit)(const protocol::HeapEntry &, void *),
               void *context);
 
+/// With the state's lock held. The bytes from there to the end of a live block,
+/// or 0 if that is not known.
+std::uint64_t restOfBlock(Address address);
+
+/// With the lock held. Until then freed blocks are soon used again, which keeps
+/// the shells and compilers of a test suite quick.
+void startQuarantine();
+
 } // namespace invivo::runtime

@@ -1,4 +1,5 @@
 // Keeps the list of loaded files, and arms the slots that the collector names.
+#include "capture/runtime/arena.h"
 #include "capture/runtime/channel.h"
 #include "capture/runtime/malloc.h"
 #include "capture/runtime/snapshot.h"
@@ -6,10 +7,14 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 extern "C" void invivoPointEntry();
 
 namespace invivo::runtime {
 namespace {
+
+using protocol::Arming;
 
 /// What a slot points at: `lea armed(%rip), %r11; jmp *entry(%rip)`.
 struct Trampoline {
@@ -22,6 +27,8 @@ static_assert(offsetof(Trampoline, entry) == 13 + 3 &&
               offsetof(Trampoline, armed) == 7 + 17);
 
 constinit Address firstTable = 0;
+/// The collector's first answer. The loader runs one constructor at a time.
+constinit std::span<const Arming> earlyArmings;
 
 /// The variadic function that this thread has left for the snapshot, and
 /// whether it is on its way back in.
@@ -42,24 +49,34 @@ void setSlot(const ArmedSlot &slot, Address target) {
                    target, __ATOMIC_RELEASE);
 }
 
-void arm(FileTable &table, const Channel &channel, std::uint32_t count) {
-  const std::size_t size = count * sizeof(Trampoline);
-  const long start = rawSyscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
-                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start < 0)
-    return;
-  const std::span trampolines(pointerAt<Trampoline>(start), count);
-  for (Trampoline &trampoline : trampolines) {
-    trampoline = {.armed = {.table = &table}};
-    if (!channel.receive(trampoline.armed.arming))
-      return;
-  }
-  if (rawSyscall(SYS_mprotect, start, size, PROT_READ | PROT_EXEC) != 0)
-    return;
+template <class T> std::span<T> mapArray(std::size_t count) {
+  const long start =
+      rawSyscall(SYS_mmap, 0, count * sizeof(T), PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return start < 0 ? std::span<T>() : std::span(pointerAt<T>(start), count);
+}
+
+/// Returns false if `armings` says nothing of the file.
+bool arm(FileTable &table, std::span<const Arming> armings) {
+  const std::uint64_t file =
+      protocol::hashOf({pointerAt<char>(table.manifest), table.manifestSize},
+                       table.manifestSize);
+  const auto isOwn = [&](const Arming &arming) { return arming.file == file; };
+  const auto first = std::ranges::find_if(armings, isOwn);
+  const std::span own(first, std::find_if_not(first, armings.end(), isOwn));
+  if (own.empty() || own.front().function == Arming::noFunction)
+    return !own.empty();
+  const std::span trampolines = mapArray<Trampoline>(own.size());
+  for (std::size_t i = 0; i < trampolines.size(); ++i)
+    trampolines[i] = {.armed = {&table, own[i]}};
+  if (rawSyscall(SYS_mprotect, trampolines.data(), trampolines.size_bytes(),
+                 PROT_READ | PROT_EXEC) != 0)
+    return true;
   pointerAt<SlotControl>(table.control)->shouldDivertVariadic =
       addressOf(&shouldDivertVariadic);
   for (const Trampoline &trampoline : trampolines)
     setSlot(trampoline.armed, addressOf(&trampoline));
+  return true;
 }
 
 } // namespace
@@ -85,17 +102,27 @@ void registerFile(FileTable *table) {
     const StateGuard guard;
     table->next = firstTable;
     firstTable = addressOf(table);
+    startQuarantine();
   }
+  if (isKnown && arm(*table, earlyArmings))
+    return;
   const Channel channel;
-  std::uint32_t wantsBitcode = 0;
   std::uint32_t count = 0;
-  if (channel.send(greeting) && isKnown &&
-      channel.sendBytes(pointerAt(table->manifest), table->manifestSize) &&
-      channel.receive(wantsBitcode) &&
-      (wantsBitcode == 0 ||
-       channel.sendBytes(pointerAt(table->bitcode), table->bitcodeSize)) &&
-      channel.receive(count) && count > 0)
-    arm(*table, channel, count);
+  if (!channel.send(greeting) || !isKnown ||
+      !channel.sendBytes(pointerAt(table->manifest), table->manifestSize) ||
+      !channel.receive(count) ||
+      (count == protocol::needsBitcode &&
+       !(channel.sendBytes(pointerAt(table->bitcode), table->bitcodeSize) &&
+         channel.receive(count))))
+    return;
+  const std::span armings = mapArray<Arming>(count);
+  if (!channel.receiveBytes(armings.data(), armings.size_bytes()))
+    return;
+  arm(*table, armings);
+  if (earlyArmings.empty())
+    earlyArmings = armings;
+  else
+    rawSyscall(SYS_munmap, armings.data(), armings.size_bytes());
 }
 
 void unregisterFile(FileTable *table) {

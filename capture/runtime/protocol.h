@@ -4,21 +4,32 @@
 // Every exchange is a connection of its own, so the host never sees a
 // descriptor of ours. It opens with a Greeting.
 //
-// Register: the manifest follows. The collector says whether it wants the
-// bitcode, gets it if so, and then sends a count and that many Arming.
+// Register: the manifest follows. The collector may send `needsBitcode`, and
+// then gets that. It sends a count and that many Arming. They may be for other
+// files too, which the program has loaded in an earlier run; those then need no
+// exchange of their own.
 //
-// Call: the answer is 0 if no more calls of the point are wanted. Otherwise the
-// runtime forks. The child sends three descriptors (its /proc mem, maps and
-// pagemap) and a CallState, and serves Requests until the connection closes.
+// Call: the collector sends a Sieve, unless it wants no more calls of the
+// point. The runtime sends the call's Traits, and may get a Wish. For Data it
+// sends those bytes. For Look it forks: the child sends three descriptors (its
+// /proc mem, maps and pagemap) and a CallState, and serves Requests until the
+// connection closes.
 #pragma once
 
 #include "capture/image/machine_state.h"
+
+#include <bit>
+#include <string_view>
 
 namespace invivo::protocol {
 
 inline constexpr const char *socketVariable = "INVIVO_COLLECTOR";
 inline constexpr std::size_t descriptorCount = 3;
+inline constexpr std::uint32_t needsBitcode = ~0U;
 inline constexpr std::size_t maxFrames = 128;
+inline constexpr std::size_t maxStateWords = 96;
+/// Larger ones would slow the fuzzing down.
+inline constexpr std::size_t largestSeed = 64 << 10;
 
 struct Greeting {
   enum class Kind : std::uint32_t { Register, Call };
@@ -33,9 +44,103 @@ struct Greeting {
 };
 
 struct Arming {
+  /// For a file in which nothing is to be armed.
+  static constexpr std::uint32_t noFunction = ~0U;
+
+  /// The hash of its manifest. A file's entries are together.
+  std::uint64_t file;
   std::uint32_t function;
   std::uint32_t point;
 };
+
+/// Some bytes at a call's entry.
+struct Operand {
+  enum class Kind : std::uint8_t { None, Argument, Pointee, Global };
+  Kind kind = Kind::None;
+  /// Which register.
+  std::uint8_t argument = 0;
+  std::uint16_t size = 0;
+  /// From the pointer, or for a global from the slots of the point's file.
+  std::uint64_t offset = 0;
+};
+
+/// Which calls of a point the runtime is to offer.
+struct Sieve {
+  enum class Mode : std::uint8_t { EveryCall, Differing };
+  enum class Data : std::uint8_t { None, NewContent, NewShapes };
+  Mode mode = Mode::EveryCall;
+  Data wanted = Data::None;
+  std::uint16_t partCount = 0;
+  std::uint32_t wordCount = 0;
+  /// A pointer and a count. Without the count it is a string.
+  Operand data;
+  Operand length;
+  std::uint64_t elementSize = 1;
+  /// The state. Each starts a new word.
+  std::array<Operand, 32> parts;
+  /// The bits of those words that do not count.
+  std::array<std::uint64_t, maxStateWords> noise{};
+};
+
+struct Traits {
+  std::uint64_t callers = 0;
+  /// A hash of its content or shape; 0 if it could not be read.
+  std::uint64_t data = 0;
+  /// The size is 0 unless all of it can be read.
+  Address dataStart = 0;
+  std::uint64_t dataSize = 0;
+  /// Spent on calls that were turned down since the last offer.
+  std::uint64_t effort = 0;
+  std::array<std::uint64_t, maxStateWords> state;
+};
+
+enum class Wish : std::uint32_t { Nothing, Data, Look };
+
+inline std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
+  const std::uint64_t product = (hash ^ word) * 0x9e37'79b9'7f4a'7c15 + 1;
+  return product ^ product >> 29;
+}
+
+/// Zeros stand in for what is beyond the end.
+inline std::uint64_t wordAt(std::string_view bytes, std::size_t at) {
+  std::uint64_t word = 0;
+  if (at + sizeof word <= bytes.size())
+    __builtin_memcpy(&word, &bytes[at], sizeof word);
+  else
+    for (std::size_t i = bytes.size(); i > at; --i)
+      word = word << 8 | static_cast<std::uint8_t>(bytes[i - 1]);
+  return word;
+}
+
+inline std::uint64_t hashOf(std::string_view bytes, std::uint64_t size) {
+  std::uint64_t hash = mix(1, size);
+  for (std::size_t at = 0; at < bytes.size(); at += 8)
+    hash = mix(hash, wordAt(bytes, at));
+  return hash;
+}
+
+/// As wordAt, but all that looks like an address is alike.
+inline std::uint64_t plainWord(std::string_view bytes, std::size_t at) {
+  const std::uint64_t word = wordAt(bytes, at);
+  return word >> 40 != 0 && word >> 47 == 0 ? 1 : word;
+}
+
+/// The same for inputs that differ only in their words and numbers.
+inline std::uint64_t shapeOf(std::string_view bytes, std::uint64_t size) {
+  std::array<std::uint64_t, 2> kinds{};
+  for (const unsigned char byte : bytes) {
+    const unsigned kind = byte > '~'                   ? '~' + 1
+                          : byte < ' '                 ? 0
+                          : byte >= '0' && byte <= '9' ? '0'
+                          : byte >= 'A' && byte <= 'Z' ? 'A'
+                          : byte >= 'a' && byte <= 'z' ? 'a'
+                                                       : byte;
+    kinds[kind / 64] |= 1ULL << kind % 64;
+  }
+  const std::uint64_t start =
+      std::bit_width(size) << 8 | (wordAt(bytes, 0) & 0xff);
+  return mix(mix(start, kinds[0]), kinds[1]);
+}
 
 struct CallState {
   Registers registers;

@@ -3,6 +3,7 @@
 #include "capture/runtime/arena.h"
 #include "capture/runtime/channel.h"
 #include "capture/runtime/manual_poison.h"
+#include "capture/runtime/sieve.h"
 #include "capture/runtime/spin_lock.h"
 
 #include <fcntl.h>
@@ -36,12 +37,9 @@ _Unwind_Reason_Code recordFrame(_Unwind_Context *context, void *argument) {
 }
 
 /// In the child, whose system calls are not traced.
-void recordActions(SignalState &signals) {
-  for (std::size_t i = 0; i < signals.actions.size(); ++i)
-    rawSyscall(SYS_rt_sigaction, i + 1, 0, &signals.actions[i], 8);
-}
-
 void recordProcess(CallState &state) {
+  for (std::size_t i = 0; i < state.signals.actions.size(); ++i)
+    rawSyscall(SYS_rt_sigaction, i + 1, 0, &state.signals.actions[i], 8);
   stack_t alternate{};
   rawSyscall(SYS_sigaltstack, 0, &alternate);
   state.signals.alternateStack = {addressOf(alternate.ss_sp),
@@ -50,12 +48,10 @@ void recordProcess(CallState &state) {
   rlimit stack{};
   rawSyscall(SYS_getrlimit, RLIMIT_STACK, &stack);
   state.stackLimit = stack.rlim_cur;
-  state.processId = static_cast<int>(rawSyscall(SYS_getpid));
-  state.threadId = static_cast<int>(rawSyscall(SYS_gettid));
+  state.processId = static_cast<int>(rawSyscall(SYS_getppid));
   state.linkMap = addressOf(_r_debug.r_map);
   state.runtimeCode = addressOf(&recordProcess);
   state.errnoAddress = addressOf(&errno);
-  _Unwind_Backtrace(recordFrame, &state);
 }
 
 struct HeapSender {
@@ -118,13 +114,9 @@ void letAlarmKill() {
   rawSyscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &alarm, 0, 8);
 }
 
-} // namespace
-
-bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
-                   const Address &firstTable) {
-  if (isSnapshotChild)
-    return true;
-  const int hostErrno = errno;
+/// Apart, so that a call which is turned down does not pay for this frame.
+[[gnu::noinline]] bool offer(const Registers &registers, const ArmedSlot &slot,
+                             const Address &firstTable, int hostErrno) {
   CallState state{.registers = registers,
                   .pointTable = addressOf(slot.table),
                   .pointFunction = slot.arming.function};
@@ -132,13 +124,24 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
   rawSyscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &state.signals.blocked, 8);
   // Before connecting: unwinding may wait for a thread that is loading a
   // library, and so talking to the collector.
-  recordProcess(state);
+  learnCallers(registers);
+  _Unwind_Backtrace(recordFrame, &state);
 
   Channel channel;
-  std::uint32_t isWanted = 0;
-  if (channel.send(protocol::Greeting{.kind = protocol::Greeting::Kind::Call,
+  protocol::Sieve sieve;
+  const bool isWanted =
+      channel.send(protocol::Greeting{.kind = protocol::Greeting::Kind::Call,
                                       .point = slot.arming.point}) &&
-      channel.receive(isWanted) && isWanted != 0) {
+      channel.receive(sieve);
+  auto wish = protocol::Wish::Nothing;
+  if (isWanted) {
+    const protocol::Traits traits = describeCall(registers, slot, sieve);
+    if (channel.send(traits) && channel.receive(wish) &&
+        wish == protocol::Wish::Data)
+      channel.sendBytes(pointerAt(traits.dataStart), traits.dataSize);
+  }
+  if (wish == protocol::Wish::Look) {
+    state.threadId = static_cast<int>(rawSyscall(SYS_gettid));
     stateLock.lock();
     state.firstTable = firstTable;
     state.collectorDescriptor = channel.descriptor();
@@ -146,7 +149,7 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
     const long child = rawSyscall(SYS_clone, 0, 0, 0, 0, 0);
     stateLock.unlock();
     if (child == 0) {
-      recordActions(state.signals);
+      recordProcess(state);
       letAlarmKill();
       serveCollector(channel, state, hostErrno);
     }
@@ -155,8 +158,20 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
       rawSyscall(SYS_wait4, child, 0, __WCLONE, 0);
   }
   rawSyscall(SYS_rt_sigprocmask, SIG_SETMASK, &state.signals.blocked, 0, 8);
+  return isWanted;
+}
+
+} // namespace
+
+bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
+                   const Address &firstTable) {
+  if (isSnapshotChild)
+    return true;
+  const int hostErrno = errno;
+  const bool isWanted = !passesSieve(registers, slot) ||
+                        offer(registers, slot, firstTable, hostErrno);
   errno = hostErrno;
-  return isWanted != 0;
+  return isWanted;
 }
 
 } // namespace invivo::runtime

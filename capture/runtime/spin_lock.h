@@ -13,14 +13,23 @@ public:
     while (held.exchange(true, std::memory_order_acquire))
       rawSyscall(SYS_sched_yield);
   }
+  /// Gives up after some microseconds.
+  bool lockSoon() {
+    for (int attempt = 0; attempt < 256; ++attempt) {
+      if (!held.exchange(true, std::memory_order_acquire))
+        return true;
+      __builtin_ia32_pause();
+    }
+    return false;
+  }
   void unlock() { held.store(false, std::memory_order_release); }
 
 private:
   std::atomic<bool> held = false;
 };
 
-/// Guards the heap and the list of files. Held across every fork, so that the
-/// child finds both consistent.
+/// Guards the heap, the list of files and the sieve. Held across every fork, so
+/// that the child finds both consistent.
 inline constinit SpinLock stateLock;
 
 struct StateGuard {

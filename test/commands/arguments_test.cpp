@@ -115,14 +115,15 @@ TEST_CASE("a library in a system header is fuzzed and its lines counted") {
   CHECK(space.fuzz(0)["coverage"]["lines_captured"] > 5);
 }
 
-TEST_CASE("each captured call is a seed") {
+TEST_CASE("each call is a seed, even one with no snapshot") {
   const Workspace space("capture");
   space.expect(7,
                "invivo-cc points.c -o host\n"
                "invivo-capture -o image.ivi --point countExternal -- ./host");
   space.fuzz(0, "--runs 1");
   CHECK(space.output("for f in out/corpus/countExternal/*; do cat $f; echo; "
-                     "done | sort") == "aabbccdd\nabcd\nthird\n");
+                     "done | sort") ==
+        "aabbccdd\nabcd\nfifth\nfourth\nthird\n");
 }
 
 TEST_CASE("only an explicit --max-len cuts a seed") {

@@ -250,7 +250,7 @@ TEST_CASE("a full disk is reported and leaves no half-written file") {
       {"'disk/image.ivi'", "the disk is full"});
   // It fills up at each kind of file in turn.
   for (const char *full :
-       {"/disk/", "/disk/.partial/", "/disk/.invivo", "/disk/corpus/target/"}) {
+       {"/disk/", "/disk/.partial/", "/disk/.invivo", "/disk/corpus/"}) {
     INFO(full);
     CHECK_THAT(space
                    .expect(couldNotRun,

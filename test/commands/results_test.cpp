@@ -137,15 +137,6 @@ TEST_CASE("a resumed campaign keeps a finding for as long as it holds") {
   CHECK(space.exists("out" / first[0]["input"].get<Path>()));
 }
 
-TEST_CASE("a terminal gets a live progress line") {
-  const Workspace space;
-  space.capture("plain.c");
-  const std::string screen = space.output(
-      "script -qec 'invivo-jit-fuzz image.ivi --runs 500000' /dev/null");
-  CHECK(matches(screen,
-                R"(\r\d+ s  \d+ runs  \d+/s  \d+ edges?  0 findings  target)"));
-}
-
 TEST_CASE("a campaign that is told to stop saves its results") {
   const Workspace space;
   space.capture("plain.c");

@@ -103,6 +103,35 @@ build_tinyxml2() {
   cmake -S . -B build -G Ninja
   cmake --build build --target xmltest
 }
+build_openssl() {
+  ./Configure no-shared
+  make build_generated
+  make -j"$(nproc)" test/punycode_test
+}
+
+# Each runs after the library's own recipe, and builds its tests without running them.
+build_tests_libexif() {
+  make -j"$(nproc)"
+  make -j"$(nproc)" check TESTS=
+}
+build_tests_cjson() { cmake --build build; }
+build_tests_expat() {
+  local file
+  cd expat || return
+  # Debian's patches add the reproducers of published bugs, which are no fair seeds.
+  for file in runtests.c minicheck.c minicheck.h; do
+    cp "$(sed "s|.*|../.pc/&/expat/tests/$file|" ../.pc/applied-patches |
+      xargs ls -U 2>/dev/null | head -1)" tests/
+  done
+  ./configure --without-docbook --without-examples
+  make -j"$(nproc)"
+  make -j"$(nproc)" check TESTS=
+}
+build_tests_htslib() {
+  # shellcheck disable=SC2016 # make expands these.
+  make -j"$(nproc)" --eval '.SECONDEXPANSION:' \
+    --eval 'tests: all $$(BUILT_TEST_PROGRAMS) $$(BUILT_THRASH_PROGRAMS)' tests
+}
 
 # build NAME FOLDER [PATCH]: a fresh build, without the Debian patch if one is named.
 build() {

@@ -7,7 +7,7 @@ namespace {
 void defineOptions(CLI::App &app, CaptureOptions &options) {
   app.description(
       "Runs a program built with invivo-cc, and saves it into an "
-      "image at the first\ncalls of each point. The image holds the "
+      "image at a few\ncalls of each point. The image holds the "
       "program's memory and environment,\nand the files that it uses.");
   app.footer("Exits with the program's status, or with 125 if invivo failed or "
              "no point was\nreached.\n\nExample:\n  invivo-capture -o exif.ivi "

@@ -13,13 +13,17 @@ void addCaptureOptions(CLI::App &app, CaptureOptions &options) {
   addPointOptions(app, options.points, options.config,
                   "A function to capture; repeatable (default: discover them)");
   app.add_option("--calls", options.callsPerPoint,
-                 "Snapshots to keep for each point (default: 3)")
+                 "Snapshots for each point (default: 3; 12 if calls differ)")
       ->type_name("N")
       ->check(numberFrom(1, 10'000));
   app.add_option("--file-limit", options.fileMegabytes,
                  "How much of the program's files to save (default: 256)")
       ->type_name("MB")
       ->check(numberFrom(0, 8000));
+  app.add_option("--image-limit", options.imageMegabytes,
+                 "The size beyond which snapshots are dropped (default: 200)")
+      ->type_name("MB")
+      ->check(numberFrom(1, 1'000'000));
   app.add_option("host", options.command,
                  "The program and its arguments, after --")
       ->type_name("")
@@ -31,9 +35,11 @@ CaptureOutcome captureHost(CaptureOptions options) {
   CaptureOutcome outcome;
   options.runtimeLibrary = runtimeLibraryPath();
   // A terminal sends its Ctrl-C to the host as well.
-  options.pendingSignal = [&] {
+  options.pendingSignal = [&]() -> std::optional<int> {
     const int signal = takeSignal();
-    outcome.wasTerminated |= signal != 0 && signal != SIGINT;
+    if (signal == 0)
+      return std::nullopt;
+    outcome.wasTerminated |= signal != SIGINT;
     return signal == SIGINT && tcgetpgrp(STDERR_FILENO) == getpgrp() ? 0
                                                                      : signal;
   };
@@ -45,11 +51,17 @@ CaptureOutcome captureHost(CaptureOptions options) {
   for (const std::string &warning : result->warnings)
     say("warning: " + warning);
   std::vector<std::string> saved;
-  for (const CapturedPoint &point : result->points)
+  std::size_t seeds = 0;
+  for (const CapturedPoint &point : result->points) {
     saved.push_back(counted(point.snapshots, "call") + " of " + point.function);
+    seeds += point.seeds;
+  }
   say(fmt::format("saved {} in '{}' ({:.1f} MB)", joined(saved),
                   options.image.string(),
                   static_cast<double>(result->imageSize) / megabyte));
+  if (seeds > 0)
+    say(fmt::format("kept the arguments of {} as seeds",
+                    counted(seeds, "more call")));
   outcome.hostStatus = result->hostStatus;
   return outcome;
 }

@@ -1,65 +1,13 @@
 #include "tools/commands/fuzzing.h"
 
+#include "tools/commands/progress.h"
 #include "tools/libinvivo/json.h"
 #include "typesys/support/text.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
-
-#include <chrono>
 
 namespace invivo::console {
 namespace {
-
-/// Rewritten in place on a terminal; a plain line now and then in a log.
-class ProgressLine {
-public:
-  void show(const Progress &progress) {
-    const auto now = std::chrono::steady_clock::now();
-    if (!isTerminal) {
-      if (now >= nextLogLine && (progress.phase != Progress::Phase::Fuzzing ||
-                                 progress.seconds > 0)) {
-        say(describe(progress));
-        nextLogLine = now + std::chrono::seconds(5);
-      }
-      return;
-    }
-    winsize size{};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    // A line that wraps cannot be rewritten.
-    const std::size_t width = size.ws_col > 0 ? size.ws_col - 1 : 79;
-    writeAll(STDERR_FILENO,
-             "\r" + printable(describe(progress)).substr(0, width) + "\033[K");
-  }
-
-  void clear() const {
-    if (isTerminal)
-      writeAll(STDERR_FILENO, "\r\033[K");
-  }
-
-private:
-  static std::string describe(const Progress &progress) {
-    switch (progress.phase) {
-    case Progress::Phase::Compiling:
-      return fmt::format("compiling {}/{} files for {}", progress.compiledFiles,
-                         progress.totalFiles, progress.point);
-    case Progress::Phase::MeasuringLines:
-      return "counting the lines reached from " + progress.point;
-    case Progress::Phase::Fuzzing:
-      break;
-    }
-    return fmt::format("{:.0f} s  {} runs  {:.0f}/s  {}  {}  {}",
-                       progress.seconds, progress.executions,
-                       static_cast<double>(progress.executions) /
-                           std::max(progress.seconds, 1e-3),
-                       counted(progress.edges, "edge"),
-                       counted(progress.findings, "finding"), progress.point);
-  }
-
-  bool isTerminal = isatty(STDERR_FILENO) != 0;
-  std::chrono::steady_clock::time_point nextLogLine =
-      std::chrono::steady_clock::now() + std::chrono::seconds(1);
-};
 
 /// One word to a shell, whatever it holds.
 std::string shellWord(const std::string &text) {
@@ -85,6 +33,10 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
         "  {} ({}): {} in the corpus", point.label,
         joined(point.constraints.empty() ? point.fuzzed : point.constraints),
         counted(point.corpus, "input")));
+  if (!summary.leftOut.empty())
+    line(fmt::format("Left out, for lack of time: {}; run again, or choose "
+                     "them with --point",
+                     joined(summary.leftOut)));
   line(fmt::format(
       "Library lines: {} by the captured calls, {} by fuzzing, of {}",
       summary.lines.captured, summary.lines.fuzzed, summary.lines.total));
@@ -99,7 +51,7 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
       line(fmt::format("  {} in {} at {}:{}{}{}", finding.kind,
                        finding.function, finding.file, finding.line,
                        finding.doubt.empty() ? "" : ": ", finding.doubt));
-      line(fmt::format("    invivo replay {} {}", shellWord(options.image),
+      line(fmt::format("    invivo replay {} {}", shellWord(finding.image),
                        shellWord(options.output / finding.inputFile)));
     }
   };
@@ -130,6 +82,10 @@ void addFuzzOptions(CLI::App &app, FuzzOptions &options) {
   app.add_option("--seed", options.seed, "With --runs, makes the result repeat")
       ->type_name("N")
       ->check(numberFrom(0, UINT32_MAX));
+  app.add_option("--jobs", options.jobs,
+                 "Workers that fuzz at once (default: 1)")
+      ->type_name("N")
+      ->check(numberFrom(1, 256));
   app.add_option("--corpus", options.corpusFolders,
                  "More inputs to start from; only read; repeatable")
       ->type_name("DIR")
@@ -161,22 +117,24 @@ void addFuzzOptions(CLI::App &app, FuzzOptions &options) {
   app.add_flag("--json", options.wantsJson, "Print summary.json as the result");
 }
 
-int fuzzImage(const FuzzOptions &options) {
-  ProgressLine progress;
+int fuzzImages(const FuzzOptions &options, const OutputFolder *output) {
+  ProgressDisplay progress;
   const auto summary = runCampaign(
-      options, {.onProgress = [&](const Progress &now) { progress.show(now); },
-                .onFinding =
-                    [&](const SavedFinding &finding) {
-                      progress.clear();
-                      if (finding.doubt.empty())
-                        writeAll(STDERR_FILENO, finding.report + '\n');
-                    },
-                .onNote =
-                    [&](const std::string &note) {
-                      progress.clear();
-                      say(note);
-                    },
-                .isCancelled = wasInterrupted});
+      options,
+      {.onProgress = [&](const Progress &now) { progress.show(now); },
+       .onFinding =
+           [&](const SavedFinding &finding) {
+             progress.clear();
+             if (finding.doubt.empty())
+               writeAll(STDERR_FILENO, finding.report + '\n');
+           },
+       .onNote =
+           [&](const std::string &note) {
+             progress.clear();
+             say(note);
+           },
+       .isCancelled = wasInterrupted},
+      output);
   progress.clear();
   if (!summary) {
     say(summary.error().message);

@@ -10,10 +10,11 @@ struct FuzzOptions : CampaignOptions {
   bool wantsJson = false;
 };
 
-/// All but the image, the points and the configuration.
+/// All but the images, the points and the configuration.
 void addFuzzOptions(CLI::App &app, FuzzOptions &options);
 
 /// Shows the progress and the result, and returns the exit status.
-int fuzzImage(const FuzzOptions &options);
+int fuzzImages(const FuzzOptions &options,
+               const OutputFolder *output = nullptr);
 
 } // namespace invivo::console

@@ -183,13 +183,14 @@ template <class T> bool show(const Result<T> &result, const Options &options) {
 
 int captureAndFuzz(CaptureOptions capture, console::FuzzOptions fuzz) {
   // Before the host runs, and before its image replaces one that is in use.
-  if (const auto checked = checkCampaign(fuzz).and_then(
-          [&] { return OutputFolder::open(fuzz.output); });
-      !checked) {
-    console::say(checked.error().message);
+  const auto output = checkCampaign(fuzz).and_then(
+      [&] { return OutputFolder::open(fuzz.output); });
+  if (!output) {
+    console::say(output.error().message);
     return console::CouldNotRun;
   }
-  capture.image = fuzz.image = fuzz.output / "image.ivi";
+  capture.image = fuzz.output / "image.ivi";
+  fuzz.images = {capture.image};
   capture.divertsOutput = fuzz.wantsJson;
   const auto [hostStatus, wasTerminated] = console::captureHost(capture);
   if (!hostStatus || wasTerminated)
@@ -201,7 +202,7 @@ int captureAndFuzz(CaptureOptions capture, console::FuzzOptions fuzz) {
   fuzz.config = choosePoints(capture.config, capture.points);
   if (!fuzz.seconds && !fuzz.runs)
     fuzz.seconds = usualSeconds;
-  return console::fuzzImage(fuzz);
+  return console::fuzzImages(fuzz, &*output);
 }
 
 int run(Options &options) {

@@ -11,7 +11,8 @@ void defineOptions(CLI::App &app, console::FuzzOptions &options) {
   app.footer(
       "Exits with 0 for no finding, 1 for findings, and 2 if it could not "
       "do the job.\n\nExample:\n  invivo-jit-fuzz exif.ivi --time 60 -o out");
-  app.add_option("image", options.image, "A file from invivo-capture")
+  app.add_option("image", options.images,
+                 "One or more files from invivo-capture")
       ->type_name("")
       ->required();
   console::addPointOptions(app, options.points, options.config,
@@ -28,5 +29,5 @@ int main(int count, char **arguments) {
   return console::runCommand(
       "invivo-jit-fuzz", count, arguments, console::CouldNotRun,
       [&](CLI::App &app) { defineOptions(app, options); },
-      [&] { return console::fuzzImage(options); });
+      [&] { return console::fuzzImages(options); });
 }

@@ -43,21 +43,35 @@ Result<> checkCampaign(const CampaignOptions &options) {
 }
 
 Result<Summary> runCampaign(const CampaignOptions &options,
-                            const CampaignObserver &observer) {
-  const Image image = INVIVO_TRY(Image::open(options.image));
-  INVIVO_TRY(checkCpu(image));
-  const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
+                            const CampaignObserver &observer,
+                            const OutputFolder *output) {
+  std::vector<Image> images;
+  for (const Path &path : options.images) {
+    Image image = INVIVO_TRY(Image::open(path));
+    INVIVO_TRY(checkCpu(image));
+    if (std::ranges::count(images, image.id, &Image::id) == 0)
+      images.push_back(std::move(image));
+  }
   INVIVO_TRY(checkCampaign(options));
-  campaign::State state{options, observer, image, scratch.path()};
+  campaign::State state{options, observer, images};
   state.summary.seed = options.seed.value_or(std::random_device()());
-  INVIVO_TRY(prepareJobs(state));
-  INVIVO_TRY(takeTurns(state));
+  state.summary.hasSeveralImages = images.size() > 1;
+  INVIVO_TRY(choosePoints(state));
+  std::optional<OutputFolder> ownOutput;
+  state.output =
+      output
+          ? output
+          : &ownOutput.emplace(INVIVO_TRY(OutputFolder::open(options.output)));
+  const TemporaryFolder scratch = INVIVO_TRY(state.output->createScratch());
+  state.scratch = scratch.path();
+  INVIVO_TRY(resume(state));
+  takeTurns(state);
+  if (state.failure)
+    return tl::unexpected(*state.failure);
   if (state.summary.executions == 0 && state.summary.findings.empty())
     return state.nothingExecuted();
-  INVIVO_TRY(state.saveSummary());
-  INVIVO_TRY(measureLines(state));
-  INVIVO_TRY(state.saveSummary());
-  return std::move(state.summary);
+  INVIVO_TRY(saveState(state));
+  return summarize(state);
 }
 
 } // namespace invivo

@@ -1,8 +1,8 @@
-// Fuzzes the snapshots of an image, one after the other. Named points get equal
-// shares of the budget, and discovered ones shares by their rank.
+// Fuzzes the snapshots of some images in turns: a short one for each at first,
+// and then mostly for those that reach new lines.
 #pragma once
 
-#include "tools/libinvivo/summary.h"
+#include "tools/libinvivo/output_folder.h"
 #include "tools/libinvivo/until.h"
 
 #include <functional>
@@ -10,27 +10,52 @@
 namespace invivo {
 
 struct Progress {
-  enum class Phase : std::uint8_t { Compiling, Fuzzing, MeasuringLines };
-  Phase phase = Phase::Compiling;
-  std::string point;
-  std::uint64_t compiledFiles = 0;
-  std::uint64_t totalFiles = 0;
-  /// Of the whole campaign.
+  enum class Phase : std::uint8_t {
+    Compiling,
+    Checking,
+    Fuzzing,
+    MeasuringLines
+  };
+
+  /// Of one worker.
+  struct Activity {
+    Phase phase = Phase::Compiling;
+    std::string point;
+    /// The source file that is being compiled, if any.
+    std::string file;
+    std::uint64_t compiledFiles = 0;
+    std::uint64_t totalFiles = 0;
+    std::uint64_t edges = 0;
+  };
+
+  struct PointRow {
+    std::string point;
+    std::uint64_t executions = 0;
+    double seconds = 0;
+    std::uint64_t newLines = 0;
+    std::size_t findings = 0;
+  };
+
+  std::vector<Activity> activities;
+  std::vector<PointRow> points;
   std::uint64_t executions = 0;
   double seconds = 0;
+  /// An estimate, where runs are the budget.
+  std::optional<double> secondsLeft;
+  std::uint64_t newLines = 0;
   std::size_t findings = 0;
-  /// Of this point.
-  std::uint64_t edges = 0;
 };
 
 struct CampaignOptions {
-  Path image;
+  std::vector<Path> images;
   Path output;
   std::vector<std::string> points;
   /// With neither, the campaign runs until it is cancelled.
   std::optional<double> seconds;
   std::optional<std::uint64_t> runs;
   std::optional<std::uint64_t> seed;
+  /// Workers at once. Each gets `seconds`, and they share `runs`.
+  unsigned jobs = 1;
   /// Only read.
   std::vector<std::string> corpusFolders;
   Path dictionary;
@@ -41,7 +66,7 @@ struct CampaignOptions {
   UntilOptions until;
 };
 
-/// All are required, and called on the campaign's thread.
+/// All are required, and called on any thread, but never two at once.
 struct CampaignObserver {
   std::function<void(const Progress &)> onProgress;
   std::function<void(const SavedFinding &)> onFinding;
@@ -52,8 +77,10 @@ struct CampaignObserver {
 /// Refuses what runCampaign would, as far as that needs no image.
 Result<> checkCampaign(const CampaignOptions &options);
 
-/// An error if nothing was executed or found.
+/// An error if nothing was executed or found. `output` is for a caller that has
+/// already opened that folder.
 Result<Summary> runCampaign(const CampaignOptions &options,
-                            const CampaignObserver &observer);
+                            const CampaignObserver &observer,
+                            const OutputFolder *output = nullptr);
 
 } // namespace invivo

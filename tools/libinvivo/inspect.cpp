@@ -91,7 +91,7 @@ Result<ImageDescription> inspect(const Path &path) {
   const Image image = INVIVO_TRY(Image::open(path));
   ImageDescription description{image.id, image.fileSize, image.info};
   description.snapshots.resize(image.snapshots.size());
-  for (const Point &point : INVIVO_TRY(findPoints(image, {})))
+  for (const Point &point : INVIVO_TRY(findPoints({&image, 1}, {})))
     for (const Target &target : point.targets)
       description.snapshots[target.plan.snapshot] =
           describeSnapshot(image, point, target);

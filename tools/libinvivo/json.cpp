@@ -2,7 +2,6 @@
 
 #include "capture/collector/function_names.h"
 #include "tools/libinvivo/json_text.h"
-#include "tools/libinvivo/output_folder.h"
 
 #include <cmath>
 
@@ -20,18 +19,12 @@ Json findingJson(const worker::Finding &finding, const std::string &point) {
   return json;
 }
 
-Json savedFindingJson(const SavedFinding &finding) {
-  Json json = findingJson(finding, finding.point);
-  json["input"] = finding.inputFile;
-  json["confirmed"] = finding.isConfirmed;
-  return json;
-}
-
 Json writingsJson(const ReplayResult &result) {
   Json json = Json::array();
   const auto add = [&](const std::string &path, const std::string &content) {
-    json.push_back(
-        {{"path", path}, {"bytes", content.size()}, {"sha1", sha1Of(content)}});
+    json.push_back({{"path", path},
+                    {"bytes", content.size()},
+                    {"sha1", worker::sha1Of(content)}});
   };
   add("/dev/stdout", result.output);
   add("/dev/stderr", result.errors);
@@ -108,11 +101,20 @@ std::string toJson(const Ranking &ranking) {
 }
 
 std::string toJson(const Summary &summary) {
+  const auto savedFindingJson = [&](const SavedFinding &finding) {
+    Json json = findingJson(finding, finding.point);
+    json["input"] = finding.inputFile;
+    if (summary.hasSeveralImages)
+      json["image"] = finding.image;
+    json["confirmed"] = finding.isConfirmed;
+    return json;
+  };
   const auto pointJson = [](const PointSummary &point) {
     Json json = {
         {"function", point.function}, {"executions", point.executions},
         {"corpus", point.corpus},     {"corpus_folder", point.corpusFolder},
-        {"fuzz", point.fuzzed},       {"constraints", point.constraints}};
+        {"fuzz", point.fuzzed},       {"constraints", point.constraints},
+        {"new_lines", point.newLines}};
     addUntil(json, point.until);
     return json;
   };
@@ -125,11 +127,36 @@ std::string toJson(const Summary &summary) {
                  {"lines_captured", summary.lines.captured},
                  {"lines_fuzzed", summary.lines.fuzzed}}},
                {"points", arrayOf(summary.points, pointJson)},
+               {"left_out", summary.leftOut},
                {"findings", arrayOf(summary.findings, savedFindingJson)},
                {"doubtful", arrayOf(summary.doubtful, savedFindingJson)},
                {"refused_system_calls", summary.refusedCalls},
                {"unfinished_executions", summary.unfinished},
                {"notes", summary.notes}});
+}
+
+std::vector<SavedFinding> readListedFindings(const Path &folder) {
+  std::vector<SavedFinding> findings;
+  try {
+    const Json summary = Json::parse(
+        readFile(folder / "summary.json", 64 * megabyte).value_or(""));
+    for (const std::string list : {"findings", "doubtful"})
+      for (const Json &entry : summary.at(list)) {
+        SavedFinding finding{{entry.at("id"), entry.at("kind"),
+                              entry.at("function"), entry.at("file"),
+                              entry.at("line"), entry.value("reason", "")},
+                             entry.at("point"),
+                             entry.value("image", ""),
+                             "",
+                             entry.at("confirmed")};
+        finding.inputFile = list / Path(finding.id).filename() / "input";
+        findings.push_back(std::move(finding));
+      }
+  } catch (const Json::exception &) {
+    // Their folders are still there, and their inputs are tried in each turn.
+    findings.clear();
+  }
+  return findings;
 }
 
 std::string toJson(const ImageDescription &image) {

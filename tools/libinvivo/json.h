@@ -13,4 +13,8 @@ std::string toJson(const Summary &summary);
 std::string toJson(const ImageDescription &image);
 std::string toJson(const std::vector<ReplayResult> &results);
 
+/// Those of the folder's summary.json, doubtful ones too, without their reports
+/// and inputs.
+std::vector<SavedFinding> readListedFindings(const Path &folder);
+
 } // namespace invivo

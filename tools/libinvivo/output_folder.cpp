@@ -7,8 +7,8 @@
 #include <fcntl.h>
 #include <gsl/util>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA1.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 namespace invivo {
 namespace {
@@ -38,11 +38,14 @@ Result<std::optional<Plan>> readPlanIfPresent(const Path &path) {
 }
 
 /// Swaps a finished folder in at once. `staged` is then the old one, if any.
+/// Where the file system cannot swap, an old one stays, as it would otherwise
+/// be missing for a moment.
 Result<> publish(const Path &staged, const Path &folder) {
-  if (renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, folder.c_str(),
-                RENAME_EXCHANGE) == 0)
-    return {};
   std::error_code error;
+  if (renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, folder.c_str(),
+                RENAME_EXCHANGE) == 0 ||
+      fs::exists(folder / "input", error))
+    return {};
   fs::remove_all(folder, error);
   fs::rename(staged, folder, error);
   if (error)
@@ -60,14 +63,9 @@ Result<std::optional<Plan>> findPlanFor(const Path &input) {
   return readPlanIfPresent(planOfCorpus(folder));
 }
 
-std::string sha1Of(std::string_view bytes) {
-  return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(bytes)),
-                     /*LowerCase=*/true);
-}
-
 Result<> addInput(const Path &folder, std::string_view input) {
   INVIVO_TRY(createFolders(folder));
-  return writeFile(folder / sha1Of(input), input);
+  return writeFile(folder / worker::sha1Of(input), input);
 }
 
 Result<OutputFolder> OutputFolder::open(const Path &path) {
@@ -81,7 +79,16 @@ Result<OutputFolder> OutputFolder::open(const Path &path) {
         "another campaign is using '{}'; wait for it, or choose another "
         "folder with -o",
         path.string());
+  removePartialFiles(path);
+  removePartialFiles(path / "corpus");
   return folder;
+}
+
+Result<TemporaryFolder> OutputFolder::createScratch() const {
+  struct stat status{};
+  fstat(lock.get(), &status);
+  return TemporaryFolder::createSole(
+      fmt::format("{:x}-{:x}", status.st_dev, status.st_ino));
 }
 
 Path OutputFolder::corpusOf(const Plan &plan) {
@@ -101,6 +108,7 @@ Result<> OutputFolder::prepareCorpus(const Target &target) const {
   const Plan &plan = target.plan;
   const Path corpus = root / corpusOf(plan);
   INVIVO_TRY(createFolders(corpus));
+  removePartialFiles(corpus);
   const auto earlier = INVIVO_TRY(readPlanIfPresent(planOfCorpus(corpus)));
   // The old files stay: they may hold fields that this plan lacks.
   if (earlier && !sameEncoding(earlier->layout, plan.layout))
@@ -110,19 +118,11 @@ Result<> OutputFolder::prepareCorpus(const Target &target) const {
       INVIVO_TRY(addInput(corpus, reencodeInput(input, earlier->layout,
                                                 plan.layout, target.captured)));
     }
-  return writeFile(planOfCorpus(corpus), toJson(plan));
+  return savePlanOfCorpus(plan);
 }
 
-Result<>
-OutputFolder::changeCorpus(const Plan &plan, const std::string &name,
-                           const std::optional<std::string> &content) const {
-  const Path file = root / corpusOf(plan) / Path(name).filename();
-  std::error_code ignored;
-  if (!content)
-    fs::remove(file, ignored);
-  // Hundreds can come in a second, and losing the last few costs nothing.
-  return content ? writeFile(file, *content, Readers::Default, Flush::No)
-                 : Result<>();
+Result<> OutputFolder::savePlanOfCorpus(const Plan &plan) const {
+  return writeFile(planOfCorpus(root / corpusOf(plan)), toJson(plan));
 }
 
 Result<std::vector<std::string>>

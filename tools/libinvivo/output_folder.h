@@ -10,10 +10,7 @@ namespace invivo {
 /// The plan stored with a finding's input or with its corpus, if there is one.
 Result<std::optional<Plan>> findPlanFor(const Path &input);
 
-/// In hexadecimal. It is the name that libFuzzer gives an input.
-std::string sha1Of(std::string_view bytes);
-
-/// Under that name.
+/// Under the name that libFuzzer would give it.
 Result<> addInput(const Path &folder, std::string_view input);
 
 class OutputFolder {
@@ -23,6 +20,11 @@ public:
 
   const Path &path() const { return root; }
 
+  /// Removes those that killed campaigns on this folder have left.
+  Result<TemporaryFolder> createScratch() const;
+  /// Where a file can be finished before it is moved to its place.
+  Path stagingFile() const { return root / ".invivo-input"; }
+
   /// Relative to the folder.
   static Path corpusOf(const Plan &plan);
 
@@ -30,9 +32,7 @@ public:
   Result<> checkPlanOfCorpus(const Plan &plan) const;
   /// Stores the plan, and brings inputs that were made under another one along.
   Result<> prepareCorpus(const Target &target) const;
-  /// Adds a file, or without content removes it.
-  Result<> changeCorpus(const Plan &plan, const std::string &name,
-                        const std::optional<std::string> &content) const;
+  Result<> savePlanOfCorpus(const Plan &plan) const;
 
   /// The inputs of the point's stored findings, as the target encodes them.
   Result<std::vector<std::string>> earlierFindings(const Target &target) const;

@@ -7,16 +7,15 @@
 namespace invivo {
 namespace {
 
-SnapshotCall callOf(const Image &image, const Target &target) {
-  return {image, image.snapshots[target.plan.snapshot]};
+SnapshotCall callOf(const Target &target) {
+  return {*target.image, target.snapshot()};
 }
 
-Result<> applyConditions(const Image &image, Point &point,
-                         const std::vector<Rule> &conditions) {
+Result<> applyConditions(Point &point, const std::vector<Rule> &conditions) {
   for (const Rule &rule : conditions) {
     const auto condition = INVIVO_TRY(resolve(rule, point.signature));
     for (Target &target : point.targets)
-      if (target.obstacle.empty() && !holdsIn(condition, callOf(image, target)))
+      if (target.obstacle.empty() && !holdsIn(condition, callOf(target)))
         target.obstacle =
             fmt::format("{} does not hold in it{}{}", rule.describe(),
                         rule.evidence.empty() ? "" : "; ", rule.evidence);
@@ -35,19 +34,19 @@ std::string explainEmptyLayout(const Point &point) {
 
 } // namespace
 
-Result<> inferFromCalls(const Image &image, Point &point) {
-  INVIVO_TRY(applyConditions(image, point, point.given.when));
+Result<> inferFromCalls(Point &point) {
+  INVIVO_TRY(applyConditions(point, point.given.when));
   std::deque<SnapshotCall> calls;
   Calls usable;
   for (const Target &target : point.targets)
     if (target.obstacle.empty())
-      usable.push_back(&calls.emplace_back(callOf(image, target)));
+      usable.push_back(&calls.emplace_back(callOf(target)));
   if (!usable.empty())
     point.inferred = inferRules(point.signature, usable);
   return {};
 }
 
-Result<> planTargets(const Image &image, Point &point) {
+Result<> planTargets(Point &point) {
   const Selection selection = INVIVO_TRY(selectFields(
       point.given, point.inferred, point.signature, point.withdrawn));
   point.notes = selection.notes;
@@ -55,13 +54,13 @@ Result<> planTargets(const Image &image, Point &point) {
       std::ranges::any_of(selection.subjects, [](const Subject &subject) {
         return subject.field.isExternal();
       }))
-    INVIVO_TRY(applyConditions(image, point, point.inferred.when));
+    INVIVO_TRY(applyConditions(point, point.inferred.when));
   std::string contradiction;
   for (Target &target : point.targets) {
     if (!target.obstacle.empty())
       continue;
     PlannedCall planned =
-        INVIVO_TRY(planCall(selection, point.signature, callOf(image, target)));
+        INVIVO_TRY(planCall(selection, point.signature, callOf(target)));
     target.obstacle = planned.obstacle;
     if (planned.contradictsUser)
       contradiction = planned.obstacle;
@@ -86,10 +85,9 @@ Result<> planTargets(const Image &image, Point &point) {
   return {};
 }
 
-Result<> withdrawGuess(const Image &image, Point &point,
-                       const std::string &argument) {
+Result<> withdrawGuess(Point &point, const std::string &argument) {
   point.withdrawn.insert(argument);
-  return planTargets(image, point);
+  return planTargets(point);
 }
 
 } // namespace invivo

@@ -6,9 +6,9 @@
 namespace invivo {
 
 /// Sets aside the calls that `given` does not want, and fills in `inferred`.
-Result<> inferFromCalls(const Image &image, Point &point);
+Result<> inferFromCalls(Point &point);
 
 /// For the targets that have no obstacle yet. An error is a mistake in `given`.
-Result<> planTargets(const Image &image, Point &point);
+Result<> planTargets(Point &point);
 
 } // namespace invivo

@@ -37,7 +37,8 @@ Result<Ranking> rankImage(const Path &path) {
   const Image image = INVIVO_TRY(Image::open(path));
   const std::set<std::string> all = functionsIn(image);
   Ranking ranking{.isOfCalls = true};
-  for (const Point &point : INVIVO_TRY(findPoints(image, {.isRanked = true}))) {
+  for (const Point &point :
+       INVIVO_TRY(findPoints({&image, 1}, {.isRanked = true}))) {
     const DefinedFunction &function =
         image.pointOf(image.snapshots[point.plan().snapshot]);
     if (point.canBeFuzzed())

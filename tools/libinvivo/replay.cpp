@@ -56,8 +56,7 @@ public:
         scratch(scratch) {}
 
   Result<ReplayResult> runCapturedCall() const {
-    Request request =
-        requestFor(image, points.front().targets.front(), scratch);
+    Request request = requestFor(points.front().targets.front(), scratch);
     // Without its files, a host would only fail.
     request.plan.until.goesOn =
         image.surroundingsOf(image.snapshots[request.plan.snapshot])
@@ -76,7 +75,7 @@ public:
     const bool isOfOneSnapshot = Path(path).filename() == "input";
     std::vector<Request> requests;
     for (const Target &target : targets) {
-      Request request = requestFor(image, target, scratch);
+      Request request = requestFor(target, scratch);
       request.input = input;
       const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
       const auto captured =
@@ -149,7 +148,11 @@ private:
           options.timeoutSeconds.value_or(plan.limits.timeoutSeconds);
       if (options.until.kind || !knowUntil)
         plan.until =
-            INVIVO_TRY(chooseUntil(options.until, request, {onTick})).until;
+            INVIVO_TRY(chooseUntil(options.until, request,
+                                   [&](const Request &survey) {
+                                     return runWorker(survey, {onTick});
+                                   }))
+                .until;
       else if (options.until.steps != 0)
         plan.until = {true, options.until.steps};
       worker::Reply reply = INVIVO_TRY(runWorker(request, {onTick}));
@@ -188,7 +191,7 @@ Result<std::vector<ReplayResult>> replay(const ReplayOptions &options) {
   const Replayer replayer(
       options, image,
       INVIVO_TRY(findPoints(
-          image, {options.points, options.config, options.constraints})),
+          {&image, 1}, {options.points, options.config, options.constraints})),
       scratch.path());
   std::vector<ReplayResult> results;
   if (options.inputs.empty())

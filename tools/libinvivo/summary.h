@@ -10,6 +10,8 @@ struct PointSummary {
   /// With the parameter types, where the image holds overloads.
   std::string label;
   std::uint64_t executions = 0;
+  /// That its corpus reaches and the captured calls do not.
+  std::uint64_t newLines = 0;
   /// Inputs in `corpusFolder`, which is relative to the output folder.
   std::uint64_t corpus = 0;
   std::string corpusFolder;
@@ -21,6 +23,8 @@ struct PointSummary {
 
 struct SavedFinding : worker::Finding {
   std::string point;
+  /// The path of the image that it was found in.
+  std::string image;
   /// Relative to the output folder.
   std::string inputFile;
   /// It happened again in a fresh process.
@@ -39,10 +43,13 @@ struct Summary {
   std::uint64_t seed = 0;
   LineCounts lines;
   std::vector<PointSummary> points;
+  /// The labels of the points that got no turn.
+  std::vector<std::string> leftOut;
   std::vector<SavedFinding> findings;
   std::vector<SavedFinding> doubtful;
   std::map<std::string, std::uint64_t> refusedCalls;
   std::uint64_t unfinished = 0;
+  bool hasSeveralImages = false;
   /// What was left out, and why.
   std::vector<std::string> notes;
 };

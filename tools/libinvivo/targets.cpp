@@ -41,16 +41,19 @@ Result<> checkValidRules(const PointConfig &entry, Signature signature) {
 
 class PointFinder {
 public:
-  PointFinder(const Image &image, const PointChoice &choice)
-      : image(image), choice(choice),
+  PointFinder(std::span<const Image> images, const PointChoice &choice)
+      : images(images), choice(choice),
         entries(choosePoints(choice.config, choice.names)) {
-    for (const SourceFile &source : image.sourceFiles)
-      addSourceFile(program, source.functions, source.bitcode);
+    for (const Image &image : images)
+      for (const SourceFile &source : image.sourceFiles)
+        sources[&source] =
+            addSourceFile(program, source.functions, source.bitcode);
   }
 
   Result<std::vector<Point>> find() && {
     INVIVO_TRY(checkNames());
-    groupSnapshots();
+    for (const Image &image : images)
+      groupSnapshots(image);
     for (Point &point : points)
       readSignature(point);
     for (const std::string &text : choice.constraints)
@@ -60,7 +63,8 @@ public:
       for (Point &point : points)
         weigh(point);
       std::ranges::sort(points, {}, [](const Point &point) {
-        return std::pair(-point.merits.score(), point.plan().snapshot);
+        return std::tuple(-point.merits.score(), point.targets.front().image,
+                          point.plan().snapshot);
       });
     }
     return std::move(points);
@@ -71,8 +75,12 @@ private:
   /// have been captured in this one.
   Result<> checkNames() const {
     std::set<std::string> captured;
-    for (const Snapshot &snapshot : image.snapshots)
-      captured.insert(image.pointOf(snapshot).linkageName);
+    std::set<std::string> all;
+    for (const Image &image : images) {
+      for (const Snapshot &snapshot : image.snapshots)
+        captured.insert(image.pointOf(snapshot).linkageName);
+      all.merge(functionsIn(image));
+    }
     const auto isAmong = [](const PointConfig &entry, const auto &names) {
       return std::ranges::any_of(names, [&](const std::string &linkageName) {
         return namesFunction(entry.function, linkageName);
@@ -80,7 +88,6 @@ private:
     };
     const bool hasAny = std::ranges::any_of(
         entries, [&](const auto &entry) { return isAmong(entry, captured); });
-    const std::set<std::string> all = functionsIn(image);
     for (const PointConfig &entry : entries) {
       const bool isConfigured = choice.names.empty();
       if (isAmong(entry, captured) ||
@@ -91,8 +98,8 @@ private:
         suggestion = "capture again with this --config";
       else if (isConfigured && suggestion.empty())
         suggestion = suggestNames(entry.function, all);
-      return fail("{}'{}' holds no point '{}'; {}", entry.place(),
-                  image.path.string(), entry.function,
+      return fail("{}{} {} no point '{}'; {}", entry.place(), namesOf(images),
+                  images.size() == 1 ? "holds" : "hold", entry.function,
                   suggestion.empty()
                       ? "'invivo inspect' lists those that it holds"
                       : suggestion);
@@ -100,7 +107,7 @@ private:
     return {};
   }
 
-  void groupSnapshots() {
+  void groupSnapshots(const Image &image) {
     for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
       const PointId id = identify(image.pointOf(image.snapshots[i]));
       if (!entries.empty() && entriesFor(entries, id.linkageName).empty())
@@ -110,7 +117,8 @@ private:
       if (point == points.end())
         point = points.emplace(point);
       point->targets.push_back(
-          {.plan = {.function = qualifiedName(id.linkageName),
+          {.image = &image,
+           .plan = {.function = qualifiedName(id.linkageName),
                     .point = id,
                     .imageId = image.id,
                     .snapshot = i,
@@ -118,15 +126,14 @@ private:
     }
   }
 
-  std::size_t sourceOf(const Plan &plan) const {
-    return &image.pointSource(image.snapshots[plan.snapshot]) -
-           image.sourceFiles.data();
+  std::size_t sourceOf(const Target &target) const {
+    return sources.at(&target.image->pointSource(target.snapshot()));
   }
 
   void readSignature(Point &point) {
     std::map<std::size_t, Result<Signature>> bySource;
     for (Target &target : point.targets) {
-      const auto [entry, isNew] = bySource.try_emplace(sourceOf(target.plan));
+      const auto [entry, isNew] = bySource.try_emplace(sourceOf(target));
       Result<Signature> &signature = entry->second;
       if (isNew)
         signature =
@@ -171,10 +178,10 @@ private:
     return {};
   }
 
-  Role roleOf(const Point &point) const {
+  static Role roleOf(const Point &point) {
     Role role = Role::Helper;
     for (const Target &target : point.targets)
-      role = std::min(role, image.sightings[target.plan.snapshot].role);
+      role = std::min(role, target.sighting().role);
     return role;
   }
 
@@ -182,7 +189,7 @@ private:
     const auto own = entriesFor(entries, point.plan().point.linkageName);
     for (const PointConfig *entry : own)
       INVIVO_TRY(addEntry(point, *entry));
-    INVIVO_TRY(inferFromCalls(image, point));
+    INVIVO_TRY(inferFromCalls(point));
     // What 'invivo points' printed is still inference until someone edits it.
     const bool isUnedited =
         !point.given.fuzz.empty() &&
@@ -194,7 +201,7 @@ private:
         !choice.names.empty() || (!own.empty() && !isUnedited);
     for (Target &target : point.targets)
       target.plan.isInner = !isVouched && roleOf(point) > Role::Entry;
-    INVIVO_TRY(planTargets(image, point));
+    INVIVO_TRY(planTargets(point));
     // Discovery took a path for an input, but the host went on to write there.
     if (!isVouched && roleOf(point) != Role::Named &&
         choice.constraints.empty())
@@ -232,25 +239,34 @@ private:
     const std::string &name = point.plan().point.linkageName;
     Merits &merits = point.merits = meritsOf(baseName(name), point.inferred);
     merits.memoryOperations =
-        program.countMemoryOperations(sourceOf(point.plan()), name);
+        program.countMemoryOperations(sourceOf(point.targets.front()), name);
     merits.role = roleOf(point);
     for (const Target &target : point.targets)
       if (merits.origin.empty() && merits.takesData)
-        merits.origin = image.sightings[target.plan.snapshot].origin;
+        merits.origin = target.sighting().origin;
   }
 
-  const Image &image;
+  std::span<const Image> images;
   const PointChoice &choice;
   const Config entries;
   Program program;
+  /// Their indexes in it.
+  std::map<const SourceFile *, std::size_t> sources;
   std::vector<Point> points;
 };
 
 } // namespace
 
-Result<std::vector<Point>> findPoints(const Image &image,
+Result<std::vector<Point>> findPoints(std::span<const Image> images,
                                       const PointChoice &choice) {
-  return PointFinder(image, choice).find();
+  return PointFinder(images, choice).find();
+}
+
+std::string namesOf(std::span<const Image> images) {
+  std::vector<std::string> names;
+  for (const Image &image : images)
+    names.push_back(fmt::format("'{}'", image.path.string()));
+  return joined(names);
 }
 
 std::set<std::string> functionsIn(const Image &image) {
@@ -261,9 +277,8 @@ std::set<std::string> functionsIn(const Image &image) {
   return names;
 }
 
-worker::Request requestFor(const Image &image, const Target &target,
-                           const Path &scratchFolder) {
-  return {.image = image.path,
+worker::Request requestFor(const Target &target, const Path &scratchFolder) {
+  return {.image = target.image->path,
           .plan = target.plan,
           .captured = target.captured,
           .scratchFolder = scratchFolder};

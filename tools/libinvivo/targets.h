@@ -1,19 +1,27 @@
-// An image's snapshots, grouped by point, with what is to be fuzzed in each.
+// The snapshots of some images, grouped by point, with what is to be fuzzed in
+// each.
 #pragma once
 
 #include "capture/image/image.h"
 #include "tools/worker/protocol.h"
 #include "typesys/config.h"
 
+#include <span>
+
 namespace invivo {
 
 /// One snapshot, ready to run.
 struct Target {
+  /// It outlives this.
+  const Image *image = nullptr;
   Plan plan;
   /// The bytes of the plan's fields in the captured call.
   std::vector<std::string> captured;
   /// Why it cannot be fuzzed, or empty.
   std::string obstacle;
+
+  const Snapshot &snapshot() const { return image->snapshots[plan.snapshot]; }
+  const Sighting &sighting() const { return image->sightings[plan.snapshot]; }
 };
 
 struct Point {
@@ -48,17 +56,18 @@ struct PointChoice {
 };
 
 /// An error is a mistake in the choice.
-Result<std::vector<Point>> findPoints(const Image &image,
+Result<std::vector<Point>> findPoints(std::span<const Image> images,
                                       const PointChoice &choice);
 
 /// Plans the point's targets again, with that argument as the host gave it.
-Result<> withdrawGuess(const Image &image, Point &point,
-                       const std::string &argument);
+Result<> withdrawGuess(Point &point, const std::string &argument);
+
+/// Their paths, in quotes.
+std::string namesOf(std::span<const Image> images);
 
 /// The linkage names of all that have bitcode.
 std::set<std::string> functionsIn(const Image &image);
 
-worker::Request requestFor(const Image &image, const Target &target,
-                           const Path &scratchFolder);
+worker::Request requestFor(const Target &target, const Path &scratchFolder);
 
 } // namespace invivo

@@ -4,16 +4,17 @@
 
 namespace invivo {
 
-Result<UntilChoice> chooseUntil(const UntilOptions &options,
-                                worker::Request request,
-                                const WorkerObserver &observer) {
+Result<UntilChoice>
+chooseUntil(const UntilOptions &options, worker::Request request,
+            const std::function<Result<worker::Reply>(const worker::Request &)>
+                &runSurvey) {
   if (options.kind == UntilOptions::Kind::Return)
     return UntilChoice();
   request.plan.until = {true, options.steps};
   if (options.kind == UntilOptions::Kind::Exit)
     return UntilChoice{request.plan.until};
   request.task = worker::Request::Task::Survey;
-  worker::Reply reply = INVIVO_TRY(runWorker(request, observer));
+  worker::Reply reply = INVIVO_TRY(runSurvey(request));
   if (reply.finding)
     reply.finding->input = encodeInput(request.captured);
   return UntilChoice{reply.until, reply.message, reply.finding,

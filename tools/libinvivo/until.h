@@ -24,9 +24,10 @@ struct UntilChoice {
   double shortShare = 0;
 };
 
-Result<UntilChoice> chooseUntil(const UntilOptions &options,
-                                worker::Request request,
-                                const WorkerObserver &observer);
+Result<UntilChoice>
+chooseUntil(const UntilOptions &options, worker::Request request,
+            const std::function<Result<worker::Reply>(const worker::Request &)>
+                &runSurvey);
 
 /// To follow "executions".
 std::string describeUntil(const Until &until);

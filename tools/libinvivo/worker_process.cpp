@@ -57,27 +57,47 @@ private:
   std::string line;
 };
 
-/// Unchecked code can damage the worker so that its own timer never fires.
-/// Counts ticks, not time, so that a suspended campaign is not taken for a hung
-/// one.
+/// Unchecked code can damage the worker so that its own timer never fires, or
+/// so that it sleeps. Goes by processor time and by quiet ticks, so that
+/// neither a busy machine nor a suspended campaign is taken for a hang.
 class Watchdog {
 public:
-  explicit Watchdog(const Limits &limits)
-      : patience(600 +
-                 static_cast<std::uint64_t>(limits.timeoutSeconds * 200)) {}
+  Watchdog(const worker::Request &request, const Subprocess &process)
+      : process(process),
+        // Other tasks make several executions that they do not count.
+        patience(5 +
+                 request.plan.limits.timeoutSeconds *
+                     (request.task == worker::Request::Task::Fuzz ? 4 : 40)) {}
 
+  /// After a tick in which the worker has sent nothing.
   bool isHung(const Status &status) {
-    const std::uint64_t now = status.executions;
-    quietTicks = status.isRunningCode && now == executions ? quietTicks + 1 : 0;
-    executions = now;
-    return quietTicks > patience;
+    constexpr unsigned ticksOfSleep = 100;
+    constexpr unsigned ticksToStop = 30;
+    const double now = process.processorSeconds();
+    const std::uint64_t count = status.executions;
+    sleepingTicks = now == std::exchange(seconds, now) ? sleepingTicks + 1 : 0;
+    if (!status.isRunningCode || count != std::exchange(executions, count))
+      progressAt = now;
+    lateTicks += status.shouldStop ? 1 : 0;
+    return sleepingTicks > ticksOfSleep || now - progressAt > patience ||
+           lateTicks > ticksToStop;
   }
 
 private:
-  std::uint64_t patience;
+  const Subprocess &process;
+  double patience;
+  double seconds = 0;
+  double progressAt = 0;
   std::uint64_t executions = 0;
-  std::uint64_t quietTicks = 0;
+  unsigned sleepingTicks = 0;
+  unsigned lateTicks = 0;
 };
+
+Reply lostWorker(const std::string &how) {
+  return {.kind = Reply::Kind::Unsuitable,
+          .message = "its worker process " + how,
+          .hasDied = true};
+}
 
 tl::unexpected<Error> cannotStart() {
   return fail(
@@ -86,12 +106,19 @@ tl::unexpected<Error> cannotStart() {
       std::generic_category().message(errno));
 }
 
-/// Returns false at the end of the stream.
-bool readSome(int pipe, std::string &stream) {
+bool awaitReply(int pipe, std::mutex *held) {
   constexpr int tickMilliseconds = 100;
   pollfd event{pipe, POLLIN};
-  if (poll(&event, 1, tickMilliseconds) <= 0)
-    return true;
+  if (held)
+    held->unlock();
+  const bool isReady = poll(&event, 1, tickMilliseconds) > 0;
+  if (held)
+    held->lock();
+  return isReady;
+}
+
+/// Returns false at the end of the stream.
+bool readSome(int pipe, std::string &stream) {
   std::array<char, 1 << 16> buffer;
   const ssize_t count =
       TEMP_FAILURE_RETRY(read(pipe, buffer.data(), buffer.size()));
@@ -132,10 +159,11 @@ Result<Reply> runWorker(const worker::Request &request,
                        {worker::StatusFile, statusFile.get()}}}));
   workersEnd = {};
 
-  Watchdog watchdog(request.plan.limits);
+  Watchdog watchdog(request, process);
   std::string stream;
   for (bool isOpen = true; isOpen;) {
-    isOpen = readSome(replies.get(), stream);
+    const bool hasNews = awaitReply(replies.get(), observer.held);
+    isOpen = !hasNews || readSome(replies.get(), stream);
     log.catchUp();
     if (observer.onTick)
       INVIVO_TRY(observer.onTick(status, log.edges));
@@ -149,13 +177,13 @@ Result<Reply> runWorker(const worker::Request &request,
       if (reply->finding && observer.onFinding)
         INVIVO_TRY(observer.onFinding(std::move(*reply->finding)));
     }
-    if (watchdog.isHung(status))
-      return Reply{Reply::Kind::Unsuitable, "its worker process hung"};
+    if (!hasNews && watchdog.isHung(status))
+      return lostWorker("hung");
   }
   const int ending = process.wait();
-  return Reply{Reply::Kind::Unsuitable,
-               fmt::format("its worker process died with status {}{}{}", ending,
-                           log.lastRemark.empty() ? "" : ": ", log.lastRemark)};
+  return lostWorker(fmt::format("died with status {}{}{}", ending,
+                                log.lastRemark.empty() ? "" : ": ",
+                                log.lastRemark));
 }
 
 } // namespace invivo

@@ -4,6 +4,7 @@
 #include "tools/worker/protocol.h"
 
 #include <functional>
+#include <mutex>
 
 namespace invivo {
 
@@ -16,6 +17,8 @@ struct WorkerObserver {
   std::function<Result<>(const std::string &,
                          const std::optional<std::string> &)>
       onCorpusChange;
+  /// If the caller holds one, it is let go while the worker is waited for.
+  std::mutex *held = nullptr;
 };
 
 /// Returns the last reply: Done, or Unsuitable, which a worker that dies or

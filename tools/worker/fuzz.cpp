@@ -1,8 +1,9 @@
-// A turn of fuzzing, and counting the lines that its corpus reaches.
+// A turn of fuzzing.
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/fuzzer_bridge.h"
 #include "sandbox/guest/signals.h"
 #include "tools/worker/self_check.h"
+#include "tools/worker/starting_inputs.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
 
@@ -19,9 +20,18 @@ using sandbox::execution;
 class FuzzLoop {
 public:
   /// The first `startingInputs` always go as far as the plan.
-  FuzzLoop(Session &session, Status &status, std::uint64_t startingInputs = 0)
+  FuzzLoop(Session &session, Status &status, std::uint64_t startingInputs)
       : session(session), status(status), known(session.request.knownFindings),
-        startingInputs(startingInputs) {}
+        startingInputs(startingInputs) {
+    if (session.request.hasHung)
+      shortenTimeout();
+  }
+
+  void endLoading() {
+    status.loadingRuns = executions;
+    status.loadingSeconds = status.seconds.load();
+    status.hasLoaded = true;
+  }
 
   /// Returns whether libFuzzer may keep the input.
   bool test(std::string_view input) {
@@ -34,11 +44,16 @@ public:
       ++refusedCalls[number];
     if (isUnfinished())
       ++unfinished;
-    if (execution.ending != Ending::Faulted)
-      return execution.ending != Ending::OutOfTime;
-    const bool hangs = execution.fault.kind == sandbox::Fault::Timeout;
+    const bool hasFaulted = execution.ending == Ending::Faulted;
+    const bool hangs =
+        execution.ending == Ending::OutOfTime ||
+        (hasFaulted && execution.fault.kind == sandbox::Fault::Timeout);
+    hangCount += hangs ? 1 : 0;
     // Tests fail on most inputs, and those are worth as much as any other.
-    return !noteFault(input) && !hangs;
+    const bool mayKeep = !(hasFaulted && noteFault(input)) && !hangs;
+    if (mayKeep && !status.hasLoaded.load(std::memory_order_relaxed))
+      judge.add(input, session.linked.code);
+    return mayKeep;
   }
 
   /// For an input that libFuzzer keeps, and so is likely to differ from the
@@ -56,11 +71,8 @@ public:
     auto finding = identifyFault(session);
     if (!finding)
       return false;
-    // A point has one timeout finding, so further hangs are only a waste of
-    // time.
     if (execution.fault.kind == sandbox::Fault::Timeout)
-      sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
-          session.request.plan.limits.timeoutSeconds * 1e6 / 100);
+      shortenTimeout();
     const bool isHostsFault = finding->isHostsFault;
     if (!known.contains(finding->id) &&
         known
@@ -72,6 +84,13 @@ public:
   }
 
 private:
+  /// A point has one timeout finding, so further hangs are only a waste of
+  /// time.
+  void shortenTimeout() const {
+    sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
+        session.request.plan.limits.timeoutSeconds * 1e6 / 100);
+  }
+
   /// With the host's own options, where the fault does not need others.
   void report(Finding finding, std::string_view input) {
     finding.input = input;
@@ -113,12 +132,16 @@ private:
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;
     status.seconds.store(elapsed.count(), std::memory_order_relaxed);
-    return executions >= session.request.runs ||
+    constexpr unsigned mostHangs = 20;
+    return (session.request.yieldsToOthers && hangCount >= mostHangs) ||
+           executions >= session.request.runs ||
            elapsed.count() >= session.request.seconds || status.shouldStop;
   }
 
   [[noreturn]] void finishSlice() {
-    Reply reply{.unfinished = unfinished};
+    Reply reply{.unfinished = unfinished,
+                .usefulInputs = judge.useful,
+                .redundantInputs = judge.redundant};
     for (const auto &[number, count] : refusedCalls)
       reply.refusedCalls[systemCallName(number)] = count;
     finish(reply);
@@ -128,6 +151,8 @@ private:
   Status &status;
   std::set<std::string> known;
   std::uint64_t startingInputs;
+  StartingInputs judge{session.request.corpusFolders.front()};
+  unsigned hangCount = 0;
   double shortCredit = 0;
   bool wasShort = false;
   std::chrono::steady_clock::time_point start =
@@ -162,34 +187,17 @@ void fuzz(Session &session, Status &status) {
       .maxLength = request.maxLength,
       .seed = request.seed,
       .scratchFolder = request.scratchFolder,
-      .onCorpusChange = [&](const std::string &name,
-                            std::optional<std::string> bytes) {
-        if (bytes)
-          loop.checkFully(*bytes);
-        send({.kind = Reply::Kind::CorpusChanged,
-              .message = name,
-              .input = std::move(bytes)});
-      }};
+      .onCorpusChange =
+          [&](const std::string &name, std::optional<std::string> bytes) {
+            if (bytes)
+              loop.checkFully(*bytes);
+            send({.kind = Reply::Kind::CorpusChanged,
+                  .message = name,
+                  .input = std::move(bytes)});
+          },
+      .onLoaded = [&] { loop.endLoading(); }};
   sandbox::runFuzzer(options, session.linked.code,
                      [&](std::string_view input) { return loop.test(input); });
-}
-
-Reply measureLines(Session &session, Status &status) {
-  Reply reply;
-  session.addLines(false, reply.coverage.total);
-  // The gain is over all that the host goes on to do, wherever executions end.
-  sandbox::Sandbox::setUntil({session.surroundings.hostStatus >= 0});
-  session.runUnchanged();
-  session.addLines(true, reply.coverage.captured);
-  sandbox::Sandbox::setUntil(session.request.plan.until);
-  for (const std::string &folder : session.request.corpusFolders)
-    for (const Path &file : listInputs(folder))
-      if (const auto input = readFile(file, maxInputSize)) {
-        session.run(*input);
-        ++status.executions;
-      }
-  session.addLines(true, reply.coverage.fuzzed);
-  return reply;
 }
 
 } // namespace invivo::worker

@@ -4,6 +4,7 @@
 #include "tools/worker/start_up.h"
 #include "tools/worker/tasks.h"
 
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -43,7 +44,8 @@ Result<> perform() {
   auto &status = *static_cast<Status *>(mmap(nullptr, sizeof(Status),
                                              PROT_READ | PROT_WRITE, MAP_SHARED,
                                              StatusFile, 0));
-  const Image image = INVIVO_TRY(Image::open(request.image));
+  const Image image =
+      INVIVO_TRY(Image::openPart(request.image, request.plan.snapshot));
   if (image.id != request.plan.imageId)
     return fail("'{}' was replaced while in use; run the command again",
                 request.image);
@@ -91,6 +93,9 @@ int main(int /*count*/, char **arguments) {
   dup2(invivo::worker::RequestFile, STDIN_FILENO);
   syscall(SYS_close_range, invivo::worker::StatusFile + 1, ~0U, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // In case the supervisor has died before that.
+  if (pollfd pipe{invivo::worker::ReplyPipe}; poll(&pipe, 1, 0) > 0)
+    return 1;
   // The supervisor says when to stop, and reports a file that is too large.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ})
     std::signal(signal, SIG_IGN);

@@ -4,6 +4,8 @@
 
 #include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SHA1.h>
 
 #include <algorithm>
 
@@ -29,13 +31,15 @@ namespace worker {
 
 INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.input, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
-              v.runs, v.seconds, v.knownFindings, v.shortShare)
+              v.runs, v.seconds, v.knownFindings, v.shortShare, v.seedFiles,
+              v.inputFiles, v.runsToExit, v.hasHung, v.yieldsToOthers)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
-              v.output, v.errors, v.files, v.refuted)
+              v.output, v.errors, v.files, v.refuted, v.usefulInputs,
+              v.redundantInputs)
 
 std::string encode(const Request &request) { return toBytes(request); }
 
@@ -56,6 +60,11 @@ std::optional<Reply> takeReply(std::string &stream) {
   return reply ? *reply : Reply{Reply::Kind::Failed, reply.error().message};
 }
 
+std::string sha1Of(std::string_view bytes) {
+  return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(bytes)),
+                     /*LowerCase=*/true);
+}
+
 std::vector<Path> listInputs(const Path &folder) {
   namespace fs = std::filesystem;
   std::vector<Path> files;
@@ -63,7 +72,7 @@ std::vector<Path> listInputs(const Path &folder) {
   for (fs::recursive_directory_iterator entry(
            folder, fs::directory_options::skip_permission_denied, error);
        entry != fs::recursive_directory_iterator(); entry.increment(error)) {
-    if (entry->is_regular_file(error))
+    if (std::error_code gone; entry->is_regular_file(gone))
       files.push_back(entry->path());
     else if (entry->path().filename().string().starts_with('.'))
       entry.disable_recursion_pending();

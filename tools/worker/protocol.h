@@ -34,16 +34,25 @@ struct Request {
 
   /// For Replay. With none, the captured call runs as it was.
   std::optional<std::string> input;
-  /// For Fuzz, whose new inputs are for the first, and MeasureLines.
-  std::vector<std::string> corpusFolders;
 
-  /// For Fuzz.
+  /// For MeasureLines. The seeds' lines count as captured.
+  std::vector<std::string> seedFiles;
+  std::vector<std::string> inputFiles;
+  /// The unchanged call goes on to the host's exit, whatever the plan.
+  bool runsToExit = false;
+
+  /// For Fuzz, whose new inputs are for the first folder.
+  std::vector<std::string> corpusFolders;
   std::string dictionary;
   std::uint64_t maxLength = 0;
   std::uint32_t seed = 0;
   std::uint64_t runs = 0;
   double seconds = 0;
   std::set<std::string> knownFindings;
+  /// The point has its timeout finding.
+  bool hasHung = false;
+  /// It ends early if many of its executions hang.
+  bool yieldsToOthers = false;
   /// The part of the work, below 1, that goes to executions which end at the
   /// return although the plan goes on.
   double shortShare = 0;
@@ -91,6 +100,8 @@ struct Reply {
   /// the reason for a survey's choice, or the name of a corpus file.
   std::string message;
   std::optional<Finding> finding;
+  /// Set by the supervisor: the worker, not the snapshot, was at fault.
+  bool hasDied = false;
   /// That file's content; nothing if it is to go.
   std::optional<std::string> input;
   /// From Survey.
@@ -103,8 +114,12 @@ struct Reply {
   std::map<std::string, std::uint64_t> refusedCalls;
   /// Executions that waited for a thread, or needed what the sandbox lacks.
   std::uint64_t unfinished = 0;
+  /// From Fuzz: the names of the starting inputs that reached something which
+  /// no shorter one did, and of those that did not.
+  std::set<std::string> usefulInputs;
+  std::set<std::string> redundantInputs;
 
-  /// From Replay, where the host came to its end.
+  /// From Replay and MeasureLines, where the host came to its end.
   std::optional<int> hostStatus;
   /// From Replay of the captured call: what it wrote, with files by path.
   std::string output;
@@ -115,9 +130,15 @@ struct Reply {
 /// Shared memory.
 struct Status {
   std::atomic<std::uint64_t> compiledFiles;
+  /// Among the snapshot's files, from 1; 0 while all came from the cache.
+  std::atomic<std::uint64_t> compilingFile;
   std::atomic<std::uint64_t> executions;
   std::atomic<double> seconds;
   std::atomic<bool> isRunningCode;
+  /// The starting inputs have been read and run, which took this much.
+  std::atomic<bool> hasLoaded;
+  std::atomic<std::uint64_t> loadingRuns;
+  std::atomic<double> loadingSeconds;
   /// Set by the supervisor.
   std::atomic<bool> shouldStop;
 };
@@ -128,6 +149,9 @@ Result<Request> decodeRequest(std::string bytes);
 
 /// Takes the first reply off the front of `stream`, if it is all there.
 std::optional<Reply> takeReply(std::string &stream);
+
+/// In hexadecimal. It is the name that libFuzzer gives an input.
+std::string sha1Of(std::string_view bytes);
 
 /// The regular files in a folder and below it, by name, as libFuzzer finds
 /// them.

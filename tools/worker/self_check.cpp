@@ -4,6 +4,8 @@
 
 #include <gsl/util>
 
+#include <csignal>
+
 namespace invivo::worker {
 namespace {
 
@@ -61,8 +63,12 @@ std::optional<Objection> objectToReplay(Session &session) {
       fault == Fault::Timeout || fault == Fault::OutOfMemory;
   // An image that does not say gets the benefit of the doubt.
   const int realStatus = session.surroundings.hostStatus;
+  // A server that was told to end did not crash.
+  constexpr std::array fromOutside = {SIGHUP, SIGINT, SIGKILL, SIGPIPE,
+                                      SIGTERM};
   const bool mayHaveCrashed =
-      (realStatus < 0 || realStatus > 128) && !isOurLimit;
+      (realStatus < 0 || realStatus > 128) && !isOurLimit &&
+      std::ranges::count(fromOutside, realStatus - 128) == 0;
   auto finding = identifyFault(session);
   if (!finding && mayHaveCrashed)
     return std::nullopt;

@@ -17,9 +17,10 @@ Session::Session(const Request &request, const Image &image)
 
 Result<> Session::start(Flavour flavour, Status &status) {
   INVIVO_TRY(claimAddresses(sandbox));
-  files = INVIVO_TRY(compileSnapshot(image, snapshot, flavour,
-                                     request.scratchFolder,
-                                     [&] { ++status.compiledFiles; }));
+  files = INVIVO_TRY(compileSnapshot(
+      image, snapshot, flavour, request.scratchFolder,
+      {[&](std::size_t file) { status.compilingFile = file + 1; },
+       [&] { ++status.compiledFiles; }}));
   linked = INVIVO_TRY(
       linkFiles(image, snapshot, files, sandbox::Sandbox::symbols()));
   // The compiler's memory would otherwise stay for the whole campaign.

@@ -196,9 +196,17 @@ std::vector<std::string> Program::findUsers(std::size_t file,
     if (!function.isDeclaration())
       files->bodyOf(&function);
   std::vector<std::string> names;
+  bool isInTable = false;
   for (User *user : used->materialized_users())
     if (auto *instruction = dyn_cast<Instruction>(user))
       names.push_back(instruction->getFunction()->getName().str());
+    else
+      isInTable = used->isDeclaration();
+  // Any of them may read that.
+  if (isInTable)
+    for (const Function &function : *used->getParent())
+      if (!function.isDeclaration())
+        names.push_back(function.getName().str());
   return names;
 }
 

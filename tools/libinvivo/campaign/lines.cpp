@@ -1,6 +1,5 @@
 #include "capture/collector/function_names.h"
 #include "tools/libinvivo/campaign/stages.h"
-#include "tools/libinvivo/worker_process.h"
 
 namespace invivo::campaign {
 namespace {
@@ -8,74 +7,72 @@ namespace {
 using worker::Reply;
 using worker::Request;
 
-std::uint64_t mergeLines(worker::Lines &into, const worker::Lines &added) {
-  for (const auto &[file, lines] : added)
-    into[file].insert(lines.begin(), lines.end());
-  std::uint64_t count = 0;
-  for (const auto &[file, lines] : into)
-    count += lines.size();
-  return count;
-}
-
-/// The unchanged call of the first snapshot of the plan's process, which sees
+/// The unchanged call of the first snapshot of the target's process, which sees
 /// the most of the host's run.
-Target startOfProcess(const Image &image, const Plan &plan) {
+Target startOfProcess(const Target &target) {
+  const Image &image = *target.image;
   const auto processOf = [](const Snapshot &snapshot) {
     return std::tie(snapshot.process.processId, snapshot.process.command);
   };
-  const auto first = std::ranges::find(
-      image.snapshots, processOf(image.snapshots[plan.snapshot]), processOf);
+  const auto first = std::ranges::find(image.snapshots,
+                                       processOf(target.snapshot()), processOf);
   const PointId id = identify(image.pointOf(*first));
-  return {.plan = {.function = qualifiedName(id.linkageName),
+  return {.image = &image,
+          .plan = {.function = qualifiedName(id.linkageName),
                    .point = id,
                    .imageId = image.id,
                    .snapshot = static_cast<std::size_t>(
                        first - image.snapshots.begin()),
-                   .limits = plan.limits}};
+                   .limits = target.plan.limits}};
 }
 
-std::vector<Request> chooseRuns(const State &state) {
-  std::map<std::size_t, Request> bySnapshot;
-  for (const Job &job : state.jobs) {
-    if (!job.isUsable)
-      continue;
-    Request &request = bySnapshot[job.target.plan.snapshot] =
-        requestFor(state.image, job.target, state.scratch);
-    request.corpusFolders = job.corpusFolders;
-    // Not the earlier findings, which may hang.
-    request.corpusFolders.erase(request.corpusFolders.begin() + 1);
-    const Target start = startOfProcess(state.image, job.target.plan);
-    bySnapshot.try_emplace(start.plan.snapshot,
-                           requestFor(state.image, start, state.scratch));
-  }
-  std::vector<Request> requests;
-  for (auto &[snapshot, request] : bySnapshot) {
-    request.task = Request::Task::MeasureLines;
-    requests.push_back(std::move(request));
-  }
-  return requests;
+/// Adds the lines of the host's own calls, and returns the reply.
+Result<Reply> runMeasurement(Lane &lane, const FuzzedPoint &point,
+                             const Target &target, Request request) {
+  State &state = lane.state;
+  request.task = Request::Task::MeasureLines;
+  Reply reply = INVIVO_TRY(lane.run(point, target, request));
+  if (reply.kind == Reply::Kind::Unsuitable && !state.isStopping())
+    state.note(fmt::format("did not count the lines of a snapshot of '{}': {}",
+                           request.plan.function, reply.message));
+  mergeLines(state.stored.total, reply.coverage.total);
+  mergeLines(state.reached, reply.coverage.captured);
+  if (mergeLines(state.stored.captured, reply.coverage.captured) > 0)
+    for (auto &[name, stored] : state.stored.points)
+      removeLines(stored.newLines, reply.coverage.captured);
+  if (request.runsToExit)
+    state.measuredProcesses[&target.snapshot()] = reply.hostStatus.has_value();
+  return reply;
 }
 
 } // namespace
 
-Result<> measureLines(State &state) {
-  worker::LineCoverage lines;
-  for (const Request &request : chooseRuns(state)) {
-    const auto onTick = [&](worker::Status &status, std::uint64_t) {
-      state.showProgress(Progress::Phase::MeasuringLines, request.plan, status,
-                         0);
-      return Result<>();
-    };
-    const Reply reply = INVIVO_TRY(runWorker(request, {onTick}));
-    if (reply.kind == Reply::Kind::Unsuitable)
-      state.note(
-          fmt::format("did not count the lines of a snapshot of '{}': {}",
-                      request.plan.function, reply.message));
-    state.summary.lines = {mergeLines(lines.total, reply.coverage.total),
-                           mergeLines(lines.captured, reply.coverage.captured),
-                           mergeLines(lines.fuzzed, reply.coverage.fuzzed)};
+Result<std::uint64_t> measureLines(Lane &lane, Job &job, const Names &inputs) {
+  State &state = lane.state;
+  const FuzzedPoint &point = job.point;
+  Request request = requestFor(job.target, state.scratch);
+  for (const std::string &name : inputs)
+    if (job.measured.insert(name).second)
+      (point.seeds.contains(name) ? request.seedFiles : request.inputFiles)
+          .push_back(point.corpus.path() / name);
+  if (!std::exchange(job.isMeasured, true)) {
+    const Target start = startOfProcess(job.target);
+    if (start.plan.snapshot != job.target.plan.snapshot &&
+        !state.measuredProcesses.contains(&start.snapshot())) {
+      Request whole = requestFor(start, state.scratch);
+      whole.runsToExit = true;
+      INVIVO_TRY(runMeasurement(lane, point, start, whole));
+    }
+    // Where that run was cut short, this one may get further.
+    request.runsToExit = !state.measuredProcesses[&start.snapshot()];
+  } else if (request.seedFiles.empty() && request.inputFiles.empty()) {
+    return 0;
   }
-  return {};
+  Lines fuzzed = INVIVO_TRY(runMeasurement(lane, point, job.target, request))
+                     .coverage.fuzzed;
+  removeLines(fuzzed, state.stored.captured);
+  mergeLines(point.stored->newLines, fuzzed);
+  return mergeLines(state.reached, fuzzed);
 }
 
 } // namespace invivo::campaign

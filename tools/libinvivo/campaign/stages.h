@@ -5,20 +5,38 @@
 
 namespace invivo::campaign {
 
-/// Chooses the points, opens the output folder, and settles how far each
-/// snapshot goes and which guesses hold. Bad input is refused before anything
-/// is written.
-Result<> prepareJobs(State &state);
+/// Chooses and ranks the points. It writes nothing to the output folder.
+Result<> choosePoints(State &state);
 
-/// Shares out the budget until it is spent.
-Result<> takeTurns(State &state);
+/// Takes up what an earlier campaign has left, and makes the schedule.
+Result<> resume(State &state);
+
+/// Settles which of the point's guesses hold, and opens its corpus.
+Result<> preparePoint(Lane &lane, FuzzedPoint &point);
+/// That, and how far the snapshot's executions go.
+Result<> prepareJob(Lane &lane, Job &job);
+
+/// Of its snapshots.
+Until farthestUntil(const State &state, const FuzzedPoint &point);
+
+/// Runs the lanes until the budget is spent.
+void takeTurns(State &state);
 
 /// Runs a worker's finding again and saves it. The report comes from a fresh
 /// process, as that of `invivo replay` does.
-Result<> confirm(State &state, const Target &target,
+Result<> confirm(Lane &lane, FuzzedPoint &point, const Target &target,
                  const worker::Finding &found);
 
-/// Fills in the summary's lines.
-Result<> measureLines(State &state);
+/// Lists it again if it still happens.
+Result<> retry(Lane &lane, const EarlierFinding &earlier);
+
+/// Runs those of the inputs that the job has not yet run for their lines.
+/// Returns how many lines no point had reached.
+Result<std::uint64_t> measureLines(Lane &lane, Job &job, const Names &inputs);
+
+Summary summarize(const State &state);
+Progress describeProgress(const State &state);
+/// Writes summary.json, and schedule.json if it has changed.
+Result<> saveState(State &state);
 
 } // namespace invivo::campaign

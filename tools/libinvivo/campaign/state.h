@@ -1,45 +1,130 @@
 // What the stages of a campaign share.
+//
+// Each of the --jobs is a Lane, with a thread of its own. A thread holds
+// State::mutex at all times, except while it waits for a worker or for another
+// lane. So anything may have changed across Lane::run and Lane::doOnce, and
+// nothing else needs a lock.
 #pragma once
 
 #include "tools/libinvivo/campaign.h"
-#include "tools/libinvivo/output_folder.h"
+#include "tools/libinvivo/campaign/corpus.h"
+#include "tools/libinvivo/campaign/schedule_file.h"
+
+#include <condition_variable>
 
 namespace invivo::campaign {
 
-/// A snapshot that takes turns.
-struct Job {
-  Target target;
-  /// Index in Summary::points.
-  std::size_t point = 0;
-  std::vector<std::string> corpusFolders;
+enum class Readiness : std::uint8_t { No, Underway, Yes };
+
+struct FuzzedPoint : Point {
+  /// With the parameter types, where the images hold overloads.
+  std::string label;
+  Readiness readiness = Readiness::No;
+  /// Indexes in State::jobs.
+  std::vector<std::size_t> jobs;
+  Corpus corpus;
+  /// The corpus first.
+  std::vector<std::string> inputFolders;
+  /// The inputs that are calls which the host made.
+  Names seeds;
   std::uint64_t maxLength = 0;
-  bool isUsable = true;
-  /// Its share of the budget, against the others'.
-  double weight = 1;
-  double shortShare = 0;
+  /// Within State::stored.
+  StoredPoint *stored = nullptr;
+  bool hasHung = false;
+  std::set<bool> announcedUntils;
+  /// Of this invocation.
+  std::uint64_t executions = 0;
+  double seconds = 0;
 };
+
+/// A snapshot that takes turns. It has the same index in Schedule::entries.
+struct Job {
+  FuzzedPoint &point;
+  Target &target;
+  /// In StoredPoint::snapshots.
+  std::string key;
+  Readiness readiness = Readiness::No;
+  double shortShare = 0;
+  /// Turns in a row in which its worker soon died.
+  unsigned deaths = 0;
+  /// Its own call's lines have been counted, and those of these inputs.
+  bool isMeasured = false;
+  Names measured;
+  /// The inputs that added nothing when it last read the corpus.
+  Names redundant;
+};
+
+/// Listed by the last campaign, and until it has been tried again, by this one.
+struct EarlierFinding {
+  SavedFinding finding;
+  Plan plan;
+  Readiness readiness = Readiness::No;
+};
+
+/// Ends a lane's work once the campaign is stopping. It is no failure.
+inline tl::unexpected<Error> interrupted() { return tl::unexpected(Error()); }
+
+struct Lane;
 
 struct State {
   const CampaignOptions &options;
   const CampaignObserver &observer;
-  const Image &image;
-  const Path &scratch;
-  OutputFolder output;
+  const std::vector<Image> &images;
+  Path scratch;
+  const OutputFolder *output = nullptr;
   /// The path of the user's dictionary, rewritten for libFuzzer; or empty.
   std::string dictionary;
-  std::vector<Job> jobs;
+  /// The best ranked first.
+  std::deque<FuzzedPoint> points;
+  std::deque<Job> jobs;
+  Schedule schedule;
+  StoredSchedule stored;
+  bool hasUnsavedTurns = false;
+  /// The captured lines, and those of every point.
+  Lines reached;
+  /// By the first snapshot of a process, whether its run came to the end.
+  std::map<const Snapshot *, bool> measuredProcesses;
+  std::vector<EarlierFinding> earlier;
   /// The IDs that workers need not report again.
   std::set<std::string> knownFindings;
+  /// Without its points and lines, which `summarize` adds.
   Summary summary;
-  double savedAtSeconds = 0;
+  /// Given to turns that have not yet made them.
+  std::uint64_t promisedRuns = 0;
 
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  std::deque<Lane *> lanes;
+  /// The first one, which ends the campaign.
+  std::optional<Error> failure;
+
+  bool isStopping() const { return failure || observer.isCancelled(); }
+  /// As opposed to named ones.
+  bool hasDiscoveredPoints() const;
+  bool isUsable(const Job &job) const;
+  void setAside(Job &job, const std::string &reason);
   /// Each text only once.
   void note(const std::string &text);
   void noteSkipped(const Plan &plan, const std::string &reason);
-  void showProgress(Progress::Phase phase, const Plan &plan,
-                    const worker::Status &status, std::uint64_t edges) const;
-  Result<> saveSummary();
   tl::unexpected<Error> nothingExecuted() const;
+};
+
+struct Lane {
+  State &state;
+  std::optional<Progress::Activity> activity;
+  /// Of fuzzing.
+  double seconds = 0;
+
+  /// Any task but fuzzing. A worker that dies is started again, twice.
+  Result<worker::Reply> run(const FuzzedPoint &point, const Target &target,
+                            const worker::Request &request);
+  /// Once, with the progress shown and the lock let go.
+  Result<worker::Reply> runOnce(const FuzzedPoint &point, const Target &target,
+                                const worker::Request &request,
+                                WorkerObserver observer);
+
+  /// Does `work` unless another lane has, or waits for the one that is at it.
+  Result<> doOnce(Readiness &readiness, const std::function<Result<>()> &work);
 };
 
 } // namespace invivo::campaign

@@ -1,0 +1,50 @@
+// The functions that a capture watches, in all of its processes.
+#pragma once
+
+#include "capture/collector/call_sample.h"
+#include "capture/collector/discovery.h"
+#include "typesys/config.h"
+
+namespace invivo {
+
+class PointSet {
+public:
+  /// Calls of one point that `when` is tried on. Each try forks the host.
+  static constexpr unsigned mostLooks = 20'000;
+
+  struct Point : CandidatePoint {
+    bool isCapturable = false;
+    bool seesInlinedCalls = false;
+    bool wasOffered = false;
+    /// A snapshot of it was not taken, for the limit on the image.
+    bool lackedRoom = false;
+    /// Known from its first call on.
+    std::optional<Result<std::vector<ResolvedConstraint>>> when;
+    CallSample sample;
+  };
+
+  explicit PointSet(Config requests) : requests(std::move(requests)) {}
+
+  /// `file` is its index in KnownCode. Returns the functions to arm.
+  std::vector<protocol::Arming> addFile(const Manifest &manifest,
+                                        std::size_t file);
+
+  /// A sentence for each request that has no snapshot.
+  std::vector<std::string> explainMisses(const std::string &host) const;
+
+  /// One of each point before a second of any.
+  std::vector<ImageWriter::Choice> chooseSnapshots() const;
+
+  /// Empty where points are discovered.
+  const Config requests;
+  std::deque<Point> points;
+
+private:
+  std::string explainMiss(const std::string &request,
+                          const std::string &host) const;
+
+  std::map<std::pair<std::string, std::string>, std::uint32_t> pointsById;
+  std::set<std::string> functionNames;
+};
+
+} // namespace invivo

@@ -1,0 +1,104 @@
+// What a campaign shows and stores of itself.
+#include "tools/libinvivo/campaign/stages.h"
+
+namespace invivo::campaign {
+namespace {
+
+PointSummary summarize(const State &state, const FuzzedPoint &point) {
+  const Plan &plan =
+      std::ranges::find(point.targets, "", &Target::obstacle)->plan;
+  PointSummary summary{.function = plan.function,
+                       .label = point.label,
+                       .executions = point.executions,
+                       .newLines = countLines(point.stored->newLines),
+                       .corpus = point.corpus.names().size(),
+                       .corpusFolder = OutputFolder::corpusOf(plan),
+                       .constraints = describeConstraints(plan.layout),
+                       .until = farthestUntil(state, point)};
+  for (const Field &field : plan.layout)
+    summary.fuzzed.push_back(field.name);
+  return summary;
+}
+
+std::optional<double> secondsLeft(const State &state) {
+  const Summary &summary = state.summary;
+  std::optional<double> left;
+  if (state.options.seconds)
+    left = std::max(*state.options.seconds - summary.seconds, 0.0);
+  if (state.options.runs && summary.executions > 0) {
+    const double estimate =
+        summary.seconds *
+        static_cast<double>(*state.options.runs - summary.executions) /
+        static_cast<double>(summary.executions);
+    left = std::min(left.value_or(estimate), estimate);
+  }
+  return left;
+}
+
+} // namespace
+
+Summary summarize(const State &state) {
+  Summary summary = state.summary;
+  summary.lines = {countLines(state.stored.total),
+                   countLines(state.stored.captured),
+                   countLines(state.reached)};
+  std::vector<const FuzzedPoint *> listed;
+  for (const FuzzedPoint &point : state.points) {
+    if (point.readiness == Readiness::Yes && point.canBeFuzzed())
+      listed.push_back(&point);
+    if (point.executions == 0 &&
+        std::ranges::any_of(point.jobs, [&](std::size_t index) {
+          return state.schedule.entries[index].isUsable;
+        }))
+      summary.leftOut.push_back(point.label);
+  }
+  // Named points are listed in the order of capture, however many there are.
+  if (!state.hasDiscoveredPoints())
+    std::ranges::sort(listed, {}, [](const FuzzedPoint *point) {
+      return std::pair(point->targets.front().image, point->plan().snapshot);
+    });
+  for (const FuzzedPoint *point : listed)
+    summary.points.push_back(summarize(state, *point));
+  for (const EarlierFinding &earlier : state.earlier) {
+    const SavedFinding &finding = earlier.finding;
+    auto &list = finding.doubt.empty() ? summary.findings : summary.doubtful;
+    if (earlier.readiness != Readiness::Yes &&
+        std::ranges::count(list, finding.id, &SavedFinding::id) == 0)
+      list.push_back(finding);
+  }
+  return summary;
+}
+
+Progress describeProgress(const State &state) {
+  const Summary &summary = state.summary;
+  Progress progress{.executions = summary.executions,
+                    .seconds = summary.seconds,
+                    .secondsLeft = secondsLeft(state),
+                    .newLines = countLines(state.reached) -
+                                countLines(state.stored.captured),
+                    .findings = summary.findings.size()};
+  for (const Lane *lane : state.lanes)
+    if (lane->activity)
+      progress.activities.push_back(*lane->activity);
+  for (const FuzzedPoint &point : state.points)
+    progress.points.push_back(
+        {point.label, point.executions, point.seconds,
+         countLines(point.stored->newLines),
+         static_cast<std::size_t>(std::ranges::count(
+             summary.findings, point.plan().function, &SavedFinding::point))});
+  return progress;
+}
+
+Result<> saveState(State &state) {
+  INVIVO_TRY(state.output->saveSummary(summarize(state)));
+  if (!std::exchange(state.hasUnsavedTurns, false))
+    return {};
+  for (std::size_t i = 0; i < state.jobs.size(); ++i) {
+    const Job &job = state.jobs[i];
+    job.point.stored->snapshots[job.key] =
+        static_cast<const Standing &>(state.schedule.entries[i]);
+  }
+  return writeSchedule(state.output->path(), state.stored);
+}
+
+} // namespace invivo::campaign

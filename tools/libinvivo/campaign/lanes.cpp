@@ -1,0 +1,107 @@
+// The threads of a campaign: one for each job, and the caller's, which reports.
+#include "tools/libinvivo/campaign/stages.h"
+#include "tools/libinvivo/campaign/turn.h"
+
+#include <thread>
+
+namespace invivo::campaign {
+namespace {
+
+constexpr std::chrono::milliseconds tick{100};
+constexpr std::chrono::seconds savingPeriod{2};
+
+/// Those that were asked for, or else the best, get a corpus even with no turn.
+/// An inner point's crash is tried on those that are ready.
+Result<> prepareMainPoints(Lane &lane) {
+  State &state = lane.state;
+  const std::size_t count =
+      state.hasDiscoveredPoints() && state.options.config.empty()
+          ? std::min(fewPoints, state.points.size())
+          : state.points.size();
+  for (std::size_t i = 0; i < count; ++i)
+    if (FuzzedPoint &point = state.points[i]; point.readiness == Readiness::No)
+      INVIVO_TRY(preparePoint(lane, point));
+  return {};
+}
+
+Result<> retryFindings(Lane &lane) {
+  for (EarlierFinding &earlier : lane.state.earlier)
+    if (earlier.readiness == Readiness::No && !lane.state.isStopping())
+      INVIVO_TRY(
+          lane.doOnce(earlier.readiness, [&] { return retry(lane, earlier); }));
+  return {};
+}
+
+Result<> fuzzInTurns(Lane &lane) {
+  State &state = lane.state;
+  const auto isReady = [&](std::size_t index) {
+    const Job &job = state.jobs[index];
+    return job.readiness != Readiness::Underway &&
+           job.point.readiness != Readiness::Underway;
+  };
+  const auto hasWork = [&] {
+    return !state.isStopping() &&
+           (!state.options.seconds || lane.seconds < *state.options.seconds) &&
+           (runsLeft(state) > 0 || state.promisedRuns > 0) &&
+           std::ranges::any_of(state.schedule.entries,
+                               &Schedule::Entry::isUsable);
+  };
+  while (hasWork()) {
+    const auto turn =
+        runsLeft(state) > 0 ? state.schedule.next(isReady) : std::nullopt;
+    if (!turn) {
+      state.changed.wait_for(state.mutex, tick);
+      continue;
+    }
+    const auto outcome = takeTurn(lane, *turn);
+    state.schedule.finish(*turn, outcome.value_or(Schedule::Outcome()));
+    state.hasUnsavedTurns = true;
+    INVIVO_TRY(Result(outcome));
+  }
+  return {};
+}
+
+Result<> work(Lane &lane) try {
+  INVIVO_TRY(prepareMainPoints(lane));
+  INVIVO_TRY(retryFindings(lane));
+  return fuzzInTurns(lane);
+} catch (const std::exception &problem) {
+  return fail("{}", problem.what());
+}
+
+void noteFailure(State &state, const Result<> &result) {
+  // No message means `interrupted`.
+  if (!result && !state.failure && !result.error().message.empty())
+    state.failure = result.error();
+}
+
+} // namespace
+
+void takeTurns(State &state) {
+  std::vector<std::jthread> threads;
+  const std::lock_guard lock(state.mutex);
+  unsigned running = state.options.jobs;
+  threads.reserve(running);
+  for (unsigned i = 0; i < state.options.jobs; ++i)
+    threads.emplace_back([&] {
+      const std::lock_guard ownLock(state.mutex);
+      Lane lane{state};
+      state.lanes.push_back(&lane);
+      noteFailure(state, work(lane));
+      std::erase(state.lanes, &lane);
+      --running;
+      state.changed.notify_all();
+    });
+  auto savedAt = std::chrono::steady_clock::now() - savingPeriod;
+  while (!state.changed.wait_for(state.mutex, tick,
+                                 [&] { return running == 0; })) {
+    state.observer.onProgress(describeProgress(state));
+    if (state.summary.executions == 0 || state.failure ||
+        std::chrono::steady_clock::now() - savedAt < savingPeriod)
+      continue;
+    noteFailure(state, saveState(state));
+    savedAt = std::chrono::steady_clock::now();
+  }
+}
+
+} // namespace invivo::campaign

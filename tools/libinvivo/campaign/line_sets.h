@@ -1,0 +1,34 @@
+// Sets of source lines.
+#pragma once
+
+#include "tools/worker/protocol.h"
+
+namespace invivo::campaign {
+
+using worker::Lines;
+
+inline std::uint64_t countLines(const Lines &lines) {
+  std::uint64_t count = 0;
+  for (const auto &[file, numbers] : lines)
+    count += numbers.size();
+  return count;
+}
+
+/// Returns how many were new.
+inline std::uint64_t mergeLines(Lines &into, const Lines &added) {
+  const std::uint64_t before = countLines(into);
+  for (const auto &[file, numbers] : added)
+    into[file].insert(numbers.begin(), numbers.end());
+  return countLines(into) - before;
+}
+
+inline void removeLines(Lines &from, const Lines &removed) {
+  for (auto &[file, numbers] : from)
+    if (const auto found = removed.find(file); found != removed.end())
+      std::erase_if(numbers, [&](std::uint32_t number) {
+        return found->second.contains(number);
+      });
+  std::erase_if(from, [](const auto &entry) { return entry.second.empty(); });
+}
+
+} // namespace invivo::campaign

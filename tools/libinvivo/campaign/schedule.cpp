@@ -1,0 +1,145 @@
+#include "tools/libinvivo/campaign/schedule.h"
+
+#include <algorithm>
+#include <map>
+
+namespace invivo::campaign {
+namespace {
+
+constexpr double shortestScreening = 1;
+constexpr double longestScreening = 5;
+/// Of the work after the screening. The rest goes by rank, as a snapshot that
+/// has long found nothing may yet do so.
+constexpr double shareForGain = 0.75;
+/// Rates that add up to less hardly count.
+constexpr double negligibleRate = 0.02;
+
+} // namespace
+
+Schedule::Schedule(std::vector<Entry> given, double budget, bool countsRuns)
+    : entries(std::move(given)), budget(budget), countsRuns(countsRuns) {
+  std::map<std::size_t, std::size_t> counts;
+  std::vector<std::pair<std::size_t, std::size_t>> rounds;
+  rounds.reserve(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    rounds.emplace_back(counts[entries[i].point]++, i);
+  std::ranges::sort(rounds);
+  for (const auto &[round, entry] : rounds)
+    order.push_back(entry);
+
+  const auto all = static_cast<double>(entries.size());
+  const auto least = static_cast<double>(
+      counts.size() <= fewPoints ? fewSnapshots : fewPoints);
+  const double count =
+      std::min(all, std::max(least, budget / 2 / shortestScreening));
+  screened = screeningsLeft = static_cast<std::size_t>(count);
+  // Where the shares are tiny, a second round would be all overhead.
+  const double share = budget / static_cast<double>(screened);
+  screeningWork = std::min(
+      share, std::clamp(share / 2, shortestScreening, longestScreening));
+}
+
+std::vector<double> Schedule::shares() const {
+  struct Group {
+    double usable = 0;
+    double bestRate = 0;
+  };
+  std::map<std::size_t, Group> points;
+  double weights = 0;
+  for (const Entry &entry : entries) {
+    if (!entry.isUsable)
+      continue;
+    Group &group = points[entry.point];
+    weights += group.usable++ == 0 ? entry.weight : 0;
+    group.bestRate = std::max(group.bestRate, entry.rate);
+  }
+  // Untried snapshots of a fruitful point are worth a try.
+  const auto rateOf = [&](const Entry &entry) {
+    const Group &group = points[entry.point];
+    return entry.turns > 0 ? entry.rate : group.bestRate / group.usable;
+  };
+  double rates = 0;
+  for (const Entry &entry : entries)
+    rates += entry.isUsable ? rateOf(entry) : 0;
+  const double perRate = shareForGain / (rates + negligibleRate);
+  std::vector<double> result;
+  result.reserve(entries.size());
+  for (const Entry &entry : entries)
+    result.push_back(!entry.isUsable
+                         ? 0
+                         : perRate * rateOf(entry) +
+                               (1 - perRate * rates) * entry.weight / weights /
+                                   points[entry.point].usable);
+  return result;
+}
+
+void Schedule::charge(std::size_t entry, double work) {
+  const std::vector<double> owed = shares();
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    entries[i].credit += work * owed[i];
+  entries[entry].credit -= work;
+}
+
+/// Turns double, since each starts a process and runs the corpus again.
+double Schedule::lengthFor(const Entry &entry) const {
+  const double longest = countsRuns ? 1000 : 60;
+  const double paying = 4 * entry.overhead;
+  if (std::ranges::count(entries, true, &Entry::isUsable) == 1)
+    return std::max({countsRuns ? longest / 4 : longestScreening,
+                     std::min(entry.spent, longest), paying});
+  // But no one turn may settle the campaign.
+  return std::max({screeningWork, std::min({entry.spent, longest, budget / 16}),
+                   std::min(paying, budget / 4)});
+}
+
+std::optional<Schedule::Turn>
+Schedule::next(const std::function<bool(std::size_t)> &isReady) {
+  const std::vector<double> owed = shares();
+  const auto claimOf = [&](std::size_t i) {
+    return entries[i].credit + screeningWork * owed[i];
+  };
+  std::optional<std::size_t> best;
+  for (const std::size_t i : order) {
+    Entry &entry = entries[i];
+    if (!entry.isUsable || !isReady(i))
+      continue;
+    if (screeningsLeft > 0 && entries.size() > 1 && entry.turns == 0 &&
+        entry.running == 0) {
+      --screeningsLeft;
+      ++entry.running;
+      return Turn{i, screeningWork, true};
+    }
+    if (!best || claimOf(i) > claimOf(*best))
+      best = i;
+  }
+  if (!best)
+    return std::nullopt;
+  // Now, so that another worker takes something else.
+  const Turn turn{*best, lengthFor(entries[*best])};
+  charge(turn.entry, turn.work);
+  ++entries[turn.entry].running;
+  return turn;
+}
+
+void Schedule::finish(const Turn &turn, const Outcome &outcome) {
+  Entry &entry = entries[turn.entry];
+  --entry.running;
+  if (!turn.isScreening)
+    charge(turn.entry, outcome.work - turn.work);
+  if (outcome.work <= 0) {
+    screeningsLeft += turn.isScreening ? 1 : 0;
+    return;
+  }
+  constexpr double weightOfPast = 0.25;
+  const double rate = outcome.gain / outcome.work;
+  const double past = entry.turns++ == 0 ? rate : entry.rate;
+  entry.rate = weightOfPast * past + (1 - weightOfPast) * rate;
+  // It has had no chance yet, so it keeps up with the rest.
+  if (!outcome.hasMutated)
+    entry.rate = std::max(entry.rate,
+                          std::ranges::max(entries, {}, &Entry::rate).rate / 8);
+  entry.spent += outcome.work;
+  entry.overhead = outcome.overhead;
+}
+
+} // namespace invivo::campaign

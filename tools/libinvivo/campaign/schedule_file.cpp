@@ -1,0 +1,66 @@
+#include "tools/libinvivo/campaign/schedule_file.h"
+
+#include "tools/libinvivo/json_text.h"
+
+namespace invivo::campaign {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, turns, rate, credit)
+
+namespace {
+
+constexpr int scheduleVersion = 1;
+constexpr const char *fileName = "schedule.json";
+
+StoredSchedule fromJson(const nlohmann::json &json) {
+  StoredSchedule schedule{json.at("code"), json.at("turns"),
+                          json.at("lines_total").get<Lines>(),
+                          json.at("lines_captured").get<Lines>()};
+  for (const auto &[name, point] : json.at("points").items())
+    schedule.points[name] = {
+        point.at("plan"),
+        point.at("snapshots").get<std::map<std::string, Standing>>(),
+        point.at("new_lines").get<Lines>()};
+  return schedule;
+}
+
+} // namespace
+
+Result<StoredSchedule> readSchedule(const Path &folder) {
+  const Path path = folder / fileName;
+  std::error_code ignored;
+  if (!exists(path, ignored))
+    return StoredSchedule();
+  const std::string text = INVIVO_TRY(readFile(path, 256 * megabyte));
+  try {
+    const auto json = nlohmann::json::parse(text);
+    if (const int version = json.at("version"); version > scheduleVersion)
+      return fail(
+          "'{}' has version {}, from a newer invivo; upgrade invivo, or "
+          "delete that file, which keeps the corpus and the findings",
+          path.string(), version);
+    return fromJson(json);
+  } catch (const nlohmann::json::exception &problem) {
+    return fail("'{}' is damaged ({}); delete it, which keeps the corpus and "
+                "the findings",
+                path.string(), problem.what());
+  }
+}
+
+Result<> writeSchedule(const Path &folder, const StoredSchedule &schedule) {
+  Json points = Json::object();
+  for (const auto &[name, point] : schedule.points)
+    points[name] = {{"plan", point.plan},
+                    {"snapshots", nlohmann::json(point.snapshots)},
+                    {"new_lines", point.newLines}};
+  const Json json = {{"version", scheduleVersion},
+                     {"code", schedule.code},
+                     {"turns", schedule.turns},
+                     {"points", points},
+                     {"lines_captured", schedule.captured},
+                     {"lines_total", schedule.total}};
+  return writeFile(folder / fileName,
+                   json.dump(-1, ' ', true, Json::error_handler_t::replace) +
+                       '\n');
+}
+
+} // namespace invivo::campaign

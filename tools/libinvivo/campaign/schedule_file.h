@@ -1,0 +1,33 @@
+// What a campaign leaves for the next, beside its corpus and findings.
+// docs/formats.md gives the keys.
+#pragma once
+
+#include "tools/libinvivo/campaign/line_sets.h"
+#include "tools/libinvivo/campaign/schedule.h"
+
+namespace invivo::campaign {
+
+struct StoredPoint {
+  /// Stands for the plan under which the rest was found.
+  std::string plan;
+  /// By a key that survives a recapture.
+  std::map<std::string, Standing> snapshots;
+  /// What its corpus reaches beyond the captured lines.
+  Lines newLines;
+};
+
+struct StoredSchedule {
+  /// Stands for the bitcode that the lines are of.
+  std::string code;
+  std::uint64_t turns = 0;
+  Lines total;
+  Lines captured;
+  /// By the name of the corpus.
+  std::map<std::string, StoredPoint> points;
+};
+
+/// An empty one if the folder has none.
+Result<StoredSchedule> readSchedule(const Path &folder);
+Result<> writeSchedule(const Path &folder, const StoredSchedule &schedule);
+
+} // namespace invivo::campaign

@@ -1,0 +1,166 @@
+#include "capture/collector/function_names.h"
+#include "capture/image/compression.h"
+#include "tools/libinvivo/campaign/stages.h"
+#include "tools/libinvivo/dictionary.h"
+#include "tools/libinvivo/json.h"
+#include "typesys/support/text.h"
+
+#include <cmath>
+
+namespace invivo::campaign {
+namespace {
+
+Result<> loadDictionary(State &state) {
+  if (state.options.dictionary.empty())
+    return {};
+  auto words = INVIVO_TRY(readDictionary(state.options.dictionary));
+  if (const auto tooLong = std::erase_if(words, [](const std::string &word) {
+        return word.size() > longestDictionaryWord;
+      }))
+    state.note(fmt::format(
+        "left out {} of '{}' for being over {} bytes", counted(tooLong, "word"),
+        state.options.dictionary.string(), longestDictionaryWord));
+  state.dictionary = state.scratch / "dictionary";
+  return writeFile(state.dictionary, formatDictionary(words));
+}
+
+/// A weak point is soon exhausted, and what an inner one reaches, an outer one
+/// mostly does too.
+double weightOf(const Point &point) {
+  constexpr double scoreThatDoubles = 6;
+  return std::exp2(point.merits.score() / scoreThatDoubles) /
+         (point.plan().isInner ? 2 : 1);
+}
+
+std::string idOf(const std::string &text) {
+  return contentId(text).substr(0, 16);
+}
+
+std::string codeOf(const State &state) {
+  std::set<std::string> files;
+  for (const Image &image : state.images)
+    for (const SourceFile &source : image.sourceFiles)
+      files.insert(contentId(source.bitcode));
+  return idOf(joined({files.begin(), files.end()}));
+}
+
+/// As it is before any probe, which would come out the same again.
+std::string planOf(const State &state, const FuzzedPoint &point) {
+  const CampaignOptions &options = state.options;
+  std::string text =
+      fmt::format("{} {} {}",
+                  static_cast<int>(options.until.kind.value_or(
+                      point.until.value_or(UntilKind::Auto))),
+                  options.until.steps, options.maxLength.value_or(0));
+  const Layout &layout =
+      std::ranges::find(point.targets, "", &Target::obstacle)->plan.layout;
+  for (const Field &field : layout)
+    text += ' ' + field.name;
+  return idOf(text + joined(describeConstraints(layout)));
+}
+
+/// Its callers, and how many of the point's earlier snapshots have those.
+std::string keyOf(const Target &target,
+                  std::map<std::string, unsigned> &counts) {
+  std::string callers;
+  for (const StackFrame &frame : target.snapshot().callers)
+    callers += fmt::format("{} {} ", frame.function,
+                           Path(frame.file).filename().string());
+  return idOf(callers + std::to_string(counts[callers]++));
+}
+
+Result<> loadEarlierFindings(State &state) {
+  for (SavedFinding &finding : readListedFindings(state.output->path())) {
+    const Path input = state.output->path() / finding.inputFile;
+    const auto plan = INVIVO_TRY(findPlanFor(input));
+    if (!plan || std::ranges::none_of(state.points, [&](const Point &point) {
+          return point.plan().point == plan->point;
+        }))
+      continue;
+    finding.input = INVIVO_TRY(readFile(input, worker::maxInputSize));
+    if (finding.image.empty())
+      finding.image = state.images.front().path;
+    state.earlier.push_back({std::move(finding), *plan});
+  }
+  return {};
+}
+
+} // namespace
+
+Result<> choosePoints(State &state) {
+  std::set<std::string> linkageNames;
+  for (const Image &image : state.images)
+    for (const Snapshot &snapshot : image.snapshots)
+      linkageNames.insert(image.pointOf(snapshot).linkageName);
+  std::multiset<std::string> names;
+  for (const std::string &name : linkageNames)
+    names.insert(qualifiedName(name));
+
+  const CampaignOptions &options = state.options;
+  for (Point &point : INVIVO_TRY(findPoints(
+           state.images,
+           {options.points, options.config, options.constraints, options.limits,
+            state.hasDiscoveredPoints() || linkageNames.size() > fewPoints}))) {
+    for (const std::string &text : point.notes)
+      state.note(text);
+    for (const Target &target : point.targets)
+      if (!target.obstacle.empty())
+        state.noteSkipped(target.plan, target.obstacle);
+    const Plan &plan = point.plan();
+    std::string label = names.count(plan.function) > 1
+                            ? demangled(plan.point.linkageName)
+                            : plan.function;
+    if (point.canBeFuzzed())
+      state.points.push_back({std::move(point), std::move(label)});
+  }
+  if (state.points.empty())
+    return state.nothingExecuted();
+  return {};
+}
+
+Result<> resume(State &state) {
+  INVIVO_TRY(loadDictionary(state));
+  for (const Point &point : state.points)
+    INVIVO_TRY(state.output->checkPlanOfCorpus(point.plan()));
+  StoredSchedule &stored = state.stored =
+      INVIVO_TRY(readSchedule(state.output->path()));
+  INVIVO_TRY(loadEarlierFindings(state));
+  // Changed code has other lines, and is screened again.
+  if (const std::string code = codeOf(state); code != stored.code)
+    stored = {code, stored.turns};
+  state.reached = stored.captured;
+
+  const bool isWeighed = state.hasDiscoveredPoints();
+  std::vector<Schedule::Entry> entries;
+  for (std::size_t i = 0; i < state.points.size(); ++i) {
+    FuzzedPoint &point = state.points[i];
+    const Path corpus = OutputFolder::corpusOf(point.plan());
+    point.stored = &stored.points[corpus.filename()];
+    std::error_code error;
+    if (const std::string plan = planOf(state, point);
+        plan != point.stored->plan ||
+        is_empty(state.output->path() / corpus, error) || error)
+      *point.stored = {plan};
+    mergeLines(state.reached, point.stored->newLines);
+    std::map<std::string, unsigned> counts;
+    for (Target &target : point.targets) {
+      const std::string key = keyOf(target, counts);
+      if (!target.obstacle.empty())
+        continue;
+      point.jobs.push_back(state.jobs.size());
+      state.jobs.push_back({point, target, key});
+      entries.push_back(
+          {point.stored->snapshots[key], i, isWeighed ? weightOf(point) : 1});
+    }
+  }
+  const CampaignOptions &options = state.options;
+  const double budget =
+      options.runs
+          ? static_cast<double>(*options.runs) / runsPerUnit
+          : options.jobs * options.seconds.value_or(
+                               std::numeric_limits<double>::infinity());
+  state.schedule = {std::move(entries), budget, options.runs.has_value()};
+  return {};
+}
+
+} // namespace invivo::campaign

@@ -1,0 +1,221 @@
+#include "tools/libinvivo/campaign/turn.h"
+
+#include "tools/libinvivo/campaign/stages.h"
+
+#include <gsl/util>
+
+#include <cmath>
+
+namespace invivo::campaign {
+namespace {
+
+using worker::Reply;
+using worker::Request;
+
+/// In lines. New paths through known lines often lead on to new ones.
+constexpr double gainOfInput = 0.01;
+
+class TurnTaker {
+public:
+  TurnTaker(Lane &lane, const Schedule::Turn &turn)
+      : lane(lane), state(lane.state), turn(turn), job(state.jobs[turn.entry]),
+        point(job.point) {}
+
+  Result<Schedule::Outcome> run() && {
+    INVIVO_TRY(prepareJob(lane, job));
+    if (!state.isUsable(job) || runsLeft(state) == 0 || state.isStopping())
+      return Schedule::Outcome();
+    const auto start = std::chrono::steady_clock::now();
+    const Request request = makeRequest();
+    const Reply reply = INVIVO_TRY(fuzz(request));
+    for (const auto &[name, count] : reply.refusedCalls)
+      state.summary.refusedCalls[name] += count;
+    state.summary.unfinished += reply.unfinished;
+    if (reply.kind == Reply::Kind::Unsuitable)
+      handleLoss(reply);
+    else
+      job.deaths = 0;
+    if (executions == 0)
+      return Schedule::Outcome();
+    const std::uint64_t newLines =
+        INVIVO_TRY(measureLines(lane, job, inputsToMeasure(reply)));
+    prune(reply);
+
+    Schedule::Outcome outcome{.gain = static_cast<double>(newLines) +
+                                      gainOfInput * std::max(growth, 0.0),
+                              .hasMutated = loading.has_value()};
+    const std::chrono::duration<double> elapsed =
+        std::chrono::steady_clock::now() - start;
+    const bool countsRuns = state.options.runs.has_value();
+    // One that hangs uses up its turn, in however few runs.
+    outcome.work = countsRuns ? std::max(work(), turn.work) : work();
+    outcome.overhead = loading.value_or(work());
+    // A first turn's rest is mostly compilation, which does not recur.
+    if (!countsRuns && state.schedule.entries[turn.entry].spent > 0)
+      outcome.overhead += elapsed.count() - seconds;
+    return outcome;
+  }
+
+private:
+  double work() const {
+    return state.options.runs ? static_cast<double>(executions) / runsPerUnit
+                              : seconds;
+  }
+
+  Request makeRequest() const {
+    const CampaignOptions &options = state.options;
+    Request request = requestFor(job.target, state.scratch);
+    request.task = Request::Task::Fuzz;
+    request.corpusFolders = point.inputFolders;
+    request.dictionary = state.dictionary;
+    request.maxLength = point.maxLength;
+    request.shortShare = job.shortShare;
+    request.knownFindings = state.knownFindings;
+    request.hasHung = point.hasHung;
+    request.yieldsToOthers = state.jobs.size() > 1;
+    // To libFuzzer, 0 means the clock.
+    request.seed = (state.summary.seed + state.stored.turns++) % INT32_MAX + 1;
+    const double time =
+        options.seconds.value_or(std::numeric_limits<double>::infinity());
+    request.runs = UINT64_MAX;
+    request.seconds = std::min(time - lane.seconds, turn.work);
+    if (!options.runs)
+      return request;
+    const std::uint64_t evenShare = (*options.runs - 1) / options.jobs + 1;
+    request.runs = std::min(
+        {runsLeft(state), evenShare,
+         std::max<std::uint64_t>(std::llround(turn.work * runsPerUnit), 1)});
+    request.seconds = std::min(time - lane.seconds,
+                               time * options.jobs /
+                                   static_cast<double>(state.schedule.width()));
+    return request;
+  }
+
+  Result<Reply> fuzz(const Request &request) {
+    promised = state.options.runs ? request.runs : 0;
+    state.promisedRuns += promised;
+    point.corpus.beginReading();
+    const auto release = gsl::finally([&] {
+      state.promisedRuns -= promised;
+      if (!loading)
+        point.corpus.endReading();
+      state.changed.notify_all();
+    });
+    return lane.runOnce(
+        point, job.target, request,
+        {[&](worker::Status &status, std::uint64_t) { return onTick(status); },
+         [&](const worker::Finding &found) {
+           return confirm(lane, point, job.target, found);
+         },
+         [&](const std::string &name,
+             const std::optional<std::string> &content) {
+           return onCorpusChange(name, content);
+         }});
+  }
+
+  Result<> onTick(worker::Status &status) {
+    const std::uint64_t moreRuns = status.executions - executions;
+    const double moreSeconds = status.seconds - seconds;
+    executions += moreRuns;
+    seconds += moreSeconds;
+    point.executions += moreRuns;
+    point.seconds += moreSeconds;
+    lane.seconds += moreSeconds;
+    state.summary.executions += moreRuns;
+    state.summary.seconds += moreSeconds / state.options.jobs;
+    const std::uint64_t kept = std::min(promised, moreRuns);
+    promised -= kept;
+    state.promisedRuns -= kept;
+    if (!loading && status.hasLoaded) {
+      loading = state.options.runs
+                    ? static_cast<double>(status.loadingRuns) / runsPerUnit
+                    : status.loadingSeconds.load();
+      point.corpus.endReading();
+    }
+    status.shouldStop = state.isStopping();
+    if (state.failure || (status.shouldStop && !status.isRunningCode))
+      return interrupted();
+    return {};
+  }
+
+  Result<> onCorpusChange(const std::string &name,
+                          const std::optional<std::string> &content) {
+    if (content) {
+      found.insert(name);
+      growth += INVIVO_TRY(point.corpus.add(*content)) ? 1 : 0;
+      return {};
+    }
+    // libFuzzer has found a shorter one. It cannot know of other snapshots'
+    // needs, so it only takes back what this turn has found.
+    if (found.erase(name) > 0 && !point.seeds.contains(name)) {
+      point.corpus.remove(name);
+      --growth;
+    }
+    return {};
+  }
+
+  /// One that dies now and then, of a wild write by unchecked code, goes on.
+  void handleLoss(const Reply &reply) {
+    constexpr std::uint64_t worthRestarting = 1000;
+    constexpr unsigned mostDeaths = 3;
+    job.deaths = executions >= worthRestarting ? 0 : job.deaths + 1;
+    if (state.isStopping() && reply.hasDied)
+      return;
+    if (reply.hasDied && job.deaths < mostDeaths)
+      state.note(fmt::format("restarted '{}': {}", job.target.plan.function,
+                             reply.message));
+    else
+      state.setAside(job, reply.message);
+  }
+
+  Names inputsToMeasure(const Reply &reply) const {
+    Names inputs = found;
+    inputs.insert(reply.usefulInputs.begin(), reply.usefulInputs.end());
+    // Of many snapshots, each counts only what it had the time to run.
+    if ((loading && !reply.hasDied) || state.jobs.size() > fewSnapshots)
+      return inputs;
+    inputs.insert(point.corpus.names().begin(), point.corpus.names().end());
+    for (const std::string &folder : state.options.corpusFolders)
+      for (const Path &file : worker::listInputs(folder))
+        inputs.insert(std::filesystem::absolute(file));
+    return inputs;
+  }
+
+  /// What no snapshot of the point has a use for.
+  void prune(const Reply &reply) {
+    job.redundant = reply.redundantInputs;
+    Names spare = job.redundant;
+    for (const std::size_t index : point.jobs)
+      if (state.schedule.entries[index].isUsable)
+        std::erase_if(spare, [&](const std::string &name) {
+          return !state.jobs[index].redundant.contains(name);
+        });
+    point.corpus.prune(spare);
+  }
+
+  Lane &lane;
+  State &state;
+  const Schedule::Turn &turn;
+  Job &job;
+  FuzzedPoint &point;
+  std::uint64_t executions = 0;
+  double seconds = 0;
+  std::uint64_t promised = 0;
+  /// The work of running the starting inputs, once that is over.
+  std::optional<double> loading;
+  Names found;
+  double growth = 0;
+};
+
+} // namespace
+
+std::uint64_t runsLeft(const State &state) {
+  return state.options.runs.value_or(UINT64_MAX) - state.summary.executions -
+         state.promisedRuns;
+}
+
+Result<Schedule::Outcome> takeTurn(Lane &lane, const Schedule::Turn &turn) {
+  return TurnTaker(lane, turn).run();
+}
+
+} // namespace invivo::campaign

@@ -1,0 +1,33 @@
+// Counts the lines that the captured calls reach, and those that inputs add.
+#include "tools/worker/tasks.h"
+
+namespace invivo::worker {
+
+Reply measureLines(Session &session, Status &status) {
+  using sandbox::Ending;
+  const Request &request = session.request;
+  const auto runAll = [&](const std::vector<std::string> &files) {
+    for (const std::string &file : files)
+      if (const auto input = readFile(file, maxInputSize);
+          input && !status.shouldStop) {
+        session.run(*input);
+        ++status.executions;
+      }
+  };
+  Reply reply;
+  session.addLines(false, reply.coverage.total);
+  // The gain is over all that the host goes on to do, wherever executions end.
+  if (request.runsToExit)
+    sandbox::Sandbox::setUntil({session.surroundings.hostStatus >= 0});
+  if (const sandbox::Execution &run = session.runUnchanged();
+      run.ending == Ending::Exited)
+    reply.hostStatus = run.status;
+  sandbox::Sandbox::setUntil(request.plan.until);
+  runAll(request.seedFiles);
+  session.addLines(true, reply.coverage.captured);
+  runAll(request.inputFiles);
+  session.addLines(true, reply.coverage.fuzzed);
+  return reply;
+}
+
+} // namespace invivo::worker
