@@ -9,8 +9,6 @@ using protocol::Sieve;
 
 /// A value that takes more than these is a counter or the like, not a state.
 constexpr std::size_t mostStates = 5;
-/// In a row, from one program.
-constexpr unsigned mostIdleOffers = 256;
 /// Each has cost a fork. Beyond them, each program gets a last try or two.
 constexpr unsigned mostRefusals = 32;
 constexpr unsigned lateRefusals = 2;
@@ -41,7 +39,7 @@ bool CallSample::wantsCalls(const std::string &program) const {
   if (found == programs.end() || wantsEveryCall(found->second))
     return true;
   const InProgram &own = found->second;
-  return own.idleOffers < mostIdleOffers && own.effort < mostEffort &&
+  return own.idleOffers < quota.patience && own.effort < mostEffort &&
          (takesSnapshots(own) || seeds.wanted() != Sieve::Data::None);
 }
 

@@ -22,6 +22,8 @@ public:
     std::size_t snapshots = 1;
     /// Beyond this many, snapshots are spread over the rest of the run.
     std::size_t eagerSnapshots = 1;
+    /// Offers in a row from one program that may bring nothing.
+    unsigned patience = 1;
   };
 
   struct Offer {

@@ -53,7 +53,7 @@ private:
   bool isDiscovering() const { return set.requests.empty(); }
   std::uint64_t imageLimit() const { return options.imageMegabytes * megabyte; }
   Result<> registerFile(const Connection &connection, const Greeting &greeting);
-  bool wantsCalls(const Point &point, const std::string &program);
+  bool wantsCalls(Point &point, const std::string &program);
   Result<std::vector<ResolvedConstraint>> conditionsOf(const Point &point);
   PlannedCall planAlone(const Point &point, const LiveCall &call);
   void setQuota(Point &point);
@@ -126,7 +126,7 @@ Result<> Collector::registerFile(const Connection &connection,
     const std::size_t before = chosen.size();
     // In a first run, files that are yet to come can show a use for a function.
     for (const Arming &arming : armings[file])
-      if (const Point &point = set.points[arming.point];
+      if (Point &point = set.points[arming.point];
           known.earlyRuns.size() == 1 || !point.wasOffered ||
           wantsCalls(point, program))
         chosen.push_back({file, arming.function, arming.point});
@@ -137,7 +137,7 @@ Result<> Collector::registerFile(const Connection &connection,
   return connection.sendBytes(chosen.data(), chosen.size() * sizeof(Arming));
 }
 
-bool Collector::wantsCalls(const Point &point, const std::string &program) {
+bool Collector::wantsCalls(Point &point, const std::string &program) {
   if (point.looks >= PointSet::mostLooks)
     return false;
   return point.snapshots > 0 ? point.sample.wantsCalls(program)
@@ -175,8 +175,9 @@ void Collector::setQuota(Point &point) {
   const bool isParser = namesParser(baseName(point.function.linkageName));
   const bool isMajor = !isDiscovering() || point.hasOrigin || isParser;
   CallSample::Quota &quota = point.sample.quota;
-  quota = isMajor ? CallSample::Quota{usualCalls, 12, 6}
-                  : CallSample::Quota{usualCalls, usualCalls, usualCalls};
+  quota = isMajor ? CallSample::Quota{usualCalls, 12, 6,
+                                      isParser || !isDiscovering() ? 256U : 64U}
+                  : CallSample::Quota{usualCalls, usualCalls, usualCalls, 32};
   if (options.callsPerPoint)
     quota.firstCalls = quota.snapshots = quota.eagerSnapshots =
         *options.callsPerPoint;

@@ -14,6 +14,15 @@ constexpr unsigned looksAtOthers = 2;
 /// Of those, with nothing at all to fuzz, unless it is named as a parser.
 constexpr unsigned mostEmptyLooks = 6;
 
+/// A file that is opened for writing can exist, from an earlier run.
+bool meetsOwnConditions(const Signature &signature, const LiveCall &call) {
+  return std::ranges::all_of(inferRules(signature, {}).when,
+                             [&](const Rule &rule) {
+                               const auto condition = resolve(rule, signature);
+                               return !condition || holdsIn(*condition, call);
+                             });
+}
+
 /// For a call with no data from outside.
 bool isWorthSaving(const CandidatePoint &point, const PlannedCall &planned,
                    const Signature &signature) {
@@ -32,14 +41,13 @@ bool isWorthSaving(const CandidatePoint &point, const PlannedCall &planned,
 
 } // namespace
 
-bool Discovery::takesData(const CandidatePoint &point) {
-  const std::string &name = point.function.linkageName;
-  const auto [entry, isNew] = takers.try_emplace({point.file, name});
-  if (isNew) {
-    const Result<Signature> &signature = code.signatureOf(point.file, name);
-    entry->second = signature && mayTakeData(*signature);
+bool Discovery::takesData(CandidatePoint &point) {
+  if (!point.takesData) {
+    const Result<Signature> &signature =
+        code.signatureOf(point.file, point.function.linkageName);
+    point.takesData = signature && mayTakeData(*signature);
   }
-  return entry->second;
+  return *point.takesData;
 }
 
 bool Discovery::isInnerParser(const CandidatePoint &point) {
@@ -48,8 +56,11 @@ bool Discovery::isInnerParser(const CandidatePoint &point) {
          code.program.isVisible(point.file, name);
 }
 
-bool Discovery::wantsToSee(const CandidatePoint &point) {
-  if (!code.isLibrarys(point.function))
+bool Discovery::wantsToSee(CandidatePoint &point) {
+  if (point.takesData == false || point.looks >= looksAtPromising ||
+      (point.function.isLocal && hasOuterPoint &&
+       !code.isUsedByHost(point.function.linkageName) && !point.hasOrigin) ||
+      !code.isLibrarys(point.function))
     return false;
   if (point.emptyLooks >= mostEmptyLooks &&
       !namesParser(baseName(point.function.linkageName)))
@@ -58,7 +69,6 @@ bool Discovery::wantsToSee(const CandidatePoint &point) {
                            code.isUsedByHost(point.function.linkageName) ||
                            (!point.function.isLocal && isInnerParser(point));
   return point.looks < (isPromising ? looksAtPromising : looksAtOthers) &&
-         (isPromising || !point.function.isLocal || !hasOuterPoint) &&
          takesData(point);
 }
 
@@ -118,6 +128,9 @@ std::optional<Sighting> Discovery::judge(CandidatePoint &point,
     ++point.emptyLooks;
     return std::nullopt;
   }
+  if (planned.layout.front().isExternal() &&
+      !meetsOwnConditions(*code.signatureOf(point.file, name), call))
+    return std::nullopt;
   const Role role = isCalledFromOutside(point, process) ? Role::Entry
                     : isInnerParser(point)              ? Role::InnerParser
                                                         : Role::Helper;

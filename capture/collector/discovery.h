@@ -19,6 +19,8 @@ struct CandidatePoint {
   unsigned emptyLooks = 0;
   /// One of those had data from outside.
   bool hasOrigin = false;
+  /// Whether its signature allows any; known from its first call on.
+  std::optional<bool> takesData;
 };
 
 class Discovery {
@@ -31,7 +33,7 @@ public:
       : code(code), recorder(recorder) {}
 
   /// Whether any call of it is worth a look.
-  bool wantsToSee(const CandidatePoint &point);
+  bool wantsToSee(CandidatePoint &point);
   /// Nothing unless the call is to be saved.
   std::optional<Sighting> judge(CandidatePoint &point,
                                 const WaitingProcess &process,
@@ -42,7 +44,7 @@ public:
   bool isFull = false;
 
 private:
-  bool takesData(const CandidatePoint &point);
+  bool takesData(CandidatePoint &point);
   bool isInnerParser(const CandidatePoint &point);
   bool isImportedBy(const std::string &module, const CandidatePoint &point);
   bool isCalledFromOutside(const CandidatePoint &point,
@@ -51,8 +53,6 @@ private:
   KnownCode &code;
   FileRecorder &recorder;
   NativeSymbolizer symbolizer;
-  /// By file and name.
-  std::map<std::pair<std::size_t, std::string>, bool> takers;
   /// By a module's path.
   std::map<std::string, std::vector<std::string>> imports;
   std::set<std::string> helpersSources;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <climits>
 #include <csignal>
 #include <future>
@@ -105,8 +106,17 @@ std::optional<int> Tracer::follow() {
     siginfo_t event{};
     // Only looked at: the process's end is its parent's to take.
     pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, nullptr);
-    const long result = TEMP_FAILURE_RETRY(
-        waitid(P_ALL, 0, &event, WEXITED | WNOWAIT | ownTracees));
+    const auto wait = [&](int flags) {
+      return TEMP_FAILURE_RETRY(
+          waitid(P_ALL, 0, &event, WEXITED | WNOWAIT | ownTracees | flags));
+    };
+    // The next stop is mostly that near, and sleeping until then costs more.
+    const auto soon =
+        std::chrono::steady_clock::now() + std::chrono::microseconds(60);
+    while (wait(WNOHANG) == 0 && event.si_pid == 0 &&
+           std::chrono::steady_clock::now() < soon)
+      sched_yield();
+    const long result = event.si_pid != 0 ? 0 : wait(0);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
     if (result != 0)
       return std::nullopt;

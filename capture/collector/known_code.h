@@ -5,6 +5,8 @@
 #include "capture/pass/manifest.h"
 #include "typesys/bitcode/program.h"
 
+#include <unordered_map>
+
 namespace invivo {
 
 Result<Manifest> parseManifest(std::string_view compressed);
@@ -42,7 +44,7 @@ private:
   /// By linkage name. Of static namesakes, one that is the host's.
   std::map<std::string, bool> isInHostFile;
   /// For each name, the files with code of the host's that know it.
-  std::map<std::string, std::set<std::size_t>> mentions;
+  std::unordered_map<std::string, std::set<std::size_t>> mentions;
   /// The names that one of those has been seen to use. Files that were searched
   /// leave `mentions`.
   std::set<std::string> usedByHost;

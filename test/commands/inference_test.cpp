@@ -43,6 +43,15 @@ TEST_CASE("a count of the bytes of wider elements is inferred") {
   checkShape("bytes_of_elements.c", {"size(samples) == size"});
 }
 
+TEST_CASE("an output whose capacity is passed by pointer is inferred") {
+  checkShape("counted_output.c", {"len(text) == size", "output(points)",
+                                  "len(points) == *outLength"});
+}
+
+TEST_CASE("a length that may stand for a string is never 0") {
+  checkShape("zero_means_string.c", {"len(text) == length", "len(text) > 0"});
+}
+
 TEST_CASE("a begin and an end are inferred") {
   checkShape("begin_end.c", {"end(begin) == end"});
 }

@@ -133,15 +133,24 @@ build_tests_htslib() {
     --eval 'tests: all $$(BUILT_TEST_PROGRAMS) $$(BUILT_THRASH_PROGRAMS)' tests
 }
 
-# build NAME FOLDER [PATCH]: a fresh build, without the Debian patch if one is named.
+# Brings back CVE-2022-3602, which was fixed before Debian's version.
+weaken_punycode() {
+  sed -i 's/written_out >= max_out/written_out > max_out/' crypto/punycode.c
+}
+
+# build NAME FOLDER [CHANGE]: a fresh build, without the Debian patch of that name or
+# after that function has run.
 build() {
-  local name=$1 folder=$2 patch=${3:-}
+  local name=$1 folder=$2 change=${3:-}
   fetch "$name"
   echo "Building $name with $CC" >&2
   rm -rf "$folder"
   mkdir -p "$(dirname "$folder")"
   cp -a "$cache/source/$name" "$folder"
-  [[ -z $patch ]] || patch -s -d "$folder" -R -p1 <"$folder/debian/patches/$patch"
+  case $change in
+  *.patch) patch -s -d "$folder" -R -p1 <"$folder/debian/patches/$change" ;;
+  ?*) (cd "$folder" && "$change") ;;
+  esac
   (cd "$folder" && "build_$name") >"$folder.log" 2>&1 || {
     echo "The build failed; see $folder.log" >&2
     return 1
@@ -188,10 +197,22 @@ describe_host() {
     point=hts_open_format
     host=(test/test_view -C -t test/ce.fa -p o.cram "test/ce#5b.sam")
     ;;
+  # Its third case is the reproducer of that bug.
+  openssl) point=ossl_punycode_decode host=(test/punycode_test -test 1) ;;
   tinyxml2)
     point=XMLDocument::LoadFile host=(build/xmltest)
     varying='s/[0-9.]+ milli-seconds/some time/'
     ;;
+  esac
+}
+
+# describe_suite NAME: sets the folder to run in, and the command of its test suite.
+# shellcheck disable=SC2034 # For the scripts that source this.
+describe_suite() {
+  within=. suite=(make check)
+  case $1 in
+  cjson) suite=(ctest --test-dir build) ;;
+  expat) within=expat ;;
   esac
 }
 

@@ -28,11 +28,15 @@ void finish(const Reply &reply) {
 
 namespace {
 
-Flavour flavourFor(const Request &request) {
+Flavour flavourFor(const Request &request, const Image &image) {
   if (request.task == Request::Task::MeasureLines ||
       request.task == Request::Task::Survey)
     return Flavour::Lines;
-  return request.plan.until.goesOn ? Flavour::MeteredFuzzing : Flavour::Fuzzing;
+  // Among many, some will go on, and compiling both costs more than metering.
+  constexpr std::size_t manySnapshots = 64;
+  return request.plan.until.goesOn || image.snapshots.size() > manySnapshots
+             ? Flavour::MeteredFuzzing
+             : Flavour::Fuzzing;
 }
 
 /// Only returns an error.
@@ -51,7 +55,7 @@ Result<> perform() {
                 request.image);
 
   Session session(request, image);
-  INVIVO_TRY(session.start(flavourFor(request), status));
+  INVIVO_TRY(session.start(flavourFor(request, image), status));
   INVIVO_TRY(
       sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe}));
   switch (request.task) {

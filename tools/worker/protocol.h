@@ -32,6 +32,8 @@ struct Request {
   std::vector<std::string> captured;
   std::string scratchFolder;
 
+  /// For Survey: it may go by the clock, and leave out what is slow.
+  bool isHurried = false;
   /// For Replay. With none, the captured call runs as it was.
   std::optional<std::string> input;
 

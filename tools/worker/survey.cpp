@@ -6,6 +6,7 @@
 
 #include "sandbox/guest/signals.h"
 
+#include <chrono>
 #include <cmath>
 
 namespace invivo::worker {
@@ -45,6 +46,24 @@ Trial tryUntil(Session &session, std::uint64_t steps) {
   return result;
 }
 
+/// Steps do not show the time that code without bitcode takes. Returns the
+/// bound within which the unchanged call is quick, or 0.
+std::uint64_t quickBound(Session &session, std::uint64_t bound) {
+  constexpr std::chrono::milliseconds slow{100};
+  std::uint64_t quick = 0;
+  for (std::uint64_t steps = cheap / 16; quick < std::min(bound, farthest);
+       steps *= 4) {
+    const auto start = std::chrono::steady_clock::now();
+    const bool ends = tryUntil(session, std::min(steps, bound)).ends;
+    if (std::chrono::steady_clock::now() - start > slow)
+      return quick;
+    if (ends)
+      break;
+    quick = steps;
+  }
+  return bound;
+}
+
 /// Of the last trial. It also tries the captured bytes as an input, since a
 /// host may subtract its own pointer from one into the moved buffer.
 std::optional<Objection> objectToTrial(Session &session) {
@@ -69,6 +88,10 @@ Reply survey(Session &session) {
 
   const std::uint64_t usersBound = session.request.plan.until.steps;
   std::uint64_t bound = usersBound == 0 ? Until::mostSteps : usersBound;
+  if (session.request.isHurried)
+    bound = quickBound(session, bound);
+  if (bound == 0)
+    return {.message = "going on takes too long"};
   Trial whole = tryUntil(session, std::min(bound, farthest));
   while (const auto objection = objectToTrial(session)) {
     const std::uint64_t reached =

@@ -150,6 +150,15 @@ public:
     for (User *user : limit.users())
       if (isa<LoadInst>(user) && user->getType()->isIntegerTy())
         limits.set_union(derivedFrom(*user));
+    // Such a one is a capacity, which often bounds a count that bounds an
+    // index.
+    for (Value *value : Values(limits))
+      for (Use &use : value->uses())
+        if (auto *test = dyn_cast<ICmpInst>(use.getUser());
+            test && test->isRelational() && !own.contains(value))
+          if (Value *other = test->getOperand(1 - use.getOperandNo());
+              isa<Instruction>(other))
+            limits.insert(other);
     for (Value *value : limits)
       for (Use &use : value->uses()) {
         User *user = use.getUser();

@@ -79,8 +79,9 @@ bool namesInput(const Candidate &candidate) {
 }
 
 bool namesOutput(const Candidate &candidate) {
-  return hasWord(candidate.label, {"out", "output", "outbuf", "outbuffer",
-                                   "dst", "dest", "destination", "result"});
+  return hasWord(candidate.label,
+                 {"out", "pout", "output", "outbuf", "outbuffer", "dst", "dest",
+                  "destination", "result"});
 }
 
 bool isNamedAfter(const Candidate &length, const Candidate &pointer) {

@@ -218,6 +218,11 @@ private:
     else if (subject.type->isPointer() && subject.place.offsets.empty() &&
              !subject.pointsToConst() && !subject.uses.isRead)
       limit(atMostCaptured, "it may be an output, which the host reads back");
+    if (proposal.kind == Kind::Buffer && proposal.claims.size() == 1 &&
+        !proposal.ties.empty() && subject.uses.asString == "strlen" &&
+        std::ranges::count(proposal.sizes, 0) == 0)
+      limit("> 0",
+            "it reaches strlen, so a length of 0 may stand for a string");
     if (const Candidate *factor = findFactor(proposal))
       limit(fmt::format(">= captured(len({}))", subject.name),
             factor->name +

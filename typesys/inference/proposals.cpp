@@ -96,6 +96,9 @@ std::string evidenceOfOutput(const Candidate &pointer, const Candidate *limit) {
     return "it is the destination of " + uses.asDestination;
   if (namesOutput(pointer))
     return "it is named as an output";
+  if (limit && uses.isWritten && namesOutput(*limit))
+    return fmt::format("it is written, and {} is named as an output's length",
+                       limit->name);
   if (limit && namesCapacity(*limit))
     return fmt::format("it is writable, and {} is named as a capacity",
                        limit->name);

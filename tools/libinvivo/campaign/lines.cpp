@@ -63,8 +63,11 @@ Result<std::uint64_t> measureLines(Lane &lane, Job &job, const Names &inputs) {
       whole.runsToExit = true;
       INVIVO_TRY(runMeasurement(lane, point, start, whole));
     }
-    // Where that run was cut short, this one may get further.
-    request.runsToExit = !state.measuredProcesses[&start.snapshot()];
+    // Where that run was cut short, this one may get further, at a cost.
+    const auto [run, isFirst] =
+        state.measuredProcesses.try_emplace(&start.snapshot());
+    request.runsToExit =
+        isFirst || (!run->second && state.jobs.size() <= fewSnapshots);
   } else if (request.seedFiles.empty() && request.inputFiles.empty()) {
     return 0;
   }

@@ -97,8 +97,10 @@ Result<> settleUntil(Lane &lane, Job &job) {
   Plan &plan = job.target.plan;
   UntilOptions until = state.options.until;
   until.kind = until.kind ? until.kind : point.until;
-  const UntilChoice choice = INVIVO_TRY(chooseUntil(
-      until, requestFor(job.target, state.scratch), [&](const Request &survey) {
+  Request request = requestFor(job.target, state.scratch);
+  request.isHurried = !state.options.runs && state.jobs.size() > fewSnapshots;
+  const UntilChoice choice =
+      INVIVO_TRY(chooseUntil(until, request, [&](const Request &survey) {
         return lane.run(point, job.target, survey);
       }));
   if (choice.finding && !state.knownFindings.contains(choice.finding->id)) {
