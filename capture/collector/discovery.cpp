@@ -58,17 +58,15 @@ bool Discovery::isInnerParser(const CandidatePoint &point) {
 
 bool Discovery::wantsToSee(CandidatePoint &point) {
   if (point.takesData == false || point.looks >= looksAtPromising ||
-      (point.function.isLocal && hasOuterPoint &&
-       !code.isUsedByHost(point.function.linkageName) && !point.hasOrigin) ||
       !code.isLibrarys(point.function))
     return false;
-  if (point.emptyLooks >= mostEmptyLooks &&
-      !namesParser(baseName(point.function.linkageName)))
+  const std::string &name = point.function.linkageName;
+  if (point.emptyLooks >= mostEmptyLooks && !namesParser(baseName(name)))
     return false;
-  const bool isPromising = point.hasOrigin ||
-                           code.isUsedByHost(point.function.linkageName) ||
+  const bool isPromising = point.hasOrigin || code.isUsedByHost(name) ||
                            (!point.function.isLocal && isInnerParser(point));
   return point.looks < (isPromising ? looksAtPromising : looksAtOthers) &&
+         (isPromising || !point.function.isLocal || !hasOuterPoint) &&
          takesData(point);
 }
 

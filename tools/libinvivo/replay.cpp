@@ -77,6 +77,7 @@ public:
     for (const Target &target : targets) {
       Request request = requestFor(target, scratch);
       request.input = input;
+      request.hasSiblings = targets.size() > 1;
       const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
       const auto captured =
           stored ? capturedBytes(*stored, call) : std::nullopt;

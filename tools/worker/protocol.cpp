@@ -33,7 +33,7 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.input, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
               v.runs, v.seconds, v.knownFindings, v.shortShare, v.seedFiles,
               v.inputFiles, v.runsToExit, v.hasHung, v.yieldsToOthers,
-              v.isHurried)
+              v.isHurried, v.hasSiblings)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,

@@ -34,6 +34,8 @@ struct Request {
 
   /// For Survey: it may go by the clock, and leave out what is slow.
   bool isHurried = false;
+  /// For Survey: what the host does later has snapshots of its own.
+  bool hasSiblings = false;
   /// For Replay. With none, the captured call runs as it was.
   std::optional<std::string> input;
 

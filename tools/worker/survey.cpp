@@ -32,18 +32,22 @@ struct Trial {
   bool ends = false;
 };
 
+std::uint64_t countReached(const Session &session) {
+  Lines lines;
+  session.addLines(true, lines);
+  std::uint64_t count = 0;
+  for (const auto &[file, numbers] : lines)
+    count += numbers.size();
+  return count;
+}
+
 /// No steps means the call alone.
 Trial tryUntil(Session &session, std::uint64_t steps) {
   sandbox::Sandbox::setUntil({steps > 0, steps});
   session.clearCounters();
   session.runUnchanged();
-  Lines lines;
-  session.addLines(true, lines);
-  Trial result{.steps = std::min(continuation.stepsAfterCall(), steps),
-               .ends = execution.ending != Ending::OutOfSteps};
-  for (const auto &[file, numbers] : lines)
-    result.lines += numbers.size();
-  return result;
+  return {std::min(continuation.stepsAfterCall(), steps), countReached(session),
+          execution.ending != Ending::OutOfSteps};
 }
 
 /// Steps do not show the time that code without bitcode takes. Returns the
@@ -62,6 +66,20 @@ std::uint64_t quickBound(Session &session, std::uint64_t bound) {
     quick = steps;
   }
   return bound;
+}
+
+/// Whether the host goes on to reach the same lines with garbage for data, as
+/// the rest of a test suite does.
+bool goesOnRegardless(Session &session, const Trial &call, const Trial &whole) {
+  std::vector<std::string> fields = session.request.captured;
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    if (session.request.plan.layout[i].hasContent())
+      std::ranges::fill(fields[i], '\x7f');
+  const std::string garbage = encodeInput(fields);
+  sandbox::Sandbox::setUntil({true, whole.steps + 1});
+  session.clearCounters();
+  session.run(garbage);
+  return 10 * countReached(session) >= call.lines + 9 * whole.lines;
 }
 
 /// Of the last trial. It also tries the captured bytes as an input, since a
@@ -109,6 +127,14 @@ Reply survey(Session &session) {
   }
   if (whole.lines <= call.lines)
     return reply;
+
+  // Other tests make such calls of their own, and have their own snapshots.
+  if (const std::uint64_t near = cheap + 4 * callWork;
+      session.request.hasSiblings && whole.steps > near &&
+      goesOnRegardless(session, call, whole)) {
+    bound = std::min(bound, near);
+    whole = tryUntil(session, bound);
+  }
 
   const auto worth = [&](const Trial &choice) {
     return static_cast<double>(choice.lines) /

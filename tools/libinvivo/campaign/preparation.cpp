@@ -98,6 +98,9 @@ Result<> settleUntil(Lane &lane, Job &job) {
   UntilOptions until = state.options.until;
   until.kind = until.kind ? until.kind : point.until;
   Request request = requestFor(job.target, state.scratch);
+  request.hasSiblings =
+      point.targets.size() > 1 ||
+      (state.hasDiscoveredPoints() && state.jobs.size() > fewPoints);
   request.isHurried = !state.options.runs && state.jobs.size() > fewSnapshots;
   const UntilChoice choice =
       INVIVO_TRY(chooseUntil(until, request, [&](const Request &survey) {
