@@ -29,7 +29,7 @@ bool owns(Address address);
 void walkHeap(void (*visit)(const protocol::HeapEntry &, void *),
               void *context);
 
-/// With the state's lock held. The bytes from there to the end of a live block,
+/// Takes no lock. The bytes from there to the end of a live block,
 /// or 0 if that is not known.
 std::uint64_t restOfBlock(Address address);
 

@@ -45,7 +45,7 @@ CallerChain unwindCallers(Address stackPointer) {
 }
 
 const CallerChain *CallerChains::find(Address stackPointer) const {
-  // In order: each link that still holds shows that the next place is mapped.
+  // In order: each link that still holds shows the frame that holds the next.
   const auto holds = [](const CallerChain::Link &link) {
     return *pointerAt<Address>(link.place) == link.returnAddress;
   };

@@ -86,8 +86,16 @@ std::size_t product(std::size_t count, std::size_t size) {
 }
 
 [[gnu::constructor]] void holdLockAcrossForks() {
-  const auto unlock = [] { stateLock.unlock(); };
-  pthread_atfork([] { stateLock.lock(); }, unlock, unlock);
+  const auto unlock = [] {
+    holdsStateForFork = false;
+    stateLock.unlock();
+  };
+  pthread_atfork(
+      [] {
+        stateLock.lock();
+        holdsStateForFork = true;
+      },
+      unlock, unlock);
 }
 
 } // namespace

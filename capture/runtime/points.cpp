@@ -30,18 +30,48 @@ constinit Address firstTable = 0;
 /// The collector's first answer. The loader runs one constructor at a time.
 constinit std::span<const Arming> earlyArmings;
 
-/// The variadic function that this thread has left for the snapshot, and
-/// whether it is on its way back in.
-constinit thread_local Address divertedFunction = 0;
-constinit thread_local bool isResuming = false;
+/// A variadic function that has been left for the runtime.
+struct Diversion {
+  Address function;
+  /// Just below its frame. It tells this call from those of a signal handler.
+  Address mark;
+  /// It is on its way back in.
+  bool isResuming;
+};
+
+constinit thread_local std::array<Diversion, 8> diversions{};
+constinit thread_local std::size_t diversionCount = 0;
 
 bool shouldDivertVariadic(Address function) {
-  if (isResuming) {
-    isResuming = false;
+  const Address mark = addressOf(__builtin_frame_address(0));
+  std::size_t count = diversionCount;
+  if (count > 0 && diversions[count - 1].isResuming &&
+      diversions[count - 1].mark == mark &&
+      diversions[count - 1].function == function) {
+    diversionCount = count - 1;
     return false;
   }
-  divertedFunction = function;
+  // Those that a jump has abandoned.
+  while (count > 0 && mark - diversions[count - 1].mark < 8 * megabyte)
+    --count;
+  if (count == diversions.size())
+    return false;
+  // Twice, as a handler that comes in between uses the same place.
+  diversions[count] = {function, mark};
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  diversionCount = count + 1;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  diversions[count] = {function, mark};
   return true;
+}
+
+/// That of the call which has come to the runtime with this stack, or null.
+Diversion *diversionAt(Address stackPointer) {
+  Diversion *last =
+      diversionCount > 0 ? &diversions[diversionCount - 1] : nullptr;
+  return last && !last->isResuming && stackPointer - last->mark < 8 * megabyte
+             ? last
+             : nullptr;
 }
 
 void setSlot(const ArmedSlot &slot, Address target) {
@@ -136,13 +166,15 @@ void unregisterFile(FileTable *table) {
 
 /// Called by invivoPointEntry. Returns where to jump, or 0 to return.
 Address invivoOnPoint(const Registers *registers, const ArmedSlot *slot) {
-  const Address resumeAt = divertedFunction;
-  divertedFunction = 0;
+  Diversion *diversion = diversionAt(registers->rsp);
   if (!offerSnapshot(*registers, *slot, firstTable))
     setSlot(*slot, 0);
-  // A cleared slot asks nothing, so the flag would outlast this call.
-  isResuming = resumeAt != 0 &&
-               pointerAt<Address>(slot->table->slots)[slot->arming.function];
+  if (!diversion)
+    return 0;
+  const Address resumeAt = diversion->function;
+  diversionCount = diversion - diversions.data() + 1;
+  // If its slot is cleared it asks nothing, and the entry is dropped later.
+  diversion->isResuming = true;
   return resumeAt;
 }
 

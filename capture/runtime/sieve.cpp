@@ -39,6 +39,9 @@ struct Watch {
 /// Zeros are its first state. A forked child gets zeros, which keeps it out of
 /// the snapshots.
 struct Memory {
+  /// Not the heap's, which a signal handler may need, or may leave held by a
+  /// jump.
+  SpinLock lock;
   /// By point, plus one.
   std::array<std::uint32_t, 1024> points;
   std::array<Watch, 1024> watches;
@@ -132,7 +135,8 @@ private:
     case Operand::Kind::Pointee:
       return bytesAt(argument + operand.offset, operand.size);
     case Operand::Kind::Global:
-      return {pointerAt<char>(slots + operand.offset), operand.size};
+      // Another module may define the same point, with another layout.
+      return bytesAt(slots + operand.offset, operand.size);
     case Operand::Kind::None:
       break;
     }
@@ -182,10 +186,10 @@ bool isNovel(std::uint32_t point, Watch &watch, const Traits &traits) {
 
 /// Not for long: a signal handler may have interrupted the lock's holder.
 template <class Work> bool ifUnlocked(Work work) {
-  if (!memory || !stateLock.lockSoon())
+  if (!memory || !memory.load()->lock.lockSoon())
     return false;
   work();
-  stateLock.unlock();
+  memory.load()->lock.unlock();
   return true;
 }
 
@@ -204,7 +208,7 @@ void learnCallers(const Registers &registers) {
 
 bool passesSieve(const Registers &registers, const ArmedSlot &slot) {
   const std::uint32_t point = slot.arming.point;
-  bool passes = !memory;
+  bool passes = true;
   bool needsCallers = false;
   const auto sift = [&] {
     Watch *watch = findWatch(point, false);

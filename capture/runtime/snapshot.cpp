@@ -114,6 +114,16 @@ void letAlarmKill() {
   rawSyscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &alarm, 0, 8);
 }
 
+/// Not for ever: the call may come from a handler that has interrupted malloc.
+bool lockState() {
+  for (int attempt = 0; attempt < 20'000; ++attempt) {
+    if (stateLock.lockSoon())
+      return true;
+    rawSyscall(SYS_sched_yield);
+  }
+  return false;
+}
+
 /// Apart, so that a call which is turned down does not pay for this frame.
 [[gnu::noinline]] bool offer(const Registers &registers, const ArmedSlot &slot,
                              const Address &firstTable, int hostErrno) {
@@ -140,9 +150,8 @@ void letAlarmKill() {
         wish == protocol::Wish::Data)
       channel.sendBytes(pointerAt(traits.dataStart), traits.dataSize);
   }
-  if (wish == protocol::Wish::Look) {
+  if (wish == protocol::Wish::Look && lockState()) {
     state.threadId = static_cast<int>(rawSyscall(SYS_gettid));
-    stateLock.lock();
     state.firstTable = firstTable;
     state.collectorDescriptor = channel.descriptor();
     // No atfork handlers, no SIGCHLD, and nothing for the host's wait().

@@ -28,13 +28,22 @@ private:
   std::atomic<bool> held = false;
 };
 
-/// Guards the heap, the list of files and the sieve. Held across every fork, so
+/// Guards the heap and the list of files. Held across every fork, so
 /// that the child finds both consistent.
 inline constinit SpinLock stateLock;
 
+/// Other libraries' fork handlers can run, and allocate, while it is held.
+inline constinit thread_local bool holdsStateForFork = false;
+
 struct StateGuard {
-  StateGuard() { stateLock.lock(); }
-  ~StateGuard() { stateLock.unlock(); }
+  StateGuard() {
+    if (!holdsStateForFork)
+      stateLock.lock();
+  }
+  ~StateGuard() {
+    if (!holdsStateForFork)
+      stateLock.unlock();
+  }
   StateGuard(const StateGuard &) = delete;
   StateGuard &operator=(const StateGuard &) = delete;
 };

@@ -100,6 +100,13 @@ TEST_CASE("the host keeps its input, errno, descriptors and children") {
                    captureInto + "--point target -- ./host") == "one\ntwo\n");
 }
 
+TEST_CASE("a library's fork handlers may allocate") {
+  const Workspace space("capture");
+  CHECK(space.output("invivo-cc -shared -fPIC fork_handlers.c -o libforks.so\n"
+                     "invivo-cc host.c ./libforks.so -o host\n" +
+                     captureInto + "--point target -- ./host") == "0\n");
+}
+
 TEST_CASE("a host that dies after the call still leaves the image") {
   const Workspace space;
   space.expect(128 + 11, "invivo-cc host.c plain.c -o host\n" + captureInto +

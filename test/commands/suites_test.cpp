@@ -78,13 +78,14 @@ TEST_CASE("of a million calls, those that differ are kept") {
   // Discovery also takes the other caller for a point.
   if (!planted)
     CHECK(valuesOf(space.inspect(), 1) ==
-        std::multiset<std::string>{R"("record 0")", R"("another caller")",
-                                   R"("record 600000")"});
+          std::multiset<std::string>{R"("record 0")", R"("another caller")",
+                                     R"("record 600000")"});
   CHECK(space.fuzz(planted, "--runs 600 --until return")["findings"].size() ==
         static_cast<std::size_t>(planted));
   CHECK(space.output("cat out/corpus/*/* | grep -c 'rare kind'") == "1\n");
   // A seed that breaks a constraint is left out, not cut to fit.
-  space.fuzz(0, "--runs 3 --until return --point parseRecord --constraint 'len(data) != 12'");
+  space.fuzz(0, "--runs 3 --until return --point parseRecord --constraint "
+                "'len(data) != 12'");
   space.expect(1, "grep -rq 'rare kind' out/corpus");
 }
 
@@ -92,6 +93,12 @@ TEST_CASE("telling calls apart follows no pointer that the host may not") {
   const Workspace space("campaign");
   CHECK(space.output("invivo-cc wild_arguments.c -o host\n" + captureInto +
                      "--point parse -- ./host") == "5\n");
+}
+
+TEST_CASE("signal handlers may call the points that they interrupt") {
+  const Workspace space("campaign");
+  CHECK(space.output("invivo-cc interrupted_calls.c -o host\n" + captureInto +
+                     "--point measure --point addUp -- ./host") == "done\n");
 }
 
 TEST_CASE(

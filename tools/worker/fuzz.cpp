@@ -19,10 +19,8 @@ using sandbox::execution;
 
 class FuzzLoop {
 public:
-  /// The first `startingInputs` always go as far as the plan.
-  FuzzLoop(Session &session, Status &status, std::uint64_t startingInputs)
-      : session(session), status(status), known(session.request.knownFindings),
-        startingInputs(startingInputs) {
+  FuzzLoop(Session &session, Status &status)
+      : session(session), status(status), known(session.request.knownFindings) {
     if (session.request.hasHung)
       shortenTimeout();
   }
@@ -124,7 +122,8 @@ private:
                    : stepsOfRestore +
                          static_cast<double>(continuation.stepsOfCall() +
                                              continuation.stepsAfterCall());
-    if (executions > startingInputs)
+    // The starting inputs always go as far as the plan.
+    if (status.hasLoaded.load(std::memory_order_relaxed))
       shortCredit += wasShort ? -work : work * share / (1 - share);
   }
 
@@ -150,7 +149,6 @@ private:
   Session &session;
   Status &status;
   std::set<std::string> known;
-  std::uint64_t startingInputs;
   StartingInputs judge{session.request.corpusFolders.front()};
   unsigned hangCount = 0;
   double shortCredit = 0;
@@ -177,7 +175,7 @@ void fuzz(Session &session, Status &status) {
   std::uint64_t inputCount = 0;
   for (const std::string &folder : request.corpusFolders)
     inputCount += listInputs(folder).size();
-  FuzzLoop loop(session, status, inputCount);
+  FuzzLoop loop(session, status);
   sandbox::FuzzerOptions options{
       .layout = request.plan.layout,
       .captured = request.captured,

@@ -62,7 +62,7 @@ Summary summarize(const State &state) {
   for (const EarlierFinding &earlier : state.earlier) {
     const SavedFinding &finding = earlier.finding;
     auto &list = finding.doubt.empty() ? summary.findings : summary.doubtful;
-    if (earlier.readiness != Readiness::Yes &&
+    if (!earlier.isSettled &&
         std::ranges::count(list, finding.id, &SavedFinding::id) == 0)
       list.push_back(finding);
   }

@@ -7,13 +7,11 @@ namespace {
 using worker::Reply;
 using worker::Request;
 
-Result<std::optional<worker::Finding>> replay(Lane &lane,
-                                              const FuzzedPoint &point,
-                                              const Target &target,
-                                              const std::string &input) {
+Result<Reply> replay(Lane &lane, const FuzzedPoint &point, const Target &target,
+                     const std::string &input) {
   Request request = requestFor(target, lane.state.scratch);
   request.input = input;
-  return INVIVO_TRY(lane.run(point, target, request)).finding;
+  return lane.run(point, target, request);
 }
 
 /// Gives an inner point's data to the best points that the host calls, and
@@ -30,8 +28,9 @@ Result<bool> recursFromOutside(Lane &lane, const Target &inner,
         target->plan.isInner || !field.hasContent() ||
         !target->plan.layout.front().hasContent() || tried++ >= fewPoints)
       continue;
-    const auto outer = INVIVO_TRY(
-        replay(lane, point, *target, values.front().toString(field)));
+    const auto outer =
+        INVIVO_TRY(replay(lane, point, *target, values.front().toString(field)))
+            .finding;
     if (!outer || !outer->doubt.empty() || outer->kind != finding.kind ||
         outer->function != finding.function)
       continue;
@@ -66,14 +65,17 @@ Result<> record(Lane &lane, FuzzedPoint &point, const Target &target,
 
 Result<> confirm(Lane &lane, FuzzedPoint &point, const Target &target,
                  const worker::Finding &found) {
-  const auto again = INVIVO_TRY(replay(lane, point, target, found.input));
+  const Reply reply = INVIVO_TRY(replay(lane, point, target, found.input));
+  const auto &again = reply.finding;
   SavedFinding finding{again.value_or(found)};
   finding.isConfirmed = again.has_value();
   const bool needsGuess =
       finding.doubt != found.doubt &&
       std::ranges::any_of(target.plan.layout, &Field::isGuessedNumber);
-  lane.state.knownFindings.insert(needsGuess ? worker::doubtedId(found.id)
-                                             : found.id);
+  // Another worker may have more luck.
+  if (!reply.hasDied)
+    lane.state.knownFindings.insert(needsGuess ? worker::doubtedId(found.id)
+                                               : found.id);
   if (!finding.isConfirmed) {
     finding.doubt = "it did not happen again in a fresh process";
     finding.report = printable(fmt::format("{} in {} {}:{}; {}", finding.kind,
@@ -84,7 +86,7 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, const Target &target,
   return record(lane, point, target, std::move(finding));
 }
 
-Result<> retry(Lane &lane, const EarlierFinding &earlier) {
+Result<> retry(Lane &lane, EarlierFinding &earlier) {
   State &state = lane.state;
   FuzzedPoint &point =
       *std::ranges::find(state.points, earlier.plan.point,
@@ -94,6 +96,7 @@ Result<> retry(Lane &lane, const EarlierFinding &earlier) {
     return plan.imageId == earlier.plan.imageId &&
            plan.snapshot == earlier.plan.snapshot;
   };
+  bool isInDoubt = false;
   const bool hasOwn = std::ranges::any_of(point.jobs, isOwn);
   for (const std::size_t index : point.jobs) {
     Job &job = state.jobs[index];
@@ -103,10 +106,12 @@ Result<> retry(Lane &lane, const EarlierFinding &earlier) {
     INVIVO_TRY(prepareJob(lane, job));
     if (!target.obstacle.empty())
       continue;
-    const auto again = INVIVO_TRY(
+    const Reply reply = INVIVO_TRY(
         replay(lane, point, target,
                reencodeInput(earlier.finding.input, earlier.plan.layout,
                              target.plan.layout, target.captured)));
+    const auto &again = reply.finding;
+    isInDoubt |= reply.hasDied;
     if (!again)
       continue;
     // Another input may yet show a doubtful one without its doubt.
@@ -114,8 +119,11 @@ Result<> retry(Lane &lane, const EarlierFinding &earlier) {
       state.knownFindings.insert(again->id);
     SavedFinding finding{*again};
     finding.isConfirmed = true;
-    return record(lane, point, target, std::move(finding));
+    INVIVO_TRY(record(lane, point, target, std::move(finding)));
+    isInDoubt = false;
+    break;
   }
+  earlier.isSettled = !isInDoubt;
   return {};
 }
 

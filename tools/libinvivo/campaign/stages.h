@@ -28,7 +28,7 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, const Target &target,
                  const worker::Finding &found);
 
 /// Lists it again if it still happens.
-Result<> retry(Lane &lane, const EarlierFinding &earlier);
+Result<> retry(Lane &lane, EarlierFinding &earlier);
 
 /// Runs those of the inputs that the job has not yet run for their lines.
 /// Returns how many lines no point had reached.

@@ -50,8 +50,9 @@ struct Job {
   /// Its own call's lines have been counted, and those of these inputs.
   bool isMeasured = false;
   Names measured;
-  /// The inputs that added nothing when it last read the corpus.
+  /// When it last read the corpus, these added nothing to those.
   Names redundant;
+  Names useful;
 };
 
 /// Listed by the last campaign, and until it has been tried again, by this one.
@@ -59,6 +60,8 @@ struct EarlierFinding {
   SavedFinding finding;
   Plan plan;
   Readiness readiness = Readiness::No;
+  /// It has happened again or is gone, which a worker that dies cannot tell.
+  bool isSettled = false;
 };
 
 /// Ends a lane's work once the campaign is stopping. It is no failure.

@@ -42,7 +42,8 @@ public:
     prune(reply);
 
     Schedule::Outcome outcome{.gain = static_cast<double>(newLines) +
-                                      gainOfInput * std::max(growth, 0.0),
+                                      gainOfInput *
+                                          static_cast<double>(added.size()),
                               .hasMutated = loading.has_value()};
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;
@@ -113,16 +114,21 @@ private:
          }});
   }
 
+  void spend(double more) {
+    seconds += more;
+    point.seconds += more;
+    lane.seconds += more;
+    state.summary.seconds += more / state.options.jobs;
+  }
+
   Result<> onTick(worker::Status &status) {
     const std::uint64_t moreRuns = status.executions - executions;
-    const double moreSeconds = status.seconds - seconds;
+    spend(status.seconds - seconds);
+    if (!runningSince && status.isRunningCode)
+      runningSince = std::chrono::steady_clock::now();
     executions += moreRuns;
-    seconds += moreSeconds;
     point.executions += moreRuns;
-    point.seconds += moreSeconds;
-    lane.seconds += moreSeconds;
     state.summary.executions += moreRuns;
-    state.summary.seconds += moreSeconds / state.options.jobs;
     const std::uint64_t kept = std::min(promised, moreRuns);
     promised -= kept;
     state.promisedRuns -= kept;
@@ -140,16 +146,19 @@ private:
 
   Result<> onCorpusChange(const std::string &name,
                           const std::optional<std::string> &content) {
-    if (content) {
-      found.insert(name);
-      growth += INVIVO_TRY(point.corpus.add(*content)) ? 1 : 0;
+    // libFuzzer takes an input back before it gives the shorter one.
+    if (!content) {
+      superseded = name;
       return {};
     }
-    // libFuzzer has found a shorter one. It cannot know of other snapshots'
-    // needs, so it only takes back what this turn has found.
-    if (found.erase(name) > 0 && !point.seeds.contains(name)) {
-      point.corpus.remove(name);
-      --growth;
+    found.insert(name);
+    if (INVIVO_TRY(point.corpus.add(*content)))
+      added.insert(name);
+    // It cannot know of other snapshots' needs, so only of this turn's own.
+    if (const std::string old = std::exchange(superseded, {});
+        added.erase(old) > 0) {
+      found.erase(old);
+      point.corpus.remove(old);
     }
     return {};
   }
@@ -158,7 +167,14 @@ private:
   void handleLoss(const Reply &reply) {
     constexpr std::uint64_t worthRestarting = 1000;
     constexpr unsigned mostDeaths = 3;
-    job.deaths = executions >= worthRestarting ? 0 : job.deaths + 1;
+    job.deaths =
+        executions >= worthRestarting || !reply.hasDied ? 0 : job.deaths + 1;
+    // Or a worker that hangs again and again would stretch --time without end.
+    if (reply.hasDied && runningSince)
+      spend(std::max(0.0, std::chrono::duration<double>(
+                              std::chrono::steady_clock::now() - *runningSince)
+                                  .count() -
+                              seconds));
     if (state.isStopping() && reply.hasDied)
       return;
     if (reply.hasDied && job.deaths < mostDeaths)
@@ -184,12 +200,19 @@ private:
   /// What no snapshot of the point has a use for.
   void prune(const Reply &reply) {
     job.redundant = reply.redundantInputs;
+    job.useful = reply.usefulInputs;
     Names spare = job.redundant;
-    for (const std::size_t index : point.jobs)
-      if (state.schedule.entries[index].isUsable)
-        std::erase_if(spare, [&](const std::string &name) {
-          return !state.jobs[index].redundant.contains(name);
-        });
+    for (const std::size_t index : point.jobs) {
+      const Job &other = state.jobs[index];
+      // One whose workers died may be of use to the next campaign.
+      if (!state.schedule.entries[index].isUsable && other.deaths == 0)
+        continue;
+      if (!std::ranges::includes(point.corpus.names(), other.useful))
+        return;
+      std::erase_if(spare, [&](const std::string &name) {
+        return !other.redundant.contains(name);
+      });
+    }
     point.corpus.prune(spare);
   }
 
@@ -204,7 +227,11 @@ private:
   /// The work of running the starting inputs, once that is over.
   std::optional<double> loading;
   Names found;
-  double growth = 0;
+  /// Of those, the ones that the corpus lacked.
+  Names added;
+  std::string superseded;
+  /// Since when the worker has run code.
+  std::optional<std::chrono::steady_clock::time_point> runningSince;
 };
 
 } // namespace
