@@ -71,3 +71,8 @@ foreach(name invivo-capture invivo-jit-fuzz invivo)
   target_link_libraries(${name} PRIVATE invivo_console)
   add_dependencies(${name} invivo_runtime invivo-worker)
 endforeach()
+
+# These wait for workers, so optimising them further would only slow the build.
+foreach(name invivo_api invivo_console invivo-capture invivo-jit-fuzz invivo)
+  target_compile_options(${name} PRIVATE -O1)
+endforeach()

@@ -95,6 +95,19 @@ TEST_CASE("telling calls apart follows no pointer that the host may not") {
                      "--point parse -- ./host") == "5\n");
 }
 
+TEST_CASE("a test's callback that trusts its own input gives no finding") {
+  const Workspace space("campaign");
+  const int planted = GENERATE(0, 1);
+  space.expect(0,
+               fmt::format("cp trusting_callback.c library.c\n"
+                           "invivo-cc -DLIBRARY -DPLANTED={} -c library.c\n"
+                           "invivo-cc trusting_callback.c library.o -o host\n"
+                           "{}--point parse -- ./host",
+                           planted, captureInto));
+  CHECK(space.fuzz(planted)["doubtful"].size() ==
+        static_cast<std::size_t>(1 - planted));
+}
+
 TEST_CASE("signal handlers may call the points that they interrupt") {
   const Workspace space("campaign");
   CHECK(space.output("invivo-cc interrupted_calls.c -o host\n" + captureInto +

@@ -126,7 +126,11 @@ std::string doubtFromHost(Session &session, Stack stack, const Frame *site) {
   const sandbox::FaultDetails &fault = execution.fault;
   const bool isNull = fault.kind == Fault::Segv && fault.address < nearNull;
   if (!continuation.hasLeftCall)
-    return {};
+    return site && site->owner == Owner::Host &&
+                   (isNull || fault.kind == Fault::Fpe)
+               ? "the host's own callback uses what it is given without "
+                 "checking it"
+               : "";
   if (!site || site->owner == Owner::Host)
     return isNull || fault.kind == Fault::Fpe
                ? "the host's own code uses a result without checking it"
