@@ -8,7 +8,7 @@ namespace {
 
 void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                              GENERATE("v1", "v2", "v3")));
+                              GENERATE("v1", "v2", "v3", "v4")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -59,6 +59,19 @@ TEST_CASE("a stored campaign resumes and loses nothing") {
   space.expect(1, "invivo-jit-fuzz image.ivi --runs 1000 --seed 1 -o out");
   CHECK(storedFinding(space) == finding);
   space.expect(0, "sha1sum -c sums");
+}
+
+TEST_CASE("a stored schedule goes on") {
+  const Workspace space;
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v4/* .");
+  const Json before = Json::parse(space.read("out/summary.json"));
+  space.expect(
+      1,
+      "invivo-jit-fuzz image.ivi --runs 1 -o out --constraint 'length != 1'");
+  // The fixture has kept too few inputs to reach these again.
+  CHECK(Json::parse(space.read("out/summary.json"))["coverage"] ==
+        before["coverage"]);
+  CHECK(Json::parse(space.read("out/schedule.json"))["turns"] == 2);
 }
 
 TEST_CASE("stored objects link, and are captured and fuzzed") {

@@ -52,6 +52,10 @@ TEST_CASE("a length that may stand for a string is never 0") {
   checkShape("zero_means_string.c", {"len(text) == length", "len(text) > 0"});
 }
 
+TEST_CASE("a format before a va_list keeps its value") {
+  checkShape("format_with_list.c", {"string(text)"});
+}
+
 TEST_CASE("a begin and an end are inferred") {
   checkShape("begin_end.c", {"end(begin) == end"});
 }

@@ -105,6 +105,12 @@ std::string evidenceOfOutput(const Candidate &pointer, const Candidate *limit) {
   return "";
 }
 
+bool isVaList(const Type &type) {
+  // It decays to a pointer, and may be passed by another.
+  return type.bareName.ends_with("__va_list_tag") ||
+         (type.element && isVaList(*type.element));
+}
+
 bool isText(std::string_view bytes) {
   return std::ranges::none_of(bytes, [](unsigned char byte) {
     return std::iscntrl(byte) && !std::isspace(byte) && byte != '\033';
@@ -324,9 +330,11 @@ Proposals proposeBlocks(const Signature &signature,
     const bool sharesLength = std::ranges::any_of(pairs, [&](const Pair &pair) {
       return candidate.isBoundedBy(*pair.limit);
     });
+    const std::size_t next = candidate.position + 1;
     const bool describesVariadics =
-        signature.isVariadic &&
-        candidate.position + 1 == signature.parameters.size();
+        next == signature.parameters.size()
+            ? signature.isVariadic
+            : isVaList(*signature.parameters[next].type);
     std::optional<Proposal> proposal;
     if (candidate.type->isContainer())
       proposal = proposeContainer(candidate, calls);
