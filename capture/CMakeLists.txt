@@ -42,7 +42,8 @@ install(TARGETS invivo_pass invivo_runtime DESTINATION ${INVIVO_HELPER_DIR})
 add_library(invivo_collector STATIC
   collector/collector.cpp collector/connection.cpp collector/discovery.cpp
   collector/elf_file.cpp collector/known_code.cpp collector/live_call.cpp
-  collector/call_sample.cpp collector/origins.cpp collector/point_set.cpp
+  collector/call_sample.cpp collector/exchanges.cpp collector/origins.cpp
+  collector/point_set.cpp
   collector/seed_sample.cpp collector/sieve_plan.cpp
   collector/file_recorder.cpp collector/file_tree.cpp collector/file_watcher.cpp
   collector/function_names.cpp collector/host_diagnosis.cpp

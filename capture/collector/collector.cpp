@@ -1,14 +1,10 @@
 #include "capture/collector/collector.h"
 
+#include "capture/collector/exchanges.h"
 #include "capture/collector/function_names.h"
 #include "capture/collector/host_diagnosis.h"
-#include "capture/collector/point_set.h"
-#include "capture/collector/process_state.h"
-#include "capture/collector/snapshot_reader.h"
 #include "capture/collector/subprocess.h"
 #include "capture/image/cpu.h"
-#include "typesys/captured_fields.h"
-#include "typesys/inference/inference.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
@@ -19,279 +15,11 @@
 #include <csignal>
 
 namespace invivo {
-namespace {
 
-using protocol::Arming;
-using protocol::Greeting;
-using Point = PointSet::Point;
-
-/// Of each program, from their start. Tracing them all would make a test suite
-/// several times slower.
-constexpr std::size_t tracedRuns = 8;
-/// For a host that was told to end.
-constexpr std::chrono::seconds gracePeriod{5};
-
-struct KnownProgram {
-  /// Its first processes.
-  std::set<int> earlyRuns;
-  int latestRun = 0;
-  /// The keys of the files that they have loaded.
-  std::set<std::uint64_t> files;
-};
-
-class Collector {
-public:
-  explicit Collector(const CaptureOptions &options)
-      : options(options), set(choosePoints(options.config, options.points)),
-        recorder(options.fileMegabytes * megabyte),
-        writer({std::string(toolVersion), options.command, currentCpu()}) {}
-
-  void serve(const Connection &connection);
-  Result<CaptureResult> finish(int hostStatus) &&;
-
-private:
-  bool isDiscovering() const { return set.requests.empty(); }
-  std::uint64_t imageLimit() const { return options.imageMegabytes * megabyte; }
-  Result<> registerFile(const Connection &connection, const Greeting &greeting);
-  bool wantsCalls(Point &point, const std::string &program);
-  Result<std::vector<ResolvedConstraint>> conditionsOf(const Point &point);
-  PlannedCall planAlone(const Point &point, const LiveCall &call);
-  void setQuota(Point &point);
-  Result<> takeCall(const Connection &connection, const Greeting &greeting);
-  void takeSeed(const Connection &connection, CallSample &sample,
-                const CallSample::Offer &offer);
-  Result<> look(Point &point, const CallSample::Offer &offer,
-                WaitingProcess &process, bool wantsSnapshot);
-  Result<> writeImage(CaptureResult &result);
-
-  const CaptureOptions &options;
-  PointSet set;
-  FileRecorder recorder;
-  FileWatcher watcher{recorder};
-  ImageWriter writer;
-  SnapshotReader reader{writer, recorder, watcher};
-  KnownCode code;
-  Discovery discovery{code, recorder};
-  /// By the manifest's hash: a test suite loads one file many times.
-  std::map<std::uint64_t, std::vector<Arming>> armings;
-  /// By path.
-  std::map<std::string, KnownProgram> programs;
-  std::uint64_t seedBytes = 0;
-  std::set<std::string> problems;
-};
-
-void Collector::serve(const Connection &connection) {
-  // A process may be killed before it says anything.
-  const auto greeting = connection.receive<Greeting>();
-  if (!greeting)
-    return;
-  const Result<> result = greeting->kind == Greeting::Kind::Register
-                              ? registerFile(connection, *greeting)
-                              : takeCall(connection, *greeting);
-  if (!result)
-    problems.insert(result.error().message);
-}
-
-Result<> Collector::registerFile(const Connection &connection,
-                                 const Greeting &greeting) {
-  if (greeting.tableVersion != fileTableVersion)
-    return fail("part of the host was built by a newer invivo-cc (table "
-                "version {}); upgrade invivo, or rebuild with this one",
-                greeting.tableVersion);
-  const int process = connection.peerProcess();
-  std::string bytes(greeting.manifestSize, '\0');
-  INVIVO_TRY(connection.receiveBytes(bytes.data(), bytes.size()));
-  if (greeting.hostHasOwnAllocator != 0)
-    return fail("{}", explainOwnAllocator(process));
-  const std::uint64_t key = protocol::hashOf(bytes, bytes.size());
-  if (!armings.contains(key)) {
-    INVIVO_TRY(connection.send(protocol::needsBitcode));
-    std::string bitcode(greeting.bitcodeSize, '\0');
-    INVIVO_TRY(connection.receiveBytes(bitcode.data(), bitcode.size()));
-    const Manifest manifest = INVIVO_TRY(parseManifest(bytes));
-    armings[key] =
-        set.addFile(manifest, code.add(manifest, std::move(bitcode)));
-  }
-  const std::string program = programOf(process);
-  KnownProgram &known = programs[program];
-  if (known.earlyRuns.size() < tracedRuns)
-    known.earlyRuns.insert(process);
-  // To see what it reads before it comes to a point.
-  if (isDiscovering() && known.earlyRuns.contains(process))
-    watcher.watch(process);
-  const bool isNewRun = std::exchange(known.latestRun, process) != process;
-  known.files.insert(key);
-  std::vector<Arming> chosen;
-  for (const std::uint64_t file : isNewRun ? known.files : std::set{key}) {
-    const std::size_t before = chosen.size();
-    // In a first run, files that are yet to come can show a use for a function.
-    for (const Arming &arming : armings[file])
-      if (Point &point = set.points[arming.point];
-          known.earlyRuns.size() == 1 || !point.wasOffered ||
-          wantsCalls(point, program))
-        chosen.push_back({file, arming.function, arming.point});
-    if (chosen.size() == before)
-      chosen.push_back({file, Arming::noFunction});
-  }
-  INVIVO_TRY(connection.send(static_cast<std::uint32_t>(chosen.size())));
-  return connection.sendBytes(chosen.data(), chosen.size() * sizeof(Arming));
-}
-
-bool Collector::wantsCalls(Point &point, const std::string &program) {
-  if (point.looks >= PointSet::mostLooks)
-    return false;
-  return point.snapshots > 0 ? point.sample.wantsCalls(program)
-                             : !isDiscovering() || discovery.wantsToSee(point);
-}
-
-Result<std::vector<ResolvedConstraint>>
-Collector::conditionsOf(const Point &point) {
-  const std::string &name = point.function.linkageName;
-  std::vector<ResolvedConstraint> conditions;
-  for (const PointConfig *entry : entriesFor(set.requests, name))
-    for (const Rule &rule : entry->rules.when)
-      conditions.push_back(INVIVO_TRY(resolve(
-          rule, INVIVO_TRY(Result(code.signatureOf(point.file, name))))));
-  return conditions;
-}
-
-/// As it would be fuzzed, were it the only call.
-PlannedCall Collector::planAlone(const Point &point, const LiveCall &call) {
-  const std::string &name = point.function.linkageName;
-  const Result<Signature> &signature = code.signatureOf(point.file, name);
-  const auto entries = entriesFor(set.requests, name);
-  if (!signature)
-    return {};
-  return selectFields(entries.empty() ? Rules() : entries.front()->rules,
-                      inferRules(*signature, {&call}), *signature)
-      .and_then([&](const Selection &selection) {
-        return planCall(selection, *signature, call);
-      })
-      .value_or(PlannedCall());
-}
-
-void Collector::setQuota(Point &point) {
-  constexpr std::size_t usualCalls = 3;
-  const bool isParser = namesParser(baseName(point.function.linkageName));
-  const bool isMajor = !isDiscovering() || point.hasOrigin || isParser;
-  CallSample::Quota &quota = point.sample.quota;
-  quota = isMajor ? CallSample::Quota{usualCalls, 12, 6,
-                                      isParser || !isDiscovering() ? 256U : 64U}
-                  : CallSample::Quota{usualCalls, usualCalls, usualCalls, 32};
-  if (options.callsPerPoint)
-    quota.firstCalls = quota.snapshots = quota.eagerSnapshots =
-        *options.callsPerPoint;
-  point.sample.seeds.quota = seedBytes > imageLimit() / 4   ? 0
-                             : isParser || !isDiscovering() ? 512
-                             : isMajor                      ? 64
-                                                            : 16;
-}
-
-Result<> Collector::takeCall(const Connection &connection,
-                             const Greeting &greeting) {
-  // Saying nothing declines, for good.
-  if (greeting.point >= set.points.size())
-    return {};
-  Point &point = set.points[greeting.point];
-  CallSample &sample = point.sample;
-  const std::string &name = point.function.linkageName;
-  const std::string program = programOf(connection.peerProcess());
-  point.wasOffered = true;
-  setQuota(point);
-  if (!wantsCalls(point, program))
-    return {};
-  if (!point.when) {
-    point.when = conditionsOf(point);
-    if (const Result<Signature> &signature = code.signatureOf(point.file, name))
-      sample.setSignature(*signature);
-  }
-  INVIVO_TRY(Result(*point.when));
-  // A test may be killed at any moment, which is no fault of the capture.
-  const auto traits = connection.send(sample.sieveFor(program)).and_then([&] {
-    return connection.receive<protocol::Traits>();
-  });
-  if (!traits)
-    return {};
-  const CallSample::Offer offer{program, *traits};
-  sample.note(offer);
-  bool wantsSnapshot = sample.wantsSnapshot(offer);
-  // Some of what is there will be replaced, so the limit itself is too early.
-  if (wantsSnapshot && writer.size() > 2 * imageLimit() &&
-      (point.snapshots > 0 || isDiscovering())) {
-    point.lackedRoom = true;
-    wantsSnapshot = false;
-    sample.noteRefusal(offer);
-    ++point.looks;
-  }
-  if (!wantsSnapshot && !sample.seeds.wants(*traits))
-    return {};
-  if (!wantsSnapshot && (*point.when)->empty() &&
-      sample.seeds.canTakeBytes(*traits)) {
-    takeSeed(connection, sample, offer);
-    return {};
-  }
-  const auto saved =
-      WaitingProcess::accept(connection).and_then([&](WaitingProcess process) {
-        return look(point, offer, process, wantsSnapshot);
-      });
-  if (!saved && wantsSnapshot)
-    return fail("a call of '{}' was not saved: {}", qualifiedName(name),
-                saved.error().message);
-  return {};
-}
-
-void Collector::takeSeed(const Connection &connection, CallSample &sample,
-                         const CallSample::Offer &offer) {
-  std::string bytes(std::min(offer.traits.dataSize, protocol::largestSeed),
-                    '\0');
-  if (!connection.send(protocol::Wish::Data) ||
-      !connection.receiveBytes(bytes.data(), bytes.size()))
-    return;
-  if (sample.seeds.layout.front().kind == Field::Kind::File)
-    bytes =
-        readPart(Path(fmt::format("/proc/{}/cwd", connection.peerProcess())) /
-                     bytes,
-                 0, protocol::largestSeed + 1)
-            .value_or("");
-  seedBytes += sample.addSeed(offer, {bytes});
-}
-
-Result<> Collector::look(Point &point, const CallSample::Offer &offer,
-                         WaitingProcess &process, bool wantsSnapshot) {
-  CallSample &sample = point.sample;
-  const LiveCall call(process);
-  ++point.looks;
-  if (!std::ranges::all_of(**point.when, [&](const auto &condition) {
-        return holdsIn(condition, call);
-      }))
-    return {};
-  const bool needsPlan =
-      wantsSnapshot && (isDiscovering() || sample.seeds.layout.empty());
-  const PlannedCall planned =
-      needsPlan ? planAlone(point, call) : PlannedCall();
-  std::optional<Sighting> sighting;
-  if (wantsSnapshot)
-    sighting = isDiscovering() ? discovery.judge(point, process, call, planned)
-                               : Sighting();
-  if (wantsSnapshot && !sighting && point.snapshots > 0)
-    sample.noteRefusal(offer);
-  if (sighting && sample.seeds.layout.empty())
-    sample.seeds.layout = planned.layout;
-  if (sample.seeds.wants(offer.traits)) {
-    const auto fields = capturedBytes(sample.seeds.layout, call);
-    seedBytes += sample.addSeed(offer, fields && !call.hasGuessed
-                                           ? *fields
-                                           : std::vector<std::string>());
-  }
-  if (!sighting)
-    return {};
-  const std::size_t number = INVIVO_TRY(reader.read(process, *sighting));
-  ++point.snapshots;
-  if (const auto replaced =
-          sample.addSnapshot(offer, number, process.snapshot, process.memory))
-    recorder.dropSnapshot(*replaced);
-  return {};
-}
+Collector::Collector(const CaptureOptions &options)
+    : options(options), set(choosePoints(options.config, options.points)),
+      recorder(options.fileMegabytes * megabyte),
+      writer({std::string(toolVersion), options.command, currentCpu()}) {}
 
 Result<> Collector::writeImage(CaptureResult &result) {
   for (const Point &point : set.points)
@@ -307,7 +35,7 @@ Result<> Collector::writeImage(CaptureResult &result) {
         std::ranges::count_if(wanted, [&](std::size_t number) {
           return std::ranges::binary_search(written.snapshots, number);
         });
-    if (count == wanted.size() && count == 0 && !point.lackedRoom)
+    if (wanted.empty() && !point.lackedRoom)
       continue;
     const std::string name = qualifiedName(point.function.linkageName);
     if (count < wanted.size() || point.lackedRoom)
@@ -365,6 +93,11 @@ Result<CaptureResult> Collector::finish(int hostStatus) && {
   INVIVO_TRY(writeImage(result));
   return result;
 }
+
+namespace {
+
+/// For a host that was told to end.
+constexpr std::chrono::seconds gracePeriod{5};
 
 /// The loader splits LD_PRELOAD at spaces and colons, so a library at such a
 /// path goes by a link in `scratch`.

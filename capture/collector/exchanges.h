@@ -1,0 +1,60 @@
+// Answers the runtime in each of the host's processes, and gathers an image.
+#pragma once
+
+#include "capture/collector/collector.h"
+#include "capture/collector/point_set.h"
+#include "capture/collector/snapshot_reader.h"
+
+namespace invivo {
+
+struct KnownProgram {
+  /// Its first processes.
+  std::set<int> earlyRuns;
+  int latestRun = 0;
+  /// The keys of the files that they have loaded.
+  std::set<std::uint64_t> files;
+};
+
+class Collector {
+public:
+  explicit Collector(const CaptureOptions &options);
+
+  void serve(const Connection &connection);
+  Result<CaptureResult> finish(int hostStatus) &&;
+
+private:
+  using Point = PointSet::Point;
+
+  bool isDiscovering() const { return set.requests.empty(); }
+  std::uint64_t imageLimit() const { return options.imageMegabytes * megabyte; }
+  Result<> registerFile(const Connection &connection,
+                        const protocol::Greeting &greeting);
+  bool wantsCalls(Point &point, const std::string &program);
+  Result<std::vector<ResolvedConstraint>> conditionsOf(const Point &point);
+  PlannedCall planAlone(const Point &point, const LiveCall &call);
+  void setQuota(Point &point);
+  Result<> takeCall(const Connection &connection,
+                    const protocol::Greeting &greeting);
+  void takeSeed(const Connection &connection, CallSample &sample,
+                const CallSample::Offer &offer);
+  Result<> look(Point &point, const CallSample::Offer &offer,
+                WaitingProcess &process, bool wantsSnapshot);
+  Result<> writeImage(CaptureResult &result);
+
+  const CaptureOptions &options;
+  PointSet set;
+  FileRecorder recorder;
+  FileWatcher watcher{recorder};
+  ImageWriter writer;
+  SnapshotReader reader{writer, recorder, watcher};
+  KnownCode code;
+  Discovery discovery{code, recorder};
+  /// By the manifest's hash: a test suite loads one file many times.
+  std::map<std::uint64_t, std::vector<protocol::Arming>> armings;
+  /// By path.
+  std::map<std::string, KnownProgram> programs;
+  std::uint64_t seedBytes = 0;
+  std::set<std::string> problems;
+};
+
+} // namespace invivo
