@@ -138,12 +138,12 @@ Result<> Collector::takeCall(const Connection &connection,
   setQuota(point);
   if (!wantsCalls(point, program))
     return {};
-  if (!point.when) {
+  if (!std::exchange(point.isPlanned, true)) {
     point.when = conditionsOf(point);
     if (const Result<Signature> &signature = code.signatureOf(point.file, name))
       sample.setSignature(*signature);
   }
-  INVIVO_TRY(Result(*point.when));
+  INVIVO_TRY(Result(point.when));
   // A test may be killed at any moment, which is no fault of the capture.
   const auto traits = connection.send(sample.sieveFor(program)).and_then([&] {
     return connection.receive<protocol::Traits>();
@@ -163,7 +163,7 @@ Result<> Collector::takeCall(const Connection &connection,
   }
   if (!wantsSnapshot && !sample.seeds.wants(*traits))
     return {};
-  if (!wantsSnapshot && (*point.when)->empty() &&
+  if (!wantsSnapshot && point.when->empty() &&
       sample.seeds.canTakeBytes(*traits)) {
     takeSeed(connection, sample, offer);
     return {};
@@ -199,7 +199,7 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
   CallSample &sample = point.sample;
   const LiveCall call(process);
   ++point.looks;
-  if (!std::ranges::all_of(**point.when, [&](const auto &condition) {
+  if (!std::ranges::all_of(*point.when, [&](const auto &condition) {
         return holdsIn(condition, call);
       }))
     return {};

@@ -18,8 +18,9 @@ public:
     bool wasOffered = false;
     /// A snapshot of it was not taken, for the limit on the image.
     bool lackedRoom = false;
-    /// Known from its first call on.
-    std::optional<Result<std::vector<ResolvedConstraint>>> when;
+    /// It has its `when` and its sieve, which wait for a call that is wanted.
+    bool isPlanned = false;
+    Result<std::vector<ResolvedConstraint>> when;
     CallSample sample;
   };
 

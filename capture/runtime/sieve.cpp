@@ -151,11 +151,12 @@ private:
       return 0;
     const std::uint64_t size =
         isString
-            ? strnlen(bytes.data(), bytes.size())
+            ? std::min(bytes.find('\0'), bytes.size())
             : protocol::wordAt(bytesOf(sieve.length), 0) * sieve.elementSize;
     if (isString ? size < bytes.size() : size <= bytes.size())
       traits.dataSize = size;
-    bytes = {bytes.data(), std::min({bytes.size(), size, longestHashed})};
+    bytes.remove_suffix(bytes.size() -
+                        std::min({bytes.size(), size, longestHashed}));
     if (sieve.wanted == Sieve::Data::NewShapes) {
       traits.data = protocol::shapeOf(bytes, size);
       return bytes.size() / 64;

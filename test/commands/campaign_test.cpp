@@ -71,7 +71,8 @@ TEST_CASE("after the screening, most work goes where new lines are found") {
                     "--point check0 --point check1 --point parseDeep");
   auto executions = executionsOf(space.fuzz(0, "--runs 30000 --until return"));
   CHECK(executions["check0"] >= 2000);
-  CHECK(executions["parseDeep"] > std::max(executions["check0"], executions["check1"]));
+  CHECK(executions["parseDeep"] >
+        std::max(executions["check0"], executions["check1"]));
 }
 
 TEST_CASE("a point that hangs on most inputs does not starve the others") {

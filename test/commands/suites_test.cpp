@@ -108,6 +108,21 @@ TEST_CASE("a test's callback that trusts its own input gives no finding") {
         static_cast<std::size_t>(1 - planted));
 }
 
+TEST_CASE("a file that the host has already checked gives no finding") {
+  const Workspace space("campaign");
+  const int planted = GENERATE(0, 1);
+  space.write("data", "12345678");
+  space.expect(
+      0,
+      fmt::format("cp reopened_file.c library.c\n"
+                  "invivo-cc -DLIBRARY -DPLANTED={0} -c library.c\n"
+                  "invivo-cc -DPLANTED={0} reopened_file.c library.o -o host\n"
+                  "{1}--point loadIndex -- ./host",
+                  planted, captureInto));
+  CHECK(space.fuzz(planted)["doubtful"].size() ==
+        static_cast<std::size_t>(1 - planted));
+}
+
 TEST_CASE("signal handlers may call the points that they interrupt") {
   const Workspace space("campaign");
   CHECK(space.output("invivo-cc interrupted_calls.c -o host\n" + captureInto +

@@ -1,5 +1,6 @@
 #include "tools/worker/guesses.h"
 
+#include "capture/image/snapshot_call.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
 
@@ -21,6 +22,19 @@ bool overflowsOtherArgument(const Session &session) {
                                            : 0;
   return start != 0 &&
          std::ranges::count(session.snapshot.registers.arguments, start) > 0;
+}
+
+/// No real run sees a file change between two reads.
+bool wasPartlyRead(const Session &session, const Field &file) {
+  const SnapshotCall call(session.image, session.snapshot);
+  const Surroundings &saved = session.surroundings;
+  const SavedNode *node = findSavedNode(
+      saved,
+      call.readString(call.valueAt(file.place).value_or(0)).value_or(""));
+  return std::ranges::any_of(
+      saved.descriptors, [&](const SavedDescriptor &open) {
+        return &saved.nodes[open.node] == node && open.offset > 0;
+      });
 }
 
 /// Programs tell success from failure by zero and by the sign.
@@ -93,6 +107,12 @@ std::string doubtFromPlan(const Session &session, const Finding &finding) {
                        plan.function);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Field &field = plan.layout[i];
+    if (field.kind == Field::Kind::File && sandbox::continuation.hasLeftCall &&
+        !isMemoryError(finding) && wasPartlyRead(session, field))
+      return fmt::format(
+          "the host had already read from the file '{}', and may "
+          "have checked its captured content",
+          field.name);
     if (!field.isInMemory() || field.isGiven)
       continue;
     if (values[i].quantity == 0 && values[i].capturedQuantity != 0 &&

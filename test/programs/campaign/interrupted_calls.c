@@ -32,7 +32,7 @@ static void onTick(int number) {
 int main(void) {
   const struct itimerval often = {{0, 300}, {0, 300}};
   if (sigsetjmp(start, 1) == 0) {
-    signal(SIGALRM, onTick);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = onTick}, NULL);
     setitimer(ITIMER_REAL, &often, NULL);
   }
   while (ticks < 600)

@@ -25,8 +25,16 @@ int target(const char *data, size_t size) {
     return 0;
   if (isSecondMode)
     return hashOf(data) == hashOf(opaque("K3y!")) ? table[3 + PLANTED] : 0;
-  if (data[0] == 'K' && ++depth && data[1] == '3' && ++depth &&
-      data[2] == 'y' && ++depth && data[3] == '!')
-    ++depth;
+  if (data[0] != 'K')
+    return 0;
+  depth = 1;
+  if (data[1] != '3')
+    return 0;
+  depth = 2;
+  if (data[2] != 'y')
+    return 0;
+  depth = 3;
+  if (data[3] == '!')
+    depth = 4;
   return depth;
 }

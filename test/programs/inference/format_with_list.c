@@ -8,7 +8,7 @@ int parse(const char *text, const char *pattern, va_list more) {
   char first[4] = "";
   for (size_t i = 0; text[i] && i < sizeof first + PLANTED; ++i)
     ((volatile char *)first)[i] = text[i] == '!' ? 1 : 0;
-  int total = first[0];
+  int total = (unsigned char)first[0];
   for (; *pattern; ++pattern)
     total += *pattern == 's' ? (int)strlen(va_arg(more, const char *)) : 0;
   return total;
