@@ -35,7 +35,7 @@ void initializeLlvm() {
   cl::ParseCommandLineOptions(options.size(), options.data());
 }
 
-std::unique_ptr<TargetMachine> createTarget(Flavour flavour) {
+std::unique_ptr<TargetMachine> createTarget(bool optimises) {
   const char *triple = "x86_64-unknown-linux-gnu";
   std::string error;
   TargetOptions options;
@@ -47,8 +47,7 @@ std::unique_ptr<TargetMachine> createTarget(Flavour flavour) {
       TargetRegistry::lookupTarget(triple, error)
           ->createTargetMachine(
               triple, "x86-64", "", options, Reloc::PIC_, CodeModel::Small,
-              flavour == Flavour::Lines ? CodeGenOptLevel::None
-                                        : CodeGenOptLevel::Default));
+              optimises ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
 }
 
 template <class Fill>
@@ -70,25 +69,26 @@ void runPasses(Module &module, TargetMachine &target, Fill fill) {
   fill(builder).run(module, modules);
 }
 
-ModulePassManager optimisation(PassBuilder &builder, Flavour flavour) {
-  if (flavour != Flavour::Lines)
+ModulePassManager optimisation(PassBuilder &builder, CodeOptions options) {
+  if (options.isOptimised())
     return builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
   ModulePassManager passes =
       builder.buildO0DefaultPipeline(OptimizationLevel::O0);
   passes.addPass(EliminateAvailableExternallyPass());
   passes.addPass(GlobalDCEPass());
-  passes.addPass(
-      createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
+  if (options.flavour != Flavour::Debugging)
+    passes.addPass(
+        createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
   return passes;
 }
 
-ModulePassManager sanitizers(Flavour flavour) {
+ModulePassManager sanitizers(CodeOptions options) {
   ModulePassManager passes;
   AddressSanitizerOptions checks{.UseAfterScope = true,
                                  .UseAfterReturn =
                                      AsanDetectStackUseAfterReturnMode::Runtime,
                                  .InsertVersionCheck = false};
-  if (flavour != Flavour::Lines) {
+  if (options.isOptimised()) {
     SanitizerCoverageOptions coverage;
     coverage.CoverageType = SanitizerCoverageOptions::SCK_Edge;
     coverage.Inline8bitCounters = true;
@@ -124,7 +124,9 @@ std::string emitObject(Module &module, TargetMachine &target) {
 
 Result<CompiledFile> compileFile(const SourceFile &source,
                                  const std::vector<Binding> &bindings,
-                                 const std::string &entry, Flavour flavour) {
+                                 const std::string &entry,
+                                 CodeOptions options) {
+  const Flavour flavour = options.flavour;
   static std::once_flag initialized;
   std::call_once(initialized, initializeLlvm);
   std::string errors;
@@ -136,25 +138,28 @@ Result<CompiledFile> compileFile(const SourceFile &source,
     return fail("{}", toString(parsed.takeError()));
   Module &module = **parsed;
   module.setIsNewDbgInfoFormat(true);
-  const auto target = createTarget(flavour);
+  const auto target = createTarget(options.isOptimised());
 
   CompiledFile file;
+  markPlaces(module, file);
   if (flavour == Flavour::Lines)
     addLineFlags(module, file);
+  if (options.checksUndefined)
+    checkUndefined(module);
   if (flavour != Flavour::Fuzzing)
     meterCalls(module, source.functions, file);
   bindModule(module, bindings, entry, file);
-  keepFaults(module);
+  keepFaults(module, flavour == Flavour::Debugging);
   narrowMaskedLoads(module);
   runPasses(module, *target, [&](PassBuilder &builder) {
-    return optimisation(builder, flavour);
+    return optimisation(builder, options);
   });
   bindOwnAddresses(module, bindings);
   releaseKeptArrays(module);
   exportOwnGlobals(module, file);
   prepareForSanitizers(module);
   runPasses(module, *target,
-            [&](PassBuilder &) { return sanitizers(flavour); });
+            [&](PassBuilder &) { return sanitizers(options); });
   countSteps(module);
   finishInstrumentation(module, file);
   file.object = emitObject(module, *target);

@@ -10,7 +10,7 @@ namespace invivo {
 /// `entry` is the point's linkage name in its own file, and empty in others.
 Result<CompiledFile> compileFile(const SourceFile &source,
                                  const std::vector<Binding> &bindings,
-                                 const std::string &entry, Flavour flavour);
+                                 const std::string &entry, CodeOptions options);
 
 /// LLVM cannot return from some errors. `handler` gets the reason, and must end
 /// the process.

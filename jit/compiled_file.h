@@ -16,6 +16,15 @@ enum class Flavour : std::uint8_t {
   /// Quick to compile, metered, and with a flag for each block of the
   /// unoptimised code.
   Lines,
+  /// Metered and not optimised at all, with the variables' debug info.
+  Debugging,
+};
+
+struct CodeOptions {
+  Flavour flavour = Flavour::Fuzzing;
+  bool checksUndefined = false;
+
+  bool isOptimised() const { return flavour <= Flavour::MeteredFuzzing; }
 };
 
 /// Imported for a function's address. The bare name is only ever called.
@@ -38,12 +47,36 @@ struct CompiledFile {
     std::string symbol;
     LinkedCode::Global shape;
   };
-  /// A block's id is its function and its position there, in the unoptimised
-  /// bitcode.
+  /// Its id is its function and its position there, in the unoptimised bitcode.
+  struct Block {
+    std::vector<std::uint32_t> lines;
+    /// The position of the nearest block that every way to it passes.
+    std::uint32_t dominator = 0;
+    /// Of the branch that alone leads to it, or 0.
+    std::uint32_t branchLine = 0;
+    /// Linkage names.
+    std::vector<std::string> callees;
+  };
+  struct Loop {
+    /// The position of the block that each round starts with.
+    std::uint32_t header = 0;
+    std::uint32_t firstLine = 0;
+    std::uint32_t lastLine = 0;
+  };
   struct FunctionLines {
     std::string linkageName;
     std::string file;
-    std::vector<std::vector<std::uint32_t>> linesOfBlocks;
+    std::vector<Block> blocks;
+    /// Outer ones first.
+    std::vector<Loop> loops;
+  };
+  /// Names a line by what it uses, and so survives a move.
+  struct LineMark {
+    std::uint32_t line = 0;
+    std::uint32_t mark = 0;
+    /// The same for all lines that write to one array through one index or
+    /// cursor; 0 for any other line.
+    std::uint32_t writeMark = 0;
   };
 
   std::string object;
@@ -52,6 +85,12 @@ struct CompiledFile {
   std::uint64_t counterCount = 0;
   /// For Flavour::Lines, in the order of the counters.
   std::vector<FunctionLines> lines;
+  /// For the same: the MD5 of each source file, where the compiler gave one.
+  std::map<std::string, std::string> checksums;
+  /// By source file, in order.
+  std::map<std::string, std::vector<LineMark>> lineMarks;
+  /// For each function that is part of a recursion, its first one by name.
+  std::map<std::string, std::string> cycles;
   /// In metered code each of these functions has a byte about its last call: a
   /// bit for each pointer argument that was null, and gotFuzzedBuffer.
   std::vector<std::string> withNullArguments;

@@ -52,18 +52,28 @@ void markFunction(Function &function) {
     function.addFnAttr(Attribute::SanitizeAddress);
 }
 
-/// Reports name a variable by its alloca. Its debug record is then of no use.
-void nameVariables(Instruction &instruction) {
+/// Reports name a variable by its alloca. Only a debugger needs its record, and
+/// then as a plain home, not as a series of assignments.
+void nameVariables(Instruction &instruction, bool keepsVariables) {
   for (DbgVariableRecord &record :
-       filterDbgVars(instruction.getDbgRecordRange()))
-    if (auto *home = dyn_cast_or_null<AllocaInst>(record.getAddress()))
+       make_early_inc_range(filterDbgVars(instruction.getDbgRecordRange()))) {
+    auto *home = dyn_cast_or_null<AllocaInst>(record.getAddress());
+    if (home)
       home->setName(record.getVariable()->getName() + ".");
-  instruction.dropDbgRecords();
+    if (!keepsVariables || !record.isDbgAssign())
+      continue;
+    if (home && instruction.getPrevNode() == home)
+      DbgVariableRecord::createDVRDeclare(home, record.getVariable(),
+                                          record.getExpression(),
+                                          record.getDebugLoc(), record);
+    record.eraseFromParent();
+  }
+  if (!keepsVariables)
+    instruction.dropDbgRecords();
   instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
 }
 
 void markInstruction(Instruction &instruction) {
-  nameVariables(instruction);
   // It lets a loop that does nothing be assumed to end.
   instruction.setMetadata(LLVMContext::MD_loop, nullptr);
   auto *call = dyn_cast<CallBase>(&instruction);
@@ -149,7 +159,11 @@ void releaseKeptArrays(Module &module) {
       cast<Instruction>(call)->eraseFromParent();
 }
 
-void keepFaults(Module &module) {
+void keepFaults(Module &module, bool keepsVariables) {
+  if (isAssignmentTrackingEnabled(module))
+    module.setModuleFlag(
+        Module::Max, "debug-info-assignment-tracking",
+        ConstantAsMetadata::get(ConstantInt::getFalse(module.getContext())));
   for (Function &function : module) {
     if (function.isDeclaration()) {
       if (mustStayACall(function.getName())) {
@@ -159,8 +173,10 @@ void keepFaults(Module &module) {
       continue;
     }
     markFunction(function);
-    for (Instruction &instruction : instructions(function))
+    for (Instruction &instruction : instructions(function)) {
+      nameVariables(instruction, keepsVariables);
       markInstruction(instruction);
+    }
     if (function.hasFnAttribute(Attribute::SanitizeAddress) &&
         !function.isPresplitCoroutine())
       keepArrayWrites(function);

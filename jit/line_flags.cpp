@@ -4,7 +4,9 @@
 
 #include "capture/pass/source_path.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -15,6 +17,11 @@ namespace {
 
 using namespace llvm;
 
+std::uint32_t lineOf(const Instruction &instruction, const DIFile *file) {
+  const DILocation *location = instruction.getDebugLoc();
+  return location && location->getFile() == file ? location->getLine() : 0;
+}
+
 std::vector<std::uint32_t> linesOf(const BasicBlock &block,
                                    const DIFile *file) {
   std::set<std::uint32_t> lines;
@@ -24,11 +31,57 @@ std::vector<std::uint32_t> linesOf(const BasicBlock &block,
     if ((branch && branch->isUnconditional() && block.size() > 1) ||
         instruction.isLifetimeStartOrEnd())
       continue;
-    if (const DILocation *location = instruction.getDebugLoc();
-        location && location->getLine() != 0 && location->getFile() == file)
-      lines.insert(location->getLine());
+    lines.insert(lineOf(instruction, file));
   }
+  lines.erase(0);
   return {lines.begin(), lines.end()};
+}
+
+std::uint32_t branchLineOf(const BasicBlock &block, const DIFile *file) {
+  const BasicBlock *before = block.getUniquePredecessor();
+  const Instruction *branch = before ? before->getTerminator() : nullptr;
+  return branch && isa<BranchInst, SwitchInst>(branch) &&
+                 branch->getNumSuccessors() > 1
+             ? lineOf(*branch, file)
+             : 0;
+}
+
+std::vector<std::string> calleesOf(const BasicBlock &block) {
+  std::vector<std::string> names;
+  for (const Instruction &instruction : block)
+    if (const auto *call = dyn_cast<CallBase>(&instruction))
+      if (const Function *callee = call->getCalledFunction();
+          callee && !callee->isIntrinsic())
+        names.push_back(callee->getName().str());
+  return names;
+}
+
+CompiledFile::FunctionLines describeFunction(Function &function,
+                                             const DIFile *file) {
+  CompiledFile::FunctionLines lines{function.getName().str(), sourcePath(file)};
+  DenseMap<const BasicBlock *, std::uint32_t> positions;
+  for (const auto [index, block] : enumerate(function))
+    positions[&block] = index;
+  const DominatorTree tree(function);
+  for (const BasicBlock &block : function) {
+    const DomTreeNode *node = tree.getNode(&block);
+    lines.blocks.push_back(
+        {linesOf(block, file),
+         node && node->getIDom() ? positions[node->getIDom()->getBlock()] : 0,
+         branchLineOf(block, file), calleesOf(block)});
+  }
+  const LoopInfo loops(tree);
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    std::set<std::uint32_t> numbers;
+    for (const BasicBlock *block : loop->blocks())
+      for (const Instruction &instruction : *block)
+        numbers.insert(lineOf(instruction, file));
+    numbers.erase(0);
+    if (!numbers.empty())
+      lines.loops.push_back(
+          {positions[loop->getHeader()], *numbers.begin(), *numbers.rbegin()});
+  }
+  return lines;
 }
 
 } // namespace
@@ -40,13 +93,11 @@ void addLineFlags(Module &module, CompiledFile &file) {
     if (function.isDeclaration() || !source ||
         function.hasFnAttribute(Attribute::Naked))
       continue;
-    CompiledFile::FunctionLines lines{function.getName().str(),
-                                      sourcePath(source->getFile())};
-    for (BasicBlock &block : function) {
-      lines.linesOfBlocks.push_back(linesOf(block, source->getFile()));
-      blocks.push_back(&block);
-    }
-    file.lines.push_back(std::move(lines));
+    file.lines.push_back(describeFunction(function, source->getFile()));
+    if (const auto checksum = source->getFile()->getChecksum();
+        checksum && checksum->Kind == DIFile::CSK_MD5)
+      file.checksums[file.lines.back().file] = checksum->Value;
+    append_range(blocks, make_pointer_range(function));
   }
   if (blocks.empty())
     return;

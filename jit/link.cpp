@@ -51,6 +51,10 @@ public:
       linked.text[file] = {range.getStart().getValue(),
                            range.getEnd().getValue()};
     }
+    for (const jitlink::Section &section : graph.sections())
+      if (section.getMemLifetime() != MemLifetime::NoAlloc)
+        linked.placed[file][section.getName().str()] =
+            jitlink::SectionRange(section).getStart().getValue();
     onAllocated(std::move(pending));
   }
 
@@ -110,6 +114,7 @@ public:
             nullptr, std::make_unique<InPlaceTaskDispatcher>()))),
         layer(session, memory) {
     linked.text.resize(files.size());
+    linked.placed.resize(files.size());
     linked.code.range = {sandbox.codeBase,
                          sandbox.codeBase +
                              files.size() * PlacedMemory::bytesPerFile};
@@ -161,6 +166,7 @@ private:
       else
         fixed[session.intern(name)] = {ExecutorAddr(target.address),
                                        JITSymbolFlags::Exported};
+      linked.placed[file][name.str()] = target.address;
     }
     JITDylib &library = *libraries[file];
     if (!fixed.empty())

@@ -12,6 +12,8 @@ struct LinkedFiles {
   std::vector<AddressRange> text;
   /// And its bytes for CompiledFile::withNullArguments.
   std::vector<Address> nullArguments;
+  /// And the addresses of its sections and of the data that it imports.
+  std::vector<std::map<std::string, Address, std::less<>>> placed;
 };
 
 Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,

@@ -24,6 +24,8 @@ inline constexpr const char *stepsLeft = "__invivo_steps_left";
 inline constexpr const char *outOfSteps = "__invivo_out_of_steps";
 /// An AddressRange: what the fuzzed buffers span.
 inline constexpr const char *fuzzedRange = "__invivo_fuzzed_range";
+/// Takes '+', '-', '*' or '<' for a shift, the width, and the two operands.
+inline constexpr const char *undefined = "__invivo_undefined";
 } // namespace imports
 
 struct SandboxSymbols {

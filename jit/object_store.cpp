@@ -16,18 +16,23 @@ namespace invivo {
 INVIVO_FIELDS(LinkedCode::Global, v.name, v.size, v.padding, v.isWritable)
 INVIVO_FIELDS(CompiledFile::Export, v.linkageName, v.symbol, v.isDefinition)
 INVIVO_FIELDS(CompiledFile::Global, v.symbol, v.shape)
-INVIVO_FIELDS(CompiledFile::FunctionLines, v.linkageName, v.file,
-              v.linesOfBlocks)
+INVIVO_FIELDS(CompiledFile::Block, v.lines, v.dominator, v.branchLine,
+              v.callees)
+INVIVO_FIELDS(CompiledFile::Loop, v.header, v.firstLine, v.lastLine)
+INVIVO_FIELDS(CompiledFile::FunctionLines, v.linkageName, v.file, v.blocks,
+              v.loops)
+INVIVO_FIELDS(CompiledFile::LineMark, v.line, v.mark, v.writeMark)
 INVIVO_FIELDS(CompiledFile, v.object, v.exports, v.globals, v.counterCount,
-              v.lines, v.withNullArguments)
+              v.lines, v.checksums, v.lineMarks, v.cycles, v.withNullArguments)
 
 namespace {
 
 /// Covers all that compileFile reads. Of addresses, that is which are equal.
 std::string cacheKey(const SourceFile &source, const LoadedFile &file,
-                     const std::string &entry, Flavour flavour) {
-  std::string shape = fmt::format("{} {} {}", contentId(source.bitcode), entry,
-                                  static_cast<int>(flavour));
+                     const std::string &entry, CodeOptions options) {
+  std::string shape =
+      fmt::format("{} {} {} {}", contentId(source.bitcode), entry,
+                  static_cast<int>(options.flavour), options.checksUndefined);
   std::map<Address, std::size_t> groups;
   for (const Binding &binding : file.bindings)
     shape += fmt::format(
@@ -47,7 +52,7 @@ FileDescriptor claimFile(const Path &path) {
 }
 
 Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
-                                   std::size_t index, Flavour flavour,
+                                   std::size_t index, CodeOptions options,
                                    const Path &cacheFolder,
                                    const CompileObserver &observer) {
   const LoadedFile &file = snapshot.files[index];
@@ -60,7 +65,7 @@ Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
          return binding.linkageName == entry && binding.ownAddress != 0;
        })))
     entry.clear();
-  const Path cached = cacheFolder / cacheKey(source, file, entry, flavour);
+  const Path cached = cacheFolder / cacheKey(source, file, entry, options);
   const auto load = [&] {
     return readFile(cached, maxUncompressedSize)
         .and_then(fromBytes<CompiledFile>);
@@ -71,7 +76,7 @@ Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
   const FileDescriptor claim = claimFile(cached);
   if (auto stored = load())
     return stored;
-  auto compiled = compileFile(source, file.bindings, entry, flavour);
+  auto compiled = compileFile(source, file.bindings, entry, options);
   if (!compiled)
     return fail("cannot compile '{}' from the image: {}; build that file with "
                 "plain clang, so that it runs unchecked, and capture again",
@@ -83,8 +88,9 @@ Result<CompiledFile> compileCached(const Image &image, const Snapshot &snapshot,
 } // namespace
 
 Result<std::vector<CompiledFile>>
-compileSnapshot(const Image &image, const Snapshot &snapshot, Flavour flavour,
-                const Path &cacheFolder, const CompileObserver &observer) {
+compileSnapshot(const Image &image, const Snapshot &snapshot,
+                CodeOptions options, const Path &cacheFolder,
+                const CompileObserver &observer) {
   // Largest first, so that the threads finish together.
   std::vector<std::size_t> order(snapshot.files.size());
   std::iota(order.begin(), order.end(), 0);
@@ -100,7 +106,7 @@ compileSnapshot(const Image &image, const Snapshot &snapshot, Flavour flavour,
     for (std::jthread &thread : threads)
       thread = std::jthread([&] {
         for (std::size_t i = next++; i < order.size(); i = next++) {
-          results[order[i]] = compileCached(image, snapshot, order[i], flavour,
+          results[order[i]] = compileCached(image, snapshot, order[i], options,
                                             cacheFolder, observer);
           observer.onFileDone();
         }

@@ -18,7 +18,8 @@ struct CompileObserver {
 
 /// One for each of `snapshot.files`. `onFileDone` is called on any thread.
 Result<std::vector<CompiledFile>>
-compileSnapshot(const Image &image, const Snapshot &snapshot, Flavour flavour,
-                const Path &cacheFolder, const CompileObserver &observer);
+compileSnapshot(const Image &image, const Snapshot &snapshot,
+                CodeOptions options, const Path &cacheFolder,
+                const CompileObserver &observer);
 
 } // namespace invivo

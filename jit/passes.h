@@ -11,8 +11,15 @@ class Module;
 
 namespace invivo {
 
-/// For Flavour::Lines. Comes first, while the blocks are still clang's.
+/// Changes nothing. Notes what names a finding: lines and recursions.
+void markPlaces(llvm::Module &module, CompiledFile &file);
+
+/// For Flavour::Lines, while the blocks are still clang's.
 void addLineFlags(llvm::Module &module, CompiledFile &file);
+
+/// While `nsw` still means what the source said. The code goes on after a
+/// report, as the processor would.
+void checkUndefined(llvm::Module &module);
 
 /// For metered code, while the calls are still the source's, so that an input
 /// takes the same steps in every flavour. Only marks where steps are taken.
@@ -27,7 +34,7 @@ void bindModule(llvm::Module &module, const std::vector<Binding> &bindings,
 
 /// Before optimisation: keeps the optimiser from deleting faults along with the
 /// undefined behaviour that they are.
-void keepFaults(llvm::Module &module);
+void keepFaults(llvm::Module &module, bool keepsVariables);
 
 /// Before optimisation, which could merge them: loads whose high bytes are
 /// masked off at once read only the others.

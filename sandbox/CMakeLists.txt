@@ -3,7 +3,8 @@ add_library(invivo_sandbox_core STATIC
   checks/allocator_hooks.cpp checks/fake_stack.cpp checks/heap.cpp
   checks/libc/control.cpp checks/libc/memory.cpp checks/libc/printing.cpp
   checks/libc/scanning.cpp checks/libc/streams.cpp checks/libc/strings.cpp
-  checks/sanitizer_hooks.cpp checks/shadow.cpp guest/execution.cpp
+  checks/sanitizer_hooks.cpp checks/shadow.cpp guest/debugger_stop.cpp
+  guest/execution.cpp
   guest/signals.cpp guest/stacks.cpp guest/switch.S guest/thread_locals.cpp
   kernel/clock.cpp kernel/descriptors.cpp kernel/guest_signals.cpp
   kernel/mappings.cpp kernel/nodes.cpp kernel/paths.cpp kernel/places.cpp
@@ -15,8 +16,8 @@ target_compile_options(invivo_sandbox_core PRIVATE -mfsgsbase -fno-builtin)
 target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
 add_library(invivo_sandbox STATIC
-  arguments.cpp checks/diagnosis.cpp confinement.cpp fuzzer_bridge.cpp
-  kernel/boot.cpp memory/guest_memory.cpp native_patches.cpp sandbox.cpp)
+  arguments.cpp checks/diagnosis.cpp checks/leaks.cpp confinement.cpp
+  fuzzer_bridge.cpp kernel/boot.cpp memory/guest_memory.cpp native_patches.cpp sandbox.cpp)
 target_link_libraries(invivo_sandbox
   PUBLIC invivo_sandbox_core invivo_image
   PRIVATE ${LIBFUZZER_ARCHIVE} ${SECCOMP_LIBRARY} Threads::Threads)

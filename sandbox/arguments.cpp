@@ -5,7 +5,10 @@
 #include "sandbox/checks/heap.h"
 #include "sandbox/kernel/mappings.h"
 #include "sandbox/kernel/places.h"
+#include "sandbox/memory/page_journal.h"
 #include "typesys/captured_fields.h"
+
+#include <sys/mman.h>
 
 namespace invivo::sandbox {
 namespace {
@@ -56,6 +59,21 @@ void fill(const Field &field, const FieldValue &value, Address start) {
   std::fill_n(pointerAt(start) + value.size(field), terminatorSize(field), 0);
 }
 
+/// The host's buffer can be a constant. The next restore maps it anew.
+bool overwrite(const Field &field, const FieldValue &value, Address original) {
+  const AddressRange pages = {
+      alignDown(original, pageSize),
+      alignUp(original + value.size(field) + terminatorSize(field), pageSize)};
+  const PageJournal::Region *region = journal.regionAt(original);
+  if (!region || pages.end > region->range.end || !journal.surrender(pages) ||
+      mprotect(pointerAt(pages.begin), pages.size(), PROT_READ | PROT_WRITE) !=
+          0)
+    return false;
+  fill(field, value, original);
+  return mprotect(pointerAt(pages.begin), pages.size(), region->protection) ==
+         0;
+}
+
 std::optional<Address> setBlock(const Field &field, const FieldValue &value,
                                 Registers &registers) {
   if (field.storage == Field::Storage::InPlace) {
@@ -69,6 +87,12 @@ std::optional<Address> setBlock(const Field &field, const FieldValue &value,
   // The host reads its own output back, and a null pointer has its own meaning.
   if (value.quantity == value.capturedQuantity && (isOutput || original == 0))
     return 0;
+  if (value.usesOriginal) {
+    if (!isOutput && !overwrite(field, value, original))
+      return std::nullopt;
+    setTies(field, value, original, registers);
+    return 0;
+  }
   const Address start = heap.allocateArgument(
       roomFor(field, value) + terminatorSize(field) + value.slack,
       field.storage == Field::Storage::Owned ? 0 : original);

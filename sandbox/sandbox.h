@@ -40,6 +40,9 @@ public:
   /// The field whose allocation in the last execution starts there, or null.
   const Field *fieldAt(const Layout &layout, Address address) const;
 
+  /// Where the last execution's fields got their blocks; 0 for none.
+  const std::vector<Address> &blocksOfFields() const { return fieldAddresses; }
+
   const NativeSymbols &nativeSymbols() const { return native; }
 
   /// Memory that checked code may not use in the next executions. It ends on a

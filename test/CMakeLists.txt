@@ -31,7 +31,7 @@ catch_discover_tests(invivo-tests)
 # Tests and scripts build these themselves. This is for the warnings and for
 # clang-tidy, which see each as its correct twin.
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS
-  programs/*.c programs/*.cpp bench/*.c ../tools/demo/*.c)
+  programs/*.c programs/*.cpp bench/*.c subjects/*.c ../tools/demo/*.c)
 add_library(invivo_programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_include_directories(invivo_programs PRIVATE programs)
 target_compile_options(invivo_programs PRIVATE -O0 -UNDEBUG)

@@ -10,10 +10,15 @@ target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image
   PRIVATE llvm_library)
 
 add_executable(invivo-worker
-  worker/fuzz.cpp worker/guesses.cpp worker/main.cpp worker/probe.cpp worker/replay.cpp
-  worker/report.cpp worker/self_check.cpp worker/session.cpp
-  worker/stack_reader.cpp worker/start_up.cpp worker/survey.cpp
-  worker/measure.cpp worker/starting_inputs.cpp worker/verdict.cpp)
+  worker/branches.cpp worker/call_report.cpp worker/debug.cpp
+  worker/finding_filter.cpp worker/fuzz.cpp worker/guesses.cpp
+  worker/hosts_faults.cpp worker/identity.cpp
+  worker/leaks.cpp worker/main.cpp worker/measure.cpp
+  worker/minimise.cpp worker/original_buffer.cpp worker/probe.cpp
+  worker/replay.cpp worker/report.cpp worker/reproducer.cpp
+  worker/self_check.cpp worker/session.cpp worker/stack_reader.cpp
+  worker/start_up.cpp worker/starting_inputs.cpp worker/survey.cpp
+  worker/verdict.cpp)
 target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
   invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
 invivo_precompile(invivo-worker)
@@ -36,6 +41,10 @@ add_library(invivo_api STATIC
   libinvivo/campaign/lanes.cpp libinvivo/campaign/schedule.cpp
   libinvivo/campaign/schedule_file.cpp libinvivo/campaign/setup.cpp
   libinvivo/campaign/turn.cpp
+  libinvivo/examination.cpp libinvivo/reports.cpp libinvivo/summary_file.cpp
+  libinvivo/debugger/gdb.cpp libinvivo/debugger/module_file.cpp
+  libinvivo/reports/page.cpp libinvivo/reports/plot.cpp
+  libinvivo/reports/sarif.cpp libinvivo/reports/source.cpp
   libinvivo/config/afllive_file.cpp libinvivo/config/config_file.cpp
   libinvivo/config/points_text.cpp)
 target_link_libraries(invivo_api

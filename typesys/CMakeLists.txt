@@ -2,8 +2,8 @@ target_compile_definitions(typesys_headers INTERFACE
   INVIVO_VERSION="${PROJECT_VERSION}")
 
 add_library(invivo_typesys STATIC
-  captured_call.cpp captured_fields.cpp layout.cpp layout_text.cpp mutator.cpp
-  place.cpp support/text.cpp)
+  captured_call.cpp captured_fields.cpp difference.cpp layout.cpp
+  layout_text.cpp minimiser.cpp mutator.cpp place.cpp repair.cpp support/text.cpp)
 target_link_libraries(invivo_typesys
   PUBLIC typesys_headers Microsoft.GSL::GSL fmt::fmt tl::expected)
 invivo_precompile(invivo_typesys)

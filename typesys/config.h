@@ -3,6 +3,8 @@
 
 #include "typesys/constraints/afllive.h"
 
+#include <map>
+
 namespace invivo {
 
 enum class UntilKind : std::uint8_t { Auto, Return, Exit };
@@ -23,5 +25,8 @@ struct PointConfig {
 };
 
 using Config = std::vector<PointConfig>;
+
+/// The reasons for which findings are accepted, by their IDs.
+using Acceptances = std::map<std::string, std::string>;
 
 } // namespace invivo

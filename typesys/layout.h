@@ -135,7 +135,7 @@ struct Field {
     return kind == Kind::Number && isGuess && !isGiven;
   }
   /// Whether it is tried before it is trusted.
-  bool needsProbes() const { return isGuess || (isInMemory() && !isGiven); }
+  bool needsProbes() const { return isGuess || isInMemory(); }
   /// Of that quantity.
   NumberFormat format() const {
     return kind == Kind::Output ? NumberFormat{32} : place.format;
@@ -158,6 +158,8 @@ struct FieldValue {
   std::uint64_t raw = 0;
   /// For a probe: bytes that its block has to spare.
   std::uint64_t slack = 0;
+  /// It fits the host's own buffer, and is put there instead of in a new block.
+  bool usesOriginal = false;
 
   std::uint64_t size(const Field &field) const {
     return static_cast<std::uint64_t>(quantity) * field.elementSize;

@@ -57,9 +57,18 @@ struct Plan {
   /// Nobody has vouched that it may be called with any data: it was discovered
   /// inside the library, where its callers may have checked that.
   bool isInner = false;
-  /// Of the function's result, if that is an integer or a pointer; otherwise 0.
-  /// Not stored: it is the signature's.
+  /// Signed overflow and oversized shifts are findings.
+  bool checksUndefined = false;
+  /// The ID of the one that an input is kept for, as it may have several.
+  std::string soughtFinding;
+  /// Which allocation of an execution fails, from 1; 0 for none.
+  std::uint32_t failingAllocation = 0;
+
+  /// These are not stored: they are the signature's. The bits of the function's
+  /// result, if that is an integer or a pointer; otherwise 0.
   std::uint8_t resultBits = 0;
+  /// The registers in which it may return a pointer.
+  std::uint8_t resultWords = 2;
 };
 
 } // namespace invivo

@@ -75,6 +75,11 @@ std::string kindOf(const FaultDetails &fault, const Diagnosis &diagnosis) {
     return "timeout";
   case Fault::OutOfMemory:
     return "out-of-memory";
+  case Fault::Leak:
+    return "leak";
+  case Fault::Undefined:
+    return fault.operation == '<' ? "invalid-shift-exponent"
+                                  : "signed-integer-overflow";
   }
   return "unknown-crash";
 }
@@ -148,6 +153,8 @@ Diagnosis diagnose(const FaultDetails &fault, const LinkedCode &code,
     if (const Address bad = findPoison(fault.address, fault.size))
       diagnosis.address = bad;
   const Address address = diagnosis.address;
+  if (fault.kind == Fault::Leak)
+    return {kindOf(fault, diagnosis), address};
   if ((guestStack.contains(address) && fault.kind != Fault::StackOverflow) ||
       fakeFrameHolding(address) != 0 ||
       (fault.kind == Fault::PoisonedAccess && isOnStack(address)))

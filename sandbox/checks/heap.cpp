@@ -110,6 +110,9 @@ bool Heap::initialize(std::span<const AddressRange> regions,
 }
 
 void Heap::keepCurrentBlocks() {
+  for (const Area &area : {small, large})
+    for (Chunk &chunk : area.used())
+      chunk.ordinal = 0;
   permanentSmall = small;
   permanentLarge = large;
   capturedFreeCount = 0;
@@ -139,7 +142,7 @@ void Heap::reset() {
     discardShadow({permanentLarge.top, large.top});
     large = permanentLarge;
   }
-  liveBytes = quarantined = 0;
+  liveBytes = quarantined = allocations = 0;
   oldestFreed = nullptr;
   if (hasReusable)
     reusable = {};
@@ -208,6 +211,7 @@ Heap::Chunk *Heap::place(std::uint64_t size, std::uint64_t alignment,
     return nullptr;
   chunk->size = size;
   chunk->isFreed = chunk->isArgument = false;
+  chunk->ordinal = 0;
   if (isSmall) {
     // reset() goes by the top, so that has to move first.
     std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -231,8 +235,21 @@ Address Heap::allocateArgument(std::uint64_t size, Address original) {
   return chunk->address;
 }
 
-Address Heap::allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
-                       const char *caller, Family family) {
+Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
+                          std::uint64_t alignment, bool zeroed,
+                          const char *caller, Family family) {
+  const auto callerHash =
+      static_cast<std::uint32_t>(returnAddress ^ (returnAddress >> 32));
+  if (allocations < sites.size())
+    sites[allocations] =
+        callerHash * 31 + addressOf(__builtin_frame_address(0)) * 0x9e3779b1;
+  // It stops short of wrapping round to 0, which means none.
+  allocations += allocations < UINT32_MAX ? 1 : 0;
+  if (allocations == failingAllocation) {
+    recordTrace(watch.failed);
+    guestErrno() = ENOMEM;
+    return 0;
+  }
   if (!hasRoomFor(size) || alignment > limit) {
     if (!returnsNullOverLimit)
       reportFault(
@@ -249,6 +266,8 @@ Address Heap::allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
   if (!chunk)
     endExecution(Ending::Abandoned);
   chunk->family = family;
+  chunk->ordinal = allocations;
+  chunk->caller = callerHash;
   const Address address = chunk->address;
   // Even an empty block takes memory.
   liveBytes += std::max<std::uint64_t>(size, headerSize);
@@ -256,7 +275,18 @@ Address Heap::allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
     watch.freed.depth = 0;
     recordTrace(watch.allocated);
   }
+  if (allocations == traps.leakedAllocation)
+    reportFault({Fault::Leak, address, size, Access::Unknown, caller});
+  if (allocations == traps.afterAllocation)
+    stopAtReturn();
   return address;
+}
+
+void Heap::noteRelease(Address address) {
+  if (address == watch.block)
+    recordTrace(watch.freed);
+  if (address == traps.afterRelease)
+    stopAtReturn();
 }
 
 Heap::Chunk *Heap::chunkAt(Address address) const {
@@ -323,8 +353,7 @@ void Heap::markFreed(Chunk &chunk) {
     poison(granulesOf(chunk.address, chunk.size), Poison::Freed);
     quarantine(chunk);
   }
-  if (chunk.address == watch.block)
-    recordTrace(watch.freed);
+  noteRelease(chunk.address);
 }
 
 void Heap::releaseCaptured(Address address, const char *caller, Family family,
@@ -345,8 +374,7 @@ void Heap::releaseCaptured(Address address, const char *caller, Family family,
   std::atomic_signal_fence(std::memory_order_seq_cst);
   isCapturedFreed[index] = true;
   poison(granulesOf(address, block.size), Poison::Freed);
-  if (address == watch.block)
-    recordTrace(watch.freed);
+  noteRelease(address);
   releaseArgumentsIn({address, address + block.size + 1});
 }
 

@@ -8,6 +8,7 @@
 #include "capture/runtime/size_classes.h"
 #include "sandbox/guest/execution.h"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <utility>
@@ -26,6 +27,21 @@ struct BlockInfo {
 
 class Heap {
 public:
+  struct Chunk {
+    Address address;
+    std::uint64_t size;
+    /// In the quarantine, then in its class's free list.
+    Chunk *next;
+    std::uint32_t capacity;
+    /// Among the execution's allocations, from 1; 0 for any other block.
+    std::uint32_t ordinal;
+    /// A hash of the address of the call that made it.
+    std::uint32_t caller;
+    bool isFreed;
+    bool isArgument;
+    Family family;
+  };
+
   /// Poisons what the snapshot's heap does not use. `blocks` outlives this.
   bool initialize(std::span<const AddressRange> regions,
                   std::span<const HeapBlock> blocks);
@@ -41,8 +57,14 @@ public:
 
   /// These are for guest code, and end the execution on a fault. `caller` names
   /// the C function for the report. `size` is that of a sized delete, or 0.
-  Address allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
-                   const char *caller, Family family = Family::Malloc);
+  [[gnu::always_inline]] Address allocate(std::uint64_t size,
+                                          std::uint64_t alignment, bool zeroed,
+                                          const char *caller,
+                                          Family family = Family::Malloc) {
+    // As this is inlined, it is the hook's.
+    return allocateFor(addressOf(__builtin_return_address(0)), size, alignment,
+                       zeroed, caller, family);
+  }
   void release(Address address, const char *caller,
                Family family = Family::Malloc, std::uint64_t size = 0);
   /// Of a block that `release` would accept.
@@ -60,6 +82,30 @@ public:
 
   /// The block that holds the address, or else the nearest in its region.
   std::optional<BlockInfo> findNear(Address address) const;
+
+  /// The small and the large ones, each by address. Freed ones are among them.
+  std::array<std::span<const Chunk>, 2> chunks() const {
+    return {small.used(), large.used()};
+  }
+  /// The snapshot's blocks that this execution has freed.
+  template <class Visit> void forEachCapturedFree(Visit visit) const {
+    for (const std::size_t index : std::span(capturedFrees, capturedFreeCount))
+      visit(captured[index]);
+  }
+  bool isAllReadable() const { return !hasLentPages; }
+
+  /// For each of the execution's first allocations, a hash of where it was
+  /// called and how deep in the stack.
+  std::span<const std::uint32_t> allocationSites() const {
+    return std::span(sites).first(
+        std::min<std::size_t>(allocations, sites.size()));
+  }
+  bool hasFailedAllocation() const {
+    return failingAllocation != 0 && allocations >= failingAllocation;
+  }
+
+  /// From 1; 0 for none. Its stack is kept in `watch`.
+  std::uint32_t failingAllocation = 0;
 
   /// What the arguments' blocks span, with the byte after them. JIT code reads
   /// it.
@@ -79,21 +125,11 @@ public:
     Address block = 0;
     Trace allocated;
     Trace freed;
+    Trace failed;
   } watch;
 
 private:
   static constexpr std::uint64_t largestSmallChunk = megabyte;
-
-  struct Chunk {
-    Address address;
-    std::uint64_t size;
-    /// In the quarantine, then in its class's free list.
-    Chunk *next;
-    std::uint32_t capacity;
-    bool isFreed;
-    bool isArgument;
-    Family family;
-  };
 
   struct Argument {
     Chunk *chunk;
@@ -109,6 +145,10 @@ private:
     std::span<Chunk> used() const { return {chunks, count}; }
   };
 
+  Address allocateFor(Address returnAddress, std::uint64_t size,
+                      std::uint64_t alignment, bool zeroed, const char *caller,
+                      Family family);
+  void noteRelease(Address address);
   Chunk *place(std::uint64_t size, std::uint64_t alignment, bool zeroed);
   Chunk *takeSmallChunk(std::uint64_t size, std::uint64_t alignment);
   Chunk *takeLargeChunk(std::uint64_t size, std::uint64_t alignment);
@@ -140,6 +180,8 @@ private:
   Address committed = 0;
   bool hasLentPages = false;
   std::uint64_t liveBytes = 0;
+  std::uint32_t allocations = 0;
+  std::array<std::uint32_t, 1 << 16> sites{};
 
   Chunk *oldestFreed = nullptr;
   Chunk *newestFreed = nullptr;

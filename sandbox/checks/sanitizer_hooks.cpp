@@ -83,6 +83,21 @@ template <PoisonRequest Request> Address request(Address start, size_t size) {
 
 int isPoisoned(Address address) { return findPoison(address, 1) != 0 ? 1 : 0; }
 
+void noteUndefined(std::uint64_t operation, std::uint64_t bits,
+                   std::int64_t left, std::int64_t right) {
+  const Address place = addressOf(__builtin_return_address(0));
+  if (place == traps.undefined)
+    reportFault({.kind = Fault::Undefined,
+                 .size = bits,
+                 .operation = static_cast<char>(operation),
+                 .operands = {left, right}});
+  const auto seen =
+      std::span(execution.undefined).first(execution.undefinedCount);
+  if (seen.size() < execution.undefined.size() &&
+      std::ranges::find(seen, place) == seen.end())
+    execution.undefined[execution.undefinedCount++] = place;
+}
+
 [[noreturn]] void outOfSteps() { endExecution(Ending::OutOfSteps); }
 
 [[noreturn]] void missingFunction() { endExecution(Ending::Abandoned); }
@@ -132,6 +147,7 @@ const std::array hooks = {
     Hook{imports::threadLocal, addressOf(threadLocalOfThisThread)},
     Hook{imports::stepsLeft, addressOf(&continuation.stepsLeft)},
     Hook{imports::fuzzedRange, addressOf(&heap.argumentRange)},
+    Hook{imports::undefined, addressOf(noteUndefined)},
     Hook{imports::outOfSteps, addressOf(outOfSteps)},
     Hook{imports::clearDeadFrames, addressOf(clearDeadFrames)},
     Hook{imports::missingFunction, addressOf(missingFunction)},

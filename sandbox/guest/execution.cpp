@@ -20,6 +20,7 @@ void fence() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 } // namespace
 
 constinit Continuation continuation;
+constinit EndRegisters endRegisters{};
 
 /// Called for the frame that stands between the point and the host. The search
 /// for a handler goes on into the host, so one that finds none ends as it would
@@ -50,12 +51,14 @@ void leaveCall(Ending otherwise) {
 void runGuest(const Registers &registers, Address target) {
   continuation.stepsLeft = Continuation::unbounded;
   continuation.hasLeftCall = false;
+  continuation.result = Continuation::noResult;
   execution.ending = Ending::Returned;
   execution.trace.depth = 0;
   execution.fault.kind = Fault::Segv;
   execution.status = 128 + SIGABRT;
-  execution.refusedCount = 0;
+  execution.refusedCount = execution.undefinedCount = 0;
   execution.hasSpun = false;
+  endRegisters.stackPointer = 0;
   execution.errorOutputSize = 0;
   execution.microseconds = 0;
   isRunning = true;
@@ -78,6 +81,10 @@ void reportFault(const FaultDetails &fault) {
   execution.fault = fault;
   recordTrace(execution.trace);
   invivoLeaveGuest();
+}
+
+void stopAtReturn() {
+  *pointerAt<Address>(traps.returnSlot) = addressOf(&invivoLeaveAtReturn);
 }
 
 void recordTrace(Trace &trace) { invivoTraceTrap(&trace); }

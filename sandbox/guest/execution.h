@@ -48,6 +48,10 @@ enum class Fault : std::uint8_t {
   Abort,
   Timeout,
   OutOfMemory,
+  /// These only happen where `traps` asks for them. A leak is at the block's
+  /// allocation.
+  Leak,
+  Undefined,
 };
 
 enum class Access : std::uint8_t { Unknown, Read, Write };
@@ -57,6 +61,8 @@ struct Trace {
     /// Within the instruction that was running, or calling.
     Address address;
     Address functionStart;
+    /// As it is once the frame's callee has returned.
+    Address stackPointer;
   };
   std::size_t depth = 0;
   /// It ends at the point, so the captured callers come next.
@@ -75,6 +81,11 @@ struct FaultDetails {
   AddressRange source;
   /// The guest protected the page itself, and has a handler for the fault.
   bool mayBeMeant = false;
+  /// For OutOfMemory: if not 0, the trace is of the call that holds this much.
+  std::uint64_t heaviestBytes = 0;
+  /// For Undefined: as imports::undefined takes them, with the width as `size`.
+  char operation = 0;
+  std::array<std::int64_t, 2> operands{};
 };
 
 struct Execution {
@@ -93,6 +104,9 @@ struct Execution {
   bool hasSpun = false;
   /// Processor time so far.
   std::uint64_t microseconds = 0;
+  /// The return addresses of its checks for undefined behaviour that failed.
+  std::array<Address, 64> undefined{};
+  std::size_t undefinedCount = 0;
 
   std::span<const long> refusedCalls() const {
     return std::span(refused).first(refusedCount);
@@ -103,6 +117,7 @@ struct Execution {
 /// the offsets.
 struct Continuation {
   static constexpr std::int64_t unbounded = INT64_MAX;
+  static constexpr std::uint64_t noResult = 0x6e6f'7265'7375'6c74;
 
   /// Metered code counts it down, and ends the execution below zero.
   std::int64_t stepsLeft = unbounded;
@@ -113,8 +128,8 @@ struct Continuation {
   Address hostReturn = 0;
   bool goesOn = false;
   bool hasLeftCall = false;
-  /// What the call left in rax, if it returned.
-  std::uint64_t result = 0;
+  /// What the call left in rax, or noResult if it has not returned.
+  std::uint64_t result = noResult;
 
   std::uint64_t stepsOfCall() const {
     return unbounded - (hasLeftCall ? stepsLeftByCall : stepsLeft);
@@ -127,6 +142,33 @@ static_assert(offsetof(Continuation, hostReturn) == 24 &&
               offsetof(Continuation, hasLeftCall) == 33);
 
 extern constinit Continuation continuation asm("invivoContinuation");
+
+/// What an execution still held when it returned or exited. switch.S knows the
+/// offsets.
+struct EndRegisters {
+  /// rax and rdx.
+  std::array<std::uint64_t, 2> results;
+  std::array<std::uint64_t, 6> calleeSaved;
+  /// 0 after any other ending.
+  Address stackPointer;
+};
+extern constinit EndRegisters endRegisters asm("invivoEndRegisters");
+
+/// Where to end an execution that has been seen before, to learn more of it.
+/// Allocations are counted from 1.
+struct Traps {
+  std::uint32_t leakedAllocation = 0;
+  Address undefined = 0;
+  /// After this allocation, or the release of this block, the execution ends as
+  /// Returned once the call returns whose return address is at `returnSlot`.
+  std::uint32_t afterAllocation = 0;
+  Address afterRelease = 0;
+  Address returnSlot = 0;
+};
+inline constinit Traps traps;
+
+/// Sets the last of those.
+void stopAtReturn();
 
 /// The current execution, or else the last one.
 inline constinit Execution execution;

@@ -7,6 +7,7 @@
 
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/checks/shadow.h"
+#include "sandbox/guest/debugger_stop.h"
 #include "sandbox/guest/execution.h"
 #include "sandbox/guest/stacks.h"
 #include "sandbox/guest/switch.h"
@@ -39,6 +40,8 @@ constexpr greg_t fetchFault = 16;
 alignas(16) constinit std::array<std::uint8_t, megabyte> alternateStack{};
 constinit volatile bool isUnwinding = false;
 constinit std::int64_t stepsAtHalfTime = 0;
+/// Of the innermost signal that can be a fault.
+constinit ucontext_t *faultContext = nullptr;
 
 struct Unwinding {
   Trace &trace;
@@ -54,7 +57,8 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *argument) {
     return _URC_END_OF_STACK;
   if (isPastHandler)
     trace.frames[trace.depth++] = {wasInterrupted ? address : address - 1,
-                                   _Unwind_GetRegionStart(context)};
+                                   _Unwind_GetRegionStart(context),
+                                   _Unwind_GetCFA(context)};
   return _URC_NO_REASON;
 }
 
@@ -64,6 +68,8 @@ void unwind(Trace &trace) {
   trace.isWithinCall = !continuation.hasLeftCall && currentThread().isCaptured;
   isUnwinding = true;
   _Unwind_Backtrace(addFrame, &state);
+  if (&trace == &execution.trace && !shownToDebugger.empty())
+    stopForDebugger(*faultContext);
   isUnwinding = false;
 }
 
@@ -86,6 +92,15 @@ void chargeTime(std::uint64_t microseconds) {
   if (mayBeWaitingForThread())
     endExecution(Ending::Blocked);
   faultAt({.kind = Fault::Timeout});
+}
+
+/// So that at a timeout they show only what ran in the last few ticks.
+void clearEarlyFlags() {
+  constexpr std::uint64_t lastStretch = 3 * tickMicroseconds;
+  if (execution.microseconds < tickMicroseconds ||
+      execution.microseconds + lastStretch < timeoutMicroseconds)
+    for (const AddressRange flags : flagsOfLastTicks)
+      std::fill_n(pointerAt(flags.begin), flags.size(), 0);
 }
 
 [[noreturn]] void onBadAddress(const siginfo_t &info, greg_t *registers) {
@@ -127,6 +142,8 @@ void onSignal(int number, siginfo_t *info, void *context) {
       execution.microseconds += tickMicroseconds;
     if (!scope.interruptedGuest())
       return;
+    faultContext = &processor.context;
+    clearEarlyFlags();
     chargeTime(tickMicroseconds);
     serveTick(processor);
     return;
@@ -147,6 +164,7 @@ void onSignal(int number, siginfo_t *info, void *context) {
                                                      : Ending::Abandoned);
   }
 
+  faultContext = &processor.context;
   switch (number) {
   case SIGSYS:
     chargeTime(systemCallMicroseconds);
@@ -162,16 +180,17 @@ void onSignal(int number, siginfo_t *info, void *context) {
   case SIGFPE:
     faultAt({.kind = Fault::Fpe});
   default:
-    if (number == SIGTRAP && passThrowBreakpoint(registers))
+    if (number == SIGILL && passThrowBreakpoint(registers))
       return;
     if (static_cast<Address>(registers[REG_RIP]) !=
-        addressOf(invivoAfterTraceTrap)) {
+        addressOf(&invivoTraceTrap)) {
       execution.status = 128 + number;
       faultAt({.kind = Fault::Abort});
     }
     Trace &trace = *pointerAt<Trace>(registers[REG_RDI]);
     trace.depth = 0;
     unwind(trace);
+    registers[REG_RIP] = static_cast<greg_t>(addressOf(invivoAfterTraceTrap));
   }
 }
 

@@ -1,7 +1,9 @@
 // Turns signals into page restores, system calls and ends of executions.
 #pragma once
 
-#include <cstdint>
+#include "typesys/support/address.h"
+
+#include <span>
 
 namespace invivo::sandbox {
 
@@ -10,5 +12,8 @@ namespace invivo::sandbox {
 bool installSignalHandlers();
 
 inline constinit std::uint64_t timeoutMicroseconds = 0;
+
+/// Coverage flags that are cleared until shortly before the timeout.
+inline constinit std::span<const AddressRange> flagsOfLastTicks;
 
 } // namespace invivo::sandbox

@@ -61,14 +61,15 @@ void setThrowBreakpoint(Address entry) {
   for (const std::string_view instruction : {pushFramePointer, branchTarget})
     if (code.starts_with(instruction) && breakpointCount < breakpoints.size()) {
       breakpoints[breakpointCount++] = {entry, instruction};
-      *pointerAt(entry) = 0xcc;
+      // An invalid opcode. A debugger would take int3 for its own.
+      *pointerAt(entry) = 0x06;
     }
 }
 
 bool passThrowBreakpoint(greg_t *registers) {
   for (const auto &[entry, instruction] :
        std::span(breakpoints).first(breakpointCount)) {
-    if (static_cast<Address>(registers[REG_RIP]) != entry + 1)
+    if (static_cast<Address>(registers[REG_RIP]) != entry)
       continue;
     forgetFrames(registers[REG_RSP]);
     if (instruction == pushFramePointer) {

@@ -26,7 +26,7 @@ void forgetFramesBelow(Address stackPointer);
 /// Makes the entry of an unwinder's function, which is writable, forget frames.
 /// Does nothing if its first instruction is not one that we can stand in for.
 void setThrowBreakpoint(Address entry);
-/// For a SIGTRAP. False if it is not such a breakpoint.
+/// For a SIGILL. False if it is not such a breakpoint.
 bool passThrowBreakpoint(greg_t *registers);
 
 } // namespace invivo::sandbox

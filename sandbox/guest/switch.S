@@ -63,7 +63,7 @@ callGuest:
         call    *guestTarget(%rip)
         mov     %rax, result(%rip)
         cmpb    $0, goesOn(%rip)
-        je      invivoLeaveGuest
+        je      invivoLeaveAtReturn
         // As leaveCall, with every register that holds a result left alone.
         cmpb    $0, hasLeftCall(%rip)
         jne     1f
@@ -74,6 +74,12 @@ callGuest:
         mov     %r11, stepsLeft(%rip)
 1:      jmp     *hostReturn(%rip)
 
+        symbol  invivoLeaveAtReturn
+        .set    at, 0
+        .irp    register, rax,rdx,rbx,rbp,r12,r13,r14,r15,rsp
+        mov     %\register, invivoEndRegisters + at(%rip)
+        .set    at, at + 8
+        .endr
         symbol  invivoLeaveGuest
         movb    $0, invivoDispatchSelector(%rip)
         mov     runnerStack(%rip), %rsp
@@ -99,7 +105,8 @@ callGuest:
 
         symbol  invivoTraceTrap
         .cfi_startproc
-        int3
+        // Not int3, which a debugger would take for its own.
+        ud2
         symbol  invivoAfterTraceTrap
         ret
         .cfi_endproc
@@ -131,7 +138,7 @@ cie:    .long   2f - 1f
 2:      .long   4f - 3f
 3:      .long   3b - cie
         .quad   callGuest
-        .quad   invivoLeaveGuest - callGuest
+        .quad   invivoLeaveAtReturn - callGuest
         .byte   0
         .balign 8, 0
 4:      .long   0

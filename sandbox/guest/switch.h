@@ -18,6 +18,8 @@ void invivoEnterGuest(const invivo::Registers *registers,
                       invivo::Address target);
 /// Returns from invivoEnterGuest, from any depth or signal handler.
 [[noreturn]] void invivoLeaveGuest();
+/// The same as a return address, which first saves the EndRegisters.
+void invivoLeaveAtReturn();
 
 /// Loads rbx, rbp, r12 to r15, rsp and rip, with `result` in eax.
 [[noreturn]] void invivoJumpTo(const std::uint64_t *registers, int result);

@@ -1,6 +1,8 @@
 // Calls about the process itself, and those that would reach beyond it.
 #include "sandbox/kernel/process.h"
 
+#include "sandbox/kernel/threads.h"
+
 #include <sys/prctl.h>
 #include <sys/sysinfo.h>
 
@@ -11,6 +13,12 @@ namespace {
 
 long exitProcess(const Call &call) {
   execution.status = call.integer(0) & 0xff;
+  const greg_t *registers = currentProcessor->context.uc_mcontext.gregs;
+  const auto valueOf = [&](int name) -> Address { return registers[name]; };
+  endRegisters = {{},
+                  {valueOf(REG_RBX), valueOf(REG_RBP), valueOf(REG_R12),
+                   valueOf(REG_R13), valueOf(REG_R14), valueOf(REG_R15)},
+                  valueOf(REG_RSP)};
   endExecution(Ending::Exited);
 }
 

@@ -51,6 +51,16 @@ public:
 
   void restore();
 
+  /// Gives `visit` each page that can differ from the baseline, with its
+  /// region. False if those are not known.
+  template <class Visit> bool forEachWritten(Visit visit) const {
+    if (areAllWritable || surrenderedCount > 0)
+      return false;
+    for (const HotPage &page : std::span(hot).first(hotCount))
+      visit(AddressRange{page.address, page.address + pageSize}, *page.region);
+    return true;
+  }
+
   /// No page of `range` below this can have been written.
   Address lowestWritable(AddressRange range) const;
 

@@ -84,7 +84,8 @@ TEST_CASE("a configuration reads the same however it was saved") {
   const Workspace space("config");
   const std::string name = GENERATE("packet.toml", "samples.json");
   const auto textsOf = [&](const std::string &file) {
-    const PointConfig point = valueOf(readConfig(space.path(file))).front();
+    const PointConfig point =
+        valueOf(readConfig(space.path(file))).points.front();
     std::string texts =
         point.function + point.origin.substr(point.origin.rfind(':'));
     for (const Rule &rule : point.rules.constraints)
@@ -145,7 +146,8 @@ TEST_CASE("AFLive's published configurations parse") {
   std::size_t parsed = 0;
   for (const auto &entry : std::filesystem::directory_iterator(configs))
     if (entry.path().extension() == ".json")
-      parsed += valueOf(readConfig(entry.path())).front().afllive ? 1 : 0;
+      parsed +=
+          valueOf(readConfig(entry.path())).points.front().afllive ? 1 : 0;
   CHECK(parsed == 12);
 }
 

@@ -61,6 +61,16 @@ TEST_CASE("a stored campaign resumes and loses nothing") {
   space.expect(0, "sha1sum -c sums");
 }
 
+TEST_CASE("a stored campaign gives its reports") {
+  const Workspace space;
+  copyFixture(space);
+  space.expect(1, "invivo report out");
+  CHECK_THAT(space.read("out/report.html"),
+             contains("SUMMARY: invivo: heap-use-after-free"));
+  CHECK_THAT(space.read("out/findings.sarif"),
+             contains("\"uri\": \"ledger.c\""));
+}
+
 TEST_CASE("a stored schedule goes on") {
   const Workspace space;
   space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v4/* .");

@@ -143,7 +143,7 @@ TEST_CASE("what breaks a contract that no type shows is doubtful") {
   const Workspace space("inference");
   const auto &[build, status, reason] =
       GENERATE(table<std::string, int, std::string>(
-          {{"larger_units.c", 2, "the size that was assumed"},
+          {{"larger_units.c", 0, "the size that was assumed"},
            {"sized_by_host.c", 0, "an argument that has no length"},
            {"precondition.c", 0, "'len(data) > 0'"},
            {"precondition.c -DREQUIRED=size==5", 2, "trivial changes"},

@@ -55,7 +55,8 @@ TEST_CASE("the summary describes the campaign and the output folder") {
   const std::string folder = "findings/" + finding["id"].get<std::string>();
   CHECK(finding["input"] == folder + "/input");
   CHECK(space.output("cd out/" + folder + "; find * -type f | sort") ==
-        "arguments/data\ninput\nplan.json\nreport.txt\n");
+        "arguments/data\ninput\nnearest-arguments/data\nnearest-input\n"
+        "plan.json\nreport.txt\n");
   CHECK_THAT(outcome.err,
              contains(space.read("out/" + folder + "/report.txt")));
   space.expect(0, "cd out/corpus/target; for f in *; do echo \"$f  $f\"; done "
@@ -194,9 +195,10 @@ TEST_CASE("users' text reaches the terminal as text") {
 
 TEST_CASE("every command has help with an example, and a version") {
   const Workspace space;
-  const std::string command = GENERATE(
-      "invivo-cc", "invivo-c++", "invivo-capture", "invivo-jit-fuzz", "invivo",
-      "invivo replay", "invivo inspect", "\"$SOURCE\"/tools/dev");
+  const std::string command =
+      GENERATE("invivo-cc", "invivo-c++", "invivo-capture", "invivo-jit-fuzz",
+               "invivo", "invivo replay", "invivo inspect", "invivo report",
+               "\"$SOURCE\"/tools/dev");
   CHECK_THAT(space.output(command + " --help"), contains("Example:\n  "));
   CHECK(matches(space.output(command + " --version"),
                 R"(invivo\S* \d+\.\d+\.\d+\n)"));

@@ -9,9 +9,11 @@
 
 namespace invivo::console {
 
-void addCaptureOptions(CLI::App &app, CaptureOptions &options) {
+void addCaptureOptions(CLI::App &app, CaptureOptions &options,
+                       Acceptances *accepted) {
   addPointOptions(app, options.points, options.config,
-                  "A function to capture; repeatable (default: discover them)");
+                  "A function to capture; repeatable (default: discover them)",
+                  accepted);
   app.add_option("--calls", options.callsPerPoint,
                  "Snapshots for each point (default: 3; 12 if calls differ)")
       ->type_name("N")

@@ -7,7 +7,8 @@
 namespace invivo::console {
 
 /// All but the image. The host's command comes last.
-void addCaptureOptions(CLI::App &app, CaptureOptions &options);
+void addCaptureOptions(CLI::App &app, CaptureOptions &options,
+                       Acceptances *accepted = nullptr);
 
 struct CaptureOutcome {
   /// Nothing if it failed, which has been said.

@@ -92,20 +92,29 @@ void addUntilOptions(CLI::App &app, UntilOptions &options,
 }
 
 void addPointOptions(CLI::App &app, std::vector<std::string> &points,
-                     Config &config, const std::string &helpOfPoint) {
+                     Config &config, const std::string &helpOfPoint,
+                     Acceptances *accepted) {
   app.add_option("--point", points, helpOfPoint)
       ->type_name("FUNCTION")
       ->allow_extra_args(false);
   app.add_option_function<std::string>(
          "--config",
-         [&](const std::string &path) {
+         [&config, accepted](const std::string &path) {
            auto read = readConfig(path);
            if (!read)
              throw std::runtime_error(read.error().message);
-           config = std::move(*read);
+           config = std::move(read->points);
+           if (accepted)
+             *accepted = std::move(read->accepted);
          },
-         "Points and their constraints, in TOML or AFLive's JSON")
+         "Points, constraints and accepted findings")
       ->type_name("FILE");
+}
+
+void addSourceRootOption(CLI::App &app, Path &root) {
+  app.add_option("--source-root", root,
+                 "What the reports' paths are relative to (default: guessed)")
+      ->type_name("DIR");
 }
 
 void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints) {

@@ -32,8 +32,11 @@ CLI::Validator numberFrom(double least, double most);
 void addUntilOptions(CLI::App &app, UntilOptions &options,
                      const std::string &byDefault);
 /// --point and --config. The file is read as the options are parsed.
+/// `accepted` may be null.
 void addPointOptions(CLI::App &app, std::vector<std::string> &points,
-                     Config &config, const std::string &helpOfPoint);
+                     Config &config, const std::string &helpOfPoint,
+                     Acceptances *accepted);
+void addSourceRootOption(CLI::App &app, Path &root);
 void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints);
 
 /// On standard error, after the command's name, and safe for a terminal.

@@ -9,18 +9,6 @@
 namespace invivo::console {
 namespace {
 
-/// One word to a shell, whatever it holds.
-std::string shellWord(const std::string &text) {
-  if (std::ranges::all_of(text, [](unsigned char letter) {
-        return std::isalnum(letter) || std::strchr("/._-+", letter);
-      }))
-    return text;
-  std::string word = "'";
-  for (const char letter : text)
-    word += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return word + "'";
-}
-
 std::string describe(const Summary &summary, const FuzzOptions &options) {
   std::string text;
   const auto line = [&](const std::string &words) {
@@ -48,13 +36,18 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
          " needed a thread or a function that the snapshot lacks");
   const auto list = [&](const std::vector<SavedFinding> &findings) {
     for (const SavedFinding &finding : findings) {
+      const std::string reason = finding.doubt + finding.acceptance;
       line(fmt::format("  {} in {} at {}:{}{}{}", finding.kind,
                        finding.function, finding.file, finding.line,
-                       finding.doubt.empty() ? "" : ": ", finding.doubt));
+                       reason.empty() ? "" : ": ", reason));
       line(fmt::format("    invivo replay {} {}", shellWord(finding.image),
                        shellWord(options.output / finding.inputFile)));
     }
   };
+  line("Report: " + (options.output / "report.html").string());
+  if (!summary.accepted.empty())
+    line(fmt::format("{} accepted:", summary.accepted.size()));
+  list(summary.accepted);
   if (!summary.doubtful.empty())
     line(fmt::format("{} doubtful:", summary.doubtful.size()));
   list(summary.doubtful);
@@ -112,6 +105,14 @@ void addFuzzOptions(CLI::App &app, FuzzOptions &options) {
          "What an allocation beyond that gives (default: finding)")
       ->type_name("")
       ->check(CLI::IsMember({"finding", "null"}));
+  app.add_flag("--fail-allocations", options.failsAllocations,
+               "Also make each allocation fail in turn");
+  app.add_flag("--undefined", options.checksUndefined,
+               "Also find signed overflow and oversized shifts");
+  app.add_flag_callback(
+      "--no-leaks", [&] { options.findsLeaks = false; },
+      "Do not look for leaks");
+  addSourceRootOption(app, options.sourceRoot);
   addUntilOptions(app, options.until, "auto");
   addConstraintOption(app, options.constraints);
   app.add_flag("--json", options.wantsJson, "Print summary.json as the result");
@@ -125,7 +126,7 @@ int fuzzImages(const FuzzOptions &options, const OutputFolder *output) {
        .onFinding =
            [&](const SavedFinding &finding) {
              progress.clear();
-             if (finding.doubt.empty())
+             if (finding.doubt.empty() && finding.acceptance.empty())
                writeAll(STDERR_FILENO, finding.report + '\n');
            },
        .onNote =

@@ -2,12 +2,15 @@
 #include "capture/collector/function_names.h"
 #include "tools/commands/capturing.h"
 #include "tools/commands/fuzzing.h"
+#include "tools/libinvivo/debugger/gdb.h"
 #include "tools/libinvivo/json.h"
 #include "tools/libinvivo/output_folder.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
 #include <unistd.h>
+
+#include <csignal>
 
 namespace invivo {
 namespace {
@@ -18,6 +21,10 @@ constexpr double usualSeconds = 60;
 struct Options : ReplayOptions {
   std::string command;
   bool wantsJson = false;
+  bool wantsGdb = false;
+  /// Of `invivo report`.
+  Path folder;
+  Path sourceRoot;
   CaptureOptions capture;
   console::FuzzOptions fuzz;
 };
@@ -50,12 +57,21 @@ void defineOptions(CLI::App &app, Options &options) {
       "for no\nfinding, 1 for findings, and 2 if it could not do the job.\n\n"
       "Example:\n  invivo run -- ./test-parse photo.jpg");
   console::addFuzzOptions(*run, options.fuzz);
-  console::addCaptureOptions(*run, options.capture);
+  console::addCaptureOptions(*run, options.capture, &options.fuzz.accepted);
   addCommand("points", "Ranks the points, and prints them as a configuration",
              "Example:\n  invivo points exif.ivi > invivo.toml",
              "An image, or a program or library built with invivo-cc");
   addCommand("inspect", "Shows what an image holds",
              "Example:\n  invivo inspect exif.ivi");
+  CLI::App *report = addBareCommand(
+      "report", "Writes report.html, findings.sarif and lcov.info again",
+      "Exits with 0 for no finding, 1 for findings, and 2 if it could not do "
+      "the job.\n\nExample:\n  invivo report out");
+  report->add_option("folder", options.folder, "A campaign's output folder")
+      ->type_name("")
+      ->required();
+  console::addSourceRootOption(*report, options.sourceRoot);
+  report->add_flag("--json", options.wantsJson, "Print the result as JSON");
   CLI::App *replay = addCommand(
       "replay", "Runs inputs again and prints their reports",
       "Exits with 0 for no finding, 1 for findings, and 2 if it could not do "
@@ -67,7 +83,12 @@ void defineOptions(CLI::App &app, Options &options) {
                    "the host's exit")
       ->type_name("");
   console::addPointOptions(*replay, options.points, options.config,
-                           "The point, for an input with no plan beside it");
+                           "The point, for an input with no plan beside it",
+                           &options.accepted);
+  replay->add_flag("--gdb", options.wantsGdb, "Then stop at the fault in gdb")
+      ->excludes("--json");
+  replay->add_flag("--undefined", options.checksUndefined,
+                   "Also find signed overflow and oversized shifts");
   console::addUntilOptions(*replay, options.until,
                            "as stored; with no input, exit");
   console::addConstraintOption(*replay, options.constraints);
@@ -174,6 +195,14 @@ bool showWritings(const ReplayResult &result) {
 
 std::string describe(const Ranking &ranking) { return toToml(ranking); }
 
+std::string describe(const Reports &reports) {
+  return printable(fmt::format("Wrote {}, {} and {}, with {}",
+                               reports.html.string(), reports.sarif.string(),
+                               reports.lcov.string(),
+                               counted(reports.findings, "finding"))) +
+         '\n';
+}
+
 template <class T> bool show(const Result<T> &result, const Options &options) {
   if (!result)
     console::say(result.error().message);
@@ -205,26 +234,67 @@ int captureAndFuzz(CaptureOptions capture, console::FuzzOptions fuzz) {
   return console::fuzzImages(fuzz, &*output);
 }
 
-int run(Options &options) {
-  if (options.command == "run")
-    return captureAndFuzz(options.capture, options.fuzz);
-  if (options.command != "replay")
-    return (options.command == "points"
-                ? show(rankPoints(options.image), options)
-                : show(inspect(options.image), options))
-               ? console::NoFinding
-               : console::CouldNotRun;
+int writeReportsAgain(const Options &options) {
+  const auto reports = writeReports(options.folder, options.sourceRoot);
+  if (!show(reports, options))
+    return console::CouldNotRun;
+  return reports->findings > 0 ? console::Findings : console::NoFinding;
+}
+
+bool succeeds(const Result<> &result) {
+  if (!result)
+    console::say(result.error().message);
+  return result.has_value();
+}
+
+Result<> checkDebugging(const Options &options) {
+  if (options.inputs.size() > 1)
+    return fail("--gdb takes one input, and {} were given; choose one",
+                options.inputs.size());
+  return checkGdb();
+}
+
+Result<> debug(const ReplayResult &result) {
+  if (!result.finding) {
+    console::say("gdb is not started, as there is no fault to stop at");
+    return {};
+  }
+  // Ctrl-C is now for gdb.
+  std::signal(SIGINT, [](int) {});
+  return debugInGdb(result);
+}
+
+int replayInputs(Options &options) {
+  if (options.wantsGdb && !succeeds(checkDebugging(options)))
+    return console::CouldNotRun;
   options.isCancelled = console::wasInterrupted;
   const auto results = replay(options);
   const bool isHosts =
       results && results->front().hasWritings && !options.wantsJson;
-  if (!(isHosts ? showWritings(results->front()) : show(results, options)))
+  if (!(isHosts ? showWritings(results->front()) : show(results, options)) ||
+      (options.wantsGdb && !succeeds(debug(results->front()))))
     return console::CouldNotRun;
-  const bool found =
-      std::ranges::any_of(*results, [](const ReplayResult &result) {
-        return result.finding && result.finding->doubt.empty();
-      });
+  bool found = false;
+  for (const ReplayResult &result : *results)
+    if (!result.acceptance.empty())
+      console::say(
+          fmt::format("'{}' is accepted: {}", result.input, result.acceptance));
+    else
+      found |= result.finding && result.finding->doubt.empty();
   return found ? console::Findings : console::NoFinding;
+}
+
+int run(Options &options) {
+  if (options.command == "run")
+    return captureAndFuzz(options.capture, options.fuzz);
+  if (options.command == "replay")
+    return replayInputs(options);
+  if (options.command == "report")
+    return writeReportsAgain(options);
+  return (options.command == "points" ? show(rankPoints(options.image), options)
+                                      : show(inspect(options.image), options))
+             ? console::NoFinding
+             : console::CouldNotRun;
 }
 
 } // namespace

@@ -16,7 +16,8 @@ void defineOptions(CLI::App &app, console::FuzzOptions &options) {
       ->type_name("")
       ->required();
   console::addPointOptions(app, options.points, options.config,
-                           "Fuzz only this point; repeatable");
+                           "Fuzz only this point; repeatable",
+                           &options.accepted);
   console::addFuzzOptions(app, options);
 }
 

@@ -3,6 +3,7 @@
 #include "capture/image/cpu.h"
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
+#include "tools/libinvivo/reports.h"
 
 #include <unistd.h>
 
@@ -39,7 +40,7 @@ Result<> checkCampaign(const CampaignOptions &options) {
     INVIVO_TRY(parseConstraint(text));
   if (!options.dictionary.empty())
     INVIVO_TRY(readDictionary(options.dictionary));
-  return {};
+  return checkSourceRoot(options.sourceRoot);
 }
 
 Result<Summary> runCampaign(const CampaignOptions &options,
@@ -71,6 +72,7 @@ Result<Summary> runCampaign(const CampaignOptions &options,
   if (state.summary.executions == 0 && state.summary.findings.empty())
     return state.nothingExecuted();
   INVIVO_TRY(saveState(state));
+  INVIVO_TRY(writeReports(state.output->path()));
   return summarize(state);
 }
 

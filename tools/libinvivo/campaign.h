@@ -64,6 +64,12 @@ struct CampaignOptions {
   Config config;
   Limits limits;
   UntilOptions until;
+  Acceptances accepted;
+  bool findsLeaks = true;
+  bool failsAllocations = false;
+  bool checksUndefined = false;
+  /// For the reports. Empty to have it guessed.
+  Path sourceRoot;
 };
 
 /// All are required, and called on any thread, but never two at once.

@@ -107,6 +107,8 @@ std::string toJson(const Summary &summary) {
     if (summary.hasSeveralImages)
       json["image"] = finding.image;
     json["confirmed"] = finding.isConfirmed;
+    if (!finding.acceptance.empty())
+      json["reason"] = finding.acceptance;
     return json;
   };
   const auto pointJson = [](const PointSummary &point) {
@@ -129,34 +131,19 @@ std::string toJson(const Summary &summary) {
                {"points", arrayOf(summary.points, pointJson)},
                {"left_out", summary.leftOut},
                {"findings", arrayOf(summary.findings, savedFindingJson)},
+               {"accepted", arrayOf(summary.accepted, savedFindingJson)},
                {"doubtful", arrayOf(summary.doubtful, savedFindingJson)},
                {"refused_system_calls", summary.refusedCalls},
                {"unfinished_executions", summary.unfinished},
                {"notes", summary.notes}});
 }
 
-std::vector<SavedFinding> readListedFindings(const Path &folder) {
-  std::vector<SavedFinding> findings;
-  try {
-    const Json summary = Json::parse(
-        readFile(folder / "summary.json", 64 * megabyte).value_or(""));
-    for (const std::string list : {"findings", "doubtful"})
-      for (const Json &entry : summary.at(list)) {
-        SavedFinding finding{{entry.at("id"), entry.at("kind"),
-                              entry.at("function"), entry.at("file"),
-                              entry.at("line"), entry.value("reason", "")},
-                             entry.at("point"),
-                             entry.value("image", ""),
-                             "",
-                             entry.at("confirmed")};
-        finding.inputFile = list / Path(finding.id).filename() / "input";
-        findings.push_back(std::move(finding));
-      }
-  } catch (const Json::exception &) {
-    // Their folders are still there, and their inputs are tried in each turn.
-    findings.clear();
-  }
-  return findings;
+std::string toJson(const Reports &reports) {
+  return dump({{"version", outputVersion},
+               {"findings", reports.findings},
+               {"html", reports.html},
+               {"sarif", reports.sarif},
+               {"lcov", reports.lcov}});
 }
 
 std::string toJson(const ImageDescription &image) {
@@ -186,6 +173,8 @@ std::string toJson(const std::vector<ReplayResult> &results) {
     }
     json[result.finding->doubt.empty() ? "finding" : "doubtful"] =
         findingJson(*result.finding, result.point);
+    if (!result.acceptance.empty())
+      json["accepted"] = result.acceptance;
     json["report"] = result.finding->report;
     return json;
   };

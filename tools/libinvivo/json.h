@@ -4,6 +4,7 @@
 #include "tools/libinvivo/inspect.h"
 #include "tools/libinvivo/points.h"
 #include "tools/libinvivo/replay.h"
+#include "tools/libinvivo/reports.h"
 #include "tools/libinvivo/summary.h"
 
 namespace invivo {
@@ -12,9 +13,6 @@ std::string toJson(const Ranking &ranking);
 std::string toJson(const Summary &summary);
 std::string toJson(const ImageDescription &image);
 std::string toJson(const std::vector<ReplayResult> &results);
-
-/// Those of the folder's summary.json, doubtful ones too, without their reports
-/// and inputs.
-std::vector<SavedFinding> readListedFindings(const Path &folder);
+std::string toJson(const Reports &reports);
 
 } // namespace invivo

@@ -1,6 +1,7 @@
 #include "tools/libinvivo/output_folder.h"
 
 #include "capture/image/compression.h"
+#include "tools/libinvivo/examination.h"
 #include "tools/libinvivo/json.h"
 #include "tools/libinvivo/plan_file.h"
 
@@ -16,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char *planName = "plan.json";
+constexpr const char *nearestName = "nearest-input";
 
 std::string asFileName(std::string name) {
   constexpr std::size_t longest = 120;
@@ -53,12 +55,51 @@ Result<> publish(const Path &staged, const Path &folder) {
   return {};
 }
 
+Result<> writeArguments(const Path &folder, const Target &target,
+                        const std::string &input) {
+  INVIVO_TRY(createFolders(folder));
+  std::vector<FieldValue> values;
+  decodeInput(target.plan.layout, input, target.captured, values);
+  std::set<std::string> names;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Field &field = target.plan.layout[i];
+    std::string name = asFileName(field.name);
+    if (!names.insert(name).second)
+      name += fmt::format("-{}", i + 1);
+    INVIVO_TRY(writeFile(folder / name, values[i].toString(field)));
+  }
+  return {};
+}
+
 } // namespace
+
+bool isOfFinding(const Path &input) {
+  return input.filename() == "input" || input.filename() == nearestName;
+}
+
+Result<std::optional<std::string>> findNearestFor(const Path &input) {
+  std::error_code ignored;
+  const Path nearest =
+      fs::weakly_canonical(input, ignored).replace_filename(nearestName);
+  if (input.filename() != "input" || !fs::exists(nearest, ignored))
+    return std::nullopt;
+  return INVIVO_TRY(readFile(nearest, worker::maxInputSize));
+}
+
+void adoptStoredId(worker::Finding &finding, const Path &folder) {
+  std::error_code ignored;
+  // A point's timeouts all had one such ID.
+  if (folder.filename() == finding.formerId &&
+      (finding.kind == "timeout"
+           ? readFile(folder / "input", worker::maxInputSize) == finding.input
+           : fs::exists(folder / "input", ignored)))
+    std::swap(finding.id, finding.formerId);
+}
 
 Result<std::optional<Plan>> findPlanFor(const Path &input) {
   std::error_code ignored;
   const Path folder = fs::weakly_canonical(input, ignored).parent_path();
-  if (input.filename() == "input")
+  if (isOfFinding(input))
     return readPlanIfPresent(folder / planName);
   return readPlanIfPresent(planOfCorpus(folder));
 }
@@ -142,29 +183,23 @@ OutputFolder::earlierFindings(const Target &target) const {
 
 Result<> OutputFolder::saveFinding(const Target &target,
                                    SavedFinding &finding) const {
-  const Path relative =
-      Path(finding.doubt.empty() ? "findings" : "doubtful") / finding.id;
+  const Path relative = listOf(finding) / finding.id;
+  finding.inputFile = relative / "input";
+  addDirections(finding, finding.image, root / finding.inputFile);
   const Path staged = root / ".partial";
   std::error_code ignored;
   const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });
   fs::remove_all(staged, ignored);
-  INVIVO_TRY(createFolders(staged / "arguments"));
+  INVIVO_TRY(writeArguments(staged / "arguments", target, finding.input));
   INVIVO_TRY(writeFile(staged / "input", finding.input));
   INVIVO_TRY(writeFile(staged / "report.txt", finding.report));
   INVIVO_TRY(writeFile(staged / planName, toJson(target.plan)));
-  std::vector<FieldValue> values;
-  decodeInput(target.plan.layout, finding.input, target.captured, values);
-  std::set<std::string> names;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const Field &field = target.plan.layout[i];
-    std::string name = asFileName(field.name);
-    if (!names.insert(name).second)
-      name += fmt::format("-{}", i + 1);
+  if (finding.nearest) {
+    INVIVO_TRY(writeFile(staged / nearestName, *finding.nearest));
     INVIVO_TRY(
-        writeFile(staged / "arguments" / name, values[i].toString(field)));
+        writeArguments(staged / "nearest-arguments", target, *finding.nearest));
   }
   INVIVO_TRY(createFolders(root / relative.parent_path()));
-  finding.inputFile = relative / "input";
   return publish(staged, root / relative);
 }
 

@@ -10,6 +10,14 @@ namespace invivo {
 /// The plan stored with a finding's input or with its corpus, if there is one.
 Result<std::optional<Plan>> findPlanFor(const Path &input);
 
+/// Whether it is one of a finding's two inputs, by its name.
+bool isOfFinding(const Path &input);
+/// For a finding's `input`, the one with the least change, if that is stored.
+Result<std::optional<std::string>> findNearestFor(const Path &input);
+
+/// Gives it the name of the folder, if that is its own under its former ID.
+void adoptStoredId(worker::Finding &finding, const Path &folder);
+
 /// Under the name that libFuzzer would give it.
 Result<> addInput(const Path &folder, std::string_view input);
 
@@ -37,7 +45,11 @@ public:
   /// The inputs of the point's stored findings, as the target encodes them.
   Result<std::vector<std::string>> earlierFindings(const Target &target) const;
 
-  /// Sets `finding.inputFile`.
+  /// Of a finding with this doubt.
+  static Path listOf(const worker::Finding &finding) {
+    return finding.doubt.empty() ? "findings" : "doubtful";
+  }
+  /// Sets `finding.inputFile`, and completes the report.
   Result<> saveFinding(const Target &target, SavedFinding &finding) const;
   Result<> saveSummary(const Summary &summary) const;
 

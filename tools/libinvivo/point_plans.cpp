@@ -1,6 +1,7 @@
 #include "tools/libinvivo/point_plans.h"
 
 #include "capture/image/snapshot_call.h"
+#include "typesys/captured_fields.h"
 #include "typesys/constraints/planner.h"
 #include "typesys/inference/inference.h"
 
@@ -30,6 +31,34 @@ std::string explainEmptyLayout(const Point &point) {
   return "no argument is clearly a byte buffer with its length or a C string, "
          "nor a file or stream that it reads; name one with --constraint, or "
          "choose a function that takes one";
+}
+
+void applyRepairs(const Point &point, Target &target) {
+  Layout &layout = target.plan.layout;
+  for (const Repair &repair : point.repairs)
+    for (std::size_t i = 0; i < layout.size(); ++i) {
+      if (layout[i].name != repair.argument)
+        continue;
+      apply(repair, layout[i], target.captured[i]);
+      if (repair.kind != Repair::Kind::LargerUnits)
+        continue;
+      if (auto bytes = capturedBytes(layout[i], callOf(target), 0))
+        target.captured[i] = std::move(*bytes);
+      else
+        target.obstacle = fmt::format("it is too short for this: {}",
+                                      describe(repair, layout[i]));
+    }
+}
+
+void describeResult(const Type &result, Plan &plan) {
+  if (result.isPointer() ||
+      (result.isNumber() && result.kind != Type::Kind::Float))
+    plan.resultBits = 8 * result.size;
+  if (result.kind == Type::Kind::Void)
+    plan.resultWords = 0;
+  else if (plan.resultBits != 0)
+    plan.resultWords =
+        std::min<std::uint64_t>(result.size / sizeof(Address), 2);
 }
 
 } // namespace
@@ -73,12 +102,10 @@ Result<> planTargets(Point &point) {
                       worker::maxInputSize / megabyte);
     if (!target.obstacle.empty())
       planned = {};
-    if (const Type &result = *point.signature.result;
-        result.isPointer() ||
-        (result.isNumber() && result.kind != Type::Kind::Float))
-      target.plan.resultBits = 8 * result.size;
+    describeResult(*point.signature.result, target.plan);
     target.plan.layout = std::move(planned.layout);
     target.captured = std::move(planned.captured);
+    applyRepairs(point, target);
   }
   if (!contradiction.empty() && !point.canBeFuzzed())
     return fail("{}", contradiction);
@@ -88,6 +115,19 @@ Result<> planTargets(Point &point) {
 Result<> withdrawGuess(Point &point, const std::string &argument) {
   point.withdrawn.insert(argument);
   return planTargets(point);
+}
+
+Result<std::optional<std::string>> addRepair(Point &point,
+                                             const Repair &repair) {
+  if (std::ranges::count(point.repairs, repair) > 0)
+    return std::nullopt;
+  point.repairs.push_back(repair);
+  INVIVO_TRY(planTargets(point));
+  for (const Target &target : point.targets)
+    for (const Field &field : target.plan.layout)
+      if (field.name == repair.argument)
+        return describe(repair, field);
+  return std::nullopt;
 }
 
 } // namespace invivo

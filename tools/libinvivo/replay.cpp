@@ -43,6 +43,7 @@ bool carriesOver(const Layout &stored, const Layout &inferred) {
   return std::ranges::all_of(stored, [&](const Field &field) {
     const auto other = std::ranges::find(inferred, field.name, &Field::name);
     return !field.isGiven && other != inferred.end() &&
+           field.elementSize == other->elementSize &&
            (field.kind == other->kind ||
             (field.isInMemory() && other->isInMemory()));
   });
@@ -72,11 +73,13 @@ public:
     const auto stored =
         plan ? adopt(plan->layout, point.signature) : std::nullopt;
     // A corpus is shared by all of its point's snapshots.
-    const bool isOfOneSnapshot = Path(path).filename() == "input";
+    const bool isOfOneSnapshot = isOfFinding(path);
+    const auto nearest = INVIVO_TRY(findNearestFor(path));
     std::vector<Request> requests;
     for (const Target &target : targets) {
       Request request = requestFor(target, scratch);
       request.input = input;
+      request.nearest = plan ? nearest : std::nullopt;
       request.hasSiblings = targets.size() > 1;
       const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
       const auto captured =
@@ -93,11 +96,17 @@ public:
       } else if (plan) {
         request.input = reencodeInput(input, plan->layout, target.plan.layout,
                                       target.captured);
+        if (nearest)
+          request.nearest = reencodeInput(*nearest, plan->layout,
+                                          target.plan.layout, target.captured);
       }
       if (plan) {
         request.plan.limits = plan->limits;
         request.plan.until = plan->until;
         request.plan.isInner = plan->isInner;
+        request.plan.checksUndefined |= plan->checksUndefined;
+        request.plan.soughtFinding = plan->soughtFinding;
+        request.plan.failingAllocation = plan->failingAllocation;
       }
       requests.push_back(std::move(request));
     }
@@ -108,7 +117,16 @@ public:
                       ? "its plan does not fit the image; copy the input "
                         "elsewhere to run it without one"
                       : targets.front().obstacle);
-    return runUntilFault(requests, path, plan.has_value());
+    ReplayResult result =
+        INVIVO_TRY(runUntilFault(requests, path, plan.has_value()));
+    if (result.finding && plan && isOfOneSnapshot) {
+      std::error_code ignored;
+      adoptStoredId(
+          *result.finding,
+          weakly_canonical(absolute(Path(path)), ignored).parent_path());
+      addDirections(*result.finding, image.path, path);
+    }
+    return result;
   }
 
 private:
@@ -142,21 +160,19 @@ private:
         return fail("interrupted");
       return {};
     };
+    const RunTask run = [&](const Request &task) {
+      return runWorker(task, {onTick});
+    };
     ReplayResult result{path, requests.front().plan.function};
     for (Request &request : requests) {
       Plan &plan = request.plan;
       plan.limits.timeoutSeconds =
           options.timeoutSeconds.value_or(plan.limits.timeoutSeconds);
       if (options.until.kind || !knowUntil)
-        plan.until =
-            INVIVO_TRY(chooseUntil(options.until, request,
-                                   [&](const Request &survey) {
-                                     return runWorker(survey, {onTick});
-                                   }))
-                .until;
+        plan.until = INVIVO_TRY(chooseUntil(options.until, request, run)).until;
       else if (options.until.steps != 0)
         plan.until = {true, options.until.steps};
-      worker::Reply reply = INVIVO_TRY(runWorker(request, {onTick}));
+      worker::Reply reply = INVIVO_TRY(examine(request, run));
       if (reply.kind == worker::Reply::Kind::Unsuitable)
         return fail("cannot replay '{}' from '{}': {}", result.point,
                     image.path.string(), reply.message);
@@ -171,8 +187,11 @@ private:
                 std::move(reply.files)};
       for (const auto &[name, count] : reply.refusedCalls)
         result.refusedCalls.push_back(name);
-      if (result.finding)
+      if (result.finding) {
+        result.acceptance = acceptanceOf(*result.finding, options.accepted);
+        result.request = request;
         break;
+      }
     }
     return result;
   }
@@ -191,8 +210,11 @@ Result<std::vector<ReplayResult>> replay(const ReplayOptions &options) {
   const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
   const Replayer replayer(
       options, image,
-      INVIVO_TRY(findPoints(
-          {&image, 1}, {options.points, options.config, options.constraints})),
+      INVIVO_TRY(findPoints({&image, 1},
+                            {.names = options.points,
+                             .config = options.config,
+                             .constraints = options.constraints,
+                             .checksUndefined = options.checksUndefined})),
       scratch.path());
   std::vector<ReplayResult> results;
   if (options.inputs.empty())

@@ -19,6 +19,9 @@ struct ReplayOptions {
   /// Unless given: the stored plan's, "exit" for the captured call, or "auto".
   UntilOptions until;
   std::optional<double> timeoutSeconds;
+  /// Also for an input whose plan does not ask for it.
+  bool checksUndefined = false;
+  Acceptances accepted;
   /// Polled; ends the replay with an error.
   std::function<bool()> isCancelled;
 };
@@ -41,6 +44,11 @@ struct ReplayResult {
   std::map<std::string, std::string> files;
   /// By name.
   std::vector<std::string> refusedCalls;
+
+  /// The configuration's reason, if the finding is accepted.
+  std::string acceptance;
+  /// What was run, for a debugger to run again.
+  worker::Request request;
 };
 
 /// An input runs under the plan stored with it, on that plan's snapshot. For an

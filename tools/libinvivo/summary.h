@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/worker/protocol.h"
+#include "typesys/config.h"
 
 namespace invivo {
 
@@ -29,7 +30,20 @@ struct SavedFinding : worker::Finding {
   std::string inputFile;
   /// It happened again in a fresh process.
   bool isConfirmed = false;
+  /// The input with the least change to the captured call, if it is minimised.
+  std::optional<std::string> nearest;
+  /// The configuration's reason, if it is accepted.
+  std::string acceptance;
 };
+
+/// The reason for which the finding is accepted, or an empty one.
+inline std::string acceptanceOf(const worker::Finding &finding,
+                                const Acceptances &accepted) {
+  for (const std::string &id : {finding.id, finding.formerId})
+    if (finding.doubt.empty() && accepted.contains(id))
+      return accepted.at(id);
+  return {};
+}
 
 struct LineCounts {
   std::uint64_t total = 0;
@@ -46,6 +60,7 @@ struct Summary {
   /// The labels of the points that got no turn.
   std::vector<std::string> leftOut;
   std::vector<SavedFinding> findings;
+  std::vector<SavedFinding> accepted;
   std::vector<SavedFinding> doubtful;
   std::map<std::string, std::uint64_t> refusedCalls;
   std::uint64_t unfinished = 0;

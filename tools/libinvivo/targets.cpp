@@ -122,7 +122,8 @@ private:
                     .point = id,
                     .imageId = image.id,
                     .snapshot = i,
-                    .limits = choice.limits}});
+                    .limits = choice.limits,
+                    .checksUndefined = choice.checksUndefined}});
     }
   }
 

@@ -35,6 +35,7 @@ struct Point {
   Merits merits;
   /// Arguments whose guesses have been refuted.
   std::set<std::string> withdrawn;
+  std::vector<Repair> repairs;
   /// What was asked for but keeps the host's value.
   std::vector<std::string> notes;
 
@@ -53,6 +54,7 @@ struct PointChoice {
   Limits limits;
   /// Best first, instead of in the order of capture.
   bool isRanked = false;
+  bool checksUndefined = false;
 };
 
 /// An error is a mistake in the choice.
@@ -61,6 +63,10 @@ Result<std::vector<Point>> findPoints(std::span<const Image> images,
 
 /// Plans the point's targets again, with that argument as the host gave it.
 Result<> withdrawGuess(Point &point, const std::string &argument);
+
+/// The same, with the repair. Returns what now holds; nothing if it is not new.
+Result<std::optional<std::string>> addRepair(Point &point,
+                                             const Repair &repair);
 
 /// Their paths, in quotes.
 std::string namesOf(std::span<const Image> images);

@@ -4,10 +4,9 @@
 
 namespace invivo {
 
-Result<UntilChoice>
-chooseUntil(const UntilOptions &options, worker::Request request,
-            const std::function<Result<worker::Reply>(const worker::Request &)>
-                &runSurvey) {
+Result<UntilChoice> chooseUntil(const UntilOptions &options,
+                                worker::Request request,
+                                const RunTask &runSurvey) {
   if (options.kind == UntilOptions::Kind::Return)
     return UntilChoice();
   request.plan.until = {true, options.steps};

@@ -1,6 +1,7 @@
 // From what the user asks for to where a snapshot's executions end.
 #pragma once
 
+#include "tools/libinvivo/examination.h"
 #include "tools/libinvivo/worker_process.h"
 #include "typesys/config.h"
 
@@ -24,10 +25,9 @@ struct UntilChoice {
   double shortShare = 0;
 };
 
-Result<UntilChoice>
-chooseUntil(const UntilOptions &options, worker::Request request,
-            const std::function<Result<worker::Reply>(const worker::Request &)>
-                &runSurvey);
+Result<UntilChoice> chooseUntil(const UntilOptions &options,
+                                worker::Request request,
+                                const RunTask &runSurvey);
 
 /// To follow "executions".
 std::string describeUntil(const Until &until);

@@ -64,17 +64,17 @@ class Watchdog {
 public:
   Watchdog(const worker::Request &request, const Subprocess &process)
       : process(process),
-        // Other tasks make several executions that they do not count.
-        patience(5 +
-                 request.plan.limits.timeoutSeconds *
-                     (request.task == worker::Request::Task::Fuzz ? 4 : 40)) {}
+        patience(
+            5 + request.plan.limits.timeoutSeconds *
+                    // Unoptimised code is given longer.
+                    (request.task == worker::Request::Task::Survey ? 16 : 4)) {}
 
   /// After a tick in which the worker has sent nothing.
   bool isHung(const Status &status) {
     constexpr unsigned ticksOfSleep = 100;
     constexpr unsigned ticksToStop = 30;
     const double now = process.processorSeconds();
-    const std::uint64_t count = status.executions;
+    const std::uint64_t count = status.allExecutions;
     sleepingTicks = now == std::exchange(seconds, now) ? sleepingTicks + 1 : 0;
     if (!status.isRunningCode || count != std::exchange(executions, count))
       progressAt = now;

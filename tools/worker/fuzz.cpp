@@ -1,11 +1,13 @@
 // A turn of fuzzing.
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/fuzzer_bridge.h"
-#include "sandbox/guest/signals.h"
+#include "tools/worker/finding_filter.h"
 #include "tools/worker/self_check.h"
 #include "tools/worker/starting_inputs.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
+
+#include <gsl/util>
 
 #include <chrono>
 #include <cmath>
@@ -17,13 +19,16 @@ using sandbox::continuation;
 using sandbox::Ending;
 using sandbox::execution;
 
+/// A new leak or a new way to fail nearly always comes with new coverage, so
+/// only one in this many other inputs is looked at.
+constexpr std::uint64_t closeLookPeriod = 256;
+/// Of one place and depth in a turn, beyond those of the captured call.
+constexpr unsigned failuresPerSite = 3;
+
 class FuzzLoop {
 public:
   FuzzLoop(Session &session, Status &status)
-      : session(session), status(status), known(session.request.knownFindings) {
-    if (session.request.hasHung)
-      shortenTimeout();
-  }
+      : session(session), request(session.request), status(status) {}
 
   void endLoading() {
     status.loadingRuns = executions;
@@ -37,7 +42,13 @@ public:
     if (isBudgetSpent())
       finishSlice();
     run(input);
-    status.executions.store(++executions, std::memory_order_relaxed);
+    if (filter.mayOnlyBeSlow()) {
+      session.clearCounters();
+      filter.setTimeout(false);
+      session.run(input);
+      filter.setTimeout(true);
+    }
+    countExecution();
     for (const long number : execution.refusedCalls())
       ++refusedCalls[number];
     if (isUnfinished())
@@ -47,76 +58,101 @@ public:
         execution.ending == Ending::OutOfTime ||
         (hasFaulted && execution.fault.kind == sandbox::Fault::Timeout);
     hangCount += hangs ? 1 : 0;
+    std::vector<Address> undefined;
+    if (const auto places =
+            std::span(execution.undefined).first(execution.undefinedCount);
+        !places.empty() && filter.hasNew(places))
+      undefined.assign(places.begin(), places.end());
     // Tests fail on most inputs, and those are worth as much as any other.
-    const bool mayKeep = !(hasFaulted && noteFault(input)) && !hangs;
-    if (mayKeep && !status.hasLoaded.load(std::memory_order_relaxed))
-      judge.add(input, session.linked.code);
+    const bool mayKeep = !(hasFaulted && filter.noteCrash(input)) && !hangs;
+    const bool looksCloser = mayKeep && deservesCloserLook(input);
+    if (looksCloser || !undefined.empty()) {
+      const auto restore = keepCounters();
+      filter.noteUndefined(input, undefined);
+      if (looksCloser)
+        lookCloser(input);
+    }
     return mayKeep;
   }
 
   /// For an input that libFuzzer keeps, and so is likely to differ from the
   /// rest.
   void checkFully(std::string_view input) {
-    if (std::exchange(sandbox::usesFakeStack, 1) != 0 && !wasShort)
-      return;
-    sandbox::Sandbox::setUntil(session.request.plan.until);
-    session.run(input);
-    noteFault(input);
-  }
-
-  /// Returns whether it is a crash that the input must not be kept for.
-  bool noteFault(std::string_view input) {
-    auto finding = identifyFault(session);
-    if (!finding)
-      return false;
-    if (execution.fault.kind == sandbox::Fault::Timeout)
-      shortenTimeout();
-    const bool isHostsFault = finding->isHostsFault;
-    if (!known.contains(finding->id) &&
-        known
-            .insert(session.changedGuess() ? doubtedId(finding->id)
-                                           : finding->id)
-            .second)
-      report(std::move(*finding), input);
-    return !isHostsFault;
+    if (std::exchange(sandbox::usesFakeStack, 1) == 0 || wasShort) {
+      sandbox::Sandbox::setUntil(request.plan.until);
+      session.run(input);
+      if (noteCrash(input))
+        return;
+    }
+    lookCloser(input);
   }
 
 private:
-  /// A point has one timeout finding, so further hangs are only a waste of
-  /// time.
-  void shortenTimeout() const {
-    sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
-        session.request.plan.limits.timeoutSeconds * 1e6 / 100);
+  void countExecution() {
+    status.executions.store(++executions, std::memory_order_relaxed);
   }
 
-  /// With the host's own options, where the fault does not need others.
-  void report(Finding finding, std::string_view input) {
-    finding.input = input;
-    if (session.changedGuess()) {
-      const std::string plain = session.withoutGuessedNumbers(input);
-      session.run(plain);
-      if (auto again = identifyFault(session);
-          again && again->kind == finding.kind &&
-          again->function == finding.function) {
-        if (!known.insert(again->id).second)
-          return;
-        finding = std::move(*again);
-        finding.input = plain;
-      }
+  /// For an execution that repeats another, and so is not given more time.
+  bool noteCrash(std::string_view input) {
+    return filter.mayOnlyBeSlow() || filter.noteCrash(input);
+  }
+
+  bool deservesCloserLook(std::string_view input) {
+    if (status.hasLoaded.load(std::memory_order_relaxed))
+      return executions % closeLookPeriod == 0;
+    return (judge.add(input, session.linked.code) || input == session.seed()) &&
+           (request.isFirstTurn || request.failsAllocations);
+  }
+
+  /// So that libFuzzer sees those of one execution.
+  gsl::final_action<std::function<void()>> keepCounters() {
+    savedCounters.clear();
+    for (const AddressRange counters : session.linked.code.counters)
+      savedCounters.append(pointerAt<char>(counters.begin), counters.size());
+    return gsl::finally(std::function<void()>([&] {
+      std::size_t at = 0;
+      for (const AddressRange counters : session.linked.code.counters)
+        at += savedCounters.copy(pointerAt<char>(counters.begin),
+                                 counters.size(), at);
+    }));
+  }
+
+  void lookCloser(std::string_view input) {
+    filter.noteLeak(input);
+    if (request.failsAllocations)
+      failAllocations(input);
+  }
+
+  void failAllocations(std::string_view input) {
+    session.run(input);
+    const auto made = sandbox::heap.allocationSites();
+    const std::vector<std::uint32_t> sites(made.begin(), made.end());
+    const bool failsAll = request.isFirstTurn && input == session.seed() &&
+                          !std::exchange(hasFailedCaptured, true);
+    // And one more, so that in time every allocation of a loop has its turn.
+    const std::size_t extra = ++sweeps % std::max<std::size_t>(sites.size(), 1);
+    for (std::size_t i = 0; i < sites.size() && !isBudgetSpent(); ++i) {
+      if (failures[sites[i]]++ >= failuresPerSite && !failsAll && i != extra)
+        continue;
+      session.failingAllocation = i + 1;
+      session.run(input);
+      countExecution();
+      if (!noteCrash(input))
+        filter.noteLeak(input);
     }
-    send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
+    session.failingAllocation = 0;
   }
 
   /// Shares the work between the two distances, by steps and so repeatably.
   void run(std::string_view input) {
-    const double share = session.request.shortShare;
+    const double share = request.shortShare;
     wasShort = shortCredit > 0;
-    sandbox::Sandbox::setUntil(wasShort ? Until() : session.request.plan.until);
+    sandbox::Sandbox::setUntil(wasShort ? Until() : request.plan.until);
     session.run(input);
     constexpr double stepsOfRestore = 100;
     // With only a number of runs to spend, a short one is no cheaper.
-    const bool countsRuns = session.request.runs != UINT64_MAX &&
-                            std::isinf(session.request.seconds);
+    const bool countsRuns =
+        request.runs != UINT64_MAX && std::isinf(request.seconds);
     const double work =
         countsRuns ? 1
                    : stepsOfRestore +
@@ -132,24 +168,37 @@ private:
         std::chrono::steady_clock::now() - start;
     status.seconds.store(elapsed.count(), std::memory_order_relaxed);
     constexpr unsigned mostHangs = 20;
-    return (session.request.yieldsToOthers && hangCount >= mostHangs) ||
-           executions >= session.request.runs ||
-           elapsed.count() >= session.request.seconds || status.shouldStop;
+    return filter.wantsNewTurn ||
+           (request.yieldsToOthers && hangCount >= mostHangs) ||
+           executions >= request.runs || elapsed.count() >= request.seconds ||
+           status.shouldStop;
   }
 
   [[noreturn]] void finishSlice() {
-    Reply reply{.unfinished = unfinished,
+    Reply reply{.hasHung = filter.hasHung,
+                .unfinished = unfinished,
                 .usefulInputs = judge.useful,
                 .redundantInputs = judge.redundant};
+    if (filter.reproducer.leaks().leaksUnchanged())
+      reply.message =
+          fmt::format("leaks are not looked for where a captured call of '{}' "
+                      "has one itself",
+                      request.plan.function);
     for (const auto &[number, count] : refusedCalls)
       reply.refusedCalls[systemCallName(number)] = count;
     finish(reply);
   }
 
   Session &session;
+  const Request &request;
   Status &status;
-  std::set<std::string> known;
-  StartingInputs judge{session.request.corpusFolders.front()};
+  FindingFilter filter{session};
+  std::string savedCounters;
+  /// By allocation site, how often it has been seen.
+  std::map<std::uint32_t, std::uint64_t> failures;
+  std::uint64_t sweeps = 0;
+  bool hasFailedCaptured = false;
+  StartingInputs judge{request.corpusFolders.front()};
   unsigned hangCount = 0;
   double shortCredit = 0;
   bool wasShort = false;

@@ -37,21 +37,14 @@ bool wasPartlyRead(const Session &session, const Field &file) {
       });
 }
 
-/// Programs tell success from failure by zero and by the sign.
-int signOfResult(const Plan &plan) {
-  const Wide result = NumberFormat{plan.resultBits, true}.numberOf(
-      sandbox::continuation.result);
-  return (result > 0 ? 1 : 0) - (result < 0 ? 1 : 0);
-}
-
 /// Each takes one guessed number, or one flag of it, back to the captured one.
-std::vector<std::pair<std::string, const Field *>>
+std::vector<std::pair<std::string, Repair>>
 withOneOptionRestored(const Session &session, const std::string &input) {
   const Layout &layout = session.request.plan.layout;
   std::vector<std::string> fields = session.request.captured;
   splitInput(layout.size(), input, session.request.captured,
              [&](std::size_t i, std::string_view bytes) { fields[i] = bytes; });
-  std::vector<std::pair<std::string, const Field *>> inputs;
+  std::vector<std::pair<std::string, Repair>> inputs;
   for (std::size_t i = 0; i < layout.size(); ++i) {
     const Field &field = layout[i];
     if (!field.isGuessedNumber())
@@ -61,44 +54,21 @@ withOneOptionRestored(const Session &session, const std::string &input) {
         (given ^ decodeNumber(field, session.request.captured[i])) &
         field.domain.changingBits;
     while (changed != 0) {
-      const std::uint64_t part =
-          ~field.domain.changingBits == 0 ? changed : changed & -changed;
+      const bool hasFlags = ~field.domain.changingBits != 0;
+      const std::uint64_t part = hasFlags ? changed & -changed : changed;
       changed ^= part;
       std::vector<std::string> restored = fields;
       restored[i] = encodeNumber(field, given ^ part);
-      inputs.emplace_back(encodeInput(restored), &field);
+      inputs.emplace_back(
+          encodeInput(restored),
+          hasFlags ? Repair{Repair::Kind::KeepFlags, field.name, part}
+                   : Repair{Repair::Kind::AvoidValue, field.name, given});
     }
   }
   return inputs;
 }
 
-/// An option that makes the function accept what it otherwise turns down may be
-/// the caller's promise that no check is needed.
-std::string doubtFromOptions(Session &session, const std::string &input) {
-  const Plan &plan = session.request.plan;
-  const auto variants = withOneOptionRestored(session, input);
-  if (plan.resultBits == 0 || variants.empty())
-    return {};
-  sandbox::Sandbox::setUntil({});
-  const auto goOnAgain =
-      gsl::finally([&] { sandbox::Sandbox::setUntil(plan.until); });
-  session.runUnchanged();
-  const int success = signOfResult(plan);
-  for (const auto &[variant, field] : variants)
-    if (const Ending ending = session.run(variant).ending;
-        ending == Ending::Escaped ||
-        (ending == Ending::Returned && signOfResult(plan) != success))
-      return fmt::format(
-          "it needs another value of '{0}' than the host's, without which the "
-          "input seems to be rejected; if that value turns off no check, list "
-          "'{0}' under 'fuzz' in a configuration",
-          field->name);
-  return {};
-}
-
-} // namespace
-
-std::string doubtFromPlan(const Session &session, const Finding &finding) {
+std::string findDoubt(const Session &session, Finding &finding) {
   const Plan &plan = session.request.plan;
   const std::vector<FieldValue> &values = session.lastValues();
   if (plan.isInner && !values.empty())
@@ -116,10 +86,12 @@ std::string doubtFromPlan(const Session &session, const Finding &finding) {
     if (!field.isInMemory() || field.isGiven)
       continue;
     if (values[i].quantity == 0 && values[i].capturedQuantity != 0 &&
-        isAssertionOfPoint(session, finding))
+        isAssertionOfPoint(session, finding)) {
+      finding.repair = {Repair::Kind::NotEmpty, field.name};
       return fmt::format("'{0}' seems to require that '{1}' is not empty; if "
                          "so, add the constraint 'len({1}) > 0'",
                          plan.function, field.name);
+    }
     // Inference only sets this bound beside a pointer of unknown size.
     if (field.domain.least < field.domain.most &&
         field.domain.most == values[i].capturedQuantity &&
@@ -138,13 +110,44 @@ std::string doubtFromPlan(const Session &session, const Finding &finding) {
                      number->name);
 }
 
-std::string doubtFromGuess(Session &session, const std::string &input,
-                           const Finding &finding) {
+} // namespace
+
+void doubtFromPlan(const Session &session, Finding &finding) {
+  finding.doubt = findDoubt(session, finding);
+}
+
+void doubtFromProbes(Session &session, const std::string &input,
+                     Finding &finding) {
   const auto refutation = probe(session).finding;
   if (refutation &&
       (refutation->id == finding.id || refutation->input == input))
-    return refutation->doubt;
-  return finding.doubt.empty() ? doubtFromOptions(session, input) : "";
+    finding.doubt = refutation->doubt;
+}
+
+/// An option that makes the function accept what it otherwise turns down may be
+/// the caller's promise that no check is needed.
+void doubtFromOptions(Session &session, const std::string &input,
+                      Finding &finding) {
+  const Plan &plan = session.request.plan;
+  const auto variants = withOneOptionRestored(session, input);
+  if (!finding.doubt.empty() || plan.resultBits == 0 || variants.empty())
+    return;
+  sandbox::Sandbox::setUntil({});
+  const auto goOnAgain =
+      gsl::finally([&] { sandbox::Sandbox::setUntil(plan.until); });
+  session.runUnchanged();
+  for (const auto &[variant, repair] : variants)
+    if (const Ending ending = session.run(variant).ending;
+        ending == Ending::Escaped ||
+        (ending == Ending::Returned && session.hasOtherOutcome())) {
+      finding.doubt = fmt::format(
+          "it needs another value of '{0}' than the host's, without which the "
+          "input seems to be rejected; if that value turns off no check, list "
+          "'{0}' under 'fuzz' in a configuration",
+          repair.argument);
+      finding.repair = repair;
+      return;
+    }
 }
 
 } // namespace invivo::worker

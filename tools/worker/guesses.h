@@ -5,11 +5,14 @@
 
 namespace invivo::worker {
 
-/// Of the last execution, and quick. Empty where there is no such doubt.
-std::string doubtFromPlan(const Session &session, const Finding &finding);
+/// Both set the finding's doubt where there is one, and any repair. This one is
+/// of the last execution, and quick.
+void doubtFromPlan(const Session &session, Finding &finding);
 
-/// The doubts that take further executions.
-std::string doubtFromGuess(Session &session, const std::string &input,
-                           const Finding &finding);
+/// These take further executions.
+void doubtFromProbes(Session &session, const std::string &input,
+                     Finding &finding);
+void doubtFromOptions(Session &session, const std::string &input,
+                      Finding &finding);
 
 } // namespace invivo::worker

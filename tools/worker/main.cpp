@@ -1,6 +1,7 @@
 // invivo-worker: started by libinvivo for one task. Not a command for users.
 #include "jit/compile.h"
 #include "sandbox/confinement.h"
+#include "sandbox/guest/signals.h"
 #include "tools/worker/start_up.h"
 #include "tools/worker/tasks.h"
 
@@ -29,8 +30,12 @@ void finish(const Reply &reply) {
 namespace {
 
 Flavour flavourFor(const Request &request, const Image &image) {
+  if (request.task == Request::Task::Debug)
+    return Flavour::Debugging;
   if (request.task == Request::Task::MeasureLines ||
-      request.task == Request::Task::Survey)
+      request.task == Request::Task::FindBranches ||
+      request.task == Request::Task::Survey ||
+      request.expectedKind == "timeout")
     return Flavour::Lines;
   // Among many, some will go on, and compiling both costs more than metering.
   constexpr std::size_t manySnapshots = 64;
@@ -58,7 +63,20 @@ Result<> perform() {
   INVIVO_TRY(session.start(flavourFor(request, image), status));
   INVIVO_TRY(
       sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe}));
+  if (session.flavour == Flavour::Lines && request.expectedKind == "timeout") {
+    // The first worker has seen it last for all of the time.
+    constexpr std::uint64_t longEnough = 2'000'000;
+    sandbox::timeoutMicroseconds =
+        std::min(sandbox::timeoutMicroseconds, longEnough);
+    sandbox::flagsOfLastTicks = session.linked.code.counters;
+  }
   switch (request.task) {
+  case Request::Task::Minimise:
+    finish(minimise(session, status));
+  case Request::Task::Debug:
+    finish(debug(session));
+  case Request::Task::FindBranches:
+    finish(findBranches(session));
   case Request::Task::Survey:
     finish(survey(session));
   case Request::Task::Probe:

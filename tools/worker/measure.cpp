@@ -25,8 +25,18 @@ Reply measureLines(Session &session, Status &status) {
   sandbox::Sandbox::setUntil(request.plan.until);
   runAll(request.seedFiles);
   session.addLines(true, reply.coverage.captured);
-  runAll(request.inputFiles);
-  session.addLines(true, reply.coverage.fuzzed);
+  Lines known = reply.coverage.captured;
+  for (const std::vector<std::string> &stage : request.inputFiles) {
+    runAll(stage);
+    Lines &added = reply.coverage.fuzzed.emplace_back();
+    session.addLines(true, added);
+    removeLines(added, known);
+    mergeLines(known, added);
+  }
+  for (const CompiledFile &file : session.files)
+    for (const auto &entry : file.checksums)
+      if (reply.coverage.total.contains(entry.first))
+        reply.coverage.checksums.insert(entry);
   return reply;
 }
 

@@ -32,8 +32,11 @@ public:
           "the captured call itself only fails once '{}' has the size that was "
           "assumed, so that guess may be wrong",
           field.name);
+      finding->repair = findUnits(size);
       return finding;
     }
+    if (field.isGiven && !field.isGuess)
+      return std::nullopt;
     auto finding = field.isGuess ? failsOnChanges() : assertsItsLength();
     if (finding)
       finding->doubt = fmt::format(
@@ -46,6 +49,23 @@ public:
 private:
   static std::uint64_t slackFor(std::uint64_t size) {
     return std::max<std::uint64_t>(size, 2) - 1;
+  }
+
+  /// The least multiple of its size with which the captured call is clean.
+  std::optional<Repair> findUnits(std::uint64_t size) {
+    if (field.kind != Field::Kind::Buffer || field.ties.size() != 1 ||
+        field.ties.front().measure != Tie::Measure::Length ||
+        !field.elementRules.empty() || field.elementSize != 1)
+      return std::nullopt;
+    constexpr std::uint64_t largestUnit = 16;
+    for (std::uint64_t unit = 2; unit <= largestUnit; ++unit)
+      if (!faultOf(session.seed(), (unit - 1) * size))
+        // A call that needs just a byte or two more has some other reason.
+        return faultOf(session.seed(), (unit - 1) * size - std::min(size, unit))
+                   ? std::optional<Repair>(
+                         {Repair::Kind::LargerUnits, field.name, unit})
+                   : std::nullopt;
+    return std::nullopt;
   }
 
   std::optional<Finding> faultOf(const std::string &input,

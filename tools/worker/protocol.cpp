@@ -25,22 +25,30 @@ INVIVO_FIELDS(Until, v.goesOn, v.steps)
 INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,
               v.limits.memoryMegabytes, v.limits.returnsNull, v.until,
-              v.isInner, v.resultBits)
+              v.isInner, v.resultBits, v.resultWords, v.checksUndefined,
+              v.soughtFinding, v.failingAllocation)
+INVIVO_FIELDS(Repair, v.kind, v.argument, v.value)
 
 namespace worker {
 
+INVIVO_FIELDS(Loop, v.file, v.function, v.firstLine, v.lastLine, v.isDoubtful)
+INVIVO_FIELDS(Branch, v.file, v.function, v.line, v.target, v.guardedLines)
 INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.input, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
               v.runs, v.seconds, v.knownFindings, v.shortShare, v.seedFiles,
               v.inputFiles, v.runsToExit, v.hasHung, v.yieldsToOthers,
-              v.isHurried, v.hasSiblings)
+              v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
+              v.findsLeaks, v.reached, v.knownLoops, v.isFirstTurn,
+              v.failsAllocations)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
-              v.report, v.input)
+              v.report, v.input, v.failingAllocation, v.formerId, v.loop,
+              v.repair)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
               v.output, v.errors, v.files, v.refuted, v.usefulInputs,
-              v.redundantInputs)
+              v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
+              v.hasHung)
 
 std::string encode(const Request &request) { return toBytes(request); }
 
@@ -59,6 +67,19 @@ std::optional<Reply> takeReply(std::string &stream) {
   const auto reply = fromBytes<Reply>(stream.substr(header, *size));
   stream.erase(0, header + *size);
   return reply ? *reply : Reply{Reply::Kind::Failed, reply.error().message};
+}
+
+void keepLargest(std::vector<Branch> &branches) {
+  constexpr std::size_t mostBranches = 30;
+  std::ranges::sort(branches, [](const Branch &one, const Branch &other) {
+    return std::tie(other.guardedLines, one.file, one.line, one.target) <
+           std::tie(one.guardedLines, other.file, other.line, other.target);
+  });
+  Lines targets;
+  std::erase_if(branches, [&](const Branch &branch) {
+    return !targets[branch.file].insert(branch.target).second;
+  });
+  branches.resize(std::min(branches.size(), mostBranches));
 }
 
 std::string sha1Of(std::string_view bytes) {

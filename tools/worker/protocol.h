@@ -6,7 +6,9 @@
 #pragma once
 
 #include "capture/image/files.h"
+#include "tools/worker/line_sets.h"
 #include "typesys/plan.h"
+#include "typesys/repair.h"
 
 #include <array>
 #include <atomic>
@@ -22,8 +24,26 @@ enum Channel : std::uint8_t { RequestFile = 3, ReplyPipe = 4, StatusFile = 5 };
 /// No input may be larger.
 inline constexpr std::uint64_t maxInputSize = 1ULL << 30;
 
+/// The lines of one function in which an execution goes round without end.
+struct Loop {
+  std::string file;
+  std::string function;
+  std::uint32_t firstLine = 0;
+  std::uint32_t lastLine = 0;
+  bool isDoubtful = false;
+};
+
 struct Request {
-  enum class Task : std::uint8_t { Survey, Probe, Fuzz, Replay, MeasureLines };
+  enum class Task : std::uint8_t {
+    Survey,
+    Probe,
+    Fuzz,
+    Replay,
+    Minimise,
+    Debug,
+    MeasureLines,
+    FindBranches
+  };
   Task task = Task::Replay;
   std::string image;
   /// For Survey, only the bound of its `until` counts.
@@ -36,14 +56,25 @@ struct Request {
   bool isHurried = false;
   /// For Survey: what the host does later has snapshots of its own.
   bool hasSiblings = false;
-  /// For Replay. With none, the captured call runs as it was.
+  /// For Replay, Minimise and Debug. With none, the captured call runs as it
+  /// was.
   std::optional<std::string> input;
+  /// For Replay: another input with the same fault, closer to the captured
+  /// call.
+  std::optional<std::string> nearest;
+  /// For all three, where an earlier worker has seen the input's fault. A
+  /// timeout is then run in code that shows which loop it is in.
+  std::string expectedKind;
+  bool findsLeaks = true;
 
   /// For MeasureLines. The seeds' lines count as captured.
   std::vector<std::string> seedFiles;
-  std::vector<std::string> inputFiles;
+  /// In stages, whose lines are told apart.
+  std::vector<std::vector<std::string>> inputFiles;
   /// The unchanged call goes on to the host's exit, whatever the plan.
   bool runsToExit = false;
+  /// For FindBranches.
+  Lines reached;
 
   /// For Fuzz, whose new inputs are for the first folder.
   std::vector<std::string> corpusFolders;
@@ -53,8 +84,12 @@ struct Request {
   std::uint64_t runs = 0;
   double seconds = 0;
   std::set<std::string> knownFindings;
-  /// The point has its timeout finding.
+  std::vector<Loop> knownLoops;
+  /// The point has hung in one of them.
   bool hasHung = false;
+  /// Of this snapshot in this campaign.
+  bool isFirstTurn = false;
+  bool failsAllocations = false;
   /// It ends early if many of its executions hang.
   bool yieldsToOthers = false;
   /// The part of the work, below 1, that goes to executions which end at the
@@ -75,20 +110,52 @@ struct Finding {
   /// Only from Replay.
   std::string report;
   std::string input;
+  /// As in the plan.
+  std::uint32_t failingAllocation = 0;
+  /// By the line's distance from its function's start. Folders that were stored
+  /// under such an ID keep it.
+  std::string formerId;
+  /// For a timeout.
+  std::optional<Loop> loop;
+  /// What would keep a doubtful one from happening.
+  std::optional<Repair> repair;
+
+  bool isUndefined() const {
+    return kind == "signed-integer-overflow" ||
+           kind == "invalid-shift-exponent";
+  }
+  bool isAt(const Finding &other) const {
+    return kind == other.kind && file == other.file && line == other.line;
+  }
 };
 
 /// Stands among the known findings for one that needed a guessed option, as
 /// another input may yet show it without.
 inline std::string doubtedId(const std::string &id) { return id + '?'; }
 
-/// Line numbers by file.
-using Lines = std::map<std::string, std::set<std::uint32_t>>;
-
 struct LineCoverage {
   Lines total;
   Lines captured;
-  Lines fuzzed;
+  /// What each stage adds.
+  std::vector<Lines> fuzzed;
+  /// The MD5 of the source files, by path, as far as it is known.
+  std::map<std::string, std::string> checksums;
 };
+
+/// A way out of a branch that was reached, which no input has taken.
+struct Branch {
+  std::string file;
+  std::string function;
+  std::uint32_t line = 0;
+  /// The first line on that way.
+  std::uint32_t target = 0;
+  /// The unreached lines on it, and in the unreached functions that it leads
+  /// to.
+  std::uint64_t guardedLines = 0;
+};
+
+/// The few that guard the most, each once and in that order.
+void keepLargest(std::vector<Branch> &branches);
 
 /// A task sends any number of Found and CorpusChanged, then one of the others.
 struct Reply {
@@ -101,13 +168,20 @@ struct Reply {
   };
   Kind kind = Kind::Done;
   /// Why the task failed or the snapshot is unsuitable, how a replay ended,
-  /// the reason for a survey's choice, or the name of a corpus file.
+  /// the reason for a survey's choice, a turn's note, or the name of a corpus
+  /// file.
   std::string message;
   std::optional<Finding> finding;
   /// Set by the supervisor: the worker, not the snapshot, was at fault.
   bool hasDied = false;
-  /// That file's content; nothing if it is to go.
+  /// That file's content; nothing if it is to go. From Minimise, the smallest
+  /// input.
   std::optional<std::string> input;
+  std::optional<std::string> nearest;
+  /// From FindBranches.
+  std::vector<Branch> branches;
+  /// From Fuzz: an execution hung in a loop that is a finding.
+  bool hasHung = false;
   /// From Survey.
   Until until;
   double shortShare = 0;
@@ -137,6 +211,8 @@ struct Status {
   /// Among the snapshot's files, from 1; 0 while all came from the cache.
   std::atomic<std::uint64_t> compilingFile;
   std::atomic<std::uint64_t> executions;
+  /// With those that only check or repeat another.
+  std::atomic<std::uint64_t> allExecutions;
   std::atomic<double> seconds;
   std::atomic<bool> isRunningCode;
   /// The starting inputs have been read and run, which took this much.

@@ -1,6 +1,7 @@
 #include "tools/worker/report.h"
 
 #include "capture/collector/function_names.h"
+#include "tools/worker/identity.h"
 #include "typesys/support/text.h"
 
 #include <sstream>
@@ -19,9 +20,10 @@ public:
   explicit ReportWriter(Session &session)
       : session(session), diagnosis(session.sandbox.diagnose()) {}
 
-  std::string write(const Finding &finding) && {
+  std::string write(const Finding &finding, const Context &context) && {
     describeFault(finding.kind);
-    writeStack(execution.trace, execution.fault.function);
+    writeStack(execution.trace, readFaultStack(session).frames,
+               execution.fault.function);
     if (diagnosis.block)
       describeBlock(*diagnosis.block);
     if (const auto &global = diagnosis.global)
@@ -30,8 +32,18 @@ public:
           fmt::format("global variable '{}'", demangled(global->name)));
     if (const auto &variable = diagnosis.variable)
       describeVariable(*variable);
+    if (!text.ends_with("\n\n"))
+      line("");
+    describeFailedAllocation();
+    for (const std::string &words : describeCall(session.request, context))
+      line("{}", words);
+    describeHost();
+    for (const std::string &remark : context.remarks)
+      line("NOTE: {}", remark);
     if (!finding.doubt.empty())
       line("NOTE: doubtful, because {}", finding.doubt);
+    if (!text.ends_with("\n\n"))
+      line("");
     line("SUMMARY: invivo: {} {}:{} in {}", finding.kind, finding.file,
          finding.line, finding.function);
     return std::move(text);
@@ -90,6 +102,20 @@ private:
           "{}: {} bytes more, on top of {} in use, exceed {} MB (see --memory)",
           heading, fault.size, sandbox::heap.bytesInUse(),
           limits.memoryMegabytes);
+      if (fault.heaviestBytes != 0)
+        line("{} bytes of those were allocated here:", fault.heaviestBytes);
+      break;
+    case Fault::Leak:
+      line("{}: a block of {} is lost, which was allocated here:", heading,
+           counted(fault.size, "byte"));
+      break;
+    case Fault::Undefined:
+      if (fault.operation == '<')
+        line("{}: a shift of a {}-bit value by {}", heading, fault.size,
+             fault.operands[1]);
+      else
+        line("{}: {} {} {} does not fit a signed {}-bit integer", heading,
+             fault.operands[0], fault.operation, fault.operands[1], fault.size);
       break;
     case Fault::Abort:
       line("{}", heading);
@@ -113,12 +139,16 @@ private:
     line("    #{} {:#x} in {}", number, frame.address, describeFrame(frame));
   }
 
-  void writeStack(const Trace &trace, const char *libcFunction) {
+  void writeStack(const Trace &trace) {
+    writeStack(trace, session.stacks.read(trace), nullptr);
+  }
+
+  void writeStack(const Trace &trace, Stack frames, const char *libcFunction) {
     constexpr std::size_t mostFrames = 48;
     std::size_t number = 0;
     if (libcFunction && trace.depth > 0)
       writeFrame(number++, {trace.frames.front().address, libcFunction});
-    for (const Frame *frame : session.stacks.read(trace)) {
+    for (const Frame *frame : frames) {
       if (number == mostFrames) {
         line("    ...");
         break;
@@ -128,6 +158,29 @@ private:
     if (trace.isWithinCall)
       for (const StackFrame &frame : session.snapshot.callers)
         writeFrame(number++, frame);
+    line("");
+  }
+
+  void describeFailedAllocation() {
+    // A leak's execution stops at its block, so this can be an earlier one's.
+    if (session.failingAllocation == 0 || sandbox::heap.watch.failed.depth == 0)
+      return;
+    line("Allocation {} of the execution was made to fail, here:",
+         session.failingAllocation);
+    writeStack(sandbox::heap.watch.failed);
+  }
+
+  void describeHost() {
+    std::vector<std::string> words;
+    std::ranges::transform(session.snapshot.process.command,
+                           std::back_inserter(words), shellWord);
+    line("The captured call of {} was made by {}, from:",
+         session.request.plan.function, joined(words, " "));
+    for (const StackFrame &frame : session.snapshot.callers) {
+      line("    {}", describeFrame(frame));
+      if (frame.function == "main")
+        break;
+    }
     line("");
   }
 
@@ -168,7 +221,7 @@ private:
       describeEarlierCall("freed", block.captured->freedBy);
     } else if (block.isFreed) {
       line("freed here:");
-      writeStack(watch.freed, nullptr);
+      writeStack(watch.freed);
     }
     const char *verb = block.isFreed ? "previously allocated" : "allocated";
     if (block.captured) {
@@ -180,7 +233,7 @@ private:
       line("");
     } else {
       line("{} here:", verb);
-      writeStack(watch.allocated, nullptr);
+      writeStack(watch.allocated);
     }
   }
 
@@ -191,8 +244,9 @@ private:
 
 } // namespace
 
-std::string writeReport(Session &session, const Finding &finding) {
-  return ReportWriter(session).write(finding);
+std::string writeReport(Session &session, const Finding &finding,
+                        const Context &context) {
+  return ReportWriter(session).write(finding, context);
 }
 
 } // namespace invivo::worker

@@ -15,10 +15,14 @@ Session::Session(const Request &request, const Image &image)
       point(image.pointOf(snapshot)), library(image, snapshot),
       sandbox(image, snapshot) {}
 
-Result<> Session::start(Flavour flavour, Status &status) {
+Result<> Session::start(Flavour chosen, Status &status) {
+  flavour = chosen;
+  executions = &status.allExecutions;
   INVIVO_TRY(claimAddresses(sandbox));
   files = INVIVO_TRY(compileSnapshot(
-      image, snapshot, flavour, request.scratchFolder,
+      image, snapshot,
+      {flavour, request.plan.checksUndefined && flavour != Flavour::Lines},
+      request.scratchFolder,
       {[&](std::size_t file) { status.compilingFile = file + 1; },
        [&] { ++status.compiledFiles; }}));
   linked = INVIVO_TRY(
@@ -32,9 +36,37 @@ Result<> Session::start(Flavour flavour, Status &status) {
   return {};
 }
 
-const sandbox::Execution &Session::run(std::string_view input) {
+const sandbox::Execution &Session::execute(const Layout &layout,
+                                           const std::vector<FieldValue> &given,
+                                           std::uint32_t failing,
+                                           sandbox::Traps traps) {
+  executions->store(*executions + 1, std::memory_order_relaxed);
+  sandbox::heap.failingAllocation = failing;
+  sandbox::traps = traps;
+  return sandbox.run(layout, given);
+}
+
+const sandbox::Execution &Session::run(std::string_view input,
+                                       sandbox::Traps traps) {
   decodeInput(request.plan.layout, input, request.captured, values);
-  return sandbox.run(request.plan.layout, values);
+  return execute(request.plan.layout, values, failingAllocation, traps);
+}
+
+bool Session::runInOriginals(std::string_view input) {
+  const Layout &layout = request.plan.layout;
+  decodeInput(layout, input, request.captured, values);
+  std::vector<FieldValue> chosen = values;
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    chosen[i].usesOriginal =
+        layout[i].storage == Field::Storage::Borrowed &&
+        (layout[i].isInMemory() || layout[i].kind == Field::Kind::Output);
+    if (chosen[i].usesOriginal &&
+        chosen[i].quantity > chosen[i].capturedQuantity)
+      return false;
+  }
+  return std::ranges::any_of(chosen, &FieldValue::usesOriginal) &&
+         execute(layout, chosen, failingAllocation).ending !=
+             sandbox::Ending::Abandoned;
 }
 
 const sandbox::Execution &Session::runWithOnly(std::size_t field,
@@ -47,8 +79,20 @@ const sandbox::Execution &Session::runWithOnly(std::size_t field,
   // A field that others depend on cannot change alone.
   if (std::ranges::any_of(
           layout, [](const Field &one) { return !one.relations.empty(); }))
-    return sandbox.run(layout, chosen);
-  return sandbox.run({layout[field]}, {chosen[field]});
+    return execute(layout, chosen);
+  return execute({layout[field]}, {chosen[field]});
+}
+
+std::optional<Wide> Session::lastResult() const {
+  const std::uint64_t raw = sandbox::continuation.result;
+  if (request.plan.resultBits == 0 || raw == sandbox::Continuation::noResult)
+    return std::nullopt;
+  return NumberFormat{request.plan.resultBits, true}.numberOf(raw);
+}
+
+bool Session::hasOtherOutcome() const {
+  const auto result = lastResult();
+  return result && capturedResult && (*result <=> 0) != (*capturedResult <=> 0);
 }
 
 const Field *Session::changedGuess() const {
@@ -71,7 +115,8 @@ std::string Session::withoutGuessedNumbers(std::string_view input) const {
 
 const sandbox::Execution &Session::runUnchanged() {
   values.clear();
-  const sandbox::Execution &result = sandbox.run({}, {});
+  const sandbox::Execution &result = execute({}, {});
+  capturedResult = lastResult();
   for (std::size_t i = capturedNulls.size(); i < files.size(); ++i)
     capturedNulls.emplace_back(
         std::string_view(pointerAt<char>(linked.nullArguments[i]),
@@ -91,14 +136,21 @@ void Session::addLines(bool onlyReached, Lines &lines) const {
       // The first flag is that of its entry.
       if ((onlyReached && *flag == 0) ||
           !library.contains(function.file, function.linkageName)) {
-        flag += function.linesOfBlocks.size();
+        flag += function.blocks.size();
         continue;
       }
-      for (const auto &block : function.linesOfBlocks)
+      for (const auto &block : function.blocks)
         if (*flag++ != 0 || !onlyReached)
-          lines[function.file].insert(block.begin(), block.end());
+          lines[function.file].insert(block.lines.begin(), block.lines.end());
     }
   }
+}
+
+const CompiledFile *Session::fileOf(const Frame &frame) const {
+  for (std::size_t i = 0; i < files.size(); ++i)
+    if (linked.text[i].contains(frame.address))
+      return &files[i];
+  return nullptr;
 }
 
 std::optional<std::uint8_t> Session::newArgumentBits(const Frame &frame) const {

@@ -11,9 +11,12 @@ public:
   /// `request` and `image` outlive this.
   Session(const Request &request, const Image &image);
 
-  Result<> start(Flavour flavour, Status &status);
+  Result<> start(Flavour chosen, Status &status);
 
-  const sandbox::Execution &run(std::string_view input);
+  const sandbox::Execution &run(std::string_view input,
+                                sandbox::Traps traps = {});
+  /// With the data in the host's own buffers. False if it does not fit them.
+  bool runInOriginals(std::string_view input);
   /// Sets one field, and leaves the others where the host has them.
   const sandbox::Execution &runWithOnly(std::size_t field,
                                         std::string_view input,
@@ -22,6 +25,13 @@ public:
   const sandbox::Execution &runUnchanged();
   /// The input that stands for the captured call.
   std::string seed() const { return encodeInput(request.captured); }
+
+  /// What the point returned in the last execution, as a signed number.
+  std::optional<Wide> lastResult() const;
+  /// The same, for the last unchanged call.
+  std::optional<Wide> capturedResult;
+  /// Programs tell success from failure by zero and by the sign.
+  bool hasOtherOutcome() const;
 
   /// Of the last execution; empty for the unchanged call.
   const std::vector<FieldValue> &lastValues() const { return values; }
@@ -40,6 +50,9 @@ public:
   /// less the bits that the unchanged run set.
   std::optional<std::uint8_t> newArgumentBits(const Frame &frame) const;
 
+  /// The one with the frame's code; null for a native frame.
+  const CompiledFile *fileOf(const Frame &frame) const;
+
   const Request &request;
   const Image &image;
   const Snapshot &snapshot;
@@ -52,8 +65,17 @@ public:
   Symbolizer symbolizer{files, linked.text};
   StackReader stacks{image,   snapshot,   sandbox.nativeSymbols(),
                      library, symbolizer, linked.code};
+  Flavour flavour = Flavour::Fuzzing;
+  /// For the executions of a whole input.
+  std::uint32_t failingAllocation = request.plan.failingAllocation;
 
 private:
+  const sandbox::Execution &execute(const Layout &layout,
+                                    const std::vector<FieldValue> &given,
+                                    std::uint32_t failing = 0,
+                                    sandbox::Traps traps = {});
+
+  std::atomic<std::uint64_t> *executions = nullptr;
   /// For each file, as the first unchanged run left them.
   std::vector<std::string> capturedNulls;
   std::vector<FieldValue> values;

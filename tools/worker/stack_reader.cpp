@@ -58,7 +58,7 @@ std::vector<const Frame *> StackReader::read(const sandbox::Trace &trace) {
       forwards.emplace(forward.nativeEntry, forward.target);
   std::vector<const Frame *> frames;
   Address callee = 0;
-  for (const auto &[address, start] :
+  for (const auto &[address, start, stackPointer] :
        std::span(trace.frames).first(trace.depth)) {
     if (!forwards.contains({start, callee}))
       for (const Frame &frame : framesAt(address))
@@ -66,6 +66,27 @@ std::vector<const Frame *> StackReader::read(const sandbox::Trace &trace) {
     callee = start;
   }
   return frames;
+}
+
+bool StackReader::isHostsOwn(const Frame &frame) const {
+  return frame.owner == Frame::Owner::Host &&
+         (!frame.file.empty() ||
+          native.moduleAt(frame.address) == &snapshot.modules.front());
+}
+
+Address StackReader::findWayOut(const sandbox::Trace &trace) {
+  Address slot = 0;
+  for (std::size_t i = 0; i + 1 < trace.depth; ++i) {
+    const std::vector<Frame> &frames = framesAt(trace.frames[i].address);
+    if (std::ranges::any_of(
+            frames, [&](const Frame &frame) { return isHostsOwn(frame); }))
+      return slot;
+    if (std::ranges::any_of(frames, [](const Frame &frame) {
+          return frame.owner == Frame::Owner::Library && !frame.isNative;
+        }))
+      slot = trace.frames[i + 1].stackPointer - sizeof(Address);
+  }
+  return trace.depth < trace.frames.size() ? slot : 0;
 }
 
 } // namespace invivo::worker

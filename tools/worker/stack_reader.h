@@ -20,6 +20,8 @@ struct Frame : SourceFrame {
   bool isNative = false;
 };
 
+using Stack = std::span<const Frame *const>;
+
 class StackReader {
 public:
   /// All outlive this.
@@ -32,6 +34,17 @@ public:
   /// Innermost first. Without the sandbox's own frames, and the native ones
   /// that only forward.
   std::vector<const Frame *> read(const sandbox::Trace &trace);
+
+  /// Where the return address is that leads out of the innermost run of library
+  /// frames; 0 if the host's code comes first or is not reached.
+  Address findWayOut(const sandbox::Trace &trace);
+  /// Not in a library without bitcode, which works for its caller.
+  bool isHostsOwn(const Frame &frame) const;
+
+  /// A copy that lives as long as this.
+  const Frame *keep(Frame frame) {
+    return &kept.emplace_back(std::move(frame));
+  }
 
 private:
   const std::vector<Frame> &framesAt(Address address);
@@ -46,6 +59,7 @@ private:
   /// Most crashes are repeats.
   std::map<Address, std::vector<Frame>> known;
   std::set<std::pair<Address, Address>> forwards;
+  std::deque<Frame> kept;
 };
 
 } // namespace invivo::worker

@@ -21,10 +21,10 @@ StartingInputs::StartingInputs(const Path &corpus) {
     inCorpus.insert(file.filename());
 }
 
-void StartingInputs::add(std::string_view input, const LinkedCode &code) {
+bool StartingInputs::add(std::string_view input, const LinkedCode &code) {
   // libFuzzer's own first input, which is in no corpus.
   if (input.empty())
-    return;
+    return true;
   bool isUseful = false;
   std::size_t first = 0;
   for (const AddressRange counters : code.counters) {
@@ -45,6 +45,7 @@ void StartingInputs::add(std::string_view input, const LinkedCode &code) {
   // Two folders can hold the same input.
   if (!useful.contains(name))
     (isUseful ? useful : redundant).insert(name);
+  return isUseful;
 }
 
 } // namespace invivo::worker

@@ -12,8 +12,8 @@ public:
   explicit StartingInputs(const Path &corpus);
 
   /// After its execution. A useful one that the corpus lacks is sent to it, so
-  /// that the corpus stands on its own.
-  void add(std::string_view input, const LinkedCode &code);
+  /// that the corpus stands on its own. Returns whether it is useful.
+  bool add(std::string_view input, const LinkedCode &code);
 
   std::set<std::string> useful;
   std::set<std::string> redundant;

@@ -1,5 +1,6 @@
 // Chooses how far a snapshot's executions go, from how much more of the library
 // the unchanged call reaches for how much more work.
+#include "tools/worker/hosts_faults.h"
 #include "tools/worker/self_check.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
@@ -35,10 +36,7 @@ struct Trial {
 std::uint64_t countReached(const Session &session) {
   Lines lines;
   session.addLines(true, lines);
-  std::uint64_t count = 0;
-  for (const auto &[file, numbers] : lines)
-    count += numbers.size();
-  return count;
+  return countLines(lines);
 }
 
 /// No steps means the call alone.

@@ -15,6 +15,11 @@ Reply survey(Session &session);
 Reply probe(Session &session);
 [[noreturn]] void fuzz(Session &session, Status &status);
 Reply replay(Session &session);
+/// Its reply has no inputs if the finding is best left as it is.
+Reply minimise(Session &session, Status &status);
+/// Only returns if there is no fault.
+Reply debug(Session &session);
 Reply measureLines(Session &session, Status &status);
+Reply findBranches(Session &session);
 
 } // namespace invivo::worker

@@ -1,8 +1,9 @@
 #include "tools/worker/verdict.h"
 
 #include "capture/collector/function_names.h"
-#include "capture/image/compression.h"
 #include "tools/worker/guesses.h"
+#include "tools/worker/hosts_faults.h"
+#include "tools/worker/identity.h"
 
 #include <seccomp.h>
 
@@ -14,10 +15,6 @@ using sandbox::Ending;
 using sandbox::execution;
 using sandbox::Fault;
 using Owner = Frame::Owner;
-using Stack = std::span<const Frame *const>;
-
-/// Offsets from a null pointer.
-constexpr Address nearNull = 16 * pageSize;
 
 std::string_view errorOutput() {
   return {execution.errorOutput.data(), execution.errorOutputSize};
@@ -45,28 +42,6 @@ bool isCaughtOverflow() {
   return errorOutput().find(" detected ***") != std::string_view::npos;
 }
 
-/// The frame that names the finding. Recursion runs out of stack anywhere in or
-/// below its cycle, so there it is the cycle's first function by name.
-const Frame *chooseSite(Stack stack) {
-  std::map<std::string_view, std::pair<const Frame *, unsigned>> seen;
-  const Frame *innermost = nullptr;
-  for (const Frame *frame : stack) {
-    if (frame->owner == Owner::System || frame->file.empty())
-      continue;
-    if (execution.fault.kind != Fault::StackOverflow)
-      return frame;
-    innermost = innermost ? innermost : frame;
-    auto &[outermost, count] = seen[frame->function];
-    outermost = frame;
-    ++count;
-  }
-  constexpr unsigned cycleRepeats = 8;
-  for (const auto &[name, entry] : seen)
-    if (entry.second >= cycleRepeats)
-      return entry.first;
-  return innermost;
-}
-
 /// Of the innermost frame that is anyone's.
 Owner ownerOf(Stack stack) {
   for (const Frame *frame : stack)
@@ -75,22 +50,11 @@ Owner ownerOf(Stack stack) {
   return continuation.hasLeftCall ? Owner::Host : Owner::Library;
 }
 
-/// Holds no absolute line or path, so that it survives edits elsewhere and a
-/// move.
-std::string findingId(const Plan &plan, const std::string &kind,
-                      const Frame *site, bool isDoubtful) {
-  const Fault fault = execution.fault.kind;
-  // A loop is caught at any of its instructions, or of its callees'.
-  const std::string place =
-      !site || fault == Fault::Timeout
-          ? plan.point.linkageName
-          : fmt::format("{} {} {}", Path(site->file).filename().string(),
-                        site->function,
-                        fault == Fault::StackOverflow
-                            ? 0
-                            : site->line - site->functionLine);
-  return contentId(fmt::format("{} {} {}", kind, place, isDoubtful))
-      .substr(0, 8);
+/// Many programs answer a failed allocation by aborting or throwing on purpose.
+bool givesUpForMemory() {
+  return execution.fault.kind == Fault::Abort &&
+         sandbox::heap.hasFailedAllocation() && !isCaughtOverflow() &&
+         errorOutput().find("Assertion") == std::string_view::npos;
 }
 
 /// Programs often give up, or trust, where a real system would not have failed.
@@ -103,47 +67,6 @@ std::string doubtFromSystemCall() {
   return fmt::format("it follows the system call '{}', which invivo does not "
                      "carry out",
                      systemCallName(execution.refusedCalls().front()));
-}
-
-/// The library function that the host called, on the way to a site in the
-/// library; null if its arguments are not known.
-const Frame *entryOf(const Session &session, Stack stack, const Frame *site) {
-  const Frame *entry = nullptr;
-  for (const Frame *frame :
-       stack.subspan(std::ranges::find(stack, site) - stack.begin())) {
-    if (frame->owner == Owner::Host)
-      break;
-    if (frame->owner == Owner::Library && frame->isNative)
-      entry = nullptr;
-    else if (frame->owner == Owner::Library && session.newArgumentBits(*frame))
-      entry = frame;
-  }
-  return entry;
-}
-
-/// A host that knows its input need not check that the library accepted it.
-std::string doubtFromHost(Session &session, Stack stack, const Frame *site) {
-  const sandbox::FaultDetails &fault = execution.fault;
-  const bool isNull = fault.kind == Fault::Segv && fault.address < nearNull;
-  if (!continuation.hasLeftCall)
-    return site && site->owner == Owner::Host &&
-                   (isNull || fault.kind == Fault::Fpe)
-               ? "the host's own callback uses what it is given without "
-                 "checking it"
-               : "";
-  if (!site || site->owner == Owner::Host)
-    return isNull || fault.kind == Fault::Fpe
-               ? "the host's own code uses a result without checking it"
-               : "";
-  if (!isNull && fault.kind != Fault::Abort)
-    return {};
-  const Frame *entry = entryOf(session, stack, site);
-  if (!entry ||
-      !(session.newArgumentBits(*entry).value_or(0) & ~gotFuzzedBuffer))
-    return {};
-  return fmt::format("the host passes '{}' a null pointer where the captured "
-                     "run did not, probably a result that it did not check",
-                     qualifiedName(entry->function));
 }
 
 } // namespace
@@ -166,18 +89,20 @@ bool isMemoryError(const Finding &finding) {
   case Fault::Fpe:
   case Fault::Timeout:
   case Fault::OutOfMemory:
+  case Fault::Leak:
+  case Fault::Undefined:
     return false;
   default:
     return true;
   }
 }
 
-std::optional<Finding> identifyFault(Session &session) {
-  if (execution.ending != Ending::Faulted)
+std::optional<Finding> identifyFault(Session &session,
+                                     const std::string &hostsFault) {
+  if (execution.ending != Ending::Faulted || givesUpForMemory())
     return std::nullopt;
   const Fault fault = execution.fault.kind;
-  const std::vector<const Frame *> frames =
-      session.stacks.read(execution.trace);
+  auto [frames, loop] = readFaultStack(session);
   const Stack thrown = fault == Fault::Abort ? throwingPart(frames) : Stack();
   const Stack stack = thrown.empty() ? frames : thrown;
   const Frame *site = chooseSite(stack);
@@ -198,13 +123,20 @@ std::optional<Finding> identifyFault(Session &session) {
   // Corrupting memory is a bug however the program got there.
   if (!isMemoryError(finding))
     finding.doubt = doubtFromSystemCall();
-  if (!isMemoryError(finding) && finding.doubt.empty()) {
-    finding.doubt = doubtFromHost(session, stack, site);
+  if (finding.doubt.empty()) {
+    finding.doubt = hostsFault.empty() ? doubtFromHost(session, finding, stack)
+                                       : hostsFault;
     finding.isHostsFault = !finding.doubt.empty();
   }
   if (finding.doubt.empty())
-    finding.doubt = doubtFromPlan(session, finding);
-  finding.id = findingId(plan, finding.kind, site, !finding.doubt.empty());
+    doubtFromPlan(session, finding);
+  finding.id = findingId(session, finding, stack);
+  finding.formerId = formerFindingId(plan, finding, site);
+  if (sandbox::heap.hasFailedAllocation() || fault == Fault::Leak)
+    finding.failingAllocation = sandbox::heap.failingAllocation;
+  if (loop)
+    loop->isDoubtful = !finding.doubt.empty();
+  finding.loop = std::move(loop);
   return finding;
 }
 
@@ -212,21 +144,6 @@ bool isAssertionOfPoint(const Session &session, const Finding &finding) {
   return execution.fault.kind == Fault::Abort &&
          errorOutput().find("Assertion") != std::string_view::npos &&
          finding.function == demangled(session.point.linkageName);
-}
-
-bool isOnFuzzedBufferFromHost(Session &session) {
-  if (execution.ending != Ending::Faulted || !continuation.hasLeftCall)
-    return false;
-  const std::vector<const Frame *> stack = session.stacks.read(execution.trace);
-  const Frame *site = chooseSite(stack);
-  if (site && site->owner == Owner::Library) {
-    const Frame *entry = entryOf(session, stack, site);
-    return entry &&
-           (session.newArgumentBits(*entry).value_or(0) & gotFuzzedBuffer);
-  }
-  const auto block = session.sandbox.diagnose().block;
-  return block && session.sandbox.fieldAt(session.request.plan.layout,
-                                          block->range.begin);
 }
 
 std::string describeEnding() {
@@ -261,6 +178,8 @@ std::string describeEnding() {
   case Ending::Faulted:
     break;
   }
+  if (givesUpForMemory())
+    return "it gave up when the allocation failed, which is not a finding";
   return execution.fault.kind == Fault::Timeout
              ? "the host's own code was still running at the time limit"
              : "the host's own code aborted, which is not a finding";

@@ -7,7 +7,9 @@ namespace invivo::worker {
 
 /// For the last execution. Nothing if it did not fault, or only the host gave
 /// up. Quick, as most crashes are repeats: the report is left empty.
-std::optional<Finding> identifyFault(Session &session);
+/// `hostsFault` is a doubt that the caller knows of.
+std::optional<Finding> identifyFault(Session &session,
+                                     const std::string &hostsFault = "");
 
 /// Of the last execution's fault: one that the real run could have had without
 /// crashing.
@@ -15,10 +17,6 @@ bool isMemoryError(const Finding &finding);
 
 /// Of the same: an assertion in the point's own body.
 bool isAssertionOfPoint(const Session &session, const Finding &finding);
-
-/// Whether the last execution faulted after the return, in the host's own use
-/// of a fuzzed buffer or in a call to which the host passed a pointer into one.
-bool isOnFuzzedBufferFromHost(Session &session);
 
 /// For an execution with no finding.
 std::string describeEnding();

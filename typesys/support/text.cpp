@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cstring>
+
 namespace invivo {
 
 std::string printable(std::string_view text) {
@@ -19,6 +22,17 @@ std::string printable(std::string_view text) {
 std::string quoted(std::string_view bytes, std::size_t limit) {
   return fmt::format("{:?}{}", bytes.substr(0, limit),
                      bytes.size() > limit ? "..." : "");
+}
+
+std::string shellWord(const std::string &text) {
+  if (std::ranges::all_of(text, [](unsigned char letter) {
+        return std::isalnum(letter) || std::strchr("/._-+", letter);
+      }))
+    return text;
+  std::string word = "'";
+  for (const char letter : text)
+    word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return word + "'";
 }
 
 std::string joined(const std::vector<std::string> &items,

@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 /// A C string literal of the first `limit` bytes, with "..." if there are more.
 std::string quoted(std::string_view bytes, std::size_t limit);
 
+/// One word to a shell, whatever it holds.
+std::string shellWord(const std::string &text);
+
 std::string joined(const std::vector<std::string> &items,
                    std::string_view separator = ", ");
 

@@ -20,6 +20,10 @@ PointSummary summarize(const State &state, const FuzzedPoint &point) {
   return summary;
 }
 
+bool isAccepted(const SavedFinding &finding) {
+  return !finding.acceptance.empty();
+}
+
 std::optional<double> secondsLeft(const State &state) {
   const Summary &summary = state.summary;
   std::optional<double> left;
@@ -66,6 +70,15 @@ Summary summarize(const State &state) {
         std::ranges::count(list, finding.id, &SavedFinding::id) == 0)
       list.push_back(finding);
   }
+  // Another call has shown that it is a bug after all.
+  std::erase_if(summary.doubtful, [&](const SavedFinding &doubted) {
+    return std::ranges::any_of(summary.findings, [&](const SavedFinding &real) {
+      return real.isAt(doubted);
+    });
+  });
+  std::ranges::copy_if(summary.findings, std::back_inserter(summary.accepted),
+                       isAccepted);
+  std::erase_if(summary.findings, isAccepted);
   return summary;
 }
 
@@ -75,17 +88,19 @@ Progress describeProgress(const State &state) {
                     .seconds = summary.seconds,
                     .secondsLeft = secondsLeft(state),
                     .newLines = countLines(state.reached) -
-                                countLines(state.stored.captured),
-                    .findings = summary.findings.size()};
+                                countLines(state.stored.captured)};
+  std::multiset<std::string_view> pointsOfFindings;
+  for (const SavedFinding &finding : summary.findings)
+    if (!isAccepted(finding))
+      pointsOfFindings.insert(finding.point);
+  progress.findings = pointsOfFindings.size();
   for (const Lane *lane : state.lanes)
     if (lane->activity)
       progress.activities.push_back(*lane->activity);
   for (const FuzzedPoint &point : state.points)
-    progress.points.push_back(
-        {point.label, point.executions, point.seconds,
-         countLines(point.stored->newLines),
-         static_cast<std::size_t>(std::ranges::count(
-             summary.findings, point.plan().function, &SavedFinding::point))});
+    progress.points.push_back({point.label, point.executions, point.seconds,
+                               countLines(point.stored->newLines),
+                               pointsOfFindings.count(point.plan().function)});
   return progress;
 }
 
@@ -98,6 +113,7 @@ Result<> saveState(State &state) {
     job.point.stored->snapshots[job.key] =
         static_cast<const Standing &>(state.schedule.entries[i]);
   }
+  state.stored.seconds = state.earlierSeconds + state.summary.seconds;
   return writeSchedule(state.output->path(), state.stored);
 }
 

@@ -7,11 +7,55 @@ namespace {
 using worker::Reply;
 using worker::Request;
 
-Result<Reply> replay(Lane &lane, const FuzzedPoint &point, const Target &target,
-                     const std::string &input) {
-  Request request = requestFor(target, lane.state.scratch);
+Request requestWith(const State &state, const Target &target,
+                    const std::string &input) {
+  Request request = requestFor(target, state.scratch);
   request.input = input;
-  return lane.run(point, target, request);
+  request.findsLeaks = state.options.findsLeaks;
+  return request;
+}
+
+Result<Reply> replay(Lane &lane, const FuzzedPoint &point, const Target &target,
+                     const std::string &input,
+                     const std::optional<std::string> &nearest = {}) {
+  Request request = requestWith(lane.state, target, input);
+  request.nearest = nearest;
+  return examine(request, [&](const Request &task) {
+    return lane.run(point, target, task);
+  });
+}
+
+/// Leaves the finding as it is unless a fresh process shows it with less.
+Result<> minimise(Lane &lane, const FuzzedPoint &point, const Target &target,
+                  SavedFinding &finding) {
+  Request request = requestWith(lane.state, target, finding.input);
+  request.task = Request::Task::Minimise;
+  request.expectedKind = finding.kind;
+  const Reply reply = INVIVO_TRY(lane.run(point, target, request));
+  if (!reply.input || !reply.nearest)
+    return {};
+  for (const std::string &input : {*reply.input, *reply.nearest}) {
+    const auto again =
+        INVIVO_TRY(replay(lane, point, target, input, reply.nearest)).finding;
+    // The nearest is the most like a real call, so a doubt of it stands.
+    if (again && again->id == finding.id &&
+        (again->doubt.empty() || input == reply.nearest)) {
+      static_cast<worker::Finding &>(finding) = *again;
+      finding.nearest = reply.nearest;
+      break;
+    }
+  }
+  return {};
+}
+
+bool isListed(const State &state, const worker::Finding &finding) {
+  const Summary &summary = state.summary;
+  return std::ranges::any_of(
+      finding.doubt.empty() ? summary.findings : summary.doubtful,
+      [&](const SavedFinding &listed) {
+        // One that keeps a stored ID has its own as the former.
+        return listed.id == finding.id || listed.formerId == finding.id;
+      });
 }
 
 /// Gives an inner point's data to the best points that the host calls, and
@@ -44,18 +88,25 @@ Result<bool> recursFromOutside(Lane &lane, const Target &inner,
 Result<> record(Lane &lane, FuzzedPoint &point, const Target &target,
                 SavedFinding finding) {
   State &state = lane.state;
-  point.hasHung |= finding.kind == "timeout" && finding.doubt.empty();
+  if (finding.isConfirmed && finding.loop) {
+    point.hasHung = true;
+    state.knownLoops.push_back(*finding.loop);
+  }
+  if (finding.isConfirmed && finding.repair)
+    INVIVO_TRY(repairPoint(state, point, *finding.repair));
   if (finding.isConfirmed && target.plan.isInner &&
       INVIVO_TRY(recursFromOutside(lane, target, finding)))
     return {};
-  auto &list =
-      finding.doubt.empty() ? state.summary.findings : state.summary.doubtful;
-  if (std::ranges::count(list, finding.id, &SavedFinding::id) > 0)
+  if (isListed(state, finding))
     return {};
+  adoptStoredId(finding, state.output->path() / OutputFolder::listOf(finding) /
+                             finding.formerId);
+  finding.acceptance = acceptanceOf(finding, state.options.accepted);
   finding.point = target.plan.function;
   finding.image = target.image->path;
   INVIVO_TRY(state.output->saveFinding(target, finding));
-  list.push_back(finding);
+  (finding.doubt.empty() ? state.summary.findings : state.summary.doubtful)
+      .push_back(finding);
   INVIVO_TRY(state.output->saveSummary(summarize(state)));
   state.observer.onFinding(finding);
   return {};
@@ -63,8 +114,10 @@ Result<> record(Lane &lane, FuzzedPoint &point, const Target &target,
 
 } // namespace
 
-Result<> confirm(Lane &lane, FuzzedPoint &point, const Target &target,
+Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
                  const worker::Finding &found) {
+  target.plan.failingAllocation = found.failingAllocation;
+  target.plan.soughtFinding = found.id;
   const Reply reply = INVIVO_TRY(replay(lane, point, target, found.input));
   const auto &again = reply.finding;
   SavedFinding finding{again.value_or(found)};
@@ -83,6 +136,10 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, const Target &target,
                                            finding.line, finding.doubt)) +
                      '\n';
   }
+  target.plan.soughtFinding = finding.id;
+  if (finding.doubt.empty() && !isListed(lane.state, finding) &&
+      !lane.state.isStopping())
+    INVIVO_TRY(minimise(lane, point, target, finding));
   return record(lane, point, target, std::move(finding));
 }
 
@@ -100,16 +157,24 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
   const bool hasOwn = std::ranges::any_of(point.jobs, isOwn);
   for (const std::size_t index : point.jobs) {
     Job &job = state.jobs[index];
-    const Target &target = job.target;
     if (hasOwn && !isOwn(index))
       continue;
     INVIVO_TRY(prepareJob(lane, job));
-    if (!target.obstacle.empty())
+    if (!job.target.obstacle.empty())
       continue;
+    Target target = job.target;
+    target.plan.checksUndefined |= earlier.finding.isUndefined();
+    target.plan.soughtFinding = earlier.plan.soughtFinding;
+    target.plan.failingAllocation = earlier.plan.failingAllocation;
+    const auto reencode = [&](const std::string &input) {
+      return reencodeInput(input, earlier.plan.layout, target.plan.layout,
+                           target.captured);
+    };
+    std::optional<std::string> nearest;
+    if (earlier.finding.nearest)
+      nearest = reencode(*earlier.finding.nearest);
     const Reply reply = INVIVO_TRY(
-        replay(lane, point, target,
-               reencodeInput(earlier.finding.input, earlier.plan.layout,
-                             target.plan.layout, target.captured)));
+        replay(lane, point, target, reencode(earlier.finding.input), nearest));
     const auto &again = reply.finding;
     isInDoubt |= reply.hasDied;
     if (!again)
@@ -119,6 +184,8 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
       state.knownFindings.insert(again->id);
     SavedFinding finding{*again};
     finding.isConfirmed = true;
+    finding.nearest = nearest;
+    target.plan.soughtFinding = finding.id;
     INVIVO_TRY(record(lane, point, target, std::move(finding)));
     isInDoubt = false;
     break;

@@ -61,10 +61,14 @@ Result<> fuzzInTurns(Lane &lane) {
   return {};
 }
 
-Result<> work(Lane &lane) try {
+Result<> work(Lane &lane) {
   INVIVO_TRY(prepareMainPoints(lane));
   INVIVO_TRY(retryFindings(lane));
   return fuzzInTurns(lane);
+}
+
+Result<> withoutExceptions(Result<> (*stage)(Lane &), Lane &lane) try {
+  return stage(lane);
 } catch (const std::exception &problem) {
   return fail("{}", problem.what());
 }
@@ -87,7 +91,9 @@ void takeTurns(State &state) {
       const std::lock_guard ownLock(state.mutex);
       Lane lane{state};
       state.lanes.push_back(&lane);
-      noteFailure(state, work(lane));
+      noteFailure(state, withoutExceptions(work, lane));
+      if (running == 1 && !state.failure)
+        noteFailure(state, withoutExceptions(findBranches, lane));
       std::erase(state.lanes, &lane);
       --running;
       state.changed.notify_all();

@@ -36,6 +36,7 @@ Result<Reply> runMeasurement(Lane &lane, const FuzzedPoint &point,
     state.note(fmt::format("did not count the lines of a snapshot of '{}': {}",
                            request.plan.function, reply.message));
   mergeLines(state.stored.total, reply.coverage.total);
+  state.stored.checksums.merge(reply.coverage.checksums);
   mergeLines(state.reached, reply.coverage.captured);
   if (mergeLines(state.stored.captured, reply.coverage.captured) > 0)
     for (auto &[name, stored] : state.stored.points)
@@ -45,16 +46,54 @@ Result<Reply> runMeasurement(Lane &lane, const FuzzedPoint &point,
   return reply;
 }
 
+/// Divides the inputs by age. Returns the second at which each stage ends.
+std::vector<double>
+makeStages(std::vector<std::pair<double, std::string>> inputs,
+           Request &request) {
+  constexpr std::size_t mostStages = 12;
+  std::ranges::sort(inputs);
+  const std::size_t perStage = inputs.size() / mostStages + 1;
+  std::vector<double> ends;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (i % perStage == 0) {
+      request.inputFiles.emplace_back();
+      ends.emplace_back();
+    }
+    request.inputFiles.back().push_back(inputs[i].second);
+    ends.back() = inputs[i].first;
+  }
+  return ends;
+}
+
+void addMilestone(State &state, double seconds) {
+  std::vector<Milestone> &history = state.stored.history;
+  const std::uint64_t lines = countLines(state.reached);
+  // Turns of several jobs overlap, and are counted as they end.
+  if (history.empty() || history.back().lines != lines)
+    history.push_back({std::max(state.earlierSeconds + seconds,
+                                history.empty() ? 0 : history.back().seconds),
+                       lines});
+}
+
 } // namespace
 
-Result<std::uint64_t> measureLines(Lane &lane, Job &job, const Names &inputs) {
+Result<std::uint64_t> measureLines(Lane &lane, Job &job,
+                                   const DatedInputs &inputs) {
   State &state = lane.state;
   const FuzzedPoint &point = job.point;
   Request request = requestFor(job.target, state.scratch);
-  for (const std::string &name : inputs)
-    if (job.measured.insert(name).second)
-      (point.seeds.contains(name) ? request.seedFiles : request.inputFiles)
-          .push_back(point.corpus.path() / name);
+  std::vector<std::pair<double, std::string>> dated;
+  double earliest = state.summary.seconds;
+  for (const auto &[name, seconds] : inputs) {
+    earliest = std::min(earliest, seconds);
+    if (!job.measured.insert(name).second)
+      continue;
+    if (point.seeds.contains(name))
+      request.seedFiles.push_back(point.corpus.path() / name);
+    else
+      dated.emplace_back(seconds, point.corpus.path() / name);
+  }
+  const std::vector<double> ends = makeStages(std::move(dated), request);
   if (!std::exchange(job.isMeasured, true)) {
     const Target start = startOfProcess(job.target);
     if (start.plan.snapshot != job.target.plan.snapshot &&
@@ -71,11 +110,48 @@ Result<std::uint64_t> measureLines(Lane &lane, Job &job, const Names &inputs) {
   } else if (request.seedFiles.empty() && request.inputFiles.empty()) {
     return 0;
   }
-  Lines fuzzed = INVIVO_TRY(runMeasurement(lane, point, job.target, request))
-                     .coverage.fuzzed;
-  removeLines(fuzzed, state.stored.captured);
-  mergeLines(point.stored->newLines, fuzzed);
-  return mergeLines(state.reached, fuzzed);
+  Reply reply = INVIVO_TRY(runMeasurement(lane, point, job.target, request));
+  addMilestone(state, earliest);
+  std::uint64_t gained = 0;
+  for (std::size_t i = 0; i < reply.coverage.fuzzed.size(); ++i) {
+    Lines &fuzzed = reply.coverage.fuzzed[i];
+    removeLines(fuzzed, state.stored.captured);
+    mergeLines(point.stored->newLines, fuzzed);
+    gained += mergeLines(state.reached, fuzzed);
+    addMilestone(state, ends.at(i));
+  }
+  return gained;
+}
+
+Result<> findBranches(Lane &lane) {
+  State &state = lane.state;
+  std::vector<worker::Branch> branches;
+  std::set<const SourceFile *> seen;
+  bool isAny = false;
+  for (const Job &job : state.jobs) {
+    // One worker for each program that has library code which no other has.
+    const Image &image = *job.target.image;
+    bool hasMore = !isAny;
+    for (const LoadedFile &file : job.target.snapshot().files)
+      if (const SourceFile &source = image.sourceFiles[file.source];
+          job.isMeasured && seen.insert(&source).second)
+        hasMore |= state.stored.total.contains(source.path);
+    if (!job.isMeasured || !hasMore)
+      continue;
+    isAny = true;
+    Request request = requestFor(job.target, state.scratch);
+    request.task = Request::Task::FindBranches;
+    request.reached = state.reached;
+    const Reply reply = INVIVO_TRY(lane.run(job.point, job.target, request));
+    branches.insert(branches.end(), reply.branches.begin(),
+                    reply.branches.end());
+  }
+  if (isAny) {
+    worker::keepLargest(branches);
+    state.stored.branches = std::move(branches);
+    state.hasUnsavedTurns = true;
+  }
+  return {};
 }
 
 } // namespace invivo::campaign

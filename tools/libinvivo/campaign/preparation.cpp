@@ -122,6 +122,13 @@ Result<> settleUntil(Lane &lane, Job &job) {
   return {};
 }
 
+Result<> savePlan(const State &state, const Target &target,
+                  const FuzzedPoint &point) {
+  Plan plan = target.plan;
+  plan.until = farthestUntil(state, point);
+  return state.output->savePlanOfCorpus(plan);
+}
+
 /// A guess that one call refutes is wrong for all of the point's.
 Result<> probeGuesses(Lane &lane, FuzzedPoint &point, const Target &target) {
   State &state = lane.state;
@@ -131,19 +138,39 @@ Result<> probeGuesses(Lane &lane, FuzzedPoint &point, const Target &target) {
     const Reply reply = INVIVO_TRY(lane.run(point, target, request));
     if (!reply.finding || point.withdrawn.contains(reply.refuted))
       break;
-    state.note(fmt::format("'{}' of '{}' keeps the host's value: {}",
-                           reply.refuted, target.plan.function,
-                           reply.finding->doubt));
+    const std::optional<Repair> &repair = reply.finding->repair;
+    const bool isRepaired = repair &&
+                            repair->kind == Repair::Kind::LargerUnits &&
+                            std::ranges::count(point.repairs, *repair) == 0;
+    if (!isRepaired)
+      state.note(fmt::format("'{}' of '{}' keeps the host's value: {}",
+                             reply.refuted, target.plan.function,
+                             reply.finding->doubt));
     if (!state.knownFindings.contains(reply.finding->id))
       INVIVO_TRY(confirm(lane, point, target, *reply.finding));
     // With the guess gone, the same fault would be a real one.
     state.knownFindings.erase(reply.finding->id);
-    INVIVO_TRY(withdrawGuess(point, reply.refuted));
+    INVIVO_TRY(isRepaired ? repairPoint(state, point, *repair)
+                          : withdrawGuess(point, reply.refuted));
   }
   return {};
 }
 
 } // namespace
+
+Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair) {
+  const auto outcome = INVIVO_TRY(addRepair(point, repair));
+  if (!outcome)
+    return {};
+  state.note(fmt::format("repaired a constraint of '{}': {}",
+                         point.plan().function, *outcome));
+  return point.readiness == Readiness::Yes
+             ? savePlan(
+                   state,
+                   *std::ranges::find(point.targets, "", &Target::obstacle),
+                   point)
+             : Result<>();
+}
 
 Result<> preparePoint(Lane &lane, FuzzedPoint &point) {
   State &state = lane.state;
@@ -173,9 +200,7 @@ Result<> prepareJob(Lane &lane, Job &job) {
     if (!job.target.obstacle.empty())
       return {};
     INVIVO_TRY(settleUntil(lane, job));
-    Plan plan = job.target.plan;
-    plan.until = farthestUntil(lane.state, job.point);
-    return lane.state.output->savePlanOfCorpus(plan);
+    return savePlan(lane.state, job.target, job.point);
   });
 }
 

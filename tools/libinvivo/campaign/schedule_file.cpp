@@ -5,6 +5,7 @@
 namespace invivo::campaign {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, turns, rate, credit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Milestone, seconds, lines)
 
 namespace {
 
@@ -20,6 +21,15 @@ StoredSchedule fromJson(const nlohmann::json &json) {
         point.at("plan"),
         point.at("snapshots").get<std::map<std::string, Standing>>(),
         point.at("new_lines").get<Lines>()};
+  schedule.seconds = json.value("seconds", 0.0);
+  schedule.history = json.value("history", schedule.history);
+  schedule.checksums = json.value("checksums", schedule.checksums);
+  schedule.sourceRoot = json.value("source_root", "");
+  if (json.contains("branches"))
+    for (const auto &branch : json["branches"])
+      schedule.branches.push_back({branch.at("file"), branch.at("function"),
+                                   branch.at("line"), branch.at("target"),
+                                   branch.at("guarded_lines")});
   return schedule;
 }
 
@@ -52,12 +62,24 @@ Result<> writeSchedule(const Path &folder, const StoredSchedule &schedule) {
     points[name] = {{"plan", point.plan},
                     {"snapshots", nlohmann::json(point.snapshots)},
                     {"new_lines", point.newLines}};
+  const auto branchJson = [](const worker::Branch &branch) {
+    return Json{{"file", branch.file},
+                {"function", branch.function},
+                {"line", branch.line},
+                {"target", branch.target},
+                {"guarded_lines", branch.guardedLines}};
+  };
   const Json json = {{"version", scheduleVersion},
                      {"code", schedule.code},
                      {"turns", schedule.turns},
                      {"points", points},
                      {"lines_captured", schedule.captured},
-                     {"lines_total", schedule.total}};
+                     {"lines_total", schedule.total},
+                     {"seconds", schedule.seconds},
+                     {"history", nlohmann::json(schedule.history)},
+                     {"branches", arrayOf(schedule.branches, branchJson)},
+                     {"checksums", schedule.checksums},
+                     {"source_root", schedule.sourceRoot}};
   return writeFile(folder / fileName,
                    json.dump(-1, ' ', true, Json::error_handler_t::replace) +
                        '\n');

@@ -2,8 +2,8 @@
 // docs/formats.md gives the keys.
 #pragma once
 
-#include "tools/libinvivo/campaign/line_sets.h"
 #include "tools/libinvivo/campaign/schedule.h"
+#include "tools/worker/protocol.h"
 
 namespace invivo::campaign {
 
@@ -16,6 +16,12 @@ struct StoredPoint {
   Lines newLines;
 };
 
+/// When the count of reached lines changed.
+struct Milestone {
+  double seconds = 0;
+  std::uint64_t lines = 0;
+};
+
 struct StoredSchedule {
   /// Stands for the bitcode that the lines are of.
   std::string code;
@@ -24,6 +30,14 @@ struct StoredSchedule {
   Lines captured;
   /// By the name of the corpus.
   std::map<std::string, StoredPoint> points;
+
+  /// The rest is for the reports. Seconds are of all campaigns on this code.
+  double seconds = 0;
+  std::vector<Milestone> history;
+  std::vector<worker::Branch> branches;
+  /// As LineCoverage has them.
+  std::map<std::string, std::string> checksums;
+  std::string sourceRoot;
 };
 
 /// An empty one if the folder has none.

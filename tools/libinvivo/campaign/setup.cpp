@@ -2,7 +2,8 @@
 #include "capture/image/compression.h"
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
-#include "tools/libinvivo/json.h"
+#include "tools/libinvivo/reports.h"
+#include "tools/libinvivo/summary_file.h"
 #include "typesys/support/text.h"
 
 #include <cmath>
@@ -44,6 +45,19 @@ std::string codeOf(const State &state) {
   return idOf(joined({files.begin(), files.end()}));
 }
 
+Path sourceRootOf(const State &state) {
+  if (!state.options.sourceRoot.empty())
+    return absolute(state.options.sourceRoot).lexically_normal();
+  std::vector<Path> files = {
+      state.images.front()
+          .pointSource(state.images.front().snapshots.front())
+          .path};
+  for (const Image &image : state.images)
+    for (const SourceFile &source : image.sourceFiles)
+      files.emplace_back(source.path);
+  return guessSourceRoot(files);
+}
+
 /// As it is before any probe, which would come out the same again.
 std::string planOf(const State &state, const FuzzedPoint &point) {
   const CampaignOptions &options = state.options;
@@ -70,7 +84,11 @@ std::string keyOf(const Target &target,
 }
 
 Result<> loadEarlierFindings(State &state) {
-  for (SavedFinding &finding : readListedFindings(state.output->path())) {
+  // Without it, their folders are still there and their inputs are tried.
+  Summary last = readSummary(state.output->path()).value_or(Summary());
+  for (const auto *list : {&last.accepted, &last.doubtful})
+    last.findings.insert(last.findings.end(), list->begin(), list->end());
+  for (SavedFinding &finding : last.findings) {
     const Path input = state.output->path() / finding.inputFile;
     const auto plan = INVIVO_TRY(findPlanFor(input));
     if (!plan || std::ranges::none_of(state.points, [&](const Point &point) {
@@ -78,6 +96,8 @@ Result<> loadEarlierFindings(State &state) {
         }))
       continue;
     finding.input = INVIVO_TRY(readFile(input, worker::maxInputSize));
+    finding.nearest = INVIVO_TRY(findNearestFor(input));
+    finding.acceptance = acceptanceOf(finding, state.options.accepted);
     if (finding.image.empty())
       finding.image = state.images.front().path;
     state.earlier.push_back({std::move(finding), *plan});
@@ -100,7 +120,8 @@ Result<> choosePoints(State &state) {
   for (Point &point : INVIVO_TRY(findPoints(
            state.images,
            {options.points, options.config, options.constraints, options.limits,
-            state.hasDiscoveredPoints() || linkageNames.size() > fewPoints}))) {
+            state.hasDiscoveredPoints() || linkageNames.size() > fewPoints,
+            options.checksUndefined}))) {
     for (const std::string &text : point.notes)
       state.note(text);
     for (const Target &target : point.targets)
@@ -129,6 +150,8 @@ Result<> resume(State &state) {
   if (const std::string code = codeOf(state); code != stored.code)
     stored = {code, stored.turns};
   state.reached = stored.captured;
+  state.earlierSeconds = stored.seconds;
+  stored.sourceRoot = sourceRootOf(state);
 
   const bool isWeighed = state.hasDiscoveredPoints();
   std::vector<Schedule::Entry> entries;

@@ -22,17 +22,28 @@ Until farthestUntil(const State &state, const FuzzedPoint &point);
 /// Runs the lanes until the budget is spent.
 void takeTurns(State &state);
 
-/// Runs a worker's finding again and saves it. The report comes from a fresh
-/// process, as that of `invivo replay` does.
-Result<> confirm(Lane &lane, FuzzedPoint &point, const Target &target,
+/// Plans the point's later turns with it.
+Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair);
+
+/// Runs a worker's finding again, minimises it and saves it. The report comes
+/// from a fresh process, as that of `invivo replay` does. `target` is a copy,
+/// since a repair changes the point's.
+Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
                  const worker::Finding &found);
 
 /// Lists it again if it still happens.
 Result<> retry(Lane &lane, EarlierFinding &earlier);
 
+/// The names of inputs, with the second of the campaign that each is from.
+using DatedInputs = std::map<std::string, double>;
+
 /// Runs those of the inputs that the job has not yet run for their lines.
 /// Returns how many lines no point had reached.
-Result<std::uint64_t> measureLines(Lane &lane, Job &job, const Names &inputs);
+Result<std::uint64_t> measureLines(Lane &lane, Job &job,
+                                   const DatedInputs &inputs);
+
+/// Finds the unreached branches for the reports, once the turns are over.
+Result<> findBranches(Lane &lane);
 
 Summary summarize(const State &state);
 Progress describeProgress(const State &state);

@@ -89,6 +89,8 @@ Result<Reply> Lane::run(const FuzzedPoint &point, const Target &target,
                                request.task == Request::Task::Probe;
     if (state.failure || (isPreparation && state.isStopping()))
       return interrupted();
+    if (request.task == Request::Task::Minimise)
+      status.shouldStop = state.isStopping();
     if (state.isStopping() && request.task == Request::Task::MeasureLines)
       status.shouldStop = status.isRunningCode && ++lateTicks > ticksOfGrace;
     return {};

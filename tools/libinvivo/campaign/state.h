@@ -49,6 +49,7 @@ struct Job {
   unsigned deaths = 0;
   /// Its own call's lines have been counted, and those of these inputs.
   bool isMeasured = false;
+  bool hasHadTurn = false;
   Names measured;
   /// When it last read the corpus, these added nothing to those.
   Names redundant;
@@ -90,7 +91,11 @@ struct State {
   std::vector<EarlierFinding> earlier;
   /// The IDs that workers need not report again.
   std::set<std::string> knownFindings;
-  /// Without its points and lines, which `summarize` adds.
+  std::vector<worker::Loop> knownLoops;
+  /// The seconds of the earlier campaigns on this code.
+  double earlierSeconds = 0;
+  /// Without its points and lines, which `summarize` adds, and with the
+  /// accepted findings among the others.
   Summary summary;
   /// Given to turns that have not yet made them.
   std::uint64_t promisedRuns = 0;

@@ -26,19 +26,24 @@ public:
     if (!state.isUsable(job) || runsLeft(state) == 0 || state.isStopping())
       return Schedule::Outcome();
     const auto start = std::chrono::steady_clock::now();
+    const double startsAt = state.summary.seconds;
     const Request request = makeRequest();
+    job.hasHadTurn = true;
     const Reply reply = INVIVO_TRY(fuzz(request));
     for (const auto &[name, count] : reply.refusedCalls)
       state.summary.refusedCalls[name] += count;
     state.summary.unfinished += reply.unfinished;
+    point.hasHung |= reply.hasHung;
     if (reply.kind == Reply::Kind::Unsuitable)
       handleLoss(reply);
     else
       job.deaths = 0;
+    if (reply.kind == Reply::Kind::Done && !reply.message.empty())
+      state.note(reply.message);
     if (executions == 0)
       return Schedule::Outcome();
     const std::uint64_t newLines =
-        INVIVO_TRY(measureLines(lane, job, inputsToMeasure(reply)));
+        INVIVO_TRY(measureLines(lane, job, inputsToMeasure(reply, startsAt)));
     prune(reply);
 
     Schedule::Outcome outcome{.gain = static_cast<double>(newLines) +
@@ -72,7 +77,11 @@ private:
     request.maxLength = point.maxLength;
     request.shortShare = job.shortShare;
     request.knownFindings = state.knownFindings;
+    request.knownLoops = state.knownLoops;
     request.hasHung = point.hasHung;
+    request.isFirstTurn = !job.hasHadTurn;
+    request.findsLeaks = options.findsLeaks;
+    request.failsAllocations = options.failsAllocations;
     request.yieldsToOthers = state.jobs.size() > 1;
     // To libFuzzer, 0 means the clock.
     request.seed = (state.summary.seed + state.stored.turns++) % INT32_MAX + 1;
@@ -102,11 +111,13 @@ private:
         point.corpus.endReading();
       state.changed.notify_all();
     });
+    // A repair changes the job's, but not the worker's.
+    const Target target = job.target;
     return lane.runOnce(
-        point, job.target, request,
+        point, target, request,
         {[&](worker::Status &status, std::uint64_t) { return onTick(status); },
          [&](const worker::Finding &found) {
-           return confirm(lane, point, job.target, found);
+           return confirm(lane, point, target, found);
          },
          [&](const std::string &name,
              const std::optional<std::string> &content) {
@@ -151,7 +162,7 @@ private:
       superseded = name;
       return {};
     }
-    found.insert(name);
+    found.try_emplace(name, state.summary.seconds);
     if (INVIVO_TRY(point.corpus.add(*content)))
       added.insert(name);
     // It cannot know of other snapshots' needs, so only of this turn's own.
@@ -184,16 +195,19 @@ private:
       state.setAside(job, reply.message);
   }
 
-  Names inputsToMeasure(const Reply &reply) const {
-    Names inputs = found;
-    inputs.insert(reply.usefulInputs.begin(), reply.usefulInputs.end());
+  DatedInputs inputsToMeasure(const Reply &reply, double startsAt) const {
+    DatedInputs inputs = found;
+    const auto add = [&](const std::string &name) {
+      inputs.try_emplace(name, startsAt);
+    };
+    std::ranges::for_each(reply.usefulInputs, add);
     // Of many snapshots, each counts only what it had the time to run.
     if ((loading && !reply.hasDied) || state.jobs.size() > fewSnapshots)
       return inputs;
-    inputs.insert(point.corpus.names().begin(), point.corpus.names().end());
+    std::ranges::for_each(point.corpus.names(), add);
     for (const std::string &folder : state.options.corpusFolders)
       for (const Path &file : worker::listInputs(folder))
-        inputs.insert(std::filesystem::absolute(file));
+        add(std::filesystem::absolute(file));
     return inputs;
   }
 
@@ -226,7 +240,7 @@ private:
   std::uint64_t promised = 0;
   /// The work of running the starting inputs, once that is over.
   std::optional<double> loading;
-  Names found;
+  DatedInputs found;
   /// Of those, the ones that the corpus lacked.
   Names added;
   std::string superseded;

@@ -21,8 +21,8 @@ class TomlReader {
 public:
   explicit TomlReader(std::string name) : name(std::move(name)) {}
 
-  Result<Config> read(const toml::table &root) const {
-    Config config;
+  Result<ConfigFile> read(const toml::table &root) const {
+    ConfigFile config;
     for (const auto &[key, value] : root) {
       if (key == "version" &&
           value.value_exact<std::int64_t>() != configVersion)
@@ -31,11 +31,16 @@ public:
                     originOf(value), configVersion);
       if (key == "version")
         continue;
-      if (key != "point")
-        return fail("{}: unknown key '{}'; start each point with [[point]]",
-                    originOf(key), key.str());
+      if (key != "point" && key != "accept")
+        return fail(
+            "{}: unknown key '{}'; start each point with [[point]], and "
+            "each accepted finding with [[accept]]",
+            originOf(key), key.str());
       for (const toml::node *entry : itemsOf(value))
-        config.push_back(INVIVO_TRY(readPoint(*entry, config)));
+        if (key == "accept")
+          config.accepted.insert(INVIVO_TRY(readAcceptance(*entry)));
+        else
+          config.points.push_back(INVIVO_TRY(readPoint(*entry, config.points)));
     }
     return config;
   }
@@ -137,10 +142,40 @@ private:
     return point;
   }
 
+  Result<std::pair<std::string, std::string>>
+  readAcceptance(const toml::node &entry) const {
+    if (!entry.is_table())
+      return fail(
+          "{}: write [[accept]], and below it id = \"ID\" and reason = \"WHY\"",
+          originOf(entry));
+    std::string id;
+    std::string reason;
+    for (const auto &[key, value] : *entry.as_table()) {
+      if (key != "id" && key != "reason")
+        return fail("{}: an accepted finding has no key '{}'; {}",
+                    originOf(key), key.str(),
+                    offer(std::string(key), {"id", "reason"}));
+      (key == "id" ? id : reason) = INVIVO_TRY(readString(key, value));
+    }
+    std::ranges::transform(id, id.begin(), [](unsigned char letter) {
+      return std::tolower(letter);
+    });
+    if (id.size() != 8 ||
+        id.find_first_not_of("0123456789abcdef") != std::string::npos)
+      return fail(
+          "{}: this needs an id of 8 hexadecimal digits, as a finding's "
+          "folder is named",
+          originOf(entry));
+    if (reason.empty())
+      return fail("{}: say why {} is accepted; add reason = \"WHY\"",
+                  originOf(entry), id);
+    return std::pair(id, reason);
+  }
+
   std::string name;
 };
 
-Result<Config> parseToml(const std::string &text, const std::string &name) {
+Result<ConfigFile> parseToml(const std::string &text, const std::string &name) {
   std::istringstream lines(text);
   std::size_t number = 1;
   for (std::string line; std::getline(lines, line); ++number)
@@ -159,15 +194,16 @@ Result<Config> parseToml(const std::string &text, const std::string &name) {
 
 } // namespace
 
-Result<Config> readConfig(const Path &path) {
+Result<ConfigFile> readConfig(const Path &path) {
   const std::string text = INVIVO_TRY(readText(path, largestFile));
   // No TOML starts so.
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   const bool isJson =
       start != std::string::npos && (text[start] == '{' || text[start] == '/');
-  Config config = INVIVO_TRY(isJson ? parseAfliveConfig(text, path)
-                                    : parseToml(text, path));
-  if (config.empty())
+  ConfigFile config =
+      isJson ? ConfigFile{INVIVO_TRY(parseAfliveConfig(text, path))}
+             : INVIVO_TRY(parseToml(text, path));
+  if (config.points.empty() && config.accepted.empty())
     return fail("{}:1: it names no point; add one, or leave out --config",
                 path.string());
   return config;

@@ -6,8 +6,13 @@
 
 namespace invivo {
 
+struct ConfigFile {
+  Config points;
+  Acceptances accepted;
+};
+
 /// An error names the file and the line.
-Result<Config> readConfig(const Path &path);
+Result<ConfigFile> readConfig(const Path &path);
 
 /// `name` is for messages.
 Result<Config> parseAfliveConfig(const std::string &text,

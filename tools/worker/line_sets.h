@@ -1,11 +1,21 @@
 // Sets of source lines.
 #pragma once
 
-#include "tools/worker/protocol.h"
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
 
-namespace invivo::campaign {
+namespace invivo {
 
-using worker::Lines;
+/// Line numbers by file.
+using Lines = std::map<std::string, std::set<std::uint32_t>>;
+
+inline bool hasLine(const Lines &lines, const std::string &file,
+                    std::uint32_t number) {
+  const auto found = lines.find(file);
+  return found != lines.end() && found->second.contains(number);
+}
 
 inline std::uint64_t countLines(const Lines &lines) {
   std::uint64_t count = 0;
@@ -31,4 +41,4 @@ inline void removeLines(Lines &from, const Lines &removed) {
   std::erase_if(from, [](const auto &entry) { return entry.second.empty(); });
 }
 
-} // namespace invivo::campaign
+} // namespace invivo

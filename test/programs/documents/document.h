@@ -1,0 +1,27 @@
+/* A library with objects, for hosts to use and misuse. Parsing fails on a '!'.
+ * With PLANTED, it has three bugs that only show after the call. */
+#pragma once
+
+#include "program.h"
+
+struct Document {
+  char *title;
+  /* Only for text that starts with '#'. */
+  char *comment;
+  char kind;
+};
+
+/* Null on failure. */
+struct Document *parse(const char *data, size_t size);
+/* Returns -1 on failure, after which the document may only be destroyed. */
+int parseInto(struct Document **result, const char *data, size_t size);
+/* Returns the first byte's value, or -1. */
+int classify(const char *data, size_t size);
+/* Gives `take` a copy, which it has to free. */
+int feed(const char *data, size_t size, void (*take)(char *));
+
+int titleLength(const struct Document *document);
+/* The caller frees it. May be null. */
+char *takeComment(struct Document *document);
+int render(const struct Document *document);
+void destroy(struct Document *document);

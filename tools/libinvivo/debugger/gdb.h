@@ -1,0 +1,14 @@
+// Runs a replay's finding again under gdb, on this process's terminal.
+#pragma once
+
+#include "tools/libinvivo/replay.h"
+
+namespace invivo {
+
+/// Before the work of a replay.
+Result<> checkGdb();
+
+/// `result` has a finding. Returns once the user has left gdb.
+Result<> debugInGdb(const ReplayResult &result);
+
+} // namespace invivo

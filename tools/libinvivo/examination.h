@@ -1,0 +1,19 @@
+// One input's finding and report, from fresh workers. A campaign and a replay
+// both get theirs here, so that the two agree.
+#pragma once
+
+#include "tools/worker/protocol.h"
+
+#include <functional>
+
+namespace invivo {
+
+using RunTask = std::function<Result<worker::Reply>(const worker::Request &)>;
+
+Result<worker::Reply> examine(worker::Request request, const RunTask &run);
+
+/// Adds to the report of a stored finding its ID, and how to replay it.
+void addDirections(worker::Finding &finding, const Path &image,
+                   const Path &input);
+
+} // namespace invivo

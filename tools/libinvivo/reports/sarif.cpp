@@ -1,0 +1,104 @@
+// SARIF 2.1.0. Doubtful crashes are left out, as a reader would take them for
+// bugs.
+#include "tools/libinvivo/json_text.h"
+#include "tools/libinvivo/reports/results.h"
+#include "typesys/support/text.h"
+#include "typesys/support/version.h"
+
+#include <cstring>
+
+namespace invivo::reports {
+namespace {
+
+constexpr const char *rootName = "SRCROOT";
+
+std::string uriOf(const Path &path) {
+  std::string uri = path.is_absolute() ? "file://" : "";
+  for (const unsigned char byte : path.string())
+    uri += std::isalnum(byte) || (byte != 0 && std::strchr("/._-~", byte))
+               ? std::string(1, static_cast<char>(byte))
+               : fmt::format("%{:02X}", byte);
+  return uri;
+}
+
+/// Braces would be placeholders, and brackets links.
+std::string plainMessage(const std::string &text) {
+  std::string message;
+  for (const char letter : printable(text)) {
+    if (letter == '{' || letter == '}')
+      message += letter;
+    else if (letter == '[' || letter == ']')
+      message += '\\';
+    message += letter;
+  }
+  return message;
+}
+
+Json locationOf(const Results &results, const SavedFinding &finding) {
+  const auto relative = results.relative(finding.file);
+  Json physical = {
+      {"artifactLocation", {{"uri", uriOf(relative.value_or(finding.file))}}}};
+  if (relative)
+    physical["artifactLocation"]["uriBaseId"] = rootName;
+  if (finding.line > 0)
+    physical["region"] = {{"startLine", finding.line}};
+  return {{"physicalLocation", physical},
+          {"logicalLocations",
+           Json::array({{{"fullyQualifiedName", finding.function},
+                         {"kind", "function"}}})}};
+}
+
+Json resultOf(const Results &results, const SavedFinding &finding) {
+  Json suppressions = Json::array();
+  if (!finding.acceptance.empty())
+    suppressions.push_back({{"kind", "external"},
+                            {"status", "accepted"},
+                            {"justification", finding.acceptance}});
+  return {
+      {"ruleId", finding.kind},
+      {"level", "error"},
+      {"message",
+       {{"text", plainMessage(fmt::format(
+                     "{} in {}, from a changed call of {}. Its input is {}.",
+                     finding.kind, finding.function, finding.point,
+                     finding.inputFile))}}},
+      {"locations", Json::array({locationOf(results, finding)})},
+      {"partialFingerprints", {{"invivoId/v1", finding.id}}},
+      {"suppressions", suppressions},
+      {"properties",
+       {{"point", finding.point},
+        {"input", finding.inputFile},
+        {"report", finding.report}}}};
+}
+
+} // namespace
+
+std::string toSarif(const Results &results) {
+  Json entries = Json::array();
+  std::set<std::string> kinds;
+  for (const auto *list :
+       {&results.summary.findings, &results.summary.accepted})
+    for (const SavedFinding &finding : *list) {
+      entries.push_back(resultOf(results, finding));
+      kinds.insert(finding.kind);
+    }
+  const auto ruleOf = [](const std::string &kind) {
+    return Json{{"id", kind},
+                {"shortDescription", {{"text", plainMessage(kind)}}}};
+  };
+  const Json run = {{"tool",
+                     {{"driver",
+                       {{"name", "invivo"},
+                        {"version", toolVersion},
+                        {"rules", arrayOf(kinds, ruleOf)}}}}},
+                    {"originalUriBaseIds",
+                     {{rootName, {{"uri", uriOf(results.sourceRoot / "")}}}}},
+                    {"results", entries}};
+  return dump(
+      {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/"
+                   "os/schemas/sarif-schema-2.1.0.json"},
+       {"version", "2.1.0"},
+       {"runs", Json::array({run})}});
+}
+
+} // namespace invivo::reports

@@ -1,0 +1,79 @@
+#include "tools/libinvivo/summary_file.h"
+
+#include <nlohmann/json.hpp>
+
+namespace invivo {
+namespace {
+
+using Json = nlohmann::json;
+using Texts = std::vector<std::string>;
+
+std::vector<SavedFinding> readFindings(const Json &summary,
+                                       const std::string &list) {
+  std::vector<SavedFinding> findings;
+  if (list == "accepted" && !summary.contains(list))
+    return findings;
+  for (const Json &entry : summary.at(list)) {
+    SavedFinding finding{{entry.at("id"), entry.at("kind"),
+                          entry.at("function"), entry.at("file"),
+                          entry.at("line")},
+                         entry.at("point"),
+                         entry.value("image", ""),
+                         "",
+                         entry.at("confirmed")};
+    const bool isDoubtful = list == "doubtful";
+    (isDoubtful ? finding.doubt : finding.acceptance) =
+        entry.value("reason", "");
+    finding.inputFile = (isDoubtful ? "doubtful" : "findings") /
+                        Path(finding.id).filename() / "input";
+    findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
+Summary fromJson(const Json &json) {
+  const Json &lines = json.at("coverage");
+  Summary summary{.executions = json.at("executions"),
+                  .seconds = json.at("seconds"),
+                  .lines = {lines.at("lines_total"), lines.at("lines_captured"),
+                            lines.at("lines_fuzzed")},
+                  .leftOut = json.value("left_out", Texts()),
+                  .findings = readFindings(json, "findings"),
+                  .accepted = readFindings(json, "accepted"),
+                  .doubtful = readFindings(json, "doubtful"),
+                  .notes = json.value("notes", Texts())};
+  for (const Json &point : json.at("points"))
+    summary.points.push_back(
+        {.function = point.at("function"),
+         .executions = point.at("executions"),
+         .newLines = point.value("new_lines", std::uint64_t{0}),
+         .corpus = point.at("corpus"),
+         .fuzzed = point.value("fuzz", Texts()),
+         .constraints = point.at("constraints").get<Texts>()});
+  return summary;
+}
+
+} // namespace
+
+Result<Summary> readSummary(const Path &folder) {
+  const Path path = folder / "summary.json";
+  if (std::error_code ignored; !exists(path, ignored))
+    return fail("'{}' holds no summary.json; give the folder that a campaign "
+                "was given with -o",
+                folder.string());
+  const std::string text = INVIVO_TRY(readFile(path, 64 * megabyte));
+  try {
+    const Json json = Json::parse(text);
+    if (const int version = json.at("version"); version > 1)
+      return fail("'{}' has version {}, from a newer invivo; upgrade invivo",
+                  path.string(), version);
+    return fromJson(json);
+  } catch (const Json::exception &problem) {
+    return fail(
+        "'{}' is damaged ({}); run the campaign again with the same -o, "
+        "which writes it anew",
+        path.string(), problem.what());
+  }
+}
+
+} // namespace invivo

@@ -1,0 +1,12 @@
+// Reads the summary.json of an output folder, from this release or an earlier
+// one.
+#pragma once
+
+#include "tools/libinvivo/summary.h"
+
+namespace invivo {
+
+/// Its findings come without their reports and inputs.
+Result<Summary> readSummary(const Path &folder);
+
+} // namespace invivo

@@ -1,0 +1,110 @@
+#include "tools/worker/finding_filter.h"
+
+#include "sandbox/guest/signals.h"
+#include "tools/worker/guesses.h"
+#include "tools/worker/identity.h"
+#include "tools/worker/tasks.h"
+#include "tools/worker/verdict.h"
+
+namespace invivo::worker {
+
+using sandbox::execution;
+
+FindingFilter::FindingFilter(Session &session)
+    : hasHung(session.request.hasHung), reproducer(session), session(session),
+      known(session.request.knownFindings) {
+  reproducer.leaks();
+  setTimeout(hasHung);
+}
+
+void FindingFilter::setTimeout(bool isShort) const {
+  sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
+      session.request.plan.limits.timeoutSeconds * (isShort ? 1e4 : 1e6));
+}
+
+bool FindingFilter::isInKnownLoop(const Finding &finding) {
+  const std::vector<const Frame *> stack = session.stacks.read(execution.trace);
+  return std::ranges::any_of(session.request.knownLoops, [&](const Loop &loop) {
+    return (!loop.isDoubtful || !finding.doubt.empty()) &&
+           isWithin(loop, stack);
+  });
+}
+
+bool FindingFilter::mayOnlyBeSlow() {
+  if (!hasHung || execution.fault.kind != sandbox::Fault::Timeout)
+    return false;
+  const auto finding = identifyFault(session);
+  return finding && !isInKnownLoop(*finding);
+}
+
+bool FindingFilter::noteCrash(std::string_view input) {
+  auto finding = identifyFault(session);
+  if (!finding)
+    return false;
+  const bool isHostsFault = finding->isHostsFault;
+  if (finding->kind != "timeout") {
+    note(std::move(*finding), input);
+  } else if (isInKnownLoop(*finding)) {
+    setTimeout(hasHung = true);
+  } else if (known.insert(finding->id).second) {
+    // Its ID is of wherever the time ran out, until its loop has been found.
+    finding->input = input;
+    send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
+    wantsNewTurn = true;
+  }
+  return !isHostsFault;
+}
+
+bool FindingFilter::hasNew(std::span<const Address> undefinedPlaces) const {
+  return std::ranges::any_of(undefinedPlaces, [&](Address place) {
+    return !settledPlaces.contains(place);
+  });
+}
+
+void FindingFilter::noteUndefined(std::string_view input,
+                                  std::span<const Address> places) {
+  for (const Address place : places) {
+    if (settledPlaces.contains(place))
+      continue;
+    auto finding = reproducer.findUndefined(input, place);
+    // Another input may get there without a guessed option.
+    if (!session.changedGuess())
+      settledPlaces.insert(place);
+    if (finding && finding->isUndefined())
+      note(std::move(*finding), input);
+  }
+}
+
+void FindingFilter::noteLeak(std::string_view input) {
+  if (auto leak = reproducer.leaks().find(input))
+    note(std::move(*leak), input);
+}
+
+/// With the host's own options, where the fault does not need others.
+void FindingFilter::note(Finding finding, std::string_view input) {
+  const bool needsGuess = session.changedGuess() != nullptr;
+  // Hardly any host is written for a failed allocation.
+  if ((finding.isHostsFault && finding.failingAllocation != 0) ||
+      known.contains(finding.id) ||
+      !known.insert(needsGuess ? doubtedId(finding.id) : finding.id).second)
+    return;
+  finding.input = input;
+  if (needsGuess) {
+    const std::string plain = session.withoutGuessedNumbers(input);
+    if (auto again = reproducer.findLike(finding, plain);
+        again && again->kind == finding.kind &&
+        again->function == finding.function) {
+      if (!known.insert(again->id).second)
+        return;
+      finding = std::move(*again);
+      finding.input = plain;
+    }
+    Finding doubted = finding;
+    doubtFromOptions(session, finding.input, doubted);
+    wantsNewTurn |= doubted.repair.has_value();
+  }
+  wantsNewTurn |= finding.repair.has_value();
+  send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
+}
+
+} // namespace invivo::worker

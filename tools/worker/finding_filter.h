@@ -1,0 +1,40 @@
+// Passes on those faults of a turn that the supervisor does not know yet.
+#pragma once
+
+#include "tools/worker/reproducer.h"
+
+namespace invivo::worker {
+
+class FindingFilter {
+public:
+  explicit FindingFilter(Session &session);
+
+  /// Of the last execution, which was of `input`. Returns whether it is a crash
+  /// that the input must not be kept for.
+  bool noteCrash(std::string_view input);
+  /// Each of these runs the input again.
+  void noteUndefined(std::string_view input, std::span<const Address> places);
+  void noteLeak(std::string_view input);
+
+  bool hasNew(std::span<const Address> undefinedPlaces) const;
+
+  /// Once a point has hung, executions get a hundredth of the time. Returns
+  /// whether the last one ran out of that where no loop is known.
+  bool mayOnlyBeSlow();
+  void setTimeout(bool isShort) const;
+
+  /// The next turn will know better: of a loop, or of a repair.
+  bool wantsNewTurn = false;
+  bool hasHung;
+  Reproducer reproducer;
+
+private:
+  bool isInKnownLoop(const Finding &finding);
+  void note(Finding finding, std::string_view input);
+
+  Session &session;
+  std::set<std::string> known;
+  std::set<Address> settledPlaces;
+};
+
+} // namespace invivo::worker

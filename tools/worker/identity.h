@@ -1,0 +1,30 @@
+// Where the last execution's fault is, and what it is called wherever and
+// whenever it is found.
+#pragma once
+
+#include "tools/worker/session.h"
+
+namespace invivo::worker {
+
+/// The innermost frame in the user's code, or null. Recursion runs out of stack
+/// anywhere in or below its cycle, so there it is the cycle's first function by
+/// name.
+const Frame *chooseSite(Stack stack);
+
+/// Holds no line number and no folder, so that it survives edits and a move.
+std::string findingId(const Session &session, const Finding &finding,
+                      Stack stack);
+std::string formerFindingId(const Plan &plan, const Finding &finding,
+                            const Frame *site);
+
+struct FaultStack {
+  std::vector<const Frame *> frames;
+  /// For a timeout. In code with line flags, the frames then start at the loop.
+  /// Other code only shows a function.
+  std::optional<Loop> loop;
+};
+FaultStack readFaultStack(Session &session);
+
+bool isWithin(const Loop &loop, Stack stack);
+
+} // namespace invivo::worker

@@ -1,0 +1,164 @@
+#include "tools/worker/leaks.h"
+
+#include "sandbox/checks/fake_stack.h"
+#include "tools/worker/verdict.h"
+
+#include <gsl/util>
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::Blocks;
+using sandbox::continuation;
+using sandbox::Ending;
+using sandbox::execution;
+
+/// Of the lost blocks, and of the freed ones that held each.
+constexpr std::size_t mostTried = 4;
+
+auto withoutFakeStack(const Session &session) {
+  return gsl::finally(
+      [&session, before = std::exchange(sandbox::usesFakeStack, 0)] {
+        sandbox::usesFakeStack = before;
+        sandbox::Sandbox::setUntil(session.request.plan.until);
+      });
+}
+
+} // namespace
+
+LeakFinder::LeakFinder(Session &session) : session(session) {
+  if (!session.request.findsLeaks)
+    return;
+  const auto restore = withoutFakeStack(session);
+  sandbox::Sandbox::setUntil({});
+  const bool returns = session.runUnchanged().ending == Ending::Returned;
+  auto lost = returns ? lostAtEnd() : Blocks();
+  looksAtReturn = lost && lost->empty();
+  hasOwnLeak = lost && !lost->empty();
+  if (hasOwnLeak || !session.request.plan.until.goesOn)
+    return;
+  sandbox::Sandbox::setUntil(session.request.plan.until);
+  if (session.runUnchanged().ending == Ending::Exited)
+    if (lost = lostAtEnd(); lost && lost->empty())
+      cleanStatus = execution.status;
+}
+
+std::optional<Blocks> LeakFinder::lostAtEnd() const {
+  // A register that holds no result holds whatever the function last had in it.
+  if (execution.ending == Ending::Returned)
+    std::ranges::fill(std::span(sandbox::endRegisters.results)
+                          .subspan(session.request.plan.resultWords),
+                      0);
+  return sandbox::findLostBlocks(session.linked.code);
+}
+
+bool LeakFinder::isLostNow(const Chunk &block) const {
+  return execution.ending == Ending::Returned &&
+         std::ranges::count(
+             sandbox::findLostBlocks(session.linked.code).value_or(Blocks()),
+             block.ordinal, &Chunk::ordinal) > 0;
+}
+
+bool LeakFinder::isLostWithHolder(std::string_view input, const Chunk &block) {
+  session.run(input);
+  std::vector<Address> holders = sandbox::findFreedHolders(block);
+  holders.resize(std::min(holders.size(), mostTried));
+  auto &watch = sandbox::heap.watch;
+  const auto stopWatching = gsl::finally([&] { watch.block = 0; });
+  return std::ranges::any_of(holders, [&](Address holder) {
+    watch.block = holder;
+    session.run(input);
+    const Address slot = session.stacks.findWayOut(watch.freed);
+    if (slot == 0)
+      return false;
+    session.run(input, {.afterRelease = holder, .returnSlot = slot});
+    return isLostNow(block);
+  });
+}
+
+/// Goes by what becomes of the block from the same place in the captured run.
+bool LeakFinder::isForCallbackToFree(const Chunk &block) {
+  session.runUnchanged();
+  auto &watch = sandbox::heap.watch;
+  const auto stopWatching = gsl::finally([&] { watch.block = 0; });
+  for (const auto chunks : sandbox::heap.chunks())
+    for (const Chunk &like : chunks)
+      if (like.isFreed && like.caller == block.caller && watch.block == 0)
+        watch.block = like.address;
+  if (watch.block == 0)
+    return false;
+  session.runUnchanged();
+  const std::vector<const Frame *> frames = session.stacks.read(watch.freed);
+  const auto library =
+      std::ranges::find(frames, Frame::Owner::Library, &Frame::owner);
+  return library != frames.end() &&
+         std::any_of(frames.begin(), library, [&](const Frame *frame) {
+           return session.stacks.isHostsOwn(*frame);
+         });
+}
+
+std::optional<std::string> LeakFinder::findHostsPart(std::string_view input,
+                                                     const Chunk &block,
+                                                     const Blocks &lost,
+                                                     bool isAtExit) {
+  session.run(input, {.leakedAllocation = block.ordinal});
+  if (execution.ending != Ending::Faulted ||
+      execution.fault.kind != sandbox::Fault::Leak)
+    return std::nullopt;
+  const std::vector<const Frame *> frames =
+      session.stacks.read(execution.trace);
+  const auto host = std::ranges::find_if(frames, [&](const Frame *frame) {
+    return session.stacks.isHostsOwn(*frame);
+  });
+  if (host == frames.end() && !isAtExit)
+    return "";
+  if (host < std::ranges::find(frames, Frame::Owner::Library, &Frame::owner))
+    return "the host's own code allocates the block";
+  const Address slot = session.stacks.findWayOut(execution.trace);
+  if (slot == 0 ||
+      session.run(input, {.afterAllocation = block.ordinal, .returnSlot = slot})
+              .ending != Ending::Returned)
+    return std::nullopt;
+  if (isLostNow(block) ||
+      (!sandbox::isHeldByCaller(block, lost) && isLostWithHolder(input, block)))
+    return "";
+  return "the library hands the block over, and the host may be the one that "
+         "does not free it";
+}
+
+std::optional<Finding> LeakFinder::findAt(const Until &until,
+                                          std::string_view input) {
+  sandbox::Sandbox::setUntil(until);
+  session.run(input);
+  if (until.goesOn
+          ? execution.ending != Ending::Exited || !continuation.hasLeftCall ||
+                execution.status != cleanStatus
+          : execution.ending != Ending::Returned)
+    return std::nullopt;
+  const Blocks lost = lostAtEnd().value_or(Blocks());
+  std::optional<std::pair<Chunk, std::string>> chosen;
+  for (const Chunk &block :
+       std::span(lost).first(std::min(lost.size(), mostTried))) {
+    const auto hostsPart = findHostsPart(input, block, lost, until.goesOn);
+    if (hostsPart && (!chosen || hostsPart->empty()))
+      chosen = {block, *hostsPart};
+    if (hostsPart && hostsPart->empty())
+      break;
+  }
+  if (!chosen)
+    return std::nullopt;
+  if (chosen->second.empty() && isForCallbackToFree(chosen->first))
+    chosen->second = "the host's own callback frees such a block in the "
+                     "captured run, and may be the one that does not now";
+  session.run(input, {.leakedAllocation = chosen->first.ordinal});
+  return identifyFault(session, chosen->second);
+}
+
+std::optional<Finding> LeakFinder::find(std::string_view input) {
+  const auto restore = withoutFakeStack(session);
+  auto finding = looksAtReturn ? findAt({}, input) : std::nullopt;
+  return finding || !cleanStatus ? finding
+                                 : findAt(session.request.plan.until, input);
+}
+
+} // namespace invivo::worker

@@ -1,0 +1,113 @@
+#include "tools/worker/reproducer.h"
+
+#include "sandbox/checks/fake_stack.h"
+#include "tools/worker/verdict.h"
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::Ending;
+using sandbox::execution;
+using sandbox::Fault;
+using sandbox::heap;
+
+/// The call that holds the most memory: its bytes, and its last block.
+std::pair<std::uint64_t, Address> findHeaviestCaller() {
+  std::map<std::uint32_t, std::pair<std::uint64_t, Address>> callers;
+  std::pair<std::uint64_t, Address> heaviest;
+  for (const auto chunks : heap.chunks())
+    for (const sandbox::Heap::Chunk &chunk : chunks)
+      if (!chunk.isFreed && chunk.ordinal != 0) {
+        auto &caller = callers[chunk.caller];
+        caller = {caller.first + chunk.size, chunk.address};
+        heaviest = std::max(heaviest, caller);
+      }
+  return heaviest;
+}
+
+} // namespace
+
+LeakFinder &Reproducer::leaks() {
+  return leakFinder ? *leakFinder : leakFinder.emplace(session);
+}
+
+std::optional<Finding> Reproducer::findCrash(MaybeInput input) {
+  const auto run = [&] {
+    input ? session.run(*input) : session.runUnchanged();
+  };
+  run();
+  // Which allocation is the last straw depends on the input.
+  if (execution.ending == Ending::Faulted &&
+      execution.fault.kind == Fault::OutOfMemory)
+    if (const auto [bytes, block] = findHeaviestCaller();
+        bytes > execution.fault.size) {
+      const Address watched = std::exchange(heap.watch.block, block);
+      run();
+      heap.watch.block = watched;
+      execution.trace = heap.watch.allocated;
+      execution.fault.function = nullptr;
+      execution.fault.heaviestBytes = bytes;
+    }
+  return identifyFault(session);
+}
+
+std::optional<Finding> Reproducer::findUndefined(std::string_view input,
+                                                 Address place) {
+  session.run(input, {.undefined = place});
+  return identifyFault(session);
+}
+
+std::optional<Finding> Reproducer::chooseUndefined(
+    std::string_view input,
+    const std::function<bool(const Finding &)> &isWanted) {
+  const auto places = execution.undefined;
+  for (const Address place : std::span(places).first(execution.undefinedCount))
+    if (auto finding = findUndefined(input, place);
+        finding && isWanted(*finding))
+      return finding;
+  return std::nullopt;
+}
+
+std::optional<Finding> Reproducer::findLike(const Finding &model,
+                                            MaybeInput input) {
+  if (!input || (model.kind != "leak" && !model.isUndefined()))
+    return findCrash(input);
+  if (model.kind == "leak")
+    return leaks().find(*input);
+  session.run(*input);
+  return chooseUndefined(*input,
+                         [&](const Finding &one) { return one.isAt(model); });
+}
+
+std::optional<Finding> Reproducer::find(MaybeInput &input) {
+  const Plan &plan = session.request.plan;
+  if (input && plan.checksUndefined && session.flavour != Flavour::Lines) {
+    session.run(*input);
+    if (auto sought = chooseUndefined(*input, [&](const Finding &one) {
+          return one.id == plan.soughtFinding;
+        }))
+      return sought;
+  }
+  if (auto crash = findCrash(input); crash || !input ||
+                                     execution.fault.kind == Fault::Timeout ||
+                                     execution.ending == Ending::OutOfTime)
+    return crash;
+  // Most of fuzzing goes without, which leaves other garbage in locals.
+  sandbox::usesFakeStack = 0;
+  if (auto crash = findCrash(input))
+    return crash;
+  // The real run's own error can be in where its buffer is.
+  if (*input == session.seed()) {
+    sandbox::usesFakeStack = 1;
+    if (auto crash = findCrash({}); crash && isMemoryError(*crash)) {
+      input.reset();
+      return crash;
+    }
+  }
+  if (auto leak = leaks().find(*input))
+    return leak;
+  session.run(*input);
+  return chooseUndefined(*input, [](const Finding &) { return true; });
+}
+
+} // namespace invivo::worker
