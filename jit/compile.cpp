@@ -30,8 +30,12 @@ void initializeLlvm() {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
-  // Globals are the process's own, and were padded when it was built.
-  const std::array options = {"invivo", "-asan-globals=0"};
+  const std::array options = {
+      "invivo",
+      // Globals are the process's own, and were padded when it was built.
+      "-asan-globals=0",
+      // These merge the accesses of two branches into one that has no line.
+      "-sink-common-insts=false", "-hoist-common-insts=false"};
   cl::ParseCommandLineOptions(options.size(), options.data());
 }
 

@@ -109,6 +109,9 @@ void requestAllDebugInfo(CodeGenOptions &options) {
   if (!options.hasReducedDebugInfo())
     frontendNotes().requested = needsLines ? FrontendNotes::DebugInfo::Lines
                                            : FrontendNotes::DebugInfo::None;
+  // Only from this version on are the source files' checksums recorded.
+  if (!needsLines && options.DwarfVersion == 0)
+    options.DwarfVersion = 5;
   // With less, a class is only described in the file that constructs it.
   options.setDebugInfo(
       std::max(options.getDebugInfo(), DebugInfoKind::FullDebugInfo));

@@ -79,7 +79,7 @@ TEST_CASE("a fault that only a moved buffer has is doubtful") {
 TEST_CASE("a wrong unit is repaired, and the bug behind it is found") {
   const Workspace space("inference");
   const std::string options = GENERATE(
-      "--runs 3000", "--runs 3000 --constraint 'len(pixels) == count'");
+      "--runs 30000", "--runs 30000 --constraint 'len(pixels) == count'");
   captureParse(space, "bug_behind_units.c");
   const Json twin = space.fuzz(0, options);
   checkOnlyDoubt(twin, "the size that was assumed");

@@ -81,8 +81,10 @@ TEST_CASE("writes past one array through one index are one finding") {
     for (const std::string rest : {"1234", "12345"})
       space.write(fmt::format("seeds/{}{}", name, rest), name + rest);
   space.capture("-O1 -DPLANTED=1 unchecked_index.c");
-  CHECK(space.output("invivo replay image.ivi seeds/* | grep ^SUMMARY | "
-                     "sort -u | wc -l") == "8\n");
+  CHECK(space
+            .expect(1, "invivo replay image.ivi seeds/* | grep ^SUMMARY | "
+                       "sort -u | wc -l")
+            .out == "8\n");
   CHECK(space.fuzz(1, "--runs 100 --corpus seeds")["findings"].size() == 4);
   space.capture("-O1 unchecked_index.c");
   space.fuzz(0, "--runs 100 --corpus seeds");

@@ -101,7 +101,7 @@ private:
     if (status.hasLoaded.load(std::memory_order_relaxed))
       return executions % closeLookPeriod == 0;
     return (judge.add(input, session.linked.code) || input == session.seed()) &&
-           (request.isFirstTurn || request.failsAllocations);
+           (request.isFirstLoading || request.failsAllocations);
   }
 
   /// So that libFuzzer sees those of one execution.
@@ -127,7 +127,7 @@ private:
     session.run(input);
     const auto made = sandbox::heap.allocationSites();
     const std::vector<std::uint32_t> sites(made.begin(), made.end());
-    const bool failsAll = request.isFirstTurn && input == session.seed() &&
+    const bool failsAll = request.isFirstLoading && input == session.seed() &&
                           !std::exchange(hasFailedCaptured, true);
     // And one more, so that in time every allocation of a loop has its turn.
     const std::size_t extra = ++sweeps % std::max<std::size_t>(sites.size(), 1);

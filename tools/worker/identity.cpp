@@ -120,12 +120,19 @@ Loop wholeOf(const Frame &frame) {
           UINT32_MAX};
 }
 
+bool mayBeBetween(const Frame &frame, std::uint32_t firstLine,
+                  std::uint32_t lastLine) {
+  // Code that belongs to no line is given its function's.
+  return (firstLine <= frame.line && frame.line <= lastLine) ||
+         frame.line == frame.functionLine;
+}
+
 std::optional<Loop> turningLoop(const Session &session, const Frame &frame) {
   const auto [lines, flags] = findFlags(session, frame);
   if (lines)
     for (const CompiledFile::Loop &loop : lines->loops)
-      if (flags[loop.header] != 0 && loop.firstLine <= frame.line &&
-          frame.line <= loop.lastLine)
+      if (flags[loop.header] != 0 &&
+          mayBeBetween(frame, loop.firstLine, loop.lastLine))
         return Loop{frame.file, stableName(frame.function), loop.firstLine,
                     loop.lastLine};
   return std::nullopt;
@@ -216,10 +223,8 @@ FaultStack readFaultStack(Session &session) {
 
 bool isWithin(const Loop &loop, Stack stack) {
   return std::ranges::any_of(stack, [&](const Frame *frame) {
-    // Optimised code that belongs to no line is given its function's.
     return frame->file == loop.file &&
-           ((loop.firstLine <= frame->line && frame->line <= loop.lastLine) ||
-            frame->line == frame->functionLine) &&
+           mayBeBetween(*frame, loop.firstLine, loop.lastLine) &&
            stableName(frame->function) == loop.function;
   });
 }

@@ -87,8 +87,9 @@ struct Request {
   std::vector<Loop> knownLoops;
   /// The point has hung in one of them.
   bool hasHung = false;
-  /// Of this snapshot in this campaign.
-  bool isFirstTurn = false;
+  /// No turn of this campaign has yet run all the starting inputs on this
+  /// snapshot.
+  bool isFirstLoading = false;
   bool failsAllocations = false;
   /// It ends early if many of its executions hang.
   bool yieldsToOthers = false;

@@ -44,7 +44,7 @@ BUG(forgetsTerminator) {
   memset(copy, 'x', size);
   const size_t length = strlen(copy); /* heap-buffer-overflow */
   free(copy);
-  return length > 0;
+  return (int)length;
 }
 
 BUG(usesFreed) {

@@ -44,7 +44,7 @@ int target(const char *data, size_t size) {
     copyWord(data + 1, size - 1);
   else if (data[0] == 'q')
     quote(pair.key, data + 1, size - 1);
-  else
+  else if (data[0] == 'k' || data[0] == 'v')
     fill(&pair, data[0], size - 1);
   free(opaque(pair.key));
   free(opaque(pair.value));

@@ -49,7 +49,7 @@ struct Job {
   unsigned deaths = 0;
   /// Its own call's lines have been counted, and those of these inputs.
   bool isMeasured = false;
-  bool hasHadTurn = false;
+  bool hasLoadedOnce = false;
   Names measured;
   /// When it last read the corpus, these added nothing to those.
   Names redundant;

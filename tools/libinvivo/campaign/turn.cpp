@@ -28,7 +28,6 @@ public:
     const auto start = std::chrono::steady_clock::now();
     const double startsAt = state.summary.seconds;
     const Request request = makeRequest();
-    job.hasHadTurn = true;
     const Reply reply = INVIVO_TRY(fuzz(request));
     for (const auto &[name, count] : reply.refusedCalls)
       state.summary.refusedCalls[name] += count;
@@ -79,7 +78,7 @@ private:
     request.knownFindings = state.knownFindings;
     request.knownLoops = state.knownLoops;
     request.hasHung = point.hasHung;
-    request.isFirstTurn = !job.hasHadTurn;
+    request.isFirstLoading = !job.hasLoadedOnce;
     request.findsLeaks = options.findsLeaks;
     request.failsAllocations = options.failsAllocations;
     request.yieldsToOthers = state.jobs.size() > 1;
@@ -148,6 +147,7 @@ private:
                     ? static_cast<double>(status.loadingRuns) / runsPerUnit
                     : status.loadingSeconds.load();
       point.corpus.endReading();
+      job.hasLoadedOnce = true;
     }
     status.shouldStop = state.isStopping();
     if (state.failure || (status.shouldStop && !status.isRunningCode))
