@@ -91,6 +91,8 @@ struct CompiledFile {
   std::map<std::string, std::vector<LineMark>> lineMarks;
   /// For each function that is part of a recursion, its first one by name.
   std::map<std::string, std::string> cycles;
+  /// The functions that only one other can call.
+  std::vector<std::string> helpers;
   /// In metered code each of these functions has a byte about its last call: a
   /// bit for each pointer argument that was null, and gotFuzzedBuffer.
   std::vector<std::string> withNullArguments;

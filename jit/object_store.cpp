@@ -23,7 +23,8 @@ INVIVO_FIELDS(CompiledFile::FunctionLines, v.linkageName, v.file, v.blocks,
               v.loops)
 INVIVO_FIELDS(CompiledFile::LineMark, v.line, v.mark, v.writeMark)
 INVIVO_FIELDS(CompiledFile, v.object, v.exports, v.globals, v.counterCount,
-              v.lines, v.checksums, v.lineMarks, v.cycles, v.withNullArguments)
+              v.lines, v.checksums, v.lineMarks, v.cycles, v.helpers,
+              v.withNullArguments)
 
 namespace {
 

@@ -149,11 +149,25 @@ void findCycles(Module &module, CompiledFile &file) {
   }
 }
 
+bool hasOneCaller(const Function &function) {
+  if (!function.hasLocalLinkage() || function.hasAddressTaken())
+    return false;
+  std::set<const Function *> callers;
+  for (const User *user : function.users())
+    if (const auto *call = dyn_cast<CallBase>(user))
+      callers.insert(call->getFunction());
+  callers.erase(&function);
+  return callers.size() == 1;
+}
+
 } // namespace
 
 void markPlaces(Module &module, CompiledFile &file) {
   markLines(module, file);
   findCycles(module, file);
+  for (const Function &function : module)
+    if (hasOneCaller(function))
+      file.helpers.push_back(function.getName().str());
 }
 
 } // namespace invivo

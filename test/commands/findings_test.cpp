@@ -90,6 +90,43 @@ TEST_CASE("writes past one array through one index are one finding") {
   space.fuzz(0, "--runs 100 --corpus seeds");
 }
 
+TEST_CASE("faults that need a capacity of 0 are one finding") {
+  const Workspace space("bugs");
+  const auto capture = [&](const std::string &flags) {
+    space.expect(0, "invivo-cc no_room.c -o host " + flags +
+                        "\ninvivo-capture -o image.ivi --point describe "
+                        "--point copy -- ./host");
+  };
+  for (const char *point : {"describe", "copy"})
+    space.expect(0, fmt::format(R"toml(cat >>config.toml <<END
+[[point]]
+function = "{}"
+fuzz = ["name", "out"]
+constraints = ["string(name)", "output(out)", "len(out) == capacity"]
+END)toml",
+                                point));
+  const std::string options = "--runs 200 --corpus seeds --config config.toml";
+  for (const std::string name : {"", "n1", "y", "x"})
+    for (const char capacity : {'\0', '\1', '\2'})
+      space.write(fmt::format("seeds/{}-{:d}", name, capacity),
+                  name + "\xff<next>\xfe" + capacity);
+  for (const std::string level : {"-O0", "-O2"}) {
+    capture(level + " -DPLANTED=1");
+    CHECK(space
+              .expect(1, "invivo replay image.ivi --config config.toml --point "
+                         "describe seeds/*-0 | "
+                         "grep ^SUMMARY | sort -u | wc -l")
+              .out == "3\n");
+    std::multiset<std::string> points;
+    const Json summary = space.fuzz(1, options);
+    for (const Json &finding : summary["findings"])
+      points.insert(finding["point"]);
+    CHECK(points == std::multiset<std::string>{"copy", "describe"});
+  }
+  capture("-O2");
+  space.fuzz(0, options);
+}
+
 TEST_CASE("a finding is minimised twice, and explained by argument") {
   const Workspace space("bugs");
   const auto capture = [&](const std::string &options) {

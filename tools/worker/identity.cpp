@@ -183,6 +183,18 @@ std::string findingId(const Session &session, const Finding &finding,
   return hashOf(finding, placeOf(session, finding, stack));
 }
 
+std::string functionWideId(Session &session, const Finding &finding) {
+  for (const Frame *frame : session.stacks.read(execution.trace)) {
+    const CompiledFile *file = session.fileOf(*frame);
+    if (frame->owner == Owner::Library && file &&
+        std::ranges::count(file->helpers, frame->function) == 0)
+      return hashOf(finding,
+                    fmt::format("{} {}", Path(frame->file).filename().string(),
+                                stableName(frame->function)));
+  }
+  return {};
+}
+
 std::string formerFindingId(const Plan &plan, const Finding &finding,
                             const Frame *site) {
   const Fault fault = execution.fault.kind;

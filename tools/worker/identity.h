@@ -14,6 +14,9 @@ const Frame *chooseSite(Stack stack);
 /// Holds no line number and no folder, so that it survives edits and a move.
 std::string findingId(const Session &session, const Finding &finding,
                       Stack stack);
+/// The same for every line of the innermost library function and its helpers.
+/// Empty if there is no such function.
+std::string functionWideId(Session &session, const Finding &finding);
 std::string formerFindingId(const Plan &plan, const Finding &finding,
                             const Frame *site);
 

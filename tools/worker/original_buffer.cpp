@@ -117,15 +117,6 @@ bool mixesWithOriginal(Session &session, const std::string &input,
   return mixesVersions(session, input);
 }
 
-/// The argument whose new block the last execution overran, or null.
-const Field *overrunArgument(const Session &session) {
-  const sandbox::Diagnosis diagnosis = session.sandbox.diagnose();
-  return diagnosis.block && diagnosis.kind == "heap-buffer-overflow"
-             ? session.sandbox.fieldAt(session.request.plan.layout,
-                                       diagnosis.block->range.begin)
-             : nullptr;
-}
-
 /// An index far beyond a fuzzed buffer hits other memory than it does beyond
 /// the host's, and may go unseen there.
 bool mayBeOffsetFromArgument() {
@@ -156,7 +147,7 @@ std::string tryOriginalBuffers(Session &session, const std::string &input,
                                Finding &finding) {
   if (!finding.doubt.empty() || finding.kind == "leak" || finding.isUndefined())
     return {};
-  const Field *overrun = overrunArgument(session);
+  const Field *overrun = session.overrunArgument();
   const bool mayBeFromMove = !continuation.hasLeftCall &&
                              !mayBeOffsetFromArgument() &&
                              areOriginalsWritable(session);

@@ -1,6 +1,7 @@
 #include "tools/worker/reproducer.h"
 
 #include "sandbox/checks/fake_stack.h"
+#include "tools/worker/identity.h"
 #include "tools/worker/verdict.h"
 
 namespace invivo::worker {
@@ -23,6 +24,35 @@ std::pair<std::uint64_t, Address> findHeaviestCaller() {
         heaviest = std::max(heaviest, caller);
       }
   return heaviest;
+}
+
+/// A function that is not ready for a capacity of 0 goes wrong at whichever
+/// line writes first. After an execution of the input, which it repeats.
+void joinFaultsWithoutRoom(Session &session, std::string_view input,
+                           Finding &finding) {
+  const Field *output = session.overrunArgument();
+  if (!output || output->kind != Field::Kind::Output ||
+      sandbox::continuation.hasLeftCall)
+    return;
+  const Layout &layout = session.request.plan.layout;
+  const std::size_t index = output - layout.data();
+  const std::string id = functionWideId(session, finding);
+  if (session.lastValues()[index].quantity != 0 || id.empty())
+    return;
+  const auto overruns = [&](std::string_view data, std::uint64_t capacity) {
+    std::vector<std::string> fields = session.request.captured;
+    splitInput(
+        layout.size(), data, session.request.captured,
+        [&](std::size_t i, std::string_view bytes) { fields[i] = bytes; });
+    fields[index] = encodeNumber(*output, capacity);
+    session.run(encodeInput(fields));
+    return session.overrunArgument() == output;
+  };
+  // Otherwise it is an error by one, which other capacities show as well.
+  if (!overruns(input, 1) && !overruns(session.seed(), 1) &&
+      overruns(session.seed(), 0) && functionWideId(session, finding) == id)
+    finding.id = id;
+  session.run(input);
 }
 
 } // namespace
@@ -48,7 +78,10 @@ std::optional<Finding> Reproducer::findCrash(MaybeInput input) {
       execution.fault.function = nullptr;
       execution.fault.heaviestBytes = bytes;
     }
-  return identifyFault(session);
+  auto finding = identifyFault(session);
+  if (finding && input)
+    joinFaultsWithoutRoom(session, *input, *finding);
+  return finding;
 }
 
 std::optional<Finding> Reproducer::findUndefined(std::string_view input,

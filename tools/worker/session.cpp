@@ -124,6 +124,16 @@ const sandbox::Execution &Session::runUnchanged() {
   return result;
 }
 
+const Field *Session::overrunArgument() const {
+  if (sandbox::execution.ending != sandbox::Ending::Faulted)
+    return nullptr;
+  const sandbox::Diagnosis diagnosis = sandbox.diagnose();
+  return diagnosis.block && diagnosis.kind == "heap-buffer-overflow"
+             ? sandbox.fieldAt(request.plan.layout,
+                               diagnosis.block->range.begin)
+             : nullptr;
+}
+
 void Session::clearCounters() {
   for (const AddressRange counters : linked.code.counters)
     std::fill_n(pointerAt(counters.begin), counters.size(), 0);

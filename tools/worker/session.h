@@ -41,6 +41,9 @@ public:
   /// The input with all those as they were captured.
   std::string withoutGuessedNumbers(std::string_view input) const;
 
+  /// The one whose new block the last execution overran, or null.
+  const Field *overrunArgument() const;
+
   void clearCounters();
   /// For Flavour::Lines. Adds the library's lines: those whose flags are set,
   /// or else all of them.
