@@ -90,6 +90,17 @@ TEST_CASE("writes past one array through one index are one finding") {
   space.fuzz(0, "--runs 100 --corpus seeds");
 }
 
+TEST_CASE("a library's own malloc does not join its leaks into one") {
+  const Workspace space("bugs");
+  for (const std::string name : {"n", "v", "r", "c"})
+    space.write("seeds/" + name, name);
+  space.capture("-O1 -DPLANTED=1 own_allocator.c");
+  CHECK(placesOf(space.fuzz(1, "--runs 100 --corpus seeds")["findings"]) ==
+        markedIn(space, "own_allocator.c"));
+  space.capture("-O1 own_allocator.c");
+  space.fuzz(0, "--runs 100 --corpus seeds");
+}
+
 TEST_CASE("faults that need a capacity of 0 are one finding") {
   const Workspace space("bugs");
   const auto capture = [&](const std::string &flags) {

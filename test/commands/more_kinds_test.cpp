@@ -45,6 +45,21 @@ TEST_CASE("each allocation fails in turn, on request") {
       contains("Allocation 23 of the execution was made to fail, here:"));
 }
 
+TEST_CASE("a leak after the return shows the failed allocation's callers") {
+  const Workspace space("checks");
+  const auto fuzz = [&](const std::string &flags, int status) {
+    space.expect(0,
+                 "invivo-cc -g late_loader*.c -o host " + flags +
+                     "\ninvivo-capture -o image.ivi --point target -- ./host");
+    space.fuzz(status, "--runs 20 --until exit --fail-allocations");
+  };
+  fuzz("-O1", 0);
+  fuzz("-O1 -DPLANTED=1", 1);
+  CHECK_THAT(
+      space.output("sed -n '/made to fail/,/^$/p' out/findings/*/report.txt"),
+      contains(" in load ") && contains(" in main "));
+}
+
 TEST_CASE("undefined arithmetic is found on request") {
   const Workspace space("checks");
   checkOnRequest(space, "arithmetic.c", " --undefined");

@@ -3,6 +3,7 @@
 #include "capture/collector/function_names.h"
 #include "capture/image/compression.h"
 #include "sandbox/guest/signals.h"
+#include "typesys/support/words.h"
 
 namespace invivo::worker {
 namespace {
@@ -176,6 +177,20 @@ const Frame *chooseSite(Stack stack) {
     if (entry.second >= cycleRepeats)
       return entry.first;
   return innermost;
+}
+
+Stack withoutAllocators(Stack stack) {
+  // The heaviest call is only known by its innermost frame.
+  if (execution.fault.kind != Fault::Leak &&
+      (execution.fault.kind != Fault::OutOfMemory ||
+       execution.fault.heaviestBytes != 0))
+    return stack;
+  const auto caller = std::ranges::find_if(stack, [](const Frame *frame) {
+    return frame->owner == Owner::Library &&
+           !hasWord(baseName(frame->function), {},
+                    {"alloc", "allocate", "dup"});
+  });
+  return caller == stack.end() ? stack : Stack(caller, stack.end());
 }
 
 std::string findingId(const Session &session, const Finding &finding,

@@ -11,6 +11,10 @@ namespace invivo::worker {
 /// name.
 const Frame *chooseSite(Stack stack);
 
+/// Where the fault is an allocation, the stack from the caller of the library's
+/// own malloc or strdup on, since every block comes from there.
+Stack withoutAllocators(Stack stack);
+
 /// Holds no line number and no folder, so that it survives edits and a move.
 std::string findingId(const Session &session, const Finding &finding,
                       Stack stack);

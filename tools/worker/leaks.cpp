@@ -150,6 +150,10 @@ std::optional<Finding> LeakFinder::findAt(const Until &until,
   if (chosen->second.empty() && isForCallbackToFree(chosen->first))
     chosen->second = "the host's own callback frees such a block in the "
                      "captured run, and may be the one that does not now";
+  // The runs that stop at a return leave the failed allocation's stack cut
+  // short.
+  if (session.failingAllocation != 0)
+    session.run(input);
   session.run(input, {.leakedAllocation = chosen->first.ordinal});
   return identifyFault(session, chosen->second);
 }

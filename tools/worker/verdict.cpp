@@ -104,7 +104,7 @@ std::optional<Finding> identifyFault(Session &session,
   const Fault fault = execution.fault.kind;
   auto [frames, loop] = readFaultStack(session);
   const Stack thrown = fault == Fault::Abort ? throwingPart(frames) : Stack();
-  const Stack stack = thrown.empty() ? frames : thrown;
+  const Stack stack = thrown.empty() ? withoutAllocators(frames) : thrown;
   const Frame *site = chooseSite(stack);
   if (fault == Fault::Abort && thrown.empty() && !isCaughtOverflow() &&
       ownerOf(stack) == Owner::Host)
@@ -131,7 +131,8 @@ std::optional<Finding> identifyFault(Session &session,
   if (finding.doubt.empty())
     doubtFromPlan(session, finding);
   finding.id = findingId(session, finding, stack);
-  finding.formerId = formerFindingId(plan, finding, site);
+  finding.formerId = formerFindingId(
+      plan, finding, chooseSite(thrown.empty() ? frames : thrown));
   if (sandbox::heap.hasFailedAllocation() || fault == Fault::Leak)
     finding.failingAllocation = sandbox::heap.failingAllocation;
   if (loop)
