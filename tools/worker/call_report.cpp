@@ -19,6 +19,8 @@ std::string literal(std::string_view bytes, std::size_t limit) {
     text += byte == '\n'                  ? "\\n"
             : byte == '"' || byte == '\\' ? fmt::format("\\{:c}", byte)
             : byte >= ' ' && byte <= '~'  ? fmt::format("{:c}", byte)
+            : byte == '\t'                ? "\\t"
+            : byte == '\r'                ? "\\r"
                                           : fmt::format("\\x{:02x}", byte);
   return text + (bytes.size() > limit ? "\"..." : "\"");
 }

@@ -27,8 +27,9 @@ table{border-collapse:collapse;width:100%}
 td,th{text-align:left;vertical-align:top;padding:.3rem .8rem .3rem 0;border-bottom:1px solid var(--faint)}
 th{font-weight:500}.n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
 details{border-bottom:1px solid var(--faint)}summary{cursor:pointer;padding:.4rem 0}
-summary:hover{background:var(--faint)}.report{background:var(--faint);padding:.8rem}
+summary:hover{background:var(--faint)}.report{background:var(--faint);padding:.8rem;white-space:pre-wrap}
 .file summary,.heads{display:grid;grid-template-columns:1fr 5rem 5rem 5.5rem 14%;gap:.8rem;align-items:center}
+.file code:before{content:"\25b8  "}.file[open] code:before{content:"\25be  "}
 .bar{display:flex;height:.6rem}
 .c{--tone:var(--c)}.g{--tone:var(--g)}.u{--tone:var(--u)}.bar i{background:var(--tone)}
 .heads .n{border-bottom:3px solid var(--tone)}
@@ -169,6 +170,8 @@ private:
     add(R"(<h2 id="source">Source</h2>)");
     if (results.stored.total.empty())
       return add(unknown);
+    add(R"(<p class="dim">What the program ran only before the first captured call )"
+        R"(counts as unreached.</p>)");
     add(R"(<div class="heads dim"><span>File</span><span class="n c">Captured</span>)"
         R"(<span class="n g">+ Gained</span><span class="n u">! Unreached</span></div>{})",
         source.toHtml());

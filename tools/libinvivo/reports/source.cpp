@@ -81,7 +81,7 @@ std::string SourceListing::toHtml() const {
             : fail("The page has reached its limit of {} MB; see lcov.info.",
                    mostBytes / megabyte);
     html += fmt::format(
-        R"(<details class="file"><summary><code>{0}</code><span class="n">{1}</span>)"
+        R"(<details class="file"{5}><summary><code>{0}</code><span class="n">{1}</span>)"
         R"(<span class="n">{2}</span><span class="n">{3}</span><span class="bar">)"
         R"(<i class=c style="flex:{1}"></i><i class=g style="flex:{2}"></i>)"
         R"(<i class=u style="flex:{3}"></i></span></summary>{4}</details>)"
@@ -89,7 +89,8 @@ std::string SourceListing::toHtml() const {
         escapeHtml(results.shortName(file)), captured, reached - captured,
         unreached,
         text ? listLines(file, *text)
-             : fmt::format("<p>{}</p>", escapeHtml(text.error().message)));
+             : fmt::format("<p>{}</p>", escapeHtml(text.error().message)),
+        results.stored.total.size() == 1 ? " open" : "");
   }
   return html;
 }
