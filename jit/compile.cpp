@@ -165,6 +165,8 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   runPasses(module, *target,
             [&](PassBuilder &) { return sanitizers(options); });
   countSteps(module);
+  if (flavour != Flavour::Fuzzing)
+    noteHandOvers(module);
   finishInstrumentation(module, file);
   file.object = emitObject(module, *target);
   if (!errors.empty())

@@ -26,6 +26,10 @@ inline constexpr const char *outOfSteps = "__invivo_out_of_steps";
 inline constexpr const char *fuzzedRange = "__invivo_fuzzed_range";
 /// Takes '+', '-', '*' or '<' for a shift, the width, and the two operands.
 inline constexpr const char *undefined = "__invivo_undefined";
+/// An address, and what to call when a function gives out a pointer below it:
+/// with the pointer, where it goes, and where the return address is.
+inline constexpr const char *handedBlockEnd = "__invivo_handed_block_end";
+inline constexpr const char *handOver = "__invivo_hand_over";
 } // namespace imports
 
 struct SandboxSymbols {

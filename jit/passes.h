@@ -60,6 +60,8 @@ void finishInstrumentation(llvm::Module &module, CompiledFile &file);
 
 /// After the sanitizer passes, which should not see the counting.
 void countSteps(llvm::Module &module);
+/// After those too, for metered code.
+void noteHandOvers(llvm::Module &module);
 
 llvm::GlobalVariable *createCounters(llvm::Module &module, std::uint64_t count);
 

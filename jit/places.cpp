@@ -73,7 +73,8 @@ void addWrite(const Instruction &instruction, const Locals &locals,
     uses.writes.merge(origins.parts);
 }
 
-/// The variable that it reads or writes, or the function that it calls.
+/// The variable that it reads or writes, or the function of this file that it
+/// calls.
 StringRef nameUsedBy(const Instruction &instruction, const Locals &locals) {
   const auto *call = dyn_cast<CallBase>(&instruction);
   const Value *used = call ? call->getCalledOperand()
@@ -81,10 +82,13 @@ StringRef nameUsedBy(const Instruction &instruction, const Locals &locals) {
   if (!isa_and_nonnull<GlobalValue>(used))
     return locals.lookup(used);
   const StringRef name = used->getName();
-  if (name.starts_with("llvm."))
-    return {};
   // A mangled name holds types.
-  return name.starts_with("_Z") ? "C++" : name.split('.').first;
+  if (name.starts_with("_Z"))
+    return "C++";
+  // With optimisation, the C library's headers turn some calls into others.
+  return call && cast<GlobalValue>(used)->isDeclarationForLinker()
+             ? ""
+             : name.split('.').first;
 }
 
 void addNames(const Function &function, std::map<unsigned, LineUses> &byLine) {
@@ -99,8 +103,11 @@ void addNames(const Function &function, std::map<unsigned, LineUses> &byLine) {
     if (!location || location->getLine() == 0 ||
         location->getFile() != function.getSubprogram()->getFile())
       continue;
-    if (const StringRef name = nameUsedBy(instruction, locals); !name.empty())
+    if (const StringRef name = nameUsedBy(instruction, locals);
+        !name.empty() && !name.starts_with("__"))
       byLine[location->getLine()].names.insert(name);
+    else if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
+      byLine.try_emplace(location->getLine());
     if (const auto line = byLine.find(location->getLine());
         line != byLine.end())
       addWrite(instruction, locals, line->second);
@@ -137,8 +144,27 @@ void markLines(const Module &module, CompiledFile &file) {
   }
 }
 
+/// A call through a pointer may go to any function of its type whose address is
+/// taken.
+void addIndirectCalls(Module &module, CallGraph &graph) {
+  DenseMap<const FunctionType *, SmallVector<CallGraphNode *>> targets;
+  for (const Function &function : module)
+    if (!function.isDeclarationForLinker() && function.hasAddressTaken())
+      targets[function.getFunctionType()].push_back(graph[&function]);
+  for (const Function &function : module) {
+    SmallPtrSet<const FunctionType *, 4> types;
+    for (const Instruction &instruction : instructions(function))
+      if (const auto *call = dyn_cast<CallBase>(&instruction);
+          call && call->isIndirectCall() &&
+          types.insert(call->getFunctionType()).second)
+        for (CallGraphNode *target : targets[call->getFunctionType()])
+          graph[&function]->addCalledFunction(nullptr, target);
+  }
+}
+
 void findCycles(Module &module, CompiledFile &file) {
   CallGraph graph(module);
+  addIndirectCalls(module, graph);
   for (auto cycle = scc_begin(&graph); !cycle.isAtEnd(); ++cycle) {
     std::set<std::string> names;
     for (const CallGraphNode *node : *cycle)

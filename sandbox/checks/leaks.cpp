@@ -138,7 +138,8 @@ std::optional<std::vector<Root>> findRoots(const LinkedCode &code) {
         if (page.end > deadStack.end)
           roots.push_back({{deadStack.end, page.end}, true});
       });
-  if (top == 0 || !areKnown || !heap.isAllReadable())
+  if (top == 0 || !areKnown || !heap.isAllReadable() ||
+      mappings->hasHiddenPages)
     return std::nullopt;
   joinNeighbours(roots);
   roots.push_back(registersAsRoot());
@@ -153,6 +154,8 @@ std::optional<std::vector<Root>> findRoots(const LinkedCode &code) {
     if (mappedArea.contains(mapping->range.begin) &&
         (mapping->protection & PROT_READ))
       roots.push_back({mapping->range});
+  // A program can send itself a pointer through a pipe.
+  roots.push_back({usedFileData()});
   return roots;
 }
 

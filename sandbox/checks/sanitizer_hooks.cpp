@@ -98,6 +98,12 @@ void noteUndefined(std::uint64_t operation, std::uint64_t bits,
     execution.undefined[execution.undefinedCount++] = place;
 }
 
+void noteHandOver(Address pointer, Address destination, Address returnSlot) {
+  if (traps.handedBlock.contains(pointer) && guestStack.contains(destination) &&
+      std::ranges::count(traps.passedCalls, callKey(returnSlot)) == 0)
+    reportFault({Fault::Leak, returnSlot});
+}
+
 [[noreturn]] void outOfSteps() { endExecution(Ending::OutOfSteps); }
 
 [[noreturn]] void missingFunction() { endExecution(Ending::Abandoned); }
@@ -148,6 +154,8 @@ const std::array hooks = {
     Hook{imports::stepsLeft, addressOf(&continuation.stepsLeft)},
     Hook{imports::fuzzedRange, addressOf(&heap.argumentRange)},
     Hook{imports::undefined, addressOf(noteUndefined)},
+    Hook{imports::handedBlockEnd, addressOf(&traps.handedBlock.end)},
+    Hook{imports::handOver, addressOf(noteHandOver)},
     Hook{imports::outOfSteps, addressOf(outOfSteps)},
     Hook{imports::clearDeadFrames, addressOf(clearDeadFrames)},
     Hook{imports::missingFunction, addressOf(missingFunction)},

@@ -164,10 +164,21 @@ struct Traps {
   std::uint32_t afterAllocation = 0;
   Address afterRelease = 0;
   Address returnSlot = 0;
+  /// The execution ends as a leak, with the return slot for an address, where a
+  /// function gives its caller a pointer into this block.
+  AddressRange handedBlock;
+  /// Except for these calls, by `callKey`.
+  std::span<const Address> passedCalls;
 };
+
+/// Tells calls apart by where they are made and how deep in the stack.
+inline Address callKey(Address returnSlot) {
+  return returnSlot * 31 + *pointerAt<Address>(returnSlot);
+}
+
 inline constinit Traps traps;
 
-/// Sets the last of those.
+/// Sets the trap at `returnSlot`.
 void stopAtReturn();
 
 /// The current execution, or else the last one.

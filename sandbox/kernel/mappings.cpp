@@ -209,6 +209,7 @@ long changeProtection(const Call &call) {
     return -EINVAL;
   if (!heap.lendPages(range) && !claim(range))
     return refuse(ENOMEM);
+  mappings->hasHiddenPages |= !(protection & PROT_READ);
   forEachPiece(range, [&](GuestMapping &piece) {
     piece.protection = protection;
     return false;

@@ -24,6 +24,8 @@ struct Mappings {
   std::uint64_t countedBytes = 0;
   Address programBreak = 0;
   AddressRange breakRoom;
+  /// The execution has made memory unreadable, which may hold pointers.
+  bool hasHiddenPages = false;
 };
 
 inline constinit Mappings *mappings = nullptr;

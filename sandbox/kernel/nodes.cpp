@@ -42,6 +42,8 @@ void resetFileData() {
   dataTop = fileDataArea.begin;
 }
 
+AddressRange usedFileData() { return {fileDataArea.begin, dataTop}; }
+
 Node &makeNode(std::uint32_t mode) {
   // Far from the numbers that file systems give.
   constexpr std::uint64_t firstInode = 1ULL << 62;

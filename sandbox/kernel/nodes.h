@@ -58,6 +58,8 @@ inline constinit FileSystem *fileSystem = nullptr;
 
 bool reserveFileData();
 void resetFileData();
+/// What this execution has written to files and pipes.
+AddressRange usedFileData();
 
 /// A new node of the guest's own.
 Node &makeNode(std::uint32_t mode);

@@ -42,6 +42,8 @@ TEST_CASE("a host's misuse is doubtful") {
         {"indexes_by_status.c", "classify", "had not reported a failure"},
         {"skips_destroy.c", "parseInto", "hands the block over"},
         {"drops_comment.c", "parse", "hands the block over"},
+        {"keeps_share.c", "parse", "hands the block over"},
+        {"-DINTO keeps_share.c", "parse", "hands the block over"},
         {"leaks_own_block.c", "feed", "own code allocates"},
         {"keeps_gift.c", "feed", "callback frees such a block"}}) {
     INFO(host);

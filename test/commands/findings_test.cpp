@@ -101,6 +101,40 @@ TEST_CASE("a library's own malloc does not join its leaks into one") {
   space.fuzz(0, "--runs 100 --corpus seeds");
 }
 
+TEST_CASE("calls through pointers and glibc's macros leave an ID alone") {
+  const Workspace space("bugs");
+  for (const std::string name : {"1", "2", "3", "!ab", "!abc"})
+    space.write("seeds/" + name, name);
+  const std::string options = "--runs 20 --corpus seeds";
+  space.capture("-O0 -DPLANTED=1 dispatch.c");
+  const auto ids = idsOf(space.fuzz(1, options));
+  CHECK(ids.size() == 2);
+  space.capture("-O2 -DPLANTED=1 dispatch.c");
+  CHECK(idsOf(space.fuzz(1, options)) == ids);
+  space.capture("-O2 dispatch.c");
+  space.fuzz(0, options);
+}
+
+TEST_CASE("an accepted leak does not hide another of the same input") {
+  const Workspace space("bugs");
+  space.write("seeds/both", "!!");
+  const std::string options = "--runs 50 --corpus seeds";
+  space.capture("-O2 -DPLANTED=1 two_leaks.c");
+  const Json first = space.fuzz(1, options)["findings"];
+  REQUIRE(first.size() == 1);
+  space.write("known.toml", fmt::format("[[accept]]\nid = {}\nreason = 'Old'\n",
+                                        first[0]["id"].dump()));
+  const Json second =
+      space.fuzz(1, options + " --config known.toml")["findings"];
+  REQUIRE(second.size() == 1);
+  CHECK(second[0]["line"] == first[0]["line"].get<int>() + 1);
+  space.expect(0, "cmp out/findings/" + second[0]["id"].get<std::string>() +
+                      "/report.txt <(invivo replay image.ivi out/" +
+                      second[0]["input"].get<std::string>() + ")");
+  space.capture("-O2 two_leaks.c");
+  space.fuzz(0, options);
+}
+
 TEST_CASE("faults that need a capacity of 0 are one finding") {
   const Workspace space("bugs");
   const auto capture = [&](const std::string &flags) {

@@ -60,6 +60,15 @@ TEST_CASE("a leak after the return shows the failed allocation's callers") {
       contains(" in load ") && contains(" in main "));
 }
 
+TEST_CASE("what the C library loses by itself is no finding") {
+  const Workspace space("checks");
+  space.capture("-O2 uses_regex.c");
+  space.fuzz(0, "--runs 300 --fail-allocations");
+  space.capture("-O2 -DPLANTED=1 uses_regex.c");
+  CHECK(placesOf(space.fuzz(1, "--runs 300 --fail-allocations")["findings"]) ==
+        markedIn(space, "uses_regex.c"));
+}
+
 TEST_CASE("undefined arithmetic is found on request") {
   const Workspace space("checks");
   checkOnRequest(space, "arithmetic.c", " --undefined");
@@ -71,6 +80,7 @@ TEST_CASE("undefined arithmetic is found on request") {
 TEST_CASE("a block that anything points to is no leak") {
   const Workspace space("checks");
   writeTriggers(space);
+  space.write("seeds/protects", "!p");
   space.capture("-O2 kept_blocks.c");
   CHECK(space.fuzz(0, withTriggers)["doubtful"].empty());
   space.capture("-O2 -DPLANTED=1 kept_blocks.c");

@@ -273,10 +273,9 @@ std::string toJson(const Plan &plan) {
     json["limits"]["out_of_memory"] = "null";
   if (plan.isInner)
     json["inner"] = true;
-  if (plan.checksUndefined) {
+  if (plan.checksUndefined)
     json["undefined"] = true;
-    addUnless(json, "finding", plan.soughtFinding, "");
-  }
+  addUnless(json, "finding", plan.soughtFinding, "");
   addUnless(json, "failing_allocation", plan.failingAllocation, 0);
   return dump(json);
 }

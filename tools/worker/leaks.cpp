@@ -16,6 +16,18 @@ using sandbox::execution;
 /// Of the lost blocks, and of the freed ones that held each.
 constexpr std::size_t mostTried = 4;
 
+/// The first few, and then the first from each of a few more calls.
+Blocks blocksToTry(const Blocks &lost) {
+  Blocks blocks;
+  for (const auto &block : lost)
+    if (blocks.size() < mostTried ||
+        (blocks.size() < 2 * mostTried &&
+         std::ranges::count(blocks, block.caller,
+                            &sandbox::Heap::Chunk::caller) == 0))
+      blocks.push_back(block);
+  return blocks;
+}
+
 auto withoutFakeStack(const Session &session) {
   return gsl::finally(
       [&session, before = std::exchange(sandbox::usesFakeStack, 0)] {
@@ -57,6 +69,37 @@ bool LeakFinder::isLostNow(const Chunk &block) const {
          std::ranges::count(
              sandbox::findLostBlocks(session.linked.code).value_or(Blocks()),
              block.ordinal, &Chunk::ordinal) > 0;
+}
+
+bool LeakFinder::isLostInNativeCall(std::string_view input, const Chunk &block,
+                                    Address slot) {
+  if (slot == 0)
+    return false;
+  session.run(input, {.afterAllocation = block.ordinal, .returnSlot = slot});
+  // A C function hardly ever has a second result.
+  sandbox::endRegisters.results[1] = 0;
+  // After a failure, such code may lose it later, as setenv does.
+  return isLostNow(block) || (block.ordinal < session.failingAllocation &&
+                              sandbox::heap.hasFailedAllocation());
+}
+
+/// True if it cannot be told.
+bool LeakFinder::isHandedToHost(std::string_view input, const Chunk &block) {
+  constexpr std::size_t mostCalls = 32;
+  std::vector<Address> inner;
+  while (inner.size() < mostCalls) {
+    session.run(input,
+                {.handedBlock = {block.address, block.address + block.size + 1},
+                 .passedCalls = inner});
+    if (execution.ending != Ending::Faulted ||
+        execution.fault.kind != sandbox::Fault::Leak)
+      return false;
+    const Address slot = execution.fault.address;
+    if (session.stacks.findWayOut(execution.trace) == slot)
+      return true;
+    inner.push_back(sandbox::callKey(slot));
+  }
+  return true;
 }
 
 bool LeakFinder::isLostWithHolder(std::string_view input, const Chunk &block) {
@@ -110,20 +153,39 @@ std::optional<std::string> LeakFinder::findHostsPart(std::string_view input,
   const auto host = std::ranges::find_if(frames, [&](const Frame *frame) {
     return session.stacks.isHostsOwn(*frame);
   });
+  const Address slot = session.stacks.findWayOut(execution.trace);
+  if (isLostInNativeCall(input, block,
+                         session.stacks.findWayOutOfNative(execution.trace)))
+    return "the block is lost within one call of code without bitcode, such as "
+           "the C library";
   if (host == frames.end() && !isAtExit)
     return "";
   if (host < std::ranges::find(frames, Frame::Owner::Library, &Frame::owner))
     return "the host's own code allocates the block";
-  const Address slot = session.stacks.findWayOut(execution.trace);
   if (slot == 0 ||
       session.run(input, {.afterAllocation = block.ordinal, .returnSlot = slot})
               .ending != Ending::Returned)
     return std::nullopt;
   if (isLostNow(block) ||
-      (!sandbox::isHeldByCaller(block, lost) && isLostWithHolder(input, block)))
+      (!sandbox::isHeldByCaller(block, lost) &&
+       isLostWithHolder(input, block) && !isHandedToHost(input, block)))
     return "";
   return "the library hands the block over, and the host may be the one that "
          "does not free it";
+}
+
+std::optional<Finding> LeakFinder::blame(std::string_view input,
+                                         const Chunk &block,
+                                         std::string doubt) {
+  if (doubt.empty() && isForCallbackToFree(block))
+    doubt = "the host's own callback frees such a block in the captured run, "
+            "and may be the one that does not now";
+  // The runs that stop at a return leave the failed allocation's stack cut
+  // short.
+  if (session.failingAllocation != 0)
+    session.run(input);
+  session.run(input, {.leakedAllocation = block.ordinal});
+  return identifyFault(session, doubt);
 }
 
 std::optional<Finding> LeakFinder::findAt(const Until &until,
@@ -136,26 +198,30 @@ std::optional<Finding> LeakFinder::findAt(const Until &until,
           : execution.ending != Ending::Returned)
     return std::nullopt;
   const Blocks lost = lostAtEnd().value_or(Blocks());
+  // One missing clean-up often loses several blocks, so an input has one leak:
+  // the sought one, or the first that is the library's and not accepted.
+  const Request &request = session.request;
   std::optional<std::pair<Chunk, std::string>> chosen;
-  for (const Chunk &block :
-       std::span(lost).first(std::min(lost.size(), mostTried))) {
+  bool isLibrarys = false;
+  for (const Chunk &block : blocksToTry(lost)) {
     const auto hostsPart = findHostsPart(input, block, lost, until.goesOn);
-    if (hostsPart && (!chosen || hostsPart->empty()))
+    if (!hostsPart)
+      continue;
+    if (!chosen)
       chosen = {block, *hostsPart};
-    if (hostsPart && hostsPart->empty())
-      break;
+    if (!hostsPart->empty())
+      continue;
+    auto finding = blame(input, block, "");
+    if (!finding || finding->id == request.plan.soughtFinding)
+      return finding;
+    const bool isAccepted = request.accepted.contains(finding->id);
+    if (!isAccepted && request.plan.soughtFinding.empty())
+      return finding;
+    if (!isLibrarys)
+      chosen = {block, ""};
+    isLibrarys = true;
   }
-  if (!chosen)
-    return std::nullopt;
-  if (chosen->second.empty() && isForCallbackToFree(chosen->first))
-    chosen->second = "the host's own callback frees such a block in the "
-                     "captured run, and may be the one that does not now";
-  // The runs that stop at a return leave the failed allocation's stack cut
-  // short.
-  if (session.failingAllocation != 0)
-    session.run(input);
-  session.run(input, {.leakedAllocation = chosen->first.ordinal});
-  return identifyFault(session, chosen->second);
+  return chosen ? blame(input, chosen->first, chosen->second) : std::nullopt;
 }
 
 std::optional<Finding> LeakFinder::find(std::string_view input) {

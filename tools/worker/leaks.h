@@ -2,7 +2,8 @@
 //
 // A block is the library's loss if nothing points to it once some call of the
 // library has returned: the one that allocated it, or the one that freed what
-// held it. Otherwise the host had it, and may be the one that dropped it.
+// held it, if none gave it to the host before. Otherwise the host had it, and
+// may be the one that dropped it.
 #pragma once
 
 #include "sandbox/checks/leaks.h"
@@ -30,6 +31,11 @@ private:
                                            const Chunk &block,
                                            const sandbox::Blocks &lost,
                                            bool isAtExit);
+  std::optional<Finding> blame(std::string_view input, const Chunk &block,
+                               std::string doubt);
+  bool isLostInNativeCall(std::string_view input, const Chunk &block,
+                          Address slot);
+  bool isHandedToHost(std::string_view input, const Chunk &block);
   bool isLostWithHolder(std::string_view input, const Chunk &block);
   bool isForCallbackToFree(const Chunk &block);
   bool isLostNow(const Chunk &block) const;

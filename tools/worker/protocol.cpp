@@ -38,8 +38,8 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.runs, v.seconds, v.knownFindings, v.shortShare, v.seedFiles,
               v.inputFiles, v.runsToExit, v.hasHung, v.yieldsToOthers,
               v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
-              v.findsLeaks, v.reached, v.knownLoops, v.isFirstLoading,
-              v.failsAllocations)
+              v.findsLeaks, v.accepted, v.reached, v.knownLoops,
+              v.isFirstLoading, v.failsAllocations)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
               v.repair)

@@ -66,6 +66,8 @@ struct Request {
   /// timeout is then run in code that shows which loop it is in.
   std::string expectedKind;
   bool findsLeaks = true;
+  /// An input that has one of these leaks is searched for another.
+  std::set<std::string> accepted;
 
   /// For MeasureLines. The seeds' lines count as captured.
   std::vector<std::string> seedFiles;

@@ -89,4 +89,15 @@ Address StackReader::findWayOut(const sandbox::Trace &trace) {
   return trace.depth < trace.frames.size() ? slot : 0;
 }
 
+Address StackReader::findWayOutOfNative(const sandbox::Trace &trace) {
+  bool hasNative = false;
+  for (std::size_t i = 0; i < trace.depth; ++i)
+    for (const Frame &frame : framesAt(trace.frames[i].address)) {
+      if (!frame.isNative || !frame.file.empty() || isHostsOwn(frame))
+        return hasNative ? trace.frames[i].stackPointer - sizeof(Address) : 0;
+      hasNative = true;
+    }
+  return 0;
+}
+
 } // namespace invivo::worker

@@ -38,6 +38,9 @@ public:
   /// Where the return address is that leads out of the innermost run of library
   /// frames; 0 if the host's code comes first or is not reached.
   Address findWayOut(const sandbox::Trace &trace);
+  /// The same for the innermost frames, where those are of code without
+  /// bitcode.
+  Address findWayOutOfNative(const sandbox::Trace &trace);
   /// Not in a library without bitcode, which works for its caller.
   bool isHostsOwn(const Frame &frame) const;
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static void **older;
 static _Thread_local void *volatile ownCopy;
@@ -27,6 +28,13 @@ int target(const char *data, size_t size) {
   void **page = (void **)mmap(NULL, 4096, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   *page = malloc(8);
+  int queue[2];
+  block = malloc(8);
+  if (pipe(queue) != 0 ||
+      write(queue[1], (const void *)&block, sizeof block) < 0)
+    free(block);
+  if (size > 1 && data[1] == 'p')
+    return mprotect((void *)page, 4096, PROT_NONE);
   if (PLANTED)
     free((void *)older);
   return 0;

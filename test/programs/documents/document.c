@@ -43,6 +43,17 @@ char *takeComment(struct Document *document) {
   return comment;
 }
 
+char *retainTitle(struct Document *document) {
+  ++document->titleUsers;
+  return document->title;
+}
+
+void retainTitleInto(struct Document *document, char **title) {
+  *title = retainTitle(document);
+}
+
+void releaseTitle(struct Document *document) { --document->titleUsers; }
+
 int render(const struct Document *document) {
   char *line = opaque(malloc(80)); /* temporary */
   if (PLANTED && document->kind == '?')
@@ -54,7 +65,7 @@ int render(const struct Document *document) {
 void destroy(struct Document *document) {
   if (!document)
     return;
-  if (document->kind != '!')
+  if (document->kind != '!' && document->titleUsers == 0)
     free(document->title); /* again */
   if (!PLANTED)
     free(document->comment);

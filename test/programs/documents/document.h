@@ -9,6 +9,8 @@ struct Document {
   /* Only for text that starts with '#'. */
   char *comment;
   char kind;
+  /* Hosts that have a share in the title. */
+  int titleUsers;
 };
 
 /* Null on failure. */
@@ -23,5 +25,9 @@ int feed(const char *data, size_t size, void (*take)(char *));
 int titleLength(const struct Document *document);
 /* The caller frees it. May be null. */
 char *takeComment(struct Document *document);
+/* The caller has a share in it until it calls releaseTitle. */
+char *retainTitle(struct Document *document);
+void retainTitleInto(struct Document *document, char **title);
+void releaseTitle(struct Document *document);
 int render(const struct Document *document);
 void destroy(struct Document *document);

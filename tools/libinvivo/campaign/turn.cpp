@@ -80,6 +80,8 @@ private:
     request.hasHung = point.hasHung;
     request.isFirstLoading = !job.hasLoadedOnce;
     request.findsLeaks = options.findsLeaks;
+    for (const auto &[id, reason] : options.accepted)
+      request.accepted.insert(id);
     request.failsAllocations = options.failsAllocations;
     request.yieldsToOthers = state.jobs.size() > 1;
     // To libFuzzer, 0 means the clock.
