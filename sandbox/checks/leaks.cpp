@@ -162,7 +162,7 @@ std::optional<std::vector<Root>> findRoots(const LinkedCode &code) {
 } // namespace
 
 std::optional<Blocks> findLostBlocks(const LinkedCode &code) {
-  const Blocks made =
+  Blocks made =
       liveBlocks([](const Chunk &chunk) { return chunk.ordinal != 0; });
   if (made.empty())
     return made;

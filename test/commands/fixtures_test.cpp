@@ -8,7 +8,7 @@ namespace {
 
 void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                              GENERATE("v1", "v2", "v3", "v4")));
+                              GENERATE("v1", "v2", "v3", "v4", "v5")));
 }
 
 Json storedFinding(const Workspace &space) {

@@ -54,7 +54,7 @@ std::string toLcov(const Results &results) {
 }
 
 std::optional<Path> within(const Path &root, const Path &file) {
-  const Path relative = file.lexically_relative(root);
+  Path relative = file.lexically_relative(root);
   if (relative.empty() || *relative.begin() == "..")
     return std::nullopt;
   return relative;

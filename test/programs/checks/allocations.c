@@ -28,7 +28,7 @@ static int makePair(void) {
 static int fillTable(void) {
   for (int i = 0; i < 30; ++i) {
     char *entry = strdup("entry");
-    void *copy = opaque(PLANTED && i == 19 && !entry ? &entry : NULL);
+    void *copy = opaque(PLANTED && i == 19 && !entry ? (void *)&entry : NULL);
     free(entry);
     free(copy); /* bad-free */
   }

@@ -21,7 +21,7 @@ int target(const char *data, size_t size) {
     return 0;
   *older = malloc(8);
   ownCopy = malloc(8);
-  middle = (char *)malloc(8) + 8;
+  middle = (char *)opaque(malloc(8)) + 8;
   tagged = (uintptr_t)malloc(8) | 0xfff9ULL << 48;
   void *block = malloc(8);
   memcpy((char *)opaque(packed) + 3, (const void *)&block, sizeof block);

@@ -38,7 +38,7 @@ std::string SourceListing::anchorOf(const std::string &file,
 }
 
 std::string SourceListing::link(const std::string &file, std::uint32_t line) {
-  const std::string text =
+  std::string text =
       fmt::format("{}:{}", escapeHtml(results.shortName(file)), line);
   if (!results.stored.total.contains(file))
     return text;
