@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(*-reserved-*,readability-identifier-naming)
 extern "C" {
 int LLVMFuzzerRunDriver(int *count, char ***arguments,
                         int (*callback)(const std::uint8_t *, std::size_t));
@@ -26,7 +26,7 @@ void __sanitizer_cov_trace_const_cmp8();
 void __sanitizer_cov_trace_switch();
 FILE *__real_fopen(const char *path, const char *mode);
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(*-reserved-*,readability-identifier-naming)
 
 namespace invivo::sandbox {
 namespace {
@@ -114,7 +114,7 @@ const std::array hooks = {
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(*-reserved-*,readability-identifier-naming)
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
                                                std::size_t size,
                                                std::size_t room,
@@ -137,7 +137,7 @@ extern "C" int __wrap_unlink(const char *path) {
   currentOptions->onCorpusChange(Path(path).filename(), std::nullopt);
   return 0;
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(*-reserved-*,readability-identifier-naming)
 
 std::span<const Hook> fuzzerHooks() { return hooks; }
 

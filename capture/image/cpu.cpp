@@ -5,7 +5,7 @@
 #include <cpuid.h>
 
 // glibc's header is written for C.
-#define _Bool bool // NOLINT(bugprone-reserved-identifier)
+#define _Bool bool // NOLINT(*-reserved-*)
 #include <sys/platform/x86.h>
 
 #include <cstdlib>

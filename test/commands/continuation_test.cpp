@@ -137,7 +137,7 @@ TEST_CASE("a host that only allocates takes steps too") {
   capture(space, "allocates.c");
   checkClean(fuzz(space, 0, "--memory 100"));
   CHECK(
-      onlyOf(fuzz(space, 1, "--memory 100 --until exit")["findings"])["kind"] ==
+      onlyOf(fuzz(space, 0, "--memory 100 --until exit")["doubtful"])["kind"] ==
       "out-of-memory");
 }
 

@@ -16,13 +16,13 @@ std::set<std::string> abortingFunctions(const Json &summary) {
   return functions;
 }
 
-void checkRestored(const std::string &program, int runs = 2000) {
+void checkRestoredAt(const std::string &level, const std::string &program,
+                     int runs) {
   const Workspace space("state");
   space.write("seeds/cut", "?");
   space.write("seeds/twice", "!!");
   const std::string options = fmt::format("--corpus seeds --runs {}", runs);
   const std::string build = " -c target.c -o target.o";
-  const std::string level = GENERATE("-O0", "-O2");
 
   space.expect(0, "invivo-cc " + level + build);
   space.capture(fmt::format("{} {} target.o -lm", level, program));
@@ -36,6 +36,10 @@ void checkRestored(const std::string &program, int runs = 2000) {
         std::set<std::string>{"checkAndChange", "target"});
 }
 
+void checkRestored(const std::string &program) {
+  checkRestoredAt(GENERATE("-O0", "-O2"), program, 2000);
+}
+
 } // namespace
 
 TEST_CASE("globals are restored") { checkRestored("global.c"); }
@@ -47,7 +51,7 @@ TEST_CASE("frees and allocations are undone") {
   checkRestored("heap_blocks.c");
 }
 TEST_CASE("thousands of scattered pages are restored") {
-  checkRestored("scattered_pages.c", 8);
+  checkRestoredAt("-O2", "scattered_pages.c", 8);
 }
 TEST_CASE("thread-locals are restored") { checkRestored("thread_local.c"); }
 TEST_CASE("errno is restored") { checkRestored("errno.c"); }

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cstring>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(*-reserved-*,readability-identifier-naming)
 extern "C" {
 void __sanitizer_weak_hook_memcmp(void *caller, const void *first,
                                   const void *second, std::size_t size,
@@ -24,7 +24,7 @@ void __sanitizer_weak_hook_memmem(void *caller, const void *haystack,
                                   std::size_t haystackSize, const void *needle,
                                   std::size_t needleSize, void *result);
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(*-reserved-*,readability-identifier-naming)
 
 #define CALLER __builtin_return_address(0)
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #ifndef _GNU_SOURCE
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#define _GNU_SOURCE /* NOLINT(*-reserved-*) */
 #endif
 
 #include "program.h"
