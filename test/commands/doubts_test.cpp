@@ -52,6 +52,19 @@ TEST_CASE("a host's misuse is doubtful") {
   }
 }
 
+TEST_CASE("a name that has to lie in its entry gives no finding") {
+  const Workspace space("documents");
+  const auto fuzz = [&](const std::string &flags, int status) {
+    space.expect(0,
+                 "invivo-cc -O1 entries.c walks_entries.c -o host " + flags +
+                     "\ninvivo-capture -o image.ivi --point entryOf -- ./host");
+    return space.fuzz(status,
+                      "--runs 200 --until exit --constraint 'string(name)'");
+  };
+  checkOnlyDoubt(fuzz("", 0), "once they are moved");
+  CHECK(fuzz("-DPLANTED=1", 1)["findings"].size() == 1);
+}
+
 TEST_CASE("the library's leaks and its clean-up after a failure are findings") {
   const Workspace space("documents");
   space.expect(0, "invivo-cc -O1 -c document.c");

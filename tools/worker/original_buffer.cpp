@@ -136,6 +136,20 @@ bool areOriginalsWritable(const Session &session) {
   return true;
 }
 
+/// Whether the captured bytes fail in a new block, and not for its size. So it
+/// is where a function finds the object around its argument.
+bool failsOnceMoved(Session &session) {
+  session.runUnchanged();
+  if (identifyFault(session))
+    return false;
+  session.run(session.seed());
+  if (!identifyFault(session))
+    return false;
+  const sandbox::Diagnosis diagnosis = session.sandbox.diagnose();
+  return !session.overrunArgument() || !diagnosis.block ||
+         diagnosis.address < diagnosis.block->range.begin;
+}
+
 bool isSizeKnown(const Field &field) {
   return field.isGiven || field.kind == Field::Kind::String ||
          !field.ties.empty();
@@ -155,6 +169,9 @@ std::string tryOriginalBuffers(Session &session, const std::string &input,
       std::ranges::all_of(session.lastValues(), [](const FieldValue &value) {
         return value.quantity == value.capturedQuantity;
       });
+  // Probes have tried that within the call.
+  const bool isAfterCall =
+      continuation.hasLeftCall && finding.failingAllocation == 0;
   const bool isMixed = mixesWithOriginal(session, input, finding);
   const bool fits = session.runInOriginals(input);
   const auto there = fits ? identifyFault(session) : std::nullopt;
@@ -163,6 +180,10 @@ std::string tryOriginalBuffers(Session &session, const std::string &input,
     return "It also happens with these bytes in the host's own buffer.";
   if (isMixed)
     finding.doubt = staleOriginal;
+  else if (isAfterCall && failsOnceMoved(session))
+    finding.doubt =
+        "the captured bytes fail too once they are moved out of the "
+        "host's own buffer, so the library may rely on where that is";
   else if (!fits || there)
     return {};
   else if (overrun && isSizeKnown(*overrun))
