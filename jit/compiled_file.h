@@ -35,6 +35,11 @@ inline constexpr const char *nullArgumentsSymbol = "invivo.null_arguments";
 /// Some argument pointed into a fuzzed buffer.
 inline constexpr std::uint8_t gotFuzzedBuffer = 0x80;
 
+/// After those bytes come the first pointer arguments of the same calls.
+constexpr std::size_t objectOffset(std::size_t functions, std::size_t index) {
+  return functions + index * sizeof(Address);
+}
+
 struct CompiledFile {
   struct Export {
     std::string linkageName;

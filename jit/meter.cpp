@@ -1,6 +1,6 @@
 // What executions need in order to go on past the point's return: a count of
-// their work, and a way to tell that the host passed a null result or the
-// fuzzed buffer back in.
+// their work, and a way to tell that the host passed a null result, another
+// kind of object or the fuzzed buffer back in.
 #include "jit/passes.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -33,8 +33,11 @@ bool mayBeInterface(const Function &function) {
          !(name.starts_with("_Z") && name.ltrim("_ZNKVRO").starts_with("S"));
 }
 
-void noteNullArguments(Function &function, Value *byte) {
+void noteArguments(Function &function, Value *byte, Value *object) {
   IRBuilder<> builder = atStartOf(function);
+  builder
+      .CreateAlignedStore(find_if(function.args(), isPointer), object, Align(1))
+      ->setNoSanitizeMetadata();
   // Not just null itself: a member or a base of a null object counts too.
   Constant *firstValid =
       ConstantExpr::getIntToPtr(builder.getInt64(pageSize), builder.getPtrTy());
@@ -94,15 +97,19 @@ void meterCalls(Module &module, const std::vector<DefinedFunction> &functions,
   }
   if (interface.empty())
     return;
-  auto *type = ArrayType::get(types.getInt8Ty(), interface.size());
+  auto *type = ArrayType::get(types.getInt8Ty(),
+                              objectOffset(interface.size(), interface.size()));
   auto *bytes =
       new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage,
                          Constant::getNullValue(type), nullArgumentsSymbol);
   bytes->setDSOLocal(true);
   for (const auto [index, function] : enumerate(interface)) {
     file.withNullArguments.push_back(function->getName().str());
-    noteNullArguments(*function, types.CreateConstInBoundsGEP1_64(
-                                     types.getInt8Ty(), bytes, index));
+    const auto at = [&](std::size_t offset) {
+      return types.CreateConstInBoundsGEP1_64(types.getInt8Ty(), bytes, offset);
+    };
+    noteArguments(*function, at(index),
+                  at(objectOffset(interface.size(), index)));
   }
 }
 

@@ -431,7 +431,9 @@ std::optional<BlockInfo> Heap::findNear(Address address) const {
     if (!chunk)
       return std::nullopt;
     return BlockInfo{{chunk->address, chunk->address + chunk->size},
-                     chunk->isFreed};
+                     chunk->isFreed,
+                     nullptr,
+                     chunk->caller};
   }
   const HeapBlock *block = nearest(captured, address);
   if (!block || std::ranges::none_of(capturedRegions, [&](AddressRange region) {

@@ -23,6 +23,8 @@ struct BlockInfo {
   bool isFreed = false;
   /// The record of a block that is older than the snapshot.
   const HeapBlock *captured = nullptr;
+  /// For a newer one, as in its chunk.
+  std::uint32_t caller = 0;
 };
 
 class Heap {

@@ -52,6 +52,16 @@ TEST_CASE("a host's misuse is doubtful") {
   }
 }
 
+TEST_CASE("a host that assumes the type of a result gives no finding") {
+  const Workspace space("documents");
+  space.expect(0, "invivo-cc -O1 -c values.c -o document.o");
+  captureHost(space, "assumes_list.c", "parseValue");
+  checkOnlyDoubt(space.fuzz(0, toExit), "another kind of object");
+  space.expect(0, "invivo-cc -O1 -DPLANTED=1 -c values.c -o document.o");
+  captureHost(space, "assumes_list.c", "parseValue");
+  CHECK(space.fuzz(1, toExit)["findings"].size() == 1);
+}
+
 TEST_CASE("a name that has to lie in its entry gives no finding") {
   const Workspace space("documents");
   const auto fuzz = [&](const std::string &flags, int status) {

@@ -52,6 +52,9 @@ TEST_CASE("a length that may stand for a string is never 0") {
   checkShape("zero_means_string.c", {"len(text) == length", "len(text) > 0"});
 }
 
+TEST_CASE("a format that is kept for later keeps its value") {
+  checkShape("kept_format.c", {"string(text)"});
+}
 TEST_CASE("a format before a va_list keeps its value") {
   checkShape("format_with_list.c", {"string(text)"});
 }

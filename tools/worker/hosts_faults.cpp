@@ -88,6 +88,40 @@ bool isForAfterFailure(const std::string &linkageName) {
                   "release"});
 }
 
+/// Whether all calls from the entry to the fault are direct. A pointer to a
+/// function leads through its native entry.
+bool isReachedDirectly(const Session &session, const Frame &entry) {
+  const sandbox::Trace &trace = execution.trace;
+  bool isInJitCode = false;
+  for (const auto &frame : std::span(trace.frames).first(trace.depth)) {
+    if (frame.address == entry.address)
+      return true;
+    const bool isJit = session.linked.code.range.contains(frame.address);
+    if (isInJitCode && !isJit)
+      return false;
+    isInJitCode = isJit;
+  }
+  return false;
+}
+
+/// A host that knows its input need not ask what type of object came of it. A
+/// function that dispatches on the type is meant for all of them.
+std::string doubtFromType(const Session &session, Stack stack) {
+  const Fault fault = execution.fault.kind;
+  const Frame *site = chooseSite(stack);
+  if (!continuation.hasLeftCall || !site || site->owner != Owner::Library ||
+      fault == Fault::Leak || fault == Fault::StackOverflow)
+    return {};
+  const Frame *entry = entryOf(session, stack, site);
+  if (!entry || isForAfterFailure(entry->function) ||
+      !session.gotOtherKindOfObject(*entry) ||
+      !isReachedDirectly(session, *entry))
+    return {};
+  return fmt::format("the host passes '{}' another kind of object than in the "
+                     "captured run, and may not have checked its type",
+                     qualifiedName(entry->function));
+}
+
 std::string doubtFromFailure(const Session &session, const Finding &finding,
                              Stack stack) {
   if (!continuation.hasLeftCall || !session.hasOtherOutcome() ||
@@ -119,7 +153,9 @@ std::string doubtFromHost(Session &session, const Finding &finding,
   std::string doubt = doubtFromAllocation(session);
   if (doubt.empty() && !isMemoryError(finding))
     doubt = doubtFromUncheckedValue(session, stack, chooseSite(stack));
-  return doubt.empty() ? doubtFromFailure(session, finding, stack) : doubt;
+  if (doubt.empty())
+    doubt = doubtFromFailure(session, finding, stack);
+  return doubt.empty() ? doubtFromType(session, stack) : doubt;
 }
 
 bool isOnFuzzedBufferFromHost(Session &session) {

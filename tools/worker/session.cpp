@@ -117,10 +117,14 @@ const sandbox::Execution &Session::runUnchanged() {
   values.clear();
   const sandbox::Execution &result = execute({}, {});
   capturedResult = lastResult();
-  for (std::size_t i = capturedNulls.size(); i < files.size(); ++i)
+  for (std::size_t i = capturedNulls.size(); i < files.size(); ++i) {
+    const std::size_t count = files[i].withNullArguments.size();
     capturedNulls.emplace_back(
-        std::string_view(pointerAt<char>(linked.nullArguments[i]),
-                         files[i].withNullArguments.size()));
+        std::string_view(pointerAt<char>(linked.nullArguments[i]), count));
+    for (std::size_t index = 0; index < count; ++index)
+      if (const auto object = lastObjectOf({i, index}))
+        capturedObjects[{i, index}] = *object;
+  }
   return result;
 }
 
@@ -163,18 +167,56 @@ const CompiledFile *Session::fileOf(const Frame &frame) const {
   return nullptr;
 }
 
-std::optional<std::uint8_t> Session::newArgumentBits(const Frame &frame) const {
+std::optional<Session::Noted> Session::findNoted(const Frame &frame) const {
   for (std::size_t i = 0; i < capturedNulls.size(); ++i) {
     if (!linked.text[i].contains(frame.address))
       continue;
     const std::vector<std::string> &names = files[i].withNullArguments;
-    const std::size_t index =
-        std::ranges::find(names, frame.function) - names.begin();
-    if (index < names.size())
-      return pointerAt(linked.nullArguments[i])[index] &
-             ~capturedNulls[i][index];
+    if (const auto name = std::ranges::find(names, frame.function);
+        name != names.end())
+      return Noted(i, name - names.begin());
   }
   return std::nullopt;
+}
+
+std::optional<std::uint8_t> Session::newArgumentBits(const Frame &frame) const {
+  const auto noted = findNoted(frame);
+  if (!noted)
+    return std::nullopt;
+  const auto [file, index] = *noted;
+  return pointerAt(linked.nullArguments[file])[index] &
+         ~capturedNulls[file][index];
+}
+
+std::optional<sandbox::BlockInfo> Session::lastObjectOf(Noted function) const {
+  const auto [file, index] = function;
+  Address object = 0;
+  std::memcpy(
+      &object,
+      pointerAt(linked.nullArguments[file] +
+                objectOffset(files[file].withNullArguments.size(), index)),
+      sizeof object);
+  const auto block = sandbox::heap.findNear(object);
+  return block && block->range.contains(object) &&
+                 !sandbox.fieldAt(request.plan.layout, block->range.begin)
+             ? block
+             : std::nullopt;
+}
+
+bool Session::gotOtherKindOfObject(const Frame &frame) const {
+  const auto noted = findNoted(frame);
+  if (!noted || !capturedObjects.contains(*noted))
+    return false;
+  const sandbox::BlockInfo &before = capturedObjects.at(*noted);
+  const auto now = lastObjectOf(*noted);
+  if (!now)
+    return false;
+  if (now->captured && before.captured)
+    return now->captured->allocatedBy != before.captured->allocatedBy;
+  // Calls in native and in JIT code cannot be compared.
+  return now->captured || before.captured
+             ? now->range.size() != before.range.size()
+             : now->caller != before.caller;
 }
 
 } // namespace invivo::worker

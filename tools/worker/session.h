@@ -53,6 +53,10 @@ public:
   /// less the bits that the unchanged run set.
   std::optional<std::uint8_t> newArgumentBits(const Frame &frame) const;
 
+  /// Whether that function's first pointer led to a block from another
+  /// allocating call than it last did in the unchanged run.
+  bool gotOtherKindOfObject(const Frame &frame) const;
+
   /// The one with the frame's code; null for a native frame.
   const CompiledFile *fileOf(const Frame &frame) const;
 
@@ -73,6 +77,11 @@ public:
   std::uint32_t failingAllocation = request.plan.failingAllocation;
 
 private:
+  /// A file, and a position in its `withNullArguments`.
+  using Noted = std::pair<std::size_t, std::size_t>;
+  std::optional<Noted> findNoted(const Frame &frame) const;
+  std::optional<sandbox::BlockInfo> lastObjectOf(Noted function) const;
+
   const sandbox::Execution &execute(const Layout &layout,
                                     const std::vector<FieldValue> &given,
                                     std::uint32_t failing = 0,
@@ -81,6 +90,7 @@ private:
   std::atomic<std::uint64_t> *executions = nullptr;
   /// For each file, as the first unchanged run left them.
   std::vector<std::string> capturedNulls;
+  std::map<Noted, sandbox::BlockInfo> capturedObjects;
   std::vector<FieldValue> values;
 };
 

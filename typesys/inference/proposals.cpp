@@ -147,6 +147,10 @@ std::string evidenceOfString(const Candidate &pointer, const Calls &calls) {
     if (start == 0)
       continue;
     const auto text = call->readString(start, element.size);
+    // One that is kept for later is not seen to reach printf.
+    if (text && text->find('%') != std::string::npos &&
+        hasWord(pointer.label, {"format"}))
+      return "";
     if (!text || (element.size == 1 && !isText(*text)) ||
         (uses.fixedBytes >= std::max<std::size_t>(text->size(), 2) &&
          call->holds(start, uses.fixedBytes)))
