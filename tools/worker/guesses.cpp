@@ -41,9 +41,7 @@ bool wasPartlyRead(const Session &session, const Field &file) {
 std::vector<std::pair<std::string, Repair>>
 withOneOptionRestored(const Session &session, const std::string &input) {
   const Layout &layout = session.request.plan.layout;
-  std::vector<std::string> fields = session.request.captured;
-  splitInput(layout.size(), input, session.request.captured,
-             [&](std::size_t i, std::string_view bytes) { fields[i] = bytes; });
+  const std::vector<std::string> fields = session.fieldsOf(input);
   std::vector<std::pair<std::string, Repair>> inputs;
   for (std::size_t i = 0; i < layout.size(); ++i) {
     const Field &field = layout[i];

@@ -40,10 +40,7 @@ void joinFaultsWithoutRoom(Session &session, std::string_view input,
   if (session.lastValues()[index].quantity != 0 || id.empty())
     return;
   const auto overruns = [&](std::string_view data, std::uint64_t capacity) {
-    std::vector<std::string> fields = session.request.captured;
-    splitInput(
-        layout.size(), data, session.request.captured,
-        [&](std::size_t i, std::string_view bytes) { fields[i] = bytes; });
+    std::vector<std::string> fields = session.fieldsOf(data);
     fields[index] = encodeNumber(*output, capacity);
     session.run(encodeInput(fields));
     return session.overrunArgument() == output;

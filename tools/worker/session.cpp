@@ -103,13 +103,18 @@ const Field *Session::changedGuess() const {
   return nullptr;
 }
 
-std::string Session::withoutGuessedNumbers(std::string_view input) const {
+std::vector<std::string> Session::fieldsOf(std::string_view input) const {
   std::vector<std::string> fields = request.captured;
   splitInput(fields.size(), input, request.captured,
-             [&](std::size_t i, std::string_view bytes) {
-               if (!request.plan.layout[i].isGuessedNumber())
-                 fields[i] = bytes;
-             });
+             [&](std::size_t i, std::string_view bytes) { fields[i] = bytes; });
+  return fields;
+}
+
+std::string Session::withoutGuessedNumbers(std::string_view input) const {
+  std::vector<std::string> fields = fieldsOf(input);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    if (request.plan.layout[i].isGuessedNumber())
+      fields[i] = request.captured[i];
   return encodeInput(fields);
 }
 
@@ -168,15 +173,14 @@ const CompiledFile *Session::fileOf(const Frame &frame) const {
 }
 
 std::optional<Session::Noted> Session::findNoted(const Frame &frame) const {
-  for (std::size_t i = 0; i < capturedNulls.size(); ++i) {
-    if (!linked.text[i].contains(frame.address))
-      continue;
-    const std::vector<std::string> &names = files[i].withNullArguments;
-    if (const auto name = std::ranges::find(names, frame.function);
-        name != names.end())
-      return Noted(i, name - names.begin());
-  }
-  return std::nullopt;
+  const CompiledFile *file = fileOf(frame);
+  if (!file || capturedNulls.empty())
+    return std::nullopt;
+  const std::vector<std::string> &names = file->withNullArguments;
+  const auto name = std::ranges::find(names, frame.function);
+  if (name == names.end())
+    return std::nullopt;
+  return Noted(file - files.data(), name - names.begin());
 }
 
 std::optional<std::uint8_t> Session::newArgumentBits(const Frame &frame) const {

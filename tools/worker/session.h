@@ -26,6 +26,9 @@ public:
   /// The input that stands for the captured call.
   std::string seed() const { return encodeInput(request.captured); }
 
+  /// Each field's bytes, or the captured ones where the input has none.
+  std::vector<std::string> fieldsOf(std::string_view input) const;
+
   /// What the point returned in the last execution, as a signed number.
   std::optional<Wide> lastResult() const;
   /// The same, for the last unchanged call.
