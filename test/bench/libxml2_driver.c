@@ -1,0 +1,25 @@
+#include "driver.h"
+
+struct _xmlDoc *xmlReadMemory(const char *, int, const char *, const char *,
+                              int);
+void xmlFreeDoc(struct _xmlDoc *);
+void xmlInitParser(void);
+void xmlSetGenericErrorFunc(void *, void (*)(void *, const char *, ...));
+
+enum { NoErrors = 1 << 5, NoWarnings = 1 << 6, NoNetwork = 1 << 11 };
+
+static void ignore(void *context, const char *format, ...) {
+  (void)context;
+  (void)format;
+}
+
+__attribute__((constructor)) static void setUp(void) {
+  xmlInitParser();
+  xmlSetGenericErrorFunc(NULL, ignore);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  xmlFreeDoc(xmlReadMemory((const char *)data, (int)size, "in.xml", NULL,
+                           NoErrors | NoWarnings | NoNetwork));
+  return 0;
+}
