@@ -4,6 +4,7 @@
 #include "jit/passes.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -34,6 +35,8 @@ void initializeLlvm() {
       "invivo",
       // Globals are the process's own, and were padded when it was built.
       "-asan-globals=0",
+      // Or reading bitcode verifies all of it; clang has done so.
+      "-disable-auto-upgrade-debug-info",
       // These merge the accesses of two branches into one that has no line.
       "-sink-common-insts=false", "-hoist-common-insts=false"};
   cl::ParseCommandLineOptions(options.size(), options.data());
@@ -44,6 +47,8 @@ std::unique_ptr<TargetMachine> createTarget(bool optimises) {
   std::string error;
   TargetOptions options;
   options.MCOptions.X86RelaxRelocations = false;
+  // Finding the shortest jumps takes long.
+  options.MCOptions.MCRelaxAll = !optimises;
   // Running on into the next function would put the fault in the wrong place.
   options.TrapUnreachable = true;
   // Each function carries the CPU that it was compiled for.
@@ -96,7 +101,6 @@ ModulePassManager sanitizers(CodeOptions options) {
     SanitizerCoverageOptions coverage;
     coverage.CoverageType = SanitizerCoverageOptions::SCK_Edge;
     coverage.Inline8bitCounters = true;
-    coverage.TraceCmp = true;
     passes.addPass(SanitizerCoveragePass(coverage));
   } else {
     checks.InstrumentationWithCallsThreshold = 0;
@@ -104,6 +108,26 @@ ModulePassManager sanitizers(CodeOptions options) {
   passes.addPass(AddressSanitizerPass(checks, false, false, AsanDtorKind::None,
                                       AsanCtorKind::None));
   return passes;
+}
+
+/// From the debug info, of which reports need only functions and lines.
+void dropTypes(Module &module) {
+  for (DICompileUnit *unit : module.debug_compile_units()) {
+    unit->replaceEnumTypes({});
+    unit->replaceRetainedTypes({});
+    unit->replaceGlobalVariables({});
+    unit->replaceImportedEntities({});
+  }
+  LLVMContext &context = module.getContext();
+  auto *untyped = DISubroutineType::get(context, DINode::FlagZero, 0,
+                                        MDTuple::get(context, {nullptr}));
+  for (const Function &function : module)
+    if (DISubprogram *source = function.getSubprogram();
+        source && source->isDistinct()) {
+      source->replaceRetainedNodes({});
+      if (!source->getDeclaration())
+        source->replaceType(untyped);
+    }
 }
 
 void recordError(const DiagnosticInfo *diagnostic, void *errors) {
@@ -144,9 +168,10 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   module.setIsNewDbgInfoFormat(true);
   const auto target = createTarget(options.isOptimised());
 
-  CompiledFile file;
+  CompiledFile file{.flavour = flavour};
   markPlaces(module, file);
-  if (flavour == Flavour::Lines)
+  collectWords(module, file);
+  if (flavour == Flavour::Quick)
     addLineFlags(module, file);
   if (options.checksUndefined)
     checkUndefined(module);
@@ -155,6 +180,8 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   bindModule(module, bindings, entry, file);
   keepFaults(module, flavour == Flavour::Debugging);
   narrowMaskedLoads(module);
+  if (flavour != Flavour::Debugging)
+    dropTypes(module);
   runPasses(module, *target, [&](PassBuilder &builder) {
     return optimisation(builder, options);
   });
@@ -162,8 +189,12 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   releaseKeptArrays(module);
   exportOwnGlobals(module, file);
   prepareForSanitizers(module);
+  const std::vector<Instruction *> comparisons =
+      flavour == Flavour::Debugging ? std::vector<Instruction *>()
+                                    : findComparisons(module);
   runPasses(module, *target,
             [&](PassBuilder &) { return sanitizers(options); });
+  reportComparisons(comparisons, options.isOptimised());
   countSteps(module);
   if (flavour != Flavour::Fuzzing)
     noteHandOvers(module);

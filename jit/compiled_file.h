@@ -14,8 +14,8 @@ enum class Flavour : std::uint8_t {
   /// The same, metered for executions that go on past the point's return.
   MeteredFuzzing,
   /// Quick to compile, metered, and with a flag for each block of the
-  /// unoptimised code.
-  Lines,
+  /// unoptimised code. It counts lines, and is fuzzed until there is better.
+  Quick,
   /// Metered and not optimised at all, with the variables' debug info.
   Debugging,
 };
@@ -29,6 +29,8 @@ struct CodeOptions {
 
 /// Imported for a function's address. The bare name is only ever called.
 inline constexpr std::string_view addressSuffix = ".invivo.address";
+/// The only function that the linker sees. It keeps the others alive.
+inline constexpr const char *anchorSymbol = "invivo.anchor";
 inline constexpr const char *countersSymbol = "invivo.counters";
 inline constexpr const char *nullArgumentsSymbol = "invivo.null_arguments";
 
@@ -84,11 +86,12 @@ struct CompiledFile {
     std::uint32_t writeMark = 0;
   };
 
+  Flavour flavour = Flavour::Fuzzing;
   std::string object;
   std::vector<Export> exports;
   std::vector<Global> globals;
   std::uint64_t counterCount = 0;
-  /// For Flavour::Lines, in the order of the counters.
+  /// For Flavour::Quick, in the order of the counters.
   std::vector<FunctionLines> lines;
   /// For the same: the MD5 of each source file, where the compiler gave one.
   std::map<std::string, std::string> checksums;
@@ -101,6 +104,8 @@ struct CompiledFile {
   /// In metered code each of these functions has a byte about its last call: a
   /// bit for each pointer argument that was null, and gotFuzzedBuffer.
   std::vector<std::string> withNullArguments;
+  /// The constants that an input may have to contain.
+  std::vector<std::string> words;
 };
 
 } // namespace invivo

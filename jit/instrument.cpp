@@ -6,9 +6,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace invivo {
 namespace {
@@ -56,25 +54,6 @@ void mergeCounters(Module &module, CompiledFile &file) {
     array->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(
         builder.getInt8Ty(), counters, offset));
     array->eraseFromParent();
-  }
-}
-
-/// Reporting every comparison would take most of the time, and the fuzzer only
-/// keeps the last few operands anyway.
-void gateComparisonTracing(Module &module) {
-  SmallVector<CallInst *> calls;
-  for (Function &hook : module)
-    if (hook.getName().starts_with("__sanitizer_cov_trace_"))
-      for (User *user : hook.users())
-        calls.push_back(cast<CallInst>(user));
-  LLVMContext &context = module.getContext();
-  Type *byte = Type::getInt8Ty(context);
-  Constant *gate = module.getOrInsertGlobal(imports::traceComparisons, byte);
-  for (CallInst *call : calls) {
-    IRBuilder<> builder(call);
-    call->moveBefore(SplitBlockAndInsertIfThen(
-        builder.CreateIsNotNull(builder.CreateLoad(byte, gate)), call, false,
-        MDBuilder(context).createUnlikelyBranchWeights()));
   }
 }
 
@@ -132,12 +111,23 @@ void finishInstrumentation(Module &module, CompiledFile &file) {
     if (function.getName().starts_with("sancov.module_ctor"))
       function.eraseFromParent();
   mergeCounters(module, file);
-  gateComparisonTracing(module);
   for (GlobalObject &object : module.global_objects())
     object.setComdat(nullptr);
   for (Function &function : module)
-    if (!function.isDeclaration())
+    if (function.isDeclaration()) {
+      // Called through the GOT at once, not by way of a stub.
+      if (!function.isIntrinsic())
+        function.addFnAttr(Attribute::NonLazyBind);
+    } else {
       function.setSection(".text");
+      function.setLinkage(GlobalValue::InternalLinkage);
+    }
+  IRBuilder<> builder(module.getContext());
+  Function *anchor =
+      Function::Create(FunctionType::get(builder.getVoidTy(), false),
+                       GlobalValue::ExternalLinkage, anchorSymbol, module);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", anchor));
+  builder.CreateRetVoid();
 }
 
 } // namespace invivo

@@ -103,12 +103,16 @@ void addLineFlags(Module &module, CompiledFile &file) {
     return;
   file.counterCount = blocks.size();
   GlobalVariable *flags = createCounters(module, blocks.size());
+  Constant *entered = module.getOrInsertGlobal(
+      imports::enteredFiles, Type::getInt8Ty(module.getContext()));
   for (const auto [index, block] : enumerate(blocks)) {
     IRBuilder<> builder(block, block->getFirstNonPHIOrDbgOrAlloca());
     builder
         .CreateStore(builder.getInt8(1), builder.CreateConstInBoundsGEP1_64(
                                              builder.getInt8Ty(), flags, index))
         ->setNoSanitizeMetadata();
+    if (block->isEntryBlock())
+      builder.CreateStore(builder.getInt8(1), entered)->setNoSanitizeMetadata();
   }
 }
 

@@ -1,4 +1,7 @@
 // Each file is a JITDylib of its own, so its names never meet another file's.
+// Its code has a fixed place, so all that it imports is a plain address, and
+// ORC need not know of its functions: tracking what each depends on would take
+// most of a worker's time to start.
 #include "jit/link.h"
 
 #include "jit/resolver.h"
@@ -15,11 +18,13 @@ namespace {
 using namespace llvm;
 using namespace llvm::orc;
 
+constexpr std::uint64_t bytesPerFile = 256 * megabyte;
+/// The code comes first, and the data after this much.
+constexpr std::uint64_t bytesOfCode = bytesPerFile / 2;
+
 /// Gives each file a fixed place, whatever order ORC links them in.
 class PlacedMemory : public jitlink::JITLinkMemoryManager {
 public:
-  static constexpr std::uint64_t bytesPerFile = 256 * megabyte;
-
   PlacedMemory(Address base, LinkedFiles &linked)
       : base(base), linked(linked) {}
 
@@ -29,8 +34,12 @@ public:
     jitlink::BasicLayout layout(graph);
     auto pending = std::make_unique<Pending>();
     const Address start = base + file * bytesPerFile;
-    Address next = start;
+    Address nextCode = start;
+    Address nextData = start + bytesOfCode;
     for (auto &[group, segment] : layout.segments()) {
+      Address &next = (group.getMemProt() & MemProt::Exec) == MemProt::Exec
+                          ? nextCode
+                          : nextData;
       next = alignUp(next, std::max(segment.Alignment.value(), pageSize));
       const std::uint64_t size =
           alignUp(segment.ContentSize + segment.ZeroFillSize + 1, pageSize);
@@ -116,8 +125,7 @@ public:
     linked.text.resize(files.size());
     linked.placed.resize(files.size());
     linked.code.range = {sandbox.codeBase,
-                         sandbox.codeBase +
-                             files.size() * PlacedMemory::bytesPerFile};
+                         sandbox.codeBase + files.size() * bytesPerFile};
     layer.addPlugin(std::make_unique<EHFrameRegistrationPlugin>(
         session, std::make_unique<UnwindTableList>(linked.code.unwindTables)));
     session.setErrorReporter(
@@ -128,7 +136,8 @@ public:
   ~Linker() { consumeError(session.endSession()); }
 
   Result<LinkedFiles> link() {
-    for (const auto step : {&Linker::addFile, &Linker::collectSymbols})
+    for (const auto step :
+         {&Linker::readObject, &Linker::addFile, &Linker::collectSymbols})
       for (std::size_t i = 0; i < files.size(); ++i)
         if (llvm::Error error = (this->*step)(i)) {
           const std::string reason = toString(std::move(error));
@@ -142,50 +151,64 @@ public:
   }
 
 private:
+  struct Symbols {
+    /// Only right for those in .text.
+    StringMap<Address> codeAddresses;
+    std::vector<StringRef> imports;
+  };
+
   const SourceFile &sourceOf(std::size_t file) const {
     return image.sourceFiles[snapshot.files[file].source];
   }
 
-  llvm::Error addFile(std::size_t file) {
-    auto buffer = MemoryBuffer::getMemBuffer(files[file].object,
-                                             sourceOf(file).path, false);
-    auto object = object::ObjectFile::createObjectFile(*buffer);
+  MemoryBufferRef objectOf(std::size_t file) const {
+    return {files[file].object, sourceOf(file).path};
+  }
+
+  llvm::Error readObject(std::size_t file) {
+    auto object = object::ObjectFile::createObjectFile(objectOf(file));
     if (!object)
       return object.takeError();
-    SymbolMap fixed;
-    std::map<std::size_t, SymbolAliasMap> fromFiles;
+    Symbols &own = symbols.emplace_back();
     for (const object::SymbolRef &symbol : (*object)->symbols()) {
       const StringRef name = cantFail(symbol.getName());
-      if (!(cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) ||
-          name.empty() || name == "_GLOBAL_OFFSET_TABLE_")
-        continue;
+      const std::uint32_t flags = cantFail(symbol.getFlags());
+      if (!(flags & object::SymbolRef::SF_Undefined))
+        own.codeAddresses[name] = linked.code.range.begin +
+                                  file * bytesPerFile +
+                                  cantFail(symbol.getValue());
+      else if (!name.empty() && name != "_GLOBAL_OFFSET_TABLE_")
+        own.imports.push_back(name);
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error addFile(std::size_t file) {
+    SymbolMap imports;
+    for (const StringRef name : symbols[file].imports) {
       const Resolver::Target target = resolver.resolve(file, name);
-      if (target.symbol)
-        fromFiles[target.file][session.intern(name)] = {
-            session.intern(*target.symbol), JITSymbolFlags::Exported};
-      else
-        fixed[session.intern(name)] = {ExecutorAddr(target.address),
-                                       JITSymbolFlags::Exported};
+      imports[session.intern(name)] = {
+          ExecutorAddr(
+              target.symbol
+                  ? symbols[target.file].codeAddresses.lookup(*target.symbol)
+                  : target.address),
+          JITSymbolFlags::Exported};
       linked.placed[file][name.str()] = target.address;
     }
     JITDylib &library = *libraries[file];
-    if (!fixed.empty())
-      if (llvm::Error error = library.define(absoluteSymbols(std::move(fixed))))
+    if (!imports.empty())
+      if (llvm::Error error =
+              library.define(absoluteSymbols(std::move(imports))))
         return error;
-    for (auto &[other, aliases] : fromFiles)
-      if (llvm::Error error = library.define(
-              other == file ? symbolAliases(std::move(aliases))
-                            : reexports(*libraries[other], std::move(aliases))))
-        return error;
-    return layer.add(library, std::move(buffer));
+    return layer.add(library,
+                     MemoryBuffer::getMemBuffer(objectOf(file), false));
   }
 
   /// Looking a file's symbols up is what makes ORC link it.
   llvm::Error collectSymbols(std::size_t file) {
     const CompiledFile &compiled = files[file];
     SymbolLookupSet names;
-    for (const auto &function : compiled.exports)
-      names.add(session.intern(function.symbol));
+    names.add(session.intern(anchorSymbol));
     for (const auto &global : compiled.globals)
       names.add(session.intern(global.symbol));
     if (compiled.counterCount > 0)
@@ -205,13 +228,17 @@ private:
     const Address counters = addressOf(countersSymbol);
     code.counters.push_back(
         {counters, counters + alignUp(compiled.counterCount, 8)});
+    code.isQuick.push_back(compiled.flavour == Flavour::Quick);
     for (const auto &global : compiled.globals) {
       code.globals.push_back(global.shape);
       code.globals.back().address = addressOf(global.symbol);
     }
+    const StringMap<Address> &expected = symbols[file].codeAddresses;
+    if (addressOf(anchorSymbol) != expected.lookup(anchorSymbol))
+      return createStringError("its code is not where it was expected");
     StringMap<Address> targets;
     for (const auto &function : compiled.exports)
-      targets[function.linkageName] = addressOf(function.symbol);
+      targets[function.linkageName] = expected.lookup(function.symbol);
     for (const auto [index, function] : enumerate(sourceOf(file).functions))
       if (const Address target = targets.lookup(function.linkageName))
         code.forwards.push_back(
@@ -229,6 +256,7 @@ private:
   const Snapshot &snapshot;
   const std::vector<CompiledFile> &files;
   Resolver resolver;
+  std::vector<Symbols> symbols;
   LinkedFiles linked;
   std::string errors;
   PlacedMemory memory;

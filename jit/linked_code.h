@@ -13,6 +13,13 @@ namespace invivo {
 namespace imports {
 /// A byte: whether comparisons are reported to the fuzzer.
 inline constexpr const char *traceComparisons = "__invivo_trace_comparisons";
+/// Takes two integers, and their width in bytes.
+inline constexpr const char *compare = "__invivo_compare";
+/// Takes a value, and an array of 64-bit words: the number of cases, their
+/// width in bytes, and the cases.
+inline constexpr const char *compareCases = "__invivo_compare_cases";
+/// A byte for each file, which its quick code sets whenever it is entered.
+inline constexpr const char *enteredFiles = "__invivo_entered_files";
 /// Clears the poison of frames that an exception or longjmp has skipped.
 inline constexpr const char *clearDeadFrames = "__invivo_clear_dead_frames";
 /// Stands in for a function that the process does not have.
@@ -62,6 +69,8 @@ struct LinkedCode {
   std::vector<Global> globals;
   /// For each file, a byte for each edge or block.
   std::vector<AddressRange> counters;
+  /// And whether those are the flags of quick code.
+  std::vector<bool> isQuick;
   /// .eh_frame sections.
   std::vector<Address> unwindTables;
 };

@@ -6,6 +6,7 @@
 
 namespace llvm {
 class GlobalVariable;
+class Instruction;
 class Module;
 } // namespace llvm
 
@@ -14,7 +15,10 @@ namespace invivo {
 /// Changes nothing. Notes what names a finding: lines and recursions.
 void markPlaces(llvm::Module &module, CompiledFile &file);
 
-/// For Flavour::Lines, while the blocks are still clang's.
+/// Changes nothing. While the constants still have their initializers.
+void collectWords(llvm::Module &module, CompiledFile &file);
+
+/// For Flavour::Quick, while the blocks are still clang's.
 void addLineFlags(llvm::Module &module, CompiledFile &file);
 
 /// While `nsw` still means what the source said. The code goes on after a
@@ -53,6 +57,13 @@ void exportOwnGlobals(llvm::Module &module, CompiledFile &file);
 
 /// After optimisation, before the sanitizer passes.
 void prepareForSanitizers(llvm::Module &module);
+
+/// Before the sanitizer passes add their own: the comparisons and switches
+/// whose operands can help the fuzzer.
+std::vector<llvm::Instruction *> findComparisons(llvm::Module &module);
+/// After those passes, which should give the reporting no counters.
+void reportComparisons(const std::vector<llvm::Instruction *> &comparisons,
+                       bool isOptimised);
 
 /// After the sanitizer passes. Afterwards all code is in one section, and all
 /// counters are in one array.

@@ -93,6 +93,8 @@ Address Resolver::followPlt(Address entry, std::string_view name) const {
 
 Resolver::Target Resolver::resolve(std::size_t file,
                                    std::string_view name) const {
+  if (name == imports::enteredFiles)
+    return {sandbox.byName.at(imports::enteredFiles) + file};
   const Address missing = sandbox.byName.at(imports::missingFunction);
   const bool wantsAddress = name.ends_with(addressSuffix);
   if (wantsAddress)

@@ -1,6 +1,7 @@
 # Runs in signal handlers or on the guest's thread pointer.
 add_library(invivo_sandbox_core STATIC
-  checks/allocator_hooks.cpp checks/fake_stack.cpp checks/heap.cpp
+  checks/allocator_hooks.cpp checks/comparisons.cpp checks/fake_stack.cpp
+  checks/heap.cpp
   checks/libc/control.cpp checks/libc/memory.cpp checks/libc/printing.cpp
   checks/libc/scanning.cpp checks/libc/streams.cpp checks/libc/strings.cpp
   checks/sanitizer_hooks.cpp checks/shadow.cpp guest/debugger_stop.cpp
@@ -17,7 +18,8 @@ target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
 add_library(invivo_sandbox STATIC
   arguments.cpp checks/diagnosis.cpp checks/leaks.cpp confinement.cpp
-  fuzzer_bridge.cpp kernel/boot.cpp memory/guest_memory.cpp native_patches.cpp sandbox.cpp)
+  feedback.cpp fuzzer_bridge.cpp guided_mutator.cpp kernel/boot.cpp
+  memory/guest_memory.cpp native_patches.cpp sandbox.cpp)
 target_link_libraries(invivo_sandbox
   PUBLIC invivo_sandbox_core invivo_image
   PRIVATE ${LIBFUZZER_ARCHIVE} ${SECCOMP_LIBRARY} Threads::Threads)

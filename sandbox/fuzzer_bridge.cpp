@@ -1,6 +1,7 @@
 #include "sandbox/fuzzer_bridge.h"
 
 #include "sandbox/checks/fake_stack.h"
+#include "sandbox/guided_mutator.h"
 #include "typesys/mutator.h"
 
 #include <cstdio>
@@ -10,20 +11,9 @@
 extern "C" {
 int LLVMFuzzerRunDriver(int *count, char ***arguments,
                         int (*callback)(const std::uint8_t *, std::size_t));
-std::size_t LLVMFuzzerMutate(std::uint8_t *data, std::size_t size,
-                             std::size_t room);
 void __sanitizer_cov_8bit_counters_init(std::uint8_t *begin, std::uint8_t *end);
 void __sanitizer_cov_pcs_init(const std::uintptr_t *begin,
                               const std::uintptr_t *end);
-void __sanitizer_cov_trace_cmp1();
-void __sanitizer_cov_trace_cmp2();
-void __sanitizer_cov_trace_cmp4();
-void __sanitizer_cov_trace_cmp8();
-void __sanitizer_cov_trace_const_cmp1();
-void __sanitizer_cov_trace_const_cmp2();
-void __sanitizer_cov_trace_const_cmp4();
-void __sanitizer_cov_trace_const_cmp8();
-void __sanitizer_cov_trace_switch();
 FILE *__real_fopen(const char *path, const char *mode);
 }
 // NOLINTEND(*-reserved-*,readability-identifier-naming)
@@ -31,18 +21,19 @@ FILE *__real_fopen(const char *path, const char *mode);
 namespace invivo::sandbox {
 namespace {
 
-/// One execution in this many reports its comparisons.
-constexpr unsigned tracingPeriod = 8;
-/// And one in this many looks for uses after return, which can double its time.
+/// One execution in this many looks for uses after return, which can double its
+/// time.
 constexpr unsigned fakeStackPeriod = 64;
 
 const std::function<bool(std::string_view)> *currentTest = nullptr;
 const FuzzerOptions *currentOptions = nullptr;
 Mutator *currentMutator = nullptr;
+GuidedMutator *currentGuide = nullptr;
 
 int onInput(const std::uint8_t *data, std::size_t size) {
   static std::uint64_t executions = 0;
-  tracesComparisons = executions++ % tracingPeriod == 0 ? 1 : 0;
+  ++executions;
+  currentGuide->prepareExecution();
   // libFuzzer starts with an empty input of its own.
   usesFakeStack = executions % fakeStackPeriod == 0 ||
                           executions <= currentOptions->inputCount + 1
@@ -52,13 +43,11 @@ int onInput(const std::uint8_t *data, std::size_t size) {
 }
 
 /// All before libFuzzer starts: a later one would shift its feature ids.
-void registerCounters(const LinkedCode &code) {
+void registerCounters(const std::vector<AddressRange> &all) {
   // It only counts edges that have an entry in a table of addresses and flags,
   // but never looks up what it does not print.
   static std::vector<std::vector<std::uintptr_t>> tables;
-  for (const AddressRange counters : code.counters) {
-    if (counters.size() == 0)
-      continue;
+  for (const AddressRange counters : all) {
     const auto &table = tables.emplace_back(2 * counters.size());
     __sanitizer_cov_8bit_counters_init(pointerAt(counters.begin),
                                        pointerAt(counters.end));
@@ -83,6 +72,7 @@ FILE *openCorpusFile(const Path &path) {
            [](void *cookie) {
              const std::unique_ptr<Pending> file(
                  static_cast<Pending *>(cookie));
+             currentGuide->noteProgress();
              currentOptions->onCorpusChange(file->name, std::move(file->bytes));
              return 0;
            }});
@@ -93,24 +83,6 @@ bool isInCorpus(const Path &path) {
          path.parent_path() ==
              (Path(currentOptions->corpusFolders.front()) / "x").parent_path();
 }
-
-#define TRACE_HOOK(name)                                                       \
-  Hook {                                                                       \
-    "__sanitizer_cov_trace_" #name, addressOf(__sanitizer_cov_trace_##name)    \
-  }
-
-const std::array hooks = {
-    TRACE_HOOK(cmp1),
-    TRACE_HOOK(cmp2),
-    TRACE_HOOK(cmp4),
-    TRACE_HOOK(cmp8),
-    TRACE_HOOK(const_cmp1),
-    TRACE_HOOK(const_cmp2),
-    TRACE_HOOK(const_cmp4),
-    TRACE_HOOK(const_cmp8),
-    TRACE_HOOK(switch),
-    Hook{imports::traceComparisons, addressOf(&tracesComparisons)},
-};
 
 } // namespace
 
@@ -139,14 +111,18 @@ extern "C" int __wrap_unlink(const char *path) {
 }
 // NOLINTEND(*-reserved-*,readability-identifier-naming)
 
-std::span<const Hook> fuzzerHooks() { return hooks; }
-
-void runFuzzer(const FuzzerOptions &options, const LinkedCode &code,
+void runFuzzer(const FuzzerOptions &options,
                const std::function<bool(std::string_view)> &testInput) {
-  registerCounters(code);
+  registerCounters(options.counters);
   currentTest = &testInput;
   currentOptions = &options;
-  static Mutator mutator(options.layout, options.captured, LLVMFuzzerMutate);
+  static GuidedMutator guide(options.words, options.seed);
+  currentGuide = &guide;
+  static Mutator mutator(
+      options.layout, options.captured,
+      [](std::uint8_t *bytes, std::size_t size, std::size_t room) {
+        return guide.mutate({bytes, room}, size);
+      });
   currentMutator = &mutator;
   // Its own handlers and watchdogs would run on the guest's thread pointer.
   std::vector<std::string> arguments = {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "capture/image/files.h"
-#include "jit/linked_code.h"
-#include "sandbox/checks/hooks.h"
 #include "typesys/layout.h"
+#include "typesys/support/address.h"
 
 #include <functional>
 #include <optional>
@@ -20,7 +19,10 @@ struct FuzzerOptions {
   /// In those. They get every check; of later ones, only a share gets the slow
   /// checks.
   std::uint64_t inputCount = 0;
+  std::vector<AddressRange> counters;
+  /// The user's file, and the program's own constants.
   std::string dictionary;
+  std::vector<std::string> words;
   std::uint64_t maxLength = 0;
   std::uint32_t seed = 0;
   /// For whatever else libFuzzer writes.
@@ -33,13 +35,10 @@ struct FuzzerOptions {
   std::function<void()> onLoaded;
 };
 
-/// What instrumented code calls to report comparisons.
-std::span<const Hook> fuzzerHooks();
-
 /// Calls `testInput`, which says whether the input may be kept, until that ends
 /// the process. libFuzzer logs to standard error.
 [[noreturn]] void
-runFuzzer(const FuzzerOptions &options, const LinkedCode &code,
+runFuzzer(const FuzzerOptions &options,
           const std::function<bool(std::string_view)> &testInput);
 
 } // namespace invivo::sandbox

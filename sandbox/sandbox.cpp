@@ -3,9 +3,10 @@
 #include "capture/image/stdio_stream.h"
 #include "capture/pass/file_table.h"
 #include "sandbox/arguments.h"
+#include "sandbox/checks/comparisons.h"
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/checks/shadow.h"
-#include "sandbox/fuzzer_bridge.h"
+#include "sandbox/feedback.h"
 #include "sandbox/guest/signals.h"
 #include "sandbox/guest/stacks.h"
 #include "sandbox/guest/thread_locals.h"
@@ -75,8 +76,9 @@ SandboxSymbols Sandbox::symbols() {
   };
   std::ranges::for_each(libcHookGroups(), add);
   std::ranges::for_each(std::array{allocatorHooks(), sanitizerHooks(),
-                                   fakeStackHooks(), fuzzerHooks()},
+                                   fakeStackHooks(), comparisonHooks()},
                         add);
+  symbols.byName[imports::enteredFiles] = addressOf(enteredFiles.data());
   for (const char *name : ignoredSanitizerCalls)
     symbols.byName[name] = addressOf(doNothing);
   return symbols;

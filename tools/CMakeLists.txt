@@ -15,10 +15,11 @@ add_executable(invivo-worker
   worker/hosts_faults.cpp worker/identity.cpp
   worker/leaks.cpp worker/main.cpp worker/measure.cpp
   worker/minimise.cpp worker/original_buffer.cpp worker/probe.cpp
+  worker/promotion.cpp
   worker/replay.cpp worker/report.cpp worker/reproducer.cpp
   worker/self_check.cpp worker/session.cpp worker/stack_reader.cpp
   worker/start_up.cpp worker/starting_inputs.cpp worker/survey.cpp
-  worker/verdict.cpp)
+  worker/tiers.cpp worker/verdict.cpp)
 target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
   invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
 invivo_precompile(invivo-worker)
@@ -38,7 +39,8 @@ add_library(invivo_api STATIC
   libinvivo/campaign/confirmation.cpp libinvivo/campaign/lines.cpp
   libinvivo/campaign/preparation.cpp libinvivo/campaign/state.cpp
   libinvivo/campaign/accounts.cpp libinvivo/campaign/corpus.cpp
-  libinvivo/campaign/lanes.cpp libinvivo/campaign/schedule.cpp
+  libinvivo/campaign/lanes.cpp libinvivo/campaign/optimisation.cpp
+  libinvivo/campaign/schedule.cpp
   libinvivo/campaign/schedule_file.cpp libinvivo/campaign/setup.cpp
   libinvivo/campaign/turn.cpp
   libinvivo/examination.cpp libinvivo/reports.cpp libinvivo/summary_file.cpp

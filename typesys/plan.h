@@ -59,6 +59,8 @@ struct Plan {
   bool isInner = false;
   /// Signed overflow and oversized shifts are findings.
   bool checksUndefined = false;
+  /// The fault is in an access that optimisation takes out.
+  bool isUnoptimised = false;
   /// The ID of the one that an input is kept for, as it may have several.
   std::string soughtFinding;
   /// Which allocation of an execution fails, from 1; 0 for none.

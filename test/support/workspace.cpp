@@ -48,6 +48,7 @@ Outcome Workspace::run(const std::string &script) const {
                        {"SOURCE", INVIVO_SOURCE_DIR},
                        {"BUILD", INVIVO_BINARY_DIR},
                        {"CCACHE_DIR", path("ccache")},
+                       {"INVIVO_CACHE", path(".code")},
                        {"LC_ALL", "C"}},
        .descriptors = {{STDIN_FILENO, in.get()},
                        {STDOUT_FILENO, out.get()},

@@ -6,7 +6,7 @@
 namespace invivo {
 namespace {
 
-constexpr int planVersion = 4;
+constexpr int planVersion = 5;
 
 // Each by its enumeration.
 constexpr std::array kindNames = {"buffer",     "string", "file",   "stream",
@@ -216,6 +216,8 @@ bool isOfVersionTwo(const Field &field) {
 
 /// The lowest that can hold the plan, so that earlier releases read it too.
 int versionOf(const Plan &plan) {
+  if (plan.isUnoptimised)
+    return 5;
   if (plan.checksUndefined || plan.failingAllocation != 0)
     return 4;
   if (plan.isInner || !std::ranges::all_of(plan.layout, isOfVersionTwo))
@@ -248,6 +250,7 @@ Plan parsePlan(const Json &json) {
     plan.layout.push_back(parseField(field, plan.layout.size()));
   plan.isInner = json.value("inner", false);
   plan.checksUndefined = json.value("undefined", false);
+  plan.isUnoptimised = json.value("unoptimised", false);
   plan.soughtFinding = json.value("finding", "");
   const auto failing = json.value("failing_allocation", std::uint64_t{0});
   require(failing <= UINT32_MAX, "failing_allocation is out of range");
@@ -275,6 +278,7 @@ std::string toJson(const Plan &plan) {
     json["inner"] = true;
   if (plan.checksUndefined)
     json["undefined"] = true;
+  addUnless(json, "unoptimised", plan.isUnoptimised, false);
   addUnless(json, "finding", plan.soughtFinding, "");
   addUnless(json, "failing_allocation", plan.failingAllocation, 0);
   return dump(json);

@@ -105,6 +105,7 @@ public:
         request.plan.until = plan->until;
         request.plan.isInner = plan->isInner;
         request.plan.checksUndefined |= plan->checksUndefined;
+        request.plan.isUnoptimised = plan->isUnoptimised;
         request.plan.soughtFinding = plan->soughtFinding;
         request.plan.failingAllocation = plan->failingAllocation;
       }

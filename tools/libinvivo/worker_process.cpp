@@ -127,10 +127,8 @@ bool readSome(int pipe, std::string &stream) {
   return count > 0;
 }
 
-} // namespace
-
-Result<Reply> runWorker(const worker::Request &request,
-                        const WorkerObserver &observer) {
+Result<Reply> runProcess(const worker::Request &request,
+                         const WorkerObserver &observer) {
   const FileDescriptor requestFile(memfd_create("invivo-request", MFD_CLOEXEC));
   const FileDescriptor statusFile(memfd_create("invivo-status", MFD_CLOEXEC));
   std::array<int, 2> ends{};
@@ -172,6 +170,8 @@ Result<Reply> runWorker(const worker::Request &request,
         return fail("{}", reply->message);
       if (reply->kind == Reply::Kind::CorpusChanged)
         INVIVO_TRY(observer.onCorpusChange(reply->message, reply->input));
+      else if (reply->kind == Reply::Kind::RanQuickCode)
+        observer.onQuickCode(reply->sources);
       else if (reply->kind != Reply::Kind::Found)
         return std::move(*reply);
       if (reply->finding && observer.onFinding)
@@ -184,6 +184,20 @@ Result<Reply> runWorker(const worker::Request &request,
   return lostWorker(fmt::format("died with status {}{}{}", ending,
                                 log.lastRemark.empty() ? "" : ": ",
                                 log.lastRemark));
+}
+
+} // namespace
+
+Result<Reply> runWorker(worker::Request request,
+                        const WorkerObserver &observer) {
+  for (;;) {
+    Reply reply = INVIVO_TRY(runProcess(request, observer));
+    if (reply.kind != Reply::Kind::NeedsOptimised)
+      return reply;
+    if (observer.onQuickCode)
+      observer.onQuickCode(reply.sources);
+    request.optimised.merge(reply.sources);
+  }
 }
 
 } // namespace invivo

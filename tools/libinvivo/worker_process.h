@@ -17,13 +17,14 @@ struct WorkerObserver {
   std::function<Result<>(const std::string &,
                          const std::optional<std::string> &)>
       onCorpusChange;
+  std::function<void(const worker::Sources &)> onQuickCode;
   /// If the caller holds one, it is let go while the worker is waited for.
   std::mutex *held = nullptr;
 };
 
 /// Returns the last reply: Done, or Unsuitable, which a worker that dies or
 /// hangs also amounts to.
-Result<worker::Reply> runWorker(const worker::Request &request,
+Result<worker::Reply> runWorker(worker::Request request,
                                 const WorkerObserver &observer);
 
 } // namespace invivo

@@ -42,6 +42,7 @@ bool FindingFilter::noteCrash(std::string_view input) {
   if (!finding)
     return false;
   const bool isHostsFault = finding->isHostsFault;
+  finding->mayNeedQuickCode = session.quickRuns > 0;
   if (finding->kind != "timeout") {
     note(std::move(*finding), input);
   } else if (isInKnownLoop(*finding)) {
@@ -104,6 +105,7 @@ void FindingFilter::note(Finding finding, std::string_view input) {
     wantsNewTurn |= doubted.repair.has_value();
   }
   wantsNewTurn |= finding.repair.has_value();
+  finding.mayNeedQuickCode = session.quickRuns > 0;
   send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
 }
 

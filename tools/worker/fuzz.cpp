@@ -2,6 +2,7 @@
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/fuzzer_bridge.h"
 #include "tools/worker/finding_filter.h"
+#include "tools/worker/promotion.h"
 #include "tools/worker/self_check.h"
 #include "tools/worker/starting_inputs.h"
 #include "tools/worker/tasks.h"
@@ -39,7 +40,7 @@ public:
   /// Returns whether libFuzzer may keep the input.
   bool test(std::string_view input) {
     // Here, not after the run, so that libFuzzer has saved the last input.
-    if (isBudgetSpent())
+    if (isBudgetSpent() || promotion.isDue(executions))
       finishSlice();
     run(input);
     if (filter.mayOnlyBeSlow()) {
@@ -100,18 +101,19 @@ private:
   bool deservesCloserLook(std::string_view input) {
     if (status.hasLoaded.load(std::memory_order_relaxed))
       return executions % closeLookPeriod == 0;
-    return (judge.add(input, session.linked.code) || input == session.seed()) &&
+    return (judge.add(input, session.feedback.counters()) ||
+            input == session.seed()) &&
            (request.isFirstLoading || request.failsAllocations);
   }
 
   /// So that libFuzzer sees those of one execution.
   gsl::final_action<std::function<void()>> keepCounters() {
     savedCounters.clear();
-    for (const AddressRange counters : session.linked.code.counters)
+    for (const AddressRange counters : session.feedback.counters())
       savedCounters.append(pointerAt<char>(counters.begin), counters.size());
     return gsl::finally(std::function<void()>([&] {
       std::size_t at = 0;
-      for (const AddressRange counters : session.linked.code.counters)
+      for (const AddressRange counters : session.feedback.counters())
         at += savedCounters.copy(pointerAt<char>(counters.begin),
                                  counters.size(), at);
     }));
@@ -175,6 +177,7 @@ private:
   }
 
   [[noreturn]] void finishSlice() {
+    promotion.announce();
     Reply reply{.hasHung = filter.hasHung,
                 .unfinished = unfinished,
                 .usefulInputs = judge.useful,
@@ -193,6 +196,7 @@ private:
   const Request &request;
   Status &status;
   FindingFilter filter{session};
+  Promotion promotion{session, status};
   std::string savedCounters;
   /// By allocation site, how often it has been seen.
   std::map<std::uint32_t, std::uint64_t> failures;
@@ -209,11 +213,30 @@ private:
   std::map<long, std::uint64_t> refusedCalls;
 };
 
+/// Of the library's files that the unchanged call has run.
+std::vector<std::string> wordsOf(const Session &session) {
+  std::set<std::string> words;
+  for (std::size_t i = 0; i < session.files.size(); ++i) {
+    const std::uint32_t source = session.snapshot.files[i].source;
+    const AddressRange counters = session.linked.code.counters[i];
+    if (session.library.contains(session.image.sourceFiles[source].path, "") &&
+        (session.quickSources.contains(source) ||
+         session.tiers.choice == Tiers::Choice::Quick ||
+         std::any_of(pointerAt(counters.begin), pointerAt(counters.end),
+                     std::identity())))
+      words.insert(session.files[i].words.begin(),
+                   session.files[i].words.end());
+  }
+  return {words.begin(), words.end()};
+}
+
 } // namespace
 
 void fuzz(Session &session, Status &status) {
   const Request &request = session.request;
   if (auto objection = checkSnapshot(session)) {
+    // Quick code is slower, and takes more stack.
+    session.insistOnOptimised();
     if (auto &finding = objection->finding;
         finding && !request.knownFindings.contains(finding->id)) {
       finding->input = session.seed();
@@ -224,13 +247,16 @@ void fuzz(Session &session, Status &status) {
   std::uint64_t inputCount = 0;
   for (const std::string &folder : request.corpusFolders)
     inputCount += listInputs(folder).size();
+  std::vector<std::string> words = wordsOf(session);
   FuzzLoop loop(session, status);
   sandbox::FuzzerOptions options{
       .layout = request.plan.layout,
       .captured = request.captured,
       .corpusFolders = request.corpusFolders,
       .inputCount = inputCount,
+      .counters = session.feedback.counters(),
       .dictionary = request.dictionary,
+      .words = std::move(words),
       .maxLength = request.maxLength,
       .seed = request.seed,
       .scratchFolder = request.scratchFolder,
@@ -243,7 +269,7 @@ void fuzz(Session &session, Status &status) {
                   .input = std::move(bytes)});
           },
       .onLoaded = [&] { loop.endLoading(); }};
-  sandbox::runFuzzer(options, session.linked.code,
+  sandbox::runFuzzer(options,
                      [&](std::string_view input) { return loop.test(input); });
 }
 

@@ -29,21 +29,6 @@ void finish(const Reply &reply) {
 
 namespace {
 
-Flavour flavourFor(const Request &request, const Image &image) {
-  if (request.task == Request::Task::Debug)
-    return Flavour::Debugging;
-  if (request.task == Request::Task::MeasureLines ||
-      request.task == Request::Task::FindBranches ||
-      request.task == Request::Task::Survey ||
-      request.expectedKind == "timeout")
-    return Flavour::Lines;
-  // Among many, some will go on, and compiling both costs more than metering.
-  constexpr std::size_t manySnapshots = 64;
-  return request.plan.until.goesOn || image.snapshots.size() > manySnapshots
-             ? Flavour::MeteredFuzzing
-             : Flavour::Fuzzing;
-}
-
 /// Only returns an error.
 Result<> perform() {
   lseek(RequestFile, 0, SEEK_SET);
@@ -59,11 +44,18 @@ Result<> perform() {
     return fail("'{}' was replaced while in use; run the command again",
                 request.image);
 
-  Session session(request, image);
-  INVIVO_TRY(session.start(flavourFor(request, image), status));
+  const Tiers tiers = INVIVO_TRY(Tiers::choose(request, image));
+  if (request.task == Request::Task::Compile) {
+    INVIVO_TRY(tiers.compile(request, image, status));
+    finish({});
+  }
+
+  Session session(request, image, tiers);
+  INVIVO_TRY(session.start(status));
   INVIVO_TRY(
       sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe}));
-  if (session.flavour == Flavour::Lines && request.expectedKind == "timeout") {
+  if (session.flavour() == Flavour::Quick &&
+      request.expectedKind == "timeout") {
     // The first worker has seen it last for all of the time.
     constexpr std::uint64_t longEnough = 2'000'000;
     sandbox::timeoutMicroseconds =
@@ -86,6 +78,7 @@ Result<> perform() {
   case Request::Task::MeasureLines:
     finish(measureLines(session, status));
   case Request::Task::Replay:
+  case Request::Task::Compile:
     break;
   }
   finish(replay(session));

@@ -112,12 +112,16 @@ Reply probe(Session &session) {
   sandbox::Sandbox::setUntil({});
   const auto goOnAgain =
       gsl::finally([&] { sandbox::Sandbox::setUntil(plan.until); });
-  if (session.runUnchanged().ending == Ending::Faulted)
+  if (session.runUnchanged().ending == Ending::Faulted) {
+    session.insistOnOptimised();
     return {};
+  }
   for (std::size_t i = 0; i < plan.layout.size(); ++i)
     if (plan.layout[i].needsProbes())
-      if (auto finding = Prober(session, i).refute())
+      if (auto finding = Prober(session, i).refute()) {
+        session.insistOnOptimised();
         return {.finding = std::move(finding), .refuted = plan.layout[i].name};
+      }
   return {};
 }
 

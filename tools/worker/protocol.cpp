@@ -26,7 +26,7 @@ INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,
               v.limits.memoryMegabytes, v.limits.returnsNull, v.until,
               v.isInner, v.resultBits, v.resultWords, v.checksUndefined,
-              v.soughtFinding, v.failingAllocation)
+              v.soughtFinding, v.failingAllocation, v.isUnoptimised)
 INVIVO_FIELDS(Repair, v.kind, v.argument, v.value)
 
 namespace worker {
@@ -39,16 +39,17 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.inputFiles, v.runsToExit, v.hasHung, v.yieldsToOthers,
               v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
-              v.isFirstLoading, v.failsAllocations)
+              v.isFirstLoading, v.failsAllocations, v.optimised,
+              v.ignoresCachedTiers)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
-              v.repair)
+              v.repair, v.mayNeedQuickCode)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
               v.output, v.errors, v.files, v.refuted, v.usefulInputs,
               v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
-              v.hasHung)
+              v.hasHung, v.sources)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

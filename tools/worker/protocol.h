@@ -33,6 +33,9 @@ struct Loop {
   bool isDoubtful = false;
 };
 
+/// Indexes among an image's source files.
+using Sources = std::set<std::uint32_t>;
+
 struct Request {
   enum class Task : std::uint8_t {
     Survey,
@@ -42,7 +45,9 @@ struct Request {
     Minimise,
     Debug,
     MeasureLines,
-    FindBranches
+    FindBranches,
+    /// Only fills the cache, with `optimised`.
+    Compile
   };
   Task task = Task::Replay;
   std::string image;
@@ -51,6 +56,10 @@ struct Request {
   /// The bytes of the plan's fields in the captured call.
   std::vector<std::string> captured;
   std::string scratchFolder;
+  /// Of a large program, only these are optimised before the task starts.
+  Sources optimised;
+  /// Others that the cache has are not used, so that the task repeats.
+  bool ignoresCachedTiers = false;
 
   /// For Survey: it may go by the clock, and leave out what is slow.
   bool isHurried = false;
@@ -110,6 +119,8 @@ struct Finding {
   /// Why it may not be the library's fault, or empty.
   std::string doubt;
   bool isHostsFault = false;
+  /// From Fuzz: the worker has run quick code.
+  bool mayNeedQuickCode = false;
   /// Only from Replay.
   std::string report;
   std::string input;
@@ -160,11 +171,15 @@ struct Branch {
 /// The few that guard the most, each once and in that order.
 void keepLargest(std::vector<Branch> &branches);
 
-/// A task sends any number of Found and CorpusChanged, then one of the others.
+/// A task sends any number of the first three kinds, then one of the others.
 struct Reply {
   enum class Kind : std::uint8_t {
     Found,
     CorpusChanged,
+    /// It goes on, but would be faster with `sources` optimised.
+    RanQuickCode,
+    /// It has to start again with those optimised.
+    NeedsOptimised,
     Done,
     Unsuitable,
     Failed
@@ -175,6 +190,7 @@ struct Reply {
   /// file.
   std::string message;
   std::optional<Finding> finding;
+  Sources sources;
   /// Set by the supervisor: the worker, not the snapshot, was at fault.
   bool hasDied = false;
   /// That file's content; nothing if it is to go. From Minimise, the smallest
@@ -211,6 +227,7 @@ struct Reply {
 /// Shared memory.
 struct Status {
   std::atomic<std::uint64_t> compiledFiles;
+  std::atomic<std::uint64_t> totalFiles;
   /// Among the snapshot's files, from 1; 0 while all came from the cache.
   std::atomic<std::uint64_t> compilingFile;
   std::atomic<std::uint64_t> executions;
@@ -224,6 +241,8 @@ struct Status {
   std::atomic<double> loadingSeconds;
   /// Set by the supervisor.
   std::atomic<bool> shouldStop;
+  /// Likewise: the quick code that it told of has been optimised.
+  std::atomic<bool> hasBetterCode;
 };
 
 std::string encode(const Request &request);

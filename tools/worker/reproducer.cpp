@@ -111,7 +111,7 @@ std::optional<Finding> Reproducer::findLike(const Finding &model,
 
 std::optional<Finding> Reproducer::find(MaybeInput &input) {
   const Plan &plan = session.request.plan;
-  if (input && plan.checksUndefined && session.flavour != Flavour::Lines) {
+  if (input && plan.checksUndefined && session.flavour() != Flavour::Quick) {
     session.run(*input);
     if (auto sought = chooseUndefined(*input, [&](const Finding &one) {
           return one.id == plan.soughtFinding;

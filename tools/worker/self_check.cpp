@@ -26,7 +26,7 @@ Outcome observe(Session &session) {
   Outcome outcome{describeEnding(), "", sandbox::collectWritings()};
   if (execution.hasSpun)
     return outcome;
-  for (const AddressRange counters : session.linked.code.counters)
+  for (const AddressRange counters : session.feedback.counters())
     outcome.counters.append(pointerAt<char>(counters.begin), counters.size());
   return outcome;
 }

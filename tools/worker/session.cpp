@@ -1,32 +1,28 @@
 #include "tools/worker/session.h"
 
-#include "jit/object_store.h"
 #include "sandbox/checks/fake_stack.h"
 #include "tools/worker/start_up.h"
+#include "tools/worker/tasks.h"
 
 #include <malloc.h>
 
 namespace invivo::worker {
 
-Session::Session(const Request &request, const Image &image)
+Session::Session(const Request &request, const Image &image, Tiers tiers)
     : request(request), image(image),
       snapshot(image.snapshots.at(request.plan.snapshot)),
       surroundings(image.surroundingsOf(snapshot)),
       point(image.pointOf(snapshot)), library(image, snapshot),
-      sandbox(image, snapshot) {}
+      sandbox(image, snapshot), tiers(tiers) {}
 
-Result<> Session::start(Flavour chosen, Status &status) {
-  flavour = chosen;
+Result<> Session::start(Status &status) {
   executions = &status.allExecutions;
   INVIVO_TRY(claimAddresses(sandbox));
-  files = INVIVO_TRY(compileSnapshot(
-      image, snapshot,
-      {flavour, request.plan.checksUndefined && flavour != Flavour::Lines},
-      request.scratchFolder,
-      {[&](std::size_t file) { status.compilingFile = file + 1; },
-       [&] { ++status.compiledFiles; }}));
+  files = INVIVO_TRY(tiers.compile(request, image, status));
   linked = INVIVO_TRY(
       linkFiles(image, snapshot, files, sandbox::Sandbox::symbols()));
+  if (tiers.best.isOptimised())
+    feedback = {linked.code, snapshot.pointFile};
   // The compiler's memory would otherwise stay for the whole campaign.
   malloc_trim(0);
   INVIVO_TRY(sandbox.start(linked.code, request.plan.limits));
@@ -43,7 +39,23 @@ const sandbox::Execution &Session::execute(const Layout &layout,
   executions->store(*executions + 1, std::memory_order_relaxed);
   sandbox::heap.failingAllocation = failing;
   sandbox::traps = traps;
-  return sandbox.run(layout, given);
+  const sandbox::Execution &result = sandbox.run(layout, given);
+  if (const auto &entered = feedback.collect();
+      !entered.empty() && tiers.choice == Tiers::Choice::AsNeeded) {
+    ++quickRuns;
+    for (const std::size_t file : entered)
+      quickSources.insert(snapshot.files[file].source);
+    // What other tasks say must not depend on what the cache held.
+    if (request.task != Request::Task::Fuzz &&
+        request.task != Request::Task::Probe)
+      insistOnOptimised();
+  }
+  return result;
+}
+
+void Session::insistOnOptimised() const {
+  if (!quickSources.empty())
+    finish({.kind = Reply::Kind::NeedsOptimised, .sources = quickSources});
 }
 
 const sandbox::Execution &Session::run(std::string_view input,
@@ -144,7 +156,8 @@ const Field *Session::overrunArgument() const {
 }
 
 void Session::clearCounters() {
-  for (const AddressRange counters : linked.code.counters)
+  for (const AddressRange counters :
+       tiers.best.isOptimised() ? feedback.counters() : linked.code.counters)
     std::fill_n(pointerAt(counters.begin), counters.size(), 0);
 }
 

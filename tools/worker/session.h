@@ -1,17 +1,21 @@
 // A snapshot loaded into this process, with its code compiled and linked.
 #pragma once
 
-#include "tools/worker/protocol.h"
+#include "sandbox/feedback.h"
 #include "tools/worker/stack_reader.h"
+#include "tools/worker/tiers.h"
 
 namespace invivo::worker {
 
 class Session {
 public:
   /// `request` and `image` outlive this.
-  Session(const Request &request, const Image &image);
+  Session(const Request &request, const Image &image, Tiers tiers);
 
-  Result<> start(Flavour chosen, Status &status);
+  Result<> start(Status &status);
+  Flavour flavour() const { return tiers.best.flavour; }
+  /// Ends the task if it has run quick code where it could have optimised code.
+  void insistOnOptimised() const;
 
   const sandbox::Execution &run(std::string_view input,
                                 sandbox::Traps traps = {});
@@ -48,7 +52,7 @@ public:
   const Field *overrunArgument() const;
 
   void clearCounters();
-  /// For Flavour::Lines. Adds the library's lines: those whose flags are set,
+  /// For Flavour::Quick. Adds the library's lines: those whose flags are set,
   /// or else all of them.
   void addLines(bool onlyReached, Lines &lines) const;
 
@@ -75,7 +79,12 @@ public:
   Symbolizer symbolizer{files, linked.text};
   StackReader stacks{image,   snapshot,   sandbox.nativeSymbols(),
                      library, symbolizer, linked.code};
-  Flavour flavour = Flavour::Fuzzing;
+  const Tiers tiers;
+  sandbox::Feedback feedback;
+  /// With both tiers: the files that have run as quick code, and in how many
+  /// executions any has.
+  Sources quickSources;
+  std::uint64_t quickRuns = 0;
   /// For the executions of a whole input.
   std::uint32_t failingAllocation = request.plan.failingAllocation;
 

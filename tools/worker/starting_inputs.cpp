@@ -21,21 +21,22 @@ StartingInputs::StartingInputs(const Path &corpus) {
     inCorpus.insert(file.filename());
 }
 
-bool StartingInputs::add(std::string_view input, const LinkedCode &code) {
+bool StartingInputs::add(std::string_view input,
+                         const std::vector<AddressRange> &counters) {
   // libFuzzer's own first input, which is in no corpus.
   if (input.empty())
     return true;
   bool isUseful = false;
   std::size_t first = 0;
-  for (const AddressRange counters : code.counters) {
-    seen.resize(std::max(seen.size(), first + counters.size()));
-    const std::uint8_t *counts = pointerAt(counters.begin);
-    for (std::size_t i = 0; i < counters.size(); ++i)
+  for (const AddressRange range : counters) {
+    seen.resize(std::max(seen.size(), first + range.size()));
+    const std::uint8_t *counts = pointerAt(range.begin);
+    for (std::size_t i = 0; i < range.size(); ++i)
       if (counts[i] != 0 && (seen[first + i] & rangeOf(counts[i])) == 0) {
         seen[first + i] |= rangeOf(counts[i]);
         isUseful = true;
       }
-    first += counters.size();
+    first += range.size();
   }
   const std::string name = sha1Of(input);
   if (isUseful && !inCorpus.contains(name))

@@ -2,8 +2,8 @@
 // and those that it does not. libFuzzer runs them shortest first.
 #pragma once
 
-#include "jit/linked_code.h"
 #include "tools/worker/protocol.h"
+#include "typesys/support/address.h"
 
 namespace invivo::worker {
 
@@ -13,7 +13,7 @@ public:
 
   /// After its execution. A useful one that the corpus lacks is sent to it, so
   /// that the corpus stands on its own. Returns whether it is useful.
-  bool add(std::string_view input, const LinkedCode &code);
+  bool add(std::string_view input, const std::vector<AddressRange> &counters);
 
   std::set<std::string> useful;
   std::set<std::string> redundant;

@@ -118,7 +118,14 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
                  const worker::Finding &found) {
   target.plan.failingAllocation = found.failingAllocation;
   target.plan.soughtFinding = found.id;
-  const Reply reply = INVIVO_TRY(replay(lane, point, target, found.input));
+  Reply reply = INVIVO_TRY(replay(lane, point, target, found.input));
+  if (!reply.finding && found.mayNeedQuickCode) {
+    // Quick code takes more time and stack than the user's build does.
+    if (found.kind == "timeout" || found.kind == "stack-overflow")
+      return {};
+    target.plan.isUnoptimised = true;
+    reply = INVIVO_TRY(replay(lane, point, target, found.input));
+  }
   const auto &again = reply.finding;
   SavedFinding finding{again.value_or(found)};
   finding.isConfirmed = again.has_value();
@@ -164,6 +171,7 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
       continue;
     Target target = job.target;
     target.plan.checksUndefined |= earlier.finding.isUndefined();
+    target.plan.isUnoptimised = earlier.plan.isUnoptimised;
     target.plan.soughtFinding = earlier.plan.soughtFinding;
     target.plan.failingAllocation = earlier.plan.failingAllocation;
     const auto reencode = [&](const std::string &input) {

@@ -1,4 +1,5 @@
-// The threads of a campaign: one for each job, and the caller's, which reports.
+// The threads of a campaign: one for each job, one that has code optimised, and
+// the caller's, which reports.
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/campaign/turn.h"
 
@@ -67,7 +68,8 @@ Result<> work(Lane &lane) {
   return fuzzInTurns(lane);
 }
 
-Result<> withoutExceptions(Result<> (*stage)(Lane &), Lane &lane) try {
+Result<> withoutExceptions(const std::function<Result<>(Lane &)> &stage,
+                           Lane &lane) try {
   return stage(lane);
 } catch (const std::exception &problem) {
   return fail("{}", problem.what());
@@ -82,16 +84,29 @@ void noteFailure(State &state, const Result<> &result) {
 } // namespace
 
 void takeTurns(State &state) {
+  unsigned running = state.options.jobs;
+  unsigned fuzzing = running;
+  const auto optimiseMeanwhile = [&](Lane &lane) {
+    return optimise(lane, [&] { return fuzzing == 0; });
+  };
   std::vector<std::jthread> threads;
   const std::lock_guard lock(state.mutex);
-  unsigned running = state.options.jobs;
-  threads.reserve(running);
+  threads.reserve(running + 1);
+  threads.emplace_back([&] {
+    const std::lock_guard ownLock(state.mutex);
+    Lane lane{state};
+    state.lanes.push_back(&lane);
+    noteFailure(state, withoutExceptions(optimiseMeanwhile, lane));
+    std::erase(state.lanes, &lane);
+  });
   for (unsigned i = 0; i < state.options.jobs; ++i)
     threads.emplace_back([&] {
       const std::lock_guard ownLock(state.mutex);
       Lane lane{state};
       state.lanes.push_back(&lane);
       noteFailure(state, withoutExceptions(work, lane));
+      --fuzzing;
+      state.changed.notify_all();
       if (running == 1 && !state.failure)
         noteFailure(state, withoutExceptions(findBranches, lane));
       std::erase(state.lanes, &lane);

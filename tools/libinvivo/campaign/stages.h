@@ -22,6 +22,11 @@ Until farthestUntil(const State &state, const FuzzedPoint &point);
 /// Runs the lanes until the budget is spent.
 void takeTurns(State &state);
 
+/// The job has run those files as quick code.
+void noteQuickCode(State &state, Job &job, const worker::Sources &sources);
+/// Compiles what that has asked for, until `isOver`.
+Result<> optimise(Lane &lane, const std::function<bool()> &isOver);
+
 /// Plans the point's later turns with it.
 Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair);
 

@@ -72,7 +72,7 @@ Result<Reply> Lane::runOnce(const FuzzedPoint &point, const Target &target,
             ? target.image->sourceFiles[files[compiling - 1].source].path
             : "",
         status.compiledFiles,
-        files.size(),
+        status.totalFiles,
         edges};
     return onTick(status, edges);
   };

@@ -54,6 +54,8 @@ struct Job {
   /// When it last read the corpus, these added nothing to those.
   Names redundant;
   Names useful;
+  /// Between its turns. They are compiled again if the cache has lost them.
+  worker::Sources optimised;
 };
 
 /// Listed by the last campaign, and until it has been tried again, by this one.
@@ -63,6 +65,11 @@ struct EarlierFinding {
   Readiness readiness = Readiness::No;
   /// It has happened again or is gone, which a worker that dies cannot tell.
   bool isSettled = false;
+};
+
+struct Optimisation {
+  Job *job = nullptr;
+  worker::Sources sources;
 };
 
 /// Ends a lane's work once the campaign is stopping. It is no failure.
@@ -99,6 +106,12 @@ struct State {
   Summary summary;
   /// Given to turns that have not yet made them.
   std::uint64_t promisedRuns = 0;
+
+  /// Where runs are the budget: the files that have run, which later turns wait
+  /// to have optimised.
+  std::map<const Image *, worker::Sources> hotSources;
+  /// Otherwise that is done beside the turns. The first is under way.
+  std::deque<Optimisation> optimisations;
 
   std::mutex mutex;
   std::condition_variable_any changed;

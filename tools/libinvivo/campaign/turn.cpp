@@ -88,10 +88,13 @@ private:
     request.seed = (state.summary.seed + state.stored.turns++) % INT32_MAX + 1;
     const double time =
         options.seconds.value_or(std::numeric_limits<double>::infinity());
+    request.optimised = job.optimised;
     request.runs = UINT64_MAX;
     request.seconds = std::min(time - lane.seconds, turn.work);
     if (!options.runs)
       return request;
+    request.ignoresCachedTiers = true;
+    request.optimised = state.hotSources[job.target.image];
     const std::uint64_t evenShare = (*options.runs - 1) / options.jobs + 1;
     request.runs = std::min(
         {runsLeft(state), evenShare,
@@ -123,6 +126,10 @@ private:
          [&](const std::string &name,
              const std::optional<std::string> &content) {
            return onCorpusChange(name, content);
+         },
+         [&](const worker::Sources &sources) {
+           hasRunQuickCode = true;
+           noteQuickCode(state, job, sources);
          }});
   }
 
@@ -151,6 +158,7 @@ private:
       point.corpus.endReading();
       job.hasLoadedOnce = true;
     }
+    status.hasBetterCode = hasRunQuickCode && state.optimisations.empty();
     status.shouldStop = state.isStopping();
     if (state.failure || (status.shouldStop && !status.isRunningCode))
       return interrupted();
@@ -246,6 +254,7 @@ private:
   /// Of those, the ones that the corpus lacked.
   Names added;
   std::string superseded;
+  bool hasRunQuickCode = false;
   /// Since when the worker has run code.
   std::optional<std::chrono::steady_clock::time_point> runningSince;
 };

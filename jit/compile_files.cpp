@@ -1,0 +1,120 @@
+#include "jit/compile_files.h"
+
+#include "capture/image/compression.h"
+#include "jit/compile.h"
+
+#include <sched.h>
+
+#include <atomic>
+#include <numeric>
+#include <thread>
+
+namespace invivo {
+namespace {
+
+/// The point's name, where this file has to export it specially. One with a
+/// binding is exported anyway, so points can share the object.
+std::string entryIn(const Image &image, const Snapshot &snapshot,
+                    std::size_t file) {
+  const DefinedFunction &point = image.pointOf(snapshot);
+  const auto isPoint = [&](const Binding &binding) {
+    return binding.linkageName == point.linkageName && binding.ownAddress != 0;
+  };
+  return file == snapshot.pointFile &&
+                 (point.isLocal ||
+                  std::ranges::none_of(snapshot.files[file].bindings, isPoint))
+             ? point.linkageName
+             : "";
+}
+
+/// Of addresses, compileFile reads only which are equal.
+std::string describeInputs(const SourceFile &source, const LoadedFile &file,
+                           const std::string &entry) {
+  std::string shape = fmt::format("{} {}", contentId(source.bitcode), entry);
+  std::map<Address, std::size_t> groups;
+  for (const Binding &binding : file.bindings)
+    shape += fmt::format(
+        " {} {} {}", binding.linkageName, binding.isOverridden(),
+        groups.try_emplace(binding.address, groups.size()).first->second);
+  return contentId(shape);
+}
+
+Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
+                              const CompileOrder &order,
+                              const ObjectCache &cache,
+                              const CompileObserver &observer) {
+  const LoadedFile &file = snapshot.files[order.file];
+  const SourceFile &source = image.sourceFiles[file.source];
+  const std::string entry = entryIn(image, snapshot, order.file);
+  const std::string inputs = describeInputs(source, file, entry);
+  const auto recipeFor = [&](Flavour flavour) {
+    return fmt::format("{} {} {}", inputs, static_cast<int>(flavour),
+                       order.options.checksUndefined);
+  };
+  if (order.better)
+    if (auto stored = cache.load(recipeFor(*order.better)))
+      return std::move(*stored);
+  const std::string recipe = recipeFor(order.options.flavour);
+  if (auto stored = cache.load(recipe))
+    return std::move(*stored);
+  observer.onCompiling(order.file);
+  const FileDescriptor claim = cache.claim(recipe);
+  if (auto stored = cache.load(recipe))
+    return std::move(*stored);
+  auto compiled = compileFile(source, file.bindings, entry, order.options);
+  if (!compiled)
+    return fail("cannot compile '{}' from the image: {}; build that file with "
+                "plain clang, so that it runs unchecked, and capture again",
+                source.path, compiled.error().message);
+  cache.store(recipe, *compiled);
+  return compiled;
+}
+
+std::size_t usableCores() {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  return std::max(CPU_COUNT(&cores), 1);
+}
+
+} // namespace
+
+Result<std::vector<CompiledFile>>
+compileFiles(const Image &image, const Snapshot &snapshot,
+             const std::vector<CompileOrder> &orders, const ObjectCache &cache,
+             const CompileObserver &observer) {
+  // Largest first, so that the threads finish together.
+  std::vector<std::size_t> sequence(orders.size());
+  std::iota(sequence.begin(), sequence.end(), 0);
+  std::ranges::sort(sequence, std::greater(), [&](std::size_t index) {
+    return image.sourceFiles[snapshot.files[orders[index].file].source]
+        .bitcode.size();
+  });
+
+  std::vector<Result<CompiledFile>> results(orders.size());
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> hasCompiled = false;
+  const CompileObserver watcher{[&](std::size_t file) {
+    hasCompiled = true;
+    observer.onCompiling(file);
+  }};
+  {
+    std::vector<std::jthread> threads(std::min(usableCores(), orders.size()));
+    for (std::jthread &thread : threads)
+      thread = std::jthread([&] {
+        for (std::size_t i = next++; i < sequence.size(); i = next++) {
+          results[sequence[i]] =
+              carryOut(image, snapshot, orders[sequence[i]], cache, watcher);
+          observer.onFileDone();
+        }
+      });
+  }
+  if (hasCompiled)
+    cache.trim();
+  std::vector<CompiledFile> files;
+  files.reserve(results.size());
+  for (Result<CompiledFile> &result : results)
+    files.push_back(INVIVO_TRY(std::move(result)));
+  return files;
+}
+
+} // namespace invivo
