@@ -1,8 +1,8 @@
 // Tells the fuzzer what the code compares, in the executions that ask for it.
 #include "jit/passes.h"
 
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
@@ -23,12 +23,14 @@ bool isWideInteger(const Value *value) {
   return type && type->getBitWidth() > 8 && type->getBitWidth() <= 64;
 }
 
-bool endsRoundOfLoop(const ICmpInst &comparison, const DominatorTree &tree) {
-  const auto *branch = comparison.hasOneUse()
-                           ? dyn_cast<BranchInst>(comparison.user_back())
-                           : nullptr;
-  return branch && any_of(successors(branch), [&](const BasicBlock *next) {
-           return tree.dominates(next, branch->getParent());
+/// A variable that a loop steps by a constant.
+bool countsRounds(Value *value) {
+  if (Value *base = nullptr;
+      match(value, m_Add(m_Value(base), m_ConstantInt())))
+    value = base;
+  auto *variable = dyn_cast<PHINode>(value);
+  return variable && any_of(variable->incoming_values(), [&](Value *next) {
+           return match(next, m_Add(m_Specific(variable), m_ConstantInt()));
          });
 }
 
@@ -41,7 +43,8 @@ bool mayHelp(const Instruction &instruction) {
     return false;
   if (const auto *choice = dyn_cast<SwitchInst>(&instruction))
     return choice->getNumCases() > 0;
-  return !match(instruction.getOperand(1), m_Zero());
+  return !match(instruction.getOperand(1), m_Zero()) &&
+         none_of(instruction.operands(), countsRounds);
 }
 
 Constant *createCases(SwitchInst &choice, std::uint64_t width) {
@@ -53,7 +56,7 @@ Constant *createCases(SwitchInst &choice, std::uint64_t width) {
                             GlobalValue::PrivateLinkage, cases, "invivo.cases");
 }
 
-void report(Instruction &comparison, IRBuilder<> &builder) {
+CallInst *report(Instruction &comparison, IRBuilder<> &builder) {
   Module &module = *comparison.getModule();
   Type *word = builder.getInt64Ty();
   Value *first = comparison.getOperand(0);
@@ -61,60 +64,46 @@ void report(Instruction &comparison, IRBuilder<> &builder) {
       PowerOf2Ceil(divideCeil(first->getType()->getIntegerBitWidth(), 8));
   first = builder.CreateZExt(first, word);
   if (auto *choice = dyn_cast<SwitchInst>(&comparison))
-    builder.CreateCall(module.getOrInsertFunction(imports::compareCases,
-                                                  builder.getVoidTy(), word,
-                                                  builder.getPtrTy()),
-                       {first, createCases(*choice, width)});
-  else
-    builder.CreateCall(
-        module.getOrInsertFunction(imports::compare, builder.getVoidTy(), word,
-                                   word, word),
-        {first, builder.CreateZExt(comparison.getOperand(1), word),
-         builder.getInt64(width)});
-}
-
-/// Read once in a call, as it never changes within an execution.
-Value *loadGate(Function &function) {
-  BasicBlock &entry = function.getEntryBlock();
-  IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
-  Type *byte = builder.getInt8Ty();
-  return builder.CreateLoad(byte, function.getParent()->getOrInsertGlobal(
-                                      imports::traceComparisons, byte));
+    return builder.CreateCall(
+        module.getOrInsertFunction(imports::compareCases, builder.getVoidTy(),
+                                   word, builder.getPtrTy()),
+        {first, createCases(*choice, width)});
+  return builder.CreateCall(
+      module.getOrInsertFunction(imports::compare, builder.getVoidTy(), word,
+                                 word, word),
+      {first, builder.CreateZExt(comparison.getOperand(1), word),
+       builder.getInt64(width)});
 }
 
 } // namespace
 
 std::vector<Instruction *> findComparisons(Module &module) {
   std::vector<Instruction *> found;
-  for (Function &function : module) {
-    if (function.isDeclaration() || function.hasFnAttribute(Attribute::Naked))
-      continue;
-    const DominatorTree tree(function);
-    for (BasicBlock &block : function)
-      for (Instruction &instruction : block)
-        if (const auto *comparison = dyn_cast<ICmpInst>(&instruction);
-            mayHelp(instruction) && tree.isReachableFromEntry(&block) &&
-            !(comparison && !isa<Constant>(comparison->getOperand(1)) &&
-              endsRoundOfLoop(*comparison, tree)))
+  for (Function &function : module)
+    if (!function.hasFnAttribute(Attribute::Naked))
+      for (Instruction &instruction : instructions(function))
+        if (mayHelp(instruction))
           found.push_back(&instruction);
-  }
   return found;
 }
 
 void reportComparisons(const std::vector<Instruction *> &comparisons,
-                       bool isOptimised) {
-  DenseMap<Function *, Value *> gates;
+                       CodeOptions options) {
   for (Instruction *comparison : comparisons) {
     IRBuilder<> builder(comparison);
     // Quick code leaves the test to the hook, which is less to compile.
-    if (isOptimised) {
-      Value *&gate = gates[comparison->getFunction()];
-      gate = gate ? gate : loadGate(*comparison->getFunction());
+    if (options.isOptimised())
       builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-          builder.CreateIsNotNull(gate), comparison, false,
+          builder.CreateIsNotNull(builder.CreateLoad(
+              builder.getInt8Ty(),
+              builder.CreateIntToPtr(builder.getInt64(options.tracingGate),
+                                     builder.getPtrTy()))),
+          comparison, false,
           MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
-    }
-    report(*comparison, builder);
+    CallInst *call = report(*comparison, builder);
+    // So that the code around it is laid out as if there were no call.
+    if (options.isOptimised())
+      call->setCallingConv(CallingConv::PreserveAll);
   }
 }
 

@@ -194,7 +194,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
                                     : findComparisons(module);
   runPasses(module, *target,
             [&](PassBuilder &) { return sanitizers(options); });
-  reportComparisons(comparisons, options.isOptimised());
+  reportComparisons(comparisons, options);
   countSteps(module);
   if (flavour != Flavour::Fuzzing)
     noteHandOvers(module);

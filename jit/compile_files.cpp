@@ -48,8 +48,9 @@ Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
   const std::string entry = entryIn(image, snapshot, order.file);
   const std::string inputs = describeInputs(source, file, entry);
   const auto recipeFor = [&](Flavour flavour) {
-    return fmt::format("{} {} {}", inputs, static_cast<int>(flavour),
-                       order.options.checksUndefined);
+    return fmt::format("{} {} {} {}", inputs, static_cast<int>(flavour),
+                       order.options.checksUndefined,
+                       order.options.tracingGate);
   };
   if (order.better)
     if (auto stored = cache.load(recipeFor(*order.better)))

@@ -1,5 +1,6 @@
-// One source file as relocatable machine code. It holds no address, so it
-// serves every snapshot in which the file's names are bound in the same way.
+// One source file as relocatable machine code. It holds no address of the
+// guest's, so it serves every snapshot in which the file's names are bound in
+// the same way.
 #pragma once
 
 #include "jit/linked_code.h"
@@ -23,6 +24,9 @@ enum class Flavour : std::uint8_t {
 struct CodeOptions {
   Flavour flavour = Flavour::Fuzzing;
   bool checksUndefined = false;
+  /// Of a byte: whether comparisons are reported. Testing a fixed address takes
+  /// one instruction and no register.
+  Address tracingGate = 0;
 
   bool isOptimised() const { return flavour <= Flavour::MeteredFuzzing; }
 };

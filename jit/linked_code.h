@@ -11,11 +11,10 @@ namespace invivo {
 
 /// Names that instrumented code imports, beside the sanitizers' own.
 namespace imports {
-/// A byte: whether comparisons are reported to the fuzzer.
-inline constexpr const char *traceComparisons = "__invivo_trace_comparisons";
-/// Takes two integers, and their width in bytes.
+/// These two keep all registers but r11. One takes two integers, and their
+/// width in bytes.
 inline constexpr const char *compare = "__invivo_compare";
-/// Takes a value, and an array of 64-bit words: the number of cases, their
+/// The other a value, and an array of 64-bit words: the number of cases, their
 /// width in bytes, and the cases.
 inline constexpr const char *compareCases = "__invivo_compare_cases";
 /// A byte for each file, which its quick code sets whenever it is entered.

@@ -63,7 +63,7 @@ void prepareForSanitizers(llvm::Module &module);
 std::vector<llvm::Instruction *> findComparisons(llvm::Module &module);
 /// After those passes, which should give the reporting no counters.
 void reportComparisons(const std::vector<llvm::Instruction *> &comparisons,
-                       bool isOptimised);
+                       CodeOptions options);
 
 /// After the sanitizer passes. Afterwards all code is in one section, and all
 /// counters are in one array.

@@ -9,11 +9,15 @@ add_library(invivo_sandbox_core STATIC
   guest/signals.cpp guest/stacks.cpp guest/switch.S guest/thread_locals.cpp
   kernel/clock.cpp kernel/descriptors.cpp kernel/guest_signals.cpp
   kernel/mappings.cpp kernel/nodes.cpp kernel/paths.cpp kernel/places.cpp
-  kernel/polling.cpp kernel/process.cpp kernel/scheduler.cpp kernel/status.cpp
-  kernel/system_calls.cpp kernel/threads.cpp kernel/transfers.cpp
-  memory/page_journal.cpp)
+  kernel/polling.cpp kernel/process.cpp kernel/scheduler.cpp kernel/shortcut.S
+  kernel/status.cpp   kernel/system_calls.cpp kernel/threads.cpp kernel/transfers.cpp
+  memory/anonymous_pages.cpp memory/page_journal.cpp)
 invivo_restrict(invivo_sandbox_core)
 target_compile_options(invivo_sandbox_core PRIVATE -mfsgsbase -fno-builtin)
+# Its hooks leave the vector registers alone. Clang needs x87 for the standard
+# library's headers, and then warns of calls that are all inlined.
+set_source_files_properties(checks/comparisons.cpp PROPERTIES COMPILE_OPTIONS
+  "-mgeneral-regs-only;$<$<CXX_COMPILER_ID:Clang>:-mx87;-Wno-excessive-regsave>")
 target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
 add_library(invivo_sandbox STATIC

@@ -20,18 +20,14 @@ Result<> confineProcess(std::initializer_list<int> outputs) {
     seccomp_rule_add(filter, SCMP_ACT_ALLOW, number, sizeof...(conditions),
                      conditions...);
   };
-  for (const int number : {SYS_brk,           SYS_mmap,
-                           SYS_munmap,        SYS_mremap,
-                           SYS_mprotect,      SYS_madvise,
-                           SYS_read,          SYS_lseek,
-                           SYS_close,         SYS_fstat,
-                           SYS_stat,          SYS_newfstatat,
-                           SYS_getdents64,    SYS_futex,
-                           SYS_getrusage,     SYS_getrandom,
-                           SYS_clock_gettime, SYS_gettimeofday,
-                           SYS_getpid,        SYS_gettid,
-                           SYS_rt_sigaction,  SYS_rt_sigprocmask,
-                           SYS_rt_sigreturn,  SYS_exit_group})
+  for (const int number :
+       {SYS_brk,        SYS_mmap,          SYS_munmap,         SYS_mremap,
+        SYS_mprotect,   SYS_madvise,       SYS_mincore,        SYS_read,
+        SYS_lseek,      SYS_close,         SYS_fstat,          SYS_stat,
+        SYS_newfstatat, SYS_getdents64,    SYS_futex,          SYS_getrusage,
+        SYS_getrandom,  SYS_clock_gettime, SYS_gettimeofday,   SYS_getpid,
+        SYS_gettid,     SYS_rt_sigaction,  SYS_rt_sigprocmask, SYS_rt_sigreturn,
+        SYS_exit_group})
     allow(number);
   const auto equals = [](unsigned argument, scmp_datum_t value) {
     return scmp_arg_cmp{argument, SCMP_CMP_EQ, value};

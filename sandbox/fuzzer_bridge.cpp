@@ -139,6 +139,8 @@ void runFuzzer(const FuzzerOptions &options,
   for (const char *signal : {"segv", "bus", "abrt", "ill", "fpe", "int", "term",
                              "xfsz", "usr1", "usr2"})
     arguments.push_back(fmt::format("-handle_{}=0", signal));
+  if (options.mayUseClock)
+    arguments.emplace_back("-entropic_scale_per_exec_time=1");
   if (!options.dictionary.empty())
     arguments.push_back("-dict=" + options.dictionary);
   arguments.insert(arguments.end(), options.corpusFolders.begin(),

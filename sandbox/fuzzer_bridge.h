@@ -25,6 +25,8 @@ struct FuzzerOptions {
   std::vector<std::string> words;
   std::uint64_t maxLength = 0;
   std::uint32_t seed = 0;
+  /// To prefer the inputs that run fast. The same seed then gives other runs.
+  bool mayUseClock = false;
   /// For whatever else libFuzzer writes.
   std::string scratchFolder;
   /// Told of a file that is to be added to the first folder, or without bytes,

@@ -24,6 +24,9 @@ namespace {
 constexpr unsigned shortestTracingPeriod = 8;
 constexpr unsigned mostDoublings = 3;
 constexpr std::uint64_t tracesBeforeDoubling = 4096;
+/// It also grows with the last trace, to keep to this many comparisons.
+constexpr std::uint64_t callsForEachExecution = 100;
+constexpr std::uint64_t longestTracingPeriod = 256;
 /// One mutation in this many uses the automatic dictionary.
 constexpr unsigned wordPeriod = 16;
 
@@ -66,7 +69,10 @@ void *find(std::span<std::uint8_t> input, std::size_t start,
 void GuidedMutator::prepareExecution() {
   const auto doublings = std::min<std::uint64_t>(
       fruitlessTraces / tracesBeforeDoubling, mostDoublings);
-  hasFreshLog = random() % (shortestTracingPeriod << doublings) == 0;
+  const std::uint64_t period = std::clamp<std::uint64_t>(
+      comparisons.callCount() / callsForEachExecution,
+      shortestTracingPeriod << doublings, longestTracingPeriod);
+  hasFreshLog = random() % period == 0;
   tracesComparisons = hasFreshLog ? 1 : 0;
   if (!hasFreshLog)
     return;

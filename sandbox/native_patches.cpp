@@ -3,7 +3,9 @@
 #include "capture/pass/file_table.h"
 #include "sandbox/checks/hooks.h"
 #include "sandbox/guest/stacks.h"
+#include "sandbox/kernel/system_calls.h"
 
+#include <elf.h>
 #include <sys/syscall.h>
 
 #include <cstring>
@@ -31,6 +33,16 @@ bool isNamed(const LoadedModule &module, std::string_view start) {
   return Path(module.path).filename().string().starts_with(start);
 }
 
+/// Writes a call of invivoSystemCall, in 6 bytes. Its address is kept within
+/// reach, in the unused end of the module's ELF identification.
+void writeSystemCall(Address at, const LoadedModule &module,
+                     std::string_view after) {
+  const Address slot = module.range.begin + EI_ABIVERSION;
+  *pointerAt<Address>(slot) = addressOf(invivoSystemCall);
+  // call *slot(%rip)
+  writeCode(at, "\xff\x15", static_cast<std::int32_t>(slot - (at + 6)), after);
+}
+
 /// The vDSO reads pages of the kernel's that the image cannot hold.
 void redirectVdso(const LoadedModule &vdso, const NativeSymbols &native) {
   for (const auto &[name, number] :
@@ -40,9 +52,54 @@ void redirectVdso(const LoadedModule &vdso, const NativeSymbols &native) {
         {"__vdso_time", SYS_time},
         {"__vdso_getcpu", SYS_getcpu},
         {"__vdso_getrandom", SYS_getrandom}})
-    if (const Address entry = native.definedIn(vdso, name))
-      // mov $number, %eax; syscall; ret
-      writeCode(entry, "\xb8", std::int32_t{number}, "\x0f\x05\xc3");
+    if (const Address entry = native.definedIn(vdso, name)) {
+      // mov $number, %eax; the call; ret
+      writeCode(entry, "\xb8", std::int32_t{number}, "");
+      writeSystemCall(entry + 5, vdso, "\xc3");
+    }
+}
+
+/// A trap costs many times what serving the call does. The function is left
+/// alone unless each of its calls has its own test of the result, so that no
+/// jump leads between the two, and the word that a call pushes is free.
+void avoidTraps(AddressRange function, const LoadedModule &module) {
+  using namespace std::string_view_literals;
+  // syscall; cmp $-4096, %rax or %eax
+  constexpr std::array patterns = {"\x0f\x05\x48\x3d\x00\xf0\xff\xff"sv,
+                                   "\x0f\x05\x3d\x00\xf0\xff\xff"sv};
+  const std::string_view code(pointerAt<char>(function.begin), function.size());
+  std::vector<std::string_view> sites;
+  for (std::size_t at = 0; at + 1 < code.size(); ++at) {
+    // From -8(%rsp) to -1(%rsp).
+    if (code[at] == '\x24' && (code[at + 1] & 0xf8) == 0xf8)
+      return;
+    if (!code.substr(at).starts_with("\x0f\x05"))
+      continue;
+    const auto *pattern = std::ranges::find_if(
+        patterns, [&](auto one) { return code.substr(at).starts_with(one); });
+    if (pattern == patterns.end())
+      return;
+    sites.push_back(code.substr(at, pattern->size()));
+  }
+  for (const std::string_view site : sites)
+    writeSystemCall(addressOf(site.data()), module,
+                    "\x90\x90"sv.substr(0, site.size() - 6));
+}
+
+void patchCLibrary(const SymbolTable &table, const LoadedModule &module,
+                   const NativeSymbols &native) {
+  for (const Hook &hook : jumpHooks())
+    if (const Address entry = native.definedIn(module, hook.name))
+      writeJump(entry, hook.function);
+  constexpr auto wrappers = std::to_array<std::string_view>(
+      {"read", "__read_nocancel", "write", "__write_nocancel", "pread64",
+       "lseek64", "open64", "__open64_nocancel", "openat64", "close",
+       "__close_nocancel", "fstat64", "fstatat64", "getrandom"});
+  for (const ElfSymbol &symbol : table.symbols)
+    if (std::ranges::count(wrappers, symbol.name) > 0)
+      avoidTraps({module.base + symbol.offset,
+                  module.base + symbol.offset + symbol.size},
+                 module);
 }
 
 Result<> redirectRuntime(const LoadedModule &runtime,
@@ -74,9 +131,7 @@ Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
     if (module.role == LoadedModule::Role::Runtime)
       INVIVO_TRY(redirectRuntime(module, native));
     if (isNamed(module, "libc.so") || isNamed(module, "libc-2."))
-      for (const Hook &hook : jumpHooks())
-        if (const Address entry = native.definedIn(module, hook.name))
-          writeJump(entry, hook.function);
+      patchCLibrary(image.symbolTables[module.symbols], module, native);
     for (const char *name : {"_Unwind_RaiseException", "_Unwind_ForcedUnwind"})
       if (const Address entry = native.definedIn(module, name))
         setThrowBreakpoint(entry);

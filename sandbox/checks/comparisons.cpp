@@ -5,13 +5,15 @@
 namespace invivo::sandbox {
 namespace {
 
-void compare(std::uint64_t first, std::uint64_t second, std::uint64_t width) {
+[[gnu::no_caller_saved_registers, gnu::flatten]] void
+compare(std::uint64_t first, std::uint64_t second, std::uint64_t width) {
   if (tracesComparisons != 0 && first != second)
     comparisons.add(addressOf(__builtin_return_address(0)), first, second,
                     width);
 }
 
-void compareCases(std::uint64_t value, Address cases) {
+[[gnu::no_caller_saved_registers, gnu::flatten]] void
+compareCases(std::uint64_t value, Address cases) {
   if (tracesComparisons != 0)
     comparisons.add(cases, value, cases, 0);
 }
@@ -19,7 +21,6 @@ void compareCases(std::uint64_t value, Address cases) {
 const std::array hooks = {
     Hook{imports::compare, addressOf(compare)},
     Hook{imports::compareCases, addressOf(compareCases)},
-    Hook{imports::traceComparisons, addressOf(&tracesComparisons)},
 };
 
 } // namespace
@@ -27,7 +28,7 @@ const std::array hooks = {
 void ComparisonLog::restart(std::uint32_t round) {
   for (const std::uint16_t slot : std::span(used).first(usedCount))
     slots[slot].count = 0;
-  usedCount = 0;
+  usedCount = calls = 0;
   keptRound = round;
 }
 
@@ -35,6 +36,7 @@ void ComparisonLog::add(Address place, std::uint64_t first,
                         std::uint64_t second, std::uint8_t width) {
   const auto slot = static_cast<std::uint16_t>(
       place * 0x9e37'79b9'7f4a'7c15ULL >> (64 - slotBits));
+  ++calls;
   const std::uint32_t count = slots[slot].count;
   if (count >= keptRound)
     return;

@@ -26,6 +26,7 @@ public:
   void add(Address place, std::uint64_t first, std::uint64_t second,
            std::uint8_t width);
 
+  std::uint64_t callCount() const { return calls; }
   std::size_t size() const { return usedCount; }
   const Comparison &operator[](std::size_t index) const {
     return slots[used[index]];
@@ -37,6 +38,7 @@ private:
   std::array<Comparison, 1 << slotBits> slots{};
   std::array<std::uint16_t, 1 << slotBits> used{};
   std::size_t usedCount = 0;
+  std::uint64_t calls = 0;
   std::uint32_t keptRound = 0;
 };
 

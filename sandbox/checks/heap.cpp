@@ -8,6 +8,7 @@
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/checks/shadow.h"
 #include "sandbox/memory/address_space.h"
+#include "sandbox/memory/anonymous_pages.h"
 
 #include <sys/mman.h>
 
@@ -40,6 +41,18 @@ template <class T> bool reserveArray(T *&array, std::size_t count) {
 
 void makeInaccessible(AddressRange range) {
   mapMemory(range.begin, range.size(), PROT_NONE, MAP_FIXED);
+}
+
+/// The first large blocks keep their pages, which the next one there clears.
+constexpr Address endOfKeptPages = largeBlockArea.begin + mostKeptSize;
+
+void withdrawLarge(AddressRange range) {
+  const Address border = std::clamp(endOfKeptPages, range.begin, range.end);
+  if (range.begin < border && rawSyscall(SYS_mprotect, range.begin,
+                                         border - range.begin, PROT_NONE) != 0)
+    makeInaccessible({range.begin, border});
+  if (border < range.end)
+    makeInaccessible({border, range.end});
 }
 
 AddressRange granulesOf(Address address, std::uint64_t size) {
@@ -138,8 +151,8 @@ void Heap::reset() {
          Poison::HeapRedZone);
   small = permanentSmall;
   if (large.top != permanentLarge.top) {
-    makeInaccessible({permanentLarge.top, large.top});
-    discardShadow({permanentLarge.top, large.top});
+    withdrawLarge({permanentLarge.top, large.top});
+    zeroPages(shadowPagesOf({permanentLarge.top, large.top}));
     large = permanentLarge;
   }
   liveBytes = quarantined = allocations = 0;
@@ -191,6 +204,8 @@ Heap::Chunk *Heap::takeLargeChunk(std::uint64_t size, std::uint64_t alignment) {
       rawSyscall(SYS_mprotect, pages.begin, pages.size(),
                  PROT_READ | PROT_WRITE) != 0)
     return nullptr;
+  if (pages.begin < endOfKeptPages)
+    zeroPages({pages.begin, std::min(pages.end, endOfKeptPages)});
   // No two blocks share a page of shadow.
   large.top = alignUp(pages.end + 1, pageSize * shadowGranule);
   poison({pages.begin, address}, Poison::HeapRedZone);
@@ -348,7 +363,7 @@ void Heap::markFreed(Chunk &chunk) {
       std::min(liveBytes, std::max<std::uint64_t>(chunk.size, headerSize));
   if (largeBlockArea.contains(chunk.address)) {
     const RunnerScope scope;
-    makeInaccessible(pagesOfLarge(chunk.address, chunk.size));
+    withdrawLarge(pagesOfLarge(chunk.address, chunk.size));
   } else {
     poison(granulesOf(chunk.address, chunk.size), Poison::Freed);
     quarantine(chunk);
@@ -413,6 +428,22 @@ void Heap::release(Address address, const char *caller, Family family,
     checkRelease(chunk->family == family, chunk->size, address, caller, size);
     markFreed(*chunk);
   }
+}
+
+bool Heap::clearLarge(AddressRange range) const {
+  const auto block = largeBlockArea.contains(range.begin)
+                         ? findNear(range.begin)
+                         : std::nullopt;
+  const AddressRange pages = {alignUp(range.begin, pageSize),
+                              alignDown(range.end, pageSize)};
+  if (!block || block->isFreed || pages.begin >= pages.end ||
+      range.begin < block->range.begin || range.end > block->range.end)
+    return false;
+  std::memset(pointerAt(range.begin), 0, pages.begin - range.begin);
+  std::memset(pointerAt(pages.end), 0, range.end - pages.end);
+  const RunnerScope scope;
+  zeroPages(pages);
+  return true;
 }
 
 bool Heap::lendPages(AddressRange range) {

@@ -78,6 +78,10 @@ public:
   /// The guest unmaps a range. True if that is an argument's block.
   bool releaseArgumentsIn(AddressRange range);
 
+  /// Zeroes a part of a live large block without touching the pages that are
+  /// still fresh. False if it is no such part.
+  bool clearLarge(AddressRange range) const;
+
   /// Whether the pages are the heap's. Their protection may then be changed
   /// until reset().
   bool lendPages(AddressRange range);

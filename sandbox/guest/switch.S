@@ -22,8 +22,8 @@ runnerStack:
         .zero   8
 guestTarget:
         .zero   8
-runnerFloatingPoint:
-        .zero   512
+runnerModes:
+        .zero   8
         symbol  invivoRunnerThreadPointer
         .zero   8
         symbol  invivoDispatchSelector
@@ -41,7 +41,8 @@ runnerFloatingPoint:
         .endr
         mov     %rsp, runnerStack(%rip)
         mov     %rsi, guestTarget(%rip)
-        fxsave64 runnerFloatingPoint(%rip)
+        stmxcsr runnerModes(%rip)
+        fnstcw  runnerModes + 4(%rip)
 
         mov     %rdi, %r11
         fxrstor64 128(%r11)
@@ -85,7 +86,11 @@ callGuest:
         mov     runnerStack(%rip), %rsp
         mov     invivoRunnerThreadPointer(%rip), %rax
         wrfsbase %rax
-        fxrstor64 runnerFloatingPoint(%rip)
+        // A call keeps only the modes, and leaves the x87 stack empty.
+        fnclex
+        emms
+        ldmxcsr runnerModes(%rip)
+        fldcw   runnerModes + 4(%rip)
         cld
         .irp    register, r15,r14,r13,r12,rbp,rbx
         pop     %\register

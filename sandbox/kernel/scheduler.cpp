@@ -54,9 +54,6 @@ bool skipToNextDeadline() {
   return true;
 }
 
-/// Whether anything but the running thread can happen.
-bool hasCompany() { return threads->count > 1 || signals->alarm != never; }
-
 void passTime(std::uint64_t nanoseconds) {
   process->elapsedNanoseconds += nanoseconds;
   ringAlarmIfDue();
@@ -96,6 +93,8 @@ std::span<char> Processor::extendedState() const {
   const auto *note = reinterpret_cast<std::uint32_t *>(start + noteOffset);
   return {start, note[0] == hasMore ? note[1] : sizeof(_libc_fpstate)};
 }
+
+bool hasCompany() { return threads->count > 1 || signals->alarm != never; }
 
 Wake waitFor(Wait wait) {
   Thread &thread = currentThread();

@@ -1,5 +1,6 @@
 #include "sandbox/kernel/system_calls.h"
 
+#include "capture/runtime/raw_syscall.h"
 #include "sandbox/checks/hooks.h"
 #include "sandbox/kernel/guest_signals.h"
 #include "sandbox/kernel/mappings.h"
@@ -54,7 +55,59 @@ void serveWaitingCalls(Processor &processor) {
   deliverSignal(processor);
 }
 
+/// These need no registers of the guest's, and can be served again after they
+/// have waited or raised a signal.
+bool mayGoWithoutTrap(long number) {
+  switch (number) {
+  case SYS_read:
+  case SYS_write:
+  case SYS_pread64:
+  case SYS_lseek:
+  case SYS_openat:
+  case SYS_close:
+  case SYS_fstat:
+  case SYS_newfstatat:
+  case SYS_getrandom:
+  case SYS_clock_gettime:
+  case SYS_gettimeofday:
+  case SYS_time:
+    return !hasCompany() && readySignals(currentThread()) == 0;
+  default:
+    return false;
+  }
+}
+
 } // namespace
+
+struct PushedCall {
+  Call call;
+  long numberAndResult;
+};
+
+/// For shortcut.S. False if the call has to trap after all.
+extern "C" bool invivoServeWithoutTrap(PushedCall &pushed) {
+  if (!mayGoWithoutTrap(pushed.numberAndResult))
+    return false;
+  takeSteps(stepsOfSystemCall);
+  const RunnerScope scope;
+  resetSpinning();
+  const long result = dispatch(pushed.numberAndResult, pushed.call);
+  currentThread().wait = {};
+  if (result == suspended || readySignals(currentThread()) != 0) {
+    continuation.stepsLeft += stepsOfSystemCall;
+    return false;
+  }
+  pushed.numberAndResult = result;
+  return true;
+}
+
+long callAsGuest(long number, const Call &call) {
+  PushedCall pushed{call, number};
+  return invivoServeWithoutTrap(pushed)
+             ? pushed.numberAndResult
+             : rawSyscall(number, call[0], call[1], call[2], call[3], call[4],
+                          call[5]);
+}
 
 long refuse(int error) {
   if (std::ranges::count(execution.refusedCalls(), currentNumber) == 0 &&

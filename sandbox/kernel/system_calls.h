@@ -1,6 +1,8 @@
-// The way into the guest's kernel, from the signal handler.
+// The way into the guest's kernel, from the signal handler or, for the
+// commonest calls, straight from the C library.
 #pragma once
 
+#include "sandbox/kernel/call.h"
 #include "sandbox/kernel/threads.h"
 
 namespace invivo::sandbox {
@@ -17,6 +19,12 @@ void resetKernel();
 /// Serves the call whose number is in rax. Afterwards the processor may be in
 /// another thread, or in a signal handler of the guest's.
 void serveSystemCall(Processor &processor);
+
+/// shortcut.S: native code calls it in place of making a system call.
+extern "C" void invivoSystemCall();
+
+/// The same for our hooks.
+long callAsGuest(long number, const Call &call);
 
 /// At a tick of the timer in the guest's code. It too may change the thread.
 void serveTick(Processor &processor);

@@ -83,6 +83,9 @@ template <class Visit> void forEachThread(Visit visit) {
   } while (thread != threads->current);
 }
 
+/// Whether anything but the running thread can happen.
+bool hasCompany();
+
 /// Says why the thread woke from this wait. Before that it says NotYet, and the
 /// call is to return `suspended`. A wait that is repeated keeps its deadline.
 Wake waitFor(Wait wait);

@@ -64,3 +64,20 @@ capture_driver() {
   FIXED_SET=$at/fixed invivo-capture -o "$at/fixed.ivi" --point LLVMFuzzerTestOneInput \
     -- "$at/fixed-host" "$at/draws"
 }
+
+# A real host, with invivo's defaults, for the time that a campaign takes to start.
+capture_xmllint() {
+  local at=$work/libxml2
+  describe_library libxml2 "$at/source"
+  link "$at/xmllint" "$at/invivo.o" invivo-cc "${flags[@]}" "$at/source/xmllint.c"
+  invivo-capture -o "$at/xmllint.ivi" --point xmlReadMemory -- \
+    "$at/xmllint" --nonet --memory "$seed" >/dev/null 2>&1
+}
+
+capture_empty() {
+  local size
+  invivo-cc -O2 "$here/empty_main.c" -o "$work/empty"
+  for size in 1 1024; do
+    invivo-capture -o "$work/empty$size.ivi" --point empty -- "$work/empty" "$size" 2>/dev/null
+  done
+}

@@ -172,7 +172,8 @@ private:
     constexpr unsigned mostHangs = 20;
     return filter.wantsNewTurn ||
            (request.yieldsToOthers && hangCount >= mostHangs) ||
-           executions >= request.runs || elapsed.count() >= request.seconds ||
+           executions >= request.runs ||
+           (executions > 0 && elapsed.count() >= request.seconds) ||
            status.shouldStop;
   }
 
@@ -259,6 +260,7 @@ void fuzz(Session &session, Status &status) {
       .words = std::move(words),
       .maxLength = request.maxLength,
       .seed = request.seed,
+      .mayUseClock = !request.mustRepeat,
       .scratchFolder = request.scratchFolder,
       .onCorpusChange =
           [&](const std::string &name, std::optional<std::string> bytes) {

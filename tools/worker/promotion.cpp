@@ -33,7 +33,7 @@ bool Promotion::isDue(std::uint64_t executions) {
   if (quickRuns * leastShareOfQuickRuns < executions)
     return false;
   // Without a clock: once the wait for the compiler would have paid.
-  return session.request.ignoresCachedTiers
+  return session.request.mustRepeat
              ? status.hasLoaded && steps > stepsOfByte * bitcodeSize
              : status.hasBetterCode.load();
 }

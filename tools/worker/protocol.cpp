@@ -39,8 +39,7 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.inputFiles, v.runsToExit, v.hasHung, v.yieldsToOthers,
               v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
-              v.isFirstLoading, v.failsAllocations, v.optimised,
-              v.ignoresCachedTiers)
+              v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
               v.repair, v.mayNeedQuickCode)

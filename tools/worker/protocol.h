@@ -58,8 +58,8 @@ struct Request {
   std::string scratchFolder;
   /// Of a large program, only these are optimised before the task starts.
   Sources optimised;
-  /// Others that the cache has are not used, so that the task repeats.
-  bool ignoresCachedTiers = false;
+  /// The task depends neither on the clock nor on what the cache holds.
+  bool mustRepeat = false;
 
   /// For Survey: it may go by the clock, and leave out what is slow.
   bool isHurried = false;

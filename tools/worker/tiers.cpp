@@ -1,6 +1,7 @@
 #include "tools/worker/tiers.h"
 
 #include "jit/compile_files.h"
+#include "sandbox/checks/hooks.h"
 
 namespace invivo::worker {
 namespace {
@@ -48,8 +49,9 @@ Result<Tiers::Choice> choiceFor(const Request &request, const Image &image) {
 
 Result<Tiers> Tiers::choose(const Request &request, const Image &image) {
   const Flavour flavour = flavourFor(request, image);
-  const CodeOptions best = {flavour, request.plan.checksUndefined &&
-                                         flavour != Flavour::Quick};
+  const CodeOptions best = {
+      flavour, request.plan.checksUndefined && flavour != Flavour::Quick,
+      addressOf(&sandbox::tracesComparisons)};
   const Choice choice = INVIVO_TRY(choiceFor(request, image));
   return Tiers{best, best.isOptimised() ? choice : Choice::Best};
 }
@@ -65,11 +67,11 @@ Result<std::vector<CompiledFile>> Tiers::compile(const Request &request,
         (isMixed && request.optimised.contains(snapshot.files[i].source)))
       orders.push_back({i, best});
     else if (request.task != Task::Compile)
-      orders.push_back({i,
-                        {Flavour::Quick, best.checksUndefined},
-                        isMixed && !request.ignoresCachedTiers
-                            ? std::optional(best.flavour)
-                            : std::nullopt});
+      orders.push_back(
+          {i,
+           {Flavour::Quick, best.checksUndefined, best.tracingGate},
+           isMixed && !request.mustRepeat ? std::optional(best.flavour)
+                                          : std::nullopt});
   status.totalFiles = orders.size();
   return compileFiles(
       image, snapshot, orders,

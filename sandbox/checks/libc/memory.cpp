@@ -1,5 +1,7 @@
 // memcpy and its family. A `bound` is a fortified form's last argument.
+#include "sandbox/checks/heap.h"
 #include "sandbox/checks/libc/checks.h"
+#include "sandbox/kernel/system_calls.h"
 
 namespace invivo::sandbox {
 namespace {
@@ -43,7 +45,10 @@ void *hookMemccpy(char *to, const char *from, int last, size_t size) {
 void *setWithin(void *to, int value, size_t size, size_t bound) {
   writes(to, size, "memset");
   checkFortified(size, bound, "memset");
-  return std::memset(to, value, size);
+  return value == 0 && size >= megabyte &&
+                 heap.clearLarge({addressOf(to), addressOf(to) + size})
+             ? to
+             : std::memset(to, value, size);
 }
 void *hookMemset(void *to, int value, size_t size) {
   return setWithin(to, value, size, SIZE_MAX);
@@ -112,6 +117,12 @@ void hookQsort(void *start, size_t count, size_t size, void *compare) {
   callGuest<"qsort", void>(start, count, size, compare);
 }
 
+/// The C library's own makes its system call where it has to trap.
+void hookRandomBytes(long start, long size) {
+  if (size != 0)
+    callAsGuest(SYS_getrandom, {{start, size}});
+}
+
 constexpr size_t wide = sizeof(wchar_t);
 
 const std::array hooks = {
@@ -145,6 +156,7 @@ const std::array hooks = {
     hook<"rawmemchr">(hookRawmemchr),
     hook<"memmem">(hookMemmem),
     hook<"qsort">(hookQsort),
+    hook<"arc4random_buf">(hookRandomBytes),
 };
 
 } // namespace

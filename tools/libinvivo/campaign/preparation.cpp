@@ -135,7 +135,7 @@ Result<> probeGuesses(Lane &lane, FuzzedPoint &point, const Target &target) {
   while (std::ranges::any_of(target.plan.layout, &Field::needsProbes)) {
     Request request = requestFor(target, state.scratch);
     request.task = Request::Task::Probe;
-    request.ignoresCachedTiers = state.options.runs.has_value();
+    request.mustRepeat = state.options.runs.has_value();
     const Reply reply = INVIVO_TRY(lane.run(point, target, request));
     if (!reply.finding || point.withdrawn.contains(reply.refuted))
       break;

@@ -93,7 +93,7 @@ private:
     request.seconds = std::min(time - lane.seconds, turn.work);
     if (!options.runs)
       return request;
-    request.ignoresCachedTiers = true;
+    request.mustRepeat = true;
     request.optimised = state.hotSources[job.target.image];
     const std::uint64_t evenShare = (*options.runs - 1) / options.jobs + 1;
     request.runs = std::min(

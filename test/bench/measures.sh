@@ -1,0 +1,145 @@
+# shellcheck shell=bash
+# Each measure_KIND takes a library and a round, and prints lines "NAME VALUE".
+# shellcheck source=test/bench/programs.sh
+source "$(dirname "${BASH_SOURCE[0]}")/programs.sh"
+
+seconds=${INVIVO_SECONDS:-5}
+long_seconds=${INVIVO_LONG_SECONDS:-60}
+limit=(timeout -s KILL $((seconds + long_seconds + 300)))
+# No stacks of allocations, no search for uses after return, and a small quarantine.
+tuned=ASAN_OPTIONS=malloc_context_size=0:detect_leaks=0:detect_stack_use_after_return=0
+tuned+=:quarantine_size_mb=10:symbolize=0
+
+# timed COMMAND...: sets wall, cpu and megabytes. Its output goes to $run.
+timed() {
+  local user system kilobytes
+  rm -rf "$run"
+  mkdir -p "$run/out"
+  /usr/bin/time -q -o "$run/time" -f '%e %U %S %M' "${limit[@]}" "$@" \
+    >"$run/stdout" 2>"$run/log" || {
+    echo "Failed: $*; see $run/log" >&2
+    exit 255
+  }
+  read -r wall user system kilobytes <"$run/time"
+  cpu=$(calculate "$user + $system") megabytes=$((kilobytes / 1024))
+}
+
+calculate() { awk "BEGIN { print $1 }"; }
+
+# Each takes seconds, a length limit and what to fuzz, and also sets executions.
+fuzz_invivo() {
+  timed invivo-jit-fuzz "${@:3}" --time "$1" --max-len "$2" --seed "$round" --until return \
+    -o "$run/out" --json
+  executions=$(jq .executions "$run/stdout") wall=$(jq .seconds "$run/stdout")
+}
+fuzz_driver() {
+  timed "${@:4}" -max_total_time="$1" -max_len="$2" -seed="$round" -detect_leaks=0 \
+    -print_final_stats=1 -artifact_prefix="$run/" "$run/out" "$3"
+  executions=$(awk '/^stat::number_of_executed_units/ { print $2 }' "$run/log")
+}
+fuzz_afl() {
+  timed env AFL_NO_UI=1 AFL_SKIP_CPUFREQ=1 AFL_NO_AFFINITY=1 AFL_FAST_CAL=1 \
+    AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 afl-fuzz -V "$1" -G "$2" -s "$round" \
+    -i "$at/seeds" -o "$run/out" "${@:3}"
+}
+
+measure_rates() {
+  fuzz_invivo "$seconds" "$length" "$at/image.ivi"
+  echo "rate $(calculate "$executions / $wall")"
+  echo "memory $megabytes"
+  fuzz_driver "$seconds" "$length" "$at/seeds" "$at/driver"
+  echo "driver_rate $(calculate "$executions / $wall")"
+  echo "driver_memory $megabytes"
+  fuzz_afl "$seconds" "$length" -- "$at/forking"
+  awk '/^execs_per_sec/ { print "afl_rate", $3 }' "$run/out/default/fuzzer_stats"
+}
+
+measure_fixed() {
+  local idle
+  # What a campaign spends around its executions: starting, and writing reports.
+  fuzz_invivo 0.001 32 "$at/fixed.ivi"
+  idle=$cpu
+  fuzz_invivo "$seconds" 32 "$at/fixed.ivi"
+  echo "cpu $(calculate "($cpu - $idle) / $executions * 1e6")"
+  fuzz_driver "$seconds" 32 "$at/draws" env "$tuned" FIXED_SET="$at/fixed" "$at/fixed-driver"
+  echo "driver_cpu $(calculate "$cpu / $executions * 1e6")"
+}
+
+# count_lines FOLDER: that its inputs reach, by llvm-cov.
+count_lines() {
+  LLVM_PROFILE_FILE=$run/raw "${limit[@]}" "$at/counter" "$1" 2>/dev/null
+  llvm-profdata-19 merge "$run/raw" -o "$run/profile"
+  llvm-cov-19 export --summary-only --instr-profile "$run/profile" "$at/counter" |
+    jq '.data[0].totals.lines.covered'
+}
+
+measure_lines() {
+  fuzz_invivo "$long_seconds" "$length" "$at/image.ivi"
+  echo "lines $(count_lines "$run"/out/corpus/*/)"
+  fuzz_driver "$long_seconds" "$length" "$at/seeds" env "$tuned" "$at/driver"
+  cp "$at"/seeds/* "$run/out"
+  echo "driver_lines $(count_lines "$run/out")"
+  fuzz_afl "$long_seconds" "$length" -c "$at/cmplog" -- "$at/persistent"
+  echo "afl_lines $(count_lines "$run/out/default/queue")"
+}
+
+# Prints the seconds that it takes.
+time_compile() {
+  local start=$EPOCHREALTIME
+  compile "$@"
+  calculate "$EPOCHREALTIME - $start"
+}
+
+measure_host() {
+  local times
+  describe_library "$name" "$at/source"
+  echo "build $(time_compile "$at/timed.o" invivo-cc)"
+  link "$at/timed-host" "$at/timed.o" invivo-cc "$here/${name}_driver.c" "$here/host_main.c"
+  echo "clang_build $(time_compile "$at/timed.o" clang-19)"
+  link "$at/plain-host" "$at/timed.o" clang-19 "$here/${name}_driver.c" "$here/host_main.c"
+  timed "$at/plain-host" "$at/fixed" 20
+  times=$(calculate "int(10 / ($wall + 0.005)) + 1")
+  timed "$at/timed-host" "$at/fixed" "$times"
+  echo "run $cpu"
+  timed "$at/plain-host" "$at/fixed" "$times"
+  echo "clang_run $cpu"
+}
+
+# The seconds until a campaign on xmllint has made its first execution.
+time_first_execution() {
+  local start=$EPOCHREALTIME
+  rm -rf "$run"
+  INVIVO_CACHE=$at/start-code "${limit[@]}" invivo-jit-fuzz "$at/xmllint.ivi" --time 0.001 \
+    -o "$run" >/dev/null 2>&1 &
+  # A campaign writes its summary once it has executed something.
+  until [[ -e $run/summary.json ]] || ! kill -0 $! 2>/dev/null; do sleep 0.02; done
+  calculate "$EPOCHREALTIME - $start"
+  wait $!
+}
+
+measure_start() {
+  describe_library "$name" "$at/source"
+  echo "asan_build $(time_compile "$at/timed.o" "${asan[@]}")"
+  rm -rf "$at/start-code"
+  echo "cold $(time_first_execution)"
+  echo "warm $(time_first_execution)"
+}
+
+measure_empty() {
+  local size
+  for size in 1 1024; do
+    fuzz_invivo 2 8 "$work/empty$size.ivi"
+    echo "empty$size $(calculate "$wall / $executions * 1e6")"
+  done
+}
+
+# measure KIND LIBRARY ROUND: adds to the results.
+measure() {
+  local name=$2 round=$3 at=$work/$2 run=$work/run-$2-$3 length values
+  local wall cpu megabytes executions
+  length=$(max_length "$name")
+  values=$("measure_$1")
+  rm -rf "$run"
+  awk -v key="$name $round" '{ print key, $0 }' <<<"$values" >>"$work/results"
+  echo "Round $round, $name: ${values//$'\n'/, }" >&2
+}
