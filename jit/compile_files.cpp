@@ -31,6 +31,8 @@ std::string entryIn(const Image &image, const Snapshot &snapshot,
 std::string describeInputs(const SourceFile &source, const LoadedFile &file,
                            const std::string &entry) {
   std::string shape = fmt::format("{} {}", contentId(source.bitcode), entry);
+  for (const DefinedFunction &function : source.functions)
+    shape += function.check == DefinedFunction::Check::None ? '-' : '+';
   std::map<Address, std::size_t> groups;
   for (const Binding &binding : file.bindings)
     shape += fmt::format(

@@ -19,8 +19,9 @@ using namespace llvm;
 using namespace llvm::orc;
 
 constexpr std::uint64_t bytesPerFile = 256 * megabyte;
-/// The code comes first, and the data after this much.
-constexpr std::uint64_t bytesOfCode = bytesPerFile / 2;
+/// Not 0: libgcc ignores a function at a multiple of 4 GB, as if discarded.
+constexpr std::uint64_t codeOffset = pageSize;
+constexpr std::uint64_t dataOffset = bytesPerFile / 2;
 
 /// Gives each file a fixed place, whatever order ORC links them in.
 class PlacedMemory : public jitlink::JITLinkMemoryManager {
@@ -34,8 +35,8 @@ public:
     jitlink::BasicLayout layout(graph);
     auto pending = std::make_unique<Pending>();
     const Address start = base + file * bytesPerFile;
-    Address nextCode = start;
-    Address nextData = start + bytesOfCode;
+    Address nextCode = start + codeOffset;
+    Address nextData = start + dataOffset;
     for (auto &[group, segment] : layout.segments()) {
       Address &next = (group.getMemProt() & MemProt::Exec) == MemProt::Exec
                           ? nextCode
@@ -175,7 +176,7 @@ private:
       const std::uint32_t flags = cantFail(symbol.getFlags());
       if (!(flags & object::SymbolRef::SF_Undefined))
         own.codeAddresses[name] = linked.code.range.begin +
-                                  file * bytesPerFile +
+                                  file * bytesPerFile + codeOffset +
                                   cantFail(symbol.getValue());
       else if (!name.empty() && name != "_GLOBAL_OFFSET_TABLE_")
         own.imports.push_back(name);

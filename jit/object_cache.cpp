@@ -43,15 +43,23 @@ Path usersFolder() {
              : Path();
 }
 
-/// What it holds is run, so nobody else may be able to write there.
 bool prepare(const Path &folder) {
   std::error_code ignored;
   create_directories(folder.parent_path(), ignored);
   mkdir(folder.c_str(), 0700);
+  return !folder.empty() &&
+         access((folder / ".").c_str(), R_OK | W_OK | X_OK) == 0;
+}
+
+/// An entry is run, so it has to be one that nobody else can have written.
+Result<std::string> readOwnFile(const Path &path) {
+  const FileDescriptor file(
+      open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
   struct stat status{};
-  return stat((folder / ".").c_str(), &status) == 0 && !folder.empty() &&
-         status.st_uid == geteuid() && !(status.st_mode & S_IWOTH) &&
-         access(folder.c_str(), R_OK | W_OK | X_OK) == 0;
+  if (fstat(file.get(), &status) != 0 || status.st_uid != geteuid() ||
+      (status.st_mode & (S_IWGRP | S_IWOTH)))
+    return tl::unexpected(Error());
+  return readAll(file.get(), path, maxUncompressedSize);
 }
 
 } // namespace
@@ -86,7 +94,7 @@ Path ObjectCache::pathOf(std::string_view recipe) const {
 
 std::optional<CompiledFile> ObjectCache::load(std::string_view recipe) const {
   const Path path = pathOf(recipe);
-  auto bytes = readFile(path, maxUncompressedSize);
+  auto bytes = readOwnFile(path);
   std::uint64_t stored = 0;
   if (!bytes || bytes->size() < sizeof stored)
     return std::nullopt;
@@ -103,7 +111,7 @@ std::optional<CompiledFile> ObjectCache::load(std::string_view recipe) const {
 
 FileDescriptor ObjectCache::claim(std::string_view recipe) const {
   FileDescriptor locks(::open((folder / "invivo.lock").c_str(),
-                              O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+                              O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600));
   struct flock range{.l_type = F_WRLCK,
                      .l_start = static_cast<off_t>(checksum(recipe, 0) >> 2),
                      .l_len = 1};

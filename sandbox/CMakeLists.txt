@@ -1,7 +1,7 @@
 # Runs in signal handlers or on the guest's thread pointer.
 add_library(invivo_sandbox_core STATIC
-  checks/allocator_hooks.cpp checks/comparisons.cpp checks/fake_stack.cpp
-  checks/heap.cpp
+  checks/allocator_hooks.cpp checks/comparison_entry.S checks/comparisons.cpp
+  checks/fake_stack.cpp checks/heap.cpp
   checks/libc/control.cpp checks/libc/memory.cpp checks/libc/printing.cpp
   checks/libc/scanning.cpp checks/libc/streams.cpp checks/libc/strings.cpp
   checks/sanitizer_hooks.cpp checks/shadow.cpp guest/debugger_stop.cpp
@@ -15,9 +15,9 @@ add_library(invivo_sandbox_core STATIC
 invivo_restrict(invivo_sandbox_core)
 target_compile_options(invivo_sandbox_core PRIVATE -mfsgsbase -fno-builtin)
 # Its hooks leave the vector registers alone. Clang needs x87 for the standard
-# library's headers, and then warns of calls that are all inlined.
+# library's headers.
 set_source_files_properties(checks/comparisons.cpp PROPERTIES COMPILE_OPTIONS
-  "-mgeneral-regs-only;$<$<CXX_COMPILER_ID:Clang>:-mx87;-Wno-excessive-regsave>")
+  "-mgeneral-regs-only;$<$<CXX_COMPILER_ID:Clang>:-mx87>")
 target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
 add_library(invivo_sandbox STATIC

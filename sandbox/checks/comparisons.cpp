@@ -2,28 +2,26 @@
 
 #include "jit/linked_code.h"
 
+extern "C" void invivoCompare();
+extern "C" void invivoCompareCases();
+
 namespace invivo::sandbox {
 namespace {
 
-[[gnu::no_caller_saved_registers, gnu::flatten]] void
-compare(std::uint64_t first, std::uint64_t second, std::uint64_t width) {
-  if (tracesComparisons != 0 && first != second)
-    comparisons.add(addressOf(__builtin_return_address(0)), first, second,
-                    width);
-}
-
-[[gnu::no_caller_saved_registers, gnu::flatten]] void
-compareCases(std::uint64_t value, Address cases) {
-  if (tracesComparisons != 0)
-    comparisons.add(cases, value, cases, 0);
-}
-
 const std::array hooks = {
-    Hook{imports::compare, addressOf(compare)},
-    Hook{imports::compareCases, addressOf(compareCases)},
+    Hook{imports::compare, addressOf(invivoCompare)},
+    Hook{imports::compareCases, addressOf(invivoCompareCases)},
 };
 
 } // namespace
+
+constinit std::uint8_t tracesComparisons = 0;
+
+/// For comparison_entry.S. It may not touch a vector register.
+extern "C" void invivoLogComparison(std::uint64_t first, std::uint64_t second,
+                                    std::uint8_t width, Address place) {
+  comparisons.add(place, first, second, width);
+}
 
 void ComparisonLog::restart(std::uint32_t round) {
   for (const std::uint16_t slot : std::span(used).first(usedCount))

@@ -39,7 +39,7 @@ std::span<const Hook> streamHooks();
 std::span<const Hook> controlHooks();
 
 /// Whether this execution tells the fuzzer what it compares. JIT code reads it.
-inline constinit std::uint8_t tracesComparisons = 0;
+extern constinit std::uint8_t tracesComparisons asm("invivoTracesComparisons");
 
 /// Ends the execution unless the guest may access the range.
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,

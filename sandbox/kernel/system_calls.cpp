@@ -2,6 +2,7 @@
 
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/checks/hooks.h"
+#include "sandbox/guest/signals.h"
 #include "sandbox/kernel/guest_signals.h"
 #include "sandbox/kernel/mappings.h"
 #include "sandbox/kernel/nodes.h"
@@ -71,7 +72,9 @@ bool mayGoWithoutTrap(long number) {
   case SYS_clock_gettime:
   case SYS_gettimeofday:
   case SYS_time:
-    return !hasCompany() && readySignals(currentThread()) == 0;
+    // Only a trap acts on the time that calls have taken.
+    return !hasCompany() && readySignals(currentThread()) == 0 &&
+           execution.microseconds < timeoutMicroseconds / 4;
   default:
     return false;
   }

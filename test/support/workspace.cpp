@@ -24,7 +24,8 @@ std::string contentOf(const FileDescriptor &file) {
 } // namespace
 
 Workspace::Workspace(const std::string &topic)
-    : folder(valueOf(TemporaryFolder::create())) {
+    : folder(valueOf(TemporaryFolder::create())),
+      cache(valueOf(TemporaryFolder::create())) {
   const Path programs = Path(INVIVO_SOURCE_DIR) / "test/programs";
   for (const auto &entry : fs::directory_iterator(programs))
     if (entry.is_regular_file())
@@ -48,7 +49,7 @@ Outcome Workspace::run(const std::string &script) const {
                        {"SOURCE", INVIVO_SOURCE_DIR},
                        {"BUILD", INVIVO_BINARY_DIR},
                        {"CCACHE_DIR", path("ccache")},
-                       {"INVIVO_CACHE", path(".code")},
+                       {"INVIVO_CACHE", cache.path()},
                        {"LC_ALL", "C"}},
        .descriptors = {{STDIN_FILENO, in.get()},
                        {STDOUT_FILENO, out.get()},

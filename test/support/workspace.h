@@ -43,6 +43,8 @@ public:
 
 private:
   TemporaryFolder folder;
+  /// Of compiled code, so that no test depends on another or on the user's.
+  TemporaryFolder cache;
 };
 
 /// The value, or else a failed test.

@@ -9,6 +9,11 @@ Result<worker::Reply> examine(worker::Request request, const RunTask &run) {
     return reply.finding && reply.finding->kind == "timeout";
   };
   worker::Reply reply = INVIVO_TRY(run(request));
+  if (request.plan.isUnoptimised && reply.finding &&
+      reply.finding->dependsOnTier()) {
+    request.plan.isUnoptimised = false;
+    reply = INVIVO_TRY(run(request));
+  }
   if (!isTimeout(reply))
     return reply;
   request.expectedKind = "timeout";

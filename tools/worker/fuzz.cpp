@@ -183,6 +183,9 @@ private:
                 .unfinished = unfinished,
                 .usefulInputs = judge.useful,
                 .redundantInputs = judge.redundant};
+    // Quick code tells fewer inputs apart.
+    if (session.quickRuns > 0 || session.tiers.choice == Tiers::Choice::Quick)
+      reply.redundantInputs.clear();
     if (filter.reproducer.leaks().leaksUnchanged())
       reply.message =
           fmt::format("leaks are not looked for where a captured call of '{}' "

@@ -138,6 +138,10 @@ struct Finding {
     return kind == "signed-integer-overflow" ||
            kind == "invalid-shift-exponent";
   }
+  /// Quick code takes more time and stack than the user's build does.
+  bool dependsOnTier() const {
+    return kind == "timeout" || kind == "stack-overflow";
+  }
   bool isAt(const Finding &other) const {
     return kind == other.kind && file == other.file && line == other.line;
   }

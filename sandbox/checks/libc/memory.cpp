@@ -119,8 +119,8 @@ void hookQsort(void *start, size_t count, size_t size, void *compare) {
 
 /// The C library's own makes its system call where it has to trap.
 void hookRandomBytes(long start, long size) {
-  if (size != 0)
-    callAsGuest(SYS_getrandom, {{start, size}});
+  if (size != 0 && callAsGuest(SYS_getrandom, {{start, size}}) != size)
+    callGuest<"arc4random_buf", void>(start, size);
 }
 
 constexpr size_t wide = sizeof(wchar_t);

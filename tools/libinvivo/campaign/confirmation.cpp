@@ -120,8 +120,7 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
   target.plan.soughtFinding = found.id;
   Reply reply = INVIVO_TRY(replay(lane, point, target, found.input));
   if (!reply.finding && found.mayNeedQuickCode) {
-    // Quick code takes more time and stack than the user's build does.
-    if (found.kind == "timeout" || found.kind == "stack-overflow")
+    if (found.dependsOnTier())
       return {};
     target.plan.isUnoptimised = true;
     reply = INVIVO_TRY(replay(lane, point, target, found.input));
