@@ -1,6 +1,7 @@
 #include "sandbox/guided_mutator.h"
 
 #include "sandbox/checks/comparisons.h"
+#include "sandbox/checks/text_comparisons.h"
 
 #include <algorithm>
 #include <bit>
@@ -56,12 +57,13 @@ std::uint64_t reversed(std::uint64_t number, std::size_t width) {
 }
 
 /// The first place from `start` on, going round.
-void *find(std::span<std::uint8_t> input, std::size_t start,
-           std::uint64_t number, std::size_t width) {
-  void *found = memmem(&input[start], input.size() - start, &number, width);
-  return found ? found
-               : memmem(input.data(), std::min(start + width - 1, input.size()),
-                        &number, width);
+std::uint8_t *find(std::span<std::uint8_t> input, std::size_t start,
+                   const void *bytes, std::size_t width) {
+  void *found = memmem(&input[start], input.size() - start, bytes, width);
+  return static_cast<std::uint8_t *>(
+      found ? found
+            : memmem(input.data(), std::min(start + width - 1, input.size()),
+                     bytes, width));
 }
 
 } // namespace
@@ -77,6 +79,7 @@ void GuidedMutator::prepareExecution() {
   if (!hasFreshLog)
     return;
   ++fruitlessTraces;
+  textComparisons.restart();
   constexpr unsigned roundBits = 12;
   comparisons.restart(1 + random() % (1U << random() % roundBits));
 }
@@ -102,15 +105,39 @@ bool GuidedMutator::replaceOperand(std::span<std::uint8_t> input) {
       wanted += random() % 2 == 0 ? 1 : -1;
     const bool startsReversed = random() % 2 == 0;
     for (const bool isReversed : {startsReversed, !startsReversed})
-      if (void *found =
-              find(input, random() % input.size(),
-                   isReversed ? reversed(present, width) : present, width)) {
+      if (const std::uint64_t sought =
+              isReversed ? reversed(present, width) : present;
+          void *found = find(input, random() % input.size(), &sought, width)) {
         wanted = isReversed ? reversed(wanted, width) : wanted;
         std::memcpy(found, &wanted, width);
         return true;
       }
   }
   return false;
+}
+
+std::size_t GuidedMutator::replaceText(std::span<std::uint8_t> buffer,
+                                       std::size_t size) {
+  const auto pairs = textComparisons.pairs();
+  if (pairs.empty())
+    return 0;
+  const TextComparisonLog::Pair &pair = pairs[random() % pairs.size()];
+  const std::size_t side = random() % 2;
+  for (const std::size_t one : {side, 1 - side}) {
+    const std::string_view present = pair[one].view();
+    const std::string_view wanted = pair[1 - one].view();
+    std::uint8_t *found = present.empty()
+                              ? nullptr
+                              : find(buffer.first(size), random() % size,
+                                     present.data(), present.size());
+    if (!found || size - present.size() + wanted.size() > buffer.size())
+      continue;
+    const std::size_t rest = size - (found - buffer.data()) - present.size();
+    std::memmove(found + wanted.size(), found + present.size(), rest);
+    std::ranges::copy(wanted, found);
+    return size - present.size() + wanted.size();
+  }
+  return 0;
 }
 
 std::size_t GuidedMutator::addWord(std::span<std::uint8_t> buffer,
@@ -130,9 +157,13 @@ std::size_t GuidedMutator::addWord(std::span<std::uint8_t> buffer,
 std::size_t GuidedMutator::mutate(std::span<std::uint8_t> buffer,
                                   std::size_t size) {
   // libFuzzer mostly goes on from the input that it has just run.
-  if (std::exchange(hasFreshLog, false) && comparisons.size() > 0 && size > 0 &&
-      replaceOperand(buffer.first(size)))
-    return size;
+  if (std::exchange(hasFreshLog, false) && size > 0) {
+    if (comparisons.size() == 0 || random() % 3 == 0)
+      if (const std::size_t changed = replaceText(buffer, size))
+        return changed;
+    if (comparisons.size() > 0 && replaceOperand(buffer.first(size)))
+      return size;
+  }
   if (!words.empty() && random() % wordPeriod == 0)
     if (const std::size_t grown = addWord(buffer, size))
       return grown;

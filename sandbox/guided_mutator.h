@@ -26,6 +26,8 @@ public:
 
 private:
   bool replaceOperand(std::span<std::uint8_t> input);
+  /// These return the new size, or 0 for no change.
+  std::size_t replaceText(std::span<std::uint8_t> buffer, std::size_t size);
   std::size_t addWord(std::span<std::uint8_t> buffer, std::size_t size);
 
   const std::vector<std::string> &words;

@@ -38,12 +38,10 @@ std::string verdictOfSanitizer(const Workspace &space,
       line.str(1));
 }
 
-std::string verdictOfInvivo(const Workspace &space, const std::string &build,
-                            const std::string &input) {
-  space.capture(build);
-  space.write("trigger", input);
+std::string verdictOfInvivo(const Workspace &space, const std::string &tier) {
   const Outcome outcome =
-      space.run("invivo replay --json --until return image.ivi trigger");
+      space.run("INVIVO_TIER=" + tier +
+                " invivo replay --json --until return image.ivi trigger");
   INFO(outcome.out << outcome.err);
   const Json replayed = Json::parse(outcome.out)["replays"][0];
   REQUIRE_FALSE(replayed.contains("doubtful"));
@@ -63,7 +61,10 @@ void checkAgreement(const std::string &program, const std::string &options = "",
     const std::string expected =
         verdictOfSanitizer(space, program, build, input);
     REQUIRE((expected == "clean") == (planted == 0));
-    CHECK(verdictOfInvivo(space, build, input) == expected);
+    space.capture(build);
+    space.write("trigger", input);
+    CHECK(verdictOfInvivo(space, "optimised") == expected);
+    CHECK(verdictOfInvivo(space, "quick") == expected);
   }
 }
 

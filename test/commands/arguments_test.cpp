@@ -151,10 +151,16 @@ TEST_CASE("a dictionary gives the fuzzer its words") {
   space.fuzz(1, "--runs 3000 --dict words");
 }
 
-TEST_CASE("comparisons lead the fuzzer to magic values") {
-  const Workspace space("arguments");
-  captureParse(space, "-O2 magic_values.c");
-  CHECK(space.fuzz(1, "--runs 1000000")["findings"][0]["kind"] == "abort");
+TEST_CASE("comparisons and constants lead every tier to magic values") {
+  Workspace space("arguments");
+  const std::string program =
+      GENERATE("magic_values.c", "magic_chain.c", "keyword_table.c");
+  captureParse(space, "-O2 " + program);
+  for (const char *tier : {"quick", "optimised", "both"}) {
+    INFO(program << ' ' << tier);
+    space.set("INVIVO_TIER", tier);
+    CHECK(space.fuzz(1, "--runs 100000")["findings"][0]["kind"] == "abort");
+  }
 }
 
 } // namespace invivo::test

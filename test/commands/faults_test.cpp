@@ -47,6 +47,8 @@ void checkFault(const Fault &fault) {
   // A loop is interrupted wherever it happens to be.
   CHECK_THAT(space.expect(1, replay).out,
              contains(fault.kind == "timeout" ? "ERROR: timeout" : report));
+  CHECK_THAT(space.expect(1, "INVIVO_TIER=quick " + replay).out,
+             contains("ERROR: " + fault.kind));
 
   space.capture("-DPLANTED=0 " + build);
   space.expect(0, replay);
@@ -250,6 +252,18 @@ TEST_CASE("an endless loop is a timeout") {
               .wording = {"more than 0.2 s (see --timeout)"},
               .fuzzOptions = "--runs 3000 --timeout 0.2",
               .lineSlack = 1});
+}
+TEST_CASE("an endless loop of system calls is a timeout") {
+  checkFault({.program = "endless_reading.c",
+              .kind = "timeout",
+              .fuzzOptions = "--runs 1000 --timeout 0.2"});
+}
+TEST_CASE("random bytes for a null pointer abort, as in the C library") {
+  const Workspace space("faults");
+  space.capture("-DPLANTED=1 random_to_null.c");
+  CHECK(space.fuzz(0)["doubtful"][0]["kind"] == "abort");
+  space.capture("random_to_null.c");
+  CHECK(space.fuzz(0)["doubtful"].empty());
 }
 TEST_CASE("one allocation beyond the memory limit is found") {
   checkFault({.program = "huge_allocation.c",

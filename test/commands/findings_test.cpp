@@ -34,7 +34,7 @@ const std::string corpusOptions =
 
 TEST_CASE(
     "each of a corpus of bugs is one finding, whichever point reaches it") {
-  const Workspace space("bugs");
+  Workspace space("bugs");
   writeTriggers(space);
   captureCorpus(space, "-O2 -DPLANTED=1");
   const Json summary = space.fuzz(1, corpusOptions);
@@ -51,6 +51,12 @@ TEST_CASE(
             return place.ends_with(" stack-overflow");
           }) == 1);
   CHECK(found == planted);
+
+  for (const char *tier : {"quick", "both"}) {
+    space.set("INVIVO_TIER", tier);
+    CHECK(idsOf(space.fuzz(1, corpusOptions + " --point parseBuffer")) ==
+          idsOf(summary));
+  }
 
   // In another folder, at another level and point, with every line moved.
   const Workspace other("bugs");

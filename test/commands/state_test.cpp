@@ -50,6 +50,7 @@ TEST_CASE("the heap's content is restored") { checkRestored("heap_content.c"); }
 TEST_CASE("frees and allocations are undone") {
   checkRestored("heap_blocks.c");
 }
+TEST_CASE("large new blocks are as new") { checkRestored("large_blocks.c"); }
 TEST_CASE("thousands of scattered pages are restored") {
   checkRestoredAt("-O2", "scattered_pages.c", 8);
 }

@@ -25,13 +25,24 @@ std::string contentOf(const FileDescriptor &file) {
 
 Workspace::Workspace(const std::string &topic)
     : folder(valueOf(TemporaryFolder::create())),
-      cache(valueOf(TemporaryFolder::create())) {
+      cache(valueOf(TemporaryFolder::create())),
+      environment{{"PATH", fmt::format("{}:{}", INVIVO_PROGRAM_PATH,
+                                       std::getenv("PATH"))},
+                  {"SOURCE", INVIVO_SOURCE_DIR},
+                  {"BUILD", INVIVO_BINARY_DIR},
+                  {"CCACHE_DIR", path("ccache")},
+                  {"INVIVO_CACHE", cache.path()},
+                  {"LC_ALL", "C"}} {
   const Path programs = Path(INVIVO_SOURCE_DIR) / "test/programs";
   for (const auto &entry : fs::directory_iterator(programs))
     if (entry.is_regular_file())
       fs::copy(entry, folder.path());
   if (!topic.empty())
     fs::copy(programs / topic, folder.path(), fs::copy_options::recursive);
+}
+
+void Workspace::set(const std::string &name, const std::string &value) {
+  environment[name] = value;
 }
 
 Outcome Workspace::run(const std::string &script) const {
@@ -44,13 +55,7 @@ Outcome Workspace::run(const std::string &script) const {
   Subprocess shell = valueOf(Subprocess::start(
       {.command = {"env", "-C", folder.path(), "timeout", "-s", "KILL", "300",
                    "bash", "-e", "-o", "pipefail", "-c", script},
-       .environment = {{"PATH", fmt::format("{}:{}", INVIVO_PROGRAM_PATH,
-                                            std::getenv("PATH"))},
-                       {"SOURCE", INVIVO_SOURCE_DIR},
-                       {"BUILD", INVIVO_BINARY_DIR},
-                       {"CCACHE_DIR", path("ccache")},
-                       {"INVIVO_CACHE", cache.path()},
-                       {"LC_ALL", "C"}},
+       .environment = environment,
        .descriptors = {{STDIN_FILENO, in.get()},
                        {STDOUT_FILENO, out.get()},
                        {STDERR_FILENO, err.get()}}}));

@@ -21,6 +21,8 @@ public:
   /// folder. A copy, since code under a `test` folder would count as the host.
   explicit Workspace(const std::string &topic = "");
 
+  /// In the environment of all later scripts.
+  void set(const std::string &name, const std::string &value);
   /// With bash -e, the built commands first in PATH, and a kill timeout.
   Outcome run(const std::string &script) const;
   /// Fails the test unless the script exits with `status`.
@@ -45,6 +47,7 @@ private:
   TemporaryFolder folder;
   /// Of compiled code, so that no test depends on another or on the user's.
   TemporaryFolder cache;
+  std::map<std::string, std::string> environment;
 };
 
 /// The value, or else a failed test.

@@ -219,11 +219,15 @@ private:
 
 /// Of the library's files that the unchanged call has run.
 std::vector<std::string> wordsOf(const Session &session) {
+  const auto isOfLibrary = [&](const DefinedFunction &function) {
+    return session.library.contains(function.file, function.linkageName);
+  };
   std::set<std::string> words;
   for (std::size_t i = 0; i < session.files.size(); ++i) {
     const std::uint32_t source = session.snapshot.files[i].source;
     const AddressRange counters = session.linked.code.counters[i];
-    if (session.library.contains(session.image.sourceFiles[source].path, "") &&
+    if (std::ranges::any_of(session.image.sourceFiles[source].functions,
+                            isOfLibrary) &&
         (session.quickSources.contains(source) ||
          session.tiers.choice == Tiers::Choice::Quick ||
          std::any_of(pointerAt(counters.begin), pointerAt(counters.end),

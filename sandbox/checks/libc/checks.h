@@ -18,8 +18,6 @@ void __sanitizer_weak_hook_memcmp(void *caller, const void *first,
 void __sanitizer_weak_hook_strncmp(void *caller, const char *first,
                                    const char *second, std::size_t size,
                                    int result);
-void __sanitizer_weak_hook_strcmp(void *caller, const char *first,
-                                  const char *second, int result);
 void __sanitizer_weak_hook_memmem(void *caller, const void *haystack,
                                   std::size_t haystackSize, const void *needle,
                                   std::size_t needleSize, void *result);

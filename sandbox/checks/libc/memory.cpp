@@ -1,6 +1,7 @@
 // memcpy and its family. A `bound` is a fortified form's last argument.
 #include "sandbox/checks/heap.h"
 #include "sandbox/checks/libc/checks.h"
+#include "sandbox/checks/text_comparisons.h"
 #include "sandbox/kernel/system_calls.h"
 
 namespace invivo::sandbox {
@@ -71,8 +72,11 @@ int hookMemcmp(const void *first, const void *second, size_t size) {
   reads(first, size, "memcmp");
   reads(second, size, "memcmp");
   const int result = std::memcmp(first, second, size);
-  if (tracesComparisons != 0)
+  if (tracesComparisons != 0 && result != 0) {
     __sanitizer_weak_hook_memcmp(CALLER, first, second, size, result);
+    textComparisons.add({static_cast<const char *>(first), size},
+                        {static_cast<const char *>(second), size});
+  }
   return result;
 }
 

@@ -1,6 +1,7 @@
 // strlen and its family. A `bound` is a fortified form's last argument.
 #include "sandbox/checks/heap.h"
 #include "sandbox/checks/libc/checks.h"
+#include "sandbox/checks/text_comparisons.h"
 
 namespace invivo::sandbox {
 namespace {
@@ -28,23 +29,30 @@ int compare(const char *first, const char *second, size_t limit,
                              static_cast<unsigned char>(second[same]);
 }
 
+void trace(void *caller, const char *first, const char *second, size_t limit,
+           int result) {
+  if (tracesComparisons == 0 || result == 0)
+    return;
+  __sanitizer_weak_hook_strncmp(caller, first, second, limit, result);
+  limit = std::min(limit, TextComparisonLog::longestText);
+  textComparisons.add({first, lengthOf(first, limit)},
+                      {second, lengthOf(second, limit)});
+}
+
 int hookStrcmp(const char *first, const char *second) {
   const int result = compare(first, second, SIZE_MAX, "strcmp");
-  if (tracesComparisons != 0)
-    __sanitizer_weak_hook_strcmp(CALLER, first, second, result);
+  trace(CALLER, first, second, SIZE_MAX, result);
   return result;
 }
 int hookStrncmp(const char *first, const char *second, size_t limit) {
   const int result = compare(first, second, limit, "strncmp");
-  if (tracesComparisons != 0)
-    __sanitizer_weak_hook_strncmp(CALLER, first, second, limit, result);
+  trace(CALLER, first, second, limit, result);
   return result;
 }
 int hookStrncasecmp(const char *first, const char *second, size_t limit) {
   compare(first, second, limit, "strncasecmp", 'a' ^ 'A');
   const int result = callGuest<"strncasecmp", int>(first, second, limit);
-  if (tracesComparisons != 0)
-    __sanitizer_weak_hook_strncmp(CALLER, first, second, limit, result);
+  trace(CALLER, first, second, limit, result);
   return result;
 }
 int hookStrcasecmp(const char *first, const char *second) {

@@ -1,0 +1,1 @@
+int unused(int number) { return number + 1; }
