@@ -11,7 +11,8 @@ configure_expat() { cd expat && ./buildconf.sh && CC=clang-19 ./configure --with
 configure_bzip2() { :; }
 configure_libpng() { cp scripts/pnglibconf.h.prebuilt pnglibconf.h; }
 configure_libxml2() {
-  CC=clang-19 cmake -S . -B build -G Ninja -DLIBXML2_WITH_{PYTHON,TESTS,HTTP,FTP}=OFF
+  CC=clang-19 cmake -S . -B build -G Ninja -DLIBXML2_WITH_{PYTHON,TESTS,HTTP,FTP}=OFF \
+    -DHAVE_LIB{READLINE,HISTORY}=OFF
 }
 
 # describe_library NAME FOLDER: sets its files, their flags, and the seed.

@@ -91,18 +91,25 @@ time_compile() {
 }
 
 measure_host() {
-  local times
+  local times own=0 plain=0
   describe_library "$name" "$at/source"
   echo "build $(time_compile "$at/timed.o" invivo-cc)"
   link "$at/timed-host" "$at/timed.o" invivo-cc "$here/${name}_driver.c" "$here/host_main.c"
   echo "clang_build $(time_compile "$at/timed.o" clang-19)"
   link "$at/plain-host" "$at/timed.o" clang-19 "$here/${name}_driver.c" "$here/host_main.c"
-  timed "$at/plain-host" "$at/fixed" 20
-  times=$(calculate "int(10 / ($wall + 0.005)) + 1")
-  timed "$at/timed-host" "$at/fixed" "$times"
-  echo "run $cpu"
-  timed "$at/plain-host" "$at/fixed" "$times"
-  echo "clang_run $cpu"
+  for ((times = 10, cpu = 0; 10#${cpu/./} < 20; times *= 2)); do
+    timed "$at/plain-host" "$at/fixed" "$times"
+    printf -v cpu %.2f "$cpu"
+  done
+  # In turns, as the machine's speed drifts by more than the difference.
+  for _ in 1 2 3; do
+    timed "$at/timed-host" "$at/fixed" "$times"
+    own+=+$cpu
+    timed "$at/plain-host" "$at/fixed" "$times"
+    plain+=+$cpu
+  done
+  echo "run $(calculate "$own")"
+  echo "clang_run $(calculate "$plain")"
 }
 
 # The seconds until a campaign on xmllint has made its first execution.

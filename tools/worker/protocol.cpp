@@ -39,7 +39,8 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.inputFiles, v.runsToExit, v.hasHung, v.yieldsToOthers,
               v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
-              v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat)
+              v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat,
+              v.alsoProbes)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
               v.repair, v.mayNeedQuickCode)
@@ -48,7 +49,7 @@ INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
               v.output, v.errors, v.files, v.refuted, v.usefulInputs,
               v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
-              v.hasHung, v.sources)
+              v.hasHung, v.sources, v.hasPassedProbes)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

@@ -65,6 +65,8 @@ struct Request {
   bool isHurried = false;
   /// For Survey: what the host does later has snapshots of its own.
   bool hasSiblings = false;
+  /// For Survey: it may save the start of a worker for Probe.
+  bool alsoProbes = false;
   /// For Replay, Minimise and Debug. With none, the captured call runs as it
   /// was.
   std::optional<std::string> input;
@@ -208,6 +210,7 @@ struct Reply {
   /// From Survey.
   Until until;
   double shortShare = 0;
+  bool hasPassedProbes = false;
   /// From Probe: the field whose guess `finding` refutes.
   std::string refuted;
   LineCoverage coverage;

@@ -91,11 +91,7 @@ std::optional<Objection> objectToTrial(Session &session) {
   return Objection{"the host relies on where its own buffer is"};
 }
 
-} // namespace
-
-Reply survey(Session &session) {
-  // This code is not optimised.
-  sandbox::timeoutMicroseconds *= 4;
+Reply chooseDistance(Session &session) {
   const Trial call = tryUntil(session, 0);
   const std::uint64_t callWork = continuation.stepsOfCall() + overhead;
   Reply reply{.message = "going on reaches no more of the library"};
@@ -170,6 +166,21 @@ Reply survey(Session &session) {
                                                static_cast<double>(best.lines));
     reply.message += fmt::format("; {:.0f}% of the work goes to the call alone",
                                  100 * reply.shortShare);
+  }
+  return reply;
+}
+
+} // namespace
+
+Reply survey(Session &session) {
+  // This code is not optimised.
+  sandbox::timeoutMicroseconds *= 4;
+  Reply reply = chooseDistance(session);
+  sandbox::timeoutMicroseconds /= 4;
+  if (session.request.alsoProbes && session.tiers.startsQuick) {
+    sandbox::Sandbox::setUntil({});
+    reply.hasPassedProbes = session.runUnchanged().ending != Ending::Faulted &&
+                            !probe(session).finding;
   }
   return reply;
 }

@@ -53,7 +53,8 @@ Result<Tiers> Tiers::choose(const Request &request, const Image &image) {
       flavour, request.plan.checksUndefined && flavour != Flavour::Quick,
       addressOf(&sandbox::tracesComparisons)};
   const Choice choice = INVIVO_TRY(choiceFor(request, image));
-  return Tiers{best, best.isOptimised() ? choice : Choice::Best};
+  return Tiers{best, best.isOptimised() ? choice : Choice::Best,
+               choice != Choice::Best};
 }
 
 Result<std::vector<CompiledFile>> Tiers::compile(const Request &request,

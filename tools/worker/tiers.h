@@ -24,6 +24,8 @@ struct Tiers {
   /// What the task wants. Files only differ from an optimised one.
   CodeOptions best;
   Choice choice = Choice::Best;
+  /// Whether a task that wants optimised code would start on quick code.
+  bool startsQuick = false;
 };
 
 } // namespace invivo::worker

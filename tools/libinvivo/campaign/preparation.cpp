@@ -102,10 +102,16 @@ Result<> settleUntil(Lane &lane, Job &job) {
       point.targets.size() > 1 ||
       (state.hasDiscoveredPoints() && state.jobs.size() > fewPoints);
   request.isHurried = !state.options.runs && state.jobs.size() > fewSnapshots;
-  const UntilChoice choice =
-      INVIVO_TRY(chooseUntil(until, request, [&](const Request &survey) {
-        return lane.run(point, job.target, survey);
-      }));
+  request.alsoProbes = point.readiness != Readiness::Yes &&
+                       std::ranges::any_of(plan.layout, &Field::needsProbes);
+  const auto runSurvey = [&](Request survey) -> Result<Reply> {
+    Reply reply = INVIVO_TRY(lane.run(point, job.target, survey));
+    job.hasPassedProbes = reply.hasPassedProbes;
+    if (reply.hasDied && std::exchange(survey.alsoProbes, false))
+      return lane.run(point, job.target, survey);
+    return reply;
+  };
+  const UntilChoice choice = INVIVO_TRY(chooseUntil(until, request, runSurvey));
   if (choice.finding && !state.knownFindings.contains(choice.finding->id)) {
     Target wholeRun = job.target;
     wholeRun.plan.until = {true, state.options.until.steps};
@@ -183,7 +189,7 @@ Result<> preparePoint(Lane &lane, FuzzedPoint &point) {
       Target &target = state.jobs[index].target;
       // Until it is surveyed, so that the same code serves.
       target.plan.until = first.target.plan.until;
-      if (target.obstacle.empty())
+      if (target.obstacle.empty() && !state.jobs[index].hasPassedProbes)
         INVIVO_TRY(probeGuesses(lane, point, target));
     }
     for (const std::size_t index : point.jobs)

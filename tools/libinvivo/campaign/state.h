@@ -45,6 +45,7 @@ struct Job {
   std::string key;
   Readiness readiness = Readiness::No;
   double shortShare = 0;
+  bool hasPassedProbes = false;
   /// Turns in a row in which its worker soon died.
   unsigned deaths = 0;
   /// Its own call's lines have been counted, and those of these inputs.
