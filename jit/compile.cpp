@@ -4,6 +4,9 @@
 #include "jit/passes.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -138,12 +141,28 @@ void recordError(const DiagnosticInfo *diagnostic, void *errors) {
   diagnostic->print(printer);
 }
 
-std::string emitObject(Module &module, TargetMachine &target) {
+/// As addPassesToEmitFile does, which cannot leave a pass out.
+std::string emitObject(Module &module, TargetMachine &target,
+                       bool keepsVariables) {
+  auto &machine = static_cast<LLVMTargetMachine &>(target);
   SmallString<0> object;
   raw_svector_ostream stream(object);
   legacy::PassManager passes;
-  target.addPassesToEmitFile(passes, stream, nullptr,
-                             CodeGenFileType::ObjectFile);
+  TargetPassConfig *pipeline = machine.createPassConfig(passes);
+  passes.add(pipeline);
+  auto *machineModule = new MachineModuleInfoWrapperPass(&machine);
+  passes.add(machineModule);
+  pipeline->setDisableVerify(true);
+  // With no variable to track, these still take a tenth of quick code's time.
+  if (!keepsVariables)
+    for (const char *pass : {&LiveDebugValuesID, &RemoveRedundantDebugValuesID})
+      pipeline->disablePass(pass);
+  pipeline->addISelPasses();
+  pipeline->addMachinePasses();
+  pipeline->setInitialized();
+  machine.addAsmPrinter(passes, stream, nullptr, CodeGenFileType::ObjectFile,
+                        machineModule->getMMI().getContext());
+  passes.add(createFreeMachineFunctionPass());
   passes.run(module);
   return std::string(object);
 }
@@ -199,7 +218,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   if (flavour != Flavour::Fuzzing)
     noteHandOvers(module);
   finishInstrumentation(module, file);
-  file.object = emitObject(module, *target);
+  file.object = emitObject(module, *target, flavour == Flavour::Debugging);
   if (!errors.empty())
     return fail("{}", errors);
   return file;
