@@ -82,7 +82,7 @@ void avoidTraps(AddressRange function, const LoadedModule &module) {
     sites.push_back(code.substr(at, pattern->size()));
   }
   for (const std::string_view site : sites)
-    writeSystemCall(addressOf(site.data()), module,
+    writeSystemCall(addressOf(&site.front()), module,
                     "\x90\x90"sv.substr(0, site.size() - 6));
 }
 

@@ -39,7 +39,7 @@ public:
 private:
   static Text shorten(std::string_view whole) {
     Text text{.size = std::min(whole.size(), longestText)};
-    std::copy_n(whole.data(), text.size, text.bytes.data());
+    std::copy_n(whole.begin(), text.size, text.bytes.begin());
     return text;
   }
 

@@ -2,7 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *volatile last;
+struct Block {
+  struct Block *earlier;
+};
+
+static struct Block *volatile last;
 
 __attribute__((noinline)) int empty(const char *data, size_t size) {
   return size > 0 && data[0] == 0;
@@ -12,8 +16,8 @@ int main(int count, char **arguments) {
   enum { BlockSize = 1 << 14 };
   for (long left = strtol(arguments[count - 1], NULL, 10) * 64; left > 0;
        --left) {
-    void **block = memset(malloc(BlockSize), 1, BlockSize);
-    *block = last;
+    struct Block *block = memset(malloc(BlockSize), 1, BlockSize);
+    block->earlier = last;
     last = block;
   }
   return empty(strdup("seed"), 4);

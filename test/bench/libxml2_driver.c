@@ -1,8 +1,8 @@
 #include "driver.h"
 
-struct _xmlDoc *xmlReadMemory(const char *, int, const char *, const char *,
-                              int);
-void xmlFreeDoc(struct _xmlDoc *);
+struct Document *xmlReadMemory(const char *, int, const char *, const char *,
+                               int);
+void xmlFreeDoc(struct Document *);
 void xmlInitParser(void);
 void xmlSetGenericErrorFunc(void *, void (*)(void *, const char *, ...));
 

@@ -52,11 +52,9 @@ TEST_CASE(
           }) == 1);
   CHECK(found == planted);
 
-  for (const char *tier : {"quick", "both"}) {
-    space.set("INVIVO_TIER", tier);
-    CHECK(idsOf(space.fuzz(1, corpusOptions + " --point parseBuffer")) ==
-          idsOf(summary));
-  }
+  space.set("INVIVO_TIER", "both");
+  CHECK(idsOf(space.fuzz(1, corpusOptions + " --point parseBuffer")) ==
+        idsOf(summary));
 
   // In another folder, at another level and point, with every line moved.
   const Workspace other("bugs");

@@ -8,7 +8,7 @@ namespace {
 
 void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                              GENERATE("v1", "v2", "v3", "v4", "v5")));
+                              GENERATE("v1", "v2", "v3", "v4", "v5", "v6")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -82,6 +82,15 @@ TEST_CASE("a stored schedule goes on") {
   CHECK(Json::parse(space.read("out/summary.json"))["coverage"] ==
         before["coverage"]);
   CHECK(Json::parse(space.read("out/schedule.json"))["turns"] == 2);
+}
+
+TEST_CASE("a stored finding that needs quick code replays") {
+  const Workspace space("speed");
+  space.capture("-O2 -DPLANTED=1 dead_read.c");
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v6/unoptimised .\n"
+                  "cp unoptimised/input alone\n"
+                  "invivo replay image.ivi alone");
+  space.expect(1, "invivo replay image.ivi unoptimised/input");
 }
 
 TEST_CASE("stored objects link, and are captured and fuzzed") {
