@@ -20,12 +20,15 @@ set_source_files_properties(checks/comparisons.cpp PROPERTIES COMPILE_OPTIONS
   "-mgeneral-regs-only;$<$<CXX_COMPILER_ID:Clang>:-mx87>")
 target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
+add_library(invivo_novelty STATIC novelty.cpp)
+target_link_libraries(invivo_novelty PUBLIC sandbox_headers)
+
 add_library(invivo_sandbox STATIC
   arguments.cpp checks/diagnosis.cpp checks/leaks.cpp confinement.cpp
   feedback.cpp fuzzer_bridge.cpp guided_mutator.cpp kernel/boot.cpp
   memory/guest_memory.cpp native_patches.cpp sandbox.cpp)
 target_link_libraries(invivo_sandbox
-  PUBLIC invivo_sandbox_core invivo_image
+  PUBLIC invivo_sandbox_core invivo_novelty invivo_image
   PRIVATE ${LIBFUZZER_ARCHIVE} ${SECCOMP_LIBRARY} Threads::Threads)
 invivo_precompile(invivo_sandbox)
 # Lazy binding would run the loader on the guest's thread pointer.

@@ -2,6 +2,7 @@
 
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/guided_mutator.h"
+#include "sandbox/novelty.h"
 #include "typesys/mutator.h"
 
 #include <cstdio>
@@ -24,11 +25,19 @@ namespace {
 /// One execution in this many looks for uses after return, which can double its
 /// time.
 constexpr unsigned fakeStackPeriod = 64;
+/// libFuzzer's accounts of an execution can cost as much as the execution. It
+/// needs those with nothing new only to weigh its inputs and to find shorter
+/// ones, for which a sample serves.
+constexpr unsigned samplePeriod = 8;
+constexpr unsigned samplePeriodOfShorter = 2;
 
 const std::function<bool(std::string_view)> *currentTest = nullptr;
 const FuzzerOptions *currentOptions = nullptr;
 Mutator *currentMutator = nullptr;
 GuidedMutator *currentGuide = nullptr;
+Novelty *currentNovelty = nullptr;
+/// For the input that libFuzzer runs next. It sees all starting inputs.
+bool isSampled = true;
 
 int onInput(const std::uint8_t *data, std::size_t size) {
   static std::uint64_t executions = 0;
@@ -39,7 +48,10 @@ int onInput(const std::uint8_t *data, std::size_t size) {
                           executions <= currentOptions->inputCount + 1
                       ? 1
                       : 0;
-  return (*currentTest)({reinterpret_cast<const char *>(data), size}) ? 0 : -1;
+  return (*currentTest)({reinterpret_cast<const char *>(data), size}) &&
+                 (currentNovelty->note() || isSampled)
+             ? 0
+             : -1;
 }
 
 /// All before libFuzzer starts: a later one would shift its feature ids.
@@ -94,7 +106,10 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
   static bool hasLoaded = false;
   if (!std::exchange(hasLoaded, true))
     currentOptions->onLoaded();
-  return currentMutator->mutate({data, room}, size, seed);
+  const std::size_t changed = currentMutator->mutate({data, room}, size, seed);
+  isSampled =
+      seed % (changed < size ? samplePeriodOfShorter : samplePeriod) == 0;
+  return changed;
 }
 
 extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
@@ -114,6 +129,8 @@ extern "C" int __wrap_unlink(const char *path) {
 void runFuzzer(const FuzzerOptions &options,
                const std::function<bool(std::string_view)> &testInput) {
   registerCounters(options.counters);
+  static Novelty novelty(options.counters);
+  currentNovelty = &novelty;
   currentTest = &testInput;
   currentOptions = &options;
   static GuidedMutator guide(options.words, options.seed);

@@ -6,7 +6,7 @@ invivo_room(test tools)
 file(GLOB test_sources CONFIGURE_DEPENDS unit/*.cpp commands/*.cpp)
 add_executable(invivo-tests
   support/generated_library.cpp support/workspace.cpp ${test_sources})
-target_link_libraries(invivo-tests PRIVATE test_headers invivo_api
+target_link_libraries(invivo-tests PRIVATE test_headers invivo_api invivo_novelty
   nlohmann_json::nlohmann_json rapidcheck)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(invivo-tests PRIVATE support/main.cpp)

@@ -101,8 +101,7 @@ private:
   bool deservesCloserLook(std::string_view input) {
     if (status.hasLoaded.load(std::memory_order_relaxed))
       return executions % closeLookPeriod == 0;
-    return (judge.add(input, session.feedback.counters()) ||
-            input == session.seed()) &&
+    return (judge.add(input) || input == session.seed()) &&
            (request.isFirstLoading || request.failsAllocations);
   }
 
@@ -206,7 +205,8 @@ private:
   std::map<std::uint32_t, std::uint64_t> failures;
   std::uint64_t sweeps = 0;
   bool hasFailedCaptured = false;
-  StartingInputs judge{request.corpusFolders.front()};
+  StartingInputs judge{request.corpusFolders.front(),
+                       session.feedback.counters()};
   unsigned hangCount = 0;
   double shortCredit = 0;
   bool wasShort = false;

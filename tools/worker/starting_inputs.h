@@ -2,6 +2,7 @@
 // and those that it does not. libFuzzer runs them shortest first.
 #pragma once
 
+#include "sandbox/novelty.h"
 #include "tools/worker/protocol.h"
 #include "typesys/support/address.h"
 
@@ -9,19 +10,18 @@ namespace invivo::worker {
 
 class StartingInputs {
 public:
-  explicit StartingInputs(const Path &corpus);
+  StartingInputs(const Path &corpus, const std::vector<AddressRange> &counters);
 
   /// After its execution. A useful one that the corpus lacks is sent to it, so
   /// that the corpus stands on its own. Returns whether it is useful.
-  bool add(std::string_view input, const std::vector<AddressRange> &counters);
+  bool add(std::string_view input);
 
   std::set<std::string> useful;
   std::set<std::string> redundant;
 
 private:
   std::set<std::string> inCorpus;
-  /// For each counter, a bit for each range of counts that it has had.
-  std::vector<std::uint8_t> seen;
+  sandbox::Novelty novelty;
 };
 
 } // namespace invivo::worker

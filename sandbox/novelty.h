@@ -1,0 +1,26 @@
+// Tells whether the counters show anything new, in a small part of the time
+// that libFuzzer takes over them.
+#pragma once
+
+#include "typesys/support/address.h"
+
+#include <vector>
+
+namespace invivo::sandbox {
+
+class Novelty {
+public:
+  /// Each is of whole words.
+  explicit Novelty(std::vector<AddressRange> counters);
+
+  /// Whether a counter is in a range of counts, as libFuzzer has them, that it
+  /// was in at no earlier call.
+  bool note();
+
+private:
+  std::vector<AddressRange> counters;
+  /// For each counter, a bit for each range.
+  std::vector<std::uint8_t> seen;
+};
+
+} // namespace invivo::sandbox
