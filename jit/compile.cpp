@@ -208,6 +208,8 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   releaseKeptArrays(module);
   exportOwnGlobals(module, file);
   prepareForSanitizers(module);
+  if (options.isOptimised())
+    dropRepeatedChecks(module);
   const std::vector<Instruction *> comparisons =
       flavour == Flavour::Debugging ? std::vector<Instruction *>()
                                     : findComparisons(module);

@@ -57,6 +57,7 @@ void exportOwnGlobals(llvm::Module &module, CompiledFile &file);
 
 /// After optimisation, before the sanitizer passes.
 void prepareForSanitizers(llvm::Module &module);
+void dropRepeatedChecks(llvm::Module &module);
 
 /// Before the sanitizer passes add their own: the comparisons and switches
 /// whose operands can help the fuzzer.

@@ -55,6 +55,19 @@ void unpoison(AddressRange range);
 void poisonByHand(AddressRange range);
 void unpoisonByHand(AddressRange range);
 
+/// True only if all of a short range may be used, and with few branches.
+inline bool isShortAndUsable(Address start, std::uint64_t size) {
+  if (size - 1 >= 2 * shadowGranule)
+    return false;
+  const Address last = start + size - 1;
+  const std::uint8_t *first = shadowOf(start);
+  const std::ptrdiff_t others = shadowOf(last) - first;
+  const int before = (first[0] | first[others / 2]) * others;
+  const std::uint8_t tail = first[others];
+  return before == 0 &&
+         (tail == 0 || (tail < shadowGranule && last % shadowGranule < tail));
+}
+
 /// The first byte of the range that may not be used, or 0.
 Address findPoison(Address start, std::uint64_t size);
 

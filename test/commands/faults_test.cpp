@@ -127,6 +127,10 @@ TEST_CASE("use after free of a large new block is found") {
               {"freed here:"},
               "-DSIZE=4194304"});
 }
+TEST_CASE("an earlier check of the same address hides no fault") {
+  checkFault(GENERATE(Fault{"use_after_free_in_loop.c", useAfterFree},
+                      Fault{"overflow_on_one_path.c", heapOverflow}));
+}
 TEST_CASE("use after realloc is found") {
   checkFault({"use_after_realloc.c", useAfterFree, {"8-byte region"}});
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sandbox/checks/hooks.h"
+#include "sandbox/checks/shadow.h"
 #include "sandbox/guest/execution.h"
 
 #include <algorithm>
@@ -51,10 +52,12 @@ template <Name Function, class Signature> Hook hook(Signature *function) {
 }
 
 inline void reads(const void *start, size_t size, const char *function) {
-  checkAccess(start, size, false, function);
+  if (!isShortAndUsable(addressOf(start), size))
+    checkAccess(start, size, false, function);
 }
 inline void writes(const void *start, size_t size, const char *function) {
-  checkAccess(start, size, true, function);
+  if (!isShortAndUsable(addressOf(start), size))
+    checkAccess(start, size, true, function);
 }
 
 inline size_t lengthOf(const char *text, size_t limit) {
