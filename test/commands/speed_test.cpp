@@ -10,8 +10,8 @@ double systemCallsPerExecution(const std::string &program) {
   const Workspace space("speed");
   space.capture("-O2 " + program);
   const auto countFor = [&](int runs) {
-    // Only the thread that fuzzes; the supervisor's calls follow the clock, and
-    // reading the clock is a call on some machines.
+    // Only the workers: the supervisor's calls follow the clock. Reading the
+    // clock is a call on some machines.
     return std::stod(space.output(fmt::format(
         "rm -rf out calls.*\n"
         "strace -ff -qq -e 'trace=!clock_gettime,gettimeofday' -o calls "

@@ -77,11 +77,21 @@ TEST_CASE("quick code prunes no corpus") {
   Workspace space("speed");
   space.capture(files);
   space.fuzz(0, "--runs 20000");
+  // Enough of one path to be pruned, and to last until the runs are spent.
+  space.expect(0, "cd out/corpus/target\n"
+                  "for i in {100..299}; do\n"
+                  "  printf $i >$(printf $i | sha1sum | cut -c-40)\n"
+                  "done");
   const std::string corpus = space.output("ls out/corpus/target");
   space.set("INVIVO_TIER", GENERATE("quick", "both"));
   space.write("before", corpus);
-  space.expect(0, "invivo-jit-fuzz image.ivi --runs 200 --seed 2 -o out");
-  CHECK(space.output("ls out/corpus/target | comm -13 - before").empty());
+  const auto pruned = [&] {
+    space.expect(0, "invivo-jit-fuzz image.ivi --runs 200 --seed 2 -o out");
+    return space.output("ls out/corpus/target | comm -13 - before");
+  };
+  CHECK(pruned().empty());
+  space.set("INVIVO_TIER", "optimised");
+  CHECK_FALSE(pruned().empty());
 }
 
 } // namespace invivo::test
