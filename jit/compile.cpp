@@ -192,6 +192,8 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   collectWords(module, file);
   if (flavour == Flavour::Quick)
     addLineFlags(module, file);
+  if (options.waypoints)
+    markWaypoints(module, *options.waypoints, file);
   if (options.checksUndefined)
     checkUndefined(module);
   if (flavour != Flavour::Fuzzing)
@@ -217,6 +219,8 @@ Result<CompiledFile> compileFile(const SourceFile &source,
             [&](PassBuilder &) { return sanitizers(options); });
   reportComparisons(comparisons, options);
   countSteps(module);
+  if (options.waypoints)
+    lowerWaypoints(module, file);
   if (flavour != Flavour::Fuzzing)
     noteHandOvers(module);
   finishInstrumentation(module, file);

@@ -2,6 +2,7 @@
 
 #include "capture/image/compression.h"
 #include "jit/compile.h"
+#include "jit/waypoints/options.h"
 
 #include <sched.h>
 
@@ -41,6 +42,24 @@ std::string describeInputs(const SourceFile &source, const LoadedFile &file,
   return contentId(shape);
 }
 
+/// As far as they bear on this file.
+std::string describeWaypoints(const SourceFile &source,
+                              const WaypointOptions &options) {
+  std::string shape;
+  for (const WaypointOptions::Entry &domain : options.domains)
+    shape += fmt::format("{}/{}/{} ", domain.name, domain.hash, !domain.hooks);
+  std::set<std::string> files;
+  for (const DefinedFunction &function : source.functions) {
+    shape += options.isLibrary(function.file, function.linkageName) ? '+' : '-';
+    files.insert(function.file);
+  }
+  for (const auto &[file, lines] : options.changed)
+    if (files.contains(file))
+      for (const std::uint32_t line : lines)
+        shape += fmt::format(" {}:{}", file, line);
+  return contentId(shape);
+}
+
 Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
                               const CompileOrder &order,
                               const ObjectCache &cache,
@@ -48,7 +67,9 @@ Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
   const LoadedFile &file = snapshot.files[order.file];
   const SourceFile &source = image.sourceFiles[file.source];
   const std::string entry = entryIn(image, snapshot, order.file);
-  const std::string inputs = describeInputs(source, file, entry);
+  std::string inputs = describeInputs(source, file, entry);
+  if (order.options.waypoints)
+    inputs += describeWaypoints(source, *order.options.waypoints);
   const auto recipeFor = [&](Flavour flavour) {
     return fmt::format("{} {} {} {}", inputs, static_cast<int>(flavour),
                        order.options.checksUndefined,

@@ -21,12 +21,16 @@ enum class Flavour : std::uint8_t {
   Debugging,
 };
 
+struct WaypointOptions;
+
 struct CodeOptions {
   Flavour flavour = Flavour::Fuzzing;
   bool checksUndefined = false;
   /// Of a byte: whether comparisons are reported. Testing a fixed address takes
   /// one instruction and no register.
   Address tracingGate = 0;
+  /// Null for none.
+  const WaypointOptions *waypoints = nullptr;
 
   bool isOptimised() const { return flavour <= Flavour::MeteredFuzzing; }
 };
@@ -36,6 +40,7 @@ inline constexpr std::string_view addressSuffix = ".invivo.address";
 /// The only function that the linker sees. It keeps the others alive.
 inline constexpr const char *anchorSymbol = "invivo.anchor";
 inline constexpr const char *countersSymbol = "invivo.counters";
+inline constexpr const char *keysSymbol = "invivo.keys";
 inline constexpr const char *nullArgumentsSymbol = "invivo.null_arguments";
 
 /// Some argument pointed into a fuzzed buffer.
@@ -89,6 +94,14 @@ struct CompiledFile {
     /// cursor; 0 for any other line.
     std::uint32_t writeMark = 0;
   };
+  /// A key's id is its position here, which is from the unoptimised bitcode.
+  struct KeyGroup {
+    std::uint32_t domain = 0;
+    std::string linkageName;
+    std::string file;
+    /// Of each key.
+    std::vector<std::uint32_t> lines;
+  };
 
   Flavour flavour = Flavour::Fuzzing;
   std::string object;
@@ -110,6 +123,7 @@ struct CompiledFile {
   std::vector<std::string> withNullArguments;
   /// The constants that an input may have to contain.
   std::vector<std::string> words;
+  std::vector<KeyGroup> keyGroups;
 };
 
 } // namespace invivo

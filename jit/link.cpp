@@ -216,6 +216,8 @@ private:
       names.add(session.intern(countersSymbol));
     if (!compiled.withNullArguments.empty())
       names.add(session.intern(nullArgumentsSymbol));
+    if (!compiled.keyGroups.empty())
+      names.add(session.intern(keysSymbol));
     auto found =
         session.lookup(makeJITDylibSearchOrder(libraries[file]), names);
     if (!found)
@@ -230,6 +232,11 @@ private:
     code.counters.push_back(
         {counters, counters + alignUp(compiled.counterCount, 8)});
     code.isQuick.push_back(compiled.flavour == Flavour::Quick);
+    Address keys = addressOf(keysSymbol);
+    for (const CompiledFile::KeyGroup &group : compiled.keyGroups) {
+      const Address end = keys + group.lines.size() * sizeof(waypoints::Word);
+      code.keyGroups.push_back({group.domain, {std::exchange(keys, end), end}});
+    }
     for (const auto &global : compiled.globals) {
       code.globals.push_back(global.shape);
       code.globals.back().address = addressOf(global.symbol);

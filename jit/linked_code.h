@@ -1,8 +1,10 @@
 // What the JIT and the sandbox hand each other. Plain data, with no LLVM in it.
 #pragma once
 
+#include "jit/waypoints/include/invivo/domain.h"
 #include "typesys/support/address.h"
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -36,7 +38,34 @@ inline constexpr const char *undefined = "__invivo_undefined";
 /// with the pointer, where it goes, and where the return address is.
 inline constexpr const char *handedBlockEnd = "__invivo_handed_block_end";
 inline constexpr const char *handOver = "__invivo_hand_over";
+/// A byte for each KeyGroup, which its function sets when it is entered.
+inline constexpr const char *enteredGroups = "__invivo_entered_groups";
+inline constexpr const char *waypointState = "__invivo_waypoint_state";
+/// A 64-bit count of all that has been allocated.
+inline constexpr const char *allocatedBytes = "__invivo_allocated_bytes";
+/// Takes a domain's index, a number, the site's own key and the C header's
+/// declaration or null. Returns where the value is.
+inline constexpr const char *numberedKey = "__invivo_numbered_key";
+/// Takes two addresses, the most bytes, and a Compared.
+inline constexpr const char *commonBits = "__invivo_common_bits";
 } // namespace imports
+
+enum class Compared : std::uint8_t { Bytes, Strings, StringsOfAnyCase };
+
+/// What the domains of waypoints keep during an execution, beside their keys.
+struct WaypointState {
+  static constexpr std::size_t mostDomains = 16;
+  static constexpr std::uint64_t hasAssumed = 1;
+  static constexpr std::uint64_t hasAssumedWrongly = 2;
+
+  struct Own {
+    std::array<std::uint64_t, waypoints::variableCount> variables;
+    /// What calls have been charged with.
+    std::uint64_t claimedBytes;
+  };
+  std::uint64_t assumptions;
+  std::array<Own, mostDomains> domains;
+};
 
 struct SandboxSymbols {
   /// These replace any native function of the same name, but not JIT code.
@@ -61,6 +90,12 @@ struct LinkedCode {
     Address target = 0;
   };
 
+  /// One domain's keys in one function: a 64-bit value for each.
+  struct KeyGroup {
+    std::uint32_t domain = 0;
+    AddressRange values;
+  };
+
   AddressRange range;
   /// The point.
   Address entry = 0;
@@ -70,6 +105,8 @@ struct LinkedCode {
   std::vector<AddressRange> counters;
   /// And whether those are the flags of quick code.
   std::vector<bool> isQuick;
+  /// In the order of the files and of their own.
+  std::vector<KeyGroup> keyGroups;
   /// .eh_frame sections.
   std::vector<Address> unwindTables;
 };

@@ -24,9 +24,10 @@ INVIVO_FIELDS(CompiledFile::Loop, v.header, v.firstLine, v.lastLine)
 INVIVO_FIELDS(CompiledFile::FunctionLines, v.linkageName, v.file, v.blocks,
               v.loops)
 INVIVO_FIELDS(CompiledFile::LineMark, v.line, v.mark, v.writeMark)
+INVIVO_FIELDS(CompiledFile::KeyGroup, v.domain, v.linkageName, v.file, v.lines)
 INVIVO_FIELDS(CompiledFile, v.flavour, v.object, v.exports, v.globals,
               v.counterCount, v.lines, v.checksums, v.lineMarks, v.cycles,
-              v.helpers, v.withNullArguments, v.words)
+              v.helpers, v.withNullArguments, v.words, v.keyGroups)
 
 namespace {
 

@@ -21,6 +21,11 @@ void collectWords(llvm::Module &module, CompiledFile &file);
 /// For Flavour::Quick, while the blocks are still clang's.
 void addLineFlags(llvm::Module &module, CompiledFile &file);
 
+/// Likewise, so that keys and values are the same in every flavour. Only marks
+/// what the domains ask for.
+void markWaypoints(llvm::Module &module, const WaypointOptions &options,
+                   CompiledFile &file);
+
 /// While `nsw` still means what the source said. The code goes on after a
 /// report, as the processor would.
 void checkUndefined(llvm::Module &module);
@@ -72,6 +77,8 @@ void finishInstrumentation(llvm::Module &module, CompiledFile &file);
 
 /// After the sanitizer passes, which should not see the counting.
 void countSteps(llvm::Module &module);
+/// After those too: turns the marks of markWaypoints into code.
+void lowerWaypoints(llvm::Module &module, const CompiledFile &file);
 /// After those too, for metered code.
 void noteHandOvers(llvm::Module &module);
 

@@ -22,7 +22,10 @@ Resolver::Resolver(const Image &image, const Snapshot &snapshot,
                    const SandboxSymbols &sandbox)
     : image(image), snapshot(snapshot), sandbox(sandbox),
       native(image, snapshot), bindings(files.size()) {
+  std::size_t groupCount = 0;
   for (std::size_t i = 0; i < files.size(); ++i) {
+    firstGroups.push_back(groupCount);
+    groupCount += files[i].keyGroups.size();
     for (const Binding &binding : snapshot.files[i].bindings)
       bindings[i][objectName(binding.linkageName)] = &binding;
     for (const CompiledFile::Export &function : files[i].exports)
@@ -95,6 +98,8 @@ Resolver::Target Resolver::resolve(std::size_t file,
                                    std::string_view name) const {
   if (name == imports::enteredFiles)
     return {sandbox.byName.at(imports::enteredFiles) + file};
+  if (name == imports::enteredGroups)
+    return {sandbox.byName.at(imports::enteredGroups) + firstGroups[file]};
   const Address missing = sandbox.byName.at(imports::missingFunction);
   const bool wantsAddress = name.ends_with(addressSuffix);
   if (wantsAddress)

@@ -40,6 +40,8 @@ private:
   NativeSymbols native;
   std::vector<std::unordered_map<std::string_view, const Binding *>> bindings;
   std::unordered_map<Address, Target> compiledAt;
+  /// For each file, the index of its first KeyGroup.
+  std::vector<std::size_t> firstGroups;
 };
 
 } // namespace invivo

@@ -11,7 +11,7 @@ add_library(invivo_sandbox_core STATIC
   kernel/mappings.cpp kernel/nodes.cpp kernel/paths.cpp kernel/places.cpp
   kernel/polling.cpp kernel/process.cpp kernel/scheduler.cpp kernel/shortcut.S
   kernel/status.cpp   kernel/system_calls.cpp kernel/threads.cpp kernel/transfers.cpp
-  memory/anonymous_pages.cpp memory/page_journal.cpp)
+  memory/anonymous_pages.cpp memory/page_journal.cpp waypoints/records.cpp)
 invivo_restrict(invivo_sandbox_core)
 target_compile_options(invivo_sandbox_core PRIVATE -mfsgsbase -fno-builtin)
 # Its hooks leave the vector registers alone. Clang needs x87 for the standard
@@ -20,13 +20,16 @@ set_source_files_properties(checks/comparisons.cpp PROPERTIES COMPILE_OPTIONS
   "-mgeneral-regs-only;$<$<CXX_COMPILER_ID:Clang>:-mx87>")
 target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
-add_library(invivo_novelty STATIC novelty.cpp)
+# It needs no guest, so unit tests link it.
+add_library(invivo_novelty STATIC
+  novelty.cpp waypoints/pool.cpp waypoints/reducer_check.cpp)
 target_link_libraries(invivo_novelty PUBLIC sandbox_headers)
 
 add_library(invivo_sandbox STATIC
   arguments.cpp checks/diagnosis.cpp checks/leaks.cpp confinement.cpp
   feedback.cpp fuzzer_bridge.cpp guided_mutator.cpp kernel/boot.cpp
-  memory/guest_memory.cpp native_patches.cpp sandbox.cpp)
+  memory/guest_memory.cpp native_patches.cpp sandbox.cpp waypoints/bursts.cpp
+  waypoints/key_reader.cpp)
 target_link_libraries(invivo_sandbox
   PUBLIC invivo_sandbox_core invivo_novelty invivo_image
   PRIVATE ${LIBFUZZER_ARCHIVE} ${SECCOMP_LIBRARY} Threads::Threads)

@@ -36,6 +36,7 @@ const FuzzerOptions *currentOptions = nullptr;
 Mutator *currentMutator = nullptr;
 GuidedMutator *currentGuide = nullptr;
 Novelty *currentNovelty = nullptr;
+WaypointBursts *currentBursts = nullptr;
 /// For the input that libFuzzer runs next. It sees all starting inputs.
 bool isSampled = true;
 
@@ -106,6 +107,13 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
   static bool hasLoaded = false;
   if (!std::exchange(hasLoaded, true))
     currentOptions->onLoaded();
+  if (currentBursts)
+    if (const auto grown =
+            currentBursts->mutate(*currentMutator, {data, room}, seed)) {
+      // libFuzzer would put it down to the input that it has chosen.
+      isSampled = false;
+      return *grown;
+    }
   const std::size_t changed = currentMutator->mutate({data, room}, size, seed);
   isSampled =
       seed % (changed < size ? samplePeriodOfShorter : samplePeriod) == 0;
@@ -141,6 +149,8 @@ void runFuzzer(const FuzzerOptions &options,
         return guide.mutate({bytes, room}, size);
       });
   currentMutator = &mutator;
+  static WaypointBursts bursts(options.chooseWaypoint, options.seed);
+  currentBursts = options.chooseWaypoint ? &bursts : nullptr;
   // Its own handlers and watchdogs would run on the guest's thread pointer.
   std::vector<std::string> arguments = {
       "invivo",

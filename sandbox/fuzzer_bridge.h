@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/image/files.h"
+#include "sandbox/waypoints/bursts.h"
 #include "typesys/layout.h"
 #include "typesys/support/address.h"
 
@@ -35,6 +36,8 @@ struct FuzzerOptions {
       onCorpusChange;
   /// Called once, when the folders have been read and their inputs run.
   std::function<void()> onLoaded;
+  /// Empty where there are no domains.
+  WaypointChooser chooseWaypoint;
 };
 
 /// Calls `testInput`, which says whether the input may be kept, until that ends

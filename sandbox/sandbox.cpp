@@ -14,6 +14,7 @@
 #include "sandbox/kernel/system_calls.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/native_patches.h"
+#include "sandbox/waypoints/records.h"
 
 #include <asm/hwcap2.h>
 #include <gsl/util>
@@ -76,7 +77,8 @@ SandboxSymbols Sandbox::symbols() {
   };
   std::ranges::for_each(libcHookGroups(), add);
   std::ranges::for_each(std::array{allocatorHooks(), sanitizerHooks(),
-                                   fakeStackHooks(), comparisonHooks()},
+                                   fakeStackHooks(), comparisonHooks(),
+                                   waypointHooks()},
                         add);
   symbols.byName[imports::enteredFiles] = addressOf(enteredFiles.data());
   for (const char *name : ignoredSanitizerCalls)
@@ -127,6 +129,15 @@ void Sandbox::poisonAsHostDid() {
   }
 }
 
+bool Sandbox::enter(Address function, std::uint64_t first,
+                    std::uint64_t second) {
+  registers = snapshot.registers;
+  registers.arguments = {first, second};
+  registers.rsp -= pageSize;
+  runGuest(registers, function);
+  return execution.ending == Ending::Returned;
+}
+
 /// Our unwinder makes the reports, and the guest's carries its exceptions.
 Result<> Sandbox::registerUnwindTables() {
   std::vector<Address> tables = code.unwindTables;
@@ -136,13 +147,6 @@ Result<> Sandbox::registerUnwindTables() {
   // Its exceptions can pass through our hooks.
   tables.push_back(addressOf(&unwindIndex[1]) + unwindIndex[1]);
 
-  const auto call = [&](Address function, Address first, Address second) {
-    registers = snapshot.registers;
-    registers.arguments = {first, second};
-    registers.rsp -= pageSize;
-    runGuest(registers, function);
-    return execution.ending == Ending::Returned;
-  };
   int &guestsErrno = *pointerAt<int>(snapshot.process.errnoAddress);
   const int capturedErrno = guestsErrno;
   for (const LoadedModule &module : snapshot.modules) {
@@ -156,8 +160,8 @@ Result<> Sandbox::registerUnwindTables() {
     // The first search sorts the tables, which no execution should repeat.
     const Address scratch = alignDown(snapshot.registers.rsp - 256, 16);
     if (!std::ranges::all_of(
-            tables, [&](Address table) { return call(add, table, 0); }) ||
-        !call(find, 1, scratch))
+            tables, [&](Address table) { return enter(add, table, 0); }) ||
+        !enter(find, 1, scratch))
       return fail("the unwinder in '{}' does not run in this snapshot, as when "
                   "another thread was using it; capture again",
                   module.path);
@@ -168,6 +172,11 @@ Result<> Sandbox::registerUnwindTables() {
 
 Result<> Sandbox::start(const LinkedCode &linked, const Limits &limits) {
   code = linked;
+  if (code.keyGroups.size() > enteredGroups.size())
+    return fail(
+        "the domains times the functions are more than the limit of {}; "
+        "give fewer to --waypoints",
+        enteredGroups.size());
   capturedThreadPointer = snapshot.registers.fsBase;
   errnoOffset = static_cast<std::int64_t>(snapshot.process.errnoAddress -
                                           capturedThreadPointer);
@@ -235,6 +244,15 @@ const Execution &Sandbox::run(const Layout &layout,
   poison(forbidden, Poison::ByHand);
   runGuest(registers, code.entry);
   return execution;
+}
+
+std::optional<std::uint64_t>
+Sandbox::call(Address function, std::uint64_t first, std::uint64_t second) {
+  restore();
+  const bool goesOn = std::exchange(continuation.goesOn, false);
+  const bool hasReturned = enter(function, first, second);
+  continuation.goesOn = goesOn;
+  return hasReturned ? std::optional(continuation.result) : std::nullopt;
 }
 
 Diagnosis Sandbox::diagnose() const {

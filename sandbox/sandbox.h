@@ -35,6 +35,13 @@ public:
   const Execution &run(const Layout &layout,
                        const std::vector<FieldValue> &values);
 
+  /// Another function, on the captured state. Nothing unless it returns.
+  std::optional<std::uint64_t> call(Address function, std::uint64_t first,
+                                    std::uint64_t second);
+
+  /// As the last execution started.
+  const Registers &givenRegisters() const { return registers; }
+
   /// Of the last execution, which faulted.
   Diagnosis diagnose() const;
   /// The field whose allocation in the last execution starts there, or null.
@@ -53,6 +60,7 @@ private:
   Result<> poisonMemory();
   void poisonAsHostDid();
   Result<> registerUnwindTables();
+  bool enter(Address function, std::uint64_t first, std::uint64_t second);
   void restore();
 
   const Image &image;

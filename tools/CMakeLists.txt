@@ -19,9 +19,12 @@ add_executable(invivo-worker
   worker/replay.cpp worker/report.cpp worker/reproducer.cpp
   worker/self_check.cpp worker/session.cpp worker/stack_reader.cpp
   worker/start_up.cpp worker/starting_inputs.cpp worker/survey.cpp
-  worker/tiers.cpp worker/verdict.cpp)
+  worker/tiers.cpp worker/verdict.cpp
+  worker/domains.cpp worker/guest_reducer.cpp worker/steering.cpp
+  worker/validity.cpp)
 target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
-  invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
+  invivo_domains invivo_sandbox invivo_collector ${SECCOMP_LIBRARY}
+  ${CMAKE_DL_LIBS})
 invivo_precompile(invivo-worker)
 # At an address of its own, where no host has its program even with address
 # randomisation off: above a fixed-address one, and below the shadow.
@@ -42,7 +45,9 @@ add_library(invivo_api STATIC
   libinvivo/campaign/lanes.cpp libinvivo/campaign/optimisation.cpp
   libinvivo/campaign/schedule.cpp
   libinvivo/campaign/schedule_file.cpp libinvivo/campaign/setup.cpp
-  libinvivo/campaign/turn.cpp
+  libinvivo/campaign/turn.cpp libinvivo/campaign/waypoint_ledger.cpp
+  libinvivo/campaign/waypoints.cpp libinvivo/waypoints/change.cpp
+  libinvivo/waypoints/choice.cpp libinvivo/waypoints/diff_file.cpp
   libinvivo/examination.cpp libinvivo/reports.cpp libinvivo/summary_file.cpp
   libinvivo/debugger/gdb.cpp libinvivo/debugger/module_file.cpp
   libinvivo/reports/page.cpp libinvivo/reports/plot.cpp
@@ -51,7 +56,7 @@ add_library(invivo_api STATIC
   libinvivo/config/points_text.cpp)
 target_link_libraries(invivo_api
   PUBLIC invivo_protocol invivo_collector invivo_installation
-  PRIVATE llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  PRIVATE invivo_domains llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 invivo_precompile(invivo_api)
 
 function(invivo_command name)

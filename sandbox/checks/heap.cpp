@@ -280,6 +280,7 @@ Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
   Chunk *chunk = place(size, alignment, zeroed);
   if (!chunk)
     endExecution(Ending::Abandoned);
+  allocatedBytes += size;
   chunk->family = family;
   chunk->ordinal = allocations;
   chunk->caller = callerHash;

@@ -117,6 +117,9 @@ public:
   /// it.
   AddressRange argumentRange;
 
+  /// Only for waypoints, which clear it. JIT code reads it.
+  std::uint64_t allocatedBytes = 0;
+
   /// On the live bytes that an execution allocates.
   std::uint64_t limit = 0;
   /// Whether allocate() then returns 0, instead of reporting a fault.

@@ -52,12 +52,15 @@ int main(int count, char **given) {
   const std::string plugin = invivo::passPluginPath();
   const std::string frontendHalf = "-fplugin=" + plugin;
   const std::string passHalf = "-fpass-plugin=" + plugin;
+  const std::string headers =
+      "-idirafter" + invivo::headerFolderPath().string();
   std::vector<const char *> arguments = {INVIVO_CLANG};
   // The compiler proper only knows itself by its first argument.
   if (!first.starts_with("-cc1"))
     arguments.insert(arguments.end(),
                      {"--start-no-unused-arguments", frontendHalf.c_str(),
-                      passHalf.c_str(), "--end-no-unused-arguments"});
+                      passHalf.c_str(), headers.c_str(),
+                      "--end-no-unused-arguments"});
   arguments.insert(arguments.end(), given + 1, given + count);
   becomeClang(std::move(arguments));
 }

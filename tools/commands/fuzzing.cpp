@@ -9,6 +9,42 @@
 namespace invivo::console {
 namespace {
 
+std::vector<std::string> describeWaypoints(const Summary &summary,
+                                           const Path &output) {
+  std::vector<std::string> lines;
+  if (!summary.waypoints.empty())
+    lines.emplace_back("Waypoints:");
+  for (const auto &[name, best] : summary.waypoints) {
+    if (best.input.empty()) {
+      lines.push_back(fmt::format("  {}: no input gave it a value", name));
+      continue;
+    }
+    lines.push_back(fmt::format(
+        "  {}: {}{}{} against the captured call's {}, in {} at {}:{}", name,
+        best.value, best.unit.empty() ? "" : " ", best.unit, best.captured,
+        best.function, best.file, best.line));
+    lines.push_back("    " + shellWord(output / best.input));
+  }
+  return lines;
+}
+
+std::vector<std::string> describeDiff(const DiffSummary &diff) {
+  std::vector<std::string> lines = {fmt::format(
+      "Changed lines: {} of {} reached",
+      diff.changedLines - countLines(diff.unreached), diff.changedLines)};
+  for (const auto &[file, numbers] : diff.unreached) {
+    std::vector<std::string> runs;
+    for (const auto &[first, last] : runsOf(numbers))
+      runs.push_back(first == last ? std::to_string(first)
+                                   : fmt::format("{}-{}", first, last));
+    lines.push_back(fmt::format("  never reached: {}:{}", file, joined(runs)));
+  }
+  if (!diff.absentFiles.empty())
+    lines.push_back("  no captured function is from " +
+                    joined(diff.absentFiles));
+  return lines;
+}
+
 std::string describe(const Summary &summary, const FuzzOptions &options) {
   std::string text;
   const auto line = [&](const std::string &words) {
@@ -28,6 +64,9 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
   line(fmt::format(
       "Library lines: {} by the captured calls, {} by fuzzing, of {}",
       summary.lines.captured, summary.lines.fuzzed, summary.lines.total));
+  if (summary.diff)
+    std::ranges::for_each(describeDiff(*summary.diff), line);
+  std::ranges::for_each(describeWaypoints(summary, options.output), line);
   for (const auto &[name, count] : summary.refusedCalls)
     line(fmt::format("The system call '{}' was not carried out in {}", name,
                      counted(count, "execution")));
@@ -112,6 +151,21 @@ void addFuzzOptions(CLI::App &app, FuzzOptions &options) {
   app.add_flag_callback(
       "--no-leaks", [&] { options.findsLeaks = false; },
       "Do not look for leaks");
+  app.add_option("--waypoints", options.waypoints,
+                 "Steer by these too: slow, perf, mem, cmp, valid, or your own")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option_function<std::string>(
+         "--diff",
+         [&](const std::string &path) {
+           auto diff = readDiff(path);
+           if (!diff)
+             throw std::runtime_error(diff.error().message);
+           options.diff = std::move(*diff);
+         },
+         "Steer towards this change, from git diff or diff -u")
+      ->type_name("FILE");
   addSourceRootOption(app, options.sourceRoot);
   addUntilOptions(app, options.until, "auto");
   addConstraintOption(app, options.constraints);

@@ -4,6 +4,7 @@
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
 #include "tools/libinvivo/reports.h"
+#include "tools/libinvivo/waypoints/choice.h"
 
 #include <unistd.h>
 
@@ -40,6 +41,7 @@ Result<> checkCampaign(const CampaignOptions &options) {
     INVIVO_TRY(parseConstraint(text));
   if (!options.dictionary.empty())
     INVIVO_TRY(readDictionary(options.dictionary));
+  INVIVO_TRY(parseDomains(options.waypoints, options.diff.has_value()));
   return checkSourceRoot(options.sourceRoot);
 }
 
@@ -71,6 +73,7 @@ Result<Summary> runCampaign(const CampaignOptions &options,
     return tl::unexpected(*state.failure);
   if (state.summary.executions == 0 && state.summary.findings.empty())
     return state.nothingExecuted();
+  noteOtherSources(state);
   INVIVO_TRY(saveState(state));
   INVIVO_TRY(writeReports(state.output->path()));
   return summarize(state);

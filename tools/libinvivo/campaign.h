@@ -4,6 +4,7 @@
 
 #include "tools/libinvivo/output_folder.h"
 #include "tools/libinvivo/until.h"
+#include "tools/libinvivo/waypoints/diff_file.h"
 
 #include <functional>
 
@@ -68,6 +69,9 @@ struct CampaignOptions {
   bool findsLeaks = true;
   bool failsAllocations = false;
   bool checksUndefined = false;
+  /// Names of domains, or paths of users' hooks.
+  std::vector<std::string> waypoints;
+  std::optional<Diff> diff;
   /// For the reports. Empty to have it guessed.
   Path sourceRoot;
 };

@@ -14,5 +14,6 @@ std::filesystem::path helper(const char *name) {
 std::filesystem::path passPluginPath() { return helper(INVIVO_PASS); }
 std::filesystem::path runtimeLibraryPath() { return helper(INVIVO_RUNTIME); }
 std::filesystem::path workerPath() { return helper("invivo-worker"); }
+std::filesystem::path headerFolderPath() { return helper("include"); }
 
 } // namespace invivo

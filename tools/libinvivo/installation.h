@@ -9,5 +9,6 @@ namespace invivo {
 std::filesystem::path passPluginPath();
 std::filesystem::path runtimeLibraryPath();
 std::filesystem::path workerPath();
+std::filesystem::path headerFolderPath();
 
 } // namespace invivo

@@ -33,6 +33,21 @@ Json writingsJson(const ReplayResult &result) {
   return json;
 }
 
+Json waypointsJson(const Summary &summary) {
+  Json json = Json::object();
+  for (const auto &[name, best] : summary.waypoints) {
+    json[name] = {
+        {"max", best.value}, {"captured", best.captured}, {"unit", best.unit}};
+    if (!best.input.empty())
+      json[name].update({{"input", best.input},
+                         {"point", best.point},
+                         {"function", best.function},
+                         {"file", best.file},
+                         {"line", best.line}});
+  }
+  return json;
+}
+
 Json snapshotJson(const SnapshotDescription &snapshot) {
   const auto argumentJson = [](const ArgumentDescription &argument) {
     Json json = {{"name", argument.name},
@@ -120,7 +135,7 @@ std::string toJson(const Summary &summary) {
     addUntil(json, point.until);
     return json;
   };
-  return dump({{"version", outputVersion},
+  Json json = {{"version", outputVersion},
                {"executions", summary.executions},
                {"seconds", std::round(summary.seconds * 1000) / 1000},
                {"seed", summary.seed},
@@ -135,7 +150,13 @@ std::string toJson(const Summary &summary) {
                {"doubtful", arrayOf(summary.doubtful, savedFindingJson)},
                {"refused_system_calls", summary.refusedCalls},
                {"unfinished_executions", summary.unfinished},
-               {"notes", summary.notes}});
+               {"waypoints", waypointsJson(summary)},
+               {"notes", summary.notes}};
+  if (const auto &diff = summary.diff)
+    json["diff"] = {{"changed_lines", diff->changedLines},
+                    {"unreached", diff->unreached},
+                    {"absent_files", diff->absentFiles}};
+  return dump(json);
 }
 
 std::string toJson(const Reports &reports) {

@@ -51,6 +51,19 @@ struct LineCounts {
   std::uint64_t fuzzed = 0;
 };
 
+/// Its `input` is relative to the output folder.
+struct DomainSummary : worker::Record {
+  std::string point;
+};
+
+struct DiffSummary {
+  /// Of the library, and with code on them.
+  std::uint64_t changedLines = 0;
+  Lines unreached;
+  /// As in Change.
+  std::vector<std::string> absentFiles;
+};
+
 struct Summary {
   std::uint64_t executions = 0;
   double seconds = 0;
@@ -65,6 +78,8 @@ struct Summary {
   std::map<std::string, std::uint64_t> refusedCalls;
   std::uint64_t unfinished = 0;
   bool hasSeveralImages = false;
+  std::map<std::string, DomainSummary> waypoints;
+  std::optional<DiffSummary> diff;
   /// What was left out, and why.
   std::vector<std::string> notes;
 };

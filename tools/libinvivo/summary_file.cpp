@@ -50,6 +50,20 @@ Summary fromJson(const Json &json) {
          .corpus = point.at("corpus"),
          .fuzzed = point.value("fuzz", Texts()),
          .constraints = point.at("constraints").get<Texts>()});
+  const Json domains = json.value("waypoints", Json::object());
+  for (const auto &[name, best] : domains.items())
+    summary.waypoints[name] = {{.value = best.at("max"),
+                                .captured = best.at("captured"),
+                                .unit = best.at("unit"),
+                                .input = best.value("input", ""),
+                                .function = best.value("function", ""),
+                                .file = best.value("file", ""),
+                                .line = best.value("line", 0U)},
+                               best.value("point", "")};
+  if (const auto diff = json.find("diff"); diff != json.end())
+    summary.diff = {diff->at("changed_lines"),
+                    diff->at("unreached").get<Lines>(),
+                    diff->at("absent_files").get<Texts>()};
   return summary;
 }
 

@@ -30,15 +30,6 @@ void setAside(Point &point, const std::string &obstacle) {
     target.obstacle = obstacle;
 }
 
-Result<> checkValidRules(const PointConfig &entry, Signature signature) {
-  if (signature.result && signature.result->kind != Type::Kind::Void)
-    signature.parameters.push_back(
-        {"result", signature.result, {Location::Kind::Register}});
-  for (const Rule &rule : entry.valid)
-    INVIVO_TRY(resolve(rule, signature));
-  return {};
-}
-
 class PointFinder {
 public:
   PointFinder(std::span<const Image> images, const PointChoice &choice)
@@ -59,6 +50,11 @@ public:
     for (const std::string &text : choice.constraints)
       INVIVO_TRY(addConstraint(INVIVO_TRY(parseConstraint(text))));
     INVIVO_TRY(planAll());
+    if (!choice.changedFunctions.empty() && points.size() > 1)
+      for (Point &point : points)
+        point.mayReachChange = program.reachesAny(
+            sourceOf(point.targets.front()), point.plan().point.linkageName,
+            choice.changedFunctions);
     if (choice.isRanked) {
       for (Point &point : points)
         weigh(point);
@@ -166,7 +162,10 @@ private:
   }
 
   Result<> addEntry(Point &point, const PointConfig &entry) {
-    INVIVO_TRY(checkValidRules(entry, point.signature));
+    for (const Rule &rule : entry.valid) {
+      INVIVO_TRY(resolve(rule, withResult(point.signature)));
+      point.validRules.push_back(rule.text);
+    }
     const Rules rules =
         entry.afllive ? INVIVO_TRY(translate(*entry.afllive, point.signature))
                       : entry.rules;

@@ -31,6 +31,10 @@ struct Point {
   Rules given;
   Rules inferred;
   std::optional<UntilKind> until;
+  /// The configuration's `valid`.
+  std::vector<std::string> validRules;
+  /// By its direct calls and the addresses that those take.
+  bool mayReachChange = false;
   /// Only where points are ranked.
   Merits merits;
   /// Arguments whose guesses have been refuted.
@@ -55,6 +59,8 @@ struct PointChoice {
   /// Best first, instead of in the order of capture.
   bool isRanked = false;
   bool checksUndefined = false;
+  /// Linkage names.
+  std::set<std::string> changedFunctions;
 };
 
 /// An error is a mistake in the choice.

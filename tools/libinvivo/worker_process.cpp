@@ -170,6 +170,8 @@ Result<Reply> runProcess(const worker::Request &request,
         return fail("{}", reply->message);
       if (reply->kind == Reply::Kind::CorpusChanged)
         INVIVO_TRY(observer.onCorpusChange(reply->message, reply->input));
+      else if (reply->kind == Reply::Kind::Waypoints)
+        INVIVO_TRY(observer.onWaypoints(*reply));
       else if (reply->kind == Reply::Kind::RanQuickCode)
         observer.onQuickCode(reply->sources);
       else if (reply->kind != Reply::Kind::Found)

@@ -18,6 +18,7 @@ struct WorkerObserver {
                          const std::optional<std::string> &)>
       onCorpusChange;
   std::function<void(const worker::Sources &)> onQuickCode;
+  std::function<Result<>(const worker::Reply &)> onWaypoints;
   /// If the caller holds one, it is let go while the worker is waited for.
   std::mutex *held = nullptr;
 };

@@ -42,7 +42,7 @@ bool FindingFilter::noteCrash(std::string_view input) {
   if (!finding)
     return false;
   const bool isHostsFault = finding->isHostsFault;
-  finding->mayNeedQuickCode = session.quickRuns > 0;
+  finding->mayNeedQuickCode = session.hasRunOtherCode();
   if (finding->kind != "timeout") {
     note(std::move(*finding), input);
   } else if (isInKnownLoop(*finding)) {
@@ -105,7 +105,7 @@ void FindingFilter::note(Finding finding, std::string_view input) {
     wantsNewTurn |= doubted.repair.has_value();
   }
   wantsNewTurn |= finding.repair.has_value();
-  finding.mayNeedQuickCode = session.quickRuns > 0;
+  finding.mayNeedQuickCode = session.hasRunOtherCode();
   send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
 }
 

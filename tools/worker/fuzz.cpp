@@ -5,10 +5,9 @@
 #include "tools/worker/promotion.h"
 #include "tools/worker/self_check.h"
 #include "tools/worker/starting_inputs.h"
+#include "tools/worker/steering.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
-
-#include <gsl/util>
 
 #include <chrono>
 #include <cmath>
@@ -29,7 +28,15 @@ constexpr unsigned failuresPerSite = 3;
 class FuzzLoop {
 public:
   FuzzLoop(Session &session, Status &status)
-      : session(session), request(session.request), status(status) {}
+      : session(session), request(session.request), status(status) {
+    if (session.keys)
+      steering.emplace(session);
+  }
+
+  sandbox::WaypointChooser waypointChooser() {
+    return steering ? std::bind_front(&Steering::choose, &*steering)
+                    : sandbox::WaypointChooser();
+  }
 
   void endLoading() {
     status.loadingRuns = executions;
@@ -50,6 +57,8 @@ public:
       filter.setTimeout(true);
     }
     countExecution();
+    if (steering)
+      steering->read();
     for (const long number : execution.refusedCalls())
       ++refusedCalls[number];
     if (isUnfinished())
@@ -68,18 +77,21 @@ public:
     const bool mayKeep = !(hasFaulted && filter.noteCrash(input)) && !hangs;
     const bool looksCloser = mayKeep && deservesCloserLook(input);
     if (looksCloser || !undefined.empty()) {
-      const auto restore = keepCounters();
+      const auto restore = session.keepCounters();
       filter.noteUndefined(input, undefined);
       if (looksCloser)
         lookCloser(input);
     }
+    // No corpus holds an empty input.
+    if (steering && mayKeep && !input.empty())
+      steer(*steering, input);
     return mayKeep;
   }
 
   /// For an input that libFuzzer keeps, and so is likely to differ from the
   /// rest.
   void checkFully(std::string_view input) {
-    if (std::exchange(sandbox::usesFakeStack, 1) == 0 || wasShort) {
+    if (std::exchange(sandbox::usesFakeStack, 1) == 0 || isPartial) {
       sandbox::Sandbox::setUntil(request.plan.until);
       session.run(input);
       if (noteCrash(input))
@@ -93,6 +105,27 @@ private:
     status.executions.store(++executions, std::memory_order_relaxed);
   }
 
+  void steer(Steering &waypoints, std::string_view input) {
+    isPartial |= waypoints.offer(input);
+    // Most are superseded within moments, and so need never be stored.
+    constexpr unsigned secondsOfPeriod = 2;
+    constexpr unsigned runsOfPeriod = 50'000;
+    const std::uint64_t now =
+        request.mustRepeat
+            ? executions / runsOfPeriod
+            : static_cast<std::uint64_t>(status.seconds) / secondsOfPeriod;
+    if (now != std::exchange(reportedAt, now))
+      reportWaypoints(waypoints, false);
+  }
+
+  void reportWaypoints(Steering &waypoints, bool isLast) {
+    Reply reply{.kind = Reply::Kind::Waypoints,
+                .usefulInputs = judge.useful,
+                .waypoints = waypoints.report(isLast)};
+    reply.waypoints.isComplete = status.hasLoaded;
+    send(reply);
+  }
+
   /// For an execution that repeats another, and so is not given more time.
   bool noteCrash(std::string_view input) {
     return filter.mayOnlyBeSlow() || filter.noteCrash(input);
@@ -103,19 +136,6 @@ private:
       return executions % closeLookPeriod == 0;
     return (judge.add(input) || input == session.seed()) &&
            (request.isFirstLoading || request.failsAllocations);
-  }
-
-  /// So that libFuzzer sees those of one execution.
-  gsl::final_action<std::function<void()>> keepCounters() {
-    savedCounters.clear();
-    for (const AddressRange counters : session.feedback.counters())
-      savedCounters.append(pointerAt<char>(counters.begin), counters.size());
-    return gsl::finally(std::function<void()>([&] {
-      std::size_t at = 0;
-      for (const AddressRange counters : session.feedback.counters())
-        at += savedCounters.copy(pointerAt<char>(counters.begin),
-                                 counters.size(), at);
-    }));
   }
 
   void lookCloser(std::string_view input) {
@@ -147,8 +167,8 @@ private:
   /// Shares the work between the two distances, by steps and so repeatably.
   void run(std::string_view input) {
     const double share = request.shortShare;
-    wasShort = shortCredit > 0;
-    sandbox::Sandbox::setUntil(wasShort ? Until() : request.plan.until);
+    isPartial = shortCredit > 0;
+    sandbox::Sandbox::setUntil(isPartial ? Until() : request.plan.until);
     session.run(input);
     constexpr double stepsOfRestore = 100;
     // With only a number of runs to spend, a short one is no cheaper.
@@ -161,7 +181,7 @@ private:
                                              continuation.stepsAfterCall());
     // The starting inputs always go as far as the plan.
     if (status.hasLoaded.load(std::memory_order_relaxed))
-      shortCredit += wasShort ? -work : work * share / (1 - share);
+      shortCredit += isPartial ? -work : work * share / (1 - share);
   }
 
   bool isBudgetSpent() {
@@ -178,6 +198,8 @@ private:
 
   [[noreturn]] void finishSlice() {
     promotion.announce();
+    if (steering)
+      reportWaypoints(*steering, true);
     Reply reply{.hasHung = filter.hasHung,
                 .unfinished = unfinished,
                 .usefulInputs = judge.useful,
@@ -200,7 +222,9 @@ private:
   Status &status;
   FindingFilter filter{session};
   Promotion promotion{session, status};
-  std::string savedCounters;
+  std::optional<Steering> steering;
+  /// When the waypoints were last reported, in reporting periods.
+  std::uint64_t reportedAt = 0;
   /// By allocation site, how often it has been seen.
   std::map<std::uint32_t, std::uint64_t> failures;
   std::uint64_t sweeps = 0;
@@ -209,7 +233,8 @@ private:
                        session.feedback.counters()};
   unsigned hangCount = 0;
   double shortCredit = 0;
-  bool wasShort = false;
+  /// The last execution did not take the input as far as the plan.
+  bool isPartial = false;
   std::chrono::steady_clock::time_point start =
       std::chrono::steady_clock::now();
   std::uint64_t executions = 0;
@@ -277,7 +302,8 @@ void fuzz(Session &session, Status &status) {
                   .message = name,
                   .input = std::move(bytes)});
           },
-      .onLoaded = [&] { loop.endLoading(); }};
+      .onLoaded = [&] { loop.endLoading(); },
+      .chooseWaypoint = loop.waypointChooser()};
   sandbox::runFuzzer(options,
                      [&](std::string_view input) { return loop.test(input); });
 }

@@ -17,6 +17,16 @@ inline bool hasLine(const Lines &lines, const std::string &file,
   return found != lines.end() && found->second.contains(number);
 }
 
+/// The first and the last of each run of numbers.
+inline std::map<std::uint32_t, std::uint32_t>
+runsOf(const std::set<std::uint32_t> &numbers) {
+  std::map<std::uint32_t, std::uint32_t> runs;
+  for (const std::uint32_t number : numbers)
+    runs[numbers.contains(number - 1) && !runs.empty() ? runs.rbegin()->first
+                                                       : number] = number;
+  return runs;
+}
+
 inline std::uint64_t countLines(const Lines &lines) {
   std::uint64_t count = 0;
   for (const auto &[file, numbers] : lines)

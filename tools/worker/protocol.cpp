@@ -5,6 +5,7 @@
 #include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MD5.h>
 #include <llvm/Support/SHA1.h>
 
 #include <algorithm>
@@ -31,6 +32,12 @@ INVIVO_FIELDS(Repair, v.kind, v.argument, v.value)
 
 namespace worker {
 
+INVIVO_FIELDS(DomainChoice, v.name, v.library, v.libraryHash)
+INVIVO_FIELDS(WaypointChoice, v.domains, v.changed, v.validRules)
+INVIVO_FIELDS(Record, v.value, v.captured, v.rank, v.unit, v.input, v.function,
+              v.file, v.line)
+INVIVO_FIELDS(WaypointReport::Domain, v.names, v.best)
+INVIVO_FIELDS(WaypointReport, v.domains, v.inputs, v.isComplete)
 INVIVO_FIELDS(Loop, v.file, v.function, v.firstLine, v.lastLine, v.isDoubtful)
 INVIVO_FIELDS(Branch, v.file, v.function, v.line, v.target, v.guardedLines)
 INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
@@ -40,7 +47,7 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
               v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat,
-              v.alsoProbes)
+              v.alsoProbes, v.waypoints)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
               v.repair, v.mayNeedQuickCode)
@@ -49,7 +56,7 @@ INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
               v.output, v.errors, v.files, v.refuted, v.usefulInputs,
               v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
-              v.hasHung, v.sources, v.hasPassedProbes)
+              v.hasHung, v.sources, v.hasPassedProbes, v.waypoints)
 
 std::string encode(const Request &request) { return toBytes(request); }
 
@@ -86,6 +93,11 @@ void keepLargest(std::vector<Branch> &branches) {
 std::string sha1Of(std::string_view bytes) {
   return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(bytes)),
                      /*LowerCase=*/true);
+}
+
+std::string md5Of(std::string_view bytes) {
+  return std::string(
+      llvm::MD5::hash(llvm::arrayRefFromStringRef(bytes)).digest());
 }
 
 std::vector<Path> listInputs(const Path &folder) {

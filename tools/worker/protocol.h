@@ -6,7 +6,7 @@
 #pragma once
 
 #include "capture/image/files.h"
-#include "tools/worker/line_sets.h"
+#include "tools/worker/waypoint_protocol.h"
 #include "typesys/plan.h"
 #include "typesys/repair.h"
 
@@ -89,6 +89,9 @@ struct Request {
   /// For FindBranches.
   Lines reached;
 
+  /// For Fuzz and Compile.
+  WaypointChoice waypoints;
+
   /// For Fuzz, whose new inputs are for the first folder.
   std::vector<std::string> corpusFolders;
   std::string dictionary;
@@ -121,7 +124,8 @@ struct Finding {
   /// Why it may not be the library's fault, or empty.
   std::string doubt;
   bool isHostsFault = false;
-  /// From Fuzz: the worker has run quick code.
+  /// From Fuzz: the worker has run quick code, or code that waypoints have
+  /// kept from being optimised as usual.
   bool mayNeedQuickCode = false;
   /// Only from Replay.
   std::string report;
@@ -177,11 +181,13 @@ struct Branch {
 /// The few that guard the most, each once and in that order.
 void keepLargest(std::vector<Branch> &branches);
 
-/// A task sends any number of the first three kinds, then one of the others.
+/// A task sends any number of the first four kinds, then one of the others.
 struct Reply {
   enum class Kind : std::uint8_t {
     Found,
     CorpusChanged,
+    /// With `usefulInputs`.
+    Waypoints,
     /// It goes on, but would be faster with `sources` optimised.
     RanQuickCode,
     /// It has to start again with those optimised.
@@ -222,6 +228,7 @@ struct Reply {
   /// no shorter one did, and of those that did not.
   std::set<std::string> usefulInputs;
   std::set<std::string> redundantInputs;
+  WaypointReport waypoints;
 
   /// From Replay and MeasureLines, where the host came to its end.
   std::optional<int> hostStatus;
@@ -261,6 +268,9 @@ std::optional<Reply> takeReply(std::string &stream);
 
 /// In hexadecimal. It is the name that libFuzzer gives an input.
 std::string sha1Of(std::string_view bytes);
+
+/// Likewise. It is the checksum that debug info has of a source file.
+std::string md5Of(std::string_view bytes);
 
 /// The regular files in a folder and below it, by name, as libFuzzer finds
 /// them.

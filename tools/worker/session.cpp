@@ -23,6 +23,8 @@ Result<> Session::start(Status &status) {
       linkFiles(image, snapshot, files, sandbox::Sandbox::symbols()));
   if (tiers.best.isOptimised())
     feedback = {linked.code, snapshot.pointFile};
+  if (tiers.domains)
+    keys = std::make_unique<sandbox::KeyReader>(linked.code);
   // The compiler's memory would otherwise stay for the whole campaign.
   malloc_trim(0);
   INVIVO_TRY(sandbox.start(linked.code, request.plan.limits));
@@ -39,6 +41,8 @@ const sandbox::Execution &Session::execute(const Layout &layout,
   executions->store(*executions + 1, std::memory_order_relaxed);
   sandbox::heap.failingAllocation = failing;
   sandbox::traps = traps;
+  if (keys)
+    keys->clear();
   const sandbox::Execution &result = sandbox.run(layout, given);
   if (const auto &entered = feedback.collect();
       !entered.empty() && tiers.choice == Tiers::Choice::AsNeeded) {
@@ -153,6 +157,18 @@ const Field *Session::overrunArgument() const {
              ? sandbox.fieldAt(request.plan.layout,
                                diagnosis.block->range.begin)
              : nullptr;
+}
+
+Session::KeptCounters Session::keepCounters() {
+  savedCounters.clear();
+  for (const AddressRange counters : feedback.counters())
+    savedCounters.append(pointerAt<char>(counters.begin), counters.size());
+  return KeptCounters([this] {
+    std::size_t at = 0;
+    for (const AddressRange counters : feedback.counters())
+      at += savedCounters.copy(pointerAt<char>(counters.begin), counters.size(),
+                               at);
+  });
 }
 
 void Session::clearCounters() {

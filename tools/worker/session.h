@@ -2,8 +2,11 @@
 #pragma once
 
 #include "sandbox/feedback.h"
+#include "sandbox/waypoints/key_reader.h"
 #include "tools/worker/stack_reader.h"
 #include "tools/worker/tiers.h"
+
+#include <gsl/util>
 
 namespace invivo::worker {
 
@@ -16,6 +19,9 @@ public:
   Flavour flavour() const { return tiers.best.flavour; }
   /// Ends the task if it has run quick code where it could have optimised code.
   void insistOnOptimised() const;
+
+  /// Whether a fault may be one that the usual optimised code lacks.
+  bool hasRunOtherCode() const { return quickRuns > 0 || keys; }
 
   const sandbox::Execution &run(std::string_view input,
                                 sandbox::Traps traps = {});
@@ -51,6 +57,10 @@ public:
   /// The one whose new block the last execution overran, or null.
   const Field *overrunArgument() const;
 
+  using KeptCounters = gsl::final_action<std::function<void()>>;
+  /// Puts them back as they are now, so that libFuzzer sees those of one
+  /// execution. One at a time.
+  KeptCounters keepCounters();
   void clearCounters();
   /// For Flavour::Quick. Adds the library's lines: those whose flags are set,
   /// or else all of them.
@@ -81,6 +91,8 @@ public:
                      library, symbolizer, linked.code};
   const Tiers tiers;
   sandbox::Feedback feedback;
+  /// Where there are domains of waypoints.
+  std::unique_ptr<sandbox::KeyReader> keys;
   /// With both tiers: the files that have run as quick code, and in how many
   /// executions any has.
   Sources quickSources;
@@ -104,6 +116,7 @@ private:
   std::vector<std::string> capturedNulls;
   std::map<Noted, sandbox::BlockInfo> capturedObjects;
   std::vector<FieldValue> values;
+  std::string savedCounters;
 };
 
 } // namespace invivo::worker

@@ -2,6 +2,7 @@
 
 #include "jit/compile_files.h"
 #include "sandbox/checks/hooks.h"
+#include "tools/worker/domains.h"
 
 namespace invivo::worker {
 namespace {
@@ -49,12 +50,13 @@ Result<Tiers::Choice> choiceFor(const Request &request, const Image &image) {
 
 Result<Tiers> Tiers::choose(const Request &request, const Image &image) {
   const Flavour flavour = flavourFor(request, image);
+  const auto domains = INVIVO_TRY(loadDomains(request, image));
   const CodeOptions best = {
       flavour, request.plan.checksUndefined && flavour != Flavour::Quick,
-      addressOf(&sandbox::tracesComparisons)};
+      addressOf(&sandbox::tracesComparisons), domains.get()};
   const Choice choice = INVIVO_TRY(choiceFor(request, image));
   return Tiers{best, best.isOptimised() ? choice : Choice::Best,
-               choice != Choice::Best};
+               choice != Choice::Best, domains};
 }
 
 Result<std::vector<CompiledFile>> Tiers::compile(const Request &request,
@@ -68,11 +70,12 @@ Result<std::vector<CompiledFile>> Tiers::compile(const Request &request,
         (isMixed && request.optimised.contains(snapshot.files[i].source)))
       orders.push_back({i, best});
     else if (request.task != Task::Compile)
-      orders.push_back(
-          {i,
-           {Flavour::Quick, best.checksUndefined, best.tracingGate},
-           isMixed && !request.mustRepeat ? std::optional(best.flavour)
-                                          : std::nullopt});
+      orders.push_back({i,
+                        {Flavour::Quick, best.checksUndefined, best.tracingGate,
+                         best.waypoints},
+                        isMixed && !request.mustRepeat
+                            ? std::optional(best.flavour)
+                            : std::nullopt});
   status.totalFiles = orders.size();
   return compileFiles(
       image, snapshot, orders,

@@ -8,6 +8,7 @@
 
 #include "capture/image/image.h"
 #include "jit/compiled_file.h"
+#include "jit/waypoints/options.h"
 #include "tools/worker/protocol.h"
 
 namespace invivo::worker {
@@ -26,6 +27,8 @@ struct Tiers {
   Choice choice = Choice::Best;
   /// Whether a task that wants optimised code would start on quick code.
   bool startsQuick = false;
+  /// Of waypoints; null for none. `best` points to it.
+  std::shared_ptr<const WaypointOptions> domains;
 };
 
 } // namespace invivo::worker

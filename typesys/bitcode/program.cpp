@@ -104,6 +104,15 @@ public:
     return workload;
   }
 
+  SetVector<Function *> reachedFrom(std::size_t file, StringRef name) {
+    SetVector<Function *> reached;
+    if (Function *body = bodyOf(find(file, name)))
+      reached.insert(body);
+    for (std::size_t i = 0; i < reached.size(); ++i)
+      reached.set_union(workloadOf(*reached[i]).callees);
+    return reached;
+  }
+
   LLVMContext context;
   std::deque<File> all;
   StringMap<std::size_t> definers;
@@ -160,16 +169,17 @@ Result<Signature> Program::signatureOf(std::size_t file,
 
 std::uint64_t Program::countMemoryOperations(std::size_t file,
                                              const std::string &function) {
-  SetVector<Function *> reached;
-  if (Function *body = files->bodyOf(files->find(file, function)))
-    reached.insert(body);
   std::uint64_t count = 0;
-  for (std::size_t i = 0; i < reached.size(); ++i) {
-    const Files::Workload &own = files->workloadOf(*reached[i]);
-    count += own.memoryOperations;
-    reached.set_union(own.callees);
-  }
+  for (Function *body : files->reachedFrom(file, function))
+    count += files->workloadOf(*body).memoryOperations;
   return count;
+}
+
+bool Program::reachesAny(std::size_t file, const std::string &function,
+                         const std::set<std::string> &names) {
+  return any_of(files->reachedFrom(file, function), [&](const Function *body) {
+    return names.contains(body->getName().str());
+  });
 }
 
 bool Program::isVisible(std::size_t file, const std::string &function) {

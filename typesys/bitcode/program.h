@@ -6,6 +6,7 @@
 #include "typesys/support/result.h"
 
 #include <functional>
+#include <set>
 
 namespace invivo {
 
@@ -29,6 +30,10 @@ public:
   /// all that it can reach. Each function counts once, so recursion is no harm.
   std::uint64_t countMemoryOperations(std::size_t file,
                                       const std::string &function);
+
+  /// Whether it, or any function that it can reach, has one of the names.
+  bool reachesAny(std::size_t file, const std::string &function,
+                  const std::set<std::string> &names);
 
   /// Whether a shared library would export it, and a class allow its use.
   bool isVisible(std::size_t file, const std::string &function);

@@ -175,22 +175,6 @@ Result<> resolveForm(ResolvedConstraint &result, const Signature &signature) {
   }
 }
 
-std::optional<Wide> valueIn(const Quantity &quantity,
-                            const CapturedCall &call) {
-  if (quantity.isConstant())
-    return quantity.constant;
-  const Operand &operand = quantity.operand;
-  if (quantity.measure == Measure::Value)
-    return call.valueAt(operand.place);
-  const auto length = evidentLength(operand, call);
-  if (!length || quantity.measure == Measure::Length)
-    return length;
-  return *length * elementSizeOf(*operand.type) +
-         (quantity.measure == Measure::End
-              ? call.valueAt(pointerOf(operand).place).value_or(0)
-              : 0);
-}
-
 } // namespace
 
 std::string Quantity::name() const {
@@ -234,6 +218,13 @@ Result<ResolvedConstraint> resolve(const Constraint &constraint,
   return result;
 }
 
+Signature withResult(Signature signature) {
+  if (signature.result && signature.result->kind != Kind::Void)
+    signature.parameters.push_back(
+        {"result", signature.result, resultLocation});
+  return signature;
+}
+
 bool namesArgumentsOf(const Constraint &constraint,
                       const Signature &signature) {
   return resolve(constraint, signature) ||
@@ -269,6 +260,22 @@ std::optional<Wide> evidentLength(const Operand &operand,
   return extent.isObject
              ? std::optional((extent.range.end - *start) / elementSize)
              : std::nullopt;
+}
+
+std::optional<Wide> valueIn(const Quantity &quantity,
+                            const CapturedCall &call) {
+  if (quantity.isConstant())
+    return quantity.constant;
+  const Operand &operand = quantity.operand;
+  if (quantity.measure == Measure::Value)
+    return call.valueAt(operand.place);
+  const auto length = evidentLength(operand, call);
+  if (!length || quantity.measure == Measure::Length)
+    return length;
+  return *length * elementSizeOf(*operand.type) +
+         (quantity.measure == Measure::End
+              ? call.valueAt(pointerOf(operand).place).value_or(0)
+              : 0);
 }
 
 bool holdsIn(const ResolvedConstraint &constraint, const CapturedCall &call) {

@@ -33,6 +33,11 @@ struct ResolvedConstraint {
   Quantity right;
 };
 
+/// No argument is there.
+inline constexpr Location resultLocation = {Location::Kind::Register, 6};
+/// For `valid`: with `result` as one more parameter, unless there is none.
+Signature withResult(Signature signature);
+
 /// An error gives the near names, but not the constraint.
 Result<Operand> resolve(const Reference &reference, const Signature &signature);
 Result<ResolvedConstraint> resolve(const Constraint &constraint,
@@ -46,7 +51,10 @@ bool namesArgumentsOf(const Constraint &constraint, const Signature &signature);
 std::optional<Wide> evidentLength(const Operand &operand,
                                   const CapturedCall &call);
 
-/// For `when`. False where it names memory that cannot be read.
+/// Nothing where it names memory that cannot be read.
+std::optional<Wide> valueIn(const Quantity &quantity, const CapturedCall &call);
+
+/// For `when` and `valid`. False where it names memory that cannot be read.
 bool holdsIn(const ResolvedConstraint &constraint, const CapturedCall &call);
 
 } // namespace invivo

@@ -79,6 +79,7 @@ Summary summarize(const State &state) {
   std::ranges::copy_if(summary.findings, std::back_inserter(summary.accepted),
                        isAccepted);
   std::erase_if(summary.findings, isAccepted);
+  summarizeWaypoints(state, summary);
   return summary;
 }
 

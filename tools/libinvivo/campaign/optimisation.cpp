@@ -29,6 +29,7 @@ Result<> optimise(Lane &lane, const std::function<bool()> &isOver) {
     worker::Request request = requestFor(job->target, state.scratch);
     request.task = worker::Request::Task::Compile;
     request.optimised = sources;
+    request.waypoints = waypointsFor(state, *job);
     if (const worker::Reply reply = INVIVO_TRY(
             lane.runOnce(job->point, job->target, request, {onTick}));
         reply.hasDied) {

@@ -19,24 +19,48 @@ constexpr double negligibleRate = 0.02;
 Schedule::Schedule(std::vector<Entry> given, double budget, bool countsRuns)
     : entries(std::move(given)), budget(budget), countsRuns(countsRuns) {
   std::map<std::size_t, std::size_t> counts;
-  std::vector<std::pair<std::size_t, std::size_t>> rounds;
+  std::vector<std::tuple<Nearness, std::size_t, std::size_t>> rounds;
   rounds.reserve(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i)
-    rounds.emplace_back(counts[entries[i].point]++, i);
+    rounds.emplace_back(entries[i].nearness, counts[entries[i].point]++, i);
   std::ranges::sort(rounds);
-  for (const auto &[round, entry] : rounds)
+  for (const auto &[nearness, round, entry] : rounds)
     order.push_back(entry);
 
+  // Where there is a diff, it only has to show which snapshots reach that.
+  const double spare = isFocused() ? budget / 4 : budget;
   const auto all = static_cast<double>(entries.size());
   const auto least = static_cast<double>(
       counts.size() <= fewPoints ? fewSnapshots : fewPoints);
   const double count =
-      std::min(all, std::max(least, budget / 2 / shortestScreening));
+      std::min(all, std::max(least, spare / 2 / shortestScreening));
   screened = screeningsLeft = static_cast<std::size_t>(count);
   // Where the shares are tiny, a second round would be all overhead.
-  const double share = budget / static_cast<double>(screened);
+  const double share = spare / static_cast<double>(screened);
   screeningWork = std::min(
       share, std::clamp(share / 2, shortestScreening, longestScreening));
+}
+
+bool Schedule::isFocused() const {
+  return std::ranges::any_of(entries, [](const Entry &entry) {
+    return entry.nearness != Nearness::Reaches;
+  });
+}
+
+/// The others keep a little, as they may yet get there.
+void Schedule::focus(std::vector<double> &shares) const {
+  const std::map<Nearness, double> weights = {
+      {Nearness::Reaches, 36}, {Nearness::MayReach, 3}, {Nearness::Far, 1}};
+  std::map<Nearness, double> sums;
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    if (shares[i] > 0)
+      sums[entries[i].nearness] += shares[i];
+  double total = 0;
+  for (const auto &[nearness, sum] : sums)
+    total += weights.at(nearness);
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    if (const Nearness nearness = entries[i].nearness; shares[i] > 0)
+      shares[i] *= weights.at(nearness) / total / sums[nearness];
 }
 
 std::vector<double> Schedule::shares() const {
@@ -70,6 +94,8 @@ std::vector<double> Schedule::shares() const {
                          : perRate * rateOf(entry) +
                                (1 - perRate * rates) * entry.weight / weights /
                                    points[entry.point].usable);
+  if (isFocused())
+    focus(result);
   return result;
 }
 

@@ -27,6 +27,9 @@ struct Standing {
   double credit = 0;
 };
 
+/// To the changed code. With no diff, all reach it.
+enum class Nearness : std::uint8_t { Reaches, MayReach, Far };
+
 class Schedule {
 public:
   struct Entry : Standing {
@@ -34,6 +37,7 @@ public:
     std::size_t point = 0;
     /// Of its point, against the others'.
     double weight = 1;
+    Nearness nearness = Nearness::Reaches;
     bool isUsable = true;
     unsigned running = 0;
     double spent = 0;
@@ -71,10 +75,13 @@ public:
 
 private:
   std::vector<double> shares() const;
+  bool isFocused() const;
+  void focus(std::vector<double> &shares) const;
   void charge(std::size_t entry, double work);
   double lengthFor(const Entry &entry) const;
 
-  /// One snapshot of each point, then a second of each, and so on.
+  /// The nearest first. Among those, one snapshot of each point, then a second
+  /// of each, and so on.
   std::vector<std::size_t> order;
   double budget = 0;
   bool countsRuns = false;

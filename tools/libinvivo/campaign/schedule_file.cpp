@@ -2,8 +2,14 @@
 
 #include "tools/libinvivo/json_text.h"
 
+namespace invivo::worker {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, value, captured, rank, unit, input,
+                                   function, file, line)
+} // namespace invivo::worker
+
 namespace invivo::campaign {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WaypointLedger::Domain, basis, best, held)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, turns, rate, credit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Milestone, seconds, lines)
 
@@ -20,7 +26,9 @@ StoredSchedule fromJson(const nlohmann::json &json) {
     schedule.points[name] = {
         point.at("plan"),
         point.at("snapshots").get<std::map<std::string, Standing>>(),
-        point.at("new_lines").get<Lines>()};
+        point.at("new_lines").get<Lines>(),
+        {point.value("waypoints", WaypointLedger().domains),
+         point.value("only_waypoints", Names())}};
   schedule.seconds = json.value("seconds", 0.0);
   schedule.history = json.value("history", schedule.history);
   schedule.checksums = json.value("checksums", schedule.checksums);
@@ -61,7 +69,9 @@ Result<> writeSchedule(const Path &folder, const StoredSchedule &schedule) {
   for (const auto &[name, point] : schedule.points)
     points[name] = {{"plan", point.plan},
                     {"snapshots", nlohmann::json(point.snapshots)},
-                    {"new_lines", point.newLines}};
+                    {"new_lines", point.newLines},
+                    {"waypoints", nlohmann::json(point.waypoints.domains)},
+                    {"only_waypoints", point.waypoints.onlyWaypoints}};
   const auto branchJson = [](const worker::Branch &branch) {
     return Json{{"file", branch.file},
                 {"function", branch.function},

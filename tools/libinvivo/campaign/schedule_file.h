@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/libinvivo/campaign/schedule.h"
+#include "tools/libinvivo/campaign/waypoint_ledger.h"
 #include "tools/worker/protocol.h"
 
 namespace invivo::campaign {
@@ -14,6 +15,7 @@ struct StoredPoint {
   std::map<std::string, Standing> snapshots;
   /// What its corpus reaches beyond the captured lines.
   Lines newLines;
+  WaypointLedger waypoints;
 };
 
 /// When the count of reached lines changed.

@@ -108,6 +108,7 @@ Result<> loadEarlierFindings(State &state) {
 } // namespace
 
 Result<> choosePoints(State &state) {
+  INVIVO_TRY(chooseDomains(state, sourceRootOf(state)));
   std::set<std::string> linkageNames;
   for (const Image &image : state.images)
     for (const Snapshot &snapshot : image.snapshots)
@@ -121,7 +122,7 @@ Result<> choosePoints(State &state) {
            state.images,
            {options.points, options.config, options.constraints, options.limits,
             state.hasDiscoveredPoints() || linkageNames.size() > fewPoints,
-            options.checksUndefined}))) {
+            options.checksUndefined, state.change.functions}))) {
     for (const std::string &text : point.notes)
       state.note(text);
     for (const Target &target : point.targets)
@@ -164,6 +165,7 @@ Result<> resume(State &state) {
         plan != point.stored->plan ||
         is_empty(state.output->path() / corpus, error) || error)
       *point.stored = {plan};
+    resumeDomains(state, point);
     mergeLines(state.reached, point.stored->newLines);
     std::map<std::string, unsigned> counts;
     for (Target &target : point.targets) {
@@ -172,8 +174,9 @@ Result<> resume(State &state) {
         continue;
       point.jobs.push_back(state.jobs.size());
       state.jobs.push_back({point, target, key});
-      entries.push_back(
-          {point.stored->snapshots[key], i, isWeighed ? weightOf(point) : 1});
+      entries.push_back({point.stored->snapshots[key], i,
+                         isWeighed ? weightOf(point) : 1,
+                         nearnessOf(state, state.jobs.back())});
     }
   }
   const CampaignOptions &options = state.options;

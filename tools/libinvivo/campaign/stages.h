@@ -11,6 +11,17 @@ Result<> choosePoints(State &state);
 /// Takes up what an earlier campaign has left, and makes the schedule.
 Result<> resume(State &state);
 
+/// For those two stages.
+Result<> chooseDomains(State &state, const Path &sourceRoot);
+void resumeDomains(const State &state, FuzzedPoint &point);
+
+/// To the diff, as far as its turns have shown.
+Nearness nearnessOf(const State &state, const Job &job);
+worker::WaypointChoice waypointsFor(const State &state, const Job &job);
+/// Of the diff's files, once the turns have given their checksums.
+void noteOtherSources(State &state);
+void summarizeWaypoints(const State &state, Summary &summary);
+
 /// Settles which of the point's guesses hold, and opens its corpus.
 Result<> preparePoint(Lane &lane, FuzzedPoint &point);
 /// That, and how far the snapshot's executions go.

@@ -9,6 +9,7 @@
 #include "tools/libinvivo/campaign.h"
 #include "tools/libinvivo/campaign/corpus.h"
 #include "tools/libinvivo/campaign/schedule_file.h"
+#include "tools/libinvivo/waypoints/change.h"
 
 #include <condition_variable>
 
@@ -86,6 +87,9 @@ struct State {
   const OutputFolder *output = nullptr;
   /// The path of the user's dictionary, rewritten for libFuzzer; or empty.
   std::string dictionary;
+  std::vector<worker::DomainChoice> domains;
+  /// Of the diff.
+  Change change;
   /// The best ranked first.
   std::deque<FuzzedPoint> points;
   std::deque<Job> jobs;

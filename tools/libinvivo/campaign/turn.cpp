@@ -45,10 +45,11 @@ public:
         INVIVO_TRY(measureLines(lane, job, inputsToMeasure(reply, startsAt)));
     prune(reply);
 
-    Schedule::Outcome outcome{.gain = static_cast<double>(newLines) +
-                                      gainOfInput *
-                                          static_cast<double>(added.size()),
-                              .hasMutated = loading.has_value()};
+    Schedule::Outcome outcome{
+        .gain =
+            static_cast<double>(newLines) +
+            gainOfInput * static_cast<double>(added.size() + addedWaypoints),
+        .hasMutated = loading.has_value()};
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;
     const bool countsRuns = state.options.runs.has_value();
@@ -74,7 +75,9 @@ private:
     request.corpusFolders = point.inputFolders;
     request.dictionary = state.dictionary;
     request.maxLength = point.maxLength;
-    request.shortShare = job.shortShare;
+    request.waypoints = waypointsFor(state, job);
+    // An input has to give the same values each time.
+    request.shortShare = state.domains.empty() ? job.shortShare : 0;
     request.knownFindings = state.knownFindings;
     request.knownLoops = state.knownLoops;
     request.hasHung = point.hasHung;
@@ -109,6 +112,7 @@ private:
     promised = state.options.runs ? request.runs : 0;
     state.promisedRuns += promised;
     point.corpus.beginReading();
+    seenWaypoints = ledger.heldBy(job.key);
     const auto release = gsl::finally([&] {
       state.promisedRuns -= promised;
       if (!loading)
@@ -130,7 +134,8 @@ private:
          [&](const worker::Sources &sources) {
            hasRunQuickCode = true;
            noteQuickCode(state, job, sources);
-         }});
+         },
+         [&](const Reply &reply) { return onWaypoints(reply); }});
   }
 
   void spend(double more) {
@@ -175,12 +180,23 @@ private:
     found.try_emplace(name, state.summary.seconds);
     if (INVIVO_TRY(point.corpus.add(*content)))
       added.insert(name);
+    ledger.onlyWaypoints.erase(name);
     // It cannot know of other snapshots' needs, so only of this turn's own.
     if (const std::string old = std::exchange(superseded, {});
         added.erase(old) > 0) {
       found.erase(old);
-      point.corpus.remove(old);
+      ledger.release(old, point.corpus);
     }
+    return {};
+  }
+
+  Result<> onWaypoints(const Reply &reply) {
+    for (const std::string &name : reply.usefulInputs)
+      ledger.onlyWaypoints.erase(name);
+    addedWaypoints += INVIVO_TRY(
+        ledger.apply(reply.waypoints, job.key, seenWaypoints, point.corpus));
+    state.schedule.entries[turn.entry].nearness = nearnessOf(state, job);
+    state.hasUnsavedTurns = true;
     return {};
   }
 
@@ -211,6 +227,15 @@ private:
       inputs.try_emplace(name, startsAt);
     };
     std::ranges::for_each(reply.usefulInputs, add);
+    // What crashes in a changed line has reached it, though no corpus keeps it.
+    if (state.options.diff)
+      for (const auto *list :
+           {&state.summary.findings, &state.summary.doubtful})
+        for (const SavedFinding &finding : *list)
+          if (finding.point == job.target.plan.function &&
+              finding.kind != "timeout")
+            add(std::filesystem::absolute(state.output->path() /
+                                          finding.inputFile));
     // Of many snapshots, each counts only what it had the time to run.
     if ((loading && !reply.hasDied) || state.jobs.size() > fewSnapshots)
       return inputs;
@@ -237,6 +262,8 @@ private:
         return !other.redundant.contains(name);
       });
     }
+    std::erase_if(spare,
+                  [&](const std::string &name) { return ledger.isHeld(name); });
     point.corpus.prune(spare);
   }
 
@@ -245,6 +272,9 @@ private:
   const Schedule::Turn &turn;
   Job &job;
   FuzzedPoint &point;
+  WaypointLedger &ledger = point.stored->waypoints;
+  WaypointLedger::Seen seenWaypoints;
+  std::size_t addedWaypoints = 0;
   std::uint64_t executions = 0;
   double seconds = 0;
   std::uint64_t promised = 0;

@@ -52,6 +52,8 @@ public:
   std::string write() && {
     writeTotals();
     writeFindings();
+    writeWaypoints();
+    writeDiff();
     writePoints();
     writeCoverage();
     return std::move(html);
@@ -115,6 +117,39 @@ private:
     if (!summary.doubtful.empty())
       add(R"(<h2>Doubtful</h2><p class="dim">These crashes may be no fault of the library.</p>)");
     listFindings(summary.doubtful, false);
+  }
+
+  void writeWaypoints() {
+    if (summary.waypoints.empty())
+      return;
+    add(R"(<h2 id="waypoints">Waypoints</h2><table><tr><th>Domain<th class="n">Best)"
+        R"(<th class="n">Captured call<th>Unit<th>Line<th>Input)");
+    for (const auto &[name, best] : summary.waypoints) {
+      add(R"(<tr><td><code>{}</code><td class="n">{}<td class="n">{}<td>{})",
+          escapeHtml(name), best.value, best.captured, escapeHtml(best.unit));
+      if (best.input.empty())
+        add(R"(<td colspan="2" class="dim">No input gave it a value)");
+      else
+        add("<td>{} in <code>{}</code><td><code>{}</code>",
+            source.link(best.file, best.line), escapeHtml(best.function),
+            escapeHtml(best.input));
+    }
+    add("</table>");
+  }
+
+  void writeDiff() {
+    const auto &diff = summary.diff;
+    if (!diff)
+      return;
+    add(R"(<h2 id="diff">Changed lines</h2><p>{} of {} reached.</p><ul>)",
+        diff->changedLines - countLines(diff->unreached), diff->changedLines);
+    for (const auto &[file, lines] : diff->unreached)
+      for (const auto &[first, last] : runsOf(lines))
+        add("<li>Never reached: {}{}", source.link(file, first),
+            first == last ? "" : fmt::format("-{}", last));
+    for (const std::string &file : diff->absentFiles)
+      add("<li>No captured function is from <code>{}</code>", escapeHtml(file));
+    add("</ul>");
   }
 
   void writePoints() {

@@ -1,7 +1,6 @@
 #include "tools/libinvivo/reports/results.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MD5.h>
 
 namespace invivo::reports {
 namespace {
@@ -20,9 +19,7 @@ Result<std::string> readSource(const Results &results,
     return fail("The file is not on this machine.");
   std::string text = INVIVO_TRY(readFile(file, largestFile));
   const auto &checksums = results.stored.checksums;
-  if (checksums.contains(file) &&
-      llvm::MD5::hash(llvm::arrayRefFromStringRef(text)).digest() !=
-          checksums.at(file))
+  if (checksums.contains(file) && worker::md5Of(text) != checksums.at(file))
     return fail("The file has changed since it was compiled, so its lines are "
                 "not shown.");
   return text;

@@ -1,0 +1,27 @@
+#include "sandbox/waypoints/bursts.h"
+
+namespace invivo::sandbox {
+
+std::optional<std::size_t>
+WaypointBursts::mutate(Mutator &mutator, std::span<std::uint8_t> buffer,
+                       unsigned seed) {
+  // Long against libFuzzer's own series of five, which a burst cuts short.
+  constexpr unsigned burstLength = 100;
+  constexpr unsigned greatestDepth = 4;
+  if (mutations++ / burstLength % 2 != 0)
+    return std::nullopt;
+  if (depthLeft == 0) {
+    const std::string *chosen = choose(random);
+    if (!chosen)
+      return std::nullopt;
+    current = *chosen;
+    depthLeft = 1 + random() % greatestDepth;
+  }
+  --depthLeft;
+  char *bytes = reinterpret_cast<char *>(buffer.data());
+  current.assign(
+      bytes, mutator.mutate(buffer, current.copy(bytes, buffer.size()), seed));
+  return current.size();
+}
+
+} // namespace invivo::sandbox

@@ -1,0 +1,35 @@
+// Gives waypoints half of the mutations. They are kept out of libFuzzer's own
+// corpus, which could not let go of one that is superseded.
+#pragma once
+
+#include "typesys/mutator.h"
+
+#include <functional>
+#include <optional>
+#include <random>
+
+namespace invivo::sandbox {
+
+/// Returns null while there is none.
+using WaypointChooser = std::function<const std::string *(std::minstd_rand &)>;
+
+class WaypointBursts {
+public:
+  WaypointBursts(WaypointChooser choose, std::uint32_t seed)
+      : choose(std::move(choose)), random(seed) {}
+
+  /// If it is the waypoints' turn, puts a mutation of one in the buffer and
+  /// returns its size.
+  std::optional<std::size_t>
+  mutate(Mutator &mutator, std::span<std::uint8_t> buffer, unsigned seed);
+
+private:
+  WaypointChooser choose;
+  std::minstd_rand random;
+  std::uint64_t mutations = 0;
+  /// The last mutation, and how many more go on from it.
+  std::string current;
+  unsigned depthLeft = 0;
+};
+
+} // namespace invivo::sandbox
