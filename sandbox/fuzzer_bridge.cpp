@@ -143,14 +143,16 @@ void runFuzzer(const FuzzerOptions &options,
   currentOptions = &options;
   static GuidedMutator guide(options.words, options.seed);
   currentGuide = &guide;
+  static WaypointBursts bursts(options.chooseWaypoint, options.seed);
+  currentBursts = options.chooseWaypoint ? &bursts : nullptr;
   static Mutator mutator(
       options.layout, options.captured,
       [](std::uint8_t *bytes, std::size_t size, std::size_t room) {
-        return guide.mutate({bytes, room}, size);
+        return bursts.flipBit({bytes, size})
+                   ? size
+                   : guide.mutate({bytes, room}, size);
       });
   currentMutator = &mutator;
-  static WaypointBursts bursts(options.chooseWaypoint, options.seed);
-  currentBursts = options.chooseWaypoint ? &bursts : nullptr;
   // Its own handlers and watchdogs would run on the guest's thread pointer.
   std::vector<std::string> arguments = {
       "invivo",

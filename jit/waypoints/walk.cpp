@@ -123,8 +123,6 @@ private:
         .enterGroup(file.keyGroups.size());
     keyCount += group.keys.lines.size();
     file.keyGroups.push_back(std::move(group.keys));
-    // Or calls of a pure one would be merged, in some flavours.
-    body.function.removeFnAttr(Attribute::Memory);
   }
 
   static void markAssumption(CallBase &call) {
@@ -147,11 +145,28 @@ private:
   std::uint64_t keyCount = 0;
 };
 
+/// A pure function has marks too, maybe in another file. Its calls would be
+/// merged or moved out of loops, in some flavours only.
+void keepPureCalls(Module &module) {
+  const MemoryEffects ofMarks = MemoryEffects::inaccessibleMemOnly();
+  for (Function &function : module) {
+    if (!function.isIntrinsic() && function.hasFnAttribute(Attribute::Memory))
+      function.setMemoryEffects(function.getMemoryEffects() | ofMarks);
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction);
+          call && isOrdinary(*call) &&
+          call->getAttributes().hasFnAttr(Attribute::Memory))
+        call->setMemoryEffects(call->getAttributes().getMemoryEffects() |
+                               ofMarks);
+  }
+}
+
 } // namespace
 
 void markWaypoints(Module &module, const WaypointOptions &options,
                    CompiledFile &file) {
   Marker(module, options, file).run();
+  keepPureCalls(module);
 }
 
 } // namespace invivo

@@ -19,9 +19,20 @@ WaypointBursts::mutate(Mutator &mutator, std::span<std::uint8_t> buffer,
   }
   --depthLeft;
   char *bytes = reinterpret_cast<char *>(buffer.data());
+  isMutating = true;
   current.assign(
       bytes, mutator.mutate(buffer, current.copy(bytes, buffer.size()), seed));
+  isMutating = false;
   return current.size();
+}
+
+bool WaypointBursts::flipBit(std::span<std::uint8_t> bytes) {
+  constexpr unsigned flipPeriod = 3;
+  if (!isMutating || bytes.empty() || random() % flipPeriod != 0)
+    return false;
+  const std::size_t bit = random() % (8 * bytes.size());
+  bytes[bit / 8] ^= 1U << bit % 8;
+  return true;
 }
 
 } // namespace invivo::sandbox

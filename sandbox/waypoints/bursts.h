@@ -23,6 +23,10 @@ public:
   std::optional<std::size_t>
   mutate(Mutator &mutator, std::span<std::uint8_t> buffer, unsigned seed);
 
+  /// For the mutator's changes to bytes. Within `mutate` it takes some on
+  /// itself, as progress mostly comes a bit at a time. Returns whether it has.
+  bool flipBit(std::span<std::uint8_t> bytes);
+
 private:
   WaypointChooser choose;
   std::minstd_rand random;
@@ -30,6 +34,7 @@ private:
   /// The last mutation, and how many more go on from it.
   std::string current;
   unsigned depthLeft = 0;
+  bool isMutating = false;
 };
 
 } // namespace invivo::sandbox

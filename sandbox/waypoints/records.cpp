@@ -59,11 +59,12 @@ Word *findNumberedKey(std::uint64_t domain, Word number, Address site,
 }
 
 /// For the byte after one that is readable. A string function stops at the
-/// first difference, so its caller need not have more.
+/// first difference, so its caller need not have more. Where pages differ by
+/// tier, there is always poison before the end.
 bool isAlsoReadable(const std::uint8_t *byte) {
   const Address at = addressOf(byte);
   return (at % pageSize != 0 || guestStack.contains(at) ||
-          fakeStackArea.contains(at)) &&
+          fakeStackArea.contains(at) || codeArea.contains(at)) &&
          isShortAndUsable(at, 1);
 }
 

@@ -29,12 +29,14 @@ static int claimsTooMuch(const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static uint32_t pixels[MostPixels];
   struct Image image = {.version = 1};
+  int isValid = 0;
   if (!claimsTooMuch(data, size) &&
       png_image_begin_read_from_memory(&image, data, size) &&
       (uint64_t)image.width * image.height <= MostPixels) {
     image.format = Rgba;
-    png_image_finish_read(&image, NULL, pixels, 0, NULL);
+    isValid = png_image_finish_read(&image, NULL, pixels, 0, NULL);
   }
+  invivo_assume(isValid);
   png_image_free(&image);
   return 0;
 }

@@ -10,6 +10,7 @@ configure_cjson() { :; }
 configure_expat() { cd expat && ./buildconf.sh && CC=clang-19 ./configure --without-docbook; }
 configure_bzip2() { :; }
 configure_libpng() { cp scripts/pnglibconf.h.prebuilt pnglibconf.h; }
+configure_libjpeg() { CC=clang-19 cmake -S . -B build -G Ninja -DWITH_{SIMD,TURBOJPEG}=OFF; }
 configure_libxml2() {
   CC=clang-19 cmake -S . -B build -G Ninja -DLIBXML2_WITH_{PYTHON,TESTS,HTTP,FTP}=OFF \
     -DHAVE_LIB{READLINE,HISTORY}=OFF
@@ -40,6 +41,10 @@ describe_library() {
       "$at"/pngw{io,rite,tran,util}.c)
     flags=(-w) seed=$at/contrib/pngsuite/ftbbn3p08.png
     ;;
+  libjpeg)
+    mapfile -t sources < <(ninja -C "$at/build" -t commands jpeg-static | grep -o '/[^ ]*\.c$')
+    seed=$at/testimages/testorig.jpg
+    ;;
   libxml2)
     mapfile -t sources < <(ninja -C "$at/build" -t commands LibXml2 | grep -o '/[^ ]*\.c$')
     flags+=(-I"$at/include" -D_REENTRANT) seed=$at/example/gjobs.xml
@@ -50,6 +55,7 @@ describe_library() {
 # configure NAME FOLDER
 configure() {
   local package=${1/libpng/libpng1.6}
+  package=${package/libjpeg/libjpeg-turbo}
   fetch "$package"
   cp -a "$cache/source/$package" "$2"
   (cd "$2" && "configure_$1") >"$2.log" 2>&1 || {

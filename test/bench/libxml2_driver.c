@@ -19,7 +19,10 @@ __attribute__((constructor)) static void setUp(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  xmlFreeDoc(xmlReadMemory((const char *)data, (int)size, "in.xml", NULL,
-                           NoErrors | NoWarnings | NoNetwork));
+  struct Document *document =
+      xmlReadMemory((const char *)data, (int)size, "in.xml", NULL,
+                    NoErrors | NoWarnings | NoNetwork);
+  invivo_assume(document);
+  xmlFreeDoc(document);
   return 0;
 }

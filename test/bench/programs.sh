@@ -57,10 +57,10 @@ max_length() {
 # The driver is the point, so that every fuzzer does the same work.
 capture_driver() {
   local name=$1 at=$work/$1
-  link "$at/host" "$at/invivo.o" invivo-cc "$here/${name}_driver.c" "$here/host_main.c"
+  link "$at/host" "$at/invivo.o" invivo-cc "${flags[@]}" "$here/${name}_driver.c" "$here/host_main.c"
   invivo-capture -o "$at/image.ivi" --point LLVMFuzzerTestOneInput -- "$at/host" "$at/seeds"
   link "$at/fixed-host" "$at/invivo.o" invivo-cc "$here"/{fixed_set,host_main}.c \
-    "$(renamed_driver "$name" invivo-cc)"
+    "$(renamed_driver "$name" invivo-cc "${flags[@]}")"
   FIXED_SET=$at/fixed invivo-capture -o "$at/fixed.ivi" --point LLVMFuzzerTestOneInput \
     -- "$at/fixed-host" "$at/draws"
 }

@@ -29,8 +29,11 @@ class FuzzLoop {
 public:
   FuzzLoop(Session &session, Status &status)
       : session(session), request(session.request), status(status) {
-    if (session.keys)
-      steering.emplace(session);
+    if (!session.keys)
+      return;
+    filter.setTimeout(false);
+    steering.emplace(session);
+    filter.setTimeout(filter.hasHung);
   }
 
   sandbox::WaypointChooser waypointChooser() {

@@ -26,13 +26,15 @@ static inline unsigned scoreAt(const struct Record *record, unsigned place) {
   return (record->bytes[place] * 167 + place * 59) & 255;
 }
 
-/* Neither the result nor the key is in the input. */
+/* Neither the result nor the key is in the input. With the key alone, putting
+ * a result back into the input would undo it. */
 static inline uint32_t maskedWord(const struct Record *record, unsigned place) {
   static volatile uint32_t key = 0x5bd1e995;
   uint32_t word = 0;
   memcpy(&word, &record->bytes[place], sizeof word);
   word ^= key * (place + 1);
-  return word << (place + 3) | word >> (29 - place);
+  const unsigned turn = key % 8 + place;
+  return word << turn | word >> (32 - turn);
 }
 
 /* The bug, when `index` is `size` or more. */

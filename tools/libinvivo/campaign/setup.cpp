@@ -83,6 +83,19 @@ std::string keyOf(const Target &target,
   return idOf(callers + std::to_string(counts[callers]++));
 }
 
+/// Waypoints stay, until turns on the new code find them superseded.
+StoredSchedule carryOver(const StoredSchedule &earlier,
+                         const std::string &code) {
+  StoredSchedule stored{code, earlier.turns};
+  for (const auto &[name, point] : earlier.points) {
+    StoredPoint &kept = stored.points[name] = {.plan = point.plan,
+                                               .waypoints = point.waypoints};
+    for (auto &[domainName, domain] : kept.waypoints.domains)
+      domain.best = {};
+  }
+  return stored;
+}
+
 Result<> loadEarlierFindings(State &state) {
   // Without it, their folders are still there and their inputs are tried.
   Summary last = readSummary(state.output->path()).value_or(Summary());
@@ -149,7 +162,7 @@ Result<> resume(State &state) {
   INVIVO_TRY(loadEarlierFindings(state));
   // Changed code has other lines, and is screened again.
   if (const std::string code = codeOf(state); code != stored.code)
-    stored = {code, stored.turns};
+    stored = carryOver(stored, code);
   state.reached = stored.captured;
   state.earlierSeconds = stored.seconds;
   stored.sourceRoot = sourceRootOf(state);
@@ -168,8 +181,10 @@ Result<> resume(State &state) {
     resumeDomains(state, point);
     mergeLines(state.reached, point.stored->newLines);
     std::map<std::string, unsigned> counts;
+    Names keys;
     for (Target &target : point.targets) {
       const std::string key = keyOf(target, counts);
+      keys.insert(key);
       if (!target.obstacle.empty())
         continue;
       point.jobs.push_back(state.jobs.size());
@@ -178,6 +193,10 @@ Result<> resume(State &state) {
                          isWeighed ? weightOf(point) : 1,
                          nearnessOf(state, state.jobs.back())});
     }
+    for (auto &[name, domain] : point.stored->waypoints.domains)
+      std::erase_if(domain.held, [&](const auto &entry) {
+        return !keys.contains(entry.first);
+      });
   }
   const CampaignOptions &options = state.options;
   const double budget =

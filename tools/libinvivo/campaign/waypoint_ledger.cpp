@@ -40,7 +40,7 @@ Result<std::size_t> WaypointLedger::apply(const worker::WaypointReport &report,
     };
     if (!isThere(domain.best.input) ||
         (reported.best.rank >= domain.best.rank &&
-         !reported.best.input.empty()))
+         isThere(reported.best.input)))
       released.insert(std::exchange(domain.best, reported.best).input);
     Names &held = domain.held[snapshot];
     Names &own = seen[name];

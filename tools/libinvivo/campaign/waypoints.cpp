@@ -94,13 +94,11 @@ void summarizeWaypoints(const State &state, Summary &summary) {
     for (const FuzzedPoint &point : state.points) {
       const worker::Record &own =
           point.stored->waypoints.domains.at(domain.name).best;
-      if (own.input.empty() ? !best.unit.empty()
-                            : own.rank <= best.rank && !best.input.empty())
+      if (best.unit.empty())
+        best.unit = own.unit;
+      if (own.input.empty() || (own.rank <= best.rank && !best.input.empty()))
         continue;
-      best = {own};
-      if (own.input.empty())
-        continue;
-      best.point = point.plan().function;
+      best = {own, point.plan().function};
       best.input = OutputFolder::corpusOf(point.plan()) / own.input;
     }
   }

@@ -138,6 +138,10 @@ private:
       return fail("'{}' in '{}' could be '{}' or '{}'; give --source-root, or "
                   "make the diff in a folder above both",
                   file.newPath, diff.name, paths[0], paths[1]);
+    if (match.content == Content::Unknown && !match.isInPlace)
+      change.notes.push_back(
+          fmt::format("took '{}' in '{}' for '{}', by its name alone",
+                      file.newPath, diff.name, paths.front()));
     for (const std::string &path : paths)
       addLines(path, file.lines);
     return {};

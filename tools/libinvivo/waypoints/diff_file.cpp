@@ -99,6 +99,7 @@ private:
           file.newPath));
     while (peek().starts_with("@@ "))
       INVIVO_TRY(readHunk(file));
+    file.lines.erase(0);
     if (!isDeleted && !file.lines.empty())
       diff.files.push_back(std::move(file));
     return {};
@@ -111,11 +112,14 @@ private:
     if (!takeRange(header, "@@ -", before) || !takeRange(header, " +", after))
       return mistake(
           "the hunk's line numbers cannot be read; make the diff again");
+    // A deleted file, as diff -N has it. Without context, it is a deleted
+    // start.
+    const bool hasNoNeighbours = after.start == 0 && after.count == 0;
     // An empty range names the line before it.
     std::uint32_t number = after.start + (after.count == 0 ? 1 : 0);
     bool hasDeleted = false;
     const auto endDeletion = [&] {
-      if (std::exchange(hasDeleted, false))
+      if (std::exchange(hasDeleted, false) && !hasNoNeighbours)
         file.lines.insert({number - 1, number});
     };
     while (before.count > 0 || after.count > 0 || peek().starts_with("\\")) {
