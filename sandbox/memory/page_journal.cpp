@@ -31,10 +31,15 @@ const PageJournal::Region *PageJournal::regionAt(Address address) const {
                                                                     : nullptr;
 }
 
+Address PageJournal::firstSurrendered(AddressRange range) const {
+  for (const AddressRange out : std::span(surrendered).first(surrenderedCount))
+    if (out.overlaps(range))
+      range.end = std::max(range.begin, out.begin);
+  return range.end;
+}
+
 bool PageJournal::isSurrendered(AddressRange range) const {
-  return std::ranges::any_of(
-      std::span(surrendered).first(surrenderedCount),
-      [&](AddressRange other) { return other.overlaps(range); });
+  return firstSurrendered(range) < range.end;
 }
 
 bool PageJournal::surrender(AddressRange range) {

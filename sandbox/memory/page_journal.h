@@ -45,6 +45,8 @@ public:
   /// Lets the caller map or protect pages of one region as it likes, until
   /// restore() maps them anew. False if too many ranges are out.
   bool surrender(AddressRange range);
+  /// The range's end if no part of it is out.
+  Address firstSurrendered(AddressRange range) const;
 
   /// False if the address is not one that only we have protected.
   bool makeWritable(Address address);

@@ -171,6 +171,8 @@ TEST_CASE("an input is valid by its result, the configuration or the code") {
   for (const char *until : {" --until return", " --until exit"})
     CHECK(validAmong("ne", withRule("status->errors == 0") +
                                std::string(until)) == "n");
+  capture("-DMAPS");
+  CHECK(validAmong("un", withRule("status->errors == 0")) == "n");
   capture("-DASSUMES");
   CHECK(validAmong("nab", "") == "nb");
 }

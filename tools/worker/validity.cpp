@@ -4,6 +4,7 @@
 #include "capture/image/snapshot_call.h"
 #include "sandbox/checks/heap.h"
 #include "sandbox/kernel/mappings.h"
+#include "sandbox/memory/page_journal.h"
 #include "sandbox/waypoints/records.h"
 
 namespace invivo::worker {
@@ -35,8 +36,13 @@ public:
       return block->range.contains(address) && !block->isFreed
                  ? Extent{block->range, true}
                  : Extent();
-    const AddressRange mapped = sandbox::mappingHolding(address);
-    return mapped.size() > 0 ? Extent{mapped} : SnapshotCall::extentOf(address);
+    if (const auto mapped = sandbox::mappingHolding(address); mapped.size() > 0)
+      return {mapped};
+    Extent extent = SnapshotCall::extentOf(address);
+    // The execution may have unmapped some of it.
+    Address &end = extent.range.end;
+    end = sandbox::journal.firstSurrendered({address, std::max(address, end)});
+    return address < end ? extent : Extent();
   }
 
   std::string read(AddressRange range) const override {

@@ -2,6 +2,7 @@
 #include "program.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifdef ASSUMES
 #include <invivo/waypoints.h>
@@ -22,6 +23,11 @@ int check(const char *data, size_t size, struct Status *status) {
   case 'e':
     status->errors = 1;
     return 1;
+#ifdef MAPS
+  case 'u':
+    munmap(status, sizeof *status);
+    return 1;
+#endif
   case 'x':
     exit(1);
   default:

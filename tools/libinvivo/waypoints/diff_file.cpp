@@ -158,12 +158,9 @@ private:
 
 } // namespace
 
-Result<Diff> parseDiff(const std::string &name, std::string_view text) {
-  return DiffParser(name, text).parse();
-}
-
 Result<Diff> readDiff(const Path &path) {
-  return parseDiff(path, INVIVO_TRY(readText(path, largestDiff)));
+  const std::string text = INVIVO_TRY(readText(path, largestDiff));
+  return DiffParser(path, text).parse();
 }
 
 } // namespace invivo

@@ -27,6 +27,5 @@ struct Diff {
 };
 
 Result<Diff> readDiff(const Path &path);
-Result<Diff> parseDiff(const std::string &name, std::string_view text);
 
 } // namespace invivo
