@@ -7,8 +7,9 @@ namespace invivo::test {
 namespace {
 
 void copyFixture(const Workspace &space) {
-  space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                              GENERATE("v1", "v2", "v3", "v4", "v5", "v6")));
+  space.expect(0,
+               fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
+                           GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -91,6 +92,29 @@ TEST_CASE("a stored finding that needs quick code replays") {
                   "cp unoptimised/input alone\n"
                   "invivo replay image.ivi alone");
   space.expect(1, "invivo replay image.ivi unoptimised/input");
+}
+
+TEST_CASE("stored waypoints go on") {
+  const Workspace space;
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v7/* .");
+  const Json before = Json::parse(space.read("out/summary.json"))["waypoints"];
+  space.expect(1, "invivo-jit-fuzz image.ivi --runs 1 -o out --undefined "
+                  "--constraint 'length != 1' --waypoints slow");
+  CHECK(Json::parse(space.read("out/summary.json"))["waypoints"] == before);
+}
+
+TEST_CASE("domains that were built against earlier headers give their values") {
+  const Workspace space("waypoints");
+  space.expect(0, "cp \"$SOURCE\"/test/fixtures/v7/{declared.o,copies.so} .");
+  space.capture("declared.o");
+  const Json best = space.fuzz(
+      0,
+      "--runs 2 --waypoints distance,size,highest,bits,copies.so")["waypoints"];
+  CHECK(best["distance"]["captured"] == 896);
+  CHECK(best["size"]["captured"] == 5);
+  CHECK(best["highest"]["captured"] == 'o');
+  CHECK(best["bits"]["captured"] == ('h' | 'e' | 'l' | 'o'));
+  CHECK(best["copies"]["captured"] == 1005);
 }
 
 TEST_CASE("stored objects link, and are captured and fuzzed") {
