@@ -44,7 +44,10 @@ int lineWith(const Workspace &space, const std::string &pattern,
 Json bestOf(const Workspace &space, const std::string &input,
             const std::string &options) {
   space.write("given/input", input);
-  return space.fuzz(0, "--runs 3 --corpus given " + options)["waypoints"];
+  const Json summary = space.fuzz(0, "--runs 3 --corpus given " + options);
+  CHECK(summary["executions"] == 3);
+  CHECK_THAT(summary["notes"].dump(), !contains("died"));
+  return summary["waypoints"];
 }
 
 Json resume(const Workspace &space, const std::string &options) {
