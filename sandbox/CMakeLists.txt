@@ -22,13 +22,13 @@ target_link_libraries(invivo_sandbox_core PUBLIC sandbox_headers)
 
 # It needs no guest, so unit tests link it.
 add_library(invivo_novelty STATIC
-  novelty.cpp waypoints/pool.cpp waypoints/reducer_check.cpp)
-target_link_libraries(invivo_novelty PUBLIC sandbox_headers)
+  novelty.cpp waypoints/bursts.cpp waypoints/pool.cpp waypoints/reducer_check.cpp)
+target_link_libraries(invivo_novelty PUBLIC sandbox_headers invivo_typesys)
 
 add_library(invivo_sandbox STATIC
   arguments.cpp checks/diagnosis.cpp checks/leaks.cpp confinement.cpp
   feedback.cpp fuzzer_bridge.cpp guided_mutator.cpp kernel/boot.cpp
-  memory/guest_memory.cpp native_patches.cpp sandbox.cpp waypoints/bursts.cpp
+  memory/guest_memory.cpp native_patches.cpp sandbox.cpp
   waypoints/key_reader.cpp)
 target_link_libraries(invivo_sandbox
   PUBLIC invivo_sandbox_core invivo_novelty invivo_image

@@ -5,6 +5,7 @@
 #include "sandbox/novelty.h"
 #include "typesys/mutator.h"
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
@@ -39,6 +40,10 @@ Novelty *currentNovelty = nullptr;
 WaypointBursts *currentBursts = nullptr;
 /// For the input that libFuzzer runs next. It sees all starting inputs.
 bool isSampled = true;
+
+std::int64_t readClock() {
+  return std::chrono::steady_clock::now().time_since_epoch().count();
+}
 
 int onInput(const std::uint8_t *data, std::size_t size) {
   static std::uint64_t executions = 0;
@@ -143,7 +148,8 @@ void runFuzzer(const FuzzerOptions &options,
   currentOptions = &options;
   static GuidedMutator guide(options.words, options.seed);
   currentGuide = &guide;
-  static WaypointBursts bursts(options.chooseWaypoint, options.seed);
+  static WaypointBursts bursts(options.chooseWaypoint, options.seed,
+                               options.mayUseClock ? readClock : nullptr);
   currentBursts = options.chooseWaypoint ? &bursts : nullptr;
   static Mutator mutator(
       options.layout, options.captured,

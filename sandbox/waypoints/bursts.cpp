@@ -1,14 +1,27 @@
 #include "sandbox/waypoints/bursts.h"
 
+#include <utility>
+
 namespace invivo::sandbox {
+
+bool WaypointBursts::takeTurn() {
+  // Long against libFuzzer's own series of five, which a burst cuts short.
+  constexpr unsigned burstLength = 100;
+  if (mutations % burstLength == 0) {
+    const std::int64_t now = meter ? meter() : mutations;
+    const std::int64_t spent = now - std::exchange(burstStart, now);
+    if (mutations > 0)
+      credit += credit >= 0 ? -spent : spent;
+  }
+  ++mutations;
+  return credit >= 0;
+}
 
 std::optional<std::size_t>
 WaypointBursts::mutate(Mutator &mutator, std::span<std::uint8_t> buffer,
                        unsigned seed) {
-  // Long against libFuzzer's own series of five, which a burst cuts short.
-  constexpr unsigned burstLength = 100;
   constexpr unsigned greatestDepth = 4;
-  if (mutations++ / burstLength % 2 != 0)
+  if (!takeTurn())
     return std::nullopt;
   if (depthLeft == 0) {
     const std::string *chosen = choose(random);

@@ -1,4 +1,4 @@
-// Gives waypoints half of the mutations. They are kept out of libFuzzer's own
+// Gives waypoints half of the work. They are kept out of libFuzzer's own
 // corpus, which could not let go of one that is superseded.
 #pragma once
 
@@ -15,8 +15,13 @@ using WaypointChooser = std::function<const std::string *(std::minstd_rand &)>;
 
 class WaypointBursts {
 public:
-  WaypointBursts(WaypointChooser choose, std::uint32_t seed)
-      : choose(std::move(choose)), random(seed) {}
+  /// The work done so far. Waypoints are often the slowest inputs, so half of
+  /// the mutations could take nearly all the time.
+  using Meter = std::int64_t (*)();
+
+  /// With no meter, every mutation is the same work.
+  WaypointBursts(WaypointChooser choose, std::uint32_t seed, Meter meter)
+      : choose(std::move(choose)), random(seed), meter(meter) {}
 
   /// If it is the waypoints' turn, puts a mutation of one in the buffer and
   /// returns its size.
@@ -28,9 +33,16 @@ public:
   bool flipBit(std::span<std::uint8_t> bytes);
 
 private:
+  bool takeTurn();
+
   WaypointChooser choose;
   std::minstd_rand random;
-  std::uint64_t mutations = 0;
+  Meter meter;
+  std::int64_t mutations = 0;
+  std::int64_t burstStart = 0;
+  /// What coverage has had more than the waypoints. Unless it is negative, this
+  /// burst is theirs.
+  std::int64_t credit = 0;
   /// The last mutation, and how many more go on from it.
   std::string current;
   unsigned depthLeft = 0;

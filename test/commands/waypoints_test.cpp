@@ -101,6 +101,15 @@ TEST_CASE("perf drives an insertion sort to within 5% of its worst case") {
   CHECK(summary["points"][0]["corpus"] < 40);
 }
 
+TEST_CASE("a domain that only watches does not steer") {
+  Workspace space("waypoints");
+  space.capture("-O2 -DPLANTED=1 mem.c");
+  space.set("INVIVO_ONLY_WATCH", "1");
+  const Json best =
+      space.fuzz(0, "--runs 40000 --waypoints mem")["waypoints"]["mem"];
+  CHECK(best["max"] > best["captured"]);
+}
+
 TEST_CASE("a domain's best is shown against the captured call's") {
   const Workspace space("waypoints");
   space.capture("-O2 sort.c");

@@ -1,3 +1,4 @@
+#include "sandbox/waypoints/bursts.h"
 #include "sandbox/waypoints/pool.h"
 #include "test/support/catch.h"
 #include "test/support/workspace.h"
@@ -36,6 +37,29 @@ TEST_CASE("a pool's few members alone give its aggregates") {
     REQUIRE(pool.members().size() <=
             keys * (reduction == Reduction::Maximum ? 1 : bits));
   }
+}
+
+TEST_CASE("slow waypoints leave half of the work to coverage") {
+  const Layout layout(1);
+  const std::vector<std::string> captured = {"input"};
+  Mutator mutator(
+      layout, captured,
+      [](std::uint8_t *, std::size_t size, std::size_t) { return size; });
+  static std::int64_t work = 1'000'000'000;
+  const auto theirsOfTenThousand = [&](sandbox::WaypointBursts::Meter meter) {
+    sandbox::WaypointBursts bursts(
+        [&](std::minstd_rand &) { return captured.data(); }, 1, meter);
+    std::array<std::uint8_t, 16> buffer{};
+    unsigned theirs = 0;
+    for (unsigned i = 0; i < 10'000; ++i) {
+      const bool isTheirs = bursts.mutate(mutator, buffer, i).has_value();
+      theirs += isTheirs ? 1 : 0;
+      work += isTheirs ? 9 : 1;
+    }
+    return theirs;
+  };
+  CHECK(theirsOfTenThousand([] { return work; }) == 1000);
+  CHECK(theirsOfTenThousand(nullptr) == 5000);
 }
 
 TEST_CASE("turns that overlap lose no waypoint, and leave none behind") {

@@ -37,8 +37,10 @@ public:
   }
 
   sandbox::WaypointChooser waypointChooser() {
-    return steering ? std::bind_front(&Steering::choose, &*steering)
-                    : sandbox::WaypointChooser();
+    // The benchmark's control, which measures what coverage alone executes.
+    if (!steering || std::getenv("INVIVO_ONLY_WATCH"))
+      return {};
+    return std::bind_front(&Steering::choose, &*steering);
   }
 
   void endLoading() {
