@@ -152,6 +152,7 @@ TEST_CASE("what is no usable diff is refused") {
            {"git diff --word-diff HEAD^",
             "does not have the lines that it says"},
            {"head -n 8 change", "made:9: the hunk does not have"},
+           {R"(tr '\n' '\r' <change)", "end in CR alone"},
            {"git log -p", "is changed a second time"},
            {"git diff --stat HEAD^", "is not a unified diff"},
            {"diff -c host.c sort.c", "is not a unified diff"},

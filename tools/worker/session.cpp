@@ -13,7 +13,7 @@ Session::Session(const Request &request, const Image &image, Tiers tiers)
       snapshot(image.snapshots.at(request.plan.snapshot)),
       surroundings(image.surroundingsOf(snapshot)),
       point(image.pointOf(snapshot)), library(image, snapshot),
-      sandbox(image, snapshot), tiers(tiers) {}
+      sandbox(image, snapshot), tiers(std::move(tiers)) {}
 
 Result<> Session::start(Status &status) {
   executions = &status.allExecutions;

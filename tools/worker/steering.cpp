@@ -81,9 +81,13 @@ void Steering::read() {
                      "numbered keys, which all domains share; give it fewer, "
                      "as by taking the remainder of a division",
                      domains[domain - 1].name, numberedKeys.most)});
-  isValid = !std::ranges::any_of(readings, needsValidity)
-                ? true
-                : validity->ofLastExecution();
+  isValid = judgeLastExecution();
+}
+
+std::optional<bool> Steering::judgeLastExecution() const {
+  if (!validity || std::ranges::none_of(readings, needsValidity))
+    return true;
+  return validity->ofLastExecution();
 }
 
 void Steering::settleValidity(std::string_view input) {
@@ -91,7 +95,7 @@ void Steering::settleValidity(std::string_view input) {
     prepareOwnRun();
     sandbox::Sandbox::setUntil({});
     session.run(input);
-    isValid = validity->ofLastExecution();
+    isValid = judgeLastExecution();
     sandbox::Sandbox::setUntil(session.request.plan.until);
   }
   if (isValid != true)

@@ -32,6 +32,7 @@ private:
   };
 
   void open(std::size_t index);
+  std::optional<bool> judgeLastExecution() const;
   void settleValidity(std::string_view input);
   void prepareOwnRun();
   Record recordOf(std::size_t index) const;

@@ -58,6 +58,8 @@ public:
       const StringRef line = lines[next++];
       if (line.starts_with("\033["))
         return mistake("it has colour codes; make it with --no-color");
+      if (line.contains("\r@@ -"))
+        return mistake("its lines end in CR alone; save it with LF or CRLF");
       if (line.starts_with("@@@ "))
         return mistake("it is the combined diff of a merge; compare the merge "
                        "with one parent, as git diff HEAD^ does");
