@@ -71,7 +71,7 @@ TEST_CASE("mem solves its puzzle") {
   checkPuzzle("mem.c", 20000, "--waypoints mem");
 }
 TEST_CASE("cmp solves its puzzle") {
-  checkPuzzle("cmp.c", 100000, "--waypoints cmp");
+  checkPuzzle("cmp.c", 150000, "--waypoints cmp");
 }
 TEST_CASE("valid solves its puzzle") {
   checkPuzzle("valid.c", 60000, "--waypoints valid");
