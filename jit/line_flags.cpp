@@ -3,6 +3,7 @@
 #include "jit/passes.h"
 
 #include "capture/pass/source_path.h"
+#include "jit/source_line.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -17,13 +18,7 @@ namespace {
 
 using namespace llvm;
 
-std::uint32_t lineOf(const Instruction &instruction, const DIFile *file) {
-  const DILocation *location = instruction.getDebugLoc();
-  return location && location->getFile() == file ? location->getLine() : 0;
-}
-
-std::vector<std::uint32_t> linesOf(const BasicBlock &block,
-                                   const DIFile *file) {
+std::vector<std::uint32_t> linesOf(const BasicBlock &block) {
   std::set<std::uint32_t> lines;
   for (const Instruction &instruction : block) {
     // These are placed on closing braces, which are not statements.
@@ -31,18 +26,18 @@ std::vector<std::uint32_t> linesOf(const BasicBlock &block,
     if ((branch && branch->isUnconditional() && block.size() > 1) ||
         instruction.isLifetimeStartOrEnd())
       continue;
-    lines.insert(lineOf(instruction, file));
+    lines.insert(sourceLineOf(instruction));
   }
   lines.erase(0);
   return {lines.begin(), lines.end()};
 }
 
-std::uint32_t branchLineOf(const BasicBlock &block, const DIFile *file) {
+std::uint32_t branchLineOf(const BasicBlock &block) {
   const BasicBlock *before = block.getUniquePredecessor();
   const Instruction *branch = before ? before->getTerminator() : nullptr;
   return branch && isa<BranchInst, SwitchInst>(branch) &&
                  branch->getNumSuccessors() > 1
-             ? lineOf(*branch, file)
+             ? sourceLineOf(*branch)
              : 0;
 }
 
@@ -66,16 +61,16 @@ CompiledFile::FunctionLines describeFunction(Function &function,
   for (const BasicBlock &block : function) {
     const DomTreeNode *node = tree.getNode(&block);
     lines.blocks.push_back(
-        {linesOf(block, file),
+        {linesOf(block),
          node && node->getIDom() ? positions[node->getIDom()->getBlock()] : 0,
-         branchLineOf(block, file), calleesOf(block)});
+         branchLineOf(block), calleesOf(block)});
   }
   const LoopInfo loops(tree);
   for (const Loop *loop : loops.getLoopsInPreorder()) {
     std::set<std::uint32_t> numbers;
     for (const BasicBlock *block : loop->blocks())
       for (const Instruction &instruction : *block)
-        numbers.insert(lineOf(instruction, file));
+        numbers.insert(sourceLineOf(instruction));
     numbers.erase(0);
     if (!numbers.empty())
       lines.loops.push_back(

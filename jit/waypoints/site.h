@@ -4,8 +4,6 @@
 #include "jit/compiled_file.h"
 #include "jit/waypoints/marks.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
-
 namespace invivo {
 
 /// One domain's keys in the function that is being marked.
@@ -14,15 +12,6 @@ struct GroupInProgress {
   /// The count of the file's keys before these.
   std::uint64_t first = 0;
 };
-
-/// 0 for an instruction that has none in its function's own file.
-inline std::uint32_t sourceLineOf(const llvm::Instruction &instruction) {
-  const llvm::DILocation *location = instruction.getDebugLoc();
-  return location && location->getFile() ==
-                         instruction.getFunction()->getSubprogram()->getFile()
-             ? location->getLine()
-             : 0;
-}
 
 template <class Interface> class SiteOf : public Interface {
 public:

@@ -1,5 +1,7 @@
 #include "jit/waypoints/sites.h"
 
+#include "jit/source_line.h"
+
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>

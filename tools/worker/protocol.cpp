@@ -5,7 +5,6 @@
 #include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MD5.h>
 #include <llvm/Support/SHA1.h>
 
 #include <algorithm>
@@ -93,11 +92,6 @@ void keepLargest(std::vector<Branch> &branches) {
 std::string sha1Of(std::string_view bytes) {
   return llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(bytes)),
                      /*LowerCase=*/true);
-}
-
-std::string md5Of(std::string_view bytes) {
-  return std::string(
-      llvm::MD5::hash(llvm::arrayRefFromStringRef(bytes)).digest());
 }
 
 std::vector<Path> listInputs(const Path &folder) {

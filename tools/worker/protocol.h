@@ -269,9 +269,6 @@ std::optional<Reply> takeReply(std::string &stream);
 /// In hexadecimal. It is the name that libFuzzer gives an input.
 std::string sha1Of(std::string_view bytes);
 
-/// Likewise. It is the checksum that debug info has of a source file.
-std::string md5Of(std::string_view bytes);
-
 /// The regular files in a folder and below it, by name, as libFuzzer finds
 /// them.
 std::vector<Path> listInputs(const Path &folder);

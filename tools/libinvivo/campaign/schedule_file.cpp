@@ -2,6 +2,9 @@
 
 #include "tools/libinvivo/json_text.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MD5.h>
+
 namespace invivo::worker {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, value, captured, rank, unit, input,
                                    function, file, line)
@@ -42,6 +45,13 @@ StoredSchedule fromJson(const nlohmann::json &json) {
 }
 
 } // namespace
+
+bool StoredSchedule::isOtherSource(const std::string &file,
+                                   std::string_view text) const {
+  return checksums.contains(file) &&
+         llvm::MD5::hash(llvm::arrayRefFromStringRef(text)).digest() !=
+             checksums.at(file);
+}
 
 Result<StoredSchedule> readSchedule(const Path &folder) {
   const Path path = folder / fileName;

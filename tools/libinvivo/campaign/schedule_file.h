@@ -40,6 +40,9 @@ struct StoredSchedule {
   /// As LineCoverage has them.
   std::map<std::string, std::string> checksums;
   std::string sourceRoot;
+
+  /// Whether `text` is known not to be what the file was compiled from.
+  bool isOtherSource(const std::string &file, std::string_view text) const;
 };
 
 /// An empty one if the folder has none.

@@ -121,7 +121,8 @@ Result<> loadEarlierFindings(State &state) {
 } // namespace
 
 Result<> choosePoints(State &state) {
-  INVIVO_TRY(chooseDomains(state, sourceRootOf(state)));
+  state.sourceRoot = sourceRootOf(state);
+  INVIVO_TRY(chooseDomains(state));
   std::set<std::string> linkageNames;
   for (const Image &image : state.images)
     for (const Snapshot &snapshot : image.snapshots)
@@ -165,7 +166,7 @@ Result<> resume(State &state) {
     stored = carryOver(stored, code);
   state.reached = stored.captured;
   state.earlierSeconds = stored.seconds;
-  stored.sourceRoot = sourceRootOf(state);
+  stored.sourceRoot = state.sourceRoot;
 
   const bool isWeighed = state.hasDiscoveredPoints();
   std::vector<Schedule::Entry> entries;

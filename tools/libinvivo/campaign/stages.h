@@ -12,7 +12,7 @@ Result<> choosePoints(State &state);
 Result<> resume(State &state);
 
 /// For those two stages.
-Result<> chooseDomains(State &state, const Path &sourceRoot);
+Result<> chooseDomains(State &state);
 void resumeDomains(const State &state, FuzzedPoint &point);
 
 /// To the diff, as far as its turns have shown.

@@ -87,6 +87,8 @@ struct State {
   const OutputFolder *output = nullptr;
   /// The path of the user's dictionary, rewritten for libFuzzer; or empty.
   std::string dictionary;
+  /// The given one, or else the guessed.
+  Path sourceRoot;
   std::vector<worker::DomainChoice> domains;
   /// Of the diff.
   Change change;

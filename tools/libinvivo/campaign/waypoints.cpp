@@ -33,7 +33,7 @@ DiffSummary summarizeDiff(const State &state) {
 
 } // namespace
 
-Result<> chooseDomains(State &state, const Path &sourceRoot) {
+Result<> chooseDomains(State &state) {
   const CampaignOptions &options = state.options;
   state.domains =
       INVIVO_TRY(parseDomains(options.waypoints, options.diff.has_value()));
@@ -41,7 +41,7 @@ Result<> chooseDomains(State &state, const Path &sourceRoot) {
   if (!options.diff)
     return {};
   state.change =
-      INVIVO_TRY(locateChange(*options.diff, state.images, sourceRoot));
+      INVIVO_TRY(locateChange(*options.diff, state.images, state.sourceRoot));
   for (const std::string &text : state.change.notes)
     state.note(text);
   if (state.change.lines.empty())
@@ -79,13 +79,11 @@ worker::WaypointChoice waypointsFor(const State &state, const Job &job) {
 
 void noteOtherSources(State &state) {
   for (const auto &[file, lines] : state.change.lines)
-    if (const auto checksum = state.stored.checksums.find(file);
-        checksum != state.stored.checksums.end())
-      if (const auto text = readFile(file, worker::maxInputSize);
-          text && worker::md5Of(*text) != checksum->second)
-        state.note(fmt::format("'{}' has changed since it was compiled; if the "
-                               "diff is newer too, build and capture again",
-                               file));
+    if (const auto text = readFile(file, worker::maxInputSize);
+        text && state.stored.isOtherSource(file, *text))
+      state.note(fmt::format("'{}' has changed since it was compiled; if the "
+                             "diff is newer too, build and capture again",
+                             file));
 }
 
 void summarizeWaypoints(const State &state, Summary &summary) {

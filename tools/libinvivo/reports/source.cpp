@@ -18,8 +18,7 @@ Result<std::string> readSource(const Results &results,
   if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored))
     return fail("The file is not on this machine.");
   std::string text = INVIVO_TRY(readFile(file, largestFile));
-  const auto &checksums = results.stored.checksums;
-  if (checksums.contains(file) && worker::md5Of(text) != checksums.at(file))
+  if (results.stored.isOtherSource(file, text))
     return fail("The file has changed since it was compiled, so its lines are "
                 "not shown.");
   return text;
