@@ -198,7 +198,7 @@ void dropLoadTimeLists(Module &module) {
 }
 
 void bindModule(Module &module, const std::vector<Binding> &bindings,
-                const std::string &entry, CompiledFile &file) {
+                const std::set<std::string> &entries, CompiledFile &file) {
   Bindings byName;
   for (const Binding &binding : bindings)
     byName[binding.linkageName] = &binding;
@@ -221,7 +221,7 @@ void bindModule(Module &module, const std::vector<Binding> &bindings,
   for (Function *function : functions)
     if (!function->isIntrinsic())
       bindFunction(*function, byName.lookup(function->getName()),
-                   function->getName() == entry, file);
+                   entries.contains(function->getName().str()), file);
 }
 
 void bindOwnAddresses(Module &module, const std::vector<Binding> &bindings) {

@@ -46,6 +46,8 @@ void initializeLlvm() {
 }
 
 std::unique_ptr<TargetMachine> createTarget(bool optimises) {
+  static std::once_flag initialized;
+  std::call_once(initialized, initializeLlvm);
   const char *triple = "x86_64-unknown-linux-gnu";
   std::string error;
   TargetOptions options;
@@ -171,11 +173,9 @@ std::string emitObject(Module &module, TargetMachine &target,
 
 Result<CompiledFile> compileFile(const SourceFile &source,
                                  const std::vector<Binding> &bindings,
-                                 const std::string &entry,
+                                 const std::set<std::string> &entries,
                                  CodeOptions options) {
   const Flavour flavour = options.flavour;
-  static std::once_flag initialized;
-  std::call_once(initialized, initializeLlvm);
   std::string errors;
   LLVMContext context;
   context.setDiagnosticHandlerCallBack(recordError, &errors);
@@ -198,7 +198,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
     checkUndefined(module);
   if (flavour != Flavour::Fuzzing)
     meterCalls(module, source.functions, file);
-  bindModule(module, bindings, entry, file);
+  bindModule(module, bindings, entries, file);
   keepFaults(module, flavour == Flavour::Debugging);
   narrowMaskedLoads(module);
   if (flavour != Flavour::Debugging)
@@ -217,6 +217,8 @@ Result<CompiledFile> compileFile(const SourceFile &source,
                                     : findComparisons(module);
   runPasses(module, *target,
             [&](PassBuilder &) { return sanitizers(options); });
+  if (!options.isOptimised())
+    typeLoadChecks(module);
   reportComparisons(comparisons, options);
   countSteps(module);
   if (options.waypoints)
@@ -228,6 +230,13 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   if (!errors.empty())
     return fail("{}", errors);
   return file;
+}
+
+std::string emitUnoptimised(Module &module) {
+  const auto target = createTarget(false);
+  module.setTargetTriple(target->getTargetTriple().str());
+  module.setDataLayout(target->createDataLayout());
+  return emitObject(module, *target, false);
 }
 
 void onFatalCompileError(void (*handler)(const std::string &)) {

@@ -5,12 +5,15 @@
 #include "jit/compiled_file.h"
 #include "typesys/support/result.h"
 
+#include <set>
+
 namespace invivo {
 
-/// `entry` is the point's linkage name in its own file, and empty in others.
+/// `entries` are functions to export, whether native code can call them or not.
 Result<CompiledFile> compileFile(const SourceFile &source,
                                  const std::vector<Binding> &bindings,
-                                 const std::string &entry, CodeOptions options);
+                                 const std::set<std::string> &entries,
+                                 CodeOptions options);
 
 /// LLVM cannot return from some errors. `handler` gets the reason, and must end
 /// the process.

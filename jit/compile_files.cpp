@@ -1,6 +1,7 @@
 #include "jit/compile_files.h"
 
 #include "capture/image/compression.h"
+#include "capture/image/library_scope.h"
 #include "jit/compile.h"
 #include "jit/waypoints/options.h"
 
@@ -28,10 +29,31 @@ std::string entryIn(const Image &image, const Snapshot &snapshot,
              : "";
 }
 
+/// All that another file could call, not only what these drivers do, so that
+/// the object serves any others too.
+void addUnboundFunctions(const SourceFile &source, const LoadedFile &file,
+                         const CompileOrder &order,
+                         std::set<std::string> &entries) {
+  std::set<std::string_view> bound;
+  for (const Binding &binding : file.bindings)
+    bound.insert(binding.linkageName);
+  std::set<std::string_view> driven;
+  for (const synthesis::Driver &driver : order.drivers->all)
+    if (driver.file == order.file)
+      driven.insert(driver.id.linkageName);
+  for (const DefinedFunction &function : source.functions)
+    if (!bound.contains(function.linkageName) &&
+        (driven.contains(function.linkageName) ||
+         !(function.isLocal || isStandardHeader(function.file))))
+      entries.insert(function.linkageName);
+}
+
 /// Of addresses, compileFile reads only which are equal.
 std::string describeInputs(const SourceFile &source, const LoadedFile &file,
-                           const std::string &entry) {
-  std::string shape = fmt::format("{} {}", contentId(source.bitcode), entry);
+                           const std::set<std::string> &entries) {
+  std::string shape = contentId(source.bitcode);
+  for (const std::string &entry : entries)
+    shape += ' ' + entry;
   for (const DefinedFunction &function : source.functions)
     shape += function.check == DefinedFunction::Check::None ? '-' : '+';
   std::map<Address, std::size_t> groups;
@@ -66,8 +88,12 @@ Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
                               const CompileObserver &observer) {
   const LoadedFile &file = snapshot.files[order.file];
   const SourceFile &source = image.sourceFiles[file.source];
-  const std::string entry = entryIn(image, snapshot, order.file);
-  std::string inputs = describeInputs(source, file, entry);
+  std::set<std::string> entries;
+  if (std::string entry = entryIn(image, snapshot, order.file); !entry.empty())
+    entries.insert(std::move(entry));
+  if (order.drivers)
+    addUnboundFunctions(source, file, order, entries);
+  std::string inputs = describeInputs(source, file, entries);
   if (order.options.waypoints)
     inputs += describeWaypoints(source, *order.options.waypoints);
   const auto recipeFor = [&](Flavour flavour) {
@@ -85,7 +111,7 @@ Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
   const FileDescriptor claim = cache.claim(recipe);
   if (auto stored = cache.load(recipe))
     return std::move(*stored);
-  auto compiled = compileFile(source, file.bindings, entry, order.options);
+  auto compiled = compileFile(source, file.bindings, entries, order.options);
   if (!compiled)
     return fail("cannot compile '{}' from the image: {}; build that file with "
                 "plain clang, so that it runs unchecked, and capture again",

@@ -14,6 +14,8 @@ struct CompileOrder {
   CodeOptions options;
   /// Taken instead if the cache has it.
   std::optional<Flavour> better;
+  /// Those of the plan, which may call what the native code has lost.
+  const synthesis::Drivers *drivers = nullptr;
 };
 
 /// Called on any thread.

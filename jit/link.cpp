@@ -4,6 +4,7 @@
 // most of a worker's time to start.
 #include "jit/link.h"
 
+#include "jit/drivers.h"
 #include "jit/resolver.h"
 
 #include <llvm/ExecutionEngine/JITLink/EHFrameSupport.h>
@@ -123,20 +124,21 @@ public:
         session(cantFail(SelfExecutorProcessControl::Create(
             nullptr, std::make_unique<InPlaceTaskDispatcher>()))),
         layer(session, memory) {
-    linked.text.resize(files.size());
-    linked.placed.resize(files.size());
+    // The drivers come after the files, and are left out again.
+    linked.text.resize(files.size() + 1);
+    linked.placed.resize(files.size() + 1);
     linked.code.range = {sandbox.codeBase,
-                         sandbox.codeBase + files.size() * bytesPerFile};
+                         sandbox.codeBase + (files.size() + 1) * bytesPerFile};
     layer.addPlugin(std::make_unique<EHFrameRegistrationPlugin>(
         session, std::make_unique<UnwindTableList>(linked.code.unwindTables)));
     session.setErrorReporter(
         [this](llvm::Error error) { errors += toString(std::move(error)); });
-    for (std::size_t i = 0; i < files.size(); ++i)
+    for (std::size_t i = 0; i <= files.size(); ++i)
       libraries.push_back(&session.createBareJITDylib(std::to_string(i)));
   }
   ~Linker() { consumeError(session.endSession()); }
 
-  Result<LinkedFiles> link() {
+  Result<LinkedFiles> link(const CompiledDrivers &drivers) {
     for (const auto step :
          {&Linker::readObject, &Linker::addFile, &Linker::collectSymbols})
       for (std::size_t i = 0; i < files.size(); ++i)
@@ -147,6 +149,12 @@ public:
                       "capture again",
                       sourceOf(i).path, errors.empty() ? reason : errors);
         }
+    if (llvm::Error error = addDrivers(drivers))
+      return fail("cannot link the synthesized drivers: {}; if their plan was "
+                  "edited, restore it",
+                  toString(std::move(error)));
+    linked.text.pop_back();
+    linked.placed.pop_back();
     std::ranges::sort(linked.code.unwindTables);
     return linked;
   }
@@ -257,6 +265,40 @@ private:
              target});
     if (file == snapshot.pointFile)
       code.entry = targets.lookup(image.pointOf(snapshot).linkageName);
+    exported.push_back(std::move(targets));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addDrivers(const CompiledDrivers &drivers) {
+    if (drivers.all.empty())
+      return llvm::Error::success();
+    SymbolMap callees;
+    SymbolLookupSet names;
+    for (const auto [index, driver] : enumerate(drivers.all)) {
+      const Address callee =
+          driver.file < exported.size()
+              ? exported[driver.file].lookup(driver.id.linkageName)
+              : 0;
+      if (callee == 0)
+        return createStringError("the image has no code for '" +
+                                 driver.function + "'");
+      callees[session.intern(calleeSymbol(index))] = {ExecutorAddr(callee),
+                                                      JITSymbolFlags::Exported};
+      names.add(session.intern(driverSymbol(index)));
+    }
+    JITDylib &library = *libraries.back();
+    if (llvm::Error error = library.define(absoluteSymbols(std::move(callees))))
+      return error;
+    if (llvm::Error error = layer.add(
+            library,
+            MemoryBuffer::getMemBuffer({drivers.object, "drivers"}, false)))
+      return error;
+    auto found = session.lookup(makeJITDylibSearchOrder(&library), names);
+    if (!found)
+      return found.takeError();
+    for (const auto &[name, flags] : names)
+      linked.code.drivers.push_back(
+          found->lookup(name).getAddress().getValue());
     return llvm::Error::success();
   }
 
@@ -265,6 +307,8 @@ private:
   const std::vector<CompiledFile> &files;
   Resolver resolver;
   std::vector<Symbols> symbols;
+  /// For each file, by linkage name.
+  std::vector<StringMap<Address>> exported;
   LinkedFiles linked;
   std::string errors;
   PlacedMemory memory;
@@ -277,8 +321,9 @@ private:
 
 Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,
                               const std::vector<CompiledFile> &files,
+                              const CompiledDrivers &drivers,
                               const SandboxSymbols &sandbox) {
-  return Linker(image, snapshot, files, sandbox).link();
+  return Linker(image, snapshot, files, sandbox).link(drivers);
 }
 
 } // namespace invivo

@@ -4,6 +4,8 @@
 #include "capture/image/image.h"
 #include "jit/compiled_file.h"
 
+#include <span>
+
 namespace invivo {
 
 struct LinkedFiles {
@@ -16,8 +18,14 @@ struct LinkedFiles {
   std::vector<std::map<std::string, Address, std::less<>>> placed;
 };
 
+struct CompiledDrivers {
+  std::span<const synthesis::Driver> all;
+  std::string object;
+};
+
 Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,
                               const std::vector<CompiledFile> &files,
+                              const CompiledDrivers &drivers,
                               const SandboxSymbols &sandbox);
 
 } // namespace invivo

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit/waypoints/include/invivo/domain.h"
-#include "typesys/support/address.h"
+#include "typesys/synthesis/drivers.h"
 
 #include <array>
 #include <map>
@@ -23,8 +23,8 @@ inline constexpr const char *compareCases = "__invivo_compare_cases";
 inline constexpr const char *enteredFiles = "__invivo_entered_files";
 /// Clears the poison of frames that an exception or longjmp has skipped.
 inline constexpr const char *clearDeadFrames = "__invivo_clear_dead_frames";
-/// Stands in for a function that the process does not have.
-inline constexpr const char *missingFunction = "__invivo_missing_function";
+/// Stands in for a function or a variable that the process does not have.
+inline constexpr const char *missingSymbol = "__invivo_missing_symbol";
 /// From the captured thread's copy of a thread-local to the running thread's.
 inline constexpr const char *threadLocal = "__invivo_thread_local";
 /// A signed 64-bit count, and what to call once it is negative.
@@ -48,7 +48,20 @@ inline constexpr const char *allocatedBytes = "__invivo_allocated_bytes";
 inline constexpr const char *numberedKey = "__invivo_numbered_key";
 /// Takes two addresses, the most bytes, and a Compared.
 inline constexpr const char *commonBits = "__invivo_common_bits";
+/// In place of __asan_load8 in quick code: before a pointer is loaded, one that
+/// is then compared with null, and one that is called.
+inline constexpr const char *loadPointer = "__invivo_load_pointer";
+inline constexpr const char *loadOptionalPointer = "__invivo_load_optional";
+inline constexpr const char *loadFunction = "__invivo_load_function";
 } // namespace imports
+
+/// What a synthesized driver passes in the registers and on the stack.
+struct DriverWords {
+  std::array<std::uint64_t, 6> integers;
+  std::array<std::uint64_t, 8> vectors;
+  /// With a word to spare beyond the limit.
+  std::array<std::uint64_t, synthesis::mostStackBytes / 8 + 1> stack;
+};
 
 enum class Compared : std::uint8_t { Bytes, Strings, StringsOfAnyCase };
 
@@ -99,6 +112,8 @@ struct LinkedCode {
   AddressRange range;
   /// The point.
   Address entry = 0;
+  /// In the order of the plan's.
+  std::vector<Address> drivers;
   std::vector<Forward> forwards;
   std::vector<Global> globals;
   /// For each file, a byte for each edge or block.

@@ -4,6 +4,8 @@
 #include "capture/image/snapshot.h"
 #include "jit/compiled_file.h"
 
+#include <set>
+
 namespace llvm {
 class GlobalVariable;
 class Instruction;
@@ -37,9 +39,9 @@ void meterCalls(llvm::Module &module,
                 CompiledFile &file);
 
 /// Afterwards the module defines no state that the process has, runs nothing at
-/// load time, and exports what native code can call, as well as `entry`.
+/// load time, and exports what native code can call, as well as `entries`.
 void bindModule(llvm::Module &module, const std::vector<Binding> &bindings,
-                const std::string &entry, CompiledFile &file);
+                const std::set<std::string> &entries, CompiledFile &file);
 
 /// Before optimisation: keeps the optimiser from deleting faults along with the
 /// undefined behaviour that they are.
@@ -71,6 +73,9 @@ std::vector<llvm::Instruction *> findComparisons(llvm::Module &module);
 void reportComparisons(const std::vector<llvm::Instruction *> &comparisons,
                        CodeOptions options);
 
+/// Right after them, for code whose checks are calls.
+void typeLoadChecks(llvm::Module &module);
+
 /// After the sanitizer passes. Afterwards all code is in one section, and all
 /// counters are in one array.
 void finishInstrumentation(llvm::Module &module, CompiledFile &file);
@@ -83,6 +88,9 @@ void lowerWaypoints(llvm::Module &module, const CompiledFile &file);
 void noteHandOvers(llvm::Module &module);
 
 llvm::GlobalVariable *createCounters(llvm::Module &module, std::uint64_t count);
+
+/// For a module of our own, which takes none of the steps.
+std::string emitUnoptimised(llvm::Module &module);
 
 /// Removes constructors, destructors and lists of things to keep.
 void dropLoadTimeLists(llvm::Module &module);

@@ -33,7 +33,18 @@ Resolver::Resolver(const Image &image, const Snapshot &snapshot,
           entry != 0 && function.isDefinition)
         compiledAt.try_emplace(entry,
                                Target{.file = i, .symbol = &function.symbol});
+      else if (function.isDefinition && !isLocal(i, function.linkageName))
+        onlyCompiled.try_emplace(function.symbol,
+                                 Target{.file = i, .symbol = &function.symbol});
   }
+}
+
+bool Resolver::isLocal(std::size_t file, const std::string &linkageName) const {
+  const auto &functions =
+      image.sourceFiles[snapshot.files[file].source].functions;
+  const auto found =
+      std::ranges::find(functions, linkageName, &DefinedFunction::linkageName);
+  return found == functions.end() || found->isLocal;
 }
 
 const Binding *Resolver::bindingOf(std::size_t file,
@@ -100,7 +111,7 @@ Resolver::Target Resolver::resolve(std::size_t file,
     return {sandbox.byName.at(imports::enteredFiles) + file};
   if (name == imports::enteredGroups)
     return {sandbox.byName.at(imports::enteredGroups) + firstGroups[file]};
-  const Address missing = sandbox.byName.at(imports::missingFunction);
+  const Address missing = sandbox.byName.at(imports::missingSymbol);
   const bool wantsAddress = name.ends_with(addressSuffix);
   if (wantsAddress)
     name.remove_suffix(addressSuffix.size());
@@ -118,6 +129,9 @@ Resolver::Target Resolver::resolve(std::size_t file,
     return {replacement->second};
   const Address address =
       followPlt(binding ? binding->address : findByName(file, name), name);
+  if (const auto compiled = onlyCompiled.find(name);
+      address == 0 && compiled != onlyCompiled.end())
+    return compiled->second;
   if (wantsAddress)
     return {address};
   if (const auto compiled = compiledAt.find(address);

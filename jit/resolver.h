@@ -30,6 +30,7 @@ public:
   Address nativeEntry(std::size_t file, std::string_view linkageName) const;
 
 private:
+  bool isLocal(std::size_t file, const std::string &linkageName) const;
   const Binding *bindingOf(std::size_t file, std::string_view name) const;
   Address findByName(std::size_t file, std::string_view name) const;
   Address followPlt(Address entry, std::string_view name) const;
@@ -40,6 +41,8 @@ private:
   NativeSymbols native;
   std::vector<std::unordered_map<std::string_view, const Binding *>> bindings;
   std::unordered_map<Address, Target> compiledAt;
+  /// Exports that the linker dropped from the native code.
+  std::unordered_map<std::string_view, Target> onlyCompiled;
   /// For each file, the index of its first KeyGroup.
   std::vector<std::size_t> firstGroups;
 };

@@ -11,7 +11,8 @@ add_library(invivo_sandbox_core STATIC
   kernel/mappings.cpp kernel/nodes.cpp kernel/paths.cpp kernel/places.cpp
   kernel/polling.cpp kernel/process.cpp kernel/scheduler.cpp kernel/shortcut.S
   kernel/status.cpp   kernel/system_calls.cpp kernel/threads.cpp kernel/transfers.cpp
-  memory/anonymous_pages.cpp memory/page_journal.cpp waypoints/records.cpp)
+  memory/anonymous_pages.cpp memory/page_journal.cpp synthesis/invented.cpp
+  waypoints/records.cpp)
 invivo_restrict(invivo_sandbox_core)
 target_compile_options(invivo_sandbox_core PRIVATE -mfsgsbase -fno-builtin)
 # Its hooks leave the vector registers alone. Clang needs x87 for the standard
@@ -29,7 +30,7 @@ add_library(invivo_sandbox STATIC
   arguments.cpp checks/diagnosis.cpp checks/leaks.cpp confinement.cpp
   feedback.cpp fuzzer_bridge.cpp guided_mutator.cpp kernel/boot.cpp
   memory/guest_memory.cpp native_patches.cpp sandbox.cpp
-  waypoints/key_reader.cpp)
+  synthesis/caller.cpp synthesis/live_objects.cpp waypoints/key_reader.cpp)
 target_link_libraries(invivo_sandbox
   PUBLIC invivo_sandbox_core invivo_novelty invivo_image
   PRIVATE ${LIBFUZZER_ARCHIVE} ${SECCOMP_LIBRARY} Threads::Threads)

@@ -3,7 +3,7 @@
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/guided_mutator.h"
 #include "sandbox/novelty.h"
-#include "typesys/mutator.h"
+#include "typesys/synthesis/mutator.h"
 
 #include <chrono>
 #include <cstdio>
@@ -35,6 +35,7 @@ constexpr unsigned samplePeriodOfShorter = 2;
 const std::function<bool(std::string_view)> *currentTest = nullptr;
 const FuzzerOptions *currentOptions = nullptr;
 Mutator *currentMutator = nullptr;
+synthesis::SequenceMutator *sequenceMutator = nullptr;
 GuidedMutator *currentGuide = nullptr;
 Novelty *currentNovelty = nullptr;
 WaypointBursts *currentBursts = nullptr;
@@ -54,10 +55,13 @@ int onInput(const std::uint8_t *data, std::size_t size) {
                           executions <= currentOptions->inputCount + 1
                       ? 1
                       : 0;
-  return (*currentTest)({reinterpret_cast<const char *>(data), size}) &&
-                 (currentNovelty->note() || isSampled)
-             ? 0
-             : -1;
+  const std::string_view input(reinterpret_cast<const char *>(data), size);
+  if (!(*currentTest)(input))
+    return -1;
+  const bool isNovel = currentNovelty->note();
+  if (isNovel && sequenceMutator)
+    sequenceMutator->remember(input);
+  return isNovel || isSampled ? 0 : -1;
 }
 
 /// All before libFuzzer starts: a later one would shift its feature ids.
@@ -119,7 +123,9 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
       isSampled = false;
       return *grown;
     }
-  const std::size_t changed = currentMutator->mutate({data, room}, size, seed);
+  const std::size_t changed =
+      sequenceMutator ? sequenceMutator->mutate({data, room}, size, seed)
+                      : currentMutator->mutate({data, room}, size, seed);
   isSampled =
       seed % (changed < size ? samplePeriodOfShorter : samplePeriod) == 0;
   return changed;
@@ -151,14 +157,18 @@ void runFuzzer(const FuzzerOptions &options,
   static WaypointBursts bursts(options.chooseWaypoint, options.seed,
                                options.mayUseClock ? readClock : nullptr);
   currentBursts = options.chooseWaypoint ? &bursts : nullptr;
-  static Mutator mutator(
-      options.layout, options.captured,
-      [](std::uint8_t *bytes, std::size_t size, std::size_t room) {
-        return bursts.flipBit({bytes, size})
-                   ? size
-                   : guide.mutate({bytes, room}, size);
-      });
+  const ByteMutator mutateBytes = [](std::uint8_t *bytes, std::size_t size,
+                                     std::size_t room) {
+    return bursts.flipBit({bytes, size}) ? size
+                                         : guide.mutate({bytes, room}, size);
+  };
+  static Mutator mutator(options.layout, options.captured, mutateBytes);
   currentMutator = &mutator;
+  if (options.drivers) {
+    static synthesis::SequenceMutator sequences(*options.drivers,
+                                                options.samples, mutateBytes);
+    sequenceMutator = &sequences;
+  }
   // Its own handlers and watchdogs would run on the guest's thread pointer.
   std::vector<std::string> arguments = {
       "invivo",

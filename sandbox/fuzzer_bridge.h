@@ -4,7 +4,7 @@
 #include "capture/image/files.h"
 #include "sandbox/waypoints/bursts.h"
 #include "typesys/layout.h"
-#include "typesys/support/address.h"
+#include "typesys/synthesis/drivers.h"
 
 #include <functional>
 #include <optional>
@@ -36,6 +36,9 @@ struct FuzzerOptions {
       onCorpusChange;
   /// Called once, when the folders have been read and their inputs run.
   std::function<void()> onLoaded;
+  /// Where inputs are sequences: their drivers, and data to give those.
+  const synthesis::Drivers *drivers = nullptr;
+  std::vector<std::string> samples;
   /// Empty where there are no domains.
   WaypointChooser chooseWaypoint;
 };

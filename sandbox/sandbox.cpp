@@ -14,6 +14,7 @@
 #include "sandbox/kernel/system_calls.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/native_patches.h"
+#include "sandbox/synthesis/invented.h"
 #include "sandbox/waypoints/records.h"
 
 #include <asm/hwcap2.h>
@@ -78,7 +79,7 @@ SandboxSymbols Sandbox::symbols() {
   std::ranges::for_each(libcHookGroups(), add);
   std::ranges::for_each(std::array{allocatorHooks(), sanitizerHooks(),
                                    fakeStackHooks(), comparisonHooks(),
-                                   waypointHooks()},
+                                   waypointHooks(), typedLoadHooks()},
                         add);
   symbols.byName[imports::enteredFiles] = addressOf(enteredFiles.data());
   for (const char *name : ignoredSanitizerCalls)
@@ -131,10 +132,29 @@ void Sandbox::poisonAsHostDid() {
 
 bool Sandbox::enter(Address function, std::uint64_t first,
                     std::uint64_t second) {
+  beginExecution();
+  return callNext(function, first, second);
+}
+
+bool Sandbox::callNext(Address function, std::uint64_t first,
+                       std::uint64_t second) {
   registers = snapshot.registers;
   registers.arguments = {first, second};
   registers.rsp -= pageSize;
-  runGuest(registers, function);
+  continueExecution(registers, function);
+  return execution.ending == Ending::Returned;
+}
+
+bool Sandbox::beginCalls(bool makesCapturedCall) {
+  restore();
+  beginExecution();
+  if (makesCapturedCall) {
+    const std::uint64_t given =
+        std::exchange(timeoutMicroseconds, wholeTimeout);
+    continueExecution(snapshot.registers, code.entry);
+    timeoutMicroseconds = given;
+  }
+  continuation.isSynthesized = true;
   return execution.ending == Ending::Returned;
 }
 
@@ -204,7 +224,8 @@ Result<> Sandbox::start(const LinkedCode &linked, const Limits &limits) {
   heap.keepCurrentBlocks();
   heap.limit = limits.memoryMegabytes * megabyte;
   heap.returnsNullOverLimit = limits.returnsNull;
-  timeoutMicroseconds = static_cast<std::uint64_t>(limits.timeoutSeconds * 1e6);
+  timeoutMicroseconds = wholeTimeout =
+      static_cast<std::uint64_t>(limits.timeoutSeconds * 1e6);
   return memory.seal();
 }
 
@@ -220,6 +241,7 @@ void Sandbox::restore() {
   heap.reset();
   resetKernel();
   resetFakeStack();
+  invented.reset();
   for (const auto &[address, bytes] : initialValues)
     bytes.copy(pointerAt<char>(address), bytes.size());
 }

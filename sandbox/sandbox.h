@@ -39,6 +39,12 @@ public:
   std::optional<std::uint64_t> call(Address function, std::uint64_t first,
                                     std::uint64_t second);
 
+  /// Starts an execution of synthesized calls. False unless the captured call,
+  /// where that is to come first, returns. It has the plan's time.
+  bool beginCalls(bool makesCapturedCall);
+  /// Goes on with that execution. False unless the function returns.
+  bool callNext(Address function, std::uint64_t first, std::uint64_t second);
+
   /// As the last execution started.
   const Registers &givenRegisters() const { return registers; }
 
@@ -73,6 +79,7 @@ private:
   std::vector<AddressRange> operatorNew;
   std::deque<std::string> fileContents;
   Address standardInput = 0;
+  std::uint64_t wholeTimeout = 0;
   /// The JIT's own variables, which are not in the journal.
   std::vector<std::pair<Address, std::string>> initialValues;
   Registers registers{};

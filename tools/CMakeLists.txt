@@ -21,8 +21,10 @@ add_executable(invivo-worker
   worker/start_up.cpp worker/starting_inputs.cpp worker/survey.cpp
   worker/tiers.cpp worker/verdict.cpp
   worker/domains.cpp worker/guest_reducer.cpp worker/steering.cpp
-  worker/validity.cpp)
-target_link_libraries(invivo-worker PRIVATE invivo_protocol invivo_jit
+  worker/validity.cpp worker/synthesis/crash_filter.cpp
+  worker/synthesis/doubts.cpp worker/synthesis/recipes.cpp
+  worker/synthesis/trial.cpp)
+target_link_libraries(invivo-worker PRIVATE llvm_library invivo_protocol invivo_jit
   invivo_domains invivo_sandbox invivo_collector ${SECCOMP_LIBRARY}
   ${CMAKE_DL_LIBS})
 invivo_precompile(invivo-worker)
@@ -53,7 +55,10 @@ add_library(invivo_api STATIC
   libinvivo/reports/page.cpp libinvivo/reports/plot.cpp
   libinvivo/reports/sarif.cpp libinvivo/reports/source.cpp
   libinvivo/config/afllive_file.cpp libinvivo/config/config_file.cpp
-  libinvivo/config/points_text.cpp)
+  libinvivo/config/points_text.cpp libinvivo/plan_parts.cpp
+  libinvivo/campaign/samples.cpp libinvivo/campaign/synthesis.cpp
+  libinvivo/synthesis/catalog.cpp libinvivo/synthesis/choice.cpp
+  libinvivo/synthesis/drivers_file.cpp libinvivo/synthesis/replays.cpp)
 target_link_libraries(invivo_api
   PUBLIC invivo_protocol invivo_collector invivo_installation
   PRIVATE invivo_domains llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

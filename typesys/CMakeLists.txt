@@ -3,7 +3,9 @@ target_compile_definitions(typesys_headers INTERFACE
 
 add_library(invivo_typesys STATIC
   captured_call.cpp captured_fields.cpp difference.cpp layout.cpp
-  layout_text.cpp minimiser.cpp mutator.cpp place.cpp repair.cpp support/text.cpp)
+  layout_text.cpp minimiser.cpp mutator.cpp place.cpp repair.cpp support/text.cpp
+  synthesis/drivers.cpp synthesis/mutator.cpp synthesis/reducer.cpp
+  synthesis/sequence.cpp synthesis/transcript.cpp)
 target_link_libraries(invivo_typesys
   PUBLIC typesys_headers Microsoft.GSL::GSL fmt::fmt tl::expected)
 invivo_precompile(invivo_typesys)
@@ -17,6 +19,7 @@ add_library(invivo_inference STATIC
   constraints/selection.cpp constraints/shapes.cpp constraints/syntax.cpp
   inference/candidates.cpp inference/inference.cpp inference/pairs.cpp
   inference/probes.cpp inference/proposals.cpp inference/ranking.cpp
-  support/suggestions.cpp support/words.cpp)
+  support/suggestions.cpp support/words.cpp
+  bitcode/effects.cpp synthesis/object_types.cpp synthesis/planner.cpp)
 target_link_libraries(invivo_inference PUBLIC invivo_typesys PRIVATE llvm_library)
 invivo_precompile(invivo_inference)

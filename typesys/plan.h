@@ -2,6 +2,9 @@
 #pragma once
 
 #include "typesys/layout.h"
+#include "typesys/synthesis/drivers.h"
+
+#include <memory>
 
 namespace invivo {
 
@@ -36,15 +39,6 @@ struct Until {
   bool operator==(const Until &) const = default;
 };
 
-/// Names a function in a way that survives a rebuild.
-struct PointId {
-  std::string linkageName;
-  /// The defining file's name, for a function that is local to it.
-  std::string localFile;
-
-  bool operator==(const PointId &) const = default;
-};
-
 struct Plan {
   /// The name that users see.
   std::string function;
@@ -65,6 +59,9 @@ struct Plan {
   std::string soughtFinding;
   /// Which allocation of an execution fails, from 1; 0 for none.
   std::uint32_t failingAllocation = 0;
+  /// If set, an input is a sequence of their calls. The layout is then empty,
+  /// and `point` only names the corpus.
+  std::shared_ptr<const synthesis::Drivers> drivers;
 
   /// These are not stored: they are the signature's. The bits of the function's
   /// result, if that is an integer or a pointer; otherwise 0.

@@ -1,8 +1,15 @@
 #include "typesys/types.h"
 
+#include "typesys/support/words.h"
+
 #include <algorithm>
 
 namespace invivo {
+
+bool Type::Enumerator::isSentinel() const {
+  return hasWord(name, {"max", "count", "num", "nb", "last", "sentinel",
+                        "invalid", "force", "total"});
+}
 
 bool Type::isPlain() const {
   if (kind == Kind::Array)

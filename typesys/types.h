@@ -39,11 +39,15 @@ struct Type {
     /// 0 unless it is a bit-field.
     unsigned bits = 0;
     bool isPublic = true;
+    bool isBase = false;
   };
 
   struct Enumerator {
     std::string name;
     Wide value = 0;
+
+    /// It only counts or bounds the others, and is no value to pass.
+    bool isSentinel() const;
   };
 
   Kind kind = Kind::Void;
@@ -60,6 +64,11 @@ struct Type {
   std::uint64_t count = 0;
   std::vector<Member> members;
   std::vector<Enumerator> enumerators;
+  /// The same in every file, whether that defines it or not: for a struct,
+  /// union or function, and for a typedef of void or of a pointer to that.
+  std::string tag;
+  /// Of a C++ class, which may have none.
+  std::string virtualTableSymbol;
 
   bool isNumber() const { return kind >= Kind::Integer && kind <= Kind::Float; }
   bool isContainer() const { return kind >= Kind::String; }
@@ -76,6 +85,12 @@ struct Type {
   }
   bool mayPointToBytes() const {
     return pointsToVoid() || (isPointer() && element->isByte());
+  }
+  bool isFunction() const { return tag.ends_with(')'); }
+  bool isVaList() const {
+    // It decays to a pointer, and may be passed by another.
+    return bareName.ends_with("__va_list_tag") ||
+           (element && element->isVaList());
   }
   bool isStream() const {
     return isPointer() && element->bareName == "_IO_FILE";

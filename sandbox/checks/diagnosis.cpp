@@ -20,6 +20,7 @@ Poison poisonAt(Address address) {
 std::string kindOf(Poison poison) {
   switch (poison) {
   case Poison::HeapRedZone:
+  case Poison::Invented:
     return "heap-buffer-overflow";
   case Poison::Freed:
     return "heap-use-after-free";

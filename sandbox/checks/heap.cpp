@@ -250,6 +250,17 @@ Address Heap::allocateArgument(std::uint64_t size, Address original) {
   return chunk->address;
 }
 
+Address Heap::allocateForDriver(std::uint64_t size, Family family) {
+  // Enough for a class with vectors in it.
+  constexpr std::uint64_t alignment = 64;
+  Chunk *chunk = place(size, family == Family::New ? alignment : 1, true);
+  if (!chunk)
+    return 0;
+  liveBytes += size;
+  chunk->family = family;
+  return chunk->address;
+}
+
 Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
                           std::uint64_t alignment, bool zeroed,
                           const char *caller, Family family) {

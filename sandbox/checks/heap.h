@@ -75,6 +75,9 @@ public:
   /// Before an execution: a block that stands in for the host's buffer at
   /// `original`. Releasing either releases both. 0 if there is no memory.
   Address allocateArgument(std::uint64_t size, Address original);
+  /// Zeroed, and not among the execution's allocations. 0 if there is no
+  /// memory.
+  Address allocateForDriver(std::uint64_t size, Family family);
   /// The guest unmaps a range. True if that is an argument's block.
   bool releaseArgumentsIn(AddressRange range);
 

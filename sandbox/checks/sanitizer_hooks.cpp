@@ -7,6 +7,8 @@
 #include "sandbox/guest/execution.h"
 #include "sandbox/guest/stacks.h"
 #include "sandbox/guest/thread_locals.h"
+#include "sandbox/memory/address_space.h"
+#include "sandbox/synthesis/invented.h"
 
 #include <cstring>
 
@@ -106,8 +108,6 @@ void noteHandOver(Address pointer, Address destination, Address returnSlot) {
 
 [[noreturn]] void outOfSteps() { endExecution(Ending::OutOfSteps); }
 
-[[noreturn]] void missingFunction() { endExecution(Ending::Abandoned); }
-
 #define ACCESS_HOOKS(size)                                                     \
   Hook{"__asan_report_load" #size, addressOf(report<false, size>)},            \
       Hook{"__asan_report_store" #size, addressOf(report<true, size>)},        \
@@ -158,7 +158,7 @@ const std::array hooks = {
     Hook{imports::handOver, addressOf(noteHandOver)},
     Hook{imports::outOfSteps, addressOf(outOfSteps)},
     Hook{imports::clearDeadFrames, addressOf(clearDeadFrames)},
-    Hook{imports::missingFunction, addressOf(missingFunction)},
+    Hook{imports::missingSymbol, missingArea.begin},
 };
 
 } // namespace
@@ -175,7 +175,10 @@ void checkAccess(const void *start, std::uint64_t size, bool isWrite,
   if (addressOf(start) + size < addressOf(start))
     reportFault(
         {Fault::NegativeSize, addressOf(start), size, access, function});
-  if (const Address bad = findPoison(addressOf(start), size))
+  if (const Address bad = findPoison(addressOf(start), size);
+      bad != 0 && !invented.prepare({addressOf(start), addressOf(start) + size},
+                                    isWrite ? InventedMemory::Use::Write
+                                            : InventedMemory::Use::Read))
     reportFault({Fault::PoisonedAccess, bad, size, access, function});
 }
 

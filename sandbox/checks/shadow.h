@@ -14,6 +14,8 @@ inline constexpr std::uint64_t shadowGranule = 8;
 inline constexpr AddressRange shadowRange = {0x7fff'8000, 0x1000'7fff'8000};
 
 enum class Poison : std::uint8_t {
+  /// See synthesis/invented.h.
+  Invented = 0xac,
   AllocaLeft = 0xca,
   AllocaRight = 0xcb,
   StackLeft = 0xf1,

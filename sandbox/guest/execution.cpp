@@ -27,7 +27,8 @@ constinit EndRegisters endRegisters{};
 /// there.
 extern "C" _Unwind_Reason_Code invivoEscapePersonality(int /*version*/,
                                                        _Unwind_Action actions) {
-  if (!continuation.goesOn && (actions & _UA_SEARCH_PHASE))
+  if (!continuation.goesOn && !continuation.isSynthesized &&
+      (actions & _UA_SEARCH_PHASE))
     return _URC_CONTINUE_UNWIND;
   leaveCall(Ending::Escaped);
   // That frame takes no stack, so the second pass would mistake it for the
@@ -48,7 +49,7 @@ void leaveCall(Ending otherwise) {
   continuation.stepsLeft = continuation.allowance;
 }
 
-void runGuest(const Registers &registers, Address target) {
+void beginExecution() {
   continuation.stepsLeft = Continuation::unbounded;
   continuation.hasLeftCall = false;
   continuation.result = Continuation::noResult;
@@ -60,10 +61,19 @@ void runGuest(const Registers &registers, Address target) {
   execution.hasSpun = false;
   endRegisters.stackPointer = 0;
   execution.errorOutputSize = 0;
+  continuation.isSynthesized = false;
+}
+
+void continueExecution(const Registers &registers, Address target) {
   execution.microseconds = 0;
   isRunning = true;
   invivoEnterGuest(&registers, target);
   isRunning = false;
+}
+
+void runGuest(const Registers &registers, Address target) {
+  beginExecution();
+  continueExecution(registers, target);
 }
 
 bool isGuestRunning() { return isRunning; }

@@ -130,6 +130,8 @@ struct Continuation {
   bool hasLeftCall = false;
   /// What the call left in rax, or noResult if it has not returned.
   std::uint64_t result = noResult;
+  /// A driver makes the call, so an exception is one way for it to end.
+  bool isSynthesized = false;
 
   std::uint64_t stepsOfCall() const {
     return unbounded - (hasLeftCall ? stepsLeftByCall : stepsLeft);
@@ -198,6 +200,9 @@ inline constinit std::int64_t errnoOffset = 0;
 
 /// Calls `target` with those registers and returns when the execution ends.
 void runGuest(const Registers &registers, Address target);
+/// Its two parts, for an execution of several calls. Each has all of the time.
+void beginExecution();
+void continueExecution(const Registers &registers, Address target);
 
 bool isGuestRunning();
 

@@ -15,6 +15,7 @@
 #include "sandbox/kernel/mappings.h"
 #include "sandbox/kernel/system_calls.h"
 #include "sandbox/kernel/threads.h"
+#include "sandbox/memory/address_space.h"
 #include "sandbox/memory/page_journal.h"
 
 #include <immintrin.h>
@@ -113,6 +114,8 @@ void clearEarlyFlags() {
     fault.address = addressOfShadow(fault.address);
     fault.access = Access::Unknown;
   }
+  if (missingArea.contains(fault.address))
+    endExecution(Ending::Abandoned);
   const Address stackPointer = registers[REG_RSP];
   const AddressRange stack = stackHolding(stackPointer + 16 * pageSize);
   if ((stackPointer < guestStack.begin + pageSize &&

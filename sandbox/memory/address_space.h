@@ -7,6 +7,10 @@
 namespace invivo::sandbox {
 
 inline constexpr AddressRange codeArea = {0x4000'0000'0000, 0x4800'0000'0000};
+/// Never mapped. Functions and variables that the process lacks seem to be
+/// here.
+inline constexpr AddressRange missingArea = {codeArea.end - 256 * megabyte,
+                                             codeArea.end};
 /// What the guest maps during an execution.
 inline constexpr AddressRange mappedArea = {0x4800'0000'0000, 0x4c00'0000'0000};
 /// What it writes to files and pipes.

@@ -53,10 +53,8 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
   line(fmt::format("{} in {:.1f} s", counted(summary.executions, "execution"),
                    summary.seconds));
   for (const PointSummary &point : summary.points)
-    line(fmt::format(
-        "  {} ({}): {} in the corpus", point.label,
-        joined(point.constraints.empty() ? point.fuzzed : point.constraints),
-        counted(point.corpus, "input")));
+    line(fmt::format("  {} ({}): {} in the corpus", point.label,
+                     point.describeInputs(), counted(point.corpus, "input")));
   if (!summary.leftOut.empty())
     line(fmt::format("Left out, for lack of time: {}; run again, or choose "
                      "them with --point",
@@ -64,6 +62,10 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
   line(fmt::format(
       "Library lines: {} by the captured calls, {} by fuzzing, of {}",
       summary.lines.captured, summary.lines.fuzzed, summary.lines.total));
+  if (summary.hasSynthesis)
+    line(fmt::format("Drivers: {}{}", summary.describeDrivers(),
+                     summary.droppedDrivers.empty() ? ""
+                                                    : "; the report says why"));
   if (summary.diff)
     std::ranges::for_each(describeDiff(*summary.diff), line);
   std::ranges::for_each(describeWaypoints(summary, options.output), line);
@@ -76,8 +78,9 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
   const auto list = [&](const std::vector<SavedFinding> &findings) {
     for (const SavedFinding &finding : findings) {
       const std::string reason = finding.doubt + finding.acceptance;
-      line(fmt::format("  {} in {} at {}:{}{}{}", finding.kind,
+      line(fmt::format("  {} in {} at {}:{}{}{}{}", finding.kind,
                        finding.function, finding.file, finding.line,
+                       finding.synthesizedCall.empty() ? "" : " (synthesized)",
                        reason.empty() ? "" : ": ", reason));
       line(fmt::format("    invivo replay {} {}", shellWord(finding.image),
                        shellWord(options.output / finding.inputFile)));
@@ -90,6 +93,10 @@ std::string describe(const Summary &summary, const FuzzOptions &options) {
   if (!summary.doubtful.empty())
     line(fmt::format("{} doubtful:", summary.doubtful.size()));
   list(summary.doubtful);
+  if (summary.unlistedDoubts > 0)
+    line(fmt::format("  and {} of drivers, not saved; --synthesize FUNCTION "
+                     "lists those of one function",
+                     summary.unlistedDoubts));
   line(summary.findings.empty()
            ? "No findings"
            : counted(summary.findings.size(), "finding") + ":");
@@ -151,6 +158,11 @@ void addFuzzOptions(CLI::App &app, FuzzOptions &options) {
   app.add_flag_callback(
       "--no-leaks", [&] { options.findsLeaks = false; },
       "Do not look for leaks");
+  app.add_option("--synthesize", options.synthesized,
+                 "Fuzz a function that the host never called, or with auto, "
+                 "all public ones too; repeatable")
+      ->type_name("FUNCTION")
+      ->allow_extra_args(false);
   app.add_option("--waypoints", options.waypoints,
                  "Steer by these too: slow, perf, mem, cmp, valid, or your own")
       ->type_name("LIST")

@@ -51,6 +51,9 @@ struct CampaignOptions {
   std::vector<Path> images;
   Path output;
   std::vector<std::string> points;
+  /// Functions to make drivers for, or "auto". Without that and `points`,
+  /// nothing else is fuzzed.
+  std::vector<std::string> synthesized;
   /// With neither, the campaign runs until it is cancelled.
   std::optional<double> seconds;
   std::optional<std::uint64_t> runs;

@@ -16,6 +16,8 @@ Json findingJson(const worker::Finding &finding, const std::string &point) {
                {"file", finding.file}, {"line", finding.line}};
   if (!finding.doubt.empty())
     json["reason"] = finding.doubt;
+  if (!finding.synthesizedCall.empty())
+    json["synthesized"] = true;
   return json;
 }
 
@@ -46,6 +48,21 @@ Json waypointsJson(const Summary &summary) {
                          {"line", best.line}});
   }
   return json;
+}
+
+Json driversJson(const Summary &summary) {
+  const auto keptJson = [](const KeptDriver &driver) {
+    return Json{{"function", driver.function},
+                {"invents", driver.invents},
+                {"fates", driver.fates}};
+  };
+  const auto droppedJson = [](const DroppedDriver &driver) {
+    return Json{{"function", driver.function}, {"reason", driver.reason}};
+  };
+  return {{"tried", summary.keptDrivers.size() + summary.droppedDrivers.size()},
+          {"kept", arrayOf(summary.keptDrivers, keptJson)},
+          {"dropped", arrayOf(summary.droppedDrivers, droppedJson)},
+          {"unlisted_doubtful", summary.unlistedDoubts}};
 }
 
 Json snapshotJson(const SnapshotDescription &snapshot) {
@@ -133,6 +150,8 @@ std::string toJson(const Summary &summary) {
         {"fuzz", point.fuzzed},       {"constraints", point.constraints},
         {"new_lines", point.newLines}};
     addUntil(json, point.until);
+    if (point.isSynthesized)
+      json.update({{"synthesized", true}, {"invents", point.invents}});
     return json;
   };
   Json json = {{"version", outputVersion},
@@ -152,6 +171,8 @@ std::string toJson(const Summary &summary) {
                {"unfinished_executions", summary.unfinished},
                {"waypoints", waypointsJson(summary)},
                {"notes", summary.notes}};
+  if (summary.hasSynthesis)
+    json["drivers"] = driversJson(summary);
   if (const auto &diff = summary.diff)
     json["diff"] = {{"changed_lines", diff->changedLines},
                     {"unreached", diff->unreached},

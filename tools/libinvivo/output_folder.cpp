@@ -4,6 +4,7 @@
 #include "tools/libinvivo/examination.h"
 #include "tools/libinvivo/json.h"
 #include "tools/libinvivo/plan_file.h"
+#include "typesys/synthesis/sequence.h"
 
 #include <fcntl.h>
 #include <gsl/util>
@@ -55,9 +56,29 @@ Result<> publish(const Path &staged, const Path &folder) {
   return {};
 }
 
+/// Of synthesized calls, as a report shows only the start of each.
+Result<> writeData(const Path &folder, const synthesis::Drivers &drivers,
+                   const std::string &input) {
+  std::size_t number = 0;
+  for (const synthesis::Call &call :
+       synthesis::SequenceCodec(drivers).decode(input).calls) {
+    ++number;
+    for (std::size_t i = 0; i < call.values.size(); ++i)
+      if (const synthesis::Argument &argument =
+              drivers.all[call.driver].arguments[i];
+          argument.hasContent() && !isNull(argument, call.values[i]))
+        INVIVO_TRY(writeFile(
+            folder / fmt::format("{}-{}", number, asFileName(argument.name)),
+            contentOf(argument, call.values[i])));
+  }
+  return {};
+}
+
 Result<> writeArguments(const Path &folder, const Target &target,
                         const std::string &input) {
   INVIVO_TRY(createFolders(folder));
+  if (target.plan.drivers)
+    return writeData(folder, *target.plan.drivers, input);
   std::vector<FieldValue> values;
   decodeInput(target.plan.layout, input, target.captured, values);
   std::set<std::string> names;
@@ -135,8 +156,12 @@ Result<TemporaryFolder> OutputFolder::createScratch() const {
 Path OutputFolder::corpusOf(const Plan &plan) {
   std::string name = asFileName(plan.function);
   const PointId &id = plan.point;
-  if (name != id.linkageName || !id.localFile.empty())
+  const bool isSynthesized = id.localFile == synthesis::synthesizedMark ||
+                             id.localFile == synthesis::inventedMark;
+  if (name != id.linkageName || !(id.localFile.empty() || isSynthesized))
     name += "-" + contentId(id.linkageName + " " + id.localFile).substr(0, 6);
+  if (isSynthesized)
+    name += '-' + id.localFile.substr(1, id.localFile.size() - 2);
   return Path("corpus") / name;
 }
 

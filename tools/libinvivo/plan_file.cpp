@@ -1,39 +1,22 @@
 #include "tools/libinvivo/plan_file.h"
 
-#include "tools/libinvivo/json_text.h"
+#include "tools/libinvivo/plan_parts.h"
+#include "tools/libinvivo/synthesis/drivers_file.h"
 #include "tools/worker/protocol.h"
 
 namespace invivo {
 namespace {
 
-constexpr int planVersion = 5;
+constexpr int planVersion = 6;
 
 // Each by its enumeration.
 constexpr std::array kindNames = {"buffer",     "string", "file",   "stream",
                                   "descriptor", "stdin",  "output", "number"};
-constexpr std::array rootNames = {"", "register", "stack", "vector"};
 constexpr std::array storageNames = {"borrowed", "owned", "in_place"};
 constexpr std::array stopNames = {"never", "if_longer", "if_changed"};
 constexpr std::array measureNames = {"length", "size", "end", "capacity",
                                      "inside"};
 constexpr std::array relationNames = {"at_most", "at_least", "differs"};
-
-void require(bool condition, const char *what) {
-  if (!condition)
-    throw std::out_of_range(what);
-}
-
-template <class Names, class Enum>
-const char *nameOf(const Names &names, Enum value) {
-  return names.at(static_cast<std::size_t>(value));
-}
-
-template <class Enum, class Names>
-Enum parseName(const Names &names, const std::string &name) {
-  const auto found = std::ranges::find(names, name);
-  require(found != names.end(), "an unknown kind of argument, or of its parts");
-  return static_cast<Enum>(found - names.begin());
-}
 
 Json wideJson(Wide value) {
   return value < 0 ? Json(static_cast<std::int64_t>(value))
@@ -43,46 +26,6 @@ Json wideJson(Wide value) {
 Wide parseWide(const Json &json) {
   return json.is_number_unsigned() ? Wide{json.get<std::uint64_t>()}
                                    : Wide{json.get<std::int64_t>()};
-}
-
-void addUnless(Json &json, const char *key, const Json &value,
-               const Json &byDefault = Json::array()) {
-  if (value != byDefault)
-    json[key] = value;
-}
-
-Json placeJson(const Place &place) {
-  Json json = Json::object();
-  if (place.root.kind != Location::Kind::Unknown)
-    json[nameOf(rootNames, place.root.kind)] = place.root.index;
-  addUnless(json, "offsets", place.offsets);
-  addUnless(json, "shift", place.shift, 0);
-  addUnless(json, "bits", place.format.bits, 64);
-  addUnless(json, "signed", place.format.isSigned, false);
-  addUnless(json, "float", place.format.isFloat, false);
-  addUnless(json, "part", !place.fillsWord, false);
-  return json;
-}
-
-Place parsePlace(const Json &json, bool needsRoot = true) {
-  Place place{.offsets = json.value("offsets", std::vector<std::uint64_t>()),
-              .shift = json.value("shift", std::uint8_t{0}),
-              .format = {json.value("bits", std::uint8_t{64}),
-                         json.value("signed", false),
-                         json.value("float", false)},
-              .fillsWord = !json.value("part", false)};
-  // By Location::Kind.
-  constexpr std::array<std::uint64_t, 4> counts = {0, 6, megabyte, 8};
-  for (std::size_t kind = 1; kind < counts.size(); ++kind)
-    if (json.contains(rootNames.at(kind)))
-      place.root = {static_cast<Location::Kind>(kind),
-                    json[rootNames.at(kind)]};
-  require((!needsRoot ||
-           place.root.index < counts.at(static_cast<int>(place.root.kind))) &&
-              place.shift < 64 && place.format.bits >= 1 &&
-              place.format.bits <= 64,
-          "an argument's place is out of range");
-  return place;
 }
 
 void addDomain(Json &json, const Domain &domain, bool isNumber) {
@@ -113,7 +56,7 @@ bool hasPlainLength(const Field &field) {
 
 Json tieJson(const Tie &tie) {
   Json json = {{"name", tie.name}, {"at", placeJson(tie.place)}};
-  addUnless(json, "measure", nameOf(measureNames, tie.measure), "length");
+  addUnless(json, "measure", nameIn(measureNames, tie.measure), "length");
   addUnless(json, "offset", tie.offset, 0);
   return json;
 }
@@ -126,7 +69,7 @@ Tie parseTie(const Json &json) {
 }
 
 Json fieldJson(const Field &field) {
-  Json json = {{"kind", nameOf(kindNames, field.kind)}, {"name", field.name}};
+  Json json = {{"kind", nameIn(kindNames, field.kind)}, {"name", field.name}};
   if (field.kind != Field::Kind::StandardInput)
     json["at"] = placeJson(field.place);
   addDomain(json, field.domain, field.kind == Field::Kind::Number);
@@ -137,11 +80,11 @@ Json fieldJson(const Field &field) {
   else
     addUnless(json, "ties", arrayOf(field.ties, tieJson));
   addUnless(json, "element_size", field.elementSize, 1);
-  addUnless(json, "storage", nameOf(storageNames, field.storage), "borrowed");
-  addUnless(json, "stop", nameOf(stopNames, field.stop), "never");
+  addUnless(json, "storage", nameIn(storageNames, field.storage), "borrowed");
+  addUnless(json, "stop", nameIn(stopNames, field.stop), "never");
   addUnless(json, "relations",
             arrayOf(field.relations, [](const Relation &one) {
-              return Json{{"kind", nameOf(relationNames, one.kind)},
+              return Json{{"kind", nameIn(relationNames, one.kind)},
                           {"argument", one.other},
                           {"plus", one.slack}};
             }));
@@ -216,6 +159,8 @@ bool isOfVersionTwo(const Field &field) {
 
 /// The lowest that can hold the plan, so that earlier releases read it too.
 int versionOf(const Plan &plan) {
+  if (plan.drivers)
+    return 6;
   if (plan.isUnoptimised)
     return 5;
   if (plan.checksUndefined || plan.failingAllocation != 0)
@@ -255,6 +200,12 @@ Plan parsePlan(const Json &json) {
   const auto failing = json.value("failing_allocation", std::uint64_t{0});
   require(failing <= UINT32_MAX, "failing_allocation is out of range");
   plan.failingAllocation = failing;
+  if (json.contains("drivers")) {
+    require(plan.layout.empty() && !plan.until.goesOn,
+            "a plan with drivers has no arguments, and ends at the return");
+    plan.drivers = std::make_shared<synthesis::Drivers>(
+        synthesis::parseDrivers(json["drivers"]));
+  }
   return plan;
 }
 
@@ -281,11 +232,13 @@ std::string toJson(const Plan &plan) {
   addUnless(json, "unoptimised", plan.isUnoptimised, false);
   addUnless(json, "finding", plan.soughtFinding, "");
   addUnless(json, "failing_allocation", plan.failingAllocation, 0);
+  if (plan.drivers)
+    json["drivers"] = synthesis::driversJson(*plan.drivers);
   return dump(json);
 }
 
 Result<Plan> readPlan(const Path &path) {
-  const std::string text = INVIVO_TRY(readFile(path, megabyte));
+  const std::string text = INVIVO_TRY(readFile(path, 256 * megabyte));
   try {
     const Json json = Json::parse(text, [](int depth, auto, auto &) {
       constexpr int deepest = 32;

@@ -3,6 +3,7 @@
 #include "capture/image/cpu.h"
 #include "capture/image/snapshot_call.h"
 #include "tools/libinvivo/output_folder.h"
+#include "tools/libinvivo/synthesis/replays.h"
 #include "tools/libinvivo/worker_process.h"
 #include "typesys/captured_fields.h"
 #include "typesys/constraints/resolution.h"
@@ -68,6 +69,42 @@ public:
   Result<ReplayResult> runInput(const std::string &path) const {
     const std::string input = INVIVO_TRY(readFile(path, worker::maxInputSize));
     const std::optional<Plan> plan = INVIVO_TRY(findPlanFor(path));
+    ReplayResult result = INVIVO_TRY(runUntilFault(
+        INVIVO_TRY(plan && plan->drivers ? requestsForCalls(path, input, *plan)
+                                         : requestsForPoint(path, input, plan)),
+        path, plan.has_value()));
+    if (result.finding && plan && isOfFinding(path)) {
+      std::error_code ignored;
+      adoptStoredId(
+          *result.finding,
+          weakly_canonical(absolute(Path(path)), ignored).parent_path());
+      addDirections(*result.finding, image.path, path);
+    }
+    return result;
+  }
+
+private:
+  Result<std::vector<Request>> requestsForCalls(const std::string &path,
+                                                const std::string &input,
+                                                const Plan &plan) const {
+    const auto targets =
+        synthesis::targetsFor(image, plan, input, isOfFinding(path));
+    if (!targets)
+      return fail(
+          "cannot replay '{}' from '{}': {}; synthesize its calls again", path,
+          image.path.string(), targets.error().message);
+    std::vector<Request> requests;
+    for (const Target &target : *targets) {
+      Request &request = requests.emplace_back(requestFor(target, scratch));
+      request.input = input;
+      request.plan.checksUndefined |= options.checksUndefined;
+    }
+    return requests;
+  }
+
+  Result<std::vector<Request>>
+  requestsForPoint(const std::string &path, const std::string &input,
+                   const std::optional<Plan> &plan) const {
     const Point &point = *INVIVO_TRY(choosePoint(path, plan));
     const std::vector<Target> &targets = point.targets;
     const auto stored =
@@ -118,19 +155,9 @@ public:
                       ? "its plan does not fit the image; copy the input "
                         "elsewhere to run it without one"
                       : targets.front().obstacle);
-    ReplayResult result =
-        INVIVO_TRY(runUntilFault(requests, path, plan.has_value()));
-    if (result.finding && plan && isOfOneSnapshot) {
-      std::error_code ignored;
-      adoptStoredId(
-          *result.finding,
-          weakly_canonical(absolute(Path(path)), ignored).parent_path());
-      addDirections(*result.finding, image.path, path);
-    }
-    return result;
+    return requests;
   }
 
-private:
   Result<const Point *> choosePoint(const std::string &path,
                                     const std::optional<Plan> &plan) const {
     std::vector<std::string> names;
@@ -169,9 +196,10 @@ private:
       Plan &plan = request.plan;
       plan.limits.timeoutSeconds =
           options.timeoutSeconds.value_or(plan.limits.timeoutSeconds);
-      if (options.until.kind || !knowUntil)
+      // Synthesized calls have no host to go on to.
+      if (!plan.drivers && (options.until.kind || !knowUntil))
         plan.until = INVIVO_TRY(chooseUntil(options.until, request, run)).until;
-      else if (options.until.steps != 0)
+      else if (!plan.drivers && options.until.steps != 0)
         plan.until = {true, options.until.steps};
       worker::Reply reply = INVIVO_TRY(examine(request, run));
       if (reply.kind == worker::Reply::Kind::Unsuitable)
@@ -189,6 +217,8 @@ private:
       for (const auto &[name, count] : reply.refusedCalls)
         result.refusedCalls.push_back(name);
       if (result.finding) {
+        if (!result.finding->synthesizedCall.empty())
+          result.point = result.finding->synthesizedCall;
         result.acceptance = acceptanceOf(*result.finding, options.accepted);
         result.request = request;
         break;

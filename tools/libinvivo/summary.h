@@ -3,6 +3,9 @@
 
 #include "tools/worker/protocol.h"
 #include "typesys/config.h"
+#include "typesys/support/text.h"
+
+#include <algorithm>
 
 namespace invivo {
 
@@ -20,6 +23,28 @@ struct PointSummary {
   std::vector<std::string> constraints;
   /// The farthest of its snapshots.
   Until until;
+  /// Its inputs are calls of drivers, and some of those invent objects.
+  bool isSynthesized = false;
+  bool invents = false;
+
+  std::string describeInputs() const {
+    if (isSynthesized)
+      return invents ? "synthesized calls with invented objects"
+                     : "synthesized calls";
+    return joined(constraints.empty() ? fuzzed : constraints);
+  }
+};
+
+struct KeptDriver {
+  std::string function;
+  bool invents = false;
+  /// By parameter: what becomes of an object that is not used afterwards.
+  std::map<std::string, std::string> fates;
+};
+
+struct DroppedDriver {
+  std::string function;
+  std::string reason;
 };
 
 struct SavedFinding : worker::Finding {
@@ -34,6 +59,12 @@ struct SavedFinding : worker::Finding {
   std::optional<std::string> nearest;
   /// The configuration's reason, if it is accepted.
   std::string acceptance;
+
+  bool isOf(const std::string &function, bool isSynthesized) const {
+    return isSynthesized == !synthesizedCall.empty() &&
+           (function == point ||
+            (isSynthesized && function == synthesis::automatic));
+  }
 };
 
 /// The reason for which the finding is accepted, or an empty one.
@@ -80,8 +111,21 @@ struct Summary {
   bool hasSeveralImages = false;
   std::map<std::string, DomainSummary> waypoints;
   std::optional<DiffSummary> diff;
+  bool hasSynthesis = false;
+  std::vector<KeptDriver> keptDrivers;
+  std::vector<DroppedDriver> droppedDrivers;
+  /// Doubtful crashes of drivers, beyond those that are listed.
+  std::uint64_t unlistedDoubts = 0;
   /// What was left out, and why.
   std::vector<std::string> notes;
+
+  std::string describeDrivers() const {
+    return fmt::format(
+        "{} tried, {} kept ({} with invented objects), {} dropped",
+        keptDrivers.size() + droppedDrivers.size(), keptDrivers.size(),
+        std::ranges::count(keptDrivers, true, &KeptDriver::invents),
+        droppedDrivers.size());
+  }
 };
 
 } // namespace invivo

@@ -21,6 +21,8 @@ std::vector<SavedFinding> readFindings(const Json &summary,
                          entry.value("image", ""),
                          "",
                          entry.at("confirmed")};
+    if (entry.value("synthesized", false))
+      finding.synthesizedCall = finding.point;
     const bool isDoubtful = list == "doubtful";
     (isDoubtful ? finding.doubt : finding.acceptance) =
         entry.value("reason", "");
@@ -49,7 +51,18 @@ Summary fromJson(const Json &json) {
          .newLines = point.value("new_lines", std::uint64_t{0}),
          .corpus = point.at("corpus"),
          .fuzzed = point.value("fuzz", Texts()),
-         .constraints = point.at("constraints").get<Texts>()});
+         .constraints = point.at("constraints").get<Texts>(),
+         .isSynthesized = point.value("synthesized", false),
+         .invents = point.value("invents", false)});
+  if (const auto drivers = json.find("drivers"); drivers != json.end()) {
+    summary.hasSynthesis = true;
+    for (const Json &driver : drivers->at("kept"))
+      summary.keptDrivers.push_back(
+          {driver.at("function"), driver.at("invents")});
+    for (const Json &driver : drivers->at("dropped"))
+      summary.droppedDrivers.push_back(
+          {driver.at("function"), driver.at("reason")});
+  }
   const Json domains = json.value("waypoints", Json::object());
   for (const auto &[name, best] : domains.items())
     summary.waypoints[name] = {{.value = best.at("max"),

@@ -1,6 +1,5 @@
 #include "tools/worker/finding_filter.h"
 
-#include "sandbox/guest/signals.h"
 #include "tools/worker/guesses.h"
 #include "tools/worker/identity.h"
 #include "tools/worker/tasks.h"
@@ -14,12 +13,8 @@ FindingFilter::FindingFilter(Session &session)
     : hasHung(session.request.hasHung), reproducer(session), session(session),
       known(session.request.knownFindings) {
   reproducer.leaks();
-  setTimeout(hasHung);
-}
-
-void FindingFilter::setTimeout(bool isShort) const {
-  sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
-      session.request.plan.limits.timeoutSeconds * (isShort ? 1e4 : 1e6));
+  // Calls that no real program makes often hang.
+  session.setTimeout(hasHung || session.caller);
 }
 
 bool FindingFilter::isInKnownLoop(const Finding &finding) {
@@ -31,7 +26,8 @@ bool FindingFilter::isInKnownLoop(const Finding &finding) {
 }
 
 bool FindingFilter::mayOnlyBeSlow() {
-  if (!hasHung || execution.fault.kind != sandbox::Fault::Timeout)
+  if (!hasHung || session.caller ||
+      execution.fault.kind != sandbox::Fault::Timeout)
     return false;
   const auto finding = identifyFault(session);
   return finding && !isInKnownLoop(*finding);
@@ -41,12 +37,16 @@ bool FindingFilter::noteCrash(std::string_view input) {
   auto finding = identifyFault(session);
   if (!finding)
     return false;
+  if (session.caller) {
+    synthesized.note(std::move(*finding));
+    return true;
+  }
   const bool isHostsFault = finding->isHostsFault;
   finding->mayNeedQuickCode = session.hasRunOtherCode();
   if (finding->kind != "timeout") {
     note(std::move(*finding), input);
   } else if (isInKnownLoop(*finding)) {
-    setTimeout(hasHung = true);
+    session.setTimeout(hasHung = true);
   } else if (known.insert(finding->id).second) {
     // Its ID is of wherever the time ran out, until its loop has been found.
     finding->input = input;
@@ -83,6 +83,8 @@ void FindingFilter::noteLeak(std::string_view input) {
 
 /// With the host's own options, where the fault does not need others.
 void FindingFilter::note(Finding finding, std::string_view input) {
+  if (session.caller)
+    return synthesized.note(std::move(finding));
   const bool needsGuess = session.changedGuess() != nullptr;
   // Hardly any host is written for a failed allocation.
   if ((finding.isHostsFault && finding.failingAllocation != 0) ||

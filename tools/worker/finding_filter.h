@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/worker/reproducer.h"
+#include "tools/worker/synthesis/crash_filter.h"
 
 namespace invivo::worker {
 
@@ -21,7 +22,8 @@ public:
   /// Once a point has hung, executions get a hundredth of the time. Returns
   /// whether the last one ran out of that where no loop is known.
   bool mayOnlyBeSlow();
-  void setTimeout(bool isShort) const;
+
+  const std::set<std::string> &unlisted() const { return synthesized.unlisted; }
 
   /// The next turn will know better: of a loop, or of a repair.
   bool wantsNewTurn = false;
@@ -35,6 +37,7 @@ private:
   Session &session;
   std::set<std::string> known;
   std::set<Address> settledPlaces;
+  CrashFilter synthesized{session, known};
 };
 
 } // namespace invivo::worker

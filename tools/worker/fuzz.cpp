@@ -31,9 +31,9 @@ public:
       : session(session), request(session.request), status(status) {
     if (!session.keys)
       return;
-    filter.setTimeout(false);
+    session.setTimeout(false);
     steering.emplace(session);
-    filter.setTimeout(filter.hasHung);
+    session.setTimeout(filter.hasHung);
   }
 
   sandbox::WaypointChooser waypointChooser() {
@@ -57,9 +57,9 @@ public:
     run(input);
     if (filter.mayOnlyBeSlow()) {
       session.clearCounters();
-      filter.setTimeout(false);
+      session.setTimeout(false);
       session.run(input);
-      filter.setTimeout(true);
+      session.setTimeout(true);
     }
     countExecution();
     if (steering)
@@ -208,7 +208,8 @@ private:
     Reply reply{.hasHung = filter.hasHung,
                 .unfinished = unfinished,
                 .usefulInputs = judge.useful,
-                .redundantInputs = judge.redundant};
+                .redundantInputs = judge.redundant,
+                .unlisted = filter.unlisted()};
     // Quick code tells fewer inputs apart.
     if (session.quickRuns > 0 || session.tiers.choice == Tiers::Choice::Quick)
       reply.redundantInputs.clear();
@@ -247,7 +248,7 @@ private:
   std::map<long, std::uint64_t> refusedCalls;
 };
 
-/// Of the library's files that the unchanged call has run.
+/// Of the library's files that the unchanged call has run, or drivers may.
 std::vector<std::string> wordsOf(const Session &session) {
   const auto isOfLibrary = [&](const DefinedFunction &function) {
     return session.library.contains(function.file, function.linkageName);
@@ -258,7 +259,7 @@ std::vector<std::string> wordsOf(const Session &session) {
     const AddressRange counters = session.linked.code.counters[i];
     if (std::ranges::any_of(session.image.sourceFiles[source].functions,
                             isOfLibrary) &&
-        (session.quickSources.contains(source) ||
+        (session.caller || session.quickSources.contains(source) ||
          session.tiers.choice == Tiers::Choice::Quick ||
          std::any_of(pointerAt(counters.begin), pointerAt(counters.end),
                      std::identity())))
@@ -276,7 +277,8 @@ void fuzz(Session &session, Status &status) {
     // Quick code is slower, and takes more stack.
     session.insistOnOptimised();
     if (auto &finding = objection->finding;
-        finding && !request.knownFindings.contains(finding->id)) {
+        finding && !session.caller &&
+        !request.knownFindings.contains(finding->id)) {
       finding->input = session.seed();
       send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
     }
@@ -308,6 +310,8 @@ void fuzz(Session &session, Status &status) {
                   .input = std::move(bytes)});
           },
       .onLoaded = [&] { loop.endLoading(); },
+      .drivers = request.plan.drivers.get(),
+      .samples = request.samples,
       .chooseWaypoint = loop.waypointChooser()};
   sandbox::runFuzzer(options,
                      [&](std::string_view input) { return loop.test(input); });

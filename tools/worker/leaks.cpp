@@ -39,7 +39,8 @@ auto withoutFakeStack(const Session &session) {
 } // namespace
 
 LeakFinder::LeakFinder(Session &session) : session(session) {
-  if (!session.request.findsLeaks)
+  // A driver releases nothing that it is given.
+  if (!session.request.findsLeaks || session.caller)
     return;
   const auto restore = withoutFakeStack(session);
   sandbox::Sandbox::setUntil({});

@@ -73,6 +73,8 @@ Result<> perform() {
     finish(survey(session));
   case Request::Task::Probe:
     finish(probe(session));
+  case Request::Task::TryDrivers:
+    finish(tryDrivers(session, status));
   case Request::Task::Fuzz:
     fuzz(session, status);
   case Request::Task::MeasureLines:

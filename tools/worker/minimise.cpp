@@ -3,6 +3,7 @@
 #include "tools/worker/reproducer.h"
 #include "tools/worker/tasks.h"
 #include "typesys/minimiser.h"
+#include "typesys/synthesis/reducer.h"
 
 #include <chrono>
 
@@ -20,6 +21,18 @@ bool isOnlyTooLarge(const Finding &finding, const std::string &smallest) {
   return (finding.kind == "stack-overflow" ||
           finding.kind == "out-of-memory") &&
          smallest.size() > plainlySmall;
+}
+
+std::string reduce(const Session &session, const Minimiser &minimiser,
+                   const std::string &input) {
+  const synthesis::Reducer reducer{
+      session.drivers, [&](const synthesis::Sequence &changed) {
+        return minimiser.recurs(session.codec->encode(changed));
+      }};
+  synthesis::Sequence sequence = session.codec->decode(input);
+  reducer.simplify(sequence);
+  reducer.shorten(sequence, minimiser.isSpent);
+  return session.codec->encode(sequence);
 }
 
 } // namespace
@@ -52,6 +65,12 @@ Reply minimise(Session &session, Status &status) {
                std::chrono::steady_clock::now() - start > longest;
       }};
   const std::string found(*given);
+  if (session.codec) {
+    std::string reduced = reduce(session, minimiser, found);
+    if (isOnlyTooLarge(*model, reduced))
+      return {};
+    return {.input = std::move(reduced)};
+  }
   const std::string smallest = minimiser.smallest(found);
   if (isOnlyTooLarge(*model, smallest))
     return {};

@@ -2,6 +2,7 @@
 
 #include "capture/image/archive.h"
 
+#include <cereal/types/memory.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
 #include <llvm/ADT/StringExtras.h>
@@ -26,8 +27,26 @@ INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,
               v.limits.memoryMegabytes, v.limits.returnsNull, v.until,
               v.isInner, v.resultBits, v.resultWords, v.checksUndefined,
-              v.soughtFinding, v.failingAllocation, v.isUnoptimised)
+              v.soughtFinding, v.failingAllocation, v.isUnoptimised, v.drivers)
 INVIVO_FIELDS(Repair, v.kind, v.argument, v.value)
+
+namespace synthesis {
+
+INVIVO_FIELDS(ObjectType::Link, v.kind, v.name, v.offset, v.type)
+INVIVO_FIELDS(ObjectType, v.name, v.size, v.virtualTable, v.links)
+INVIVO_FIELDS(Root, v.kind, v.name, v.type, v.address, v.isIndirect, v.time)
+INVIVO_FIELDS(Argument, v.kind, v.holder, v.name, v.typeName, v.location,
+              v.secondHalf, v.type, v.fate, v.size, v.elementSize, v.measured,
+              v.format.bits, v.format.isSigned, v.format.isFloat, v.values,
+              v.valueNames, v.mayBeNull, v.isGuess, v.texts, v.usualMost)
+INVIVO_FIELDS(Driver, v.id.linkageName, v.id.localFile, v.function, v.file,
+              v.arguments, v.resultType, v.isMethod, v.usage, v.isLast,
+              v.isTarget, v.example)
+INVIVO_FIELDS(Drivers, v.captured.linkageName, v.captured.localFile,
+              v.isWithinLibrary, v.types, v.roots, v.all)
+INVIVO_FIELDS(Dropped, v.id.linkageName, v.id.localFile, v.reason)
+
+} // namespace synthesis
 
 namespace worker {
 
@@ -46,16 +65,17 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
               v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat,
-              v.alsoProbes, v.waypoints)
+              v.alsoProbes, v.waypoints, v.samples, v.doubtsLeft)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
-              v.repair, v.mayNeedQuickCode)
+              v.repair, v.mayNeedQuickCode, v.synthesizedCall)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
               v.output, v.errors, v.files, v.refuted, v.usefulInputs,
               v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
-              v.hasHung, v.sources, v.hasPassedProbes, v.waypoints)
+              v.hasHung, v.sources, v.hasPassedProbes, v.waypoints, v.drivers,
+              v.dropped, v.unlisted)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

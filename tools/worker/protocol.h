@@ -46,6 +46,7 @@ struct Request {
     Debug,
     MeasureLines,
     FindBranches,
+    TryDrivers,
     /// Only fills the cache, with `optimised`.
     Compile
   };
@@ -88,6 +89,11 @@ struct Request {
   bool runsToExit = false;
   /// For FindBranches.
   Lines reached;
+
+  /// For TryDrivers, and Fuzz with drivers: data that the library has taken.
+  std::vector<std::string> samples;
+  /// For Fuzz with drivers: how many more doubtful crashes are to be listed.
+  std::uint64_t doubtsLeft = 0;
 
   /// For Fuzz and Compile.
   WaypointChoice waypoints;
@@ -139,6 +145,8 @@ struct Finding {
   std::optional<Loop> loop;
   /// What would keep a doubtful one from happening.
   std::optional<Repair> repair;
+  /// For one of synthesized calls, the function of the last.
+  std::string synthesizedCall;
 
   bool isUndefined() const {
     return kind == "signed-integer-overflow" ||
@@ -156,6 +164,11 @@ struct Finding {
 /// Stands among the known findings for one that needed a guessed option, as
 /// another input may yet show it without.
 inline std::string doubtedId(const std::string &id) { return id + '?'; }
+
+/// Likewise for the hangs of a synthesized call, wherever their time runs out.
+inline std::string hangId(const std::string &function) {
+  return "timeout " + function;
+}
 
 struct LineCoverage {
   Lines total;
@@ -229,6 +242,11 @@ struct Reply {
   std::set<std::string> usefulInputs;
   std::set<std::string> redundantInputs;
   WaypointReport waypoints;
+  /// From TryDrivers: those that are kept, with what it has learned of them.
+  std::shared_ptr<const synthesis::Drivers> drivers;
+  std::vector<synthesis::Dropped> dropped;
+  /// From Fuzz with drivers: the IDs of the doubtful crashes that it kept back.
+  std::set<std::string> unlisted;
 
   /// From Replay and MeasureLines, where the host came to its end.
   std::optional<int> hostStatus;
@@ -244,6 +262,8 @@ struct Status {
   std::atomic<std::uint64_t> totalFiles;
   /// Among the snapshot's files, from 1; 0 while all came from the cache.
   std::atomic<std::uint64_t> compilingFile;
+  /// For TryDrivers: the one whose trial is under way, from 1.
+  std::atomic<std::uint64_t> triedDriver;
   std::atomic<std::uint64_t> executions;
   /// With those that only check or repeat another.
   std::atomic<std::uint64_t> allExecutions;

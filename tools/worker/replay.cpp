@@ -5,6 +5,7 @@
 #include "tools/worker/report.h"
 #include "tools/worker/reproducer.h"
 #include "tools/worker/self_check.h"
+#include "tools/worker/synthesis/doubts.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
 
@@ -78,9 +79,14 @@ Reply replay(Session &session) {
 
   // Each execution of a timeout takes all of that time.
   Context context{.input = input, .nearest = request.nearest};
-  if (execution.fault.kind != Fault::Timeout) {
+  if (execution.fault.kind == Fault::Timeout) {
+    if (session.caller && finding->doubt.empty())
+      finding->doubt = doubtFromCalls(session, *finding);
+  } else {
     const auto block = session.sandbox.diagnose().block;
-    if (input)
+    if (session.caller && finding->doubt.empty())
+      finding->doubt = doubtFromSequence(session, *finding);
+    else if (input && !session.caller)
       lookIntoDoubts(session, std::string(*input), *finding, context);
     if (context.nearest)
       if (const auto same = reproducer.findLike(*finding, context.nearest);

@@ -35,8 +35,11 @@ public:
     if (!text.ends_with("\n\n"))
       line("");
     describeFailedAllocation();
-    for (const std::string &words : describeCall(session.request, context))
-      line("{}", words);
+    if (session.caller)
+      describeSequence();
+    else
+      for (const std::string &words : describeCall(session.request, context))
+        line("{}", words);
     describeHost();
     for (const std::string &remark : context.remarks)
       line("NOTE: {}", remark);
@@ -155,7 +158,7 @@ private:
       }
       writeFrame(number++, *frame);
     }
-    if (trace.isWithinCall)
+    if (trace.isWithinCall && !session.caller)
       for (const StackFrame &frame : session.snapshot.callers)
         writeFrame(number++, frame);
     line("");
@@ -170,12 +173,51 @@ private:
     writeStack(sandbox::heap.watch.failed);
   }
 
+  std::string capturedFunction() const {
+    return session.caller ? qualifiedName(session.point.linkageName)
+                          : session.request.plan.function;
+  }
+
+  void describeSequence() {
+    line("Synthesized calls, which the host did not make, {} the captured call "
+         "of {}:",
+         session.sequence.followsCapturedCall ? "after" : "in place of",
+         capturedFunction());
+    for (const std::string &statement : describeCalls(
+             session.drivers, session.sequence, session.caller->transcript))
+      line("    {}", statement);
+    line("");
+  }
+
+  /// The argument and function for which a block was made; empty for none.
+  std::string purposeOf(Address block) const {
+    const auto describe = [](const std::string &name,
+                             const std::string &function) {
+      return fmt::format("the argument '{}' of {}", name, function);
+    };
+    const Plan &plan = session.request.plan;
+    if (const Field *field = session.sandbox.fieldAt(plan.layout, block))
+      return describe(field->name, plan.function);
+    if (!session.caller)
+      return {};
+    const synthesis::Transcript &transcript = session.caller->transcript;
+    for (const synthesis::MadeCall &call : transcript.calls) {
+      const synthesis::Driver &driver =
+          session.drivers.all[session.sequence.calls[call.position].driver];
+      for (std::size_t i = 0; i < driver.arguments.size(); ++i)
+        if (transcript.valuesOf(call, driver)[i].block.begin == block)
+          return describe(driver.arguments[i].name, driver.function);
+    }
+    return sandbox::heap.watch.allocated.depth == 0 ? "a part of an argument"
+                                                    : "";
+  }
+
   void describeHost() {
     std::vector<std::string> words;
     std::ranges::transform(session.snapshot.process.command,
                            std::back_inserter(words), shellWord);
-    line("The captured call of {} was made by {}, from:",
-         session.request.plan.function, joined(words, " "));
+    line("The captured call of {} was made by {}, from:", capturedFunction(),
+         joined(words, " "));
     for (const StackFrame &frame : session.snapshot.callers) {
       line("    {}", describeFrame(frame));
       if (frame.function == "main")
@@ -226,10 +268,9 @@ private:
     const char *verb = block.isFreed ? "previously allocated" : "allocated";
     if (block.captured) {
       describeEarlierCall(verb, block.captured->allocatedBy);
-    } else if (const Field *field = session.sandbox.fieldAt(
-                   session.request.plan.layout, block.range.begin)) {
-      line("{} by invivo for the argument '{}' of {}", verb, field->name,
-           session.request.plan.function);
+    } else if (const std::string purpose = purposeOf(block.range.begin);
+               !purpose.empty()) {
+      line("{} by invivo for {}", verb, purpose);
       line("");
     } else {
       line("{} here:", verb);

@@ -1,6 +1,8 @@
 #include "tools/worker/session.h"
 
+#include "jit/drivers.h"
 #include "sandbox/checks/fake_stack.h"
+#include "sandbox/guest/signals.h"
 #include "tools/worker/start_up.h"
 #include "tools/worker/tasks.h"
 
@@ -19,8 +21,20 @@ Result<> Session::start(Status &status) {
   executions = &status.allExecutions;
   INVIVO_TRY(claimAddresses(sandbox));
   files = INVIVO_TRY(tiers.compile(request, image, status));
+  CompiledDrivers compiled;
+  if (request.plan.drivers) {
+    drivers = *request.plan.drivers;
+    compiled = {drivers.all,
+                compileDrivers(drivers.all, INVIVO_TRY(ObjectCache::open(
+                                                request.scratchFolder)))};
+  }
   linked = INVIVO_TRY(
-      linkFiles(image, snapshot, files, sandbox::Sandbox::symbols()));
+      linkFiles(image, snapshot, files, compiled, sandbox::Sandbox::symbols()));
+  if (request.plan.drivers) {
+    codec = std::make_unique<synthesis::SequenceCodec>(drivers);
+    caller = std::make_unique<sandbox::Caller>(sandbox, drivers,
+                                               linked.code.drivers);
+  }
   if (tiers.best.isOptimised())
     feedback = {linked.code, snapshot.pointFile};
   if (tiers.domains)
@@ -34,16 +48,20 @@ Result<> Session::start(Status &status) {
   return {};
 }
 
-const sandbox::Execution &Session::execute(const Layout &layout,
-                                           const std::vector<FieldValue> &given,
-                                           std::uint32_t failing,
-                                           sandbox::Traps traps) {
+void Session::setTimeout(bool isShort) const {
+  sandbox::timeoutMicroseconds = static_cast<std::uint64_t>(
+      request.plan.limits.timeoutSeconds * (isShort ? 1e4 : 1e6));
+}
+
+void Session::beginExecution(std::uint32_t failing, sandbox::Traps traps) {
   executions->store(*executions + 1, std::memory_order_relaxed);
   sandbox::heap.failingAllocation = failing;
   sandbox::traps = traps;
   if (keys)
     keys->clear();
-  const sandbox::Execution &result = sandbox.run(layout, given);
+}
+
+void Session::endExecution() {
   if (const auto &entered = feedback.collect();
       !entered.empty() && tiers.choice == Tiers::Choice::AsNeeded) {
     ++quickRuns;
@@ -54,7 +72,30 @@ const sandbox::Execution &Session::execute(const Layout &layout,
         request.task != Request::Task::Probe)
       insistOnOptimised();
   }
+}
+
+const sandbox::Execution &Session::execute(const Layout &layout,
+                                           const std::vector<FieldValue> &given,
+                                           std::uint32_t failing,
+                                           sandbox::Traps traps) {
+  beginExecution(failing, traps);
+  if (caller)
+    caller->transcript.calls.clear();
+  const sandbox::Execution &result = sandbox.run(layout, given);
+  endExecution();
   return result;
+}
+
+const sandbox::Execution &Session::executeSequence(sandbox::Traps traps) {
+  beginExecution(failingAllocation, traps);
+  const sandbox::Execution &result = caller->run(sequence);
+  endExecution();
+  return result;
+}
+
+const sandbox::Execution &Session::run(const synthesis::Sequence &calls) {
+  sequence = calls;
+  return executeSequence({});
 }
 
 void Session::insistOnOptimised() const {
@@ -64,6 +105,10 @@ void Session::insistOnOptimised() const {
 
 const sandbox::Execution &Session::run(std::string_view input,
                                        sandbox::Traps traps) {
+  if (codec) {
+    codec->decode(input, sequence);
+    return executeSequence(traps);
+  }
   decodeInput(request.plan.layout, input, request.captured, values);
   return execute(request.plan.layout, values, failingAllocation, traps);
 }

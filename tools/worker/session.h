@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sandbox/feedback.h"
+#include "sandbox/synthesis/caller.h"
 #include "sandbox/waypoints/key_reader.h"
 #include "tools/worker/stack_reader.h"
 #include "tools/worker/tiers.h"
@@ -25,6 +26,10 @@ public:
 
   const sandbox::Execution &run(std::string_view input,
                                 sandbox::Traps traps = {});
+  /// For a plan with drivers.
+  const sandbox::Execution &run(const synthesis::Sequence &calls);
+  /// To the plan's, or to a hundredth of that.
+  void setTimeout(bool isShort) const;
   /// With the data in the host's own buffers. False if it does not fit them.
   bool runInOriginals(std::string_view input);
   /// Sets one field, and leaves the others where the host has them.
@@ -93,6 +98,12 @@ public:
   sandbox::Feedback feedback;
   /// Where there are domains of waypoints.
   std::unique_ptr<sandbox::KeyReader> keys;
+  /// Where the plan has drivers. Their trial changes this copy.
+  synthesis::Drivers drivers;
+  std::unique_ptr<synthesis::SequenceCodec> codec;
+  std::unique_ptr<sandbox::Caller> caller;
+  /// Of the last execution.
+  synthesis::Sequence sequence;
   /// With both tiers: the files that have run as quick code, and in how many
   /// executions any has.
   Sources quickSources;
@@ -110,6 +121,10 @@ private:
                                     const std::vector<FieldValue> &given,
                                     std::uint32_t failing = 0,
                                     sandbox::Traps traps = {});
+
+  const sandbox::Execution &executeSequence(sandbox::Traps traps);
+  void beginExecution(std::uint32_t failing, sandbox::Traps traps);
+  void endExecution();
 
   std::atomic<std::uint64_t> *executions = nullptr;
   /// For each file, as the first unchanged run left them.

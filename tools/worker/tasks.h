@@ -13,6 +13,7 @@ void send(const Reply &reply);
 Reply survey(Session &session);
 /// Its reply names the first guess that trivial changes refute, if any.
 Reply probe(Session &session);
+Reply tryDrivers(Session &session, Status &status);
 [[noreturn]] void fuzz(Session &session, Status &status);
 Reply replay(Session &session);
 /// Its reply has no inputs if the finding is best left as it is.

@@ -17,7 +17,7 @@ Flavour flavourFor(const Request &request, const Image &image) {
     return Flavour::Debugging;
   if (request.task == Task::MeasureLines ||
       request.task == Task::FindBranches || request.task == Task::Survey ||
-      request.expectedKind == "timeout")
+      request.task == Task::TryDrivers || request.expectedKind == "timeout")
     return Flavour::Quick;
   // Among many, some will go on, and compiling both costs more than metering.
   constexpr std::size_t manySnapshots = 64;
@@ -29,7 +29,10 @@ Flavour flavourFor(const Request &request, const Image &image) {
 Result<Tiers::Choice> choiceFor(const Request &request, const Image &image) {
   const char *forced = std::getenv("INVIVO_TIER");
   const std::string_view name = forced ? forced : "";
-  if (name == "quick" || request.plan.isUnoptimised)
+  const auto &drivers = request.plan.drivers;
+  if (name == "quick" || request.plan.isUnoptimised ||
+      (drivers &&
+       std::ranges::any_of(drivers->all, &synthesis::Driver::invents)))
     return Tiers::Choice::Quick;
   if (name == "optimised")
     return Tiers::Choice::Best;
@@ -76,6 +79,8 @@ Result<std::vector<CompiledFile>> Tiers::compile(const Request &request,
                         isMixed && !request.mustRepeat
                             ? std::optional(best.flavour)
                             : std::nullopt});
+  for (CompileOrder &order : orders)
+    order.drivers = request.plan.drivers.get();
   status.totalFiles = orders.size();
   return compileFiles(
       image, snapshot, orders,

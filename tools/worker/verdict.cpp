@@ -138,12 +138,21 @@ std::optional<Finding> identifyFault(Session &session,
   if (loop)
     loop->isDoubtful = !finding.doubt.empty();
   finding.loop = std::move(loop);
+  if (session.caller && !session.caller->transcript.calls.empty()) {
+    const auto position = session.caller->transcript.calls.back().position;
+    finding.synthesizedCall =
+        session.drivers.all[session.sequence.calls[position].driver].function;
+  }
   return finding;
 }
 
-bool isAssertionOfPoint(const Session &session, const Finding &finding) {
+bool hasFailedAssertion() {
   return execution.fault.kind == Fault::Abort &&
-         errorOutput().find("Assertion") != std::string_view::npos &&
+         errorOutput().find("Assertion") != std::string_view::npos;
+}
+
+bool isAssertionOfPoint(const Session &session, const Finding &finding) {
+  return hasFailedAssertion() &&
          finding.function == demangled(session.point.linkageName);
 }
 
@@ -153,7 +162,9 @@ std::string describeEnding() {
   case Ending::Returned:
     return "the call returned";
   case Ending::Escaped:
-    return "the call threw or jumped out to the host";
+    return continuation.isSynthesized
+               ? "the call threw or jumped out"
+               : "the call threw or jumped out to the host";
   case Ending::Exited:
     return continuation.hasLeftCall
                ? fmt::format("the host exited with status {}", execution.status)

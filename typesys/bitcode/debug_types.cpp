@@ -25,6 +25,8 @@ const DIType *peel(const DIType *declared, Type &type) {
         tag != DW_TAG_volatile_type && tag != DW_TAG_restrict_type)
       break;
     type.isConst |= tag == DW_TAG_const_type;
+    if (tag == DW_TAG_typedef)
+      type.tag = derived->getName();
     type.isSize |= derived->getName().ends_with("size_t");
     // In C these are only other names for integers.
     if (llvm::is_contained({"wchar_t", "char16_t", "char32_t"},
@@ -59,6 +61,28 @@ std::string spell(const DIType *type) {
   default:
     return base;
   }
+}
+
+/// C and C++ files agree on it for a type outside any namespace.
+std::string tagOf(const DIType *declared) {
+  Type peeled;
+  const DIType *bare = peel(declared, peeled);
+  if (!bare)
+    return peeled.tag;
+  if (const auto *function = dyn_cast<llvm::DISubroutineType>(bare)) {
+    std::string tag;
+    for (const DIType *part : function->getTypeArray())
+      tag += tagOf(part) + (tag.empty() ? '(' : ',');
+    return tag + ')';
+  }
+  if (const auto *derived = dyn_cast<DIDerivedType>(bare))
+    return tagOf(derived->getBaseType()) + '*';
+  const auto *composite = dyn_cast<DICompositeType>(bare);
+  const bool isScoped =
+      llvm::isa_and_present<llvm::DINamespace, DIType>(bare->getScope());
+  if (composite && isScoped && !composite->getIdentifier().empty())
+    return composite->getIdentifier().str();
+  return bare->getName().empty() ? peeled.tag : bare->getName().str();
 }
 
 void leaveOpaque(Type &type, const char *limitation) {
@@ -201,7 +225,8 @@ void TypeTable::fillStruct(const DIType &bare, Type &type) {
          member->getOffsetInBits(),
          member->isBitField() ? static_cast<unsigned>(member->getSizeInBits())
                               : 0,
-         isPublic && !member->isArtificial()});
+         isPublic && !member->isArtificial(),
+         member->getTag() == DW_TAG_inheritance});
   }
 }
 
@@ -212,6 +237,17 @@ void TypeTable::fill(const DIType *declared, Type &type) {
     return;
   type.bareName = bare->getName();
   type.size = bare->getSizeInBits() / 8;
+  if (const auto *composite = dyn_cast<DICompositeType>(bare);
+      composite && composite->getIdentifier().starts_with("_ZTS"))
+    type.virtualTableSymbol =
+        "_ZTV" + composite->getIdentifier().drop_front(4).str();
+  if (llvm::is_contained({DW_TAG_structure_type, DW_TAG_class_type,
+                          DW_TAG_union_type, DW_TAG_subroutine_type},
+                         bare->getTag()))
+    type.tag = tagOf(declared);
+  else if (bare->getTag() != DW_TAG_pointer_type ||
+           cast<DIDerivedType>(bare)->getBaseType())
+    type.tag.clear();
   switch (bare->getTag()) {
   case DW_TAG_base_type:
     return fillBasic(*cast<llvm::DIBasicType>(bare), type);

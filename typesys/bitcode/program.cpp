@@ -1,5 +1,6 @@
 #include "typesys/bitcode/program.h"
 
+#include "typesys/bitcode/effects.h"
 #include "typesys/bitcode/parameters.h"
 #include "typesys/bitcode/uses.h"
 
@@ -36,6 +37,18 @@ bool isMemoryOperation(const Instruction &instruction) {
     return getLoadStorePointerOperand(&instruction);
   const StringRef name = plainName(*call);
   return name.starts_with("mem") || name.starts_with("str");
+}
+
+/// Whether its class, if it has one, lets anyone call it.
+bool isAccessible(const Function *body) {
+  const DISubprogram *source = body ? body->getSubprogram() : nullptr;
+  const DISubprogram *member = source ? source->getDeclaration() : nullptr;
+  if (!member)
+    return true;
+  // Only an access other than the default is recorded.
+  return member->isPublic() ||
+         !(member->isPrivate() || member->isProtected() ||
+           member->getScope()->getTag() == dwarf::DW_TAG_class_type);
 }
 
 } // namespace
@@ -167,6 +180,54 @@ Result<Signature> Program::signatureOf(std::size_t file,
   return signature;
 }
 
+Result<Profile> Program::profileOf(std::size_t file,
+                                   const std::string &function) {
+  Profile profile{INVIVO_TRY(signatureOf(file, function))};
+  Function &body = *files->bodyOf(files->find(file, function));
+  for (const DeclaredParameter &one : *files->parameters.at(&body))
+    profile.effects.push_back(one.argument
+                                  ? findEffects(*one.argument,
+                                                [&](Function *callee) {
+                                                  return files->bodyOf(callee);
+                                                })
+                                  : Effects());
+  profile.type = files->types.typeOf(body.getSubprogram()->getType());
+  profile.returnsInMemory = body.hasStructRetAttr();
+  profile.isEmpty = isa<ReturnInst>(body.getEntryBlock().front());
+  profile.isInline = body.hasLinkOnceLinkage();
+  profile.isHidden = body.hasHiddenVisibility();
+  profile.isAccessible = isAccessible(&body);
+  return profile;
+}
+
+FileSurvey Program::survey(std::size_t file) {
+  FileSurvey survey;
+  Module *module = files->moduleOf(file);
+  if (!module)
+    return survey;
+  for (Function &function : *module)
+    if (!function.isDeclaration())
+      files->bodyOf(&function);
+  for (Function &function : *module)
+    for (const Use &use : function.materialized_uses()) {
+      const auto *user = dyn_cast<Instruction>(use.getUser());
+      const auto *call = dyn_cast_or_null<CallBase>(user);
+      if (!isa<GlobalAlias>(use.getUser()))
+        survey.references.push_back(
+            {user ? user->getFunction()->getName().str() : "",
+             function.getName().str(), call && call->isCallee(&use)});
+    }
+  for (const GlobalVariable &variable : module->globals()) {
+    SmallVector<DIGlobalVariableExpression *, 1> sources;
+    variable.getDebugInfo(sources);
+    if (!sources.empty() && !variable.isConstant())
+      survey.variables.push_back(
+          {variable.getName().str(), sources[0]->getVariable()->getName().str(),
+           files->types.typeOf(sources[0]->getVariable()->getType())});
+  }
+  return survey;
+}
+
 std::uint64_t Program::countMemoryOperations(std::size_t file,
                                              const std::string &function) {
   std::uint64_t count = 0;
@@ -184,17 +245,8 @@ bool Program::reachesAny(std::size_t file, const std::string &function,
 
 bool Program::isVisible(std::size_t file, const std::string &function) {
   Function *found = files->find(file, function);
-  if (!found || found->hasLocalLinkage() || found->hasHiddenVisibility())
-    return false;
-  const Function *body = files->bodyOf(found);
-  const DISubprogram *source = body ? body->getSubprogram() : nullptr;
-  const DISubprogram *member = source ? source->getDeclaration() : nullptr;
-  if (!member)
-    return true;
-  // Only an access other than the default is recorded.
-  return member->isPublic() ||
-         !(member->isPrivate() || member->isProtected() ||
-           member->getScope()->getTag() == dwarf::DW_TAG_class_type);
+  return found && !found->hasLocalLinkage() && !found->hasHiddenVisibility() &&
+         isAccessible(files->bodyOf(found));
 }
 
 std::vector<std::string> Program::findUsers(std::size_t file,

@@ -2,7 +2,7 @@
 // needed, and a function when it is first looked at.
 #pragma once
 
-#include "typesys/signature.h"
+#include "typesys/profile.h"
 #include "typesys/support/result.h"
 
 #include <functional>
@@ -25,6 +25,12 @@ public:
                       const std::vector<std::string> &globalFunctions);
 
   Result<Signature> signatureOf(std::size_t file, const std::string &function);
+
+  /// With its signature.
+  Result<Profile> profileOf(std::size_t file, const std::string &function);
+
+  /// This reads all of the file's functions.
+  FileSurvey survey(std::size_t file);
 
   /// The loads, stores and calls of memcpy or its like in the function and in
   /// all that it can reach. Each function counts once, so recursion is no harm.

@@ -1,7 +1,5 @@
 #include "typesys/constraints/shapes.h"
 
-#include "typesys/support/words.h"
-
 #include <algorithm>
 
 namespace invivo {
@@ -9,12 +7,6 @@ namespace {
 
 using Form = Constraint::Form;
 using Kind = Field::Kind;
-
-/// It only counts or bounds the others, and is no value to pass.
-bool isSentinel(const Type::Enumerator &enumerator) {
-  return hasWord(enumerator.name, {"max", "count", "num", "nb", "last",
-                                   "sentinel", "invalid", "force", "total"});
-}
 
 void shapeNumber(const Type &type, const Shape &shape, Field &field) {
   field.kind = Kind::Number;
@@ -25,7 +17,7 @@ void shapeNumber(const Type &type, const Shape &shape, Field &field) {
     domain.changingBits = *shape.changingBits;
   else
     for (const Type::Enumerator &enumerator : type.enumerators)
-      if (!isSentinel(enumerator))
+      if (!enumerator.isSentinel())
         domain.choices.push_back(enumerator.value);
   // So that one with only sentinels is not taken to allow anything.
   if (!shape.changingBits && domain.choices.empty() &&

@@ -84,6 +84,11 @@ bool namesOutput(const Candidate &candidate) {
                   "destination", "result"});
 }
 
+bool namesPath(const Candidate &candidate) {
+  return hasWord(candidate.label, {"fn", "fname", "file", "path"},
+                 {"filename", "pathname"});
+}
+
 bool isNamedAfter(const Candidate &length, const Candidate &pointer) {
   return pointer.label.size() > 1 && length.label.starts_with(pointer.label);
 }
@@ -96,6 +101,12 @@ bool mayBeLength(const Candidate &candidate) {
                    "seed", "depth", "width", "height", "stride", "block",
                    "chunk", "item", "elem", "element", "total"},
                   {"flag", "flags", "options", "opts", "bits", "blocksize"});
+}
+
+bool mayBeDescriptor(const Candidate &candidate) {
+  return candidate.type->kind == Type::Kind::Integer &&
+         hasWord(candidate.label,
+                 {"fd", "fildes", "descriptor", "infd", "ifd"});
 }
 
 bool mayBeData(const Candidate &candidate) {

@@ -44,9 +44,11 @@ bool namesCapacity(const Candidate &candidate);
 bool namesEnd(const Candidate &candidate);
 bool namesInput(const Candidate &candidate);
 bool namesOutput(const Candidate &candidate);
+bool namesPath(const Candidate &candidate);
 bool isNamedAfter(const Candidate &length, const Candidate &pointer);
 
 bool mayBeLength(const Candidate &candidate);
+bool mayBeDescriptor(const Candidate &candidate);
 /// A pointer to bytes that is not a handle.
 bool mayBeData(const Candidate &candidate);
 /// A pointer to wider numbers.

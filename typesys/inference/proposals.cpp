@@ -105,21 +105,10 @@ std::string evidenceOfOutput(const Candidate &pointer, const Candidate *limit) {
   return "";
 }
 
-bool isVaList(const Type &type) {
-  // It decays to a pointer, and may be passed by another.
-  return type.bareName.ends_with("__va_list_tag") ||
-         (type.element && isVaList(*type.element));
-}
-
 bool isText(std::string_view bytes) {
   return std::ranges::none_of(bytes, [](unsigned char byte) {
     return std::iscntrl(byte) && !std::isspace(byte) && byte != '\033';
   });
-}
-
-bool namesPath(const Candidate &candidate) {
-  return hasWord(candidate.label, {"fn", "fname", "file", "path"},
-                 {"filename", "pathname"});
 }
 
 /// Why it is taken for a terminated string, or empty.
@@ -338,7 +327,7 @@ Proposals proposeBlocks(const Signature &signature,
     const bool describesVariadics =
         next == signature.parameters.size()
             ? signature.isVariadic
-            : isVaList(*signature.parameters[next].type);
+            : signature.parameters[next].type->isVaList();
     std::optional<Proposal> proposal;
     if (candidate.type->isContainer())
       proposal = proposeContainer(candidate, calls);
@@ -356,9 +345,7 @@ Proposals proposeExternal(const Candidates &candidates, const Calls &calls) {
   for (const Candidate &candidate : candidates) {
     const Type &type = *candidate.type;
     const bool isPath = type.pointsToChar() || type.kind == Type::Kind::String;
-    const bool isDescriptor =
-        type.kind == Type::Kind::Integer &&
-        hasWord(candidate.label, {"fd", "fildes", "descriptor", "infd", "ifd"});
+    const bool isDescriptor = mayBeDescriptor(candidate);
     if (!isPath && !isDescriptor && !type.isStream())
       continue;
     // Text that is only looked at is no path, whatever it says.

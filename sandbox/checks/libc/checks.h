@@ -7,6 +7,7 @@
 #include "sandbox/checks/hooks.h"
 #include "sandbox/checks/shadow.h"
 #include "sandbox/guest/execution.h"
+#include "sandbox/synthesis/invented.h"
 
 #include <algorithm>
 #include <cstring>
@@ -61,6 +62,7 @@ inline void writes(const void *start, size_t size, const char *function) {
 }
 
 inline size_t lengthOf(const char *text, size_t limit) {
+  invented.prepareString(addressOf(text));
   return strnlen(text, limit);
 }
 inline size_t lengthOf(const wchar_t *text, size_t limit) {

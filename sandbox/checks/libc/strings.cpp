@@ -18,6 +18,8 @@ size_t limitedLength(const Char *text, size_t limit) {
 /// that do not count as one.
 int compare(const char *first, const char *second, size_t limit,
             const char *function, int ignored = 0) {
+  invented.prepareString(addressOf(first));
+  invented.prepareString(addressOf(second));
   size_t same = 0;
   while (same < limit && first[same] != 0 && second[same] != 0 &&
          ((first[same] ^ second[same]) & ~ignored) == 0)
@@ -60,6 +62,7 @@ int hookStrcasecmp(const char *first, const char *second) {
 }
 
 const char *hookStrchrnul(const char *text, int value) {
+  invented.prepareString(addressOf(text));
   const char *end = strchrnul(text, value);
   reads(text, end - text + 1, "strchr");
   return end;

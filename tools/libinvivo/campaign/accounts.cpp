@@ -8,13 +8,15 @@ PointSummary summarize(const State &state, const FuzzedPoint &point) {
   const Plan &plan =
       std::ranges::find(point.targets, "", &Target::obstacle)->plan;
   PointSummary summary{.function = plan.function,
-                       .label = point.label,
+                       .label = point.synthesis ? plan.function : point.label,
                        .executions = point.executions,
                        .newLines = countLines(point.stored->newLines),
                        .corpus = point.corpus.names().size(),
                        .corpusFolder = OutputFolder::corpusOf(plan),
                        .constraints = describeConstraints(plan.layout),
-                       .until = farthestUntil(state, point)};
+                       .until = farthestUntil(state, point),
+                       .isSynthesized = point.synthesis != nullptr,
+                       .invents = point.invents};
   for (const Field &field : plan.layout)
     summary.fuzzed.push_back(field.name);
   return summary;
@@ -80,6 +82,7 @@ Summary summarize(const State &state) {
                        isAccepted);
   std::erase_if(summary.findings, isAccepted);
   summarizeWaypoints(state, summary);
+  summary.unlistedDoubts = state.unlisted.size();
   return summary;
 }
 
@@ -90,18 +93,22 @@ Progress describeProgress(const State &state) {
                     .secondsLeft = secondsLeft(state),
                     .newLines = countLines(state.reached) -
                                 countLines(state.stored.captured)};
-  std::multiset<std::string_view> pointsOfFindings;
-  for (const SavedFinding &finding : summary.findings)
-    if (!isAccepted(finding))
-      pointsOfFindings.insert(finding.point);
-  progress.findings = pointsOfFindings.size();
+  progress.findings =
+      std::ranges::count_if(summary.findings, std::not_fn(isAccepted));
   for (const Lane *lane : state.lanes)
     if (lane->activity)
       progress.activities.push_back(*lane->activity);
-  for (const FuzzedPoint &point : state.points)
-    progress.points.push_back({point.label, point.executions, point.seconds,
-                               countLines(point.stored->newLines),
-                               pointsOfFindings.count(point.plan().function)});
+  for (const FuzzedPoint &point : state.points) {
+    const std::size_t findings = std::ranges::count_if(
+        summary.findings, [&](const SavedFinding &finding) {
+          return !isAccepted(finding) && !point.invents &&
+                 finding.isOf(point.plan().function,
+                              point.synthesis != nullptr);
+        });
+    if (!point.synthesis || point.canBeFuzzed())
+      progress.points.push_back({point.label, point.executions, point.seconds,
+                                 countLines(point.stored->newLines), findings});
+  }
   return progress;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/libinvivo/campaign/stages.h"
 #include "typesys/support/text.h"
+#include "typesys/synthesis/sequence.h"
 
 namespace invivo::campaign {
 namespace {
@@ -32,6 +33,13 @@ Result<> minimise(Lane &lane, const FuzzedPoint &point, const Target &target,
   request.task = Request::Task::Minimise;
   request.expectedKind = finding.kind;
   const Reply reply = INVIVO_TRY(lane.run(point, target, request));
+  if (reply.input && target.plan.drivers) {
+    // It is the plainest, so a doubt of it stands.
+    if (const auto again =
+            INVIVO_TRY(replay(lane, point, target, *reply.input)).finding;
+        again && again->id == finding.id)
+      static_cast<worker::Finding &>(finding) = *again;
+  }
   if (!reply.input || !reply.nearest)
     return {};
   for (const std::string &input : {*reply.input, *reply.nearest}) {
@@ -46,6 +54,36 @@ Result<> minimise(Lane &lane, const FuzzedPoint &point, const Target &target,
     }
   }
   return {};
+}
+
+/// A finding's plan has only the drivers that its input calls.
+void narrow(Target &target, const std::string &input) {
+  if (target.plan.drivers)
+    target.plan.drivers = std::make_shared<synthesis::Drivers>(
+        synthesis::narrowedTo(*target.plan.drivers, input));
+}
+
+/// An earlier finding's, whatever their trial would say now. False if the
+/// target cannot have them.
+bool takeDrivers(State &state, const EarlierFinding &earlier, Target &target) {
+  synthesis::Catalog &catalog =
+      state.catalogs[target.image - state.images.data()];
+  target.plan.drivers =
+      synthesis::driversFor(earlier.plan, {&catalog, target.plan.snapshot})
+          .value_or(nullptr);
+  return target.plan.drivers != nullptr;
+}
+
+/// As a worker's CrashFilter does.
+void noteSynthesized(State &state, const std::string &id,
+                     const worker::Finding &finding) {
+  if (finding.kind == "timeout")
+    state.knownFindings.insert(worker::hangId(finding.synthesizedCall));
+  if (finding.doubt.empty())
+    state.knownFindings.insert(id);
+  else
+    state.knownFindings.insert(
+        {worker::doubtedId(id), worker::doubtedId(finding.synthesizedCall)});
 }
 
 bool isListed(const State &state, const worker::Finding &finding) {
@@ -102,7 +140,10 @@ Result<> record(Lane &lane, FuzzedPoint &point, const Target &target,
   adoptStoredId(finding, state.output->path() / OutputFolder::listOf(finding) /
                              finding.formerId);
   finding.acceptance = acceptanceOf(finding, state.options.accepted);
-  finding.point = target.plan.function;
+  finding.point = finding.synthesizedCall.empty() ? target.plan.function
+                                                  : finding.synthesizedCall;
+  if (target.plan.drivers && !finding.doubt.empty())
+    ++point.listedDoubts;
   finding.image = target.image->path;
   INVIVO_TRY(state.output->saveFinding(target, finding));
   (finding.doubt.empty() ? state.summary.findings : state.summary.doubtful)
@@ -118,6 +159,11 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
                  const worker::Finding &found) {
   target.plan.failingAllocation = found.failingAllocation;
   target.plan.soughtFinding = found.id;
+  narrow(target, found.input);
+  // Of a large program, that spares waiting for optimised code.
+  if (target.plan.drivers && !found.doubt.empty() && !found.dependsOnTier() &&
+      found.mayNeedQuickCode)
+    target.plan.isUnoptimised = true;
   Reply reply = INVIVO_TRY(replay(lane, point, target, found.input));
   if (!reply.finding && found.mayNeedQuickCode) {
     if (found.dependsOnTier())
@@ -132,7 +178,7 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
       finding.doubt != found.doubt &&
       std::ranges::any_of(target.plan.layout, &Field::isGuessedNumber);
   // Another worker may have more luck.
-  if (!reply.hasDied)
+  if (!reply.hasDied && !target.plan.drivers)
     lane.state.knownFindings.insert(needsGuess ? worker::doubtedId(found.id)
                                                : found.id);
   if (!finding.isConfirmed) {
@@ -146,6 +192,8 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
   if (finding.doubt.empty() && !isListed(lane.state, finding) &&
       !lane.state.isStopping())
     INVIVO_TRY(minimise(lane, point, target, finding));
+  if (!reply.hasDied && target.plan.drivers)
+    noteSynthesized(lane.state, found.id, finding);
   return record(lane, point, target, std::move(finding));
 }
 
@@ -165,10 +213,12 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
     Job &job = state.jobs[index];
     if (hasOwn && !isOwn(index))
       continue;
-    INVIVO_TRY(prepareJob(lane, job));
-    if (!job.target.obstacle.empty())
-      continue;
+    if (!earlier.plan.drivers)
+      INVIVO_TRY(prepareJob(lane, job));
     Target target = job.target;
+    if (earlier.plan.drivers ? !takeDrivers(state, earlier, target)
+                             : !target.obstacle.empty())
+      continue;
     target.plan.checksUndefined |= earlier.finding.isUndefined();
     target.plan.isUnoptimised = earlier.plan.isUnoptimised;
     target.plan.soughtFinding = earlier.plan.soughtFinding;
@@ -189,6 +239,8 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
     // Another input may yet show a doubtful one without its doubt.
     if (again->doubt.empty())
       state.knownFindings.insert(again->id);
+    if (target.plan.drivers)
+      noteSynthesized(state, again->id, *again);
     SavedFinding finding{*again};
     finding.isConfirmed = true;
     finding.nearest = nearest;

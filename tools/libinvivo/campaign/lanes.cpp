@@ -20,7 +20,10 @@ Result<> prepareMainPoints(Lane &lane) {
           ? std::min(fewPoints, state.points.size())
           : state.points.size();
   for (std::size_t i = 0; i < count; ++i)
-    if (FuzzedPoint &point = state.points[i]; point.readiness == Readiness::No)
+    if (FuzzedPoint &point = state.points[i];
+        point.readiness == Readiness::No &&
+        // That one waits for what the others reach.
+        !(point.synthesis && point.synthesis->request == synthesis::automatic))
       INVIVO_TRY(preparePoint(lane, point));
   return {};
 }

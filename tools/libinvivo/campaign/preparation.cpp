@@ -8,6 +8,7 @@ using worker::Request;
 
 /// libFuzzer's own default.
 constexpr std::uint64_t smallestDefaultMaxLength = 4096;
+constexpr std::uint64_t roomForCalls = 2048;
 
 std::uint64_t largestInput(const std::vector<std::string> &folders) {
   std::uint64_t largest = 0;
@@ -69,11 +70,19 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
   return {};
 }
 
+Result<> addExamples(FuzzedPoint &point) {
+  for (const Target &target : point.targets)
+    for (const synthesis::Driver &driver : target.plan.drivers->all)
+      if (driver.isTarget)
+        INVIVO_TRY(point.corpus.add(driver.example));
+  return {};
+}
+
 Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
   INVIVO_TRY(state.output->prepareCorpus(target));
   point.corpus = {state.output->path() / OutputFolder::corpusOf(target.plan),
                   state.output->stagingFile()};
-  INVIVO_TRY(addSeeds(state, point));
+  INVIVO_TRY(point.synthesis ? addExamples(point) : addSeeds(state, point));
   // Tried in every snapshot, so that a fault which comes back is seen.
   const Path earlier =
       state.scratch / fmt::format("findings-{}", point.jobs[0]);
@@ -82,6 +91,14 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
        INVIVO_TRY(state.output->earlierFindings(target)))
     INVIVO_TRY(addInput(earlier, input));
   point.inputFolders = {point.corpus.path(), earlier};
+  // The user's inputs are data for the calls, which take room of their own.
+  if (point.synthesis) {
+    std::uint64_t longest = smallestDefaultMaxLength;
+    for (const std::string &sample : state.samples)
+      longest = std::max<std::uint64_t>(longest, sample.size());
+    point.maxLength = state.options.maxLength.value_or(longest) + roomForCalls;
+    return {};
+  }
   // Absolute, or libFuzzer might take a name for a flag.
   for (const std::string &folder : state.options.corpusFolders)
     point.inputFolders.push_back(std::filesystem::absolute(folder));
@@ -163,6 +180,22 @@ Result<> probeGuesses(Lane &lane, FuzzedPoint &point, const Target &target) {
   return {};
 }
 
+/// How far its first snapshot goes, and which of its guesses hold.
+Result<> examineCalls(Lane &lane, FuzzedPoint &point) {
+  State &state = lane.state;
+  Job &first = state.jobs[point.jobs.front()];
+  INVIVO_TRY(
+      lane.doOnce(first.readiness, [&] { return settleUntil(lane, first); }));
+  for (const std::size_t index : point.jobs) {
+    Target &target = state.jobs[index].target;
+    // Until it is surveyed, so that the same code serves.
+    target.plan.until = first.target.plan.until;
+    if (target.obstacle.empty() && !state.jobs[index].hasPassedProbes)
+      INVIVO_TRY(probeGuesses(lane, point, target));
+  }
+  return {};
+}
+
 } // namespace
 
 Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair) {
@@ -182,19 +215,11 @@ Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair) {
 Result<> preparePoint(Lane &lane, FuzzedPoint &point) {
   State &state = lane.state;
   return lane.doOnce(point.readiness, [&]() -> Result<> {
-    Job &first = state.jobs[point.jobs.front()];
-    INVIVO_TRY(
-        lane.doOnce(first.readiness, [&] { return settleUntil(lane, first); }));
-    for (const std::size_t index : point.jobs) {
-      Target &target = state.jobs[index].target;
-      // Until it is surveyed, so that the same code serves.
-      target.plan.until = first.target.plan.until;
-      if (target.obstacle.empty() && !state.jobs[index].hasPassedProbes)
-        INVIVO_TRY(probeGuesses(lane, point, target));
-    }
+    INVIVO_TRY(point.synthesis ? tryDrivers(lane, *point.synthesis)
+                               : examineCalls(lane, point));
     for (const std::size_t index : point.jobs)
       if (Job &job = state.jobs[index]; !job.target.obstacle.empty())
-        state.setAside(job, job.target.obstacle);
+        state.setAside(job, point.synthesis ? "" : job.target.obstacle);
     const auto usable = std::ranges::find(point.targets, "", &Target::obstacle);
     return usable == point.targets.end() ? Result<>()
                                          : openCorpus(state, point, *usable);
@@ -204,7 +229,7 @@ Result<> preparePoint(Lane &lane, FuzzedPoint &point) {
 Result<> prepareJob(Lane &lane, Job &job) {
   INVIVO_TRY(preparePoint(lane, job.point));
   return lane.doOnce(job.readiness, [&]() -> Result<> {
-    if (!job.target.obstacle.empty())
+    if (!job.target.obstacle.empty() || job.point.synthesis)
       return {};
     INVIVO_TRY(settleUntil(lane, job));
     return savePlan(lane.state, job.target, job.point);

@@ -132,11 +132,18 @@ Result<> choosePoints(State &state) {
     names.insert(qualifiedName(name));
 
   const CampaignOptions &options = state.options;
-  for (Point &point : INVIVO_TRY(findPoints(
-           state.images,
-           {options.points, options.config, options.constraints, options.limits,
-            state.hasDiscoveredPoints() || linkageNames.size() > fewPoints,
-            options.checksUndefined, state.change.functions}))) {
+  std::vector<Point> points = INVIVO_TRY(findPoints(
+      state.images,
+      {options.points, options.config, options.constraints, options.limits,
+       state.hasDiscoveredPoints() || linkageNames.size() > fewPoints,
+       options.checksUndefined, state.change.functions}));
+  if (!options.synthesized.empty()) {
+    keepSamples(state, points);
+    if (options.points.empty() &&
+        std::ranges::count(options.synthesized, synthesis::automatic) == 0)
+      points.clear();
+  }
+  for (Point &point : points) {
     for (const std::string &text : point.notes)
       state.note(text);
     for (const Target &target : point.targets)
@@ -149,6 +156,8 @@ Result<> choosePoints(State &state) {
     if (point.canBeFuzzed())
       state.points.push_back({std::move(point), std::move(label)});
   }
+  if (!options.synthesized.empty())
+    INVIVO_TRY(addSynthesizedPoints(state));
   if (state.points.empty())
     return state.nothingExecuted();
   return {};
@@ -169,6 +178,15 @@ Result<> resume(State &state) {
   stored.sourceRoot = state.sourceRoot;
 
   const bool isWeighed = state.hasDiscoveredPoints();
+  double capturedWeight = 0;
+  for (const FuzzedPoint &point : state.points)
+    capturedWeight += point.synthesis ? 0 : isWeighed ? weightOf(point) : 1;
+  // Drivers stand for many functions, and invented objects give no finding.
+  const auto weigh = [&](const FuzzedPoint &point) {
+    if (!point.synthesis)
+      return isWeighed ? weightOf(point) : 1;
+    return std::max(capturedWeight, 1.0) / (point.invents ? 4 : 1);
+  };
   std::vector<Schedule::Entry> entries;
   for (std::size_t i = 0; i < state.points.size(); ++i) {
     FuzzedPoint &point = state.points[i];
@@ -190,8 +208,7 @@ Result<> resume(State &state) {
         continue;
       point.jobs.push_back(state.jobs.size());
       state.jobs.push_back({point, target, key});
-      entries.push_back({point.stored->snapshots[key], i,
-                         isWeighed ? weightOf(point) : 1,
+      entries.push_back({point.stored->snapshots[key], i, weigh(point),
                          nearnessOf(state, state.jobs.back())});
     }
     for (auto &[name, domain] : point.stored->waypoints.domains)

@@ -15,6 +15,14 @@ Result<> resume(State &state);
 Result<> chooseDomains(State &state);
 void resumeDomains(const State &state, FuzzedPoint &point);
 
+/// For the first: those of --synthesize, among the others.
+Result<> addSynthesizedPoints(State &state);
+void keepSamples(State &state, const std::vector<Point> &points);
+/// Those, and with `withCorpora`, some of what fuzzing has made of them.
+std::vector<std::string> samplesFor(const State &state, bool withCorpora);
+/// Gives the targets of its two points their drivers, or else an obstacle.
+Result<> tryDrivers(Lane &lane, Synthesis &synthesis);
+
 /// To the diff, as far as its turns have shown.
 Nearness nearnessOf(const State &state, const Job &job);
 worker::WaypointChoice waypointsFor(const State &state, const Job &job);

@@ -31,7 +31,8 @@ bool State::isUsable(const Job &job) const {
 
 void State::setAside(Job &job, const std::string &reason) {
   schedule.entries[indexOf(*this, job)].isUsable = false;
-  noteSkipped(job.target.plan, reason);
+  if (!reason.empty())
+    noteSkipped(job.target.plan, reason);
 }
 
 void State::note(const std::string &text) {

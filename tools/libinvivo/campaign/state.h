@@ -9,6 +9,7 @@
 #include "tools/libinvivo/campaign.h"
 #include "tools/libinvivo/campaign/corpus.h"
 #include "tools/libinvivo/campaign/schedule_file.h"
+#include "tools/libinvivo/synthesis/choice.h"
 #include "tools/libinvivo/waypoints/change.h"
 
 #include <condition_variable>
@@ -17,9 +18,21 @@ namespace invivo::campaign {
 
 enum class Readiness : std::uint8_t { No, Underway, Yes };
 
+/// One --synthesize.
+struct Synthesis {
+  /// A function's name, or "auto".
+  std::string request;
+  std::vector<synthesis::Basis> bases;
+  /// Of the trial.
+  Readiness readiness = Readiness::No;
+};
+
 struct FuzzedPoint : Point {
   /// With the parameter types, where the images hold overloads.
   std::string label;
+  /// Null for a captured one. Its plans get their drivers in the trial.
+  Synthesis *synthesis = nullptr;
+  bool invents = false;
   Readiness readiness = Readiness::No;
   /// Indexes in State::jobs.
   std::vector<std::size_t> jobs;
@@ -32,6 +45,7 @@ struct FuzzedPoint : Point {
   /// Within State::stored.
   StoredPoint *stored = nullptr;
   bool hasHung = false;
+  std::uint64_t listedDoubts = 0;
   std::set<bool> announcedUntils;
   /// Of this invocation.
   std::uint64_t executions = 0;
@@ -92,6 +106,12 @@ struct State {
   std::vector<worker::DomainChoice> domains;
   /// Of the diff.
   Change change;
+  std::deque<synthesis::Catalog> catalogs;
+  std::deque<Synthesis> syntheses;
+  /// For drivers: the data of the captured calls, and of the user's corpus.
+  std::vector<std::string> samples;
+  /// The IDs of the drivers' doubtful crashes that workers have kept back.
+  std::set<std::string> unlisted;
   /// The best ranked first.
   std::deque<FuzzedPoint> points;
   std::deque<Job> jobs;
@@ -130,6 +150,7 @@ struct State {
   /// As opposed to named ones.
   bool hasDiscoveredPoints() const;
   bool isUsable(const Job &job) const;
+  /// With no reason, it says nothing.
   void setAside(Job &job, const std::string &reason);
   /// Each text only once.
   void note(const std::string &text);

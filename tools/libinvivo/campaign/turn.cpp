@@ -33,6 +33,10 @@ public:
       state.summary.refusedCalls[name] += count;
     state.summary.unfinished += reply.unfinished;
     point.hasHung |= reply.hasHung;
+    for (const std::string &id : reply.unlisted) {
+      state.unlisted.insert(id);
+      state.knownFindings.insert(worker::doubtedId(id));
+    }
     if (reply.kind == Reply::Kind::Unsuitable)
       handleLoss(reply);
     else
@@ -68,6 +72,13 @@ private:
                               : seconds;
   }
 
+  /// Drivers can give hundreds, which nobody would read. Those with invented
+  /// objects may not crowd out the others.
+  std::uint64_t doubtsLeft() const {
+    constexpr std::uint64_t mostDoubts = 32;
+    return mostDoubts - std::min(point.listedDoubts, mostDoubts);
+  }
+
   Request makeRequest() const {
     const CampaignOptions &options = state.options;
     Request request = requestFor(job.target, state.scratch);
@@ -86,7 +97,11 @@ private:
     for (const auto &[id, reason] : options.accepted)
       request.accepted.insert(id);
     request.failsAllocations = options.failsAllocations;
-    request.yieldsToOthers = state.jobs.size() > 1;
+    request.yieldsToOthers = state.jobs.size() > 1 && !point.synthesis;
+    if (point.synthesis) {
+      request.samples = samplesFor(state, true);
+      request.doubtsLeft = doubtsLeft();
+    }
     // To libFuzzer, 0 means the clock.
     request.seed = (state.summary.seed + state.stored.turns++) % INT32_MAX + 1;
     const double time =

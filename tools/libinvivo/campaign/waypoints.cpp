@@ -74,6 +74,9 @@ Nearness nearnessOf(const State &state, const Job &job) {
 }
 
 worker::WaypointChoice waypointsFor(const State &state, const Job &job) {
+  // They compare an input with the captured call, which a driver does not make.
+  if (job.point.synthesis)
+    return {};
   return {state.domains, state.change.lines, job.point.validRules};
 }
 

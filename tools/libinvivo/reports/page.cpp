@@ -55,6 +55,7 @@ public:
     writeWaypoints();
     writeDiff();
     writePoints();
+    writeDrivers();
     writeCoverage();
     return std::move(html);
   }
@@ -98,7 +99,11 @@ private:
           isOpen ? " open" : "", escapeHtml(finding.kind),
           escapeHtml(finding.function), source.link(finding.file, finding.line),
           escapeHtml(finding.doubt.empty() && finding.acceptance.empty()
-                         ? fmt::format("{}, from {}", finding.id, finding.point)
+                         ? fmt::format("{}, from {}{}", finding.id,
+                                       finding.synthesizedCall.empty()
+                                           ? ""
+                                           : "a synthesized call of ",
+                                       finding.point)
                          : finding.doubt + finding.acceptance));
       add(R"(<pre class="report">{}</pre></details>)",
           escapeHtml(finding.report));
@@ -158,12 +163,13 @@ private:
     for (const PointSummary &point : summary.points)
       add(R"(<tr><td><code>{}</code><td><code>{}</code><td class="n">{}<td class="n">{})"
           R"(<td class="n">{}<td class="n">{})",
-          escapeHtml(point.function),
-          escapeHtml(joined(point.constraints.empty() ? point.fuzzed
-                                                      : point.constraints)),
+          escapeHtml(point.function), escapeHtml(point.describeInputs()),
           point.executions, point.corpus, point.newLines,
-          std::ranges::count(summary.findings, point.function,
-                             &SavedFinding::point));
+          std::ranges::count_if(
+              summary.findings, [&](const SavedFinding &finding) {
+                return finding.isOf(point.function, point.isSynthesized) &&
+                       !point.invents;
+              }));
     add("</table>");
     if (!summary.leftOut.empty())
       add("<p>Left out, for lack of time: <code>{}</code></p>",
@@ -174,6 +180,17 @@ private:
         counted(summary.notes.size(), "note"));
     for (const std::string &note : summary.notes)
       add("<li>{}", escapeHtml(note));
+    add("</ul></details>");
+  }
+
+  void writeDrivers() {
+    if (!summary.hasSynthesis)
+      return;
+    add(R"(<h2 id="drivers">Synthesized drivers</h2><details><summary>{}</summary><ul>)",
+        summary.describeDrivers());
+    for (const auto &[function, reason] : summary.droppedDrivers)
+      add("<li>Dropped <code>{}</code>: {}", escapeHtml(function),
+          escapeHtml(reason));
     add("</ul></details>");
   }
 

@@ -54,21 +54,22 @@ Json resultOf(const Results &results, const SavedFinding &finding) {
     suppressions.push_back({{"kind", "external"},
                             {"status", "accepted"},
                             {"justification", finding.acceptance}});
-  return {
-      {"ruleId", finding.kind},
-      {"level", "error"},
-      {"message",
-       {{"text", plainMessage(fmt::format(
-                     "{} in {}, from a changed call of {}. Its input is {}.",
-                     finding.kind, finding.function, finding.point,
-                     finding.inputFile))}}},
-      {"locations", Json::array({locationOf(results, finding)})},
-      {"partialFingerprints", {{"invivoId/v1", finding.id}}},
-      {"suppressions", suppressions},
-      {"properties",
-       {{"point", finding.point},
-        {"input", finding.inputFile},
-        {"report", finding.report}}}};
+  return {{"ruleId", finding.kind},
+          {"level", "error"},
+          {"message",
+           {{"text",
+             plainMessage(fmt::format(
+                 "{} in {}, from a {} call of {}. Its input is {}.",
+                 finding.kind, finding.function,
+                 finding.synthesizedCall.empty() ? "changed" : "synthesized",
+                 finding.point, finding.inputFile))}}},
+          {"locations", Json::array({locationOf(results, finding)})},
+          {"partialFingerprints", {{"invivoId/v1", finding.id}}},
+          {"suppressions", suppressions},
+          {"properties",
+           {{"point", finding.point},
+            {"input", finding.inputFile},
+            {"report", finding.report}}}};
 }
 
 } // namespace

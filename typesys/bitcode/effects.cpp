@@ -1,0 +1,126 @@
+#include "typesys/bitcode/effects.h"
+
+#include "typesys/support/words.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <set>
+
+namespace invivo {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned maxCallDepth = 4;
+constexpr std::size_t mostCandidates = 64;
+
+/// Libraries often free through a variable, so that users can replace that.
+bool frees(const CallBase &call) {
+  const auto *hook = dyn_cast<LoadInst>(call.getCalledOperand());
+  if (hook && isa<GlobalVariable>(hook->getPointerOperand()))
+    return hasWord(hook->getPointerOperand()->getName(), {},
+                   {"free", "dealloc", "deallocate"});
+  const StringRef name = plainName(call);
+  return name == "free" || name.starts_with("_Zdl");
+}
+
+template <class T> void addOnce(std::vector<T> &items, T item) {
+  if (items.size() < mostCandidates && !is_contained(items, item))
+    items.push_back(std::move(item));
+}
+
+class Follower {
+public:
+  explicit Follower(BodyFinder bodyOf) : bodyOf(bodyOf) {}
+
+  Effects follow(Argument &parameter) && {
+    add({&parameter, 0, true});
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      for (const Step step = steps[i]; Use & use : step.value->uses())
+        note(use, step);
+    return std::move(effects);
+  }
+
+private:
+  struct Step {
+    Value *value;
+    unsigned depth;
+    /// As opposed to an address within what it points to.
+    bool isItself;
+  };
+
+  void add(Step step) {
+    if (seen.emplace(step.value, step.isItself).second)
+      steps.push_back(step);
+  }
+
+  void noteConstant(const Value *other) {
+    if (const auto *number = dyn_cast<ConstantInt>(other);
+        number && number->getBitWidth() <= 64)
+      addOnce(effects.numbers, number->getSExtValue());
+  }
+
+  void noteCall(CallBase &call, Use &use, Step step) {
+    const StringRef name = plainName(call);
+    if (frees(call))
+      effects.isFreed |= step.isItself;
+    if (name == "memset" || name == "memcpy") {
+      const bool isTarget = use.getOperandNo() == 0;
+      (isTarget ? effects.isWritten : effects.isRead) = true;
+      effects.isCleared |= isTarget && step.isItself;
+    }
+    if (hasWord(name, {"equal", "equals", "eq"}, {"cmp"}))
+      for (const Value *other : call.args())
+        if (StringRef text; other->getType()->isPointerTy() &&
+                            getConstantStringInfo(other, text))
+          addOnce(effects.texts, text.str());
+    if (Argument *next =
+            step.depth < maxCallDepth ? parameterFor(use, bodyOf) : nullptr)
+      add({next, step.depth + 1, step.isItself});
+  }
+
+  void note(Use &use, Step step) {
+    User *user = use.getUser();
+    if (isa<LoadInst>(user)) {
+      effects.isRead = true;
+    } else if (auto *store = dyn_cast<StoreInst>(user)) {
+      if (store->getPointerOperand() == step.value)
+        effects.isWritten = true;
+      else if (!isa<AllocaInst>(
+                   getUnderlyingObject(store->getPointerOperand())))
+        effects.isStored |= step.isItself;
+    } else if (auto *element = dyn_cast<GetElementPtrInst>(user)) {
+      if (element->getPointerOperand() == step.value)
+        add({element, step.depth, false});
+    } else if (isa<CastInst, PHINode, SelectInst>(user)) {
+      add({user, step.depth, step.isItself});
+    } else if (isa<ICmpInst>(user) && step.isItself) {
+      const Value *other = user->getOperand(1 - use.getOperandNo());
+      effects.isCheckedForNull |= isa<ConstantPointerNull>(other);
+      noteConstant(other);
+    } else if (auto *choice = dyn_cast<SwitchInst>(user)) {
+      for (const auto &one : choice->cases())
+        noteConstant(one.getCaseValue());
+    } else if (auto *operation = dyn_cast<BinaryOperator>(user)) {
+      if (operation->getOpcode() == Instruction::And)
+        noteConstant(user->getOperand(1 - use.getOperandNo()));
+    } else if (auto *call = dyn_cast<CallBase>(user);
+               call && call->isArgOperand(&use)) {
+      noteCall(*call, use, step);
+    }
+  }
+
+  BodyFinder bodyOf;
+  std::vector<Step> steps;
+  std::set<std::pair<Value *, bool>> seen;
+  Effects effects;
+};
+
+} // namespace
+
+Effects findEffects(Argument &parameter, BodyFinder bodyOf) {
+  return Follower(bodyOf).follow(parameter);
+}
+
+} // namespace invivo

@@ -1,0 +1,57 @@
+// What a driver has to know of a function, beyond its signature.
+#pragma once
+
+#include "typesys/signature.h"
+
+namespace invivo {
+
+/// What a function and its callees may do with a parameter.
+struct Effects {
+  /// These are of the memory that it points to.
+  bool isRead = false;
+  bool isWritten = false;
+  bool isCleared = false;
+  /// These are of the pointer itself.
+  bool isStored = false;
+  bool isFreed = false;
+  bool isCheckedForNull = false;
+  /// What it is compared with.
+  std::vector<std::int64_t> numbers;
+  std::vector<std::string> texts;
+};
+
+struct Profile {
+  Signature signature;
+  /// One for each parameter.
+  std::vector<Effects> effects;
+  /// Of the function itself.
+  const Type *type = nullptr;
+  /// Its first register holds the address for its result.
+  bool returnsInMemory = false;
+  /// It only returns.
+  bool isEmpty = false;
+  bool isInline = false;
+  bool isHidden = false;
+  /// It is no private or protected member.
+  bool isAccessible = true;
+};
+
+struct FileSurvey {
+  struct Reference {
+    /// Linkage names. There is no user for an entry of a table.
+    std::string user;
+    std::string function;
+    bool isCall = false;
+  };
+  struct Variable {
+    std::string linkageName;
+    std::string name;
+    const Type *type = nullptr;
+  };
+
+  std::vector<Reference> references;
+  /// Those that the file defines, less constants.
+  std::vector<Variable> variables;
+};
+
+} // namespace invivo

@@ -1,0 +1,236 @@
+// What it takes to call functions that the host never called: a driver for
+// each, and the ways to the live objects of one snapshot. It is part of a plan.
+#pragma once
+
+#include "typesys/place.h"
+
+#include <optional>
+#include <string>
+
+namespace invivo {
+
+/// Names a function in a way that survives a rebuild.
+struct PointId {
+  std::string linkageName;
+  /// The defining file's name, for a function that is local to it.
+  std::string localFile;
+
+  bool operator==(const PointId &) const = default;
+};
+
+namespace synthesis {
+
+/// For any index.
+inline constexpr std::uint32_t none = UINT32_MAX;
+
+/// In place of a function's name.
+inline constexpr const char *automatic = "auto";
+/// The `localFile` of the points that only name a corpus of sequences.
+inline constexpr const char *synthesizedMark = "<synthesized>";
+inline constexpr const char *inventedMark = "<invented>";
+
+inline constexpr std::size_t mostArguments = 32;
+inline constexpr std::uint64_t mostStackBytes = 512;
+inline constexpr std::uint64_t largestBlock = megabyte;
+
+/// Also a type of function, and `void` for what callbacks are handed.
+struct ObjectType {
+  /// A field that leads to another object.
+  struct Link {
+    enum class Kind : std::uint8_t { Pointer, PointerArray, Part, Base };
+    Kind kind = Kind::Pointer;
+    std::string name;
+    std::uint64_t offset = 0;
+    std::uint32_t type = 0;
+  };
+
+  std::string name;
+  /// 0 where no file defines it.
+  std::uint64_t size = 0;
+  /// What an object of exactly this class starts with, or 0.
+  Address virtualTable = 0;
+  std::vector<Link> links;
+};
+
+/// An object or a function that the snapshot has.
+struct Root {
+  enum class Kind : std::uint8_t { Argument, Result, Global, Function };
+  /// Against the captured call, which may make or end it.
+  enum class Time : std::uint8_t { Always, Before, After };
+
+  Kind kind = Kind::Argument;
+  std::string name;
+  std::uint32_t type = 0;
+  /// Not for the result.
+  Address address = 0;
+  /// That address holds a pointer to it.
+  bool isIndirect = false;
+  Time time = Time::Always;
+};
+
+/// What a call does with an object. With any but the first, it is never used
+/// again.
+enum class Fate : std::uint8_t {
+  Stays,
+  /// Its address is stored, or the function is named for ending it.
+  Kept,
+  /// For these two, nothing else may hold it, unless it is released as a part
+  /// of the first object.
+  TakenOver,
+  Released,
+};
+
+/// Of a last argument that is no parameter, but the room for the result.
+inline constexpr const char *returnedName = "$result";
+
+struct Argument {
+  enum class Kind : std::uint8_t {
+    Object,
+    /// Memory that is filled as it is read.
+    Invented,
+    /// Zeroed memory. With a type, the call makes an object of it.
+    Storage,
+    Number,
+    /// These two are set to match the argument `measured`.
+    Length,
+    End,
+    Output,
+    /// From here to Descriptor, the input gives content.
+    Buffer,
+    String,
+    /// An array of strings, ended by null pointers.
+    Strings,
+    /// A struct that is passed by value.
+    Record,
+    File,
+    Stream,
+    Descriptor,
+    Callback,
+    /// A `void *` that the function only passes on.
+    Context,
+  };
+  /// What the parameter is, where it is not the value itself.
+  enum class Holder : std::uint8_t {
+    None,
+    Pointer,
+    /// libstdc++'s, by address.
+    String,
+    Vector,
+    /// By value, in two words.
+    StringView,
+    Span,
+  };
+
+  Kind kind = Kind::Number;
+  Holder holder = Holder::None;
+  std::string name;
+  /// As the source spells it.
+  std::string typeName;
+  Location location;
+  Location secondHalf;
+  std::uint32_t type = none;
+  Fate fate = Fate::Stays;
+  /// The least bytes of its block.
+  std::uint64_t size = 0;
+  std::uint64_t elementSize = 1;
+  std::uint32_t measured = none;
+  NumberFormat format;
+  /// What the code compares it with. With names, its only values.
+  std::vector<std::int64_t> values;
+  std::vector<std::string> valueNames;
+  bool mayBeNull = false;
+  /// Its size is assumed.
+  bool isGuess = false;
+
+  /// These only guide mutation, and are not stored. Beyond the bound, if there
+  /// is one, the trial has seen a number crash or take long.
+  std::vector<std::string> texts;
+  std::optional<std::uint64_t> usualMost;
+
+  bool hasContent() const {
+    return kind >= Kind::Buffer && kind <= Kind::Descriptor;
+  }
+  bool isInvented() const {
+    return kind == Kind::Invented || kind == Kind::Record;
+  }
+  /// Of an object that cannot be had.
+  void invent() {
+    kind = Kind::Invented;
+    type = none;
+    fate = Fate::Stays;
+  }
+  /// Within the limits on blocks and on the stack.
+  bool isInRange() const;
+  /// Whether an input has a say in it.
+  bool isChosen() const {
+    return kind != Kind::Length && kind != Kind::End &&
+           (kind != Kind::Storage || mayBeNull);
+  }
+};
+
+/// Who calls a function. The library may check first what it relies on.
+enum class Usage : std::uint8_t {
+  /// The host, or nobody; or the user has named it.
+  Outer,
+  /// One or two functions of its own file.
+  Shared,
+  Inner,
+};
+
+struct Driver {
+  PointId id;
+  /// The name that users see.
+  std::string function;
+  /// Among the snapshot's files.
+  std::uint32_t file = 0;
+  std::vector<Argument> arguments;
+  std::uint32_t resultType = none;
+  /// The first argument is `this`.
+  bool isMethod = false;
+  Usage usage = Usage::Outer;
+  /// It is named for shutting the library down.
+  bool isLast = false;
+
+  /// These are not stored. Any other driver is only there to prepare for one.
+  bool isTarget = true;
+  /// An input in which its call succeeds.
+  std::string example;
+
+  /// How inputs name it.
+  std::uint32_t key() const;
+  bool invents() const;
+  /// The types of the objects that it takes, and of those that it may give.
+  std::vector<std::uint32_t> takenTypes() const;
+  std::vector<std::uint32_t> givenTypes() const;
+};
+
+struct Drivers {
+  /// The function of the snapshot.
+  PointId captured;
+  /// The library itself made that call, so its objects may be half changed.
+  bool isWithinLibrary = false;
+  std::vector<ObjectType> types;
+  std::vector<Root> roots;
+  std::vector<Driver> all;
+};
+
+struct Dropped {
+  PointId id;
+  std::string reason;
+};
+
+/// For each type, those that its links lead to by any way, with itself.
+std::vector<std::vector<bool>>
+findReachableTypes(const std::vector<ObjectType> &types);
+
+/// Where in an object of `type` one of `base` is, if it is one.
+std::optional<std::uint64_t> offsetOfBase(const std::vector<ObjectType> &types,
+                                          std::uint32_t type,
+                                          std::uint32_t base);
+
+/// Without the types and roots that lead to nothing which the drivers take.
+/// Inputs keep their meaning.
+Drivers withoutUnusedTypes(Drivers drivers);
+
+} // namespace synthesis
+} // namespace invivo

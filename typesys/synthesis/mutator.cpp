@@ -1,0 +1,304 @@
+#include "typesys/synthesis/mutator.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <limits>
+#include <set>
+
+namespace invivo::synthesis {
+namespace {
+
+using Kind = Argument::Kind;
+
+std::vector<std::string> tokensOf(const std::vector<std::string> &samples) {
+  constexpr std::size_t mostTokens = 256;
+  constexpr std::size_t longest = 32;
+  std::set<std::string> tokens;
+  for (const std::string &sample : samples) {
+    std::string token;
+    for (const unsigned char byte : sample + ' ') {
+      if (std::isalnum(byte) || byte == '_') {
+        token += static_cast<char>(byte);
+        continue;
+      }
+      if (!token.empty() && token.size() <= longest &&
+          tokens.size() < mostTokens)
+        tokens.insert(token);
+      token.clear();
+    }
+  }
+  return {tokens.begin(), tokens.end()};
+}
+
+} // namespace
+
+// NOLINTNEXTLINE(bugprone-random-generator-seed): each mutation seeds it.
+SequenceMutator::SequenceMutator(const Drivers &drivers,
+                                 const std::vector<std::string> &samples,
+                                 ByteMutator mutateBytes)
+    : drivers(drivers), samples(samples), mutateBytes(mutateBytes),
+      codec(drivers), tokens(tokensOf(samples)), takers(drivers.types.size()),
+      givers(drivers.types.size()) {
+  for (std::uint32_t i = 0; i < drivers.all.size(); ++i) {
+    const Driver &driver = drivers.all[i];
+    if (driver.isTarget)
+      targets.push_back(i);
+    for (const std::uint32_t taken : driver.takenTypes())
+      for (std::uint32_t type = 0; type < takers.size(); ++type)
+        if (offsetOfBase(drivers.types, type, taken))
+          takers[type].push_back(i);
+    for (const std::uint32_t given : driver.givenTypes())
+      givers[given].push_back(i);
+  }
+}
+
+void SequenceMutator::remember(std::string_view input) {
+  constexpr std::size_t mostRemembered = 4096;
+  (remembered.size() < mostRemembered ? remembered.emplace_back()
+                                      : anyOf(remembered)) = input;
+}
+
+Value SequenceMutator::makeNumber(const Argument &argument) {
+  const NumberFormat format = argument.format;
+  if (!argument.values.empty() && (!argument.valueNames.empty() || oneIn(3)))
+    return valueOfNumber(anyOf(argument.values) +
+                         (argument.valueNames.empty() && oneIn(3)
+                              ? static_cast<int>(random() % 3) - 1
+                              : 0));
+  const auto small = static_cast<std::int64_t>(random() % 33);
+  if (format.isFloat) {
+    using Real = std::numeric_limits<double>;
+    const std::array tries = {static_cast<double>(small - 16) / 4,
+                              static_cast<double>(random()) / 7,
+                              1e30,
+                              -1e30,
+                              1e-30,
+                              Real::infinity(),
+                              -Real::infinity()};
+    return valueOfNumber(oneIn(16)
+                             ? ~std::uint64_t{0}
+                             : format.rawOf(format.fromReal(anyOf(tries))));
+  }
+  const std::array<Wide, 10> tries = {0,
+                                      1,
+                                      small % 4,
+                                      small,
+                                      small,
+                                      -1,
+                                      Wide{1} << random() % format.bits,
+                                      random() % 4096,
+                                      format.least(),
+                                      format.most()};
+  return valueOfNumber(format.rawOf(anyOf(tries)));
+}
+
+std::string SequenceMutator::makeContent(const Argument &argument) {
+  if (argument.isInvented()) {
+    // Small numbers get past most checks, and leave the fuzzer bytes to find.
+    constexpr std::size_t size = 64;
+    std::string bytes(size, '\0');
+    for (char &byte : bytes)
+      byte = static_cast<char>(oneIn(2) ? random() % 32 : 0);
+    return bytes;
+  }
+  const bool isName = argument.kind == Kind::String;
+  if (!samples.empty() && oneIn(isName ? 6 : 2))
+    return anyOf(samples);
+  if (!argument.texts.empty() && oneIn(2))
+    return anyOf(argument.texts);
+  // A name that was added before is the one to look up.
+  if (!sequence.calls.empty() && oneIn(3))
+    if (const Call &call = anyOf(sequence.calls); !call.values.empty())
+      if (const std::size_t i = random() % call.values.size();
+          drivers.all[call.driver].arguments[i].hasContent())
+        return call.values[i].bytes;
+  if (!tokens.empty() && !oneIn(3))
+    return anyOf(tokens);
+  return oneIn(8) ? "" : plainValue(argument).bytes;
+}
+
+Value SequenceMutator::makeValue(const Argument &argument) {
+  Value value;
+  if (argument.kind == Kind::Number)
+    value = makeNumber(argument);
+  else if (argument.kind == Kind::Output)
+    value = valueOfNumber(random() % (oneIn(2) ? 32 : largestOutput));
+  else if (argument.hasContent() || argument.isInvented())
+    value.bytes = makeContent(argument);
+  else if (argument.kind == Kind::Object)
+    value.choice = oneIn(2) ? 0 : random() % (oneIn(2) ? 4 : 48);
+  else
+    value.choice = random() % 3;
+  if (argument.kind == Kind::File && oneIn(4))
+    value.choice = Value::pathOnly;
+  if (argument.mayBeNull && oneIn(argument.kind == Kind::Object ? 16 : 4))
+    value.choice = Value::null;
+  return value;
+}
+
+Call SequenceMutator::makeCall(std::uint32_t driver) {
+  const Sequence example = codec.decode(drivers.all[driver].example);
+  Call call =
+      example.calls.empty() ? plainCall(drivers, driver) : example.calls.back();
+  for (std::size_t i = 0; i < call.values.size(); ++i)
+    if (const Argument &argument = drivers.all[driver].arguments[i];
+        argument.kind == Kind::Object || !oneIn(3))
+      call.values[i] = makeValue(argument);
+  return call;
+}
+
+void SequenceMutator::changeBytes(std::string &bytes, std::size_t room) {
+  const std::size_t size = bytes.size();
+  bytes.resize(std::max<std::size_t>(room, 1));
+  bytes.resize(mutateBytes(reinterpret_cast<std::uint8_t *>(bytes.data()),
+                           std::min(size, bytes.size()), bytes.size()));
+}
+
+bool SequenceMutator::changeValue() {
+  // Later calls are the ones that an input was kept for.
+  const std::size_t count = sequence.calls.size();
+  Call &call = sequence.calls[oneIn(3) ? count - 1 : random() % count];
+  if (call.values.empty())
+    return false;
+  const std::size_t index = random() % call.values.size();
+  const Argument &argument = drivers.all[call.driver].arguments[index];
+  Value &value = call.values[index];
+  const bool hasBytes = argument.hasContent() || argument.isInvented();
+  if (!argument.isChosen() || (!hasBytes && oneIn(2)))
+    return false;
+  if (hasBytes && !isNull(argument, value) && !oneIn(10)) {
+    // As Mutator does, for the same reasons.
+    constexpr std::size_t step = 16;
+    changeBytes(value.bytes,
+                value.bytes.size() +
+                    (oneIn(64) ? spareBytes : std::min(spareBytes, step)));
+  } else if (argument.kind == Kind::Number && oneIn(2)) {
+    value.bytes.resize(argument.format.bytes());
+    changeBytes(value.bytes, value.bytes.size());
+  } else {
+    value = makeValue(argument);
+  }
+  return true;
+}
+
+/// On an object that a call of the sequence has taken or given.
+bool SequenceMutator::addCall() {
+  const std::size_t at = random() % sequence.calls.size();
+  const Call &model = sequence.calls[at];
+  const Driver &driver = drivers.all[model.driver];
+  std::vector<std::uint32_t> types = driver.givenTypes();
+  const bool isGiven = !types.empty() && !oneIn(4);
+  if (!isGiven)
+    types = driver.takenTypes();
+  if (types.empty())
+    return false;
+  std::uint32_t type = anyOf(types);
+  if (const auto &links = drivers.types[type].links; !links.empty() && oneIn(6))
+    type = anyOf(links).type;
+  const auto &choices = oneIn(8) ? givers[type] : takers[type];
+  if (choices.empty())
+    return false;
+  Call call = makeCall(anyOf(choices));
+  const std::size_t first = at + (isGiven ? 1 : 0);
+  const std::size_t count = sequence.calls.size();
+  sequence.calls.insert(
+      sequence.calls.begin() +
+          static_cast<std::ptrdiff_t>(
+              oneIn(2) ? count : first + random() % (count - first + 1)),
+      std::move(call));
+  return true;
+}
+
+/// By one that gives the same, or for the last call, takes the same.
+bool SequenceMutator::replaceCall() {
+  Call &call = oneIn(2) ? sequence.calls.back() : anyOf(sequence.calls);
+  const Driver &old = drivers.all[call.driver];
+  const bool isLast = &call == &sequence.calls.back();
+  const auto types = isLast ? old.takenTypes() : old.givenTypes();
+  if (!isLast && types.empty())
+    return false;
+  Call other = makeCall(types.empty()
+                            ? anyOf(targets)
+                            : anyOf((isLast ? takers : givers)[types.front()]));
+  // What has got one function far may do so for its relatives.
+  const Driver &driver = drivers.all[other.driver];
+  for (std::size_t i = 0; i < other.values.size(); ++i)
+    for (std::size_t j = 0; j < old.arguments.size(); ++j) {
+      const Argument &argument = driver.arguments[i];
+      if (argument.hasContent() ? old.arguments[j].hasContent() && !oneIn(3)
+                                : argument.kind == old.arguments[j].kind &&
+                                      argument.name == old.arguments[j].name) {
+        other.values[i] = call.values[j];
+        break;
+      }
+    }
+  call = std::move(other);
+  return true;
+}
+
+void SequenceMutator::addCallsOf(const std::string &input) {
+  const Sequence other = codec.decode(input);
+  if (other.calls.empty())
+    return;
+  const bool isWhole = sequence.calls.empty() || oneIn(2);
+  sequence.followsCapturedCall |= isWhole && other.followsCapturedCall;
+  sequence.calls.insert(
+      isWhole && oneIn(2) ? sequence.calls.begin() : sequence.calls.end(),
+      isWhole ? other.calls.begin() : other.calls.end() - 1, other.calls.end());
+}
+
+void SequenceMutator::changeCalls() {
+  const auto somewhere = [&] {
+    return sequence.calls.begin() +
+           static_cast<std::ptrdiff_t>(random() % sequence.calls.size());
+  };
+  const unsigned way = random() % 16;
+  if ((way < 6 && addCall()) || (way < 9 && replaceCall()))
+    return;
+  if (way < 11)
+    addCallsOf(remembered.empty() || oneIn(2) ? anyOf(drivers.all).example
+                                              : anyOf(remembered));
+  else if (way < 14)
+    sequence.calls.erase(somewhere());
+  else if (way < 15)
+    sequence.calls.insert(somewhere(), Call(*somewhere()));
+  else
+    sequence.followsCapturedCall = !sequence.followsCapturedCall;
+}
+
+std::size_t SequenceMutator::mutate(std::span<std::uint8_t> buffer,
+                                    std::size_t size, unsigned seed) {
+  random.seed(seed);
+  char *bytes = reinterpret_cast<char *>(buffer.data());
+  codec.decode({bytes, size}, sequence);
+  spareBytes = buffer.size() - size;
+  constexpr unsigned attempts = 4;
+  bool isChanged = sequence.calls.empty();
+  for (unsigned i = oneIn(3) ? attempts : 0; i < attempts && !isChanged; ++i)
+    isChanged = changeValue();
+  if (!isChanged)
+    changeCalls();
+
+  const auto isTarget = [&](const Call &call) {
+    return drivers.all[call.driver].isTarget;
+  };
+  if (std::ranges::none_of(sequence.calls, isTarget))
+    addCallsOf(drivers.all[anyOf(targets)].example);
+  while (sequence.calls.size() > Sequence::mostCalls)
+    sequence.calls.erase(
+        sequence.calls.begin() +
+        static_cast<std::ptrdiff_t>(random() % (sequence.calls.size() - 1)));
+  // Now and then beyond, so that a missing check is still seen.
+  if (!oneIn(256))
+    for (Call &call : sequence.calls)
+      for (std::size_t i = 0; i < call.values.size(); ++i)
+        if (const Argument &argument = drivers.all[call.driver].arguments[i];
+            argument.usualMost &&
+            numberOf(argument, call.values[i]) > *argument.usualMost)
+          call.values[i] = valueOfNumber(random() % (*argument.usualMost + 1));
+  const std::string input = codec.encode(sequence);
+  return input.size() <= buffer.size() ? input.copy(bytes, input.size()) : size;
+}
+
+} // namespace invivo::synthesis
