@@ -48,11 +48,10 @@ inline constexpr const char *allocatedBytes = "__invivo_allocated_bytes";
 inline constexpr const char *numberedKey = "__invivo_numbered_key";
 /// Takes two addresses, the most bytes, and a Compared.
 inline constexpr const char *commonBits = "__invivo_common_bits";
-/// In place of __asan_load8 in quick code: before a pointer is loaded, one that
-/// is then compared with null, and one that is called.
+/// In place of __asan_load8 in quick code: before a pointer is loaded, and one
+/// that is then compared with null.
 inline constexpr const char *loadPointer = "__invivo_load_pointer";
 inline constexpr const char *loadOptionalPointer = "__invivo_load_optional";
-inline constexpr const char *loadFunction = "__invivo_load_function";
 } // namespace imports
 
 /// What a synthesized driver passes in the registers and on the stack.

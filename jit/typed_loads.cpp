@@ -1,5 +1,5 @@
 // Invented memory is filled by the type of its first load, so the check of a
-// load has to say whether that is a pointer, and what becomes of it.
+// load has to say whether that is a pointer, and one that may be null.
 #include "jit/passes.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -11,23 +11,19 @@ namespace {
 
 using namespace llvm;
 
-const char *checkFor(LoadInst &load) {
-  const char *check = imports::loadPointer;
+bool isComparedWithNull(LoadInst &load) {
   SmallSetVector<Value *, 4> copies;
   copies.insert(&load);
   for (std::size_t i = 0; i < copies.size(); ++i)
     for (const Use &use : copies[i]->uses()) {
       User *user = use.getUser();
-      if (const auto *call = dyn_cast<CallBase>(user);
-          call && call->isCallee(&use))
-        return imports::loadFunction;
       if (isa<PHINode>(user))
         copies.insert(user);
       else if (isa<ICmpInst>(user) && isa<ConstantPointerNull>(user->getOperand(
                                           1 - use.getOperandNo())))
-        check = imports::loadOptionalPointer;
+        return true;
     }
-  return check;
+  return false;
 }
 
 } // namespace
@@ -40,7 +36,9 @@ void typeLoadChecks(Module &module) {
     if (auto *load = dyn_cast<LoadInst>(cast<CallInst>(user)->getNextNode());
         load && load->getType()->isPointerTy())
       cast<CallInst>(user)->setCalledFunction(module.getOrInsertFunction(
-          checkFor(*load), check->getFunctionType()));
+          isComparedWithNull(*load) ? imports::loadOptionalPointer
+                                    : imports::loadPointer,
+          check->getFunctionType()));
 }
 
 } // namespace invivo

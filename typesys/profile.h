@@ -30,6 +30,8 @@ struct Profile {
   bool returnsInMemory = false;
   /// It only returns.
   bool isEmpty = false;
+  /// It or a callee refers to a global that can change.
+  bool usesVariables = false;
   bool isInline = false;
   bool isHidden = false;
   /// It is no private or protected member.

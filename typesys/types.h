@@ -67,8 +67,6 @@ struct Type {
   /// The same in every file, whether that defines it or not: for a struct,
   /// union or function, and for a typedef of void or of a pointer to that.
   std::string tag;
-  /// Of a C++ class, which may have none.
-  std::string virtualTableSymbol;
 
   bool isNumber() const { return kind >= Kind::Integer && kind <= Kind::Float; }
   bool isContainer() const { return kind >= Kind::String; }

@@ -17,6 +17,7 @@
 #include "sandbox/kernel/threads.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/page_journal.h"
+#include "sandbox/synthesis/invented.h"
 
 #include <immintrin.h>
 #include <linux/audit.h>
@@ -179,6 +180,11 @@ void onSignal(int number, siginfo_t *info, void *context) {
   case SIGSEGV:
   case SIGBUS:
     failSystemCallOnBadAddress();
+    if ((registers[REG_ERR] & fetchFault) &&
+        invented.takeForFunction(registers[REG_RIP])) {
+      registers[REG_RIP] = static_cast<greg_t>(harmlessCallback());
+      return;
+    }
     onBadAddress(*info, registers);
   case SIGFPE:
     faultAt({.kind = Fault::Fpe});

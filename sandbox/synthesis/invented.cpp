@@ -34,7 +34,6 @@ const std::array hooks = {
     Hook{imports::loadPointer, addressOf(checkPointerLoad<Use::Pointer>)},
     Hook{imports::loadOptionalPointer,
          addressOf(checkPointerLoad<Use::OptionalPointer>)},
-    Hook{imports::loadFunction, addressOf(checkPointerLoad<Use::Function>)},
 };
 
 } // namespace
@@ -129,10 +128,7 @@ void InventedMemory::fillPointer(const Block &block, Address at, Use use) {
   const bool isNull =
       use == Use::OptionalPointer &&
       (choice.empty() ? block.depth >= usualDepth : choice[0] % 4 == 1);
-  if (use == Use::Function) {
-    filling.kind = Filling::Kind::Function;
-    filling.pointer = harmlessCallback();
-  } else if (!isNull) {
+  if (!isNull) {
     Block *target = add(synthesis::inventedSize);
     if (!target)
       endExecution(Ending::Abandoned);
@@ -150,16 +146,20 @@ bool InventedMemory::prepare(AddressRange range, Use use) {
       *shadowOf(range.begin) != static_cast<std::uint8_t>(Poison::Invented))
     return false;
   const std::span<bool> flags = flagsOf(*block, range);
-  Address held = 0;
-  if (use == Use::Function)
-    __builtin_memcpy(&held, pointerAt(range.begin), sizeof held);
-  // A callback is often tested first, and then looks like any pointer.
-  if (use >= Use::Pointer &&
-      (std::ranges::count(flags, true) == 0 || blockHolding(held)))
+  if (use >= Use::Pointer && std::ranges::count(flags, true) == 0)
     fillPointer(*block, range.begin, use);
   else if (use != Use::Write)
     fillBytes(*block, range);
   std::ranges::fill(flags, true);
+  return true;
+}
+
+bool InventedMemory::takeForFunction(Address address) {
+  const Block *block = blockHolding(address);
+  if (!block || block->range.begin != address)
+    return false;
+  if (!std::exchange(flagsOf(*block, block->range).front(), true))
+    note({Filling::Kind::Function, address});
   return true;
 }
 

@@ -19,8 +19,7 @@ public:
     Write,
     Pointer,
     /// The code compares it with null.
-    OptionalPointer,
-    Function
+    OptionalPointer
   };
 
   void reset();
@@ -35,6 +34,10 @@ public:
     if (blockCount > 0)
       fillString(start);
   }
+
+  /// The guest has jumped there. True if that is a block, which is thus a
+  /// callback.
+  bool takeForFunction(Address address);
 
   /// The first ones.
   std::span<const synthesis::Filling> fillings() const {

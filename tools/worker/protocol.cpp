@@ -41,7 +41,7 @@ INVIVO_FIELDS(Argument, v.kind, v.holder, v.name, v.typeName, v.location,
               v.valueNames, v.mayBeNull, v.isGuess, v.texts, v.usualMost)
 INVIVO_FIELDS(Driver, v.id.linkageName, v.id.localFile, v.function, v.file,
               v.arguments, v.resultType, v.isMethod, v.usage, v.isLast,
-              v.isTarget, v.example)
+              v.isTarget, v.usesVariables, v.example)
 INVIVO_FIELDS(Drivers, v.captured.linkageName, v.captured.localFile,
               v.isWithinLibrary, v.types, v.roots, v.all)
 INVIVO_FIELDS(Dropped, v.id.linkageName, v.id.localFile, v.reason)

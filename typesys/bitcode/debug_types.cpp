@@ -63,7 +63,7 @@ std::string spell(const DIType *type) {
   }
 }
 
-/// C and C++ files agree on it for a type outside any namespace.
+/// For a class, as the demangler spells it.
 std::string tagOf(const DIType *declared) {
   Type peeled;
   const DIType *bare = peel(declared, peeled);
@@ -77,12 +77,15 @@ std::string tagOf(const DIType *declared) {
   }
   if (const auto *derived = dyn_cast<DIDerivedType>(bare))
     return tagOf(derived->getBaseType()) + '*';
-  const auto *composite = dyn_cast<DICompositeType>(bare);
-  const bool isScoped =
-      llvm::isa_and_present<llvm::DINamespace, DIType>(bare->getScope());
-  if (composite && isScoped && !composite->getIdentifier().empty())
-    return composite->getIdentifier().str();
-  return bare->getName().empty() ? peeled.tag : bare->getName().str();
+  std::string tag =
+      bare->getName().empty() ? peeled.tag : bare->getName().str();
+  for (const llvm::DIScope *scope = bare->getScope();
+       !tag.empty() && llvm::isa_and_present<llvm::DINamespace, DIType>(scope);
+       scope = scope->getScope())
+    tag.insert(0, (scope->getName().empty() ? "(anonymous namespace)"
+                                            : scope->getName().str()) +
+                      "::");
+  return tag;
 }
 
 void leaveOpaque(Type &type, const char *limitation) {
@@ -237,10 +240,6 @@ void TypeTable::fill(const DIType *declared, Type &type) {
     return;
   type.bareName = bare->getName();
   type.size = bare->getSizeInBits() / 8;
-  if (const auto *composite = dyn_cast<DICompositeType>(bare);
-      composite && composite->getIdentifier().starts_with("_ZTS"))
-    type.virtualTableSymbol =
-        "_ZTV" + composite->getIdentifier().drop_front(4).str();
   if (llvm::is_contained({DW_TAG_structure_type, DW_TAG_class_type,
                           DW_TAG_union_type, DW_TAG_subroutine_type},
                          bare->getTag()))

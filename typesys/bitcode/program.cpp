@@ -100,6 +100,7 @@ public:
 
   struct Workload {
     std::uint64_t memoryOperations = 0;
+    bool usesVariables = false;
     /// The bodies that it calls or takes the address of.
     SetVector<Function *> callees;
   };
@@ -110,9 +111,13 @@ public:
     if (isNew)
       for (Instruction &instruction : instructions(body)) {
         workload.memoryOperations += isMemoryOperation(instruction) ? 1 : 0;
-        for (Value *operand : instruction.operands())
+        for (Value *operand : instruction.operands()) {
           if (Function *callee = bodyOf(dyn_cast<Function>(operand)))
             workload.callees.insert(callee);
+          const auto *variable =
+              dyn_cast<GlobalVariable>(operand->stripInBoundsOffsets());
+          workload.usesVariables |= variable && !variable->isConstant();
+        }
       }
     return workload;
   }
@@ -194,6 +199,10 @@ Result<Profile> Program::profileOf(std::size_t file,
   profile.type = files->types.typeOf(body.getSubprogram()->getType());
   profile.returnsInMemory = body.hasStructRetAttr();
   profile.isEmpty = isa<ReturnInst>(body.getEntryBlock().front());
+  profile.usesVariables =
+      any_of(files->reachedFrom(file, function), [&](Function *reached) {
+        return files->workloadOf(*reached).usesVariables;
+      });
   profile.isInline = body.hasLinkOnceLinkage();
   profile.isHidden = body.hasHiddenVisibility();
   profile.isAccessible = isAccessible(&body);

@@ -153,6 +153,7 @@ struct Argument {
   bool isInvented() const {
     return kind == Kind::Invented || kind == Kind::Record;
   }
+  bool hasBytes() const { return hasContent() || isInvented(); }
   /// Of an object that cannot be had.
   void invent() {
     kind = Kind::Invented;
@@ -193,6 +194,8 @@ struct Driver {
 
   /// These are not stored. Any other driver is only there to prepare for one.
   bool isTarget = true;
+  /// It or a callee refers to a global that can change.
+  bool usesVariables = false;
   /// An input in which its call succeeds.
   std::string example;
 

@@ -124,7 +124,7 @@ Value SequenceMutator::makeValue(const Argument &argument) {
     value = makeNumber(argument);
   else if (argument.kind == Kind::Output)
     value = valueOfNumber(random() % (oneIn(2) ? 32 : largestOutput));
-  else if (argument.hasContent() || argument.isInvented())
+  else if (argument.hasBytes())
     value.bytes = makeContent(argument);
   else if (argument.kind == Kind::Object)
     value.choice = oneIn(2) ? 0 : random() % (oneIn(2) ? 4 : 48);
@@ -156,18 +156,29 @@ void SequenceMutator::changeBytes(std::string &bytes, std::size_t room) {
 }
 
 bool SequenceMutator::changeValue() {
-  // Later calls are the ones that an input was kept for.
-  const std::size_t count = sequence.calls.size();
-  Call &call = sequence.calls[oneIn(3) ? count - 1 : random() % count];
-  if (call.values.empty())
+  // Bytes have the most to offer, and an input is mostly kept for its last
+  // call.
+  std::pair<const Argument *, Value *> chosen;
+  unsigned total = 0;
+  for (Call &call : sequence.calls) {
+    const Driver &driver = drivers.all[call.driver];
+    for (std::size_t i = 0; i < call.values.size(); ++i) {
+      const Argument &one = driver.arguments[i];
+      const unsigned weight = (one.hasBytes()             ? 8
+                               : one.kind == Kind::Number ? 2
+                                                          : one.isChosen()) *
+                              (driver.isTarget ? 2 : 1) *
+                              (&call == &sequence.calls.back() ? 2 : 1);
+      total += weight;
+      if (weight > 0 && random() % total < weight)
+        chosen = {&one, &call.values[i]};
+    }
+  }
+  if (total == 0)
     return false;
-  const std::size_t index = random() % call.values.size();
-  const Argument &argument = drivers.all[call.driver].arguments[index];
-  Value &value = call.values[index];
-  const bool hasBytes = argument.hasContent() || argument.isInvented();
-  if (!argument.isChosen() || (!hasBytes && oneIn(2)))
-    return false;
-  if (hasBytes && !isNull(argument, value) && !oneIn(10)) {
+  const Argument &argument = *chosen.first;
+  Value &value = *chosen.second;
+  if (argument.hasBytes() && !isNull(argument, value) && !oneIn(10)) {
     // As Mutator does, for the same reasons.
     constexpr std::size_t step = 16;
     changeBytes(value.bytes,
@@ -248,6 +259,13 @@ void SequenceMutator::addCallsOf(const std::string &input) {
       isWhole ? other.calls.begin() : other.calls.end() - 1, other.calls.end());
 }
 
+/// Not the last.
+void SequenceMutator::dropCall() {
+  sequence.calls.erase(
+      sequence.calls.begin() +
+      static_cast<std::ptrdiff_t>(random() % (sequence.calls.size() - 1)));
+}
+
 void SequenceMutator::changeCalls() {
   const auto somewhere = [&] {
     return sequence.calls.begin() +
@@ -273,22 +291,21 @@ std::size_t SequenceMutator::mutate(std::span<std::uint8_t> buffer,
   char *bytes = reinterpret_cast<char *>(buffer.data());
   codec.decode({bytes, size}, sequence);
   spareBytes = buffer.size() - size;
-  constexpr unsigned attempts = 4;
-  bool isChanged = sequence.calls.empty();
-  for (unsigned i = oneIn(3) ? attempts : 0; i < attempts && !isChanged; ++i)
-    isChanged = changeValue();
-  if (!isChanged)
+  if (!sequence.calls.empty() && (oneIn(4) || !changeValue()))
     changeCalls();
+  // Repeated calls count as progress, so sequences would only ever grow.
+  if (random() % (4 * Sequence::mostCalls) + 2 < sequence.calls.size())
+    dropCall();
 
   const auto isTarget = [&](const Call &call) {
     return drivers.all[call.driver].isTarget;
   };
-  if (std::ranges::none_of(sequence.calls, isTarget))
-    addCallsOf(drivers.all[anyOf(targets)].example);
-  while (sequence.calls.size() > Sequence::mostCalls)
-    sequence.calls.erase(
-        sequence.calls.begin() +
-        static_cast<std::ptrdiff_t>(random() % (sequence.calls.size() - 1)));
+  while (sequence.calls.size() > Sequence::mostCalls ||
+         std::ranges::none_of(sequence.calls, isTarget))
+    if (sequence.calls.size() > Sequence::mostCalls)
+      dropCall();
+    else
+      addCallsOf(drivers.all[anyOf(targets)].example);
   // Now and then beyond, so that a missing check is still seen.
   if (!oneIn(256))
     for (Call &call : sequence.calls)

@@ -37,6 +37,7 @@ private:
   bool addCall();
   bool replaceCall();
   void addCallsOf(const std::string &input);
+  void dropCall();
   void changeCalls();
 
   const Drivers &drivers;

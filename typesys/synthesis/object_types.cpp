@@ -87,6 +87,11 @@ void ObjectTypes::addMembers(const Type &type, const std::string &prefix,
                              std::uint64_t offset, ObjectType &described) {
   for (const Type::Member &member : type.members) {
     const std::uint64_t at = offset + member.bitOffset / 8;
+    // What a private pointer leads to, methods often give out too; but not
+    // this.
+    if (!member.isBase && !member.isPublic &&
+        member.type->kind == Type::Kind::Struct)
+      continue;
     if (!member.isBase)
       addLinks(*member.type, prefix + member.name, at, described);
     else if (const std::uint32_t base = indexOf(*member.type);
@@ -96,7 +101,7 @@ void ObjectTypes::addMembers(const Type &type, const std::string &prefix,
 }
 
 std::vector<ObjectType> ObjectTypes::describeAll(
-    const std::function<Address(const std::string &)> &findSymbol) {
+    const std::function<Address(const std::string &)> &findTable) {
   // Objects point past the offset to their top and their type_info.
   constexpr Address tableHeader = 16;
   std::vector<ObjectType> all;
@@ -106,7 +111,7 @@ std::vector<ObjectType> ObjectTypes::describeAll(
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Type &type = *entries[i].type;
       ObjectType described{entries[i].name, type.isPointer() ? 0 : type.size};
-      if (const Address table = findSymbol(type.virtualTableSymbol))
+      if (const Address table = findTable(type.tag))
         described.virtualTable = table + tableHeader;
       if (type.kind == Type::Kind::Struct)
         addMembers(type, "", 0, described);

@@ -24,9 +24,10 @@ public:
     return entries[index].type->isFunction();
   }
 
-  /// Last. It adds the types that fields lead to. `findSymbol` may give 0.
+  /// Last. It adds the types that fields lead to. `findTable` gives the
+  /// address of the virtual table for a tag, or 0.
   std::vector<ObjectType>
-  describeAll(const std::function<Address(const std::string &)> &findSymbol);
+  describeAll(const std::function<Address(const std::string &)> &findTable);
 
 private:
   struct Entry {

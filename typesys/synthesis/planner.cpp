@@ -36,6 +36,7 @@ public:
         pairs(findPairs(candidates, calls)),
         proposals(proposeBlocks(signature, candidates, calls)) {
     driver.function = function;
+    driver.usesVariables = profile.usesVariables;
   }
 
   Result<Driver> plan() && {

@@ -88,6 +88,11 @@ private:
   /// With the blocks that it leads to.
   std::string invent(Address block, const std::string &type,
                      std::uint64_t size = inventedSize) {
+    if (std::ranges::any_of(transcript.fillings, [&](const Filling &filling) {
+          return filling.block == block &&
+                 filling.kind == Filling::Kind::Function;
+        }))
+      return "return_zero";
     std::string name = newName("invented");
     line("{} = calloc(1, {});", declaration(type, name), size);
     for (const Filling &filling : transcript.fillings) {
@@ -100,10 +105,7 @@ private:
           line("memcpy({}, {}, {});", spot, literal(filling.bytes),
                filling.bytes.size());
       } else if (filling.pointer != 0) {
-        line("*(void **)({}) = {};", spot,
-             filling.kind == Filling::Kind::Function
-                 ? "return_zero"
-                 : invent(filling.pointer, "void *"));
+        line("*(void **)({}) = {};", spot, invent(filling.pointer, "void *"));
       }
     }
     return name;

@@ -42,7 +42,7 @@ struct MadeCall {
 /// Of a block of invented memory, unless its type is known to be larger.
 inline constexpr std::uint64_t inventedSize = 2048;
 
-/// A read of invented memory that nothing had written.
+/// A read of invented memory that nothing had written, or a call of it.
 struct Filling {
   enum class Kind : std::uint8_t { Bytes, Pointer, Function };
   Kind kind = Kind::Bytes;

@@ -107,6 +107,9 @@ public:
 
   Result<> run() && {
     FuzzedPoint &real = pointOf(false);
+    // No captured point may have had a turn that counted the host's own lines.
+    if (own.request == automatic)
+      INVIVO_TRY(measureLines(lane, state.jobs[real.jobs.front()], {}));
     std::vector<Drivers> tried;
     for (std::size_t i = 0; i < own.bases.size(); ++i)
       tried.push_back(INVIVO_TRY(tryOn(own.bases[i], real, real.targets[i])));
@@ -133,6 +136,16 @@ private:
     });
   }
 
+  /// Whoever names a function also says that its objects can be made.
+  bool isVouchedFor(const Driver &driver) const {
+    return (own.request != automatic && driver.takenTypes().empty() &&
+            !driver.givenTypes().empty()) ||
+           std::ranges::any_of(
+               state.options.synthesized, [&](const auto &name) {
+                 return namesFunction(name, driver.id.linkageName);
+               });
+  }
+
   Drivers choose(const Basis &basis) {
     const Image &image = basis.catalog->image;
     Draft draft = basis.catalog->draft(image.snapshots[basis.snapshot],
@@ -142,6 +155,9 @@ private:
     for (const Draft::Unfit &unfit : draft.unfit)
       if (isAuto ? !reached.contains(*unfit.function) : unfit.isNamed)
         reasons.try_emplace(demangled(unfit.id.linkageName), unfit.reason);
+    for (Driver &driver : draft.drivers.all)
+      if (isVouchedFor(driver))
+        driver.usage = Usage::Outer;
     if (!isAuto)
       return withHelpers(std::move(draft.drivers), mostDriversOfName);
     std::size_t targets = 0;

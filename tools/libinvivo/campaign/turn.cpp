@@ -72,10 +72,9 @@ private:
                               : seconds;
   }
 
-  /// Drivers can give hundreds, which nobody would read. Those with invented
-  /// objects may not crowd out the others.
+  /// Drivers can give hundreds, which nobody would read.
   std::uint64_t doubtsLeft() const {
-    constexpr std::uint64_t mostDoubts = 32;
+    const std::uint64_t mostDoubts = point.invents ? 8 : 24;
     return mostDoubts - std::min(point.listedDoubts, mostDoubts);
   }
 

@@ -293,14 +293,13 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
   std::vector<Root> &roots = draft.drivers.roots;
   addGlobals(snapshot, users, roots);
   std::ranges::move(rootsOfCall(snapshot), std::back_inserter(roots));
-  std::map<std::string_view, Address> tables;
+  std::map<std::string, Address> tables;
   for (const LoadedFile &file : snapshot.files)
     for (const Binding &binding : file.bindings)
       if (binding.linkageName.starts_with("_ZTV"))
-        tables.try_emplace(binding.linkageName, binding.address);
-  draft.drivers.types = types.describeAll([&](const std::string &symbol) {
-    return tables.contains(symbol) ? tables[symbol] : 0;
-  });
+        tables.try_emplace(demangled(binding.linkageName), binding.address);
+  draft.drivers.types = types.describeAll(
+      [&](const std::string &tag) { return tables["vtable for " + tag]; });
   return draft;
 }
 

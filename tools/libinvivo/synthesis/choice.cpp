@@ -124,7 +124,7 @@ Drivers withHelpers(Drivers drivers, std::size_t most) {
     for (const Driver &driver : std::span(drivers.all).subspan(before)) {
       const auto types = driver.takenTypes();
       taken.insert(types.begin(), types.end());
-      if (types.empty() && driver.isTarget)
+      if (types.empty() && driver.isTarget && driver.usesVariables)
         filesWithoutObjects.insert(driver.file);
     }
   };
@@ -144,7 +144,7 @@ Drivers withHelpers(Drivers drivers, std::size_t most) {
     const auto types = driver.takenTypes();
     // A library may keep its state in globals.
     if (types.empty())
-      return filesWithoutObjects.contains(driver.file);
+      return driver.usesVariables && filesWithoutObjects.contains(driver.file);
     return std::ranges::any_of(ofTargets, [&](std::uint32_t type) {
       return offsetOfBase(drivers.types, type, types.front()).has_value();
     });

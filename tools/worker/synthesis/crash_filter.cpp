@@ -17,6 +17,12 @@ Sequence CrashFilter::madeCalls() const {
   return made;
 }
 
+bool CrashFilter::callsTarget(const Sequence &sequence) const {
+  return std::ranges::any_of(sequence.calls, [&](const synthesis::Call &call) {
+    return session.drivers.all[call.driver].isTarget;
+  });
+}
+
 /// The time that it ran out of was short. Each try takes that long again.
 bool CrashFilter::isLongHang(const Finding &finding, Sequence &sequence) {
   constexpr unsigned mostHangs = 4;
@@ -66,7 +72,8 @@ void CrashFilter::note(Finding finding) {
   }
   if (finding.doubt.empty()) {
     known.insert(finding.id);
-  } else if (!known.insert(doubtedId(finding.id)).second) {
+  } else if (!callsTarget(sequence) ||
+             !known.insert(doubtedId(finding.id)).second) {
     return;
   } else if (doubtsLeft == 0 ||
              !known.insert(doubtedId(driver.function)).second) {

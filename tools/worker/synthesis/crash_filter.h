@@ -21,6 +21,7 @@ public:
 
 private:
   synthesis::Sequence madeCalls() const;
+  bool callsTarget(const synthesis::Sequence &sequence) const;
   bool isLongHang(const Finding &finding, synthesis::Sequence &sequence);
 
   Session &session;

@@ -36,6 +36,13 @@ bool isValidText(std::string_view bytes) {
   return llvm::isLegalUTF8String(&start, start + bytes.size());
 }
 
+std::string inAscii(std::string_view bytes) {
+  std::string text(bytes);
+  std::ranges::replace_if(
+      text, [](unsigned char byte) { return byte > 0x7f; }, 'a');
+  return text;
+}
+
 /// Keeps what it needs of the execution, as it may make others.
 class Judge {
 public:
@@ -211,10 +218,7 @@ private:
     for (const MadeCall &call : transcript.calls) {
       const Driver &driver = driverOf(call);
       const bool isLast = &call == &transcript.calls.back();
-      const bool onlyCreates =
-          driver.takenTypes().empty() && !driver.givenTypes().empty();
-      if (isLast ? driver.usage != Usage::Outer
-                 : driver.usage == Usage::Inner && !onlyCreates)
+      if (isLast ? driver.usage != Usage::Outer : driver.usage == Usage::Inner)
         return fmt::format("the library itself calls '{0}', and may rule this "
                            "out first; if it is for any caller, give "
                            "--synthesize {0}",
@@ -246,13 +250,13 @@ private:
       if (!isCorruption)
         return fmt::format("it needs a value of {} that may not be allowed",
                            one.name());
-      if (!isFree)
-        continue;
       if (std::ranges::any_of(passed, [&](const Passed &other) {
             return other.position == one.position && isAtFault(other);
           }))
-        return fmt::format("{} may be a size or a position in another argument",
+        return fmt::format("{} may bear on the size of another argument",
                            one.name());
+      if (!isFree)
+        continue;
       for (const std::int64_t far : {-4099, -3, 67, 4099, 1 << 20})
         if (session.run(with(one, valueOfNumber(far))).ending ==
                 Ending::Faulted &&
@@ -262,6 +266,13 @@ private:
                              one.name());
     }
     return {};
+  }
+
+  bool isReachedByFields(std::uint32_t object) const {
+    for (; object != none; object = transcript.objects[object].parent)
+      if (transcript.objects[object].source == Source::Link)
+        return true;
+    return false;
   }
 
   /// Those other than the calls that only lead to the last one's object.
@@ -294,12 +305,12 @@ private:
         continue;
       const std::string_view content = contentOf(one.argument, valueOf(one));
       const bool isText = one.argument.kind == Kind::String;
-      const bool isOdd =
-          (content.empty() && !isCorruption) ||
-          (isText && one.argument.elementSize == 1 && !isValidText(content));
-      if (isOdd && !recurs(with(one, plainValue(one.argument))))
-        return fmt::format("{} may have to be {}", one.name(),
-                           content.empty() ? "more than empty" : "valid UTF-8");
+      if (content.empty() && !isCorruption &&
+          !recurs(with(one, plainValue(one.argument))))
+        return fmt::format("{} may have to be more than empty", one.name());
+      if (isText && one.argument.elementSize == 1 && !isValidText(content) &&
+          !recurs(with(one, {0, inAscii(content)})))
+        return fmt::format("{} may have to be valid UTF-8", one.name());
       hasBytes |= isOfLastCall(one) && !isText;
     }
     if (!isCorruption && recurs(withPlain([&](const Passed &one) {
@@ -308,6 +319,20 @@ private:
       return fmt::format("no data of its own leads '{}' to it, so the call may "
                          "not be allowed in that state",
                          function);
+    const auto objects = objectsOf(transcript.calls.back());
+    if (!objects.empty() && isReachedByFields(objects.front()) &&
+        (countActions() > 1 || recurs(withPlain([&](const Passed &one) {
+           return isOfLastCall(one) && one.argument.kind != Kind::Object;
+         }))))
+      return fmt::format("'{}' gets a part of another object, which may not be "
+                         "meant for it",
+                         function);
+    for (const Passed &one : passed)
+      if (one.argument.hasContent() && isAtFault(one) && !isOfLastCall(one) &&
+          recurs(with(one, plainValue(one.argument))))
+        return fmt::format("it goes beyond {} whatever that holds, so that may "
+                           "need more room",
+                           one.name());
     if (isAssertion && (!hasBytes || finding.function.starts_with(function)))
       return fmt::format("the assertion may state what '{}' requires",
                          function);

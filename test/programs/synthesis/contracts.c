@@ -1,0 +1,53 @@
+// A correct library. Each function crashes if it is called against its comment.
+#include "handle.h"
+
+#include <assert.h>
+
+/// `at` is below the count.
+int slotAt(const struct Handle *handle, size_t at) {
+  return handle->part->slots[at];
+}
+
+/// `name` does not start with a dot.
+int checkName(const char *name) {
+  assert(name[0] != '.');
+  return name[0];
+}
+
+/// `text` is valid UTF-8.
+int secondCharacter(const char *text) {
+  if (*text == 0)
+    return 0;
+  return text[(unsigned char)*text >= 0xf0 ? 4 : 1];
+}
+
+/// `samples` holds `count` numbers of that width.
+enum Width { Narrow, Wide };
+int lastSample(enum Width width, const unsigned char *samples, size_t count) {
+  return count == 0 ? 0 : samples[(count << width) - 1];
+}
+
+/// `name` may only be null if `kind` is 0.
+int describe(int kind, const char *name) {
+  if (kind == 0 || kind == 1)
+    return name ? 1 : 0;
+  return kind == 2 ? name[0] : -1;
+}
+
+/// The part is the handle's own.
+int partOffset(const struct Handle *handle, const struct Part *part) {
+  return handle->bytes[handle->part == part ? 0 : handle->capacity];
+}
+struct Part *partNew(void) { return calloc(1, sizeof(struct Part)); }
+
+/// Nothing may be read after that.
+void handlePark(struct Handle *handle) { handle->bytes = NULL; }
+int firstByte(const struct Handle *handle) { return handle->bytes[0]; }
+
+/// Only for `decode`, which has checked the length.
+int decodeChecked(const uint8_t *data, size_t size) {
+  return size > 0 && data[0] == 'L' ? data[7] : 0;
+}
+int decode(const uint8_t *data, size_t size) {
+  return size < 8 ? -1 : decodeChecked(data, size);
+}

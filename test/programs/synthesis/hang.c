@@ -1,0 +1,7 @@
+#include "handle.h"
+
+int handleSkip(struct Handle *handle, const uint8_t *data, size_t size) {
+  for (volatile size_t at = 0; at < size;) /* timeout */
+    at += data[at] == '~' ? !PLANTED : 1;
+  return (int)handle->size;
+}

@@ -1,0 +1,3 @@
+#include "handle.h"
+
+int main(void) { return (int)handleSize(handleOpen("open sesame")); }
