@@ -23,6 +23,7 @@ add_executable(invivo-worker
   worker/domains.cpp worker/guest_reducer.cpp worker/steering.cpp
   worker/validity.cpp worker/synthesis/crash_filter.cpp
   worker/synthesis/doubts.cpp worker/synthesis/recipes.cpp
+  worker/synthesis/judge_calls.cpp worker/synthesis/judge_variants.cpp
   worker/synthesis/trial.cpp)
 target_link_libraries(invivo-worker PRIVATE llvm_library invivo_protocol invivo_jit
   invivo_domains invivo_sandbox invivo_collector ${SECCOMP_LIBRARY}

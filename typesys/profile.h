@@ -3,6 +3,8 @@
 
 #include "typesys/signature.h"
 
+#include <optional>
+
 namespace invivo {
 
 /// What a function and its callees may do with a parameter.
@@ -28,6 +30,9 @@ struct Profile {
   const Type *type = nullptr;
   /// Its first register holds the address for its result.
   bool returnsInMemory = false;
+  /// The constant that it returns after the most checks, if it returns any
+  /// other too.
+  std::optional<std::int64_t> success;
   /// It only returns.
   bool isEmpty = false;
   /// It or a callee refers to a global that can change.
@@ -44,6 +49,8 @@ struct FileSurvey {
     std::string user;
     std::string function;
     bool isCall = false;
+    /// The user is public, and checks nothing: it has one block.
+    bool isByWrapper = false;
   };
   struct Variable {
     std::string linkageName;

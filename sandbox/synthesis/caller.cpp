@@ -258,6 +258,7 @@ bool Caller::takeResults(const Driver &driver) {
   MadeCall &made = transcript.calls.back();
   const auto given = std::span(transcript.values).last(driver.arguments.size());
   std::uint32_t parent = passed.empty() ? none : passed.front();
+  made.hasFailed = driver.hasFailed(continuation.result);
   bool isSafe = !driver.isLast;
   for (std::size_t i = 0; i < given.size(); ++i)
     if (const Argument &argument = driver.arguments[i];
@@ -276,7 +277,7 @@ bool Caller::takeResults(const Driver &driver) {
   for (std::size_t i = 0; i < given.size(); ++i)
     if (const Argument &argument = driver.arguments[i];
         argument.kind == Kind::Storage && argument.type != none &&
-        !given[i].isNull)
+        !given[i].isNull && !made.hasFailed)
       given[i].object = add(argument.holder == Holder::Pointer
                                 ? *pointerAt<Address>(given[i].word)
                                 : given[i].word,

@@ -121,6 +121,11 @@ TEST_CASE("a bug that takes two calls in order is found") {
         std::string::npos);
 }
 
+TEST_CASE("a pointer that one call leaves dangling for the next is found") {
+  const Workspace space("synthesis");
+  checkTwins(space, "dangling.c", "--runs 2000 --synthesize auto");
+}
+
 TEST_CASE("an object that was released or taken over is never used again") {
   const Workspace space("synthesis");
   captureWith(space, asC("ownership.c"));
@@ -158,10 +163,13 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
       space.fuzz(0, "--runs 100000 --synthesize auto")["doubtful"], "point");
   for (const auto &[function, reason] :
        {std::pair{"slotAt", "'at' of 'slotAt'"},
-        {"checkName", "the assertion may state"},
+        {"checkName", "stops on purpose"},
         {"secondCharacter", "valid UTF-8"},
         {"lastSample", "may bear on the size"},
         {"describe", "a null pointer for 'name'"},
+        {"trailer", "may have to be longer"},
+        {"tally", "nothing checks the numbers"},
+        {"keyUnchecked", "leaves the checks to its caller"},
         {"partOffset", "several objects"},
         {"firstByte", "not be allowed in that state"},
         {"decodeChecked", "the library itself calls"}}) {
@@ -174,6 +182,19 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
           1,
           "--runs 30000 --synthesize decodeChecked")["findings"][0]["point"] ==
       "decodeChecked");
+}
+
+TEST_CASE("calls in an order that is not allowed give no finding") {
+  const Workspace space("synthesis");
+  captureWith(space, asC("protocols.c"));
+  const Json summary = space.fuzz(0, "--runs 100000 --synthesize auto");
+  auto reasons = reasonsIn(summary["doubtful"], "point");
+  CHECK_THAT(reasons["stackTop"], contains("something of its kind to get"));
+  CHECK_THAT(reasons["digestUpdate"], contains("cannot be called twice"));
+  CHECK_THAT(reasons["wideScan"], contains("asks for a"));
+  // Its object is never used once it has failed.
+  CHECK(!reasons.contains("tableLookUp"));
+  CHECK(keptIn(summary).contains("tableLookUp"));
 }
 
 TEST_CASE("drivers that cannot run are dropped, with the reason") {

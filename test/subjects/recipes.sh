@@ -199,6 +199,7 @@ describe_host() {
     ;;
   # Its third case is the reproducer of that bug.
   openssl) point=ossl_punycode_decode host=(test/punycode_test -test 1) ;;
+  tinyxml2:file) point=XMLDocument::LoadFile host=(build/xmltest resources/utf8test.xml) ;;
   tinyxml2)
     point=XMLDocument::LoadFile host=(build/xmltest)
     varying='s/[0-9.]+ milli-seconds/some time/'

@@ -146,13 +146,9 @@ std::optional<Finding> identifyFault(Session &session,
   return finding;
 }
 
-bool hasFailedAssertion() {
-  return execution.fault.kind == Fault::Abort &&
-         errorOutput().find("Assertion") != std::string_view::npos;
-}
-
 bool isAssertionOfPoint(const Session &session, const Finding &finding) {
-  return hasFailedAssertion() &&
+  return execution.fault.kind == Fault::Abort &&
+         errorOutput().find("Assertion") != std::string_view::npos &&
          finding.function == demangled(session.point.linkageName);
 }
 

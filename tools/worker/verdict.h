@@ -15,8 +15,7 @@ std::optional<Finding> identifyFault(Session &session,
 /// crashing.
 bool isMemoryError(const Finding &finding);
 
-/// Of the same: an assertion, and one in the point's own body.
-bool hasFailedAssertion();
+/// Of the same: an assertion in the point's own body.
 bool isAssertionOfPoint(const Session &session, const Finding &finding);
 
 /// For an execution with no finding.

@@ -2,7 +2,9 @@
 
 #include "typesys/support/words.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <set>
@@ -121,6 +123,39 @@ private:
 
 Effects findEffects(Argument &parameter, BodyFinder bodyOf) {
   return Follower(bodyOf).follow(parameter);
+}
+
+std::optional<std::int64_t> findSuccess(Function &function) {
+  const auto *exit = dyn_cast<ReturnInst>(function.back().getTerminator());
+  const auto *result =
+      exit ? dyn_cast_or_null<PHINode>(exit->getReturnValue()) : nullptr;
+  if (!result)
+    return std::nullopt;
+  const DominatorTree tree(function);
+  // Clang sends returns through the cleanups of their scopes.
+  SmallSetVector<const PHINode *, 4> merges;
+  merges.insert(result);
+  std::pair<unsigned, unsigned> deepest;
+  const Value *value = nullptr;
+  for (std::size_t i = 0; i < merges.size(); ++i)
+    for (const Use &way : merges[i]->incoming_values()) {
+      const BasicBlock *block = merges[i]->getIncomingBlock(way);
+      const DomTreeNode *node = tree.getNode(block);
+      const DebugLoc &place = block->getTerminator()->getDebugLoc();
+      if (const auto *merge = dyn_cast<PHINode>(way)) {
+        merges.insert(merge);
+      } else if (node && !isa<UndefValue>(way) &&
+                 std::pair(node->getLevel(), place ? place.getLine() : 0) >=
+                     deepest) {
+        deepest = {node->getLevel(), place ? place.getLine() : 0};
+        value = way;
+      }
+    }
+  const auto *constant = dyn_cast_or_null<ConstantInt>(value);
+  if (!constant || constant->getBitWidth() > 64 ||
+      (constant->isNegative() && constant->getBitWidth() > 1))
+    return std::nullopt;
+  return static_cast<std::int64_t>(constant->getZExtValue());
 }
 
 } // namespace invivo

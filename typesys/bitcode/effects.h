@@ -1,4 +1,5 @@
-// Follows a parameter through a function and its callees, for its Effects.
+// Follows a parameter through a function and its callees, for its Effects,
+// and finds how the function reports success.
 #pragma once
 
 #include "typesys/bitcode/uses.h"
@@ -7,5 +8,8 @@
 namespace invivo {
 
 Effects findEffects(llvm::Argument &parameter, BodyFinder bodyOf);
+
+/// Profile::success.
+std::optional<std::int64_t> findSuccess(llvm::Function &function);
 
 } // namespace invivo

@@ -198,6 +198,7 @@ Result<Profile> Program::profileOf(std::size_t file,
                                   : Effects());
   profile.type = files->types.typeOf(body.getSubprogram()->getType());
   profile.returnsInMemory = body.hasStructRetAttr();
+  profile.success = findSuccess(body);
   profile.isEmpty = isa<ReturnInst>(body.getEntryBlock().front());
   profile.usesVariables =
       any_of(files->reachedFrom(file, function), [&](Function *reached) {
@@ -224,7 +225,9 @@ FileSurvey Program::survey(std::size_t file) {
       if (!isa<GlobalAlias>(use.getUser()))
         survey.references.push_back(
             {user ? user->getFunction()->getName().str() : "",
-             function.getName().str(), call && call->isCallee(&use)});
+             function.getName().str(), call && call->isCallee(&use),
+             user && user->getFunction()->size() == 1 &&
+                 !user->getFunction()->hasLocalLinkage()});
     }
   for (const GlobalVariable &variable : module->globals()) {
     SmallVector<DIGlobalVariableExpression *, 1> sources;

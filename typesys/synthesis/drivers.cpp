@@ -31,6 +31,13 @@ bool Driver::invents() const {
   return std::ranges::any_of(arguments, &Argument::isInvented);
 }
 
+bool Driver::hasFailed(std::uint64_t result) const {
+  if (statusBits == 0)
+    return false;
+  const Wide status = NumberFormat{statusBits, true}.numberOf(result);
+  return success ? status != *success : status < 0;
+}
+
 std::vector<std::uint32_t> Driver::takenTypes() const {
   std::vector<std::uint32_t> types;
   for (const Argument &argument : arguments)

@@ -139,7 +139,7 @@ struct Argument {
   std::vector<std::int64_t> values;
   std::vector<std::string> valueNames;
   bool mayBeNull = false;
-  /// Its size is assumed.
+  /// Its size is assumed; or for a context, that only callbacks will use it.
   bool isGuess = false;
 
   /// These only guide mutation, and are not stored. Beyond the bound, if there
@@ -185,7 +185,13 @@ struct Driver {
   /// Among the snapshot's files.
   std::uint32_t file = 0;
   std::vector<Argument> arguments;
+  /// Where it returns an object, with the type as the source spells it.
   std::uint32_t resultType = none;
+  std::string resultName;
+  /// Where it returns a status: the bits of that, and the one value for success
+  /// if the code shows it. Otherwise negative values are failures.
+  std::uint8_t statusBits = 0;
+  std::optional<std::int64_t> success;
   /// The first argument is `this`.
   bool isMethod = false;
   Usage usage = Usage::Outer;
@@ -202,6 +208,7 @@ struct Driver {
   /// How inputs name it.
   std::uint32_t key() const;
   bool invents() const;
+  bool hasFailed(std::uint64_t result) const;
   /// The types of the objects that it takes, and of those that it may give.
   std::vector<std::uint32_t> takenTypes() const;
   std::vector<std::uint32_t> givenTypes() const;

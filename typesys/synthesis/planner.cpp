@@ -15,14 +15,19 @@ constexpr std::uint64_t assumedSize = 4096;
 bool namesEnding(const std::string &name) {
   return name.starts_with('~') ||
          hasWord(name,
-                 {"del", "done", "end", "fini", "finish", "term", "unref"},
+                 {"del", "done", "end", "exit", "final", "fini", "finish",
+                  "kill", "quit", "term", "unref"},
                  {"cleanup", "close", "deinit", "delete", "destroy", "dispose",
-                  "finalize", "free", "release", "shutdown", "terminate"});
+                  "finalize", "free", "release", "shutdown", "teardown",
+                  "terminate", "uninit", "unload"});
 }
 
-/// As in doc_delete_item, where the object itself lives on.
+/// Unlike doc_delete_item, after which the object itself lives on.
 bool namesEndingOfAll(const std::string &name) {
-  const std::vector<std::string> words = wordsOf(name);
+  std::vector<std::string> words = wordsOf(name);
+  while (!words.empty() && hasWord(words.back(), {"all", "content", "contents",
+                                                  "ex", "members", "v"}))
+    words.pop_back();
   return name.starts_with('~') || (!words.empty() && namesEnding(words.back()));
 }
 
@@ -46,6 +51,9 @@ public:
       return fail("it has more than {} parameters", mostArguments - 1);
     driver.isMethod = !signature.parameters.empty() &&
                       signature.parameters.front().name == "this";
+    if (driver.isMethod &&
+        std::ranges::count(signature.parameters, "vtt", &Parameter::name) > 0)
+      return fail("it is only for a base within another object");
     for (std::size_t i = 0; i < signature.parameters.size(); ++i)
       driver.arguments.push_back(INVIVO_TRY(planArgument(i)));
     for (const Pair &pair : pairs)
@@ -173,6 +181,7 @@ private:
       const bool isUsed = effects.isRead || effects.isWritten;
       argument.kind = isUsed ? Kind::Invented : Kind::Context;
       argument.type = isUsed ? none : types.untyped();
+      argument.isGuess = effects.isStored;
     } else if (!uses.asFormat.empty()) {
       return fail("a format");
     } else if (element.isNumber() && effects.isRead &&
@@ -211,7 +220,8 @@ private:
       argument.kind = Kind::Record;
       argument.size = type.size;
     } else {
-      return fail("a {} by value", type.name);
+      return fail("{}", type.limitation.empty() ? "a " + type.name + " by value"
+                                                : type.limitation);
     }
     return {};
   }
@@ -290,7 +300,7 @@ private:
     for (const std::size_t position : objects)
       settleObject(position, position == objects.front(),
                    position == objects.back());
-    driver.isLast = driver.arguments.empty() && namesEnding(name);
+    driver.isLast = objects.empty() && namesEndingOfAll(name);
   }
 
   void describeResult() {
@@ -303,6 +313,15 @@ private:
                                   .size = std::min(result.size, largestBlock)});
       return;
     }
+    // A count or an index says nothing of failure by being large.
+    if (result.kind == Type::Kind::Bool ||
+        ((result.kind == Type::Kind::Integer ||
+          result.kind == Type::Kind::Enum) &&
+         (result.isSigned || profile.success))) {
+      driver.statusBits = 8 * result.size;
+      driver.success = profile.success;
+    }
+    driver.resultName = result.name;
     driver.resultType = types.targetOf(result);
     if (driver.resultType != none && types.isFunction(driver.resultType))
       driver.resultType = none;

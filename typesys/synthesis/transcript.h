@@ -37,6 +37,7 @@ struct MadeCall {
   /// In Transcript::values.
   std::uint32_t firstValue = 0;
   std::uint32_t result = none;
+  bool hasFailed = false;
 };
 
 /// Of a block of invented memory, unless its type is known to be larger.

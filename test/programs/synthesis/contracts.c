@@ -27,6 +27,25 @@ int lastSample(enum Width width, const unsigned char *samples, size_t count) {
   return count == 0 ? 0 : samples[(count << width) - 1];
 }
 
+/// `size` is at least 2.
+int trailer(const uint8_t *data, size_t size) {
+  return size == 0 ? 0 : data[size - 2];
+}
+
+/// Each number is below 128.
+int tally(const uint16_t *numbers, size_t count) {
+  static int counts[128];
+  for (size_t i = 0; i < count; ++i)
+    ++counts[numbers[i]];
+  return counts[0];
+}
+
+/// `size` is at most 8.
+int keyUnchecked(const uint8_t *key, size_t size) {
+  uint8_t copy[8] = {0};
+  return *(uint8_t *)memcpy(opaque(copy), key, size);
+}
+
 /// `name` may only be null if `kind` is 0.
 int describe(int kind, const char *name) {
   if (kind == 0 || kind == 1)

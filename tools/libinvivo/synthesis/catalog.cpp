@@ -134,14 +134,15 @@ Catalog::Survey Catalog::survey(const Snapshot &snapshot,
                  : library.contains(found->second->file, name);
     };
     std::set<std::string_view> callbacks;
-    for (const auto &[user, function, isCall] : surveys[source].references) {
+    for (const auto &[user, function, isCall, isByWrapper] :
+         surveys[source].references) {
       Survey::Users &users = all.users[function];
       if (!isLibrarys(user)) {
         users.hasHost |= isCall;
         if (!isCall && defined.contains(function) && !isLibrarys(function) &&
             callbacks.insert(function).second)
           all.callbacks.emplace_back(file, defined[function]);
-      } else if (user != function) {
+      } else if (user != function && !(isCall && isByWrapper)) {
         users.ofLibrary.insert(user);
         users.sources.insert(isCall ? source : none);
       }

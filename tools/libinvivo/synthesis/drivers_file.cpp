@@ -74,7 +74,12 @@ Json driverJson(const Driver &driver) {
                {"local_file", driver.id.localFile},
                {"file", driver.file},
                {"arguments", arrayOf(driver.arguments, argumentJson)}};
-  addUnless(json, "result_type", driver.resultType, none);
+  if (driver.resultType != none)
+    json.update({{"result_type", driver.resultType},
+                 {"result_declared", driver.resultName}});
+  addUnless(json, "status_bits", driver.statusBits, 0);
+  if (driver.success)
+    json["success"] = *driver.success;
   addUnless(json, "method", driver.isMethod, false);
   addUnless(json, "usage", nameIn(usageNames, driver.usage), "outer");
   addUnless(json, "last", driver.isLast, false);
@@ -192,6 +197,12 @@ private:
       driver.arguments.push_back(parseArgument(argument, arguments.size()));
     if (given.contains("result_type"))
       driver.resultType = typeOf(given["result_type"]);
+    driver.resultName = given.value("result_declared", "");
+    const auto bits = given.value("status_bits", std::uint64_t{0});
+    require(bits <= 64, "a status is too wide");
+    driver.statusBits = bits;
+    if (given.contains("success"))
+      driver.success = given["success"];
     return driver;
   }
 
