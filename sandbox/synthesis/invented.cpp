@@ -84,7 +84,9 @@ std::span<bool> InventedMemory::flagsOf(const Block &block,
 std::string_view InventedMemory::takeContent(const Block &block,
                                              std::size_t size) {
   std::string_view &content = blocks[block.first].content;
-  const std::string_view taken(content.data(), std::min(size, content.size()));
+  // Not substr, which can throw.
+  const std::string_view taken(
+      content.begin(), content.begin() + std::min(size, content.size()));
   content.remove_prefix(taken.size());
   return taken;
 }

@@ -7,9 +7,9 @@ namespace invivo::test {
 namespace {
 
 void copyFixture(const Workspace &space) {
-  space.expect(0,
-               fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                           GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7")));
+  space.expect(
+      0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
+                     GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -92,6 +92,26 @@ TEST_CASE("a stored finding that needs quick code replays") {
                   "cp unoptimised/input alone\n"
                   "invivo replay image.ivi alone");
   space.expect(1, "invivo replay image.ivi unoptimised/input");
+}
+
+TEST_CASE("stored synthesized calls replay, and their campaign goes on") {
+  const Workspace space;
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v8/* .\n"
+                  "sha1sum synthesized/{corpus/*/*,findings/*/input} >sums");
+  const auto callsIn = [&](const std::string &report) {
+    return space.output(report +
+                        " | grep -A8 '^Synthesized calls' | grep ';$'");
+  };
+  CHECK(callsIn("invivo replay image.ivi synthesized/findings/*/input") ==
+        callsIn("cat synthesized/findings/*/report.txt"));
+  const auto findings = [&] {
+    return Json::parse(space.read("synthesized/summary.json"))["findings"];
+  };
+  const Json before = findings();
+  space.expect(1, "invivo-jit-fuzz image.ivi --runs 9 -o synthesized "
+                  "--synthesize ledgerRun");
+  CHECK(findings() == before);
+  space.expect(0, "sha1sum -c sums");
 }
 
 TEST_CASE("stored waypoints go on") {

@@ -70,7 +70,7 @@ private:
     if (name == "memset" || name == "memcpy") {
       const bool isTarget = use.getOperandNo() == 0;
       (isTarget ? effects.isWritten : effects.isRead) = true;
-      effects.isCleared |= isTarget && step.isItself;
+      effects.isCleared |= name == "memset" && step.isItself;
     }
     if (hasWord(name, {"equal", "equals", "eq"}, {"cmp"}))
       for (const Value *other : call.args())

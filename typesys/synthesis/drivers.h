@@ -139,7 +139,8 @@ struct Argument {
   std::vector<std::int64_t> values;
   std::vector<std::string> valueNames;
   bool mayBeNull = false;
-  /// Its size is assumed; or for a context, that only callbacks will use it.
+  /// Its size is assumed; or for a context, that only callbacks will use it; or
+  /// for an object's storage, that it may start out as zeros.
   bool isGuess = false;
 
   /// These only guide mutation, and are not stored. Beyond the bound, if there

@@ -277,11 +277,15 @@ private:
         isFirst && (isConstructor() ||
                     (hasWord(name, {"init", "initialize", "initialise"}) &&
                      (effects.isCleared || isOnlyWritten)));
+    // As in parse(parser, &document), which reads what it has put there.
+    const bool isFilled = !isFirst && effects.isCleared;
     if (argument.holder == Holder::None && argument.size != 0 &&
-        (isMade || (!isFirst && isOnlyWritten && !effects.isStored))) {
+        (isMade || isFilled ||
+         (!isFirst && isOnlyWritten && !effects.isStored))) {
       argument.kind = Kind::Storage;
       argument.mayBeNull &= !isMade;
-      argument.type = isMade ? argument.type : none;
+      argument.isGuess = isFilled;
+      argument.type = isMade || isFilled ? argument.type : none;
     } else if (effects.isFreed || name.starts_with('~')) {
       argument.fate = Fate::Released;
     } else if (!isFirst && effects.isStored) {

@@ -67,7 +67,7 @@ private:
       return drivers.roots[object.index].name;
     const Link &link = drivers.types[transcript.objects[object.parent].type]
                            .links[object.index];
-    const std::string parent = nameOf(object.parent);
+    std::string parent = nameOf(object.parent);
     if (link.kind == Link::Kind::Base)
       return parent;
     const std::string field = memberOf(parent, link.name);

@@ -111,6 +111,7 @@ public:
     if (own.request == automatic)
       INVIVO_TRY(measureLines(lane, state.jobs[real.jobs.front()], {}));
     std::vector<Drivers> tried;
+    tried.reserve(own.bases.size());
     for (std::size_t i = 0; i < own.bases.size(); ++i)
       tried.push_back(INVIVO_TRY(tryOn(own.bases[i], real, real.targets[i])));
     for (std::size_t i = 0; i < tried.size(); ++i)

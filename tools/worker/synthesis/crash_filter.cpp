@@ -76,7 +76,8 @@ void CrashFilter::note(Finding finding) {
              !known.insert(doubtedId(finding.id)).second) {
     return;
   } else if (doubtsLeft == 0 ||
-             !known.insert(doubtedId(driver.function)).second) {
+             (session.request.plan.function == automatic &&
+              !known.insert(doubtedId(driver.function)).second)) {
     unlisted.insert(finding.id);
     return;
   } else {

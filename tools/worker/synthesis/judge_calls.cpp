@@ -57,6 +57,11 @@ std::string byArgument(const Crash &crash, const Passed &one) {
                : "";
   case Kind::Strings:
     return fmt::format("nothing says which strings {} has to hold", one.name());
+  case Kind::Storage:
+    if (argument.isGuess && argument.type != none &&
+        argument.holder == Argument::Holder::None && !crash.isCorruption)
+      return fmt::format("{} may have to be set up first", one.name());
+    [[fallthrough]];
   default:
     return isAtFault ? byOwnBlock(crash, one) : "";
   }
