@@ -98,12 +98,16 @@ TEST_CASE("stored synthesized calls replay, and their campaign goes on") {
   const Workspace space;
   space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v8/* .\n"
                   "sha1sum synthesized/{corpus/*/*,findings/*/input} >sums");
-  const auto callsIn = [&](const std::string &report) {
-    return space.output(report +
-                        " | grep -A8 '^Synthesized calls' | grep ';$'");
+  const auto callsIn = [](const std::string &report) {
+    const std::size_t start = report.find("Synthesized calls");
+    return report.substr(start, report.find("\n\n", start) - start);
   };
-  CHECK(callsIn("invivo replay image.ivi synthesized/findings/*/input") ==
-        callsIn("cat synthesized/findings/*/report.txt"));
+  CHECK(
+      callsIn(
+          space
+              .expect(1, "invivo replay image.ivi synthesized/findings/*/input")
+              .out) ==
+      callsIn(space.output("cat synthesized/findings/*/report.txt")));
   const auto findings = [&] {
     return Json::parse(space.read("synthesized/summary.json"))["findings"];
   };
