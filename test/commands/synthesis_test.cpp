@@ -169,6 +169,7 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
         {"describe", "a null pointer for 'name'"},
         {"trailer", "may have to be longer"},
         {"tally", "nothing checks the numbers"},
+        {"measure", "may need a terminator"},
         {"keyUnchecked", "leaves the checks to its caller"},
         {"partOffset", "several objects"},
         {"firstByte", "not be allowed in that state"},

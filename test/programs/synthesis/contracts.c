@@ -46,6 +46,15 @@ int keyUnchecked(const uint8_t *key, size_t size) {
   return *(uint8_t *)memcpy(opaque(copy), key, size);
 }
 
+/// A terminator follows the `size` bytes.
+static const char *volatile remembered;
+size_t measure(const char *text, size_t size) {
+  if (size == 0 || text[0] != 'm')
+    return 0;
+  remembered = text;
+  return strlen(remembered);
+}
+
 /// `name` may only be null if `kind` is 0.
 int describe(int kind, const char *name) {
   if (kind == 0 || kind == 1)

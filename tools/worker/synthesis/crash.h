@@ -55,6 +55,8 @@ struct Crash {
   /// The library has ended the process, and said why.
   const bool isDeliberate;
   const bool isWrite;
+  /// The C library's function in which it was found, or empty.
+  const std::string_view libcFunction;
   const std::optional<sandbox::BlockInfo> block;
   std::vector<Passed> passed;
 };

@@ -17,6 +17,7 @@ Crash::Crash(const Session &session, const Finding &finding)
       isDeliberate(execution.fault.kind == sandbox::Fault::Abort &&
                    !isCorruption && execution.errorOutputSize > 0),
       isWrite(execution.fault.access == sandbox::Access::Write),
+      libcFunction(execution.fault.function ? execution.fault.function : ""),
       block(session.sandbox.diagnose().block) {
   for (const MadeCall &call : transcript.calls) {
     const Driver &driver = driverOf(call);

@@ -33,6 +33,14 @@ std::string byOwnBlock(const Crash &crash, const Passed &one) {
       (argument.kind == Kind::String && crash.isWrite && !hasLength))
     return fmt::format("it goes beyond {}, whose size is only assumed",
                        one.name());
+  // A buffer that is seen to get there is given a terminator in the first
+  // place.
+  const std::string_view reader = crash.libcFunction;
+  if (argument.kind == Kind::Buffer && !crash.isWrite &&
+      (reader.ends_with("printf") || reader.ends_with("puts") ||
+       (reader.starts_with("str") && !reader.starts_with("strn"))))
+    return fmt::format("{} reaches {}, so it may need a terminator", one.name(),
+                       reader);
   return {};
 }
 
