@@ -85,6 +85,11 @@ TEST_CASE("fields and globals lead to objects") {
                  contains("registryCount(registry, \"#8\");"));
 }
 
+TEST_CASE("an object may be allocated without all of its last array") {
+  const Workspace space("synthesis");
+  checkTwins(space, "open_ended.c", "--runs 2000 --synthesize matchesAt");
+}
+
 TEST_CASE("a nested struct is built as it is read, and its crash is doubtful") {
   const Workspace space("synthesis");
   const std::string options = "--runs 60000 --synthesize settingsApply";

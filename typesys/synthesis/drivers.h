@@ -45,7 +45,7 @@ struct ObjectType {
   };
 
   std::string name;
-  /// 0 where no file defines it.
+  /// The least that an object has; 0 where no file defines it.
   std::uint64_t size = 0;
   /// What an object of exactly this class starts with, or 0.
   Address virtualTable = 0;

@@ -18,6 +18,18 @@ bool namesHandle(const std::string &tag) {
                   {"void", "voidp", "voidpf", "voidpc", "pointer", "ptr"});
 }
 
+/// A last array of one element, or of very many, is allocated to suit.
+std::uint64_t leastSizeOf(const Type &type) {
+  constexpr std::uint64_t large = 1024;
+  if (type.kind != Type::Kind::Struct || type.members.empty())
+    return type.isPointer() ? 0 : type.size;
+  const Type::Member &last = type.members.back();
+  return last.type->kind == Type::Kind::Array &&
+                 (last.type->count == 1 || last.type->size >= large)
+             ? last.bitOffset / 8
+             : type.size;
+}
+
 } // namespace
 
 std::uint32_t ObjectTypes::add(const std::string &tag, const Type &type) {
@@ -110,11 +122,14 @@ std::vector<ObjectType> ObjectTypes::describeAll(
     all.clear();
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const Type &type = *entries[i].type;
-      ObjectType described{entries[i].name, type.isPointer() ? 0 : type.size};
+      ObjectType described{entries[i].name, leastSizeOf(type)};
       if (const Address table = findTable(type.tag))
         described.virtualTable = table + tableHeader;
       if (type.kind == Type::Kind::Struct)
         addMembers(type, "", 0, described);
+      std::erase_if(described.links, [&](const Link &link) {
+        return link.offset >= described.size && described.size < type.size;
+      });
       all.push_back(std::move(described));
     }
   }
