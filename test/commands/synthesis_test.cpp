@@ -90,6 +90,15 @@ TEST_CASE("an object may be allocated without all of its last array") {
   checkTwins(space, "open_ended.c", "--runs 2000 --synthesize matchesAt");
 }
 
+TEST_CASE(
+    "a report shows an output that is passed by the address of a cursor") {
+  const Workspace space("synthesis");
+  checkTwins(space, "output_cursor.c", "--runs 20000 --synthesize handleEmit");
+  CHECK_THAT(space.output("cat out/findings/*/report.txt"),
+             contains("void *out1 = calloc(1, ") && contains("*out2 = out1;") &&
+                 contains("handleEmit(handle, out2, outSize1, "));
+}
+
 TEST_CASE("a nested struct is built as it is read, and its crash is doubtful") {
   const Workspace space("synthesis");
   const std::string options = "--runs 60000 --synthesize settingsApply";

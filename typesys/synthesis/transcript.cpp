@@ -133,13 +133,15 @@ private:
 
   std::string writeStorage(const Argument &argument, const GivenValue &given) {
     const std::string name = newName(argument.name);
-    const bool isSlot = argument.holder == Holder::Pointer;
+    const bool isHeld = argument.holder == Holder::Pointer;
+    const bool isSlot = isHeld && argument.type != none;
     if (given.object != none)
       objectNames[given.object] = name;
     if (isSlot)
       line("{} *{} = NULL;", drivers.types[argument.type].name, name);
     else
-      line("{} = calloc(1, {});", declaration(argument.typeName, name),
+      line("{} = calloc(1, {});",
+           declaration(isHeld ? "void *" : argument.typeName, name),
            given.block.size());
     return isSlot ? '&' + name : name;
   }
