@@ -110,10 +110,11 @@ bool LiveObjects::makeLive(LiveObject &object) const {
     return false;
   if (byVirtualTable.empty() || drivers.types[object.type].size < 8)
     return true;
-  if (const auto real = byVirtualTable.find(readWord(object.address));
-      real != byVirtualTable.end() &&
-      offsetOfBase(drivers.types, real->second, object.type) == 0)
-    object.type = real->second;
+  const auto real = byVirtualTable.find(readWord(object.address));
+  if (real == byVirtualTable.end() || real->second == object.type ||
+      offsetOfBase(drivers.types, real->second, object.type) != 0)
+    return true;
+  object.type = real->second;
   return isLiveMemory(object.address, drivers.types[object.type].size);
 }
 
@@ -150,12 +151,11 @@ std::uint32_t LiveObjects::add(LiveObject object,
   if (!makeLive(object) || isRetiredAt(object.address))
     return none;
   const std::uint32_t index = append(object);
-  for (const std::uint32_t holder : holders) {
-    states[index].holders.push_back(holder);
-    // As a reader holds its source.
-    if (startsBlock(object.address) && holder != index)
+  states[index].holders.assign(holders.begin(), holders.end());
+  // As a reader holds its source.
+  if (startsBlock(object.address))
+    for (const std::uint32_t holder : holders)
       states[holder].holders.push_back(index);
-  }
   return index;
 }
 

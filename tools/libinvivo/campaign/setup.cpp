@@ -178,13 +178,16 @@ Result<> resume(State &state) {
   stored.sourceRoot = state.sourceRoot;
 
   const bool isWeighed = state.hasDiscoveredPoints();
+  const auto weighCaptured = [&](const FuzzedPoint &point) {
+    return isWeighed ? weightOf(point) : 1;
+  };
   double capturedWeight = 0;
   for (const FuzzedPoint &point : state.points)
-    capturedWeight += point.synthesis ? 0 : isWeighed ? weightOf(point) : 1;
+    capturedWeight += point.synthesis ? 0 : weighCaptured(point);
   // Drivers stand for many functions, and invented objects give no finding.
   const auto weigh = [&](const FuzzedPoint &point) {
     if (!point.synthesis)
-      return isWeighed ? weightOf(point) : 1;
+      return weighCaptured(point);
     return std::max(capturedWeight, 1.0) / (point.invents ? 4 : 1);
   };
   std::vector<Schedule::Entry> entries;
