@@ -1,9 +1,13 @@
+# Apart, so that libinvivo needs neither LLVM nor zstd.
+add_library(invivo_system STATIC image/files.cpp collector/subprocess.cpp)
+target_link_libraries(invivo_system PUBLIC capture_headers invivo_typesys)
+
 add_library(invivo_image STATIC
-  image/compression.cpp image/container.cpp image/cpu.cpp image/files.cpp
+  image/code_patch.cpp image/compression.cpp image/container.cpp image/cpu.cpp
   image/image.cpp image/image_writer.cpp image/library_scope.cpp
   image/native_symbols.cpp image/snapshot_call.cpp image/surroundings.cpp)
 target_link_libraries(invivo_image
-  PUBLIC capture_headers invivo_typesys cereal::cereal
+  PUBLIC invivo_system cereal::cereal
   PRIVATE ${ZSTD_LIBRARY} ${XXHASH_LIBRARY})
 invivo_precompile(invivo_image)
 
@@ -49,7 +53,7 @@ add_library(invivo_collector STATIC
   collector/function_names.cpp collector/host_diagnosis.cpp
   collector/process_memory.cpp
   collector/process_state.cpp collector/row_finder.cpp
-  collector/snapshot_reader.cpp collector/subprocess.cpp)
+  collector/snapshot_reader.cpp)
 target_link_libraries(invivo_collector
   PUBLIC invivo_image invivo_inference PRIVATE llvm_library Threads::Threads)
 invivo_precompile(invivo_collector)

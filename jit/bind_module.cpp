@@ -20,10 +20,12 @@ using Bindings = StringMap<const Binding *>;
 
 /// A thread-local is bound as the captured thread's global. One that the native
 /// code has dropped is never both written and read, so all threads can share
-/// it.
+/// it. They also share one that is newer than the process.
 Value *addressInThisThread(IntrinsicInst &call, const Bindings &bindings) {
   auto *variable = cast<GlobalValue>(call.getArgOperand(0));
-  if (!variable->isDeclaration() && !bindings.contains(variable->getName()))
+  const Binding *binding = bindings.lookup(variable->getName());
+  if (binding ? binding->kind != Binding::Kind::ThreadLocal
+              : !variable->isDeclaration())
     return variable;
   IRBuilder<> builder(&call);
   CallInst *found = builder.CreateCall(
@@ -145,6 +147,17 @@ void bindVariable(GlobalVariable &variable, const Binding *binding) {
   makeFar(variable);
 }
 
+/// Not yet in the module, so that it is not bound as the variables are.
+GlobalVariable *copyInitialValue(GlobalVariable &variable, CompiledFile &file) {
+  file.renewed[variable.getName().str()] =
+      variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+  auto *copy = new GlobalVariable(
+      variable.getValueType(), false, GlobalValue::ExternalLinkage,
+      variable.getInitializer(), variable.getName() + initialValueSuffix);
+  copy->setDSOLocal(true);
+  return copy;
+}
+
 bool isCall(const Use &use) {
   const auto *call = dyn_cast<CallBase>(use.getUser());
   return call && call->isCallee(&use);
@@ -197,10 +210,10 @@ void dropLoadTimeLists(Module &module) {
       variable.eraseFromParent();
 }
 
-void bindModule(Module &module, const std::vector<Binding> &bindings,
+void bindModule(Module &module, const LoadedFile &loaded,
                 const std::set<std::string> &entries, CompiledFile &file) {
   Bindings byName;
-  for (const Binding &binding : bindings)
+  for (const Binding &binding : loaded.bindings)
     byName[binding.linkageName] = &binding;
 
   dropLoadTimeLists(module);
@@ -213,10 +226,16 @@ void bindModule(Module &module, const std::vector<Binding> &bindings,
   lowerNativeIntrinsics(module, byName);
   bindAliases(module, byName);
   bindIndirectFunctions(module, byName);
+  SmallVector<GlobalVariable *> initialValues;
+  for (const std::string &name : loaded.renewal.variables)
+    initialValues.push_back(
+        copyInitialValue(*module.getNamedGlobal(name), file));
   for (GlobalVariable &variable : module.globals())
     if (variable.getName() != countersSymbol &&
         variable.getName() != nullArgumentsSymbol)
       bindVariable(variable, byName.lookup(variable.getName()));
+  for (GlobalVariable *copy : initialValues)
+    module.insertGlobalVariable(copy);
   const SmallVector<Function *> functions(make_pointer_range(module));
   for (Function *function : functions)
     if (!function->isIntrinsic())

@@ -172,7 +172,7 @@ std::string emitObject(Module &module, TargetMachine &target,
 } // namespace
 
 Result<CompiledFile> compileFile(const SourceFile &source,
-                                 const std::vector<Binding> &bindings,
+                                 const LoadedFile &loaded,
                                  const std::set<std::string> &entries,
                                  CodeOptions options) {
   const Flavour flavour = options.flavour;
@@ -198,7 +198,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
     checkUndefined(module);
   if (flavour != Flavour::Fuzzing)
     meterCalls(module, source.functions, file);
-  bindModule(module, bindings, entries, file);
+  bindModule(module, loaded, entries, file);
   keepFaults(module, flavour == Flavour::Debugging);
   narrowMaskedLoads(module);
   if (flavour != Flavour::Debugging)
@@ -206,7 +206,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   runPasses(module, *target, [&](PassBuilder &builder) {
     return optimisation(builder, options);
   });
-  bindOwnAddresses(module, bindings);
+  bindOwnAddresses(module, loaded.bindings);
   releaseKeptArrays(module);
   exportOwnGlobals(module, file);
   prepareForSanitizers(module);

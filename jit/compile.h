@@ -11,7 +11,7 @@ namespace invivo {
 
 /// `entries` are functions to export, whether native code can call them or not.
 Result<CompiledFile> compileFile(const SourceFile &source,
-                                 const std::vector<Binding> &bindings,
+                                 const LoadedFile &loaded,
                                  const std::set<std::string> &entries,
                                  CodeOptions options);
 

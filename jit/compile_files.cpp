@@ -3,6 +3,7 @@
 #include "capture/image/compression.h"
 #include "capture/image/library_scope.h"
 #include "jit/compile.h"
+#include "jit/moved_lines.h"
 #include "jit/waypoints/options.h"
 
 #include <sched.h>
@@ -54,12 +55,15 @@ std::string describeInputs(const SourceFile &source, const LoadedFile &file,
   std::string shape = contentId(source.bitcode);
   for (const std::string &entry : entries)
     shape += ' ' + entry;
+  for (const std::string &variable : file.renewal.variables)
+    shape += '=' + variable;
   for (const DefinedFunction &function : source.functions)
     shape += function.check == DefinedFunction::Check::None ? '-' : '+';
   std::map<Address, std::size_t> groups;
   for (const Binding &binding : file.bindings)
     shape += fmt::format(
-        " {} {} {}", binding.linkageName, binding.isOverridden(),
+        " {} {} {} {}", binding.linkageName, binding.isOverridden(),
+        binding.kind == Binding::Kind::ThreadLocal,
         groups.try_emplace(binding.address, groups.size()).first->second);
   return contentId(shape);
 }
@@ -82,13 +86,14 @@ std::string describeWaypoints(const SourceFile &source,
   return contentId(shape);
 }
 
-Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
-                              const CompileOrder &order,
-                              const ObjectCache &cache,
-                              const CompileObserver &observer) {
+Result<CompiledFile> obtain(const Image &image, const Snapshot &snapshot,
+                            const SourceFile &source, const CompileOrder &order,
+                            const ObjectCache &cache,
+                            const CompileObserver &observer) {
   const LoadedFile &file = snapshot.files[order.file];
-  const SourceFile &source = image.sourceFiles[file.source];
-  std::set<std::string> entries;
+  std::set<std::string> entries = file.renewal.entries;
+  entries.insert(file.renewal.initialisers.begin(),
+                 file.renewal.initialisers.end());
   if (std::string entry = entryIn(image, snapshot, order.file); !entry.empty())
     entries.insert(std::move(entry));
   if (order.drivers)
@@ -111,13 +116,29 @@ Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
   const FileDescriptor claim = cache.claim(recipe);
   if (auto stored = cache.load(recipe))
     return std::move(*stored);
-  auto compiled = compileFile(source, file.bindings, entries, order.options);
+  auto compiled = compileFile(source, file, entries, order.options);
   if (!compiled)
     return fail("cannot compile '{}' from the image: {}; build that file with "
                 "plain clang, so that it runs unchecked, and capture again",
                 source.path, compiled.error().message);
   cache.store(recipe, *compiled);
   return compiled;
+}
+
+Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
+                              const CompileOrder &order,
+                              const ObjectCache &cache,
+                              const CompileObserver &observer) {
+  const SourceFile &source =
+      image.sourceFiles[snapshot.files[order.file].source];
+  // A debugger reads the lines from the object, and domains choose by them.
+  if (!source.replaced || source.replaced->captured.bitcode.empty() ||
+      order.options.flavour == Flavour::Debugging || order.options.waypoints)
+    return obtain(image, snapshot, source, order, cache, observer);
+  CompiledFile file = INVIVO_TRY(obtain(
+      image, snapshot, source.replaced->captured, order, cache, observer));
+  moveLines(file, source.replaced->moves);
+  return file;
 }
 
 std::size_t usableCores() {

@@ -3,6 +3,7 @@
 // the same way.
 #pragma once
 
+#include "capture/image/snapshot.h"
 #include "jit/linked_code.h"
 
 #include <string_view>
@@ -40,6 +41,8 @@ inline constexpr std::string_view addressSuffix = ".invivo.address";
 /// The only function that the linker sees. It keeps the others alive.
 inline constexpr const char *anchorSymbol = "invivo.anchor";
 inline constexpr const char *countersSymbol = "invivo.counters";
+/// After a variable's name, for a copy of its initial value.
+inline constexpr std::string_view initialValueSuffix = ".invivo.initial";
 inline constexpr const char *keysSymbol = "invivo.keys";
 inline constexpr const char *nullArgumentsSymbol = "invivo.null_arguments";
 
@@ -124,6 +127,10 @@ struct CompiledFile {
   /// The constants that an input may have to contain.
   std::vector<std::string> words;
   std::vector<KeyGroup> keyGroups;
+  /// The sizes of the Renewal's variables, by linkage name.
+  std::map<std::string, std::uint64_t> renewed;
+  /// Not cached. They apply to the object's debug info; all else has had them.
+  Moves moves;
 };
 
 } // namespace invivo

@@ -9,6 +9,7 @@
 
 #include <llvm/ExecutionEngine/JITLink/EHFrameSupport.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
+#include <llvm/IR/GlobalValue.h>
 #include <llvm/Object/ObjectFile.h>
 
 #include <sys/mman.h>
@@ -196,12 +197,8 @@ private:
     SymbolMap imports;
     for (const StringRef name : symbols[file].imports) {
       const Resolver::Target target = resolver.resolve(file, name);
-      imports[session.intern(name)] = {
-          ExecutorAddr(
-              target.symbol
-                  ? symbols[target.file].codeAddresses.lookup(*target.symbol)
-                  : target.address),
-          JITSymbolFlags::Exported};
+      imports[session.intern(name)] = {ExecutorAddr(addressOf(target)),
+                                       JITSymbolFlags::Exported};
       linked.placed[file][name.str()] = target.address;
     }
     JITDylib &library = *libraries[file];
@@ -213,6 +210,36 @@ private:
                      MemoryBuffer::getMemBuffer(objectOf(file), false));
   }
 
+  static std::string initialValueOf(const std::string &variable) {
+    return (GlobalValue::dropLLVMManglingEscape(variable) + initialValueSuffix)
+        .str();
+  }
+
+  Address addressOf(const Resolver::Target &target) const {
+    return target.symbol
+               ? symbols[target.file].codeAddresses.lookup(*target.symbol)
+               : target.address;
+  }
+
+  void addForwards(std::size_t file, const StringMap<Address> &targets) {
+    const SourceFile &source = sourceOf(file);
+    for (const auto [index, function] : enumerate(source.nativeFunctions())) {
+      Address target = targets.lookup(function.linkageName);
+      // Newer code may have it in another file.
+      if (target == 0 && source.replaced && !function.isLocal)
+        if (const auto moved = resolver.resolve(file, function.linkageName);
+            moved.symbol)
+          target = addressOf(moved);
+      if (target != 0)
+        linked.code.forwards.push_back(
+            {snapshot.files[file].slots + index * sizeof(Address),
+             function.check == DefinedFunction::Check::None
+                 ? 0
+                 : resolver.nativeEntry(file, function.linkageName),
+             target});
+    }
+  }
+
   /// Looking a file's symbols up is what makes ORC link it.
   llvm::Error collectSymbols(std::size_t file) {
     const CompiledFile &compiled = files[file];
@@ -220,6 +247,8 @@ private:
     names.add(session.intern(anchorSymbol));
     for (const auto &global : compiled.globals)
       names.add(session.intern(global.symbol));
+    for (const auto &[name, size] : compiled.renewed)
+      names.add(session.intern(initialValueOf(name)));
     if (compiled.counterCount > 0)
       names.add(session.intern(countersSymbol));
     if (!compiled.withNullArguments.empty())
@@ -249,20 +278,20 @@ private:
       code.globals.push_back(global.shape);
       code.globals.back().address = addressOf(global.symbol);
     }
+    for (const auto &[name, size] : compiled.renewed) {
+      const Address bytes = addressOf(initialValueOf(name));
+      code.initialValues.push_back(
+          {resolver.resolve(file, name).address, {bytes, bytes + size}});
+    }
     const StringMap<Address> &expected = symbols[file].codeAddresses;
     if (addressOf(anchorSymbol) != expected.lookup(anchorSymbol))
       return createStringError("its code is not where it was expected");
     StringMap<Address> targets;
     for (const auto &function : compiled.exports)
       targets[function.linkageName] = expected.lookup(function.symbol);
-    for (const auto [index, function] : enumerate(sourceOf(file).functions))
-      if (const Address target = targets.lookup(function.linkageName))
-        code.forwards.push_back(
-            {snapshot.files[file].slots + index * sizeof(Address),
-             function.check == DefinedFunction::Check::None
-                 ? 0
-                 : resolver.nativeEntry(file, function.linkageName),
-             target});
+    addForwards(file, targets);
+    for (const std::string &name : snapshot.files[file].renewal.initialisers)
+      code.initialisers.push_back(targets.lookup(name));
     if (file == snapshot.pointFile)
       code.entry = targets.lookup(image.pointOf(snapshot).linkageName);
     exported.push_back(std::move(targets));

@@ -108,6 +108,12 @@ struct LinkedCode {
     AddressRange values;
   };
 
+  /// Bytes that go to a variable before the first execution.
+  struct InitialValue {
+    Address variable = 0;
+    AddressRange bytes;
+  };
+
   AddressRange range;
   /// The point.
   Address entry = 0;
@@ -115,6 +121,9 @@ struct LinkedCode {
   std::vector<Address> drivers;
   std::vector<Forward> forwards;
   std::vector<Global> globals;
+  /// For code that is newer than the state. The functions then run once.
+  std::vector<InitialValue> initialValues;
+  std::vector<Address> initialisers;
   /// For each file, a byte for each edge or block.
   std::vector<AddressRange> counters;
   /// And whether those are the flags of quick code.

@@ -40,7 +40,7 @@ void meterCalls(llvm::Module &module,
 
 /// Afterwards the module defines no state that the process has, runs nothing at
 /// load time, and exports what native code can call, as well as `entries`.
-void bindModule(llvm::Module &module, const std::vector<Binding> &bindings,
+void bindModule(llvm::Module &module, const LoadedFile &loaded,
                 const std::set<std::string> &entries, CompiledFile &file);
 
 /// Before optimisation: keeps the optimiser from deleting faults along with the

@@ -124,6 +124,12 @@ Resolver::Target Resolver::resolve(std::size_t file,
 
   const auto replacement = sandbox.byName.find(name);
   const bool isReplaced = replacement != sandbox.byName.end() && !wantsAddress;
+  // The process may have an older function of that name.
+  if (const auto compiled = onlyCompiled.find(name);
+      !binding && compiled != onlyCompiled.end() &&
+      snapshot.files[compiled->second.file].renewal.entries.contains(
+          std::string(name)))
+    return compiled->second;
   // The compiler's own calls: to the sanitizers, memcpy and the like.
   if (!binding && isReplaced)
     return {replacement->second};

@@ -63,6 +63,9 @@ const std::vector<SourceFrame> &Symbolizer::symbolize(Address address) {
     frame.line = line.Line != 0 ? line.Line : line.StartLine;
     frame.column = line.Column;
     frame.functionLine = line.StartLine;
+    std::string sameFile = frame.file;
+    moveLine(files[file].moves, sameFile, frame.functionLine);
+    moveLine(files[file].moves, frame.file, frame.line);
   }
   return frames;
 }

@@ -138,14 +138,19 @@ Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
   }
 
   for (const LoadedFile &file : snapshot.files) {
+    // A file of a newer build.
+    if (file.slots == 0)
+      continue;
     // Slots that were armed for the capture go too.
     std::memset(pointerAt(file.slots), 0,
-                image.sourceFiles[file.source].functions.size() *
+                image.sourceFiles[file.source].nativeFunctions().size() *
                     sizeof(Address));
     *pointerAt(file.forwardingFlag) = 1;
   }
   for (const LinkedCode::Forward &forward : code.forwards)
     *pointerAt<Address>(forward.slot) = forward.target;
+  for (const auto &[variable, bytes] : code.initialValues)
+    std::memcpy(pointerAt(variable), pointerAt(bytes.begin), bytes.size());
   return {};
 }
 

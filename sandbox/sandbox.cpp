@@ -190,6 +190,16 @@ Result<> Sandbox::registerUnwindTables() {
   return {};
 }
 
+Result<> Sandbox::runInitialisers() {
+  constexpr std::uint64_t patienceMicroseconds = 10'000'000;
+  timeoutMicroseconds = patienceMicroseconds;
+  for (const Address function : code.initialisers)
+    if (!enter(function, 0, 0))
+      return fail("a variable that the new code adds cannot be initialised in "
+                  "the captured state; capture again");
+  return {};
+}
+
 Result<> Sandbox::start(const LinkedCode &linked, const Limits &limits) {
   code = linked;
   if (code.keyGroups.size() > enteredGroups.size())
@@ -221,6 +231,7 @@ Result<> Sandbox::start(const LinkedCode &linked, const Limits &limits) {
   // The user's limits are not for our own set-up.
   timeoutMicroseconds = heap.limit = 1ULL << 32;
   INVIVO_TRY(registerUnwindTables());
+  INVIVO_TRY(runInitialisers());
   heap.keepCurrentBlocks();
   heap.limit = limits.memoryMegabytes * megabyte;
   heap.returnsNullOverLimit = limits.returnsNull;

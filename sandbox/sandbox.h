@@ -66,6 +66,7 @@ private:
   Result<> poisonMemory();
   void poisonAsHostDid();
   Result<> registerUnwindTables();
+  Result<> runInitialisers();
   bool enter(Address function, std::uint64_t first, std::uint64_t second);
   void restore();
 

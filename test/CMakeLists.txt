@@ -6,7 +6,7 @@ invivo_room(test tools)
 file(GLOB test_sources CONFIGURE_DEPENDS unit/*.cpp commands/*.cpp)
 add_executable(invivo-tests
   support/generated_library.cpp support/workspace.cpp ${test_sources})
-target_link_libraries(invivo-tests PRIVATE test_headers invivo_api invivo_novelty
+target_link_libraries(invivo-tests PRIVATE test_headers invivo_core invivo_novelty
   nlohmann_json::nlohmann_json rapidcheck)
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(invivo-tests PRIVATE support/main.cpp)
@@ -25,7 +25,7 @@ target_compile_definitions(invivo-tests PRIVATE
   INVIVO_BINARY_DIR="${PROJECT_BINARY_DIR}"
   INVIVO_PROGRAM_PATH="${PROJECT_BINARY_DIR}/bin:${LLVM_TOOLS_BINARY_DIR}")
 add_dependencies(invivo-tests
-  invivo-cc invivo-c++ invivo-capture invivo-jit-fuzz invivo)
+  invivo-cc invivo-c++ invivo-capture invivo-jit-fuzz invivo libinvivo)
 catch_discover_tests(invivo-tests)
 
 # Tests and scripts build these themselves. This is for the warnings and for

@@ -1,5 +1,5 @@
 add_library(invivo_installation STATIC libinvivo/installation.cpp)
-target_link_libraries(invivo_installation PUBLIC tools_headers)
+target_link_libraries(invivo_installation PUBLIC tools_headers ${CMAKE_DL_LIBS})
 target_compile_definitions(invivo_installation PRIVATE
   INVIVO_HELPER_DIR="${INVIVO_HELPER_DIR}"
   INVIVO_PASS="$<TARGET_FILE_NAME:invivo_pass>"
@@ -17,6 +17,7 @@ add_executable(invivo-worker
   worker/minimise.cpp worker/original_buffer.cpp worker/probe.cpp
   worker/promotion.cpp
   worker/replay.cpp worker/report.cpp worker/reproducer.cpp
+  worker/screen.cpp
   worker/self_check.cpp worker/session.cpp worker/stack_reader.cpp
   worker/start_up.cpp worker/starting_inputs.cpp worker/survey.cpp
   worker/tiers.cpp worker/verdict.cpp
@@ -37,7 +38,10 @@ set_target_properties(invivo-worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT})
 install(TARGETS invivo-worker DESTINATION ${INVIVO_HELPER_DIR})
 
-add_library(invivo_api STATIC
+add_library(invivo_api_headers INTERFACE)
+target_include_directories(invivo_api_headers INTERFACE libinvivo/include)
+
+add_library(invivo_core STATIC
   libinvivo/campaign.cpp libinvivo/dictionary.cpp libinvivo/inspect.cpp
   libinvivo/json.cpp libinvivo/output_folder.cpp libinvivo/plan_file.cpp
   libinvivo/point_plans.cpp libinvivo/points.cpp libinvivo/replay.cpp libinvivo/targets.cpp
@@ -59,11 +63,55 @@ add_library(invivo_api STATIC
   libinvivo/config/points_text.cpp libinvivo/plan_parts.cpp
   libinvivo/campaign/samples.cpp libinvivo/campaign/synthesis.cpp
   libinvivo/synthesis/catalog.cpp libinvivo/synthesis/choice.cpp
-  libinvivo/synthesis/drivers_file.cpp libinvivo/synthesis/replays.cpp)
-target_link_libraries(invivo_api
-  PUBLIC invivo_protocol invivo_collector invivo_installation
-  PRIVATE invivo_domains llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
-invivo_precompile(invivo_api)
+  libinvivo/synthesis/drivers_file.cpp libinvivo/synthesis/replays.cpp
+  libinvivo/new_code.cpp libinvivo/new_code/comparison.cpp
+  libinvivo/new_code/function_hazards.cpp libinvivo/new_code/matching.cpp
+  libinvivo/new_code/outline.cpp libinvivo/new_code/rebinding.cpp
+  libinvivo/new_code/record_hazards.cpp libinvivo/new_code/records.cpp
+  libinvivo/new_code/variables.cpp libinvivo/regression.cpp
+  libinvivo/replayer.cpp libinvivo/report_text.cpp libinvivo/routes.cpp)
+target_link_libraries(invivo_core
+  PUBLIC invivo_protocol invivo_collector invivo_installation invivo_api_headers
+  PRIVATE invivo_domains invivo_ir llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+invivo_precompile(invivo_core)
+
+add_library(invivo_wire STATIC
+  libinvivo/client/trees.cpp libinvivo/client/wire.cpp)
+target_link_libraries(invivo_wire PUBLIC tools_headers invivo_api_headers
+  invivo_typesys nlohmann_json::nlohmann_json)
+
+add_executable(invivo-engine
+  engine/answers.cpp engine/client.cpp engine/main.cpp engine/operations.cpp
+  engine/settings.cpp engine/texts.cpp)
+target_link_libraries(invivo-engine PRIVATE invivo_core invivo_wire)
+invivo_precompile(invivo-engine)
+set_target_properties(invivo-engine PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT})
+add_dependencies(invivo-engine invivo_runtime invivo-worker)
+install(TARGETS invivo-engine DESTINATION ${INVIVO_HELPER_DIR})
+
+# The commands have it built in, so that they need only the helpers' folder.
+add_library(invivo_client OBJECT libinvivo/client/api.cpp
+  libinvivo/client/c_api.cpp libinvivo/client/engine_process.cpp)
+target_link_libraries(invivo_client
+  PRIVATE invivo_wire invivo_system invivo_installation)
+add_dependencies(invivo_client invivo-engine)
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/libinvivo/client/exports.map)
+add_library(libinvivo SHARED)
+target_link_libraries(libinvivo PRIVATE invivo_client)
+target_include_directories(libinvivo INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/libinvivo/include>)
+target_compile_features(libinvivo INTERFACE cxx_std_17)
+target_link_options(libinvivo PRIVATE
+  LINKER:-z,defs LINKER:--version-script=${exports})
+set_target_properties(libinvivo PROPERTIES
+  OUTPUT_NAME invivo EXPORT_NAME invivo LINK_DEPENDS ${exports}
+  VERSION ${PROJECT_VERSION} SOVERSION 0
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS libinvivo EXPORT invivo
+        LIBRARY DESTINATION lib INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY libinvivo/include/invivo TYPE INCLUDE)
 
 function(invivo_command name)
   add_executable(${name} ${ARGN})
@@ -81,20 +129,38 @@ foreach(name invivo-cc invivo-c++)
   add_dependencies(${name} invivo_pass)
 endforeach()
 
+# Of the project's headers, the commands can include only these and the API's.
+set(root ${PROJECT_BINARY_DIR}/rooms/commands)
+foreach(name tools/commands typesys/support capture/image/files.h)
+  cmake_path(GET name PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${root}/${folder})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${root}/${name} SYMBOLIC)
+endforeach()
 add_library(invivo_console STATIC
   commands/capturing.cpp commands/console.cpp commands/fuzzing.cpp
-  commands/progress.cpp)
-target_link_libraries(invivo_console PUBLIC invivo_api CLI11::CLI11)
+  commands/options.cpp commands/progress.cpp commands/replaying.cpp
+  $<TARGET_OBJECTS:invivo_client>)
+target_include_directories(invivo_console PUBLIC ${root})
+target_link_libraries(invivo_console
+  PUBLIC invivo_api_headers CLI11::CLI11 fmt::fmt tl::expected
+  INTERFACE $<LINK_ONLY:invivo_client>)
+invivo_precompile(invivo_console <CLI/CLI.hpp>)
 
 invivo_command(invivo-capture commands/capture.cpp)
 invivo_command(invivo-jit-fuzz commands/jit_fuzz.cpp)
-invivo_command(invivo commands/invivo.cpp)
+invivo_command(invivo commands/invivo.cpp commands/lsp/campaign_progress.cpp
+  commands/lsp/channel.cpp commands/lsp/documents.cpp commands/lsp/server.cpp
+  commands/lsp/subject.cpp commands/lsp/views.cpp)
+target_link_libraries(invivo PRIVATE nlohmann_json::nlohmann_json)
+invivo_precompile(invivo <nlohmann/json.hpp>)
 foreach(name invivo-capture invivo-jit-fuzz invivo)
   target_link_libraries(${name} PRIVATE invivo_console)
-  add_dependencies(${name} invivo_runtime invivo-worker)
 endforeach()
 
 # These wait for workers, so optimising them further would only slow the build.
-foreach(name invivo_api invivo_console invivo-capture invivo-jit-fuzz invivo)
+foreach(name invivo_core invivo-engine invivo_wire invivo_client invivo_console
+             invivo-capture invivo-jit-fuzz invivo)
   target_compile_options(${name} PRIVATE -O1)
 endforeach()
+
+add_subdirectory(install)

@@ -101,23 +101,20 @@ constexpr std::chrono::seconds gracePeriod{5};
 
 /// The loader splits LD_PRELOAD at spaces and colons, so a library at such a
 /// path goes by a link in `scratch`.
-Result<std::string> preloadList(const Path &runtime,
+Result<std::string> preloadName(const Path &runtime,
                                 std::optional<TemporaryFolder> &scratch) {
   std::error_code error;
   if (!std::filesystem::exists(runtime, error))
     return fail("'{}' is missing; install invivo again", runtime.string());
-  std::string list = runtime;
-  if (list.find_first_of(" :") != std::string::npos) {
+  std::string name = runtime;
+  if (name.find_first_of(" :") != std::string::npos) {
     scratch.emplace(INVIVO_TRY(TemporaryFolder::create()));
-    list = scratch->path() / runtime.filename();
-    std::filesystem::create_symlink(runtime, list, error);
+    name = scratch->path() / runtime.filename();
+    std::filesystem::create_symlink(runtime, name, error);
     if (error)
-      return fileError("create", list, error.value());
+      return fileError("create", name, error.value());
   }
-  // Ours first, so that its malloc is the one that the loader picks.
-  if (const char *existing = std::getenv("LD_PRELOAD"); existing && *existing)
-    list += fmt::format(":{}", existing);
-  return list;
+  return name;
 }
 
 } // namespace
@@ -126,16 +123,17 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
   INVIVO_TRY(checkWritable(options.image));
   const Listener listener = INVIVO_TRY(Listener::open());
   std::optional<TemporaryFolder> scratch;
-  const std::string preload =
-      INVIVO_TRY(preloadList(options.runtimeLibrary, scratch));
-  std::map<int, int> descriptors;
-  if (options.divertsOutput)
-    descriptors[STDOUT_FILENO] = STDERR_FILENO;
-  Subprocess host = INVIVO_TRY(Subprocess::start(
-      {.command = options.command,
-       .environment = {{"LD_PRELOAD", preload},
-                       {protocol::socketVariable, listener.name()}},
-       .descriptors = descriptors}));
+  std::map<std::string, std::string> environment = options.environment;
+  environment[protocol::socketVariable] = listener.name();
+  if (const char *inherited = std::getenv("LD_PRELOAD"))
+    environment.try_emplace("LD_PRELOAD", inherited);
+  // Ours first, so that its malloc is the one that the loader picks.
+  std::string &preload = environment["LD_PRELOAD"];
+  preload = INVIVO_TRY(preloadName(options.runtimeLibrary, scratch)) +
+            (preload.empty() ? "" : ":") + preload;
+  Subprocess host = INVIVO_TRY(
+      Subprocess::start({options.command, environment, options.descriptors,
+                         options.workingFolder}));
 
   Collector collector(options);
   std::optional<std::chrono::steady_clock::time_point> deadline;

@@ -21,8 +21,11 @@ struct CaptureOptions {
   std::uint64_t fileMegabytes = 256;
   Path image;
   Path runtimeLibrary;
-  /// Sends the host's standard output to our standard error.
-  bool divertsOutput = false;
+  /// The host's, where it is not ours.
+  Path workingFolder;
+  std::map<std::string, std::string> environment;
+  /// The host's descriptor, and ours that it becomes a copy of.
+  std::map<int, int> descriptors;
   /// Polled while the host runs. Nothing until the capture is told to end, and
   /// then once the signal to pass on to the host, or 0 if it has had it.
   std::function<std::optional<int>()> pendingSignal;

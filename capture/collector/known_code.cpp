@@ -12,6 +12,26 @@ Result<Manifest> parseManifest(std::string_view compressed) {
   return manifest;
 }
 
+/// Each file leaves a manifest and its bitcode, as zstd frames. Finding those
+/// needs no symbols or relocations, so stripped programs and archives work too.
+std::vector<EmbeddedFile> findEmbeddedFiles(std::string_view bytes) {
+  std::vector<EmbeddedFile> files;
+  std::vector<std::string_view> bitcode;
+  for (const std::string_view frame : findCompressedParts(bytes)) {
+    const std::string content = decompress(frame).value_or("");
+    if (content.starts_with("BC\xc0\xde"))
+      bitcode.push_back(frame);
+    // A record starts with a small count.
+    else if (content.find(std::string(6, '\0')) <= 2)
+      if (auto manifest = fromBytes<Manifest>(content))
+        files.push_back({std::move(*manifest)});
+  }
+  files.resize(std::min(files.size(), bitcode.size()));
+  for (std::size_t i = 0; i < files.size(); ++i)
+    files[i].bitcode = bitcode[i];
+  return files;
+}
+
 std::size_t addSourceFile(Program &program,
                           const std::vector<DefinedFunction> &functions,
                           std::string_view compressedBitcode) {

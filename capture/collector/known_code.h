@@ -9,7 +9,15 @@
 
 namespace invivo {
 
+struct EmbeddedFile : Manifest {
+  /// Compressed.
+  std::string bitcode;
+};
+
 Result<Manifest> parseManifest(std::string_view compressed);
+
+/// The files in a program, library, archive or object.
+std::vector<EmbeddedFile> findEmbeddedFiles(std::string_view bytes);
 
 /// Adds a file whose bitcode outlives the program. Returns its index.
 std::size_t addSourceFile(Program &program,

@@ -49,6 +49,13 @@ Result<Subprocess> Subprocess::start(const Options &options) {
     posix_spawn_file_actions_adddup2(&actions, copies.back().get(), target);
   }
 
+  if (!options.workingFolder.empty()) {
+    if (access((options.workingFolder / ".").c_str(), X_OK) != 0)
+      return fileError("run in", options.workingFolder, errno);
+    posix_spawn_file_actions_addchdir_np(&actions,
+                                         options.workingFolder.c_str());
+  }
+
   std::vector<std::string> command = options.command;
   pid_t id = 0;
   if (const int error = posix_spawnp(&id, command.front().c_str(), &actions,
@@ -78,16 +85,22 @@ double Subprocess::processorSeconds() const {
 }
 
 void Subprocess::signal(int number) const {
-  if (id != 0)
+  // By descriptor: a program that embeds us may reap all of its children, and
+  // the number may then be another's.
+  if (id != 0 && exited)
+    syscall(SYS_pidfd_send_signal, exited.get(), number, nullptr, 0);
+  else if (id != 0)
     kill(id, number);
 }
 
 int Subprocess::wait() {
-  int status = 0;
-  while (waitpid(id, &status, 0) < 0 && errno == EINTR) {
-  }
+  siginfo_t ending{};
+  TEMP_FAILURE_RETRY(exited ? waitid(P_PIDFD, exited.get(), &ending, WEXITED)
+                            : waitid(P_PID, id, &ending, WEXITED));
   id = 0;
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  const bool wasKilled =
+      ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED;
+  return ending.si_status + (wasKilled ? 128 : 0);
 }
 
 } // namespace invivo

@@ -19,6 +19,8 @@ public:
     std::map<std::string, std::string> environment;
     /// The child's descriptor, and ours that it becomes a copy of.
     std::map<int, int> descriptors;
+    /// Empty for ours.
+    Path workingFolder;
   };
 
   static Result<Subprocess> start(const Options &options);

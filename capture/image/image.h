@@ -2,6 +2,7 @@
 // so what the accessors return can be trusted.
 #pragma once
 
+#include "capture/image/code_patch.h"
 #include "capture/image/files.h"
 #include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
@@ -30,6 +31,13 @@ public:
   /// One for each snapshot.
   std::vector<Sighting> sightings;
   std::vector<PointSeeds> seeds;
+  /// The binaries whose code has taken the place of the captured.
+  std::vector<Path> newCode;
+  /// By snapshot.
+  std::map<std::size_t, std::shared_ptr<CodePatch>> patches;
+
+  /// Once for a snapshot. `id` stays, as the state does.
+  void patch(std::size_t index, std::shared_ptr<CodePatch> change);
 
   /// `snapshot` is one of `snapshots`.
   const Surroundings &surroundingsOf(const Snapshot &snapshot) const {

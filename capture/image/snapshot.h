@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,12 +32,59 @@ struct DefinedFunction {
   Check check = Check::None;
 };
 
+/// Where a source file and its lines are in a newer build.
+struct MovedFile {
+  std::string path;
+  /// The new MD5, where the compiler gave one.
+  std::string checksum;
+  /// Those of the functions that have not changed.
+  std::map<std::uint32_t, std::uint32_t> lines;
+
+  std::uint32_t lineOf(std::uint32_t old) const {
+    const auto found = lines.find(old);
+    return found == lines.end() ? old : found->second;
+  }
+};
+
+/// By the old path.
+using Moves = std::map<std::string, MovedFile>;
+
+void moveLine(const Moves &moves, std::string &file, std::uint32_t &line);
+
+struct ReplacedFile;
+
 /// One file compiled by invivo-cc, stored once however often it is loaded.
 struct SourceFile {
   std::string path;
   std::vector<DefinedFunction> functions;
   /// Unoptimised, with debug info, compressed.
   std::string bitcode;
+  /// Not stored. Null unless this file is from a CodePatch.
+  std::shared_ptr<ReplacedFile> replaced;
+
+  /// Those of the process's own code, which have the slots.
+  const std::vector<DefinedFunction> &nativeFunctions() const;
+};
+
+struct ReplacedFile {
+  /// Empty for a file that is new. It has its bitcode only if the two differ in
+  /// nothing but `moves`, so that its machine code serves for both.
+  SourceFile captured;
+  Moves moves;
+};
+
+inline const std::vector<DefinedFunction> &SourceFile::nativeFunctions() const {
+  return replaced ? replaced->captured.functions : functions;
+}
+
+/// What a CodePatch needs of a file in one process, by linkage names.
+struct Renewal {
+  /// Functions with no native code that other files call.
+  std::set<std::string> entries;
+  /// Variables that get this file's initial value before the first execution.
+  std::set<std::string> variables;
+  /// Functions that then run once, in this order.
+  std::vector<std::string> initialisers;
 };
 
 /// Where one name of a source file's bitcode lives in the process.
@@ -71,6 +120,8 @@ struct LoadedFile {
   /// A byte: if set, that call replaces the function's body.
   Address forwardingFlag = 0;
   std::vector<Binding> bindings;
+  /// Not stored.
+  Renewal renewal;
 };
 
 struct ElfSymbol {

@@ -42,8 +42,9 @@ std::set<std::string> idsOf(const Json &summary) {
 /// background command.
 const std::string findWorker =
     "until [ -e out/summary.json ]; do sleep 0.05; done\n"
-    "worker() { until grep -ho '[0-9]*' /proc/$!/task/*/children; do :; done; "
-    "}\n";
+    "child() { until grep -ho '[0-9]*' /proc/$1/task/*/children; do :; done; "
+    "}\n"
+    "worker() { child $(child $!); }\n";
 
 } // namespace
 

@@ -4,7 +4,7 @@
 namespace invivo {
 namespace {
 
-void defineOptions(CLI::App &app, CaptureOptions &options) {
+void defineOptions(CLI::App &app, api::CaptureOptions &options) {
   app.description(
       "Runs a program built with invivo-cc, and saves it into an "
       "image at a few\ncalls of each point. The image holds the "
@@ -12,11 +12,19 @@ void defineOptions(CLI::App &app, CaptureOptions &options) {
   app.footer("Exits with the program's status, or with 125 if invivo failed or "
              "no point was\nreached.\n\nExample:\n  invivo-capture -o exif.ivi "
              "-- ./test-parse photo.jpg");
-  options.image = "invivo.ivi";
   app.add_option("-o,--output", options.image,
                  "The image to write (default: invivo.ivi)")
       ->type_name("IMAGE");
   console::addCaptureOptions(app, options);
+}
+
+int captureHost(const api::CaptureOptions &options) {
+  console::setHostRunning(true);
+  const auto capture = console::finish(api::capture(options));
+  if (!capture)
+    return console::CaptureFailed;
+  console::sayWhatIsSaved(*capture);
+  return capture->hostStatus;
 }
 
 } // namespace
@@ -24,12 +32,9 @@ void defineOptions(CLI::App &app, CaptureOptions &options) {
 
 int main(int count, char **arguments) {
   using namespace invivo;
-  CaptureOptions options;
+  api::CaptureOptions options;
   return console::runCommand(
       "invivo-capture", count, arguments, console::CaptureFailed,
       [&](CLI::App &app) { defineOptions(app, options); },
-      [&] {
-        return console::captureHost(options).hostStatus.value_or(
-            console::CaptureFailed);
-      });
+      [&] { return captureHost(options); });
 }

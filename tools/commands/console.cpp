@@ -1,9 +1,7 @@
 #include "tools/commands/console.h"
 
 #include "capture/image/files.h"
-#include "tools/libinvivo/config/config_file.h"
 #include "typesys/support/text.h"
-#include "typesys/support/version.h"
 
 #include <unistd.h>
 
@@ -15,13 +13,17 @@ namespace {
 
 std::string commandName;
 std::atomic<int> pendingSignal = 0;
+std::atomic<int> lastSignal = 0;
+std::atomic<bool> isHostRunning = false;
 
 void onSignal(int number) {
   // A write past the file size limit then fails, and is reported as any other.
   if (number == SIGXFSZ)
     return;
+  pendingSignal = number;
   // Tools such as timeout send SIGTERM twice; only a person insists.
-  if (pendingSignal.exchange(number) == SIGINT && number == SIGINT) {
+  if (!isHostRunning && lastSignal.exchange(number) == SIGINT &&
+      number == SIGINT) {
     std::signal(number, SIG_DFL);
     std::raise(number);
   }
@@ -43,7 +45,8 @@ int runCommand(const std::string &name, int count, char **arguments,
   commandName = name;
   try {
     CLI::App app("", name);
-    app.set_version_flag("--version", fmt::format("{} {}", name, toolVersion));
+    app.set_version_flag("--version",
+                         fmt::format("{} {}", name, api::version()));
     define(app);
     try {
       app.parse(count, arguments);
@@ -60,76 +63,13 @@ int runCommand(const std::string &name, int count, char **arguments,
   return failure;
 }
 
-CLI::Validator numberFrom(double least, double most) {
-  return {[=](const std::string &text) {
-            char *end = nullptr;
-            const double value = std::strtod(text.c_str(), &end);
-            return !text.empty() && *end == 0 && value >= least && value <= most
-                       ? ""
-                       : fmt::format("'{}' is not a plain number from {} to {}",
-                                     text, least, most);
-          },
-          ""};
-}
-
-void addUntilOptions(CLI::App &app, UntilOptions &options,
-                     const std::string &byDefault) {
-  using Kind = UntilOptions::Kind;
-  app.add_option_function<std::string>(
-         "--until",
-         [&](const std::string &word) {
-           options.kind = word == "return" ? Kind::Return
-                          : word == "exit" ? Kind::Exit
-                                           : Kind::Auto;
-         },
-         fmt::format("Where an execution ends (default: {})", byDefault))
-      ->type_name("")
-      ->check(CLI::IsMember({"return", "exit", "auto"}));
-  app.add_option("--max-steps", options.steps,
-                 "How many calls the host may make after the return")
-      ->type_name("N")
-      ->check(numberFrom(1, Until::mostSteps));
-}
-
-void addPointOptions(CLI::App &app, std::vector<std::string> &points,
-                     Config &config, const std::string &helpOfPoint,
-                     Acceptances *accepted) {
-  app.add_option("--point", points, helpOfPoint)
-      ->type_name("FUNCTION")
-      ->allow_extra_args(false);
-  app.add_option_function<std::string>(
-         "--config",
-         [&config, accepted](const std::string &path) {
-           auto read = readConfig(path);
-           if (!read)
-             throw std::runtime_error(read.error().message);
-           config = std::move(read->points);
-           if (accepted)
-             *accepted = std::move(read->accepted);
-         },
-         "Points, constraints and accepted findings")
-      ->type_name("FILE");
-}
-
-void addSourceRootOption(CLI::App &app, Path &root) {
-  app.add_option("--source-root", root,
-                 "What the reports' paths are relative to (default: guessed)")
-      ->type_name("DIR");
-}
-
-void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints) {
-  app.add_option("--constraint", constraints,
-                 "Such as 'len(data) == size' or 'file(path)'; repeatable")
-      ->type_name("EXPR")
-      ->allow_extra_args(false);
-}
-
 void say(const std::string &message) {
   std::istringstream lines(message);
   for (std::string line; std::getline(lines, line);)
-    writeAll(STDERR_FILENO,
-             fmt::format("{}: {}\n", commandName, printable(line)));
+    show(fmt::format("{}: {}\n", commandName, printable(line)));
 }
+
+void show(std::string_view text) { writeAll(STDERR_FILENO, text); }
 
 bool print(const std::string &text) {
   if (writeAll(STDOUT_FILENO, text))
@@ -138,7 +78,17 @@ bool print(const std::string &text) {
   return false;
 }
 
-int takeSignal() { return pendingSignal.exchange(0); }
-bool wasInterrupted() { return pendingSignal != 0; }
+void setHostRunning(bool isRunning) { isHostRunning = isRunning; }
+bool wasInterrupted() { return lastSignal != 0; }
+
+void follow(api::Job &job, api::Observer observer) {
+  constexpr int tickMilliseconds = 100;
+  if (!observer.onNote)
+    observer.onNote = say;
+  do
+    if (const int signal = pendingSignal.exchange(0))
+      job.signal(signal);
+  while (!job.poll(observer, tickMilliseconds));
+}
 
 } // namespace invivo::console

@@ -1,12 +1,9 @@
-// What the commands share: options, messages, signals and exit statuses.
+// What the commands share: messages, signals and exit statuses. They know
+// nothing of invivo but its API.
 #pragma once
 
-#include "tools/libinvivo/until.h"
-
 #include <CLI/CLI.hpp>
-
-#include <functional>
-#include <string>
+#include <invivo/api.h>
 
 namespace invivo::console {
 
@@ -25,29 +22,34 @@ int runCommand(const std::string &name, int count, char **arguments,
                const std::function<void(CLI::App &)> &define,
                const std::function<int()> &run);
 
-/// Refuses anything but a number in the range, in words that say so.
-CLI::Validator numberFrom(double least, double most);
-
-/// --until and --max-steps.
-void addUntilOptions(CLI::App &app, UntilOptions &options,
-                     const std::string &byDefault);
-/// --point and --config. The file is read as the options are parsed.
-/// `accepted` may be null.
-void addPointOptions(CLI::App &app, std::vector<std::string> &points,
-                     Config &config, const std::string &helpOfPoint,
-                     Acceptances *accepted);
-void addSourceRootOption(CLI::App &app, Path &root);
-void addConstraintOption(CLI::App &app, std::vector<std::string> &constraints);
-
 /// On standard error, after the command's name, and safe for a terminal.
 void say(const std::string &message);
+/// On standard error, as it is.
+void show(std::string_view text);
 
 /// Returns false, having said why, if standard output cannot take it.
 bool print(const std::string &text);
+inline bool print(const api::Printed &result, bool wantsJson) {
+  return print(wantsJson ? result.json : result.text);
+}
 
-/// The last SIGINT, SIGTERM or SIGHUP, or 0. A second one ends the command,
-/// unless this has cleared the first.
-int takeSignal();
+/// While it is true, Ctrl-C is for the program that has the terminal. Otherwise
+/// a second one ends the command.
+void setHostRunning(bool isRunning);
 bool wasInterrupted();
+
+/// Until its end, passing SIGINT, SIGTERM and SIGHUP on to it. Its notes are
+/// said unless the observer takes them.
+void follow(api::Job &job, api::Observer observer);
+
+/// The same, and says its error.
+template <class T>
+api::Result<T> finish(api::Task<T> task, const api::Observer &observer = {}) {
+  follow(task, observer);
+  api::Result<T> result = task.wait();
+  if (!result)
+    say(result.error().message);
+  return result;
+}
 
 } // namespace invivo::console

@@ -1,20 +1,20 @@
 // The step of fuzzing, for invivo-jit-fuzz and invivo run.
 #pragma once
 
-#include "tools/commands/console.h"
-#include "tools/libinvivo/campaign.h"
+#include "tools/commands/options.h"
 
 namespace invivo::console {
 
-struct FuzzOptions : CampaignOptions {
+struct FuzzOptions : api::CampaignOptions {
   bool wantsJson = false;
 };
 
-/// All but the images, the points and the configuration.
+/// All but the images, the code, the points, the configuration and the output.
+void addCampaignOptions(CLI::App &app, api::CampaignOptions &options);
+/// Those, with -o and --json.
 void addFuzzOptions(CLI::App &app, FuzzOptions &options);
 
 /// Shows the progress and the result, and returns the exit status.
-int fuzzImages(const FuzzOptions &options,
-               const OutputFolder *output = nullptr);
+int fuzz(const FuzzOptions &options);
 
 } // namespace invivo::console

@@ -16,8 +16,8 @@ void defineOptions(CLI::App &app, console::FuzzOptions &options) {
       ->type_name("")
       ->required();
   console::addPointOptions(app, options.points, options.config,
-                           "Fuzz only this point; repeatable",
-                           &options.accepted);
+                           "Fuzz only this point; repeatable");
+  console::addCodeOption(app, options.code);
   console::addFuzzOptions(app, options);
 }
 
@@ -30,5 +30,5 @@ int main(int count, char **arguments) {
   return console::runCommand(
       "invivo-jit-fuzz", count, arguments, console::CouldNotRun,
       [&](CLI::App &app) { defineOptions(app, options); },
-      [&] { return console::fuzzImages(options); });
+      [&] { return console::fuzz(options); });
 }

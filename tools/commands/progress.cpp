@@ -3,12 +3,14 @@
 #include "tools/commands/console.h"
 #include "typesys/support/text.h"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace invivo::console {
 namespace {
 
+using api::Progress;
 using Phase = Progress::Phase;
 using Clock = std::chrono::steady_clock;
 
@@ -52,10 +54,10 @@ std::string describe(const Progress::Activity &activity) {
   case Phase::Compiling:
     return activity.file.empty()
                ? "loading " + activity.point
-               : fmt::format("compiling {}/{} files for {}: {}",
-                             activity.compiledFiles, activity.totalFiles,
-                             activity.point,
-                             Path(activity.file).filename().string());
+               : fmt::format(
+                     "compiling {}/{} files for {}: {}", activity.compiledFiles,
+                     activity.totalFiles, activity.point,
+                     std::filesystem::path(activity.file).filename().string());
   case Phase::Checking:
     return "checking " + activity.point;
   case Phase::MeasuringLines:
@@ -172,12 +174,12 @@ void ProgressDisplay::show(const Progress &progress) {
                 ? fmt::format("\033[{}m{}\033[0m\n", row.style, cut)
                 : cut + '\n';
   }
-  writeAll(STDERR_FILENO, text);
+  console::show(text);
   drawnRows = rows.size();
 }
 
 void ProgressDisplay::clear() {
-  writeAll(STDERR_FILENO, erasure());
+  console::show(erasure());
   drawnRows = 0;
 }
 

@@ -2,7 +2,7 @@
 // terminal, and a plain line now and then in a log.
 #pragma once
 
-#include "tools/libinvivo/campaign.h"
+#include <invivo/results.h>
 
 #include <chrono>
 
@@ -12,7 +12,7 @@ class ProgressDisplay {
 public:
   ProgressDisplay();
 
-  void show(const Progress &progress);
+  void show(const api::Progress &progress);
   /// Before anything else is written.
   void clear();
 

@@ -1,8 +1,8 @@
 #include "tools/libinvivo/campaign.h"
 
-#include "capture/image/cpu.h"
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
+#include "tools/libinvivo/new_code.h"
 #include "tools/libinvivo/reports.h"
 #include "tools/libinvivo/waypoints/choice.h"
 
@@ -48,15 +48,14 @@ Result<> checkCampaign(const CampaignOptions &options) {
 Result<Summary> runCampaign(const CampaignOptions &options,
                             const CampaignObserver &observer,
                             const OutputFolder *output) {
-  std::vector<Image> images;
-  for (const Path &path : options.images) {
-    Image image = INVIVO_TRY(Image::open(path));
-    INVIVO_TRY(checkCpu(image));
-    if (std::ranges::count(images, image.id, &Image::id) == 0)
-      images.push_back(std::move(image));
-  }
+  std::vector<std::string> warnings;
+  const std::vector<Image> images = INVIVO_TRY(
+      openToRun(options.images, options.code,
+                [&](const std::string &text) { warnings.push_back(text); }));
   INVIVO_TRY(checkCampaign(options));
   campaign::State state{options, observer, images};
+  for (const std::string &text : warnings)
+    state.note(text);
   state.summary.seed = options.seed.value_or(std::random_device()());
   state.summary.hasSeveralImages = images.size() > 1;
   INVIVO_TRY(choosePoints(state));

@@ -6,51 +6,24 @@
 #include "tools/libinvivo/until.h"
 #include "tools/libinvivo/waypoints/diff_file.h"
 
+#include <invivo/results.h>
+
 #include <functional>
 
 namespace invivo {
 
-struct Progress {
-  enum class Phase : std::uint8_t {
-    Compiling,
-    Checking,
-    Fuzzing,
-    MeasuringLines
-  };
-
-  /// Of one worker.
-  struct Activity {
-    Phase phase = Phase::Compiling;
-    std::string point;
-    /// The source file that is being compiled, if any.
-    std::string file;
-    std::uint64_t compiledFiles = 0;
-    std::uint64_t totalFiles = 0;
-    std::uint64_t edges = 0;
-  };
-
-  struct PointRow {
-    std::string point;
-    std::uint64_t executions = 0;
-    double seconds = 0;
-    std::uint64_t newLines = 0;
-    std::size_t findings = 0;
-  };
-
-  std::vector<Activity> activities;
-  std::vector<PointRow> points;
-  std::uint64_t executions = 0;
-  double seconds = 0;
-  /// An estimate, where runs are the budget.
-  std::optional<double> secondsLeft;
-  std::uint64_t newLines = 0;
-  std::size_t findings = 0;
-};
+using api::Progress;
 
 struct CampaignOptions {
   std::vector<Path> images;
+  /// Newer builds, whose code runs in place of the images'.
+  std::vector<Path> code;
   Path output;
   std::vector<std::string> points;
+  /// Naming a point says that it may be called with any data.
+  bool vouchesForPoints = true;
+  /// Those of points that are not fuzzed stay in the summary, untried.
+  bool keepsOtherFindings = false;
   /// Functions to make drivers for, or "auto". Without that and `points`,
   /// nothing else is fuzzed.
   std::vector<std::string> synthesized;

@@ -22,20 +22,32 @@ Result<worker::Reply> examine(worker::Request request, const RunTask &run) {
   return reply;
 }
 
-void addDirections(worker::Finding &finding, const Path &image,
+std::string replayCommand(const Path &image, const std::vector<Path> &code,
+                          const Path &input) {
+  std::string command =
+      fmt::format("invivo replay {} {}", shellWord(image), shellWord(input));
+  for (const Path &binary : code)
+    command += " --code " + shellWord(binary);
+  return printable(command);
+}
+
+void addDirections(worker::Finding &finding, const Image &image,
                    const Path &input) {
   // It works from any folder, and is the same however the paths were typed.
-  const auto word = [](const Path &path) {
+  const auto whole = [](const Path &path) {
     std::error_code ignored;
-    return printable(shellWord(weakly_canonical(absolute(path), ignored)));
+    return weakly_canonical(absolute(path), ignored);
   };
+  std::vector<Path> code;
+  std::ranges::transform(image.newCode, std::back_inserter(code), whole);
   // Scripts count on the summary being the last line.
   finding.report.insert(
       std::min(finding.report.rfind("SUMMARY: invivo: "),
                finding.report.size()),
       fmt::format("Its ID is {}. To replay it, and with --gdb to debug it:\n"
-                  "    invivo replay {} {}\n\n",
-                  finding.id, word(image), word(input)));
+                  "    {}\n\n",
+                  finding.id,
+                  replayCommand(whole(image.path), code, whole(input))));
 }
 
 } // namespace invivo

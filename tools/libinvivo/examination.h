@@ -2,6 +2,7 @@
 // both get theirs here, so that the two agree.
 #pragma once
 
+#include "capture/image/image.h"
 #include "tools/worker/protocol.h"
 
 #include <functional>
@@ -12,8 +13,12 @@ using RunTask = std::function<Result<worker::Reply>(const worker::Request &)>;
 
 Result<worker::Reply> examine(worker::Request request, const RunTask &run);
 
+/// For a shell.
+std::string replayCommand(const Path &image, const std::vector<Path> &code,
+                          const Path &input);
+
 /// Adds to the report of a stored finding its ID, and how to replay it.
-void addDirections(worker::Finding &finding, const Path &image,
+void addDirections(worker::Finding &finding, const Image &image,
                    const Path &input);
 
 } // namespace invivo

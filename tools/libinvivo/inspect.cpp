@@ -63,6 +63,7 @@ SnapshotDescription describeSnapshot(const Image &image, const Point &point,
   const Snapshot &snapshot = image.snapshots[target.plan.snapshot];
   SnapshotDescription description{
       .function = target.plan.function,
+      .linkageName = target.plan.point.linkageName,
       .file = image.pointOf(snapshot).file,
       .line = image.pointOf(snapshot).line,
       .constraints = describeConstraints(target.plan.layout),
@@ -87,8 +88,7 @@ SnapshotDescription describeSnapshot(const Image &image, const Point &point,
 
 } // namespace
 
-Result<ImageDescription> inspect(const Path &path) {
-  const Image image = INVIVO_TRY(Image::open(path));
+Result<ImageDescription> inspect(const Image &image) {
   ImageDescription description{image.id, image.fileSize, image.info};
   description.snapshots.resize(image.snapshots.size());
   for (const Point &point : INVIVO_TRY(findPoints({&image, 1}, {})))
@@ -101,11 +101,15 @@ Result<ImageDescription> inspect(const Path &path) {
     sources.insert(source.path);
   description.sourceFiles.assign(sources.begin(), sources.end());
   std::set<std::string> native;
+  std::set<std::string> binaries;
   for (const Snapshot &snapshot : image.snapshots)
     for (std::uint32_t i = 0; i < snapshot.modules.size(); ++i)
-      if (snapshot.modules[i].role == LoadedModule::Role::Ordinary &&
-          std::ranges::count(snapshot.files, i, &LoadedFile::module) == 0)
-        native.insert(snapshot.modules[i].path);
+      if (snapshot.modules[i].role == LoadedModule::Role::Ordinary)
+        (std::ranges::count(snapshot.files, i, &LoadedFile::module) == 0
+             ? native
+             : binaries)
+            .insert(snapshot.modules[i].path);
+  description.binaries.assign(binaries.begin(), binaries.end());
   description.withoutBitcode.assign(native.begin(), native.end());
   return description;
 }

@@ -1,8 +1,7 @@
 // What an image holds, for people and scripts.
 #pragma once
 
-#include "capture/image/files.h"
-#include "capture/image/snapshot.h"
+#include "capture/image/image.h"
 
 namespace invivo {
 
@@ -17,6 +16,7 @@ struct ArgumentDescription {
 
 struct SnapshotDescription {
   std::string function;
+  std::string linkageName;
   std::string file;
   std::uint32_t line = 0;
   std::vector<ArgumentDescription> arguments;
@@ -39,10 +39,12 @@ struct ImageDescription {
   ImageInfo info;
   std::vector<SnapshotDescription> snapshots;
   std::vector<std::string> sourceFiles;
+  /// The programs and libraries that those were in.
+  std::vector<std::string> binaries;
   /// Programs and libraries that run unchecked.
   std::vector<std::string> withoutBitcode;
 };
 
-Result<ImageDescription> inspect(const Path &path);
+Result<ImageDescription> inspect(const Image &image);
 
 } // namespace invivo

@@ -1,19 +1,39 @@
 #include "tools/libinvivo/installation.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
 namespace invivo {
 namespace {
 
-std::filesystem::path helper(const char *name) {
+using Path = std::filesystem::path;
+
+/// This code is in a command, in a helper or in the shared library.
+Path findHelperFolder() {
+  Dl_info info{};
+  link_map *module = nullptr;
+  dladdr1(reinterpret_cast<void *>(&findHelperFolder), &info,
+          reinterpret_cast<void **>(&module), RTLD_DL_LINKMAP);
   std::error_code ignored;
-  const auto program = std::filesystem::read_symlink("/proc/self/exe", ignored);
-  return program.parent_path().parent_path() / INVIVO_HELPER_DIR / name;
+  const Path folder =
+      (module && *module->l_name != '\0'
+           ? std::filesystem::canonical(module->l_name, ignored)
+           : std::filesystem::read_symlink("/proc/self/exe", ignored))
+          .parent_path();
+  return folder.string().ends_with("/" INVIVO_HELPER_DIR)
+             ? folder
+             : folder.parent_path() / INVIVO_HELPER_DIR;
 }
+
+/// At once, as a library may be loaded by a relative path.
+const Path helperFolder = findHelperFolder();
 
 } // namespace
 
-std::filesystem::path passPluginPath() { return helper(INVIVO_PASS); }
-std::filesystem::path runtimeLibraryPath() { return helper(INVIVO_RUNTIME); }
-std::filesystem::path workerPath() { return helper("invivo-worker"); }
-std::filesystem::path headerFolderPath() { return helper("include"); }
+Path passPluginPath() { return helperFolder / INVIVO_PASS; }
+Path runtimeLibraryPath() { return helperFolder / INVIVO_RUNTIME; }
+Path enginePath() { return helperFolder / "invivo-engine"; }
+Path workerPath() { return helperFolder / "invivo-worker"; }
+Path headerFolderPath() { return helperFolder / "include"; }
 
 } // namespace invivo

@@ -1,5 +1,5 @@
-// Where the parts that commands start are: found from the running program, so
-// that a build tree and a moved installation both work.
+// Where invivo's own parts are: found from the running code, so that a build
+// tree and a moved installation both work.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +8,7 @@ namespace invivo {
 
 std::filesystem::path passPluginPath();
 std::filesystem::path runtimeLibraryPath();
+std::filesystem::path enginePath();
 std::filesystem::path workerPath();
 std::filesystem::path headerFolderPath();
 

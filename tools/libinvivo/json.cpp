@@ -180,6 +180,30 @@ std::string toJson(const Summary &summary) {
   return dump(json);
 }
 
+std::string toJson(const Regression &regression) {
+  const auto checkedJson = [](const SavedFinding &finding) {
+    Json json = findingJson(finding, finding.point);
+    json["input"] = finding.inputFile;
+    if (!finding.acceptance.empty())
+      json["accepted"] = finding.acceptance;
+    return json;
+  };
+  const auto failingJson = [&](const SavedFinding &finding) {
+    Json json = checkedJson(finding);
+    json["report"] = finding.report;
+    return json;
+  };
+  const auto undecidedJson = [](const Regression::Undecided &one) {
+    return Json{{"input", one.input}, {"reason", one.reason}};
+  };
+  return dump({{"version", outputVersion},
+               {"fixed", arrayOf(regression.fixed, checkedJson)},
+               {"remaining", arrayOf(regression.remaining, failingJson)},
+               {"new", arrayOf(regression.added, failingJson)},
+               {"undecided", arrayOf(regression.undecided, undecidedJson)},
+               {"corpus_inputs", regression.corpusInputs}});
+}
+
 std::string toJson(const Reports &reports) {
   return dump({{"version", outputVersion},
                {"findings", reports.findings},

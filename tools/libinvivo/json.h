@@ -3,7 +3,7 @@
 
 #include "tools/libinvivo/inspect.h"
 #include "tools/libinvivo/points.h"
-#include "tools/libinvivo/replay.h"
+#include "tools/libinvivo/regression.h"
 #include "tools/libinvivo/reports.h"
 #include "tools/libinvivo/summary.h"
 
@@ -14,5 +14,6 @@ std::string toJson(const Summary &summary);
 std::string toJson(const ImageDescription &image);
 std::string toJson(const std::vector<ReplayResult> &results);
 std::string toJson(const Reports &reports);
+std::string toJson(const Regression &regression);
 
 } // namespace invivo

@@ -210,7 +210,7 @@ Result<> OutputFolder::saveFinding(const Target &target,
                                    SavedFinding &finding) const {
   const Path relative = listOf(finding) / finding.id;
   finding.inputFile = relative / "input";
-  addDirections(finding, finding.image, root / finding.inputFile);
+  addDirections(finding, *target.image, root / finding.inputFile);
   const Path staged = root / ".partial";
   std::error_code ignored;
   const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });

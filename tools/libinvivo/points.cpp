@@ -48,28 +48,10 @@ Result<Ranking> rankImage(const Path &path) {
   return ranking;
 }
 
-/// Each file leaves a manifest and its bitcode, as zstd frames. Finding those
-/// needs no symbols or relocations, so stripped programs and archives work too.
-std::vector<Manifest> readEmbeddedFiles(std::string_view bytes,
-                                        KnownCode &code) {
-  std::vector<Manifest> manifests;
-  std::vector<std::string_view> bitcode;
-  for (const std::string_view frame : findCompressedParts(bytes)) {
-    const std::string content = decompress(frame).value_or("");
-    if (content.starts_with("BC\xc0\xde"))
-      bitcode.push_back(frame);
-    // A record starts with a small count.
-    else if (content.find(std::string(6, '\0')) <= 2)
-      if (auto manifest = fromBytes<Manifest>(content))
-        manifests.push_back(std::move(*manifest));
-  }
-  manifests.resize(std::min(manifests.size(), bitcode.size()));
-  for (std::size_t i = 0; i < manifests.size(); ++i)
-    code.add(manifests[i], std::string(bitcode[i]));
-  return manifests;
-}
-
-Ranking rankCode(const std::vector<Manifest> &files, KnownCode &code) {
+Ranking rankCode(const std::vector<EmbeddedFile> &files) {
+  KnownCode code;
+  for (const EmbeddedFile &file : files)
+    code.add(file, file.bitcode);
   std::set<std::string> all;
   for (const Manifest &file : files)
     for (const DefinedFunction &function : file.functions)
@@ -107,14 +89,13 @@ Result<Ranking> rankFile(const Path &path) {
   const std::string bytes = INVIVO_TRY(readFile(path, maxUncompressedSize));
   if (startsAsContainer(bytes))
     return rankImage(path);
-  KnownCode code;
-  const std::vector<Manifest> files = readEmbeddedFiles(bytes, code);
+  const std::vector<EmbeddedFile> files = findEmbeddedFiles(bytes);
   if (files.empty())
     return fail("'{}' is no image, and holds no code from invivo-cc; give the "
                 "library or program itself, built with CC=invivo-cc (libtool "
                 "keeps them in .libs)",
                 path.string());
-  return rankCode(files, code);
+  return rankCode(files);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // Runs single inputs, each in a fresh process.
 #pragma once
 
+#include "tools/libinvivo/new_code.h"
 #include "tools/libinvivo/until.h"
 
 #include <functional>
@@ -9,6 +10,8 @@ namespace invivo {
 
 struct ReplayOptions {
   Path image;
+  /// Newer builds, whose code runs in place of the image's.
+  std::vector<Path> code;
   /// With none, the first captured call runs unchanged.
   std::vector<std::string> inputs;
   /// Needed for an input that has no stored plan, if there are several points.
@@ -21,7 +24,9 @@ struct ReplayOptions {
   std::optional<double> timeoutSeconds;
   /// Also for an input whose plan does not ask for it.
   bool checksUndefined = false;
+  bool findsLeaks = true;
   Acceptances accepted;
+  Notify onNote;
   /// Polled; ends the replay with an error.
   std::function<bool()> isCancelled;
 };
@@ -32,6 +37,8 @@ struct ReplayResult {
   std::string point;
   /// How the call ended, where there is no finding.
   std::string ending;
+  /// It needed what the snapshot lacks, so it may yet have one.
+  bool isUnfinished = false;
   std::optional<worker::Finding> finding;
   /// As a shell gives it, where the execution came to the host's end.
   std::optional<int> hostStatus;

@@ -8,32 +8,6 @@ namespace {
 
 using reports::Results;
 
-Result<Results> readResults(const Path &folder, const Path &sourceRoot) {
-  Results results{INVIVO_TRY(readSummary(folder)),
-                  INVIVO_TRY(campaign::readSchedule(folder))};
-  const campaign::StoredSchedule &stored = results.stored;
-  results.reached = stored.captured;
-  for (const auto &[name, point] : stored.points)
-    mergeLines(results.reached, point.newLines);
-  std::vector<Path> files;
-  for (const auto &[file, lines] : stored.total)
-    files.emplace_back(file);
-  Summary &summary = results.summary;
-  for (auto *list : {&summary.findings, &summary.accepted, &summary.doubtful})
-    for (SavedFinding &finding : *list) {
-      finding.report =
-          readFile((folder / finding.inputFile).replace_filename("report.txt"),
-                   16 * megabyte)
-              .value_or("");
-      files.emplace_back(finding.file);
-    }
-  results.sourceRoot = !sourceRoot.empty()
-                           ? absolute(sourceRoot).lexically_normal()
-                       : stored.sourceRoot.empty() ? guessSourceRoot(files)
-                                                   : Path(stored.sourceRoot);
-  return results;
-}
-
 /// A count is 1 or 0, as executions are not counted by line.
 std::string toLcov(const Results &results) {
   std::string text;
@@ -61,6 +35,32 @@ std::optional<Path> within(const Path &root, const Path &file) {
 }
 
 } // namespace
+
+Result<Results> reports::readResults(const Path &folder,
+                                     std::optional<Summary> summary) {
+  Results results{summary ? std::move(*summary)
+                          : INVIVO_TRY(readSummary(folder)),
+                  INVIVO_TRY(campaign::readSchedule(folder))};
+  const campaign::StoredSchedule &stored = results.stored;
+  results.reached = stored.captured;
+  for (const auto &[name, point] : stored.points)
+    mergeLines(results.reached, point.newLines);
+  std::vector<Path> files;
+  for (const auto &[file, lines] : stored.total)
+    files.emplace_back(file);
+  Summary &own = results.summary;
+  for (auto *list : {&own.findings, &own.accepted, &own.doubtful})
+    for (SavedFinding &finding : *list) {
+      finding.report =
+          readFile((folder / finding.inputFile).replace_filename("report.txt"),
+                   16 * megabyte)
+              .value_or("");
+      files.emplace_back(finding.file);
+    }
+  results.sourceRoot = stored.sourceRoot.empty() ? guessSourceRoot(files)
+                                                 : Path(stored.sourceRoot);
+  return results;
+}
 
 std::optional<Path> Results::relative(const std::string &file) const {
   if (Path(file).is_relative())
@@ -99,7 +99,9 @@ Path guessSourceRoot(const std::vector<Path> &files) {
 
 Result<Reports> writeReports(const Path &folder, const Path &sourceRoot) {
   INVIVO_TRY(checkSourceRoot(sourceRoot));
-  const Results results = INVIVO_TRY(readResults(folder, sourceRoot));
+  Results results = INVIVO_TRY(reports::readResults(folder));
+  if (!sourceRoot.empty())
+    results.sourceRoot = absolute(sourceRoot).lexically_normal();
   Reports reports{folder / "report.html", folder / "findings.sarif",
                   folder / "lcov.info", results.summary.findings.size()};
   INVIVO_TRY(writeFile(reports.sarif, toSarif(results)));

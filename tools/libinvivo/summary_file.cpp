@@ -47,6 +47,7 @@ Summary fromJson(const Json &json) {
   for (const Json &point : json.at("points"))
     summary.points.push_back(
         {.function = point.at("function"),
+         .label = point.at("function"),
          .executions = point.at("executions"),
          .newLines = point.value("new_lines", std::uint64_t{0}),
          .corpus = point.at("corpus"),
@@ -88,7 +89,7 @@ Result<Summary> readSummary(const Path &folder) {
     return fail("'{}' holds no summary.json; give the folder that a campaign "
                 "was given with -o",
                 folder.string());
-  const std::string text = INVIVO_TRY(readFile(path, 64 * megabyte));
+  const std::string text = INVIVO_TRY(readFile(path, largestSummary));
   try {
     const Json json = Json::parse(text);
     if (const int version = json.at("version"); version > 1)

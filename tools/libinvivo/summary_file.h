@@ -6,6 +6,8 @@
 
 namespace invivo {
 
+inline constexpr std::uint64_t largestSummary = 64 * megabyte;
+
 /// Its findings come without their reports and inputs.
 Result<Summary> readSummary(const Path &folder);
 

@@ -198,7 +198,8 @@ private:
     if (isUnedited)
       point.given = {.when = point.given.when};
     const bool isVouched =
-        !choice.names.empty() || (!own.empty() && !isUnedited);
+        choice.vouchesForNames &&
+        (!choice.names.empty() || (!own.empty() && !isUnedited));
     for (Target &target : point.targets)
       target.plan.isInner = !isVouched && roleOf(point) > Role::Entry;
     INVIVO_TRY(planTargets(point));
@@ -278,7 +279,10 @@ std::set<std::string> functionsIn(const Image &image) {
 }
 
 worker::Request requestFor(const Target &target, const Path &scratchFolder) {
+  const auto patch = target.image->patches.find(target.plan.snapshot);
   return {.image = target.image->path,
+          .patch =
+              patch == target.image->patches.end() ? nullptr : patch->second,
           .plan = target.plan,
           .captured = target.captured,
           .scratchFolder = scratchFolder};

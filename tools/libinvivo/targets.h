@@ -61,6 +61,7 @@ struct PointChoice {
   bool checksUndefined = false;
   /// Linkage names.
   std::set<std::string> changedFunctions;
+  bool vouchesForNames = true;
 };
 
 /// An error is a mistake in the choice.

@@ -38,11 +38,13 @@ Result<> perform() {
   auto &status = *static_cast<Status *>(mmap(nullptr, sizeof(Status),
                                              PROT_READ | PROT_WRITE, MAP_SHARED,
                                              StatusFile, 0));
-  const Image image =
+  Image image =
       INVIVO_TRY(Image::openPart(request.image, request.plan.snapshot));
   if (image.id != request.plan.imageId)
     return fail("'{}' was replaced while in use; run the command again",
                 request.image);
+  if (request.patch)
+    image.patch(request.plan.snapshot, request.patch);
 
   const Tiers tiers = INVIVO_TRY(Tiers::choose(request, image));
   if (request.task == Request::Task::Compile) {
@@ -65,6 +67,8 @@ Result<> perform() {
   switch (request.task) {
   case Request::Task::Minimise:
     finish(minimise(session, status));
+  case Request::Task::Screen:
+    finish(screen(session));
   case Request::Task::Debug:
     finish(debug(session));
   case Request::Task::FindBranches:

@@ -1,6 +1,6 @@
 #include "tools/worker/protocol.h"
 
-#include "capture/image/archive.h"
+#include "capture/image/records.h"
 
 #include <cereal/types/memory.hpp>
 #include <cereal/types/optional.hpp>
@@ -29,6 +29,19 @@ INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.isInner, v.resultBits, v.resultWords, v.checksUndefined,
               v.soughtFinding, v.failingAllocation, v.isUnoptimised, v.drivers)
 INVIVO_FIELDS(Repair, v.kind, v.argument, v.value)
+INVIVO_FIELDS(MovedFile, v.path, v.checksum, v.lines)
+INVIVO_FIELDS(ReplacedFile, v.captured, v.moves)
+INVIVO_FIELDS(Renewal, v.entries, v.variables, v.initialisers)
+
+/// With the members that an image does not store.
+template <class Archive> void serialize(Archive &archive, CodePatch &patch) {
+  archive(patch.sources, patch.files, patch.pointFile, patch.pointFunction,
+          patch.newVariablesSize);
+  for (auto &[index, source] : patch.sources)
+    archive(source->replaced);
+  for (LoadedFile &file : patch.files)
+    archive(file.renewal);
+}
 
 namespace synthesis {
 
@@ -66,7 +79,8 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.isHurried, v.hasSiblings, v.nearest, v.expectedKind,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
               v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat,
-              v.alsoProbes, v.waypoints, v.samples, v.doubtsLeft)
+              v.alsoProbes, v.waypoints, v.samples, v.doubtsLeft, v.patch,
+              v.inputs)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
               v.repair, v.mayNeedQuickCode, v.synthesizedCall)
@@ -76,7 +90,7 @@ INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.output, v.errors, v.files, v.refuted, v.usefulInputs,
               v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
               v.hasHung, v.sources, v.hasPassedProbes, v.waypoints, v.drivers,
-              v.dropped, v.unlisted)
+              v.dropped, v.unlisted, v.cleanInputs)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

@@ -5,6 +5,7 @@
 // task gets a process of its own.
 #pragma once
 
+#include "capture/image/code_patch.h"
 #include "capture/image/files.h"
 #include "tools/worker/waypoint_protocol.h"
 #include "typesys/plan.h"
@@ -42,6 +43,7 @@ struct Request {
     Probe,
     Fuzz,
     Replay,
+    Screen,
     Minimise,
     Debug,
     MeasureLines,
@@ -52,6 +54,8 @@ struct Request {
   };
   Task task = Task::Replay;
   std::string image;
+  /// For the plan's snapshot; null to run the captured code.
+  std::shared_ptr<CodePatch> patch;
   /// For Survey, only the bound of its `until` counts.
   Plan plan;
   /// The bytes of the plan's fields in the captured call.
@@ -80,6 +84,9 @@ struct Request {
   bool findsLeaks = true;
   /// An input that has one of these leaks is searched for another.
   std::set<std::string> accepted;
+
+  /// For Screen, which passes over `knownFindings`.
+  std::vector<std::string> inputs;
 
   /// For MeasureLines. The seeds' lines count as captured.
   std::vector<std::string> seedFiles;
@@ -222,6 +229,8 @@ struct Reply {
   /// input.
   std::optional<std::string> input;
   std::optional<std::string> nearest;
+  /// From Screen: how many inputs came before the first with a fault.
+  std::uint64_t cleanInputs = 0;
   /// From FindBranches.
   std::vector<Branch> branches;
   /// From Fuzz: an execution hung in a loop that is a finding.

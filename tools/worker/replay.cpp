@@ -18,7 +18,7 @@ using sandbox::execution;
 using sandbox::Fault;
 
 Reply describeCleanRun() {
-  Reply reply{.message = describeEnding(), .unfinished = isUnfinished()};
+  Reply reply{.message = describeEnding(), .unfinished = isCutShort()};
   if (execution.ending == Ending::Exited ||
       execution.ending == Ending::Killed ||
       (execution.ending == Ending::Faulted &&

@@ -16,6 +16,8 @@ Reply probe(Session &session);
 Reply tryDrivers(Session &session, Status &status);
 [[noreturn]] void fuzz(Session &session, Status &status);
 Reply replay(Session &session);
+/// Runs inputs until one has a fault.
+Reply screen(Session &session);
 /// Its reply has no inputs if the finding is best left as it is.
 Reply minimise(Session &session, Status &status);
 /// Only returns if there is no fault.

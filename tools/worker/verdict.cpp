@@ -193,6 +193,11 @@ std::string describeEnding() {
              : "the host's own code aborted, which is not a finding";
 }
 
+bool isCutShort() {
+  return execution.ending == Ending::Abandoned ||
+         (execution.ending == Ending::Blocked && !continuation.hasLeftCall);
+}
+
 bool isUnfinished() {
   return execution.ending == Ending::Blocked ||
          execution.ending == Ending::Abandoned;

@@ -23,6 +23,8 @@ std::string describeEnding();
 
 /// It waited in vain, or needed what the sandbox lacks.
 bool isUnfinished();
+/// The same, but for a host that waits after the return, as a server does.
+bool isCutShort();
 
 std::string systemCallName(long number);
 

@@ -35,6 +35,18 @@ std::string shellWord(const std::string &text) {
   return word + "'";
 }
 
+std::string uriOf(std::string_view path) {
+  constexpr std::string_view marks = "/._-~";
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char letter : path)
+    if (const auto byte = static_cast<unsigned char>(letter);
+        std::isalnum(byte) || marks.find(letter) != std::string_view::npos)
+      uri += letter;
+    else
+      uri += fmt::format("%{:02X}", byte);
+  return uri;
+}
+
 std::string joined(const std::vector<std::string> &items,
                    std::string_view separator) {
   return fmt::format("{}", fmt::join(items, separator));

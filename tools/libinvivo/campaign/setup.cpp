@@ -104,16 +104,19 @@ Result<> loadEarlierFindings(State &state) {
   for (SavedFinding &finding : last.findings) {
     const Path input = state.output->path() / finding.inputFile;
     const auto plan = INVIVO_TRY(findPlanFor(input));
-    if (!plan || std::ranges::none_of(state.points, [&](const Point &point) {
+    const bool isFuzzed =
+        plan && std::ranges::any_of(state.points, [&](const Point &point) {
           return point.plan().point == plan->point;
-        }))
+        });
+    if (!plan || !(isFuzzed || state.options.keepsOtherFindings))
       continue;
     finding.input = INVIVO_TRY(readFile(input, worker::maxInputSize));
     finding.nearest = INVIVO_TRY(findNearestFor(input));
     finding.acceptance = acceptanceOf(finding, state.options.accepted);
     if (finding.image.empty())
       finding.image = state.images.front().path;
-    state.earlier.push_back({std::move(finding), *plan});
+    state.earlier.push_back(
+        {std::move(finding), *plan, isFuzzed ? Readiness::No : Readiness::Yes});
   }
   return {};
 }
@@ -136,7 +139,8 @@ Result<> choosePoints(State &state) {
       state.images,
       {options.points, options.config, options.constraints, options.limits,
        state.hasDiscoveredPoints() || linkageNames.size() > fewPoints,
-       options.checksUndefined, state.change.functions}));
+       options.checksUndefined, state.change.functions,
+       options.vouchesForPoints}));
   if (!options.synthesized.empty()) {
     keepSamples(state, points);
     if (options.points.empty() &&

@@ -71,7 +71,7 @@ Result<> checkGdb() {
   return {};
 }
 
-Result<> debugInGdb(const ReplayResult &result) {
+Result<> debugInGdb(const ReplayResult &result, std::map<int, int> streams) {
   const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
   worker::Request request = result.request;
   request.task = worker::Request::Task::Debug;
@@ -94,11 +94,12 @@ Result<> debugInGdb(const ReplayResult &result) {
   if (!writeAll(requestFile.get(), encode(request)) ||
       ftruncate(statusFile.get(), sizeof(worker::Status)) != 0)
     return fileError("start", "gdb", errno);
+  streams.insert({{worker::RequestFile, requestFile.get()},
+                  {worker::ReplyPipe, replyFile.get()},
+                  {worker::StatusFile, statusFile.get()}});
   Subprocess gdb = INVIVO_TRY(Subprocess::start(
       {.command = {"gdb", "--quiet", "--command", commands, workerPath()},
-       .descriptors = {{worker::RequestFile, requestFile.get()},
-                       {worker::ReplyPipe, replyFile.get()},
-                       {worker::StatusFile, statusFile.get()}}}));
+       .descriptors = streams}));
   gdb.wait();
   lseek(replyFile.get(), 0, SEEK_SET);
   std::string replies = INVIVO_TRY(readAll(replyFile.get(), "reply", megabyte));

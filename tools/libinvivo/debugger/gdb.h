@@ -9,6 +9,7 @@ namespace invivo {
 Result<> checkGdb();
 
 /// `result` has a finding. Returns once the user has left gdb.
-Result<> debugInGdb(const ReplayResult &result);
+/// `streams` are as in Subprocess::Options::descriptors.
+Result<> debugInGdb(const ReplayResult &result, std::map<int, int> streams);
 
 } // namespace invivo

@@ -21,6 +21,10 @@ struct Results {
   }
 };
 
+/// `summary` is the folder's, for a caller that has it in full.
+Result<Results> readResults(const Path &folder,
+                            std::optional<Summary> summary = {});
+
 std::string toSarif(const Results &results);
 std::string toHtml(const Results &results);
 

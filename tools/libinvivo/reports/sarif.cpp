@@ -5,21 +5,10 @@
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
-#include <cstring>
-
 namespace invivo::reports {
 namespace {
 
 constexpr const char *rootName = "SRCROOT";
-
-std::string uriOf(const Path &path) {
-  std::string uri = path.is_absolute() ? "file://" : "";
-  for (const unsigned char byte : path.string())
-    uri += std::isalnum(byte) || (byte != 0 && std::strchr("/._-~", byte))
-               ? std::string(1, static_cast<char>(byte))
-               : fmt::format("%{:02X}", byte);
-  return uri;
-}
 
 /// Braces would be placeholders, and brackets links.
 std::string plainMessage(const std::string &text) {
@@ -37,7 +26,8 @@ std::string plainMessage(const std::string &text) {
 Json locationOf(const Results &results, const SavedFinding &finding) {
   const auto relative = results.relative(finding.file);
   Json physical = {
-      {"artifactLocation", {{"uri", uriOf(relative.value_or(finding.file))}}}};
+      {"artifactLocation",
+       {{"uri", uriOf(relative.value_or(finding.file).native())}}}};
   if (relative)
     physical["artifactLocation"]["uriBaseId"] = rootName;
   if (finding.line > 0)
@@ -87,14 +77,15 @@ std::string toSarif(const Results &results) {
     return Json{{"id", kind},
                 {"shortDescription", {{"text", plainMessage(kind)}}}};
   };
-  const Json run = {{"tool",
-                     {{"driver",
-                       {{"name", "invivo"},
-                        {"version", toolVersion},
-                        {"rules", arrayOf(kinds, ruleOf)}}}}},
-                    {"originalUriBaseIds",
-                     {{rootName, {{"uri", uriOf(results.sourceRoot / "")}}}}},
-                    {"results", entries}};
+  const Json run = {
+      {"tool",
+       {{"driver",
+         {{"name", "invivo"},
+          {"version", toolVersion},
+          {"rules", arrayOf(kinds, ruleOf)}}}}},
+      {"originalUriBaseIds",
+       {{rootName, {{"uri", uriOf((results.sourceRoot / "").native())}}}}},
+      {"results", entries}};
   return dump(
       {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/"
                    "os/schemas/sarif-schema-2.1.0.json"},

@@ -156,7 +156,8 @@ Drivers withHelpers(Drivers drivers, std::size_t most) {
 Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
                                                   const Basis &basis) {
   if (plan.imageId == basis.catalog->image.id &&
-      plan.snapshot == basis.snapshot)
+      plan.snapshot == basis.snapshot &&
+      !basis.catalog->image.patches.contains(basis.snapshot))
     return plan.drivers;
   const Drivers &stored = *plan.drivers;
   const auto isStored = [&](const DefinedFunction &function) {

@@ -1,18 +1,15 @@
 #include "tools/libinvivo/synthesis/replays.h"
 
 #include "tools/libinvivo/synthesis/choice.h"
-#include "typesys/synthesis/sequence.h"
 
 namespace invivo::synthesis {
 
-Result<std::vector<Target>> targetsFor(const Image &image, Plan plan,
-                                       const std::string &input,
+Result<std::vector<Target>> targetsFor(const Image &image, const Plan &plan,
                                        bool isFinding) {
-  plan.drivers = std::make_shared<Drivers>(narrowedTo(*plan.drivers, input));
   const bool isOwn = plan.imageId == image.id;
   if (isOwn && plan.snapshot >= image.snapshots.size())
     return fail("its plan names a snapshot that the image lacks");
-  if (isOwn && isFinding)
+  if (isOwn && isFinding && !image.patches.contains(plan.snapshot))
     return std::vector<Target>{{&image, plan}};
 
   Catalog catalog(image);
@@ -31,6 +28,9 @@ Result<std::vector<Target>> targetsFor(const Image &image, Plan plan,
   };
   for (const Basis &basis : chooseBases(all, isCalled, false))
     snapshots.push_back(basis.snapshot);
+
+  if (isOwn && isFinding)
+    snapshots.resize(1);
 
   std::vector<Target> targets;
   Error problem{"it has none of the functions that the input calls"};

@@ -7,8 +7,7 @@ namespace invivo::synthesis {
 
 /// On the plan's own snapshot for a finding of this image. Otherwise on each
 /// that suits, with those of the same captured function first. Never empty.
-Result<std::vector<Target>> targetsFor(const Image &image, Plan plan,
-                                       const std::string &input,
+Result<std::vector<Target>> targetsFor(const Image &image, const Plan &plan,
                                        bool isFinding);
 
 } // namespace invivo::synthesis

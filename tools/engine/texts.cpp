@@ -1,0 +1,219 @@
+#include "tools/engine/texts.h"
+
+#include "capture/collector/function_names.h"
+
+namespace invivo::engine {
+namespace {
+
+std::string megabytes(std::uint64_t bytes) {
+  return fmt::format("{:.1f} MB", static_cast<double>(bytes) / megabyte);
+}
+
+std::vector<std::string> describeWaypoints(const Summary &summary,
+                                           const Path &output) {
+  std::vector<std::string> lines;
+  if (!summary.waypoints.empty())
+    lines.emplace_back("Waypoints:");
+  for (const auto &[name, best] : summary.waypoints) {
+    if (best.input.empty()) {
+      lines.push_back(fmt::format("  {}: no input gave it a value", name));
+      continue;
+    }
+    lines.push_back(fmt::format(
+        "  {}: {}{}{} against the captured call's {}, in {} at {}:{}", name,
+        best.value, best.unit.empty() ? "" : " ", best.unit, best.captured,
+        best.function, best.file, best.line));
+    lines.push_back("    " + shellWord(output / best.input));
+  }
+  return lines;
+}
+
+std::vector<std::string> describeDiff(const DiffSummary &diff) {
+  std::vector<std::string> lines = {fmt::format(
+      "Changed lines: {} of {} reached",
+      diff.changedLines - countLines(diff.unreached), diff.changedLines)};
+  for (const auto &[file, numbers] : diff.unreached) {
+    std::vector<std::string> runs;
+    for (const auto &[first, last] : runsOf(numbers))
+      runs.push_back(first == last ? std::to_string(first)
+                                   : fmt::format("{}-{}", first, last));
+    lines.push_back(fmt::format("  never reached: {}:{}", file, joined(runs)));
+  }
+  if (!diff.absentFiles.empty())
+    lines.push_back("  no captured function is from " +
+                    joined(diff.absentFiles));
+  return lines;
+}
+
+std::string describe(const SavedFinding &finding) {
+  const std::string reason = finding.doubt + finding.acceptance;
+  return printable(fmt::format(
+             "  {} in {} at {}:{}{}{}{}", finding.kind, finding.function,
+             finding.file, finding.line,
+             finding.synthesizedCall.empty() ? "" : " (synthesized)",
+             reason.empty() ? "" : ": ", reason)) +
+         '\n';
+}
+
+std::string directionsFor(const SavedFinding &finding, const Path &folder,
+                          const std::vector<Path> &code) {
+  // A stored summary names the image only where there are several.
+  return fmt::format(
+      "    {}\n", replayCommand(finding.image.empty() ? "IMAGE" : finding.image,
+                                code, folder / finding.inputFile));
+}
+
+} // namespace
+
+std::string describe(const ImageDescription &image) {
+  std::string text;
+  const auto line = [&](const std::string &words) {
+    text += printable(words) + '\n';
+  };
+  line(fmt::format("Image {}, {}, made by invivo {}", image.id,
+                   megabytes(image.fileBytes), image.info.toolVersion));
+  line("Command: " + joined(image.info.command, " "));
+  for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
+    const SnapshotDescription &snapshot = image.snapshots[i];
+    line("");
+    line(fmt::format("Snapshot {}: {} {}:{}", i, snapshot.function,
+                     snapshot.file, snapshot.line));
+    for (const ArgumentDescription &argument : snapshot.arguments)
+      line(fmt::format("  {}{}{} = {}{}{}", argument.type,
+                       argument.type.ends_with('*') ? "" : " ", argument.name,
+                       argument.value, argument.isFuzzed ? "  (fuzzed)" : "",
+                       argument.notModelled.empty()
+                           ? ""
+                           : "  (not modelled: " + argument.notModelled + ")"));
+    line(snapshot.obstacle.empty()
+             ? "  Constraints: " + (snapshot.constraints.empty()
+                                        ? "none"
+                                        : joined(snapshot.constraints))
+             : "  Not fuzzed: " + snapshot.obstacle);
+    line(fmt::format("  Memory: {}, with {} in {}",
+                     megabytes(snapshot.memoryBytes),
+                     counted(snapshot.heapBytes, "byte"),
+                     counted(snapshot.heapBlocks, "heap block")));
+    line("  Saved with it: " + counted(snapshot.savedFiles, "file"));
+    line("  Called from:");
+    for (const StackFrame &frame : snapshot.callers)
+      line("    " + describeFrame(frame));
+  }
+  for (const auto &[heading, names] :
+       {std::pair{"Source files with bitcode:", &image.sourceFiles},
+        {"Code without bitcode, which runs unchecked:",
+         &image.withoutBitcode}}) {
+    line("");
+    line(heading);
+    for (const std::string &name : *names)
+      line("  " + name);
+  }
+  return text;
+}
+
+std::string describe(const std::vector<ReplayResult> &results) {
+  std::string text;
+  for (const ReplayResult &result : results) {
+    const std::string subject =
+        printable(result.input.empty() ? "The captured call of " + result.point
+                                       : result.input);
+    if (!result.finding)
+      text += fmt::format("{}: no finding; {}\n", subject, result.ending);
+    else if (results.size() == 1)
+      text += result.finding->report;
+    else
+      text += fmt::format("{}:\n{}\n", subject, result.finding->report);
+  }
+  return text;
+}
+
+std::string describe(const Reports &reports) {
+  return printable(fmt::format("Wrote {}, {} and {}, with {}",
+                               reports.html.string(), reports.sarif.string(),
+                               reports.lcov.string(),
+                               counted(reports.findings, "finding"))) +
+         '\n';
+}
+
+std::string describe(const Summary &summary, const Path &folder,
+                     const std::vector<Path> &code) {
+  std::string text;
+  const auto line = [&](const std::string &words) {
+    text += printable(words) + '\n';
+  };
+  line(fmt::format("{} in {:.1f} s", counted(summary.executions, "execution"),
+                   summary.seconds));
+  for (const PointSummary &point : summary.points)
+    line(fmt::format("  {} ({}): {} in the corpus", point.label,
+                     point.describeInputs(), counted(point.corpus, "input")));
+  if (!summary.leftOut.empty())
+    line(fmt::format("Left out, for lack of time: {}; run again, or choose "
+                     "them with --point",
+                     joined(summary.leftOut)));
+  line(fmt::format(
+      "Library lines: {} by the captured calls, {} by fuzzing, of {}",
+      summary.lines.captured, summary.lines.fuzzed, summary.lines.total));
+  if (summary.hasSynthesis)
+    line(fmt::format("Drivers: {}{}", summary.describeDrivers(),
+                     summary.droppedDrivers.empty() ? ""
+                                                    : "; the report says why"));
+  if (summary.diff)
+    std::ranges::for_each(describeDiff(*summary.diff), line);
+  std::ranges::for_each(describeWaypoints(summary, folder), line);
+  for (const auto &[name, count] : summary.refusedCalls)
+    line(fmt::format("The system call '{}' was not carried out in {}", name,
+                     counted(count, "execution")));
+  if (summary.unfinished > 0)
+    line(counted(summary.unfinished, "execution") +
+         " needed a thread or a function that the snapshot lacks");
+  const auto list = [&](const std::vector<SavedFinding> &findings) {
+    for (const SavedFinding &finding : findings)
+      text += describe(finding) + directionsFor(finding, folder, code);
+  };
+  line("Report: " + (folder / "report.html").string());
+  if (!summary.accepted.empty())
+    line(fmt::format("{} accepted:", summary.accepted.size()));
+  list(summary.accepted);
+  if (!summary.doubtful.empty())
+    line(fmt::format("{} doubtful:", summary.doubtful.size()));
+  list(summary.doubtful);
+  if (summary.unlistedDoubts > 0)
+    line(fmt::format("  and {} of drivers, not saved; --synthesize FUNCTION "
+                     "lists those of one function",
+                     summary.unlistedDoubts));
+  line(summary.findings.empty()
+           ? "No findings"
+           : counted(summary.findings.size(), "finding") + ":");
+  list(summary.findings);
+  return text;
+}
+
+std::string describe(const Regression &regression,
+                     const std::vector<Path> &code) {
+  std::string text;
+  for (const auto &[heading, findings] :
+       {std::pair{"Fixed:\n", &regression.fixed},
+        {"Remaining:\n", &regression.remaining},
+        {"New:\n", &regression.added}}) {
+    text += findings->empty() ? "" : heading;
+    for (const SavedFinding &finding : *findings)
+      text += describe(finding) + (findings == &regression.fixed
+                                       ? ""
+                                       : directionsFor(finding, {}, code));
+  }
+  text += regression.undecided.empty() ? "" : "Undecided:\n";
+  for (const auto &[input, reason] : regression.undecided)
+    text += printable(fmt::format("  {}: {}", input.string(), reason)) + '\n';
+  return text + fmt::format("{} fixed, {} remaining, {} new{}; ran {} of the "
+                            "corpus\n",
+                            regression.fixed.size(),
+                            regression.remaining.size(),
+                            regression.added.size(),
+                            regression.undecided.empty()
+                                ? ""
+                                : fmt::format(", {} undecided",
+                                              regression.undecided.size()),
+                            counted(regression.corpusInputs, "input"));
+}
+
+} // namespace invivo::engine

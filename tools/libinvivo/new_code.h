@@ -1,0 +1,23 @@
+// Opens images with their own code or with that of a newer build.
+#pragma once
+
+#include "capture/image/image.h"
+
+#include <functional>
+#include <span>
+
+namespace invivo {
+
+using Notify = std::function<void(const std::string &)>;
+
+/// `binaries` are rebuilt programs, libraries or objects. An error where a
+/// captured state does not fit them, and a note where it may not.
+Result<> takeNewCode(std::span<Image> images, const std::vector<Path> &binaries,
+                     const Notify &onNote);
+
+/// With that, each once, and only if this machine can run them.
+Result<std::vector<Image>> openToRun(const std::vector<Path> &paths,
+                                     const std::vector<Path> &binaries,
+                                     const Notify &onNote);
+
+} // namespace invivo

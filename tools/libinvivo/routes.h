@@ -1,0 +1,33 @@
+// From an input and the plan stored with it to the snapshots that can run it.
+#pragma once
+
+#include "tools/libinvivo/targets.h"
+
+namespace invivo {
+
+/// One snapshot, ready for any input of one plan.
+struct Route {
+  worker::Request request;
+  /// That of the inputs, where the request has another.
+  std::optional<Layout> storedLayout;
+
+  std::string encode(const std::string &input) const;
+};
+
+struct InputOrigin {
+  /// For messages.
+  std::string path;
+  std::optional<Plan> plan;
+  /// A corpus is shared by all of its point's snapshots.
+  bool isOfOneSnapshot = false;
+  /// The user has named the point.
+  bool hasPoint = false;
+};
+
+/// Never empty. `points` are the image's.
+Result<std::vector<Route>> findRoutes(const Image &image,
+                                      const std::vector<Point> &points,
+                                      const InputOrigin &origin,
+                                      const Path &scratch);
+
+} // namespace invivo
