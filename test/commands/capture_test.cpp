@@ -171,15 +171,4 @@ TEST_CASE("an image is compressed, private and all that fuzzing needs") {
   CHECK(space.fuzz(0)["executions"] == 3000);
 }
 
-TEST_CASE("an installed copy works from a path with spaces") {
-  const Workspace space;
-  space.expect(0, "cmake --install \"$BUILD\" --prefix \"$PWD/my tools\"\n"
-                  "PATH=\"$PWD/my tools/bin:/usr/bin:/bin\"\n"
-                  "invivo-cc host.c plain.c -o host\n"
-                  "invivo-capture --point target -- ./host\n"
-                  "invivo-jit-fuzz invivo.ivi --runs 100");
-  CHECK(Json::parse(space.read("invivo-out/summary.json"))["executions"] ==
-        100);
-}
-
 } // namespace invivo::test

@@ -90,6 +90,20 @@ Json Workspace::fuzz(int status, const std::string &options) const {
   return Json::parse(read("out/summary.json"));
 }
 
+void Workspace::install() {
+  expect(0, "cmake --install \"$BUILD\" --prefix \"$PWD/first\"\n"
+            "mv first 'my tools'");
+  set("PREFIX", path("my tools"));
+  set("PATH", path("my tools/bin").string() + ":/usr/bin:/bin");
+}
+
+void Workspace::writeExamples(const std::string &page) const {
+  expect(0, R"(awk '/^```/ { file = ""; opens = NR + 1; next }
+      NR == opens && /^(\/\/|#|--) [A-Za-z_\/]+\.[a-z]+$/ { file = $2 }
+      file { print >file }' "$SOURCE"/docs/)" +
+                page);
+}
+
 Json Workspace::inspect() const {
   return Json::parse(output("invivo inspect --json image.ivi"));
 }

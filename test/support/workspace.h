@@ -35,6 +35,11 @@ public:
   void capture(const std::string &arguments) const;
   /// Fuzzes image.ivi into a new `out`, from a fixed seed. Returns the summary.
   Json fuzz(int status, const std::string &options = "--runs 3000") const;
+  /// Installs invivo, moves that to "my tools" and puts it first in PATH.
+  void install();
+  /// Writes each code block of a page in docs/ that opens with its file's name
+  /// in a comment.
+  void writeExamples(const std::string &page) const;
   /// What image.ivi holds.
   Json inspect() const;
 

@@ -16,7 +16,8 @@ std::vector<std::string> firstOf(const Names &messages, const char *noun) {
   std::vector<std::string> lines;
   for (const std::string &message : messages)
     if (lines.size() < most)
-      lines.push_back(message + "; capture again");
+      lines.push_back(message + (message.ends_with(", or") ? " " : "; ") +
+                      "capture again");
   if (messages.size() > most)
     lines.push_back("and " + counted(messages.size() - most, noun));
   return lines;

@@ -56,7 +56,7 @@ Names liveIn(const Image &image, const Snapshot &snapshot,
            return outline.files[at.file].path == frame.file;
          }))) {
       live.insert(name);
-      if (frame.file.empty())
+      if (frame.file.empty() && symbol->isOptimised)
         live.merge(mayBeInlined(outline, name, inner));
     }
     inner = name;
@@ -104,7 +104,7 @@ public:
       else if (now && stale.at(file.source).contains(name))
         objections.warnings.insert(
             fmt::format("'{}' has changed, but a function on the captured "
-                        "stack goes on calling its old code",
+                        "stack calls its old code",
                         shown));
       else if (now && function.check == Check::None && old->isAddressTaken &&
                findBinding(file, name))
@@ -159,11 +159,11 @@ private:
             return copy.linkageName == function.linkageName &&
                    copy.file == function.file;
           }))
-        objections.warnings.insert(fmt::format(
-            "'{}' has changed, but '{}' keeps an old copy unless '{}' is "
-            "given with --code too",
-            qualifiedName(function.linkageName), source.path,
-            snapshot.modules[file.module].path));
+        objections.warnings.insert(
+            fmt::format("'{}' has changed, but '{}' keeps an old copy; give "
+                        "'{}' with --code too, or",
+                        qualifiedName(function.linkageName), source.path,
+                        snapshot.modules[file.module].path));
   }
 
   const BuildComparison &comparison;
@@ -191,7 +191,9 @@ StaleFunctions findStaleFunctions(const BuildComparison &comparison,
       stale[file.source].merge(withCallees(
           change->before, liveIn(image, snapshot, file, change->before),
           [&](const std::string &name) {
-            return checks[name] != Check::EveryCall;
+            return checks[name] == Check::None ||
+                   (checks[name] == Check::Entry &&
+                    change->before.symbols.at(name).isOptimised);
           }));
     }
   return stale;

@@ -6,7 +6,8 @@
 namespace invivo::new_code {
 
 struct Objections {
-  /// Each goes on with "; capture again".
+  /// Each goes on with "capture again", and ends in ", or" if it has another
+  /// remedy.
   Names refusals;
   Names warnings;
 };

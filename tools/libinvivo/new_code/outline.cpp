@@ -217,6 +217,7 @@ private:
 
   void addFunction(const Function &function, Symbol &symbol) {
     symbol.isAddressTaken = function.hasAddressTaken();
+    symbol.isOptimised = !function.hasOptNone();
     hash_code shape = Hasher::of(function.getFunctionType());
     for (const Argument &argument : function.args())
       shape = hash_combine(shape, argument.hasByValAttr(),

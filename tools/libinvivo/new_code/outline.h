@@ -35,6 +35,8 @@ struct Symbol {
   bool isWeak = false;
   bool isThreadLocal = false;
   bool isAddressTaken = false;
+  /// So that others may have been inlined into it.
+  bool isOptimised = false;
   /// Of a function's parameters and result, or a variable's type.
   std::uint64_t shape = 0;
   /// Of its body or its initial value.

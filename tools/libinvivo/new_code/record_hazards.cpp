@@ -129,8 +129,7 @@ Result<> checkRecords(BuildComparison &comparison, const Snapshot &snapshot,
           !comparison.rebuilt.contains(file.source) &&
           hasLayout(*outlines[i], key, record))
         objections.refusals.insert(fmt::format(
-            "{}, and '{}' keeps the old one unless '{}' is given with --code "
-            "too",
+            "{}, and '{}' keeps the old one; give '{}' with --code too, or",
             start, image.sourceFiles[file.source].path,
             snapshot.modules[file.module].path));
     if (!record.isEnumeration && hasBlockOfSize(snapshot, record.size))

@@ -1,0 +1,26 @@
+/* Changes a function that is on the stack at the point, or one that has left
+ * it. */
+#include "program.h"
+
+#include <assert.h>
+#include <stdio.h>
+
+#ifndef LIVE
+#define LIVE 0
+#endif
+#ifndef DONE
+#define DONE 0
+#endif
+
+static void greet(const char *name) { printf("%s %d\n", name, DONE); }
+
+static int serve(const char *request) {
+  const int result = target(request, 5);
+  assert(result >= 0);
+  return result + LIVE;
+}
+
+int main(void) {
+  greet("you");
+  return serve("hello");
+}

@@ -1,0 +1,17 @@
+/* The new code needs what the process has not loaded. */
+#include "program.h"
+
+extern int unknownVariable;
+int unknownFunction(void);
+
+int target(const char *data, size_t size) {
+  if (!isTriggered(data, size))
+    return 0;
+#if defined(VARIABLE)
+  return unknownVariable;
+#elif defined(FUNCTION)
+  return unknownFunction();
+#else
+  return data[size];
+#endif
+}
