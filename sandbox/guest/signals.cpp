@@ -141,10 +141,16 @@ void onSignal(int number, siginfo_t *info, void *context) {
                       scope.guestThreadPointer()};
   greg_t *registers = processor.context.uc_mcontext.gregs;
   if (number == SIGVTALRM) {
+    // A handler that is starting or returning has the guest's selector, but no
+    // context that could be unwound or switched.
+    const bool isBetween =
+        scope.interruptedGuest() &&
+        registers[REG_RSP] - addressOf(alternateStack.data()) <
+            alternateStack.size();
     // The next call or tick in the guest's code acts on it.
-    if (isServingSystemCall())
+    if (isServingSystemCall() || isBetween)
       execution.microseconds += tickMicroseconds;
-    if (!scope.interruptedGuest())
+    if (!scope.interruptedGuest() || isBetween)
       return;
     faultContext = &processor.context;
     clearEarlyFlags();
