@@ -81,7 +81,8 @@ TEST_CASE("captured pointers see a changed constant") {
 }
 TEST_CASE("a constant can grow") { checkRunsAsRebuilt("grown_table.c"); }
 TEST_CASE("a variable that is still unused can grow or start otherwise") {
-  checkRunsAsRebuilt(GENERATE("grown_buffer.c", "changed_default.c"));
+  checkRunsAsRebuilt(
+      GENERATE("grown_buffer.c", "changed_default.c", "grown_names.c"));
 }
 TEST_CASE("new code can write a variable that the old only read") {
   checkRunsAsRebuilt("written_table.c");
@@ -90,7 +91,7 @@ TEST_CASE("a captured function pointer leads to the new code") {
   checkRunsAsRebuilt("kept_callback.c");
 }
 TEST_CASE("changes of types that leave the state valid are no obstacle") {
-  checkRunsAsRebuilt("harmless_types.c");
+  checkRunsAsRebuilt("harmless_types.c same_tag.c");
 }
 TEST_CASE(
     "a new global is constructed, and an old object gets a new override") {
@@ -100,12 +101,44 @@ TEST_CASE("functions and variables can move to a new file") {
   checkRunsAsRebuilt("split_first.c", "split_second.c");
 }
 
+TEST_CASE("a static variable keeps its value under another linkage name") {
+  checkRunsAsRebuilt("moved_statics.cpp");
+}
+
+TEST_CASE("a rename that the state would not survive is refused") {
+  checkObjection(2, "-DFUNCTION renamed.c", "'handle' is gone or renamed");
+  checkObjection(2, "-DVARIABLE renamed.c", "'table' is gone or renamed");
+  checkObjection(2, "-DTYPE renamed.c", "'Row' has another layout");
+  checkObjection(2, "-DNAMESAKE renamed.c",
+                 "variables named 'countCall.count'");
+}
+
+TEST_CASE("changes to what C++ has already built are named") {
+  const Workspace space("new_code");
+  space.capture("settled.cpp");
+  for (const auto &[macro, status, words] :
+       {std::tuple{"LAMBDA", 2, "the lambdas of 'setUp' are in another order"},
+        {"DERIVED", 2, "'Derived' has another layout"},
+        {"LAZY", 0, "'table()::numbers' has another initial value"},
+        {"CONSTRUCTOR", 0, "the initialiser of 'settings' has changed"}})
+    CHECK_THAT(
+        space
+            .expect(status,
+                    fmt::format(
+                        "invivo-c++ -std=c++20 -c -DEDITED -D{} settled.cpp "
+                        "-o edited; INVIVO_TIER=quick {}",
+                        macro, replay))
+            .err,
+        contains(words));
+}
+
 TEST_CASE("a changed type of the state is refused by name") {
   const std::string uses =
       "' has another layout, and the captured state uses it through the "
       "variable '";
   checkObjection(2, "-DGROWN changed_types.c", "'Shape" + uses + "scene'");
   checkObjection(2, "-DSWAPPED changed_types.c", "'Shape" + uses);
+  checkObjection(2, "-DWIDENED changed_types.c", "'Shape" + uses);
   checkObjection(2, "-DRENUMBERED changed_types.c", "'Colour" + uses);
   checkObjection(2, "-DNEW_SLOT new_object.cpp", "'Reader" + uses + "reader'");
   checkObjection(0, "-DSWAPPED -DUNTYPED changed_types.c",
@@ -139,6 +172,10 @@ TEST_CASE("only a changed function that is on the stack gets a warning") {
              contains("warning: 'serve' has changed, but is on the captured "
                       "stack") &&
                  contains("capture again"));
+  // Unoptimised code reads the variable.
+  CHECK((warningsAfter(build + " -DLIMIT=256")
+             .find("'limit' has another value") == std::string::npos) ==
+        (build.find("-O0") != std::string::npos));
   CHECK_THAT(warningsAfter(build + " -DDONE=1"), !contains("warning"));
   CHECK_THAT(warningsAfter("sed -i '1i\\\\' live_host.c; " + build),
              !contains("warning"));

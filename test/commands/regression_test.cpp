@@ -73,6 +73,18 @@ TEST_CASE("a bug whose line is edited, or that comes back, remains") {
   CHECK(result["new"].empty());
 }
 
+TEST_CASE("a stored bug remains if only another's input shows it") {
+  const Workspace space("new_code");
+  space.capture("-O2 -DFIRST -DSECOND three_bugs.c");
+  space.fuzz(1, "--runs 20000");
+  space.expect(0, "rm -r out/corpus\n"
+                  "sed -i \"s/'?'/'!'/; s/if (isTriggered(data, size))/if "
+                  "(0)/\" three_bugs.c");
+  const Json result = checkBuild(space, 1, "-DSECOND three_bugs.c");
+  CHECK(functionsIn(result["fixed"]) == Names{"readPast"});
+  CHECK(functionsIn(result["remaining"]) == Names{"divide"});
+}
+
 TEST_CASE("an input that cannot be run does not count as fixed") {
   const Workspace space("new_code");
   space.capture("-O2 missing.c");
@@ -81,6 +93,8 @@ TEST_CASE("an input that cannot be run does not count as fixed") {
   CHECK(result["fixed"].empty());
   REQUIRE(result["undecided"].size() == 1);
   CHECK_THAT(result["undecided"][0]["reason"], contains("never loaded"));
+  CHECK_THAT(checkBuild(space, 2, "-DFORK missing.c")["undecided"][0]["reason"],
+             contains("now ends in a doubtful abort"));
 
   CHECK_THAT(space.expect(2, "invivo check out").err,
              contains("holds no image.ivi"));

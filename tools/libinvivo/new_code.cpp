@@ -31,11 +31,10 @@ patchImage(Image &image, const std::vector<Binary> &binaries, Names &warnings) {
   Objections objections;
   std::vector<CodePatch> patches;
   for (const Snapshot &snapshot : image.snapshots) {
-    const StaleFunctions stale = findStaleFunctions(comparison, snapshot);
-    patches.push_back(
-        INVIVO_TRY(rebind(comparison, snapshot, stale, objections)));
-    checkFunctions(comparison, snapshot, stale, objections);
-    INVIVO_TRY(checkRecords(comparison, snapshot, objections));
+    const CapturedState state(comparison, snapshot);
+    patches.push_back(INVIVO_TRY(rebind(comparison, state, objections)));
+    checkFunctions(comparison, state, objections);
+    INVIVO_TRY(checkRecords(comparison, state, objections));
   }
   if (!objections.refusals.empty())
     return fail("the new code cannot run on '{}':\n{}", image.path.string(),

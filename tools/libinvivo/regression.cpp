@@ -105,15 +105,15 @@ private:
           now->id == before.id ||
           (!stored.contains(now->id) && now->kind == before.kind &&
            printable(now->function) == before.function);
-      if (isSame && !now->doubt.empty())
-        return fail("it still fails, but is now doubtful, because {}",
-                    now->doubt);
+      // A fix often returns an error that the host is not ready for.
+      if (!now->doubt.empty() && (isSame || !now->isHostsFault))
+        return fail("it now ends in a doubtful {} in {}, because {}", now->kind,
+                    now->function, now->doubt);
       if (isSame) {
         renamed[now->id] = before.id;
         now->id = before.id;
       }
-      // Another stored one is listed with its own input.
-      if (now->doubt.empty() && (isSame || !stored.contains(now->id)))
+      if (now->doubt.empty())
         add(replayer, replay, *now);
       if (isSame)
         return {};

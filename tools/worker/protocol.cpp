@@ -83,7 +83,7 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.inputs)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
-              v.repair, v.mayNeedQuickCode, v.synthesizedCall)
+              v.repair, v.mayNeedQuickCode, v.synthesizedCall, v.isHostsFault)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,

@@ -7,6 +7,7 @@
 #undef GROWN
 #undef SWAPPED
 #undef RENUMBERED
+#undef WIDENED
 #endif
 
 enum Colour {
@@ -24,6 +25,11 @@ typedef struct {
   int width, height;
 #endif
   enum Colour colour;
+#ifdef WIDENED
+  long *points;
+#else
+  short *points;
+#endif
 #ifdef GROWN
   long depth;
 #endif

@@ -12,12 +12,18 @@
 #define DONE 0
 #endif
 
+#ifndef LIMIT
+#define LIMIT 0
+#endif
+
+static int limit = LIMIT;
+
 static void greet(const char *name) { printf("%s %d\n", name, DONE); }
 
 static int serve(const char *request) {
   const int result = target(request, 5);
   assert(result >= 0);
-  return result + LIVE;
+  return result + LIVE + limit;
 }
 
 int main(void) {

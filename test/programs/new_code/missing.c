@@ -1,6 +1,9 @@
 /* The new code needs what the process has not loaded. */
 #include "program.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 extern int unknownVariable;
 int unknownFunction(void);
 
@@ -11,6 +14,10 @@ int target(const char *data, size_t size) {
   return unknownVariable;
 #elif defined(FUNCTION)
   return unknownFunction();
+#elif defined(FORK)
+  if (fork() < 0)
+    abort();
+  return data[size];
 #else
   return data[size];
 #endif

@@ -4,7 +4,6 @@
 #include "capture/pass/source_path.h"
 
 #include <llvm/ADT/Hashing.h>
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
@@ -37,6 +36,13 @@ Symbol::Kind kindOf(const GlobalValue &value) {
     return Symbol::Kind::Variable;
   return value.hasPrivateLinkage() ? Symbol::Kind::Literal
                                    : Symbol::Kind::Constant;
+}
+
+const DIGlobalVariable *sourceOf(const GlobalValue &value) {
+  SmallVector<DIGlobalVariableExpression *> described;
+  if (const auto *variable = dyn_cast<GlobalVariable>(&value))
+    variable->getDebugInfo(described);
+  return described.empty() ? nullptr : described.front()->getVariable();
 }
 
 template <class Range> hash_code hashAll(const Range &items) {
@@ -80,6 +86,24 @@ public:
     return hash;
   }
 
+  hash_code ofOperation(const User &user) {
+    hash_code hash = hash_combine(Operator::getOpcode(&user),
+                                  user.getRawSubclassOptionalData());
+    if (const auto *step = dyn_cast<GEPOperator>(&user))
+      hash = hash_combine(hash, of(step->getSourceElementType()));
+    const auto *call = dyn_cast<CallBase>(&user);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (callee && !callee->isIntrinsic())
+      symbol.calls.emplace(callee->getName());
+    // A failed assertion's file and line are a position too.
+    const bool isAssertion = callee && callee->getName() == "__assert_fail";
+    for (const Use &operand : user.operands())
+      if (!isAssertion ||
+          (operand.getOperandNo() != 1 && operand.getOperandNo() != 2))
+        hash = hash_combine(hash, of(operand.get()));
+    return hash;
+  }
+
   hash_code ofBody(const Function &function) {
     for (const Argument &argument : function.args())
       locals.try_emplace(&argument, locals.size());
@@ -106,26 +130,12 @@ private:
     const StringRef name = global.getName();
     if (!name.starts_with("llvm."))
       symbol.uses.emplace(name);
+    // A static variable's linkage name changes with its function's parameters.
+    if (const DIGlobalVariable *source = sourceOf(global);
+        source && global.hasLocalLinkage() && name.starts_with("_Z"))
+      return hash_value(source->getName());
     return hash_value(name.starts_with("__cxx_") ? name.split('.').first
                                                  : name);
-  }
-
-  hash_code ofOperation(const User &user) {
-    hash_code hash = hash_combine(Operator::getOpcode(&user),
-                                  user.getRawSubclassOptionalData());
-    if (const auto *step = dyn_cast<GEPOperator>(&user))
-      hash = hash_combine(hash, of(step->getSourceElementType()));
-    const auto *call = dyn_cast<CallBase>(&user);
-    const Function *callee = call ? call->getCalledFunction() : nullptr;
-    if (callee && !callee->isIntrinsic())
-      symbol.calls.emplace(callee->getName());
-    // A failed assertion's file and line are a position too.
-    const bool isAssertion = callee && callee->getName() == "__assert_fail";
-    for (const Use &operand : user.operands())
-      if (!isAssertion ||
-          (operand.getOperandNo() != 1 && operand.getOperandNo() != 2))
-        hash = hash_combine(hash, of(operand.get()));
-    return hash;
   }
 
   /// What is not among its operands.
@@ -155,18 +165,51 @@ private:
   std::map<const GlobalValue *, hash_code> literals;
 };
 
-std::optional<std::string> initialBytes(GlobalVariable &variable) {
-  if (variable.getInitializer()->isNullValue())
-    return "";
-  // LLVM reads only constants.
-  const bool wasConstant = variable.isConstant();
-  variable.setConstant(true);
-  const auto *data = dyn_cast_or_null<ConstantDataSequential>(
-      ReadByteArrayFromGlobal(&variable, 0));
-  variable.setConstant(wasConstant);
-  if (!data)
-    return std::nullopt;
-  return data->getRawDataValues().rtrim('\0').str();
+/// False if it cannot be told.
+bool addBytes(const Constant &value, std::uint64_t offset,
+              const DataLayout &layout, InitialValue &initial) {
+  const auto put = [&](StringRef bytes) {
+    initial.bytes.resize(offset);
+    initial.bytes += bytes;
+    return true;
+  };
+  const auto putNumber = [&](const APInt &number) {
+    return put({reinterpret_cast<const char *>(number.getRawData()),
+                (number.getBitWidth() + 7) / 8});
+  };
+  if (value.isNullValue() || isa<UndefValue>(value))
+    return true;
+  if (const auto *data = dyn_cast<ConstantDataSequential>(&value))
+    return put(data->getRawDataValues());
+  if (const auto *number = dyn_cast<ConstantInt>(&value))
+    return putNumber(number->getValue());
+  if (const auto *number = dyn_cast<ConstantFP>(&value))
+    return putNumber(number->getValueAPF().bitcastToAPInt());
+  if (value.getType()->isPointerTy()) {
+    APInt distance(64, 0);
+    const auto *base = dyn_cast<GlobalValue>(
+        value.stripAndAccumulateConstantOffsets(layout, distance, true));
+    if (base)
+      initial.addresses[offset] = base->getName();
+    return base && putNumber(distance);
+  }
+  auto *record = dyn_cast<StructType>(value.getType());
+  return isa<ConstantAggregate>(value) &&
+         all_of(value.operands(), [&](const Use &part) {
+           const unsigned index = part.getOperandNo();
+           const std::uint64_t start =
+               record ? layout.getStructLayout(record)->getElementOffset(index)
+                      : index * layout.getTypeAllocSize(part->getType());
+           return addBytes(*cast<Constant>(part), offset + start, layout,
+                           initial);
+         });
+}
+
+/// Empty outside any.
+std::string functionAround(const DIScope *scope) {
+  while (scope && !isa<DISubprogram>(scope))
+    scope = scope->getScope();
+  return scope ? scope->getName().str() : "";
 }
 
 class Outliner {
@@ -178,6 +221,8 @@ public:
     if (const GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors"))
       for (const Value *entry : list->getInitializer()->operands())
         addInitialiser(*cast<Constant>(entry)->getAggregateElement(1));
+    for (const Function &function : module)
+      addGuards(function);
     outline.records = std::move(records).finish();
     return std::move(outline);
   }
@@ -199,19 +244,23 @@ private:
       addVariable(*variable, symbol);
   }
 
-  void addVariable(GlobalVariable &variable, Symbol &symbol) {
+  void addVariable(const GlobalVariable &variable, Symbol &symbol) {
     const DataLayout &layout = variable.getDataLayout();
     symbol.size = layout.getTypeAllocSize(variable.getValueType());
     symbol.alignment = layout.getPreferredAlign(&variable).value();
     symbol.content = Hasher(symbol).of(variable.getInitializer());
-    if (symbol.kind == Symbol::Kind::Variable)
-      symbol.bytes = initialBytes(variable);
-    SmallVector<DIGlobalVariableExpression *> described;
-    variable.getDebugInfo(described);
+    if (InitialValue initial;
+        symbol.kind == Symbol::Kind::Variable &&
+        addBytes(*variable.getInitializer(), 0, layout, initial))
+      symbol.initial = std::move(initial);
     std::string kind;
-    if (!described.empty() && symbol.kind != Symbol::Kind::Literal)
-      kind = records.read(described.front()->getVariable()->getType(),
-                          variable.getName().str(), symbol.records);
+    if (const DIGlobalVariable *source = sourceOf(variable);
+        source && symbol.kind != Symbol::Kind::Literal) {
+      symbol.sourceName =
+          functionAround(source->getScope()) + ' ' + source->getName().str();
+      kind = records.read(source->getType(), source->getName().str(),
+                          symbol.records);
+    }
     symbol.shape = hash_combine(symbol.size, kind, symbol.isThreadLocal);
   }
 
@@ -230,10 +279,17 @@ private:
     if (!source)
       return;
     const std::string name = source->getName().str();
+    const DIScope *scope = source->getScope();
+    symbol.isLambda = isa_and_nonnull<DICompositeType>(scope) &&
+                      scope->getName().empty() &&
+                      name.starts_with("operator()");
+    symbol.sourceName = functionAround(scope);
     const DITypeRefArray types = source->getType()->getTypeArray();
     for (unsigned i = 0; i < types.size(); ++i)
-      records.read(types[i], name,
-                   i == 0 ? symbol.records : symbol.parameterRecords);
+      symbol.shape = hash_combine(
+          symbol.shape,
+          records.read(types[i], name,
+                       i == 0 ? symbol.records : symbol.parameterRecords));
     addPosition(symbol, source->getFile(), source->getLine(), 0);
     addPosition(symbol, source->getFile(), source->getScopeLine(), 0);
     for (const Instruction &instruction : instructions(function)) {
@@ -259,6 +315,29 @@ private:
     symbol.positions.push_back({entry->second, line, column});
   }
 
+  void addGuards(const Function &function) {
+    Symbol *guard = nullptr;
+    for (const Instruction &instruction : instructions(function)) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      const StringRef callee = call ? call->getCalledOperand()->getName() : "";
+      if (callee == "__cxa_guard_acquire") {
+        const StringRef name = call->getArgOperand(0)->getName();
+        const auto guarded =
+            outline.symbols.find(("_Z" + name.substr(4)).str());
+        guard = guarded == outline.symbols.end() ? nullptr
+                                                 : &outline.symbols[name.str()];
+        if (guard)
+          guard->sourceName = "guard " + guarded->second.sourceName;
+      } else if (callee == "__cxa_guard_release") {
+        guard = nullptr;
+      } else if (guard) {
+        Symbol unused;
+        guard->content = hash_combine(guard->content,
+                                      Hasher(unused).ofOperation(instruction));
+      }
+    }
+  }
+
   /// Clang gathers those of a file's variables in one function.
   void addInitialiser(const Constant &entry) {
     const auto *function = dyn_cast<Function>(&entry);
@@ -277,6 +356,21 @@ private:
 };
 
 } // namespace
+
+Names withCallees(const Outline &outline, Names names,
+                  const std::function<bool(const std::string &)> &follows) {
+  for (std::vector<std::string> open(names.begin(), names.end());
+       !open.empty();) {
+    const Symbol *caller = outline.definition(open.back());
+    open.pop_back();
+    if (caller)
+      for (const std::string &callee : caller->calls)
+        if (outline.definition(callee) && (!follows || follows(callee)) &&
+            names.insert(callee).second)
+          open.push_back(callee);
+  }
+  return names;
+}
 
 Result<Outline> outlineOf(std::string_view bitcode) {
   LLVMContext context;

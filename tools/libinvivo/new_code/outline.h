@@ -6,6 +6,7 @@
 #include "tools/libinvivo/new_code/records.h"
 #include "typesys/support/result.h"
 
+#include <functional>
 #include <optional>
 
 namespace invivo::new_code {
@@ -17,6 +18,13 @@ struct Position {
   std::uint32_t file = 0;
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+};
+
+struct InitialValue {
+  /// Less the zeros that end them.
+  std::string bytes;
+  /// By offset: the symbols whose addresses are added to the words there.
+  std::map<std::uint64_t, std::string> addresses;
 };
 
 struct Symbol {
@@ -39,13 +47,17 @@ struct Symbol {
   bool isOptimised = false;
   /// Of a function's parameters and result, or a variable's type.
   std::uint64_t shape = 0;
-  /// Of its body or its initial value.
+  /// Of its body or its initial value; for a guard, of the code that it guards.
   std::uint64_t content = 0;
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;
-  /// A variable's initial bytes, less those zeros that end them; nothing if an
-  /// address is among them.
-  std::optional<std::string> bytes;
+  /// Nothing for a constant, and where it cannot be told.
+  std::optional<InitialValue> initial;
+  /// A variable's name in the source, after its function's. For a lambda, that
+  /// of the function that holds it.
+  std::string sourceName;
+  /// Its linkage name holds only its position among the others.
+  bool isLambda = false;
   /// All but literals, and of those the functions that it calls.
   Names uses;
   Names calls;
@@ -79,6 +91,15 @@ struct Outline {
                                                              : nullptr;
   }
 };
+
+/// Of a static variable that is initialised when it is first reached.
+inline bool isGuard(std::string_view linkageName) {
+  return linkageName.starts_with("_ZGV");
+}
+
+/// `names`, with what they call in this file as far as `follows` says.
+Names withCallees(const Outline &outline, Names names,
+                  const std::function<bool(const std::string &)> &follows = {});
 
 /// Both take compressed bitcode, and are safe on several threads.
 Result<Outline> outlineOf(std::string_view bitcode);

@@ -4,6 +4,7 @@
 
 #include "capture/collector/function_names.h"
 #include "capture/image/native_symbols.h"
+#include "tools/libinvivo/new_code/initialisers.h"
 #include "tools/libinvivo/new_code/variables.h"
 
 namespace invivo::new_code {
@@ -22,13 +23,23 @@ Names exportsOf(const EmbeddedFile &file) {
   return names;
 }
 
+/// Clang ends the name of a second static variable in ".1" or "_0".
+std::string withoutNumber(const std::string &name) {
+  const std::size_t last = name.find_last_not_of("0123456789");
+  return last + 1 < name.size() &&
+                 name[last] == (name.starts_with("_Z") ? '_' : '.')
+             ? name.substr(0, last)
+             : name;
+}
+
 class Rebinder {
 public:
-  Rebinder(BuildComparison &comparison, const Snapshot &snapshot,
-           const StaleFunctions &stale, Objections &objections)
-      : comparison(comparison), image(comparison.image), snapshot(snapshot),
-        objections(objections), patch{.files = snapshot.files},
-        variables(comparison, snapshot, stale, patch, objections) {}
+  Rebinder(BuildComparison &comparison, const CapturedState &state,
+           Objections &objections)
+      : comparison(comparison), state(state), image(state.image),
+        snapshot(state.snapshot), objections(objections),
+        patch{.files = snapshot.files},
+        variables(comparison, state, patch, objections) {}
 
   Result<CodePatch> run() && {
     INVIVO_TRY(addFiles());
@@ -40,16 +51,12 @@ public:
         if (const FileChange *change = changeAt(i))
           (this->*step)(i, *change);
     variables.finish();
+    chooseInitialisers(comparison, patch, objections);
     findPoint();
     return std::move(patch);
   }
 
 private:
-  struct Captured {
-    const Symbol *symbol = nullptr;
-    const Binding *binding = nullptr;
-  };
-
   /// Null where the captured bindings still hold.
   const FileChange *changeAt(std::size_t file) const {
     const FileChange *change = comparison.changeOf(patch.files[file].source);
@@ -127,7 +134,8 @@ private:
 
   Captured capturedIn(std::size_t file, const std::string &name) const {
     const FileChange *change = comparison.changeOf(snapshot.files[file].source);
-    return {change ? change->before.definition(name) : nullptr,
+    return {&snapshot.files[file],
+            change ? change->before.definition(name) : nullptr,
             findBinding(snapshot.files[file], name)};
   }
 
@@ -147,9 +155,48 @@ private:
         return other;
       // Another copy of an inline function or variable, which has not changed.
       if (!other.symbol && other.binding && symbol.isWeak && exports(i, name))
-        return {&symbol, other.binding};
+        return {other.file, &symbol, other.binding};
     }
     return {};
+  }
+
+  /// The only variable of that name in the source that has lost its linkage
+  /// name, as a static one does in another file, namespace or overload.
+  Captured findMoved(std::uint32_t module, const Symbol &symbol) {
+    std::vector<Captured> found;
+    for (std::size_t i = 0; i < snapshot.files.size(); ++i)
+      if (const FileChange *change = changeAt(i);
+          change && snapshot.files[i].module == module &&
+          !symbol.sourceName.empty())
+        for (const auto &[name, old] : change->before.symbols)
+          if (old.sourceName == symbol.sourceName && old.kind == symbol.kind &&
+              old.shape == symbol.shape && !change->after.definition(name) &&
+              (old.isLocal || !definerOf(name, module)))
+            found.push_back(capturedIn(i, name));
+    return found.size() == 1 && moved.insert(found.front().symbol).second
+               ? found.front()
+               : Captured();
+  }
+
+  /// A function's static variables of one name are only numbered.
+  void checkNamesakes(const FileChange &change, const Symbol &symbol,
+                      const Captured &old) {
+    if (!old.symbol || !old.binding || symbol.kind != Kind::Variable ||
+        !symbol.isLocal || symbol.sourceName.empty() ||
+        symbol.sourceName.starts_with(' '))
+      return;
+    const std::string stem = withoutNumber(old.binding->linkageName);
+    const auto countIn = [&](const Outline &outline) {
+      return std::ranges::count_if(outline.symbols, [&](const auto &entry) {
+        return withoutNumber(entry.first) == stem;
+      });
+    };
+    if (countIn(change.before) != countIn(change.after) &&
+        !state.hasInitialValue(*old.file, *old.binding, *old.symbol))
+      objections.refusals.insert(fmt::format(
+          "there is another number of static variables named '{}', and the "
+          "captured state has a value in one",
+          demangled(stem)));
   }
 
   void bindDefinitions(std::size_t index, const FileChange &change) {
@@ -169,9 +216,11 @@ private:
           binding = same->second;
       } else if (const Captured old = predecessorOf(index, name, symbol);
                  symbol.isData()) {
-        const bool isData = old.symbol && old.symbol->isData();
+        checkNamesakes(change, symbol, old);
         binding = variables.place(file, name, symbol,
-                                  isData ? old.symbol : nullptr, old.binding);
+                                  old.symbol && old.symbol->isData()
+                                      ? old
+                                      : findMoved(file.module, symbol));
       } else if (old.binding && old.symbol->kind == symbol.kind &&
                  old.symbol->shape == symbol.shape) {
         binding = *old.binding;
@@ -240,19 +289,21 @@ private:
   }
 
   BuildComparison &comparison;
+  const CapturedState &state;
   const Image &image;
   const Snapshot &snapshot;
   Objections &objections;
   CodePatch patch;
   VariablePlacer variables;
   std::optional<NativeSymbols> native;
+  std::set<const Symbol *> moved;
 };
 
 } // namespace
 
-Result<CodePatch> rebind(BuildComparison &comparison, const Snapshot &snapshot,
-                         const StaleFunctions &stale, Objections &objections) {
-  return Rebinder(comparison, snapshot, stale, objections).run();
+Result<CodePatch> rebind(BuildComparison &comparison,
+                         const CapturedState &state, Objections &objections) {
+  return Rebinder(comparison, state, objections).run();
 }
 
 } // namespace invivo::new_code

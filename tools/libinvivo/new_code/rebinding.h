@@ -6,7 +6,7 @@
 namespace invivo::new_code {
 
 /// Only of use if it adds no refusal.
-Result<CodePatch> rebind(BuildComparison &comparison, const Snapshot &snapshot,
-                         const StaleFunctions &stale, Objections &objections);
+Result<CodePatch> rebind(BuildComparison &comparison,
+                         const CapturedState &state, Objections &objections);
 
 } // namespace invivo::new_code

@@ -69,7 +69,8 @@ std::string RecordReader::read(const DIType *type, std::string owner,
     if (composite)
       keys.insert(keyOf(*composite, owner));
     const auto *basic = dyn_cast<DIBasicType>(type);
-    if (!isBehindPointer)
+    // Any memory may be seen as bytes.
+    if (!isBehindPointer || (basic && type->getSizeInBits() > 8))
       kind += fmt::format(
           "{}{}",
           basic && basic->getEncoding() == dwarf::DW_ATE_float ? "float" : "",

@@ -32,6 +32,10 @@ struct Record {
   /// The keys of the records that it holds or points to.
   std::set<std::string> leadsTo;
 
+  /// Its objects are as long as they are allocated.
+  bool endsInArray() const {
+    return !members.empty() && members.back().kind.starts_with("[0]");
+  }
   /// Whether an object that this describes means the same to `newer`.
   bool staysValidIn(const Record &newer) const;
 };

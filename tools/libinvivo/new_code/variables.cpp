@@ -4,38 +4,9 @@
 
 #include <sys/mman.h>
 
-#include <cstring>
-
 namespace invivo::new_code {
-namespace {
 
 using Kind = Symbol::Kind;
-
-/// The variables that an initialiser may be there for.
-Names variablesOf(const Outline &outline, const std::string &function) {
-  Names names;
-  if (const Symbol *symbol = outline.definition(function))
-    for (const std::string &name : symbol->uses)
-      if (const Symbol *used = outline.definition(name);
-          used && used->kind == Kind::Variable)
-        names.insert(name);
-  return names;
-}
-
-/// Those of `one` that `other` has no equal of.
-std::vector<std::string> initialisersOnlyIn(const Outline &one,
-                                            const Outline &other) {
-  std::set<std::uint64_t> contents;
-  for (const std::string &name : other.initialisers)
-    contents.insert(other.symbols.at(name).content);
-  std::vector<std::string> names = one.initialisers;
-  std::erase_if(names, [&](const std::string &name) {
-    return contents.contains(one.symbols.at(name).content);
-  });
-  return names;
-}
-
-} // namespace
 
 Binding VariablePlacer::allocate(LoadedFile &file, const std::string &name,
                                  const Symbol &symbol) {
@@ -66,7 +37,7 @@ Binding VariablePlacer::allocate(LoadedFile &file, const std::string &name,
 
 /// The optimiser merges equal constants, and the loader may choose another.
 bool VariablePlacer::isShared(const Binding &binding) const {
-  for (const LoadedFile &file : snapshot.files)
+  for (const LoadedFile &file : state.snapshot.files)
     for (const Binding &other : file.bindings)
       if (other.address == binding.address &&
           other.linkageName != binding.linkageName)
@@ -74,40 +45,45 @@ bool VariablePlacer::isShared(const Binding &binding) const {
   return false;
 }
 
+void VariablePlacer::objectToKeeping(const std::string &name,
+                                     const Symbol &symbol, const Symbol &old) {
+  if (symbol.shape != old.shape)
+    objections.refusals.insert(fmt::format(
+        "the variable '{}' has another layout, and the captured state has a "
+        "value in it",
+        demangled(name)));
+  else
+    objections.warnings.insert(
+        fmt::format("the variable '{}' has another initial value, but keeps "
+                    "the captured one",
+                    demangled(isGuard(name) ? "_Z" + name.substr(4) : name)));
+}
+
 std::optional<Binding> VariablePlacer::place(LoadedFile &file,
                                              const std::string &name,
                                              const Symbol &symbol,
-                                             const Symbol *old,
-                                             const Binding *binding) {
+                                             const Captured &captured) {
+  const auto &[oldFile, old, binding] = captured;
   if (!binding || !old) {
-    if (!old)
-      added.insert(name);
+    if (!old && symbol.kind == Kind::Variable && !symbol.sourceName.empty() &&
+        !isGuard(name))
+      newVariable = name;
     if (symbol.isLocal && symbol.kind != Kind::Variable)
       return std::nullopt;
     return allocate(file, name, symbol);
   }
-  const Mapping *mapping = snapshot.mappingAt(binding->address);
+  inherited.insert(binding->address);
+  const Mapping *mapping = state.snapshot.mappingAt(binding->address);
   const bool isReadOnly = mapping && !(mapping->protection & PROT_WRITE);
   const bool fits = symbol.size == old->size &&
                     symbol.isThreadLocal == old->isThreadLocal &&
                     !(isReadOnly && symbol.kind == Kind::Variable);
   if (fits && symbol.content == old->content && symbol.shape == old->shape)
     return *binding;
-  const bool isUntouched =
-      old->kind == Kind::Constant || isReadOnly ||
-      (!old->isThreadLocal &&
-       holdsInitialValue(comparison.image, snapshot, *binding, *old));
-  if (!isUntouched) {
-    if (symbol.shape != old->shape)
-      objections.refusals.insert(fmt::format(
-          "the variable '{}' has another layout, and the captured state has a "
-          "value in it",
-          demangled(name)));
-    else
-      objections.warnings.insert(fmt::format(
-          "the variable '{}' has another initial value, but keeps the captured "
-          "one",
-          demangled(name)));
+  if (old->kind != Kind::Constant && !isReadOnly &&
+      (old->isThreadLocal ||
+       !state.hasInitialValue(*oldFile, *binding, *old))) {
+    objectToKeeping(name, symbol, *old);
     return *binding;
   }
   if (fits && !isShared(*binding)) {
@@ -121,107 +97,88 @@ std::optional<Binding> VariablePlacer::place(LoadedFile &file,
   return moved;
 }
 
-bool VariablePlacer::isHeld(const Binding &old) const {
-  const AddressRange place = {old.address, old.address + old.size};
-  const auto pointsThere = [&](AddressRange holder) {
-    const std::string bytes =
-        comparison.image.read(snapshot, {alignUp(holder.begin, sizeof(Address)),
-                                         alignUp(holder.end, sizeof(Address))});
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Address))
-      if (Address word = 0;
-          std::memcpy(&word, &bytes[at], sizeof word), place.contains(word))
-        return true;
-    return false;
-  };
-  const Registers &registers = snapshot.registers;
-  const auto isThere = [&](Address word) { return place.contains(word); };
-  if (std::ranges::any_of(registers.arguments, isThere) ||
-      pointsThere(
-          {registers.rsp, snapshot.mappingAt(registers.rsp)->range.end}))
-    return true;
-  for (const HeapBlock &block : snapshot.heapBlocks)
-    if (block.state == HeapBlock::State::Live &&
-        pointsThere({block.address, block.address + block.size}))
-      return true;
-  for (const LoadedFile &file : patch.files)
-    for (const Binding &binding : file.bindings)
-      if (!file.renewal.variables.contains(binding.linkageName) &&
-          pointsThere({binding.address, binding.address + binding.size}))
-        return true;
-  return false;
-}
-
 void VariablePlacer::follow(const Relocation &relocation) {
-  const std::string &name = relocation.from.linkageName;
-  for (LoadedFile &file : patch.files) {
+  const std::string &name = relocation.to.linkageName;
+  for (std::size_t i = 0; i < patch.files.size(); ++i) {
+    LoadedFile &file = patch.files[i];
     for (Binding &binding : file.bindings)
       if (binding.address == relocation.from.address &&
           binding.linkageName == name)
         binding = {.linkageName = name, .address = relocation.to.address};
     const FileChange *change = comparison.changeOf(file.source);
-    if (const Binding *own = findBinding(file, name);
-        change && own && own->address == relocation.to.address)
-      for (const auto &[user, symbol] : change->after.symbols)
-        if (const Binding *binding = findBinding(file, user);
-            symbol.kind == Kind::Constant && symbol.uses.contains(name) &&
-            binding)
-          file.renewal.variables.insert(user);
+    const Binding *own = findBinding(file, name);
+    if (!change || !own || own->address != relocation.to.address)
+      continue;
+    // Any that still has its initial value has the old address in that.
+    for (const auto &[user, symbol] : change->after.symbols) {
+      const Binding *binding = symbol.isData() && symbol.uses.contains(name)
+                                   ? findBinding(file, user)
+                                   : nullptr;
+      const Symbol *old = change->before.definition(user);
+      if (binding && old &&
+          (old->kind == Kind::Constant ||
+           state.hasInitialValue(state.snapshot.files[i], *binding, *old)))
+        file.renewal.variables.insert(user);
+    }
   }
 }
 
-void VariablePlacer::chooseInitialisers(LoadedFile &file,
-                                        const FileChange &change) {
-  Names lost;
-  for (const std::string &name :
-       initialisersOnlyIn(change.before, change.after))
-    lost.merge(variablesOf(change.before, name));
-  for (const std::string &name :
-       initialisersOnlyIn(change.after, change.before)) {
-    const Names variables = variablesOf(change.after, name);
-    const auto isIn = [&](const Names &names) {
-      return std::ranges::any_of(variables, [&](const std::string &variable) {
-        return names.contains(variable);
-      });
-    };
-    const bool isOfVariable = name.starts_with("__cxx_");
-    const bool hasRun =
-        isOfVariable ? isIn(lost) : change.before.symbols.contains(name);
-    const std::string subject =
-        isOfVariable && !variables.empty()
-            ? fmt::format("the initialiser of '{}'",
-                          demangled(*variables.begin()))
-            : fmt::format("the constructor '{}'", demangled(name));
-    if (!hasRun && isIn(added))
-      file.renewal.initialisers.push_back(name);
-    else if (!isOfVariable && isIn(added))
-      objections.refusals.insert(subject +
-                                 " sets a new variable, and has already run");
-    else
-      objections.warnings.insert(
-          subject + " has changed, but the captured state is from before");
+void VariablePlacer::checkOldPlace(const Relocation &relocation) {
+  const std::string &name = relocation.from.linkageName;
+  bool isUsed = state.holds(relocation.from);
+  for (const auto &[source, functions] : state.stale)
+    for (const std::string &function : functions)
+      isUsed |= comparison.changeOf(source)
+                    ->before.symbols.at(function)
+                    .uses.contains(name);
+  // Calls would go by the slots of the new virtual table.
+  const bool isHarmless = relocation.isConstant && !name.starts_with("_ZTV");
+  if (isUsed)
+    (isHarmless ? objections.warnings : objections.refusals)
+        .insert(fmt::format("the {} '{}' no longer fits its place, and the "
+                            "captured state refers to the old one",
+                            relocation.isConstant ? "constant" : "variable",
+                            demangled(name)));
+}
+
+/// A new variable may be one of these under another name.
+void VariablePlacer::checkLost(const LoadedFile &file,
+                               const FileChange &change) {
+  Names constructed;
+  for (const std::string &function : change.before.initialisers)
+    constructed.insert(change.before.symbols.at(function).uses.begin(),
+                       change.before.symbols.at(function).uses.end());
+  for (const Binding &binding : file.bindings) {
+    const std::string &name = binding.linkageName;
+    const Symbol *old = change.before.definition(name);
+    if (!old || old->sourceName.empty() || isGuard(name) ||
+        inherited.contains(binding.address))
+      continue;
+    if (old->kind == Kind::Constant && !old->uses.empty() &&
+        state.holds(binding))
+      objections.refusals.insert(fmt::format(
+          "the constant '{}' is gone or renamed, and the captured state points "
+          "to it",
+          demangled(name)));
+    if (old->kind == Kind::Variable && !newVariable.empty() &&
+        (constructed.contains(name) || state.holds(binding) ||
+         !state.hasInitialValue(file, binding, *old)))
+      objections.refusals.insert(fmt::format(
+          "the variable '{}' is gone or renamed, and the new '{}' would not "
+          "have its captured value",
+          demangled(name), demangled(newVariable)));
   }
 }
 
 void VariablePlacer::finish() {
-  for (const Relocation &relocation : relocations)
+  for (const Relocation &relocation : relocations) {
     follow(relocation);
-  for (const auto &[from, to, isConstant] : relocations) {
-    bool isUsed = isHeld(from);
-    for (const auto &[source, functions] : stale)
-      for (const std::string &function : functions)
-        isUsed |= comparison.changeOf(source)
-                      ->before.symbols.at(function)
-                      .uses.contains(from.linkageName);
-    if (isUsed)
-      (isConstant ? objections.warnings : objections.refusals)
-          .insert(fmt::format("the {} '{}' no longer fits its place, and the "
-                              "captured state refers to the old one",
-                              isConstant ? "constant" : "variable",
-                              demangled(from.linkageName)));
+    checkOldPlace(relocation);
   }
-  for (LoadedFile &file : patch.files)
-    if (const FileChange *change = comparison.changeOf(file.source))
-      chooseInitialisers(file, *change);
+  for (const LoadedFile &file : state.snapshot.files)
+    if (const FileChange *change = comparison.changeOf(file.source);
+        change && !change->hasOnlyMoved())
+      checkLost(file, *change);
   patch.newVariablesSize = alignUp(patch.newVariablesSize, pageSize);
 }
 

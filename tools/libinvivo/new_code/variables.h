@@ -9,23 +9,28 @@
 
 namespace invivo::new_code {
 
+/// A definition in the captured process. Any member may be null.
+struct Captured {
+  const LoadedFile *file = nullptr;
+  const Symbol *symbol = nullptr;
+  const Binding *binding = nullptr;
+};
+
 class VariablePlacer {
 public:
   /// All outlive this.
-  VariablePlacer(const BuildComparison &comparison, const Snapshot &snapshot,
-                 const StaleFunctions &stale, CodePatch &patch,
-                 Objections &objections)
-      : comparison(comparison), snapshot(snapshot), stale(stale), patch(patch),
+  VariablePlacer(const BuildComparison &comparison, const CapturedState &state,
+                 CodePatch &patch, Objections &objections)
+      : comparison(comparison), state(state), patch(patch),
         objections(objections) {}
 
-  /// For one that a file of the patch defines. `old` and `binding` are the
-  /// process's, and may be null. Nothing if the JIT may make its own.
+  /// For one that a file of the patch defines. Nothing if the JIT may make its
+  /// own.
   std::optional<Binding> place(LoadedFile &file, const std::string &name,
-                               const Symbol &symbol, const Symbol *old,
-                               const Binding *binding);
+                               const Symbol &symbol, const Captured &old);
 
   /// After all have been placed: sees to what refers to those that moved, and
-  /// to the constructors of the new ones.
+  /// to those that are gone.
   void finish();
 
 private:
@@ -38,19 +43,23 @@ private:
   Binding allocate(LoadedFile &file, const std::string &name,
                    const Symbol &symbol);
   bool isShared(const Binding &binding) const;
+  void objectToKeeping(const std::string &name, const Symbol &symbol,
+                       const Symbol &old);
   void follow(const Relocation &relocation);
-  bool isHeld(const Binding &old) const;
-  void chooseInitialisers(LoadedFile &file, const FileChange &change);
+  void checkOldPlace(const Relocation &relocation);
+  void checkLost(const LoadedFile &file, const FileChange &change);
 
   const BuildComparison &comparison;
-  const Snapshot &snapshot;
-  const StaleFunctions &stale;
+  const CapturedState &state;
   CodePatch &patch;
   Objections &objections;
   /// Those that other files can name, by module.
   std::map<std::pair<std::uint32_t, std::string>, Binding> allocated;
   std::vector<Relocation> relocations;
-  Names added;
+  /// The old places of all that have a successor.
+  std::set<Address> inherited;
+  /// One that has no predecessor, if there is any.
+  std::string newVariable;
 };
 
 } // namespace invivo::new_code
