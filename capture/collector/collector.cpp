@@ -137,6 +137,8 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
 
   Collector collector(options);
   std::optional<std::chrono::steady_clock::time_point> deadline;
+  // Found before the host ends, as they then get another parent.
+  std::vector<FileDescriptor> descendants;
   for (;;) {
     constexpr int pollMilliseconds = 100;
     std::array<pollfd, 2> events = {
@@ -145,6 +147,9 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
     const auto now = std::chrono::steady_clock::now();
     if (const auto signal =
             options.pendingSignal ? options.pendingSignal() : std::nullopt) {
+      if (descendants.empty() && options.endsDescendants &&
+          options.endsDescendants())
+        descendants = host.findDescendants();
       host.signal(*signal);
       deadline = deadline.value_or(now + gracePeriod);
     }
@@ -155,7 +160,15 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
       if (const auto connection = listener.accept())
         collector.serve(*connection);
     } else if (events[1].revents != 0) {
-      return std::move(collector).finish(host.wait());
+      auto result = std::move(collector).finish(host.wait());
+      if (!deadline)
+        return result;
+      endProcesses(descendants,
+                   std::max(*deadline, std::chrono::steady_clock::now()));
+      if (!result)
+        return fail("the capture was interrupted; by then, {}",
+                    result.error().message);
+      return result;
     }
   }
 }

@@ -29,6 +29,8 @@ struct CaptureOptions {
   /// Polled while the host runs. Nothing until the capture is told to end, and
   /// then once the signal to pass on to the host, or 0 if it has had it.
   std::function<std::optional<int>()> pendingSignal;
+  /// Whether what the host has started is then to end with it.
+  std::function<bool()> endsDescendants;
 };
 
 /// Overloads count as one.

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <gsl/util>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 
 namespace invivo {
 namespace {
@@ -21,10 +23,17 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings) {
   return pointers;
 }
 
+FileDescriptor descriptorOf(pid_t process) {
+  return FileDescriptor(static_cast<int>(syscall(SYS_pidfd_open, process, 0)));
+}
+
+void sendSignal(const FileDescriptor &process, int number) {
+  syscall(SYS_pidfd_send_signal, process.get(), number, nullptr, 0);
+}
+
 } // namespace
 
-Subprocess::Subprocess(pid_t id)
-    : id(id), exited(static_cast<int>(syscall(SYS_pidfd_open, id, 0))) {}
+Subprocess::Subprocess(pid_t id) : id(id), exited(descriptorOf(id)) {}
 
 Result<Subprocess> Subprocess::start(const Options &options) {
   std::vector<std::string> environment;
@@ -88,9 +97,44 @@ void Subprocess::signal(int number) const {
   // By descriptor: a program that embeds us may reap all of its children, and
   // the number may then be another's.
   if (id != 0 && exited)
-    syscall(SYS_pidfd_send_signal, exited.get(), number, nullptr, 0);
+    sendSignal(exited, number);
   else if (id != 0)
     kill(id, number);
+}
+
+std::vector<FileDescriptor> Subprocess::findDescendants() const {
+  std::vector<FileDescriptor> found;
+  std::error_code gone;
+  for (std::vector<pid_t> parents = {id}; !parents.empty();) {
+    const Path tasks = fmt::format("/proc/{}/task", parents.back());
+    parents.pop_back();
+    for (std::filesystem::directory_iterator task(tasks, gone);
+         task != std::filesystem::directory_iterator(); task.increment(gone)) {
+      std::ifstream children(task->path() / "children");
+      for (pid_t child = 0; children >> child; parents.push_back(child))
+        if (FileDescriptor process = descriptorOf(child))
+          found.push_back(std::move(process));
+    }
+  }
+  return found;
+}
+
+void endProcesses(const std::vector<FileDescriptor> &processes,
+                  std::chrono::steady_clock::time_point deadline) {
+  using std::chrono::milliseconds;
+  for (const int number : {SIGTERM, SIGKILL}) {
+    for (const FileDescriptor &process : processes)
+      sendSignal(process, number);
+    for (const FileDescriptor &process : processes) {
+      const auto left = duration_cast<milliseconds>(
+          deadline - std::chrono::steady_clock::now());
+      pollfd ending{process.get(), POLLIN};
+      TEMP_FAILURE_RETRY(
+          poll(&ending, 1,
+               static_cast<int>(std::max(left, milliseconds(0)).count())));
+    }
+    deadline += std::chrono::seconds(1);
+  }
 }
 
 int Subprocess::wait() {

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <map>
 #include <vector>
 
@@ -34,6 +35,8 @@ public:
   /// What it has used so far.
   double processorSeconds() const;
   void signal(int number) const;
+  /// Its children, theirs and so on, for endProcesses.
+  std::vector<FileDescriptor> findDescendants() const;
   /// The exit status, or 128 plus the signal, as a shell gives it.
   int wait();
 
@@ -43,5 +46,9 @@ private:
   pid_t id;
   FileDescriptor exited;
 };
+
+/// Sends SIGTERM, kills those that outlast the deadline, and waits for all.
+void endProcesses(const std::vector<FileDescriptor> &processes,
+                  std::chrono::steady_clock::time_point deadline);
 
 } // namespace invivo

@@ -29,7 +29,8 @@ TEST_CASE("one line of CMake fuzzes an existing test") {
   Workspace space;
   space.install();
   space.writeExamples("installing.md");
-  space.expect(0, "cp \"$SOURCE\"/tools/demo/* .");
+  space.expect(0, "cp \"$SOURCE\"/tools/demo/* .\n"
+                  "sed -i 's/VERSION 3.22/VERSION 3.0/' CMakeLists.txt");
   const std::string test = "cmake --build build; ctest --test-dir build";
   const std::string found =
       space.expect(8, "CC=invivo-cc cmake -B build -G Ninja; " + test).out;
@@ -74,8 +75,26 @@ TEST_CASE("bash completes commands, options and their choices") {
   CHECK(complete("invivo rep") == "report replay\n");
   CHECK(complete("invivo check --co") == "--code --config\n");
   CHECK(complete("invivo-jit-fuzz --until ''") == "return exit auto\n");
+  CHECK(complete("invivo run --until = e") == "exit\n");
   CHECK(complete("invivo-capture -- invivo-jit") == "invivo-jit-fuzz\n");
   CHECK(complete("invivo replay ima") == "\n");
+}
+
+TEST_CASE("zsh completes them too") {
+  Workspace space;
+  space.install();
+  space.write("typing.zsh", R"sh(zmodload zsh/zpty
+zpty shell zsh -f
+zpty -w shell 'fpath=("$PREFIX/share/zsh/site-functions" $fpath)
+autoload compinit; compinit -u -D; bindkey -e'
+for typed in 'invivo repl' 'invivo check --cod' 'invivo run --until=e'; do
+  zpty -w shell "$typed"$'\t\C-aecho >>lines '
+done
+zpty -w shell exit
+zpty -r shell >/dev/null || true
+)sh");
+  CHECK(space.output("zsh typing.zsh; cat lines") ==
+        "invivo replay\ninvivo check --code\ninvivo run --until=exit\n");
 }
 
 TEST_CASE("the Debian package depends on all that its files load or run") {

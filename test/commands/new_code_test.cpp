@@ -29,7 +29,7 @@ void checkRunsAsRebuilt(const std::string &program,
   CHECK(space.output("INVIVO_TIER=quick invivo replay image.ivi") != real);
   for (const std::string tier : {"quick", "optimised"}) {
     const Outcome outcome =
-        space.expect(0, "INVIVO_TIER=" + tier + ' ' + replay);
+        space.expect(0, fmt::format("INVIVO_TIER={} {}", tier, replay));
     CHECK(outcome.out == real);
     CHECK_THAT(outcome.err, !contains("warning"));
   }
@@ -262,8 +262,9 @@ TEST_CASE("a wrong --code says what it takes") {
            {"host", "the captured function 'target' is gone"}})
     for (const std::string command :
          {"invivo replay image.ivi", "invivo-jit-fuzz image.ivi --runs 1"})
-      CHECK_THAT(space.expect(2, command + " --code " + binary).err,
-                 contains(words));
+      CHECK_THAT(
+          space.expect(2, fmt::format("{} --code {}", command, binary)).err,
+          contains(words));
 }
 
 } // namespace invivo::test

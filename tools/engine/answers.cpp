@@ -75,8 +75,9 @@ api::Image present(const ImageDescription &image) {
     api::Snapshot snapshot{
         {}, call.constraints, call.obstacle, framesOf(call.callers)};
     for (const ArgumentDescription &argument : call.arguments)
-      snapshot.arguments.push_back(
-          {argument.name, argument.type, argument.value, argument.isFuzzed});
+      snapshot.arguments.push_back({argument.name, argument.type,
+                                    argument.value, argument.isFuzzed,
+                                    argument.content});
     point->snapshots.push_back(std::move(snapshot));
   }
   return result;

@@ -22,9 +22,13 @@ Client::Client(int socket, int output, int errors) : socket(socket) {
 void Client::listen() {
   for (std::uint8_t number = 0;
        TEMP_FAILURE_RETRY(read(socket, &number, 1)) == 1;)
-    // Ctrl-C asks for less, and must not undo that.
-    if (number != SIGINT || signal == 0)
+    if (number == wire::cancel) {
+      wantsAllEnded = true;
+      signal = SIGTERM;
+    } else if (number != SIGINT || signal == 0) {
+      // Ctrl-C asks for less, and must not undo that.
       signal = number;
+    }
   _exit(1);
 }
 

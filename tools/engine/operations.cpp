@@ -56,6 +56,7 @@ Result<api::Capture> captureHost(const api::CaptureOptions &given,
     wasTerminated |= signal != SIGINT;
     return signal == SIGINT && tcgetpgrp(terminal) == getpgrp() ? 0 : signal;
   };
+  options.endsDescendants = [&] { return client.wantsAllEnded.load(); };
   const CaptureResult result = INVIVO_TRY(capture(options));
   // The host can have it, and end, before we hear of it.
   client.forget(SIGINT);
@@ -144,8 +145,8 @@ Result<std::vector<ReplayResult>> runInputs(const api::ReplayOptions &given,
         options.inputs.emplace_back(scratch.path() / fmt::format("data-{}", i)),
         given.data[i], Readers::Owner, Flush::No));
   std::vector<ReplayResult> results = INVIVO_TRY(replay(options));
-  for (ReplayResult &result : std::span(results).last(given.data.size()))
-    result.input.clear();
+  for (std::size_t i = 0; i < given.data.size(); ++i)
+    results[given.inputs.size() + i].input = fmt::format("data[{}]", i);
   return results;
 }
 
@@ -192,8 +193,11 @@ Result<api::Reports> report(const api::FolderOptions &options,
 using Operation = std::function<Result<Tree>(const Tree &, Client &)>;
 
 template <class Answer, class Options>
-Operation onTrees(Result<Answer> (*function)(const Options &, Client &)) {
+Operation onTrees(Result<Answer> (*function)(const Options &, Client &),
+                  const char *required = nullptr) {
   return [=](const Tree &options, Client &client) -> Result<Tree> {
+    if (required && options.is_object() && !options.contains(required))
+      return fail("'{}' is missing; give its path", required);
     return wire::toTree(
         INVIVO_TRY(function(wire::fromTree<Options>(options), client)));
   };
@@ -205,14 +209,14 @@ Result<Tree> perform(const std::string &operation, const Tree &options,
                      Client &client) {
   const std::map<std::string, Operation> operations = {
       {"capture", onTrees(captureOnly)},
-      {"open_image", onTrees(openImage)},
-      {"rank_points", onTrees(rank)},
-      {"replay", onTrees(replayAll)},
+      {"open_image", onTrees(openImage, "image")},
+      {"rank_points", onTrees(rank, "image")},
+      {"replay", onTrees(replayAll, "image")},
       {"fuzz", onTrees(fuzz)},
-      {"check", onTrees(check)},
-      {"read_results", onTrees(readFolder)},
-      {"write_reports", onTrees(report)},
-      {"debug", onTrees(debug)},
+      {"check", onTrees(check, "folder")},
+      {"read_results", onTrees(readFolder, "folder")},
+      {"write_reports", onTrees(report, "folder")},
+      {"debug", onTrees(debug, "image")},
       {"find_debugger", onTrees(findDebugger)}};
   if (const auto found = operations.find(operation); found != operations.end())
     return found->second(options, client);

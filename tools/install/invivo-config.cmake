@@ -1,6 +1,10 @@
 # For find_package(invivo): the library invivo::invivo, and invivo_fuzz_test.
 include("${CMAKE_CURRENT_LIST_DIR}/invivo-targets.cmake")
 
+# The function keeps these policies, whatever the project's are.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20...3.25)
+
 # invivo_fuzz_test(TEST [OPTION...]) adds the test TEST.fuzz, which captures TEST
 # and fuzzes it, with the options of `invivo run`. It fails on a finding. Call it
 # in the folder that adds TEST.
@@ -32,3 +36,5 @@ function(invivo_fuzz_test test)
     set_tests_properties("${test}.fuzz" PROPERTIES DISABLED ON)
   endif()
 endfunction()
+
+cmake_policy(POP)

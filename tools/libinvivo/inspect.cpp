@@ -51,6 +51,8 @@ ArgumentDescription describeArgument(const Target &target,
     constexpr std::size_t shownBytes = 40;
     if (field.name == parameter.name && field.isInMemory())
       argument.value = invivo::quoted(target.captured[i], shownBytes);
+    if (field.name == parameter.name && field.isExternal())
+      argument.content = invivo::quoted(target.captured[i], shownBytes);
     argument.isFuzzed |=
         isPartOfIt(field.name) ||
         std::ranges::any_of(field.ties, isPartOfIt, &Tie::name);

@@ -12,6 +12,8 @@ struct ArgumentDescription {
   bool isFuzzed = false;
   /// What it is or holds that can only keep the host's value, or empty.
   std::string notModelled;
+  /// The start of a fuzzed file or stream.
+  std::string content;
 };
 
 struct SnapshotDescription {

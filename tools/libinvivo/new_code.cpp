@@ -14,12 +14,15 @@ using namespace new_code;
 std::vector<std::string> firstOf(const Names &messages, const char *noun) {
   constexpr std::size_t most = 8;
   std::vector<std::string> lines;
+  // Each snapshot can give its own reason for one change.
+  Names subjects;
   for (const std::string &message : messages)
-    if (lines.size() < most)
+    if (subjects.insert(message.substr(0, message.find(", and "))).second &&
+        lines.size() < most)
       lines.push_back(message + (message.ends_with(", or") ? " " : "; ") +
                       "capture again");
-  if (messages.size() > most)
-    lines.push_back("and " + counted(messages.size() - most, noun));
+  if (subjects.size() > most)
+    lines.push_back("and " + counted(subjects.size() - most, noun));
   return lines;
 }
 

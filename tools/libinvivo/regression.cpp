@@ -9,7 +9,9 @@ namespace invivo {
 namespace {
 
 using worker::Request;
+using Clock = std::chrono::steady_clock;
 
+constexpr std::chrono::seconds notePeriod{3};
 /// Of the inputs that go to one worker.
 constexpr std::uint64_t mostBytes = 64 * megabyte;
 
@@ -144,6 +146,12 @@ private:
   Result<> screen(const Replayer &replayer, const Route &route,
                   std::span<const Path> files) {
     while (!files.empty()) {
+      if (Clock::now() >= nextNote) {
+        nextNote = Clock::now() + notePeriod;
+        options.replay.onNote(fmt::format(
+            "running {} of '{}' on snapshot {}", counted(files.size(), "input"),
+            route.request.plan.function, route.request.plan.snapshot));
+      }
       Request request = route.request;
       request.task = Request::Task::Screen;
       request.knownFindings = seen;
@@ -200,6 +208,7 @@ private:
   const RegressionOptions &options;
   const std::vector<Replayer> replayers;
   Regression result;
+  Clock::time_point nextNote = Clock::now() + notePeriod;
   /// All of these are IDs.
   std::set<std::string> stored;
   std::set<std::string> listed;

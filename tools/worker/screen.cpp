@@ -7,6 +7,8 @@
 namespace invivo::worker {
 
 Reply screen(Session &session) {
+  using sandbox::Ending;
+  using sandbox::execution;
   const Request &request = session.request;
   if (sandbox::continuation.goesOn)
     session.runUnchanged();
@@ -14,13 +16,20 @@ Reply screen(Session &session) {
   Reply reply;
   for (const std::string &bytes : request.inputs) {
     sandbox::usesFakeStack = 1;
+    const bool isSuspect = session.run(bytes).ending == Ending::Faulted ||
+                           execution.undefinedCount > 0;
+    reply.unfinished += isCutShort() ? 1 : 0;
+    // Most inputs are spared the further runs of a whole search.
     MaybeInput input = bytes;
-    auto finding = reproducer.find(input);
+    auto finding = isSuspect ? std::nullopt : reproducer.leaks().find(bytes);
+    // The search for leaks leaves other garbage in locals, and can crash by
+    // that.
+    if (!finding && (isSuspect || execution.ending == Ending::Faulted))
+      finding = reproducer.find(input);
     if (finding && !request.knownFindings.contains(finding->id)) {
       reply.finding = std::move(finding);
       break;
     }
-    reply.unfinished += isCutShort() ? 1 : 0;
     ++reply.cleanInputs;
   }
   return reply;

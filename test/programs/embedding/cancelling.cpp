@@ -55,11 +55,25 @@ void cancelSome(int round) {
              : !isFuzzing && results.error().message.find("interrupted") == 0);
 }
 
+void cancelCapture() {
+  api::CaptureOptions options;
+  options.command = {"sh", "-c", "sleep 200 & echo >started; wait"};
+  auto capture = api::capture(options);
+  while (!std::filesystem::exists("started"))
+    capture.poll({}, 10);
+  capture.cancel();
+  EXPECT(capture.wait().error().message.find("interrupted") !=
+         std::string::npos);
+  // The shell's child has ended, and is ours to reap.
+  EXPECT(waitpid(-1, nullptr, WNOHANG) > 0);
+}
+
 } // namespace
 
 int main() {
   // So that a process which outlives its parent shows as ours.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+  cancelCapture();
   const std::string process = describeProcess();
   const auto descriptors = countEntries("/proc/self/fd");
   const std::size_t bytes = mallinfo2().uordblks;

@@ -14,6 +14,6 @@ void setUp(void) { held = weights; }
 #endif
 
 int target(const char *data, size_t size) {
-  const int *const *table = opaque((void *)tables);
+  const int *const *table = (const int *const *)opaque((void *)tables);
   return (*table)[size % (sizeof weights / sizeof *weights)] + data[0];
 }

@@ -19,5 +19,5 @@ int target(const char *data, size_t size) {
   printf("%s has %zu\n", data, countVowels(data));
 #endif
   printf("%s, %s\n", greeting, "world");
-  return (int)size;
+  return isTriggered(data, size);
 }

@@ -53,7 +53,7 @@ void CampaignProgress::report(const api::Progress &progress) {
 
 void CampaignProgress::note(const std::string &text) {
   logMessage(text);
-  notes += text + ";\n";
+  notes += text + '\n';
 }
 
 void CampaignProgress::end(const api::Result<api::Results> &results,

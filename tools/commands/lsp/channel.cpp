@@ -44,11 +44,11 @@ void send(Json message) {
 
 /// Editors in a terminal show it as it is.
 std::string forEditor(const std::string &text) {
-  std::string safe = "invivo:";
+  std::vector<std::string> safe;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);)
-    safe += ' ' + printable(line);
-  return safe;
+    safe.push_back(printable(line));
+  return "invivo: " + joined(safe, "\n");
 }
 
 } // namespace

@@ -50,7 +50,7 @@ void Subject::watchFiles() {
     return;
   nextLook = now + period;
   const Stamps before = std::exchange(seen, readStamps());
-  if (hasOpened && (seen != before || seen == checked))
+  if (hasOpened && (seen != before || (seen == checked && !isRetrying)))
     return;
   if (!hasOpened || seen[path] != checked[path]) {
     checked = seen;
@@ -115,6 +115,13 @@ void Subject::onCodeTaken() {
                           }});
   if (!image)
     return;
+  // A linker can pause with its output half written.
+  isRetrying = !*image && !isRetrying;
+  if (isRetrying) {
+    nextLook = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    stage = Stage::Idle;
+    return;
+  }
   isCodeRefused = !*image;
   if (isCodeRefused)
     showMessage(Severity::Warning, image->error().message);
@@ -150,6 +157,9 @@ void Subject::onChecked() {
       std::exchange(findings, check.remaining);
   findings.insert(findings.end(), check.added.begin(), check.added.end());
   std::erase_if(findings, std::not_fn(&api::Finding::counts));
+  // The last build that could be checked has lines nearer to this one's.
+  if (isCodeRefused && !before.empty())
+    findings = before;
   unchecked.clear();
   for (const api::Finding &finding : findings)
     if (isCodeRefused)
@@ -157,7 +167,8 @@ void Subject::onChecked() {
   for (const auto &[input, reason] : check.undecided)
     logMessage(fmt::format("cannot check '{}': {}", input, reason));
   for (const api::Finding &finding : before)
-    if (std::ranges::count(check.fixed, finding.id, &api::Finding::id) > 0) {
+    if (!isCodeRefused &&
+        std::ranges::count(check.fixed, finding.id, &api::Finding::id) > 0) {
       showMessage(Severity::Info, fmt::format("the {} in {} is fixed",
                                               finding.kind, finding.function));
     } else if (std::ranges::count(findings, finding.id, &api::Finding::id) ==

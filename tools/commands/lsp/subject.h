@@ -70,6 +70,8 @@ private:
   std::vector<std::string> binaries;
   bool hasOpened = false;
   bool isCodeRefused = false;
+  /// The build was refused once, and is about to be tried again.
+  bool isRetrying = false;
   Changes changes;
 
   Stage stage = Stage::Idle;

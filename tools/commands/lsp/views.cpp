@@ -84,10 +84,11 @@ std::vector<std::string> describeCalls(const api::Point &point,
     lines.push_back(heading);
     for (const api::Argument &argument : call.arguments)
       if (name.empty() || argument.name == name)
-        lines.push_back(fmt::format("{}{}{} = {};{}", argument.type,
-                                    argument.type.ends_with('*') ? "" : " ",
-                                    argument.name, argument.value,
-                                    argument.isFuzzed ? " // fuzzed" : ""));
+        lines.push_back(fmt::format(
+            "{}{}{} = {};{}{}{}", argument.type,
+            argument.type.ends_with('*') ? "" : " ", argument.name,
+            argument.value, argument.isFuzzed ? " // fuzzed" : "",
+            argument.content.empty() ? "" : "; it reads ", argument.content));
     if (name.empty() && !call.obstacle.empty())
       lines.push_back("// Not fuzzed: " + call.obstacle);
     else if (name.empty() && !call.constraints.empty())

@@ -3,8 +3,6 @@
 
 #include <invivo/api.h>
 
-#include <csignal>
-
 namespace invivo::api {
 inline namespace v1 {
 namespace {
@@ -58,7 +56,7 @@ bool Job::poll(const Observer &observer, int milliseconds) {
 }
 
 int Job::descriptor() const { return state->descriptor(); }
-void Job::cancel() const { signal(SIGTERM); }
+void Job::cancel() const { signal(wire::cancel); }
 void Job::signal(int number) const { state->signal(number); }
 
 template <class T> Result<T> Task<T>::wait(const Observer &observer) {

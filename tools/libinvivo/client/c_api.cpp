@@ -2,8 +2,6 @@
 
 #include <invivo/c_api.h>
 
-#include <csignal>
-
 using invivo::wire::Tree;
 
 struct InvivoJob : invivo::EngineProcess {
@@ -45,5 +43,5 @@ const char *invivoNext(InvivoJob *job, int milliseconds) try {
 }
 
 int invivoDescriptor(const InvivoJob *job) { return job->descriptor(); }
-void invivoCancel(const InvivoJob *job) { job->signal(SIGTERM); }
+void invivoCancel(const InvivoJob *job) { job->signal(invivo::wire::cancel); }
 void invivoFree(InvivoJob *job) { delete job; }

@@ -9,8 +9,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <csignal>
-
 namespace invivo {
 namespace {
 
@@ -31,7 +29,7 @@ EngineProcess::EngineProcess(const std::string &operation, wire::Tree options) {
 EngineProcess::EngineProcess(const std::string &message) { endWith(message); }
 
 EngineProcess::~EngineProcess() {
-  signal(SIGTERM);
+  signal(wire::cancel);
   try {
     while (!isOver)
       next(-1);

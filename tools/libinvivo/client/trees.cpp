@@ -21,7 +21,7 @@ INVIVO_MEMBERS(Frame, function, file, line, column)
 INVIVO_MEMBERS(Stack, title, frames)
 INVIVO_MEMBERS(Finding, id, kind, point, function, file, line, input, report,
                stacks, doubt, acceptance)
-INVIVO_MEMBERS(Argument, name, type, value, isFuzzed)
+INVIVO_MEMBERS(Argument, name, type, value, isFuzzed, content)
 INVIVO_MEMBERS(Snapshot, arguments, constraints, obstacle, callers)
 INVIVO_MEMBERS(Point, function, linkageName, file, line, snapshots)
 INVIVO_MEMBERS(Image, text, json, id, command, points, sourceFiles, binaries)

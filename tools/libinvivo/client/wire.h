@@ -12,6 +12,9 @@ namespace invivo::wire {
 
 using Tree = nlohmann::ordered_json;
 
+/// In place of a signal's number.
+inline constexpr int cancel = 0;
+
 /// False if the other end has gone.
 bool send(int socket, const Tree &message);
 /// Blocks. Nothing if the other end has gone.

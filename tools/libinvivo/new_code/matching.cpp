@@ -27,11 +27,9 @@ namesIn(const std::vector<DefinedFunction> &functions,
 
 /// How many of their last parts are the same.
 std::size_t commonEnd(const Path &first, const Path &second) {
-  std::size_t count = 0;
-  for (auto one = first.end(), other = second.end();
-       one != first.begin() && other != second.begin() && *--one == *--other;)
-    ++count;
-  return count;
+  if (first.filename().empty() || first.filename() != second.filename())
+    return 0;
+  return 1 + commonEnd(first.parent_path(), second.parent_path());
 }
 
 enum class Place : std::uint8_t { OtherModule, Unknown, SameModule };

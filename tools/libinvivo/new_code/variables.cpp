@@ -90,7 +90,7 @@ std::optional<Binding> VariablePlacer::place(LoadedFile &file,
     file.renewal.variables.insert(name);
     return *binding;
   }
-  const Binding moved = allocate(file, name, symbol);
+  Binding moved = allocate(file, name, symbol);
   // Nothing had a pointer to a variable that the compiler made read-only.
   if (old->kind == Kind::Constant || !isReadOnly)
     relocations.push_back({*binding, moved, old->kind == Kind::Constant});

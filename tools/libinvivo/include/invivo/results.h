@@ -63,6 +63,8 @@ struct Argument {
   /// As text, cut short if it is long.
   std::string value;
   bool isFuzzed = false;
+  /// Likewise, what a fuzzed file or stream holds.
+  std::string content;
 };
 
 /// One captured call.
@@ -185,7 +187,7 @@ struct Results : Printed {
 };
 
 struct Replay {
-  /// Its path; empty for the captured call and for one that was given as data.
+  /// Its path, or a name such as "data[0]"; empty for the captured call.
   std::string input;
   std::string point;
   std::optional<Finding> finding;

@@ -62,11 +62,11 @@ public:
   /// For an event loop: it is readable when `poll` has something to do.
   int descriptor() const;
 
-  /// A campaign stores what it has and returns that. A capture sends the host
-  /// SIGTERM and saves the calls so far. Safe on any thread and in a signal
-  /// handler, as `signal` is.
+  /// A campaign stores what it has and returns that. A capture ends the host
+  /// and its descendants with SIGTERM, and saves the calls so far. Safe on any
+  /// thread and in a signal handler, as `signal` is.
   void cancel() const;
-  /// The same, with the signal that a captured host gets. After SIGINT, a
+  /// The same, but a captured host alone gets this signal. After SIGINT, a
   /// campaign that starts with a capture goes on to fuzz.
   void signal(int number) const;
 
