@@ -210,6 +210,23 @@ void dropLoadTimeLists(Module &module) {
       variable.eraseFromParent();
 }
 
+void leaveOut(Module &module, const std::set<std::string> &functions) {
+  for (const std::string &name : functions) {
+    Function &function = *module.getFunction(name);
+    if (function.hasFnAttribute(Attribute::Naked) ||
+        any_of(function, std::mem_fn(&BasicBlock::hasAddressTaken)))
+      continue;
+    function.dropAllReferences();
+    // What it promised its callers no longer holds.
+    function.removeFnAttr(Attribute::Memory);
+    function.removeFnAttr(Attribute::WillReturn);
+    IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));
+    builder.CreateCall(module.getOrInsertFunction(imports::missingSymbol,
+                                                  builder.getVoidTy()));
+    builder.CreateUnreachable();
+  }
+}
+
 void bindModule(Module &module, const LoadedFile &loaded,
                 const std::set<std::string> &entries, CompiledFile &file) {
   Bindings byName;

@@ -189,6 +189,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
 
   CompiledFile file{.flavour = flavour};
   markPlaces(module, file);
+  leaveOut(module, loaded.renewal.leftOut);
   collectWords(module, file);
   if (flavour == Flavour::Quick)
     addLineFlags(module, file);

@@ -55,6 +55,8 @@ std::string describeInputs(const SourceFile &source, const LoadedFile &file,
   std::string shape = contentId(source.bitcode);
   for (const std::string &entry : entries)
     shape += ' ' + entry;
+  for (const std::string &function : file.renewal.leftOut)
+    shape += '!' + function;
   for (const std::string &variable : file.renewal.variables)
     shape += '=' + variable;
   for (const DefinedFunction &function : source.functions)

@@ -17,6 +17,9 @@ namespace invivo {
 /// Changes nothing. Notes what names a finding: lines and recursions.
 void markPlaces(llvm::Module &module, CompiledFile &file);
 
+/// Gives these functions a body that calls what the process lacks.
+void leaveOut(llvm::Module &module, const std::set<std::string> &functions);
+
 /// Changes nothing. While the constants still have their initializers.
 void collectWords(llvm::Module &module, CompiledFile &file);
 

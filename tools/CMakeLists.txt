@@ -69,7 +69,7 @@ add_library(invivo_core STATIC
   libinvivo/new_code/outline.cpp libinvivo/new_code/rebinding.cpp
   libinvivo/new_code/record_hazards.cpp libinvivo/new_code/records.cpp
   libinvivo/new_code/captured_state.cpp libinvivo/new_code/initialisers.cpp
-  libinvivo/new_code/variables.cpp libinvivo/regression.cpp
+  libinvivo/new_code/reach.cpp libinvivo/new_code/variables.cpp libinvivo/regression.cpp
   libinvivo/replayer.cpp libinvivo/report_text.cpp libinvivo/routes.cpp)
 target_link_libraries(invivo_core
   PUBLIC invivo_protocol invivo_collector invivo_installation invivo_api_headers

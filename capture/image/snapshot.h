@@ -85,6 +85,9 @@ struct Renewal {
   std::set<std::string> variables;
   /// Functions that then run once, in this order.
   std::vector<std::string> initialisers;
+  /// Functions that no execution is expected to enter. They are not compiled,
+  /// and one that does enter ends as if the function were missing.
+  std::set<std::string> leftOut;
 };
 
 /// Where one name of a source file's bitcode lives in the process.

@@ -196,6 +196,24 @@ TEST_CASE("a fix shows from a program, a library, an archive or an object") {
   }
 }
 
+TEST_CASE("a replay also runs new code that only a plain host calls") {
+  const Workspace space("new_code");
+  space.expect(0,
+               "clang -O2 -c plain_host.c; invivo-cc -DBEFORE -c later_call.c\n"
+               "invivo-cc plain_host.o later_call.o -o host\n"
+               "invivo-capture -o image.ivi --point target -- ./host");
+  space.fuzz(1, "--runs 5000 --until exit");
+  const int planted = GENERATE(0, 1);
+  const Outcome outcome = space.expect(
+      planted,
+      fmt::format(
+          "invivo-cc -DPLANTED={} -c later_call.c\n"
+          "invivo replay image.ivi out/findings/*/input --code later_call.o",
+          planted));
+  CHECK_THAT(outcome.out,
+             contains(planted ? " in finish " : "exited with status 0"));
+}
+
 TEST_CASE("only a file whose code has changed is compiled") {
   const WithFinding space;
   const std::string build =

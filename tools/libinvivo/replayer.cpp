@@ -105,10 +105,14 @@ Result<Reply> Replayer::examineSoon(const Request &request,
   const worker::Finding stored = readStoredFinding(input.parent_path());
   Request quick = request;
   quick.plan.isUnoptimised = true;
+  quick.mayLeaveOutCode = !request.plan.drivers;
   if (stored.dependsOnTier())
     return examine(quick, runTask);
   Request captured = quick;
   captured.patch = nullptr;
+  captured.mayLeaveOutCode = false;
+  // It need only tell the kind.
+  captured.nearest.reset();
   auto before = std::async(std::launch::async, runTask, std::cref(captured));
   Reply reply = INVIVO_TRY(examine(quick, runTask));
   const auto shown = before.get().value_or(Reply()).finding;

@@ -194,6 +194,10 @@ Result<Reply> runWorker(worker::Request request,
                         const WorkerObserver &observer) {
   for (;;) {
     Reply reply = INVIVO_TRY(runProcess(request, observer));
+    if (reply.kind == Reply::Kind::NeedsAllCode) {
+      request.mayLeaveOutCode = false;
+      continue;
+    }
     if (reply.kind != Reply::Kind::NeedsOptimised)
       return reply;
     if (observer.onQuickCode)

@@ -43,8 +43,12 @@ Result<> perform() {
   if (image.id != request.plan.imageId)
     return fail("'{}' was replaced while in use; run the command again",
                 request.image);
-  if (request.patch)
+  if (request.patch) {
+    if (!request.mayLeaveOutCode)
+      for (LoadedFile &file : request.patch->files)
+        file.renewal.leftOut.clear();
     image.patch(request.plan.snapshot, request.patch);
+  }
 
   const Tiers tiers = INVIVO_TRY(Tiers::choose(request, image));
   if (request.task == Request::Task::Compile) {

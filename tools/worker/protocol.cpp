@@ -31,7 +31,7 @@ INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
 INVIVO_FIELDS(Repair, v.kind, v.argument, v.value)
 INVIVO_FIELDS(MovedFile, v.path, v.checksum, v.lines)
 INVIVO_FIELDS(ReplacedFile, v.captured, v.moves)
-INVIVO_FIELDS(Renewal, v.entries, v.variables, v.initialisers)
+INVIVO_FIELDS(Renewal, v.entries, v.variables, v.initialisers, v.leftOut)
 
 /// With the members that an image does not store.
 template <class Archive> void serialize(Archive &archive, CodePatch &patch) {
@@ -80,7 +80,7 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
               v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat,
               v.alsoProbes, v.waypoints, v.samples, v.doubtsLeft, v.patch,
-              v.inputs)
+              v.inputs, v.mayLeaveOutCode)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
               v.repair, v.mayNeedQuickCode, v.synthesizedCall, v.isHostsFault)

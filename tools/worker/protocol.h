@@ -56,6 +56,8 @@ struct Request {
   std::string image;
   /// For the plan's snapshot; null to run the captured code.
   std::shared_ptr<CodePatch> patch;
+  /// As the patch suggests.
+  bool mayLeaveOutCode = false;
   /// For Survey, only the bound of its `until` counts.
   Plan plan;
   /// The bytes of the plan's fields in the captured call.
@@ -212,6 +214,8 @@ struct Reply {
     RanQuickCode,
     /// It has to start again with those optimised.
     NeedsOptimised,
+    /// Or with no code left out.
+    NeedsAllCode,
     Done,
     Unsuitable,
     Failed

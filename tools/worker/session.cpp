@@ -62,6 +62,9 @@ void Session::beginExecution(std::uint32_t failing, sandbox::Traps traps) {
 }
 
 void Session::endExecution() {
+  if (request.mayLeaveOutCode &&
+      sandbox::execution.ending == sandbox::Ending::Abandoned)
+    finish({Reply::Kind::NeedsAllCode});
   if (const auto &entered = feedback.collect();
       !entered.empty() && tiers.choice == Tiers::Choice::AsNeeded) {
     ++quickRuns;

@@ -12,18 +12,24 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 namespace invivo::new_code {
 namespace {
 
 using namespace llvm;
 
+/// Part by part, as LLVM would verify a module that it has read whole.
 Result<std::unique_ptr<Module>> parse(std::string_view compressed,
                                       LLVMContext &context) {
-  const std::string bitcode = INVIVO_TRY(decompress(compressed));
-  auto module = parseBitcodeFile(MemoryBufferRef(bitcode, ""), context);
+  auto module = getOwningLazyBitcodeModule(
+      MemoryBuffer::getMemBufferCopy(INVIVO_TRY(decompress(compressed))),
+      context);
   if (!module)
     return fail("{}", toString(module.takeError()));
+  for (Function &function : **module)
+    if (llvm::Error error = function.materialize())
+      return fail("{}", toString(std::move(error)));
   (*module)->setIsNewDbgInfoFormat(true);
   return std::move(*module);
 }
@@ -390,6 +396,8 @@ Result<std::string> fingerprintOf(std::string_view bitcode) {
         bytes += record.getVariable()->getName().str() + ' ';
   StripDebugInfo(*module);
   module->setSourceFileName("");
+  if (llvm::Error error = module->materializeAll())
+    return fail("{}", toString(std::move(error)));
   raw_string_ostream stream(bytes);
   WriteBitcodeToFile(*module, stream);
   return contentId(bytes);

@@ -5,6 +5,7 @@
 #include "capture/collector/function_names.h"
 #include "capture/image/native_symbols.h"
 #include "tools/libinvivo/new_code/initialisers.h"
+#include "tools/libinvivo/new_code/reach.h"
 #include "tools/libinvivo/new_code/variables.h"
 
 namespace invivo::new_code {
@@ -53,6 +54,7 @@ public:
     variables.finish();
     chooseInitialisers(comparison, patch, objections);
     findPoint();
+    markUnreached(comparison, state, patch);
     return std::move(patch);
   }
 
