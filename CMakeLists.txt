@@ -38,6 +38,7 @@ find_package(Threads REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
+find_library(MINIZIP_LIBRARY minizip REQUIRED)
 find_program(INVIVO_CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR}
              NO_DEFAULT_PATH REQUIRED)
 find_file(LIBFUZZER_ARCHIVE libclang_rt.fuzzer_no_main-x86_64.a

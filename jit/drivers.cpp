@@ -72,14 +72,6 @@ void addDriver(Module &module, std::size_t index, Shape shape) {
 
 } // namespace
 
-std::string driverSymbol(std::size_t index) {
-  return fmt::format("invivo.driver.{}", index);
-}
-
-std::string calleeSymbol(std::size_t index) {
-  return fmt::format("invivo.callee.{}", index);
-}
-
 std::string compileDrivers(const std::vector<synthesis::Driver> &drivers,
                            const ObjectCache &cache) {
   std::vector<Shape> shapes;

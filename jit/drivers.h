@@ -8,8 +8,13 @@
 namespace invivo {
 
 /// What the object defines and what it imports, for the driver at an index.
-std::string driverSymbol(std::size_t index);
-std::string calleeSymbol(std::size_t index);
+/// Inline, so that an exported target links without the code generator.
+inline std::string driverSymbol(std::size_t index) {
+  return fmt::format("invivo.driver.{}", index);
+}
+inline std::string calleeSymbol(std::size_t index) {
+  return fmt::format("invivo.callee.{}", index);
+}
 
 /// One object file for all of them.
 std::string compileDrivers(const std::vector<synthesis::Driver> &drivers,

@@ -61,6 +61,10 @@ int onInput(const std::uint8_t *data, std::size_t size) {
   const bool isNovel = currentNovelty->note();
   if (isNovel && sequenceMutator)
     sequenceMutator->remember(input);
+  if (isNovel && currentOptions->onNovel) {
+    currentGuide->noteProgress();
+    currentOptions->onNovel(input);
+  }
   return isNovel || isSampled ? 0 : -1;
 }
 
@@ -100,8 +104,33 @@ FILE *openCorpusFile(const Path &path) {
            }});
 }
 
+std::vector<std::string> commandLineFor(const FuzzerOptions &options) {
+  // Its own handlers and watchdogs would run on the guest's thread pointer.
+  std::vector<std::string> arguments = {
+      "invivo",
+      "-timeout=0",
+      "-rss_limit_mb=0",
+      "-detect_leaks=0",
+      "-reload=0",
+      "-len_control=0",
+      "-print_funcs=0",
+      fmt::format("-seed={}", options.seed),
+      fmt::format("-max_len={}", options.maxLength),
+      fmt::format("-artifact_prefix={}/", options.scratchFolder)};
+  for (const char *signal : {"segv", "bus", "abrt", "ill", "fpe", "int", "term",
+                             "xfsz", "usr1", "usr2"})
+    arguments.push_back(fmt::format("-handle_{}=0", signal));
+  if (options.mayUseClock)
+    arguments.emplace_back("-entropic_scale_per_exec_time=1");
+  if (!options.dictionary.empty())
+    arguments.push_back("-dict=" + options.dictionary);
+  arguments.insert(arguments.end(), options.corpusFolders.begin(),
+                   options.corpusFolders.end());
+  return arguments;
+}
+
 bool isInCorpus(const Path &path) {
-  return currentOptions &&
+  return currentOptions && currentOptions->onCorpusChange &&
          path.parent_path() ==
              (Path(currentOptions->corpusFolders.front()) / "x").parent_path();
 }
@@ -109,13 +138,22 @@ bool isInCorpus(const Path &path) {
 } // namespace
 
 // NOLINTBEGIN(*-reserved-*,readability-identifier-naming)
+/// Fuzzing services know a target by this name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data,
+                                      std::size_t size) {
+  return onInput(data, size);
+}
+
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
                                                std::size_t size,
                                                std::size_t room,
                                                unsigned seed) {
   static bool hasLoaded = false;
-  if (!std::exchange(hasLoaded, true))
+  if (!std::exchange(hasLoaded, true)) {
     currentOptions->onLoaded();
+    if (const std::string &first = currentOptions->firstInput; !first.empty())
+      return first.copy(reinterpret_cast<char *>(data), room);
+  }
   if (currentBursts)
     if (const auto grown =
             currentBursts->mutate(*currentMutator, {data, room}, seed)) {
@@ -169,36 +207,17 @@ void runFuzzer(const FuzzerOptions &options,
                                                 options.samples, mutateBytes);
     sequenceMutator = &sequences;
   }
-  // Its own handlers and watchdogs would run on the guest's thread pointer.
-  std::vector<std::string> arguments = {
-      "invivo",
-      "-timeout=0",
-      "-rss_limit_mb=0",
-      "-detect_leaks=0",
-      "-reload=0",
-      "-len_control=0",
-      "-print_funcs=0",
-      fmt::format("-seed={}", options.seed),
-      fmt::format("-max_len={}", options.maxLength),
-      fmt::format("-artifact_prefix={}/", options.scratchFolder)};
-  for (const char *signal : {"segv", "bus", "abrt", "ill", "fpe", "int", "term",
-                             "xfsz", "usr1", "usr2"})
-    arguments.push_back(fmt::format("-handle_{}=0", signal));
-  if (options.mayUseClock)
-    arguments.emplace_back("-entropic_scale_per_exec_time=1");
-  if (!options.dictionary.empty())
-    arguments.push_back("-dict=" + options.dictionary);
-  arguments.insert(arguments.end(), options.corpusFolders.begin(),
-                   options.corpusFolders.end());
-
+  std::vector<std::string> arguments = options.commandLine.empty()
+                                           ? commandLineFor(options)
+                                           : options.commandLine;
   std::vector<char *> pointers;
   pointers.reserve(arguments.size());
   for (std::string &argument : arguments)
     pointers.push_back(argument.data());
   int count = static_cast<int>(pointers.size());
   char **vector = pointers.data();
-  LLVMFuzzerRunDriver(&count, &vector, onInput);
-  std::abort();
+  // It returns after -help, -jobs and -minimize_crash.
+  std::exit(LLVMFuzzerRunDriver(&count, &vector, LLVMFuzzerTestOneInput));
 }
 
 } // namespace invivo::sandbox

@@ -41,6 +41,14 @@ struct FuzzerOptions {
   std::vector<std::string> samples;
   /// Empty where there are no domains.
   WaypointChooser chooseWaypoint;
+
+  /// For an exported target. libFuzzer then takes all its settings from this,
+  /// and keeps its own files.
+  std::vector<std::string> commandLine;
+  /// If set, called after the test of an input with new coverage.
+  std::function<void(std::string_view)> onNovel;
+  /// If not empty, the first mutation gives this.
+  std::string firstInput;
 };
 
 /// Calls `testInput`, which says whether the input may be kept, until that ends

@@ -255,6 +255,8 @@ void Sandbox::restore() {
   invented.reset();
   for (const auto &[address, bytes] : initialValues)
     bytes.copy(pointerAt<char>(address), bytes.size());
+  for (const auto &[address, word] : replacedWords)
+    *pointerAt<std::uint64_t>(address) = word;
 }
 
 const Execution &Sandbox::run(const Layout &layout,

@@ -61,6 +61,8 @@ public:
   /// Memory that checked code may not use in the next executions. It ends on a
   /// granule.
   AddressRange forbidden;
+  /// Words of writable memory that the next executions start with instead.
+  std::map<Address, std::uint64_t> replacedWords;
 
 private:
   Result<> poisonMemory();

@@ -5,38 +5,44 @@ target_compile_definitions(invivo_installation PRIVATE
   INVIVO_PASS="$<TARGET_FILE_NAME:invivo_pass>"
   INVIVO_RUNTIME="$<TARGET_FILE_NAME:invivo_runtime>")
 
-add_library(invivo_protocol STATIC worker/protocol.cpp)
+add_library(invivo_protocol STATIC target/cargo.cpp worker/protocol.cpp)
 target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image
   PRIVATE llvm_library)
 
-add_executable(invivo-worker
-  worker/branches.cpp worker/call_report.cpp worker/debug.cpp
-  worker/finding_filter.cpp worker/fuzz.cpp worker/guesses.cpp
-  worker/hosts_faults.cpp worker/identity.cpp
-  worker/leaks.cpp worker/main.cpp worker/measure.cpp
-  worker/minimise.cpp worker/original_buffer.cpp worker/probe.cpp
-  worker/promotion.cpp
-  worker/replay.cpp worker/report.cpp worker/reproducer.cpp
-  worker/screen.cpp
-  worker/self_check.cpp worker/session.cpp worker/stack_reader.cpp
-  worker/start_up.cpp worker/starting_inputs.cpp worker/survey.cpp
-  worker/tiers.cpp worker/verdict.cpp
-  worker/domains.cpp worker/guest_reducer.cpp worker/steering.cpp
-  worker/validity.cpp worker/synthesis/crash_filter.cpp
-  worker/synthesis/doubts.cpp worker/synthesis/recipes.cpp
-  worker/synthesis/judge_calls.cpp worker/synthesis/judge_variants.cpp
-  worker/synthesis/trial.cpp)
-target_link_libraries(invivo-worker PRIVATE llvm_library invivo_protocol invivo_jit
-  invivo_domains invivo_sandbox invivo_collector ${SECCOMP_LIBRARY}
-  ${CMAKE_DL_LIBS})
-invivo_precompile(invivo-worker)
+# Running inputs and judging their faults, for a worker and an exported target.
+add_library(invivo_session STATIC
+  worker/call_report.cpp worker/distances.cpp worker/explanation.cpp
+  worker/guesses.cpp worker/hosts_faults.cpp worker/identity.cpp
+  worker/leaks.cpp worker/original_buffer.cpp worker/probe.cpp worker/report.cpp
+  worker/reproducer.cpp worker/self_check.cpp worker/session.cpp
+  worker/stack_reader.cpp worker/start_up.cpp worker/verdict.cpp
+  worker/words.cpp worker/synthesis/doubts.cpp worker/synthesis/recipes.cpp
+  worker/synthesis/judge_calls.cpp worker/synthesis/judge_variants.cpp)
+target_link_libraries(invivo_session PUBLIC llvm_library invivo_protocol
+  invivo_jit invivo_sandbox invivo_collector ${SECCOMP_LIBRARY})
+invivo_precompile(invivo_session)
 # At an address of its own, where no host has its program even with address
 # randomisation off: above a fixed-address one, and below the shadow.
-target_link_options(invivo-worker PRIVATE
-  -no-pie -fuse-ld=bfd LINKER:-Ttext-segment=0x38000000)
+set(guest_friendly_layout -fuse-ld=bfd
+  LINKER:-Ttext-segment=0x38000000,--section-start=.invivo_gate=0x3f000000)
+
+add_executable(invivo-worker
+  worker/branches.cpp worker/debug.cpp worker/domains.cpp
+  worker/environment_watch.cpp worker/export.cpp worker/finding_filter.cpp
+  worker/fuzz.cpp worker/guest_reducer.cpp worker/main.cpp worker/measure.cpp
+  worker/minimise.cpp worker/promotion.cpp worker/replay.cpp
+  worker/screen.cpp worker/sift.cpp worker/starting_inputs.cpp
+  worker/steering.cpp worker/survey.cpp worker/tiers.cpp worker/validity.cpp
+  worker/synthesis/crash_filter.cpp worker/synthesis/trial.cpp)
+target_link_libraries(invivo-worker PRIVATE invivo_session invivo_domains
+  ${CMAKE_DL_LIBS})
+invivo_precompile(invivo-worker)
+target_link_options(invivo-worker PRIVATE -no-pie ${guest_friendly_layout})
 set_target_properties(invivo-worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT})
 install(TARGETS invivo-worker DESTINATION ${INVIVO_HELPER_DIR})
+
+add_subdirectory(target)
 
 add_library(invivo_api_headers INTERFACE)
 target_include_directories(invivo_api_headers INTERFACE libinvivo/include)
@@ -70,10 +76,15 @@ add_library(invivo_core STATIC
   libinvivo/new_code/record_hazards.cpp libinvivo/new_code/records.cpp
   libinvivo/new_code/captured_state.cpp libinvivo/new_code/initialisers.cpp
   libinvivo/new_code/reach.cpp libinvivo/new_code/variables.cpp libinvivo/regression.cpp
+  libinvivo/campaign/exchange.cpp libinvivo/campaign/shares.cpp
+  libinvivo/merge.cpp libinvivo/merge/corpora.cpp libinvivo/merge/findings.cpp
+  libinvivo/merge/schedules.cpp libinvivo/merge/summaries.cpp
+  libinvivo/export.cpp libinvivo/export/excerpt.cpp libinvivo/export/seed_archive.cpp
   libinvivo/replayer.cpp libinvivo/report_text.cpp libinvivo/routes.cpp)
 target_link_libraries(invivo_core
   PUBLIC invivo_protocol invivo_collector invivo_installation invivo_api_headers
-  PRIVATE invivo_domains invivo_ir llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  PRIVATE invivo_domains invivo_ir llvm_library nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  ${MINIZIP_LIBRARY})
 invivo_precompile(invivo_core)
 
 add_library(invivo_wire STATIC
@@ -88,7 +99,7 @@ target_link_libraries(invivo-engine PRIVATE invivo_core invivo_wire)
 invivo_precompile(invivo-engine)
 set_target_properties(invivo-engine PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT})
-add_dependencies(invivo-engine invivo_runtime invivo-worker)
+add_dependencies(invivo-engine invivo_runtime invivo-target invivo-worker)
 install(TARGETS invivo-engine DESTINATION ${INVIVO_HELPER_DIR})
 
 # The commands have it built in, so that they need only the helpers' folder.
@@ -130,6 +141,13 @@ foreach(name invivo-cc invivo-c++)
   add_dependencies(${name} invivo_pass)
 endforeach()
 
+foreach(name invivo-ci invivo-slurm)
+  configure_file(recipes/${name} ${PROJECT_BINARY_DIR}/bin/${name} COPYONLY)
+  install(PROGRAMS recipes/${name} DESTINATION bin)
+endforeach()
+install(FILES recipes/github.yml recipes/gitlab-ci.yml
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/invivo)
+
 # Of the project's headers, the commands can include only these and the API's.
 set(root ${PROJECT_BINARY_DIR}/rooms/commands)
 foreach(name tools/commands typesys/support capture/image/files.h)
@@ -140,6 +158,7 @@ endforeach()
 add_library(invivo_console STATIC
   commands/capturing.cpp commands/console.cpp commands/fuzzing.cpp
   commands/options.cpp commands/progress.cpp commands/replaying.cpp
+  commands/scaling.cpp
   $<TARGET_OBJECTS:invivo_client>)
 target_include_directories(invivo_console PUBLIC ${root})
 target_link_libraries(invivo_console

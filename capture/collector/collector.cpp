@@ -19,7 +19,8 @@ namespace invivo {
 Collector::Collector(const CaptureOptions &options)
     : options(options), set(choosePoints(options.config, options.points)),
       recorder(options.fileMegabytes * megabyte),
-      writer({std::string(toolVersion), options.command, currentCpu()}) {}
+      writer({std::string(toolVersion), options.command,
+              options.isPortable ? CpuRequirements() : currentCpu()}) {}
 
 Result<> Collector::writeImage(CaptureResult &result) {
   for (const Point &point : set.points)
@@ -125,6 +126,8 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
   std::optional<TemporaryFolder> scratch;
   std::map<std::string, std::string> environment = options.environment;
   environment[protocol::socketVariable] = listener.name();
+  if (options.isPortable)
+    keepToBaseline(environment);
   if (const char *inherited = std::getenv("LD_PRELOAD"))
     environment.try_emplace("LD_PRELOAD", inherited);
   // Ours first, so that its malloc is the one that the loader picks.

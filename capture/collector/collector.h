@@ -24,6 +24,8 @@ struct CaptureOptions {
   /// The host's, where it is not ours.
   Path workingFolder;
   std::map<std::string, std::string> environment;
+  /// The C library keeps to baseline instructions.
+  bool isPortable = false;
   /// The host's descriptor, and ours that it becomes a copy of.
   std::map<int, int> descriptors;
   /// Polled while the host runs. Nothing until the capture is told to end, and

@@ -85,6 +85,19 @@ CpuRequirements currentCpu() {
   return cpu;
 }
 
+void keepToBaseline(std::map<std::string, std::string> &environment) {
+  if (const char *inherited = std::getenv("GLIBC_TUNABLES"))
+    environment.try_emplace("GLIBC_TUNABLES", inherited);
+  // The last setting counts, and glibc passes over names that it does not use.
+  std::string &tunables = environment["GLIBC_TUNABLES"];
+  tunables += tunables.empty() ? "" : ":";
+  tunables += "glibc.cpu.hwcaps=-AVX_Fast_Unaligned_Load";
+  for (const Feature &feature : features)
+    tunables += fmt::format(",-{}", feature.name);
+  // Lazy binding saves as many registers as the first processor had.
+  environment["LD_BIND_NOW"] = "1";
+}
+
 Result<> checkCpu(const Image &image) {
   const CpuRequirements &needed = image.info.cpu;
   const CpuRequirements here = currentCpu();
@@ -93,13 +106,14 @@ Result<> checkCpu(const Image &image) {
     return std::ranges::count(here.features, name) > 0;
   });
   if (!missing.empty())
-    return fail("'{}' was captured on a CPU with features that this one lacks "
-                "({}); capture again on this machine, or use one that has them",
-                image.path.string(), joined(missing));
+    return fail(
+        "'{}' was captured on a CPU with features that this one lacks "
+        "({}); capture again on this machine, or anywhere with --portable",
+        image.path.string(), joined(missing));
   if (needed.xsaveSize != 0 && needed.xsaveSize < xsaveSize())
     return fail("'{}' was captured on a CPU with less register state than this "
                 "one, which its lazy binding cannot save; capture again on "
-                "this machine, or there with LD_BIND_NOW=1",
+                "this machine, or there with --portable",
                 image.path.string());
   return {};
 }

@@ -9,6 +9,9 @@ namespace invivo {
 /// What a program started from this one, with this environment, may rely on.
 CpuRequirements currentCpu();
 
+/// Adds to a program's variables those that make glibc rely on nothing.
+void keepToBaseline(std::map<std::string, std::string> &environment);
+
 Result<> checkCpu(const Image &image);
 
 } // namespace invivo

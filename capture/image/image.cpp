@@ -67,6 +67,17 @@ Result<Image> Image::open(const Path &path, std::optional<std::size_t> only) {
   return image;
 }
 
+Result<Image> Image::parse(const Path &name, std::string bytes) {
+  Image image;
+  image.path = name;
+  image.fileSize = bytes.size();
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  image.mappedFile = kept;
+  if (const auto loaded = image.load(*kept, {}); !loaded)
+    return fail("'{}' {}", name.string(), loaded.error().message);
+  return image;
+}
+
 Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   const Container container = INVIVO_TRY(
       parseContainer(bytes, only ? Checksums::Trust : Checksums::Verify));

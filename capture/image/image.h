@@ -20,6 +20,9 @@ public:
     return open(path, snapshot);
   }
 
+  /// `name` is for messages.
+  static Result<Image> parse(const Path &name, std::string bytes);
+
   Path path;
   /// Stands for the content.
   std::string id;

@@ -203,6 +203,12 @@ std::string ImageWriter::assemble(Selection &selection) const {
   return std::move(container).finish();
 }
 
+std::string ImageWriter::assembleOne(std::size_t snapshot) && {
+  closePageGroup();
+  Selection selection = select({{snapshot, true}}, 0);
+  return assemble(selection);
+}
+
 Result<ImageWriter::Written>
 ImageWriter::write(const Path &path, const std::vector<Choice> &choices,
                    std::uint64_t limit) && {

@@ -43,6 +43,8 @@ public:
   /// Takes snapshots from the front of `choices` as far as `limit` allows.
   Result<Written> write(const Path &path, const std::vector<Choice> &choices,
                         std::uint64_t limit) &&;
+  /// The bytes of an image with only that one.
+  std::string assembleOne(std::size_t snapshot) &&;
 
 private:
   /// Compressed records, each stored once.

@@ -15,7 +15,9 @@ const std::array hooks = {
 
 } // namespace
 
-constinit std::uint8_t tracesComparisons = 0;
+// Compiled code holds its address, which the section makes the same in a worker
+// and in an exported target.
+[[gnu::section(".invivo_gate")]] constinit std::uint8_t tracesComparisons = 0;
 
 /// For comparison_entry.S. It may not touch a vector register.
 extern "C" void invivoLogComparison(std::uint64_t first, std::uint64_t second,

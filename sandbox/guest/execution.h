@@ -86,6 +86,8 @@ struct FaultDetails {
   /// For Undefined: as imports::undefined takes them, with the width as `size`.
   char operation = 0;
   std::array<std::int64_t, 2> operands{};
+  /// For Abort: the processor does not have it, and it is no trap.
+  bool isUnknownInstruction = false;
 };
 
 struct Execution {

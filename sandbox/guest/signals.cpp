@@ -135,6 +135,18 @@ void clearEarlyFlags() {
   faultAt(fault);
 }
 
+/// Whether the instruction has a VEX or EVEX prefix, or is of the maps that
+/// came after SSE3.
+bool isOfExtension(Address instruction) {
+  const std::uint8_t *code = pointerAt(instruction);
+  while (*code == 0x66 || *code == 0xf2 || *code == 0xf3 ||
+         (*code & 0xf0) == 0x40)
+    ++code;
+  return *code == 0xc4 || *code == 0xc5 || *code == 0x62 ||
+         (*code == 0x0f &&
+          (code[1] == 0x38 || code[1] == 0x3a || code[1] == 0xb8));
+}
+
 void onSignal(int number, siginfo_t *info, void *context) {
   RunnerScope scope;
   Processor processor{*static_cast<ucontext_t *>(context),
@@ -200,7 +212,9 @@ void onSignal(int number, siginfo_t *info, void *context) {
     if (static_cast<Address>(registers[REG_RIP]) !=
         addressOf(&invivoTraceTrap)) {
       execution.status = 128 + number;
-      faultAt({.kind = Fault::Abort});
+      faultAt({.kind = Fault::Abort,
+               .isUnknownInstruction =
+                   number == SIGILL && isOfExtension(registers[REG_RIP])});
     }
     Trace &trace = *pointerAt<Trace>(registers[REG_RDI]);
     trace.depth = 0;

@@ -51,7 +51,8 @@ TEST_CASE("each command has a man page with all of its options") {
   for (const std::string command :
        {"invivo", "invivo-capture", "invivo-jit-fuzz", "invivo run",
         "invivo points", "invivo inspect", "invivo report", "invivo replay",
-        "invivo check", "invivo lsp"})
+        "invivo check", "invivo lsp", "invivo merge", "invivo export",
+        "invivo-ci"})
     space.expect(
         0,
         fmt::format("MANWIDTH=500 man {0} >page\n"

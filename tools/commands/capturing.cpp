@@ -21,6 +21,8 @@ void addCaptureOptions(CLI::App &app, api::CaptureOptions &options) {
                  "The size beyond which snapshots are dropped (default: 200)")
       ->type_name("MB")
       ->check(numberFrom(api::ranges::imageMegabytes));
+  app.add_flag("--portable", options.isPortable,
+               "Keep the C library to what every x86-64 processor has");
   app.add_option("host", options.command,
                  "The program and its arguments, after --")
       ->type_name("")

@@ -5,7 +5,30 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 namespace invivo::console {
+
+namespace {
+
+void readShard(const std::string &text, api::CampaignOptions &options) {
+  const std::vector<std::string> parts = CLI::detail::split(text, '/');
+  const auto read = [](const std::string &digits, std::uint64_t &number) {
+    const char *end = digits.data() + digits.size();
+    const auto [rest, error] = std::from_chars(digits.data(), end, number);
+    return rest == end && error == std::errc();
+  };
+  if (parts.size() != 2 || !read(parts[0], options.shard) ||
+      !read(parts[1], options.shards) || options.shard < 1 ||
+      options.shard > options.shards ||
+      static_cast<double>(options.shards) > api::ranges::shards.most)
+    throw CLI::ValidationError(
+        "--shard", fmt::format("'{}' is not I/N, with I from 1 to N and N at "
+                               "most {}; the first of four shards is 1/4",
+                               text, api::ranges::shards.most));
+}
+
+} // namespace
 
 void addCampaignOptions(CLI::App &app, api::CampaignOptions &options) {
   app.add_option("--time", options.seconds,
@@ -63,7 +86,7 @@ void addCampaignOptions(CLI::App &app, api::CampaignOptions &options) {
       ->type_name("FILE")
       ->check(notEmpty);
   addSourceRootOption(app, options.sourceRoot);
-  addUntilOptions(app, options, "auto");
+  addUntilOptions(app, options.until, options.maxSteps, "auto");
   addConstraintOption(app, options.constraints);
 }
 
@@ -72,6 +95,14 @@ void addFuzzOptions(CLI::App &app, FuzzOptions &options) {
                  "The folder for the results (default: invivo-out)")
       ->type_name("DIR");
   addCampaignOptions(app, options);
+  app.add_option_function<std::string>(
+         "--shard", [&](const std::string &text) { readShard(text, options); },
+         "Take the Ith share, from 1, of work that N campaigns divide")
+      ->type_name("I/N");
+  app.add_option("--exchange", options.exchange,
+                 "A shared folder through which shards trade inputs")
+      ->type_name("DIR")
+      ->check(notEmpty);
   app.add_flag("--json", options.wantsJson, "Print summary.json as the result");
 }
 

@@ -3,6 +3,7 @@
 #include "tools/commands/fuzzing.h"
 #include "tools/commands/lsp/server.h"
 #include "tools/commands/replaying.h"
+#include "tools/commands/scaling.h"
 
 #include <fmt/core.h>
 
@@ -70,6 +71,22 @@ public:
         [this] { return console::check(checking, wantsJson); });
     addCheckOptions(check, checking);
     addJson(check);
+
+    CLI::App &merge =
+        add(app, "merge", "Joins output folders into one that can be resumed",
+            statuses, "-o out shards/*",
+            [this] { return console::merge(merging, wantsJson); });
+    addMergeOptions(merge, merging);
+    addJson(merge);
+
+    CLI::App &exporter = add(
+        app, "export", "Writes a fuzz target for each point, which runs alone",
+        "A target holds the captured program's memory and files, secrets "
+        "included.",
+        "--libfuzzer exif.ivi -o targets",
+        [this] { return showResult(api::exportLibfuzzer(exporting)); });
+    addExportOptions(exporter, exporting);
+    addJson(exporter);
 
     addServerOptions(add(
         app, "lsp", "Serves an editor, as a language server",
@@ -145,6 +162,8 @@ private:
   FuzzOptions fuzzing;
   ReplayOptions replaying;
   api::CheckOptions checking;
+  api::MergeOptions merging;
+  api::ExportOptions exporting;
   api::CampaignOptions serving;
   api::FolderOptions reporting;
 };

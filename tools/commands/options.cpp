@@ -23,19 +23,20 @@ CLI::Validator numberFrom(api::ranges::Range range) {
           ""};
 }
 
-void addUntilOptions(CLI::App &app, api::RunOptions &options,
+void addUntilOptions(CLI::App &app, std::optional<api::Until> &until,
+                     std::optional<std::uint64_t> &maxSteps,
                      const std::string &byDefault) {
   app.add_option_function<std::string>(
          "--until",
          [&](const std::string &word) {
-           options.until = word == "return" ? api::Until::Return
-                           : word == "exit" ? api::Until::Exit
-                                            : api::Until::Auto;
+           until = word == "return" ? api::Until::Return
+                   : word == "exit" ? api::Until::Exit
+                                    : api::Until::Auto;
          },
          fmt::format("Where an execution ends (default: {})", byDefault))
       ->type_name("")
       ->check(CLI::IsMember({"return", "exit", "auto"}));
-  app.add_option("--max-steps", options.maxSteps,
+  app.add_option("--max-steps", maxSteps,
                  "How many calls the host may make after the return")
       ->type_name("N")
       ->check(numberFrom(api::ranges::maxSteps));

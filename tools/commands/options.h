@@ -9,7 +9,8 @@ namespace invivo::console {
 CLI::Validator numberFrom(api::ranges::Range range);
 
 /// --until and --max-steps.
-void addUntilOptions(CLI::App &app, api::RunOptions &options,
+void addUntilOptions(CLI::App &app, std::optional<api::Until> &until,
+                     std::optional<std::uint64_t> &maxSteps,
                      const std::string &byDefault);
 void addConfigOption(CLI::App &app, std::string &config);
 /// --point and --config.

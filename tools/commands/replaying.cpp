@@ -67,7 +67,8 @@ void addReplayOptions(CLI::App &app, ReplayOptions &options) {
       ->excludes("--json");
   app.add_flag("--undefined", options.checksUndefined,
                "Also find signed overflow and oversized shifts");
-  addUntilOptions(app, options, "as stored; with no input, exit");
+  addUntilOptions(app, options.until, options.maxSteps,
+                  "as stored; with no input, exit");
   addConstraintOption(app, options.constraints);
   addTimeoutOption(app, options.timeoutSeconds, "as stored, or 5");
 }

@@ -118,6 +118,14 @@ api::Reports present(const Reports &reports) {
           reports.findings};
 }
 
+api::Export present(const std::vector<ExportedTarget> &targets) {
+  api::Export result{{describe(targets), toJson(targets)}};
+  for (const ExportedTarget &target : targets)
+    result.targets.push_back(
+        {target.function, target.program, target.seeds, target.environment});
+  return result;
+}
+
 api::Results present(const reports::Results &results, const Path &folder,
                      const std::vector<Path> &code) {
   const Summary &summary = results.summary;

@@ -16,6 +16,7 @@ api::Image present(const ImageDescription &image);
 api::Ranking present(const Ranking &ranking);
 api::Replays present(const std::vector<ReplayResult> &results);
 api::Reports present(const Reports &reports);
+api::Export present(const std::vector<ExportedTarget> &targets);
 /// `code` is what the inputs are to be replayed on.
 api::Results present(const reports::Results &results, const Path &folder,
                      const std::vector<Path> &code);

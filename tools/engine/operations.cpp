@@ -5,6 +5,7 @@
 #include "tools/engine/settings.h"
 #include "tools/libinvivo/client/trees.h"
 #include "tools/libinvivo/debugger/gdb.h"
+#include "tools/libinvivo/merge.h"
 #include "tools/libinvivo/summary_file.h"
 
 #include <fcntl.h>
@@ -176,6 +177,22 @@ Result<api::Check> check(const api::CheckOptions &given, Client &client) {
   return present(INVIVO_TRY(checkRegression(options)), options.replay.code);
 }
 
+Result<api::Results> merge(const api::MergeOptions &options, Client &client) {
+  Summary summary = INVIVO_TRY(mergeFolders(
+      {pathsOf(options.folders), options.output, pathsOf(options.images),
+       notesTo(client), [&] { return client.hasCancelled(); }}));
+  return present(
+      INVIVO_TRY(reports::readResults(options.output, std::move(summary))),
+      options.output, {});
+}
+
+Result<api::Export> exportAll(const api::ExportOptions &options,
+                              Client &client) {
+  return present(
+      INVIVO_TRY(exportTargets(INVIVO_TRY(settle(options)), notesTo(client),
+                               [&] { return client.hasCancelled(); })));
+}
+
 Result<api::Results> readFolder(const api::FolderOptions &options,
                                 Client & /*client*/) {
   api::Results results = present(
@@ -214,6 +231,8 @@ Result<Tree> perform(const std::string &operation, const Tree &options,
       {"replay", onTrees(replayAll, "image")},
       {"fuzz", onTrees(fuzz)},
       {"check", onTrees(check, "folder")},
+      {"merge", onTrees(merge)},
+      {"export_libfuzzer", onTrees(exportAll, "image")},
       {"read_results", onTrees(readFolder, "folder")},
       {"write_reports", onTrees(report, "folder")},
       {"debug", onTrees(debug, "image")},

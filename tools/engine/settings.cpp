@@ -79,19 +79,23 @@ Result<CaptureOptions> settle(const api::CaptureOptions &options,
                         .image = options.image,
                         .runtimeLibrary = runtimeLibraryPath(),
                         .workingFolder = options.workingFolder,
-                        .environment = options.environment};
+                        .environment = options.environment,
+                        .isPortable = options.isPortable};
 }
 
 Result<CampaignOptions> settle(const api::CampaignOptions &options) {
   if (options.images.empty() == !options.capture)
     return fail("give either 'images' or 'capture', to say what to fuzz");
-  INVIVO_TRY(checkNumbers({{"seconds", options.seconds, ranges::seconds},
-                           {"runs", options.runs, ranges::runs},
-                           {"seed", options.seed, ranges::seed},
-                           {"jobs", options.jobs, ranges::jobs},
-                           {"max_length", options.maxLength, ranges::maxLength},
-                           {"memory_megabytes", options.memoryMegabytes,
-                            ranges::memoryMegabytes}}));
+  INVIVO_TRY(checkNumbers(
+      {{"seconds", options.seconds, ranges::seconds},
+       {"runs", options.runs, ranges::runs},
+       {"seed", options.seed, ranges::seed},
+       {"jobs", options.jobs, ranges::jobs},
+       {"shards", options.shards, ranges::shards},
+       {"shard", options.shard, {1, static_cast<double>(options.shards)}},
+       {"max_length", options.maxLength, ranges::maxLength},
+       {"memory_megabytes", options.memoryMegabytes,
+        ranges::memoryMegabytes}}));
   CampaignOptions settled = INVIVO_TRY(settleRun<CampaignOptions>(options));
   settled.images = pathsOf(options.images);
   settled.output = options.output;
@@ -112,6 +116,22 @@ Result<CampaignOptions> settle(const api::CampaignOptions &options) {
   if (!options.diff.empty())
     settled.diff = INVIVO_TRY(readDiff(options.diff));
   settled.sourceRoot = options.sourceRoot;
+  settled.shard = {options.shard, options.shards};
+  settled.exchange = options.exchange;
+  return settled;
+}
+
+Result<CampaignOptions> settle(const api::ExportOptions &options) {
+  CampaignOptions settled =
+      INVIVO_TRY(settleRun<CampaignOptions>({.points = options.points,
+                                             .config = options.config,
+                                             .constraints = options.constraints,
+                                             .until = options.until,
+                                             .maxSteps = options.maxSteps}));
+  settled.images = {options.image};
+  settled.output = options.output;
+  settled.corpusFolders = options.corpusFolders;
+  settled.dictionary = options.dictionary;
   return settled;
 }
 

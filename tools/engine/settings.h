@@ -17,6 +17,7 @@ Result<CaptureOptions> settle(const api::CaptureOptions &options,
                               Acceptances &accepted);
 /// Without its capture.
 Result<CampaignOptions> settle(const api::CampaignOptions &options);
+Result<CampaignOptions> settle(const api::ExportOptions &options);
 /// Without its data.
 Result<ReplayOptions> settle(const api::ReplayOptions &options);
 Result<RegressionOptions> settle(const api::CheckOptions &options);

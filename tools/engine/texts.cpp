@@ -135,6 +135,19 @@ std::string describe(const Reports &reports) {
          '\n';
 }
 
+std::string describe(const std::vector<ExportedTarget> &targets) {
+  std::string text;
+  for (const ExportedTarget &target : targets)
+    text += printable(fmt::format(
+                "{}: {}, with {}{}", target.program.string(), target.function,
+                counted(target.seeds, "seed"),
+                target.environment.empty()
+                    ? ""
+                    : " and the value of " + joined(target.environment))) +
+            '\n';
+  return text;
+}
+
 std::string describe(const Summary &summary, const Path &folder,
                      const std::vector<Path> &code) {
   std::string text;
@@ -143,6 +156,11 @@ std::string describe(const Summary &summary, const Path &folder,
   };
   line(fmt::format("{} in {:.1f} s", counted(summary.executions, "execution"),
                    summary.seconds));
+  if (summary.shard.count > 1)
+    line(fmt::format("Shard {} of {}", summary.shard.index,
+                     summary.shard.count));
+  if (!summary.merged.empty())
+    line("Merged from " + counted(summary.merged.size(), "campaign"));
   for (const PointSummary &point : summary.points)
     line(fmt::format("  {} ({}): {} in the corpus", point.label,
                      point.describeInputs(), counted(point.corpus, "input")));

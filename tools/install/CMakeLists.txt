@@ -28,7 +28,7 @@ if(HELP2MAN)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-man-pages ${PROJECT_BINARY_DIR}/bin
             ${man} ${PROJECT_VERSION}
     DEPENDS make-man-pages invivo-cc.1 common.man invivo invivo-capture
-            invivo-jit-fuzz
+            invivo-jit-fuzz ../recipes/invivo-ci ../recipes/invivo-slurm
     VERBATIM)
   add_custom_target(invivo_man_pages ALL DEPENDS ${man}/invivo.1)
   install(DIRECTORY ${man} TYPE MAN)

@@ -42,6 +42,10 @@ Result<> checkCampaign(const CampaignOptions &options) {
   if (!options.dictionary.empty())
     INVIVO_TRY(readDictionary(options.dictionary));
   INVIVO_TRY(parseDomains(options.waypoints, options.diff.has_value()));
+  if (!options.exchange.empty())
+    INVIVO_TRY(createFolders(options.exchange).and_then([&] {
+      return checkWritable(options.exchange / "any");
+    }));
   return checkSourceRoot(options.sourceRoot);
 }
 
@@ -57,6 +61,7 @@ Result<Summary> runCampaign(const CampaignOptions &options,
   for (const std::string &text : warnings)
     state.note(text);
   state.summary.seed = options.seed.value_or(std::random_device()());
+  state.summary.shard = options.shard;
   state.summary.hasSeveralImages = images.size() > 1;
   INVIVO_TRY(choosePoints(state));
   std::optional<OutputFolder> ownOutput;

@@ -50,6 +50,9 @@ struct CampaignOptions {
   std::optional<Diff> diff;
   /// For the reports. Empty to have it guessed.
   Path sourceRoot;
+  Shard shard;
+  /// Empty for none.
+  Path exchange;
 };
 
 /// All are required, and called on any thread, but never two at once.

@@ -50,4 +50,13 @@ void addDirections(worker::Finding &finding, const Image &image,
                   replayCommand(whole(image.path), code, whole(input))));
 }
 
+std::string withoutDirections(std::string report) {
+  if (const std::size_t start = report.rfind("\nIts ID is ");
+      start != std::string::npos)
+    if (const std::size_t end = report.find("\n\n", start + 1);
+        end != std::string::npos)
+      report.erase(start, end + 1 - start);
+  return report;
+}
+
 } // namespace invivo

@@ -20,5 +20,6 @@ std::string replayCommand(const Path &image, const std::vector<Path> &code,
 /// Adds to the report of a stored finding its ID, and how to replay it.
 void addDirections(worker::Finding &finding, const Image &image,
                    const Path &input);
+std::string withoutDirections(std::string report);
 
 } // namespace invivo

@@ -34,6 +34,7 @@ Path passPluginPath() { return helperFolder / INVIVO_PASS; }
 Path runtimeLibraryPath() { return helperFolder / INVIVO_RUNTIME; }
 Path enginePath() { return helperFolder / "invivo-engine"; }
 Path workerPath() { return helperFolder / "invivo-worker"; }
+Path targetPath() { return helperFolder / "invivo-target"; }
 Path headerFolderPath() { return helperFolder / "include"; }
 
 } // namespace invivo

@@ -10,6 +10,8 @@ std::filesystem::path passPluginPath();
 std::filesystem::path runtimeLibraryPath();
 std::filesystem::path enginePath();
 std::filesystem::path workerPath();
+/// What an exported target starts from.
+std::filesystem::path targetPath();
 std::filesystem::path headerFolderPath();
 
 } // namespace invivo

@@ -65,6 +65,21 @@ Json driversJson(const Summary &summary) {
           {"unlisted_doubtful", summary.unlistedDoubts}};
 }
 
+void addShard(Json &json, const Shard &shard) {
+  if (shard.count > 1)
+    json.update({{"shard", shard.index}, {"shards", shard.count}});
+}
+
+Json effortJson(const Effort &effort) {
+  Json json = {{"executions", effort.executions},
+               {"seconds", effort.seconds},
+               {"points", effort.points},
+               {"refused_system_calls", effort.refusedCalls},
+               {"unfinished_executions", effort.unfinished}};
+  addShard(json, effort.shard);
+  return json;
+}
+
 Json snapshotJson(const SnapshotDescription &snapshot) {
   const auto argumentJson = [](const ArgumentDescription &argument) {
     Json json = {{"name", argument.name},
@@ -171,6 +186,9 @@ std::string toJson(const Summary &summary) {
                {"unfinished_executions", summary.unfinished},
                {"waypoints", waypointsJson(summary)},
                {"notes", summary.notes}};
+  addShard(json, summary.shard);
+  for (const auto &[id, effort] : summary.merged)
+    json["merged"][id] = effortJson(effort);
   if (summary.hasSynthesis)
     json["drivers"] = driversJson(summary);
   if (const auto &diff = summary.diff)
@@ -210,6 +228,17 @@ std::string toJson(const Reports &reports) {
                {"html", reports.html},
                {"sarif", reports.sarif},
                {"lcov", reports.lcov}});
+}
+
+std::string toJson(const std::vector<ExportedTarget> &targets) {
+  const auto targetJson = [](const ExportedTarget &target) {
+    return Json{{"function", target.function},
+                {"program", target.program},
+                {"seeds", target.seeds},
+                {"environment", target.environment}};
+  };
+  return dump(
+      {{"version", outputVersion}, {"targets", arrayOf(targets, targetJson)}});
 }
 
 std::string toJson(const ImageDescription &image) {

@@ -228,6 +228,21 @@ Result<> OutputFolder::saveFinding(const Target &target,
   return publish(staged, root / relative);
 }
 
+Result<>
+OutputFolder::replaceFinding(const Path &relative,
+                             const std::map<Path, std::string> &files) const {
+  const Path staged = root / ".partial";
+  std::error_code ignored;
+  const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });
+  fs::remove_all(staged, ignored);
+  for (const auto &[name, content] : files) {
+    INVIVO_TRY(createFolders((staged / name).parent_path()));
+    INVIVO_TRY(writeFile(staged / name, content));
+  }
+  INVIVO_TRY(createFolders(root / relative.parent_path()));
+  return publish(staged, root / relative);
+}
+
 Result<> OutputFolder::saveSummary(const Summary &summary) const {
   return writeFile(root / "summary.json", toJson(summary));
 }

@@ -51,6 +51,10 @@ public:
   }
   /// Sets `finding.inputFile`, and completes the report.
   Result<> saveFinding(const Target &target, SavedFinding &finding) const;
+  /// For one that another campaign has saved: its folder, and its files by
+  /// name.
+  Result<> replaceFinding(const Path &relative,
+                          const std::map<Path, std::string> &files) const;
   Result<> saveSummary(const Summary &summary) const;
 
 private:

@@ -95,6 +95,24 @@ struct DiffSummary {
   std::vector<std::string> absentFiles;
 };
 
+/// A campaign's place among those that share the work.
+struct Shard {
+  /// From 1.
+  std::uint64_t index = 1;
+  std::uint64_t count = 1;
+};
+
+/// What one campaign adds to the sums of a merged folder.
+struct Effort {
+  std::uint64_t executions = 0;
+  double seconds = 0;
+  /// Executions by corpus folder.
+  std::map<std::string, std::uint64_t> points;
+  std::map<std::string, std::uint64_t> refusedCalls;
+  std::uint64_t unfinished = 0;
+  Shard shard;
+};
+
 struct Summary {
   std::uint64_t executions = 0;
   double seconds = 0;
@@ -118,6 +136,9 @@ struct Summary {
   std::uint64_t unlistedDoubts = 0;
   /// What was left out, and why.
   std::vector<std::string> notes;
+  Shard shard;
+  /// By a hash of each campaign's summary, so that none counts twice.
+  std::map<std::string, Effort> merged;
 
   std::string describeDrivers() const {
     return fmt::format(

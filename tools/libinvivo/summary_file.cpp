@@ -7,6 +7,7 @@ namespace {
 
 using Json = nlohmann::json;
 using Texts = std::vector<std::string>;
+using Counts = std::map<std::string, std::uint64_t>;
 
 std::vector<SavedFinding> readFindings(const Json &summary,
                                        const std::string &list) {
@@ -33,17 +34,35 @@ std::vector<SavedFinding> readFindings(const Json &summary,
   return findings;
 }
 
+Shard shardIn(const Json &json) {
+  return {json.value("shard", std::uint64_t{1}),
+          json.value("shards", std::uint64_t{1})};
+}
+
 Summary fromJson(const Json &json) {
   const Json &lines = json.at("coverage");
   Summary summary{.executions = json.at("executions"),
                   .seconds = json.at("seconds"),
+                  .seed = json.value("seed", std::uint64_t{0}),
                   .lines = {lines.at("lines_total"), lines.at("lines_captured"),
                             lines.at("lines_fuzzed")},
                   .leftOut = json.value("left_out", Texts()),
                   .findings = readFindings(json, "findings"),
                   .accepted = readFindings(json, "accepted"),
                   .doubtful = readFindings(json, "doubtful"),
-                  .notes = json.value("notes", Texts())};
+                  .refusedCalls = json.value("refused_system_calls", Counts()),
+                  .unfinished =
+                      json.value("unfinished_executions", std::uint64_t{0}),
+                  .notes = json.value("notes", Texts()),
+                  .shard = shardIn(json)};
+  const Json efforts = json.value("merged", Json::object());
+  for (const auto &[id, effort] : efforts.items())
+    summary.merged[id] = {effort.at("executions"),
+                          effort.at("seconds"),
+                          effort.at("points").get<Counts>(),
+                          effort.at("refused_system_calls").get<Counts>(),
+                          effort.at("unfinished_executions"),
+                          shardIn(effort)};
   for (const Json &point : json.at("points"))
     summary.points.push_back(
         {.function = point.at("function"),
@@ -51,15 +70,21 @@ Summary fromJson(const Json &json) {
          .executions = point.at("executions"),
          .newLines = point.value("new_lines", std::uint64_t{0}),
          .corpus = point.at("corpus"),
+         .corpusFolder = point.value("corpus_folder", ""),
          .fuzzed = point.value("fuzz", Texts()),
          .constraints = point.at("constraints").get<Texts>(),
+         .until = {point.value("until", "") == "exit",
+                   point.value("max_steps", std::uint64_t{0})},
          .isSynthesized = point.value("synthesized", false),
          .invents = point.value("invents", false)});
   if (const auto drivers = json.find("drivers"); drivers != json.end()) {
     summary.hasSynthesis = true;
+    summary.unlistedDoubts =
+        drivers->value("unlisted_doubtful", std::uint64_t{0});
     for (const Json &driver : drivers->at("kept"))
       summary.keptDrivers.push_back(
-          {driver.at("function"), driver.at("invents")});
+          {driver.at("function"), driver.at("invents"),
+           driver.value("fates", KeptDriver().fates)});
     for (const Json &driver : drivers->at("dropped"))
       summary.droppedDrivers.push_back(
           {driver.at("function"), driver.at("reason")});

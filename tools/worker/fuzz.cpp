@@ -1,6 +1,7 @@
 // A turn of fuzzing.
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/fuzzer_bridge.h"
+#include "tools/worker/distances.h"
 #include "tools/worker/finding_filter.h"
 #include "tools/worker/promotion.h"
 #include "tools/worker/self_check.h"
@@ -8,14 +9,13 @@
 #include "tools/worker/steering.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
+#include "tools/worker/words.h"
 
 #include <chrono>
-#include <cmath>
 
 namespace invivo::worker {
 namespace {
 
-using sandbox::continuation;
 using sandbox::Ending;
 using sandbox::execution;
 
@@ -54,7 +54,8 @@ public:
     // Here, not after the run, so that libFuzzer has saved the last input.
     if (isBudgetSpent() || promotion.isDue(executions))
       finishSlice();
-    run(input);
+    isPartial =
+        distances.run(input, status.hasLoaded.load(std::memory_order_relaxed));
     if (filter.mayOnlyBeSlow()) {
       session.clearCounters();
       session.setTimeout(false);
@@ -169,26 +170,6 @@ private:
     session.failingAllocation = 0;
   }
 
-  /// Shares the work between the two distances, by steps and so repeatably.
-  void run(std::string_view input) {
-    const double share = request.shortShare;
-    isPartial = shortCredit > 0;
-    sandbox::Sandbox::setUntil(isPartial ? Until() : request.plan.until);
-    session.run(input);
-    constexpr double stepsOfRestore = 100;
-    // With only a number of runs to spend, a short one is no cheaper.
-    const bool countsRuns =
-        request.runs != UINT64_MAX && std::isinf(request.seconds);
-    const double work =
-        countsRuns ? 1
-                   : stepsOfRestore +
-                         static_cast<double>(continuation.stepsOfCall() +
-                                             continuation.stepsAfterCall());
-    // The starting inputs always go as far as the plan.
-    if (status.hasLoaded.load(std::memory_order_relaxed))
-      shortCredit += isPartial ? -work : work * share / (1 - share);
-  }
-
   bool isBudgetSpent() {
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;
@@ -238,7 +219,7 @@ private:
   StartingInputs judge{request.corpusFolders.front(),
                        session.feedback.counters()};
   unsigned hangCount = 0;
-  double shortCredit = 0;
+  Distances distances{session};
   /// The last execution did not take the input as far as the plan.
   bool isPartial = false;
   std::chrono::steady_clock::time_point start =
@@ -247,27 +228,6 @@ private:
   std::uint64_t unfinished = 0;
   std::map<long, std::uint64_t> refusedCalls;
 };
-
-/// Of the library's files that the unchanged call has run, or drivers may.
-std::vector<std::string> wordsOf(const Session &session) {
-  const auto isOfLibrary = [&](const DefinedFunction &function) {
-    return session.library.contains(function.file, function.linkageName);
-  };
-  std::set<std::string> words;
-  for (std::size_t i = 0; i < session.files.size(); ++i) {
-    const std::uint32_t source = session.snapshot.files[i].source;
-    const AddressRange counters = session.linked.code.counters[i];
-    if (std::ranges::any_of(session.image.sourceFiles[source].functions,
-                            isOfLibrary) &&
-        (session.caller || session.quickSources.contains(source) ||
-         session.tiers.choice == Tiers::Choice::Quick ||
-         std::any_of(pointerAt(counters.begin), pointerAt(counters.end),
-                     std::identity())))
-      words.insert(session.files[i].words.begin(),
-                   session.files[i].words.end());
-  }
-  return {words.begin(), words.end()};
-}
 
 } // namespace
 

@@ -1,5 +1,6 @@
 // invivo-worker: started by libinvivo for one task. Not a command for users.
 #include "jit/compile.h"
+#include "jit/drivers.h"
 #include "sandbox/confinement.h"
 #include "sandbox/guest/signals.h"
 #include "tools/worker/start_up.h"
@@ -57,7 +58,16 @@ Result<> perform() {
   }
 
   Session session(request, image, tiers);
-  INVIVO_TRY(session.start(status));
+  session.startAgain = finish;
+  INVIVO_TRY(claimAddresses(session.sandbox));
+  std::vector<CompiledFile> files =
+      INVIVO_TRY(tiers.compile(request, image, status));
+  std::string drivers;
+  if (request.plan.drivers)
+    drivers =
+        compileDrivers(request.plan.drivers->all,
+                       INVIVO_TRY(ObjectCache::open(request.scratchFolder)));
+  INVIVO_TRY(session.start(std::move(files), std::move(drivers), status));
   INVIVO_TRY(
       sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe}));
   if (session.flavour() == Flavour::Quick &&
@@ -73,6 +83,10 @@ Result<> perform() {
     finish(minimise(session, status));
   case Request::Task::Screen:
     finish(screen(session));
+  case Request::Task::Sift:
+    finish(sift(session));
+  case Request::Task::Export:
+    finish(prepareExport(session));
   case Request::Task::Debug:
     finish(debug(session));
   case Request::Task::FindBranches:

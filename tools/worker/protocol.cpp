@@ -80,7 +80,7 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
               v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat,
               v.alsoProbes, v.waypoints, v.samples, v.doubtsLeft, v.patch,
-              v.inputs, v.mayLeaveOutCode)
+              v.inputs, v.mayLeaveOutCode, v.siftedLayout)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
               v.repair, v.mayNeedQuickCode, v.synthesizedCall, v.isHostsFault)
@@ -90,7 +90,8 @@ INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.output, v.errors, v.files, v.refuted, v.usefulInputs,
               v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
               v.hasHung, v.sources, v.hasPassedProbes, v.waypoints, v.drivers,
-              v.dropped, v.unlisted, v.cleanInputs)
+              v.dropped, v.unlisted, v.cleanInputs, v.code, v.words,
+              v.readVariables, v.unreadValues)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

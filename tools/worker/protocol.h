@@ -10,6 +10,7 @@
 #include "tools/worker/waypoint_protocol.h"
 #include "typesys/plan.h"
 #include "typesys/repair.h"
+#include "typesys/support/address.h"
 
 #include <array>
 #include <atomic>
@@ -44,6 +45,8 @@ struct Request {
     Fuzz,
     Replay,
     Screen,
+    Sift,
+    Export,
     Minimise,
     Debug,
     MeasureLines,
@@ -90,7 +93,11 @@ struct Request {
   /// For Screen, which passes over `knownFindings`.
   std::vector<std::string> inputs;
 
-  /// For MeasureLines. The seeds' lines count as captured.
+  /// For Sift: that of its inputs, where the plan has another.
+  std::optional<Layout> siftedLayout;
+
+  /// For MeasureLines, where their lines count as captured; for Sift and
+  /// Export.
   std::vector<std::string> seedFiles;
   /// In stages, whose lines are told apart.
   std::vector<std::vector<std::string>> inputFiles;
@@ -250,8 +257,8 @@ struct Reply {
   std::map<std::string, std::uint64_t> refusedCalls;
   /// Executions that waited for a thread, or needed what the sandbox lacks.
   std::uint64_t unfinished = 0;
-  /// From Fuzz: the names of the starting inputs that reached something which
-  /// no shorter one did, and of those that did not.
+  /// From Fuzz and Sift: the names of the starting inputs that reached
+  /// something which no shorter one did, and of those that did not.
   std::set<std::string> usefulInputs;
   std::set<std::string> redundantInputs;
   WaypointReport waypoints;
@@ -260,6 +267,14 @@ struct Reply {
   std::vector<synthesis::Dropped> dropped;
   /// From Fuzz with drivers: the IDs of the doubtful crashes that it kept back.
   std::set<std::string> unlisted;
+
+  /// From Export: the compiled files, as bytes.
+  std::string code;
+  std::vector<std::string> words;
+  /// The names of the variables that were read, and where the others' values
+  /// are.
+  std::vector<std::string> readVariables;
+  std::vector<AddressRange> unreadValues;
 
   /// From Replay and MeasureLines, where the host came to its end.
   std::optional<int> hostStatus;

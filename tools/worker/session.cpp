@@ -1,10 +1,7 @@
 #include "tools/worker/session.h"
 
-#include "jit/drivers.h"
 #include "sandbox/checks/fake_stack.h"
 #include "sandbox/guest/signals.h"
-#include "tools/worker/start_up.h"
-#include "tools/worker/tasks.h"
 
 #include <malloc.h>
 
@@ -17,19 +14,15 @@ Session::Session(const Request &request, const Image &image, Tiers tiers)
       point(image.pointOf(snapshot)), library(image, snapshot),
       sandbox(image, snapshot), tiers(std::move(tiers)) {}
 
-Result<> Session::start(Status &status) {
+Result<> Session::start(std::vector<CompiledFile> compiled,
+                        std::string driversObject, Status &status) {
   executions = &status.allExecutions;
-  INVIVO_TRY(claimAddresses(sandbox));
-  files = INVIVO_TRY(tiers.compile(request, image, status));
-  CompiledDrivers compiled;
-  if (request.plan.drivers) {
+  files = std::move(compiled);
+  if (request.plan.drivers)
     drivers = *request.plan.drivers;
-    compiled = {drivers.all,
-                compileDrivers(drivers.all, INVIVO_TRY(ObjectCache::open(
-                                                request.scratchFolder)))};
-  }
-  linked = INVIVO_TRY(
-      linkFiles(image, snapshot, files, compiled, sandbox::Sandbox::symbols()));
+  linked = INVIVO_TRY(linkFiles(image, snapshot, files,
+                                {drivers.all, std::move(driversObject)},
+                                sandbox::Sandbox::symbols()));
   if (request.plan.drivers) {
     codec = std::make_unique<synthesis::SequenceCodec>(drivers);
     caller = std::make_unique<sandbox::Caller>(sandbox, drivers,
@@ -64,7 +57,7 @@ void Session::beginExecution(std::uint32_t failing, sandbox::Traps traps) {
 void Session::endExecution() {
   if (request.mayLeaveOutCode &&
       sandbox::execution.ending == sandbox::Ending::Abandoned)
-    finish({Reply::Kind::NeedsAllCode});
+    startAgain({Reply::Kind::NeedsAllCode});
   if (const auto &entered = feedback.collect();
       !entered.empty() && tiers.choice == Tiers::Choice::AsNeeded) {
     ++quickRuns;
@@ -103,7 +96,7 @@ const sandbox::Execution &Session::run(const synthesis::Sequence &calls) {
 
 void Session::insistOnOptimised() const {
   if (!quickSources.empty())
-    finish({.kind = Reply::Kind::NeedsOptimised, .sources = quickSources});
+    startAgain({.kind = Reply::Kind::NeedsOptimised, .sources = quickSources});
 }
 
 const sandbox::Execution &Session::run(std::string_view input,

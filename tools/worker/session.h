@@ -16,7 +16,10 @@ public:
   /// `request` and `image` outlive this.
   Session(const Request &request, const Image &image, Tiers tiers);
 
-  Result<> start(Status &status);
+  /// Once the sandbox has its addresses. `driversObject` is for a plan with
+  /// drivers.
+  Result<> start(std::vector<CompiledFile> compiled, std::string driversObject,
+                 Status &status);
   Flavour flavour() const { return tiers.best.flavour; }
   /// Ends the task if it has run quick code where it could have optimised code.
   void insistOnOptimised() const;
@@ -110,6 +113,9 @@ public:
   std::uint64_t quickRuns = 0;
   /// For the executions of a whole input.
   std::uint32_t failingAllocation = request.plan.failingAllocation;
+  /// Ends the task with a reply that asks for other code. Only quick code, and
+  /// code with parts left out, lead to that.
+  void (*startAgain)(const Reply &) = nullptr;
 
 private:
   /// A file, and a position in its `withNullArguments`.

@@ -4,6 +4,7 @@
 // libraries by asking for Linux's other layout, and gives up its first stack.
 #include "tools/worker/start_up.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <ucontext.h>
@@ -17,7 +18,19 @@ namespace invivo::worker {
 namespace {
 
 constexpr int maxAttempts = 8;
+constexpr const char *attemptVariable = "INVIVO_START";
 int attempt = 1;
+const char *program = nullptr;
+std::vector<char *> ownArguments;
+
+/// With the null at its end.
+std::vector<char *> copyOf(char **list) {
+  std::vector<char *> copy;
+  for (; *list; ++list)
+    copy.push_back(strdup(*list));
+  copy.push_back(nullptr);
+  return copy;
+}
 
 AddressRange firstStack() {
   std::ifstream maps("/proc/self/maps");
@@ -33,15 +46,16 @@ AddressRange firstStack() {
 } // namespace
 
 void runOnOwnStack(char **arguments, void (*body)()) {
-  if (arguments[1])
-    attempt = std::stoi(arguments[1]);
-  static std::vector<char *> environment;
-  for (char **entry = environ; *entry; ++entry)
-    environment.push_back(strdup(*entry));
-  environment.push_back(nullptr);
+  if (const char *earlier = std::getenv(attemptVariable))
+    attempt = std::atoi(
+        earlier); // NOLINT(bugprone-unchecked-string-to-number-conversion)
+  unsetenv(attemptVariable);
+  program = strdup(pointerAt<char>(getauxval(AT_EXECFN)));
+  ownArguments = copyOf(arguments);
+  static std::vector<char *> environment = copyOf(environ);
   environ = environment.data();
   program_invocation_name = program_invocation_short_name =
-      strdup("invivo-worker");
+      ownArguments.front();
 
   constexpr std::size_t size = 64 * megabyte;
   ucontext_t context{};
@@ -55,6 +69,12 @@ void runOnOwnStack(char **arguments, void (*body)()) {
   std::abort();
 }
 
+Path ownProgram() { return program; }
+
+std::vector<std::string> ownCommandLine() {
+  return {ownArguments.begin(), ownArguments.end() - 1};
+}
+
 Result<> claimAddresses(sandbox::Sandbox &sandbox) {
   const AddressRange stack = firstStack();
   if (std::ranges::any_of(sandbox.ranges(), [&](AddressRange range) {
@@ -65,8 +85,8 @@ Result<> claimAddresses(sandbox::Sandbox &sandbox) {
     return {};
   if (attempt < maxAttempts) {
     personality(personality(0xffffffff) ^ ADDR_COMPAT_LAYOUT);
-    execl("/proc/self/exe", "invivo-worker",
-          std::to_string(attempt + 1).c_str(), nullptr);
+    setenv(attemptVariable, std::to_string(attempt + 1).c_str(), 1);
+    execv(program, ownArguments.data());
   }
   return fail("the snapshot's addresses are in use by invivo itself; capture "
               "again with address randomisation on, from a position-"

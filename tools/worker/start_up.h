@@ -8,6 +8,10 @@ namespace invivo::worker {
 /// Calls `body` on a new stack, with nothing of use left on the first one.
 [[noreturn]] void runOnOwnStack(char **arguments, void (*body)());
 
+/// Within that: the file that was executed, and its arguments.
+Path ownProgram();
+std::vector<std::string> ownCommandLine();
+
 /// Where the guest's addresses are taken, starts this program again with
 /// another layout, and only returns if that keeps failing.
 Result<> claimAddresses(sandbox::Sandbox &sandbox);

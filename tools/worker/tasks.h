@@ -18,6 +18,10 @@ Reply tryDrivers(Session &session, Status &status);
 Reply replay(Session &session);
 /// Runs inputs until one has a fault.
 Reply screen(Session &session);
+/// Sorts inputs into those that add coverage, and those that do not.
+Reply sift(Session &session);
+/// Its reply has what a target needs, unless the snapshot is unsuitable.
+Reply prepareExport(Session &session);
 /// Its reply has no inputs if the finding is best left as it is.
 Reply minimise(Session &session, Status &status);
 /// Only returns if there is no fault.

@@ -27,6 +27,8 @@ Flavour flavourFor(const Request &request, const Image &image) {
 }
 
 Result<Tiers::Choice> choiceFor(const Request &request, const Image &image) {
+  if (request.task == Task::Export)
+    return Tiers::Choice::Best;
   const char *forced = std::getenv("INVIVO_TIER");
   const std::string_view name = forced ? forced : "";
   const auto &drivers = request.plan.drivers;

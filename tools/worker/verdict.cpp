@@ -58,10 +58,13 @@ bool givesUpForMemory() {
 }
 
 /// Programs often give up, or trust, where a real system would not have failed.
-std::string doubtFromSystemCall() {
+std::string doubtFromSystem() {
   if (execution.fault.mayBeMeant)
     return "the program protected that page itself and has a handler for the "
            "fault, which invivo does not run";
+  if (execution.fault.isUnknownInstruction)
+    return "this processor lacks the instruction; build and capture for the "
+           "oldest one that is to run it";
   if (execution.refusedCalls().empty())
     return {};
   return fmt::format("it follows the system call '{}', which invivo does not "
@@ -122,7 +125,7 @@ std::optional<Finding> identifyFault(Session &session,
                   .line = site ? site->line : point.line};
   // Corrupting memory is a bug however the program got there.
   if (!isMemoryError(finding))
-    finding.doubt = doubtFromSystemCall();
+    finding.doubt = doubtFromSystem();
   if (finding.doubt.empty()) {
     finding.doubt = hostsFault.empty() ? doubtFromHost(session, finding, stack)
                                        : hostsFault;

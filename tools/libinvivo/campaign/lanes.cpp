@@ -15,13 +15,17 @@ constexpr std::chrono::seconds savingPeriod{2};
 /// An inner point's crash is tried on those that are ready.
 Result<> prepareMainPoints(Lane &lane) {
   State &state = lane.state;
-  const std::size_t count =
-      state.hasDiscoveredPoints() && state.options.config.empty()
-          ? std::min(fewPoints, state.points.size())
-          : state.points.size();
-  for (std::size_t i = 0; i < count; ++i)
+  const bool preparesAll =
+      !state.hasDiscoveredPoints() || !state.options.config.empty();
+  const bool hasInner =
+      std::ranges::any_of(state.points, [&](const FuzzedPoint &point) {
+        return point.plan().isInner && hasShareOf(state, point);
+      });
+  for (std::size_t i = 0;
+       i < state.points.size() && (preparesAll || i < fewPoints); ++i)
     if (FuzzedPoint &point = state.points[i];
         point.readiness == Readiness::No &&
+        (hasShareOf(state, point) || (hasInner && i < fewPoints)) &&
         // That one waits for what the others reach.
         !(point.synthesis && point.synthesis->request == synthesis::automatic))
       INVIVO_TRY(preparePoint(lane, point));
@@ -47,8 +51,9 @@ Result<> fuzzInTurns(Lane &lane) {
     return !state.isStopping() &&
            (!state.options.seconds || lane.seconds < *state.options.seconds) &&
            (runsLeft(state) > 0 || state.promisedRuns > 0) &&
-           std::ranges::any_of(state.schedule.entries,
-                               &Schedule::Entry::isUsable);
+           (std::ranges::any_of(state.schedule.entries,
+                                &Schedule::Entry::isUsable) ||
+            takeOtherShares(state));
   };
   while (hasWork()) {
     const auto turn =

@@ -82,6 +82,14 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
   INVIVO_TRY(state.output->prepareCorpus(target));
   point.corpus = {state.output->path() / OutputFolder::corpusOf(target.plan),
                   state.output->stagingFile()};
+  if (std::ranges::any_of(point.jobs, [&](std::size_t index) {
+        return !state.jobs[index].isOwn;
+      }))
+    point.inherited = point.corpus.names();
+  if (!state.options.exchange.empty())
+    point.exchange.emplace(state.options.exchange /
+                               point.corpus.path().filename(),
+                           state.options.shard.index);
   INVIVO_TRY(point.synthesis ? addExamples(point) : addSeeds(state, point));
   // Tried in every snapshot, so that a fault which comes back is seen.
   const Path earlier =

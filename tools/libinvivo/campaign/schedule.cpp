@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace invivo::campaign {
 namespace {
@@ -23,15 +24,20 @@ Schedule::Schedule(std::vector<Entry> given, double budget, bool countsRuns)
   rounds.reserve(entries.size());
   for (std::size_t i = 0; i < entries.size(); ++i)
     rounds.emplace_back(entries[i].nearness, counts[entries[i].point]++, i);
+  std::set<std::size_t> points;
+  for (const Entry &entry : entries)
+    if (entry.isUsable)
+      points.insert(entry.point);
   std::ranges::sort(rounds);
   for (const auto &[nearness, round, entry] : rounds)
     order.push_back(entry);
 
   // Where there is a diff, it only has to show which snapshots reach that.
   const double spare = isFocused() ? budget / 4 : budget;
-  const auto all = static_cast<double>(entries.size());
+  const auto all =
+      static_cast<double>(std::ranges::count(entries, true, &Entry::isUsable));
   const auto least = static_cast<double>(
-      counts.size() <= fewPoints ? fewSnapshots : fewPoints);
+      points.size() <= fewPoints ? fewSnapshots : fewPoints);
   const double count =
       std::min(all, std::max(least, spare / 2 / shortestScreening));
   screened = screeningsLeft = static_cast<std::size_t>(count);

@@ -36,6 +36,7 @@ StoredSchedule fromJson(const nlohmann::json &json) {
   schedule.history = json.value("history", schedule.history);
   schedule.checksums = json.value("checksums", schedule.checksums);
   schedule.sourceRoot = json.value("source_root", "");
+  schedule.images = json.value("images", schedule.images);
   if (json.contains("branches"))
     for (const auto &branch : json["branches"])
       schedule.branches.push_back({branch.at("file"), branch.at("function"),
@@ -99,7 +100,8 @@ Result<> writeSchedule(const Path &folder, const StoredSchedule &schedule) {
                      {"history", nlohmann::json(schedule.history)},
                      {"branches", arrayOf(schedule.branches, branchJson)},
                      {"checksums", schedule.checksums},
-                     {"source_root", schedule.sourceRoot}};
+                     {"source_root", schedule.sourceRoot},
+                     {"images", schedule.images}};
   return writeFile(folder / fileName,
                    json.dump(-1, ' ', true, Json::error_handler_t::replace) +
                        '\n');

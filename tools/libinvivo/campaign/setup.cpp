@@ -37,14 +37,6 @@ std::string idOf(const std::string &text) {
   return contentId(text).substr(0, 16);
 }
 
-std::string codeOf(const State &state) {
-  std::set<std::string> files;
-  for (const Image &image : state.images)
-    for (const SourceFile &source : image.sourceFiles)
-      files.insert(contentId(source.bitcode));
-  return idOf(joined({files.begin(), files.end()}));
-}
-
 Path sourceRootOf(const State &state) {
   if (!state.options.sourceRoot.empty())
     return absolute(state.options.sourceRoot).lexically_normal();
@@ -123,6 +115,14 @@ Result<> loadEarlierFindings(State &state) {
 
 } // namespace
 
+std::string codeOf(std::span<const Image> images) {
+  std::set<std::string> files;
+  for (const Image &image : images)
+    for (const SourceFile &source : image.sourceFiles)
+      files.insert(contentId(source.bitcode));
+  return idOf(joined({files.begin(), files.end()}));
+}
+
 Result<> choosePoints(State &state) {
   state.sourceRoot = sourceRootOf(state);
   INVIVO_TRY(chooseDomains(state));
@@ -175,11 +175,14 @@ Result<> resume(State &state) {
       INVIVO_TRY(readSchedule(state.output->path()));
   INVIVO_TRY(loadEarlierFindings(state));
   // Changed code has other lines, and is screened again.
-  if (const std::string code = codeOf(state); code != stored.code)
+  if (const std::string code = codeOf(state.images); code != stored.code)
     stored = carryOver(stored, code);
   state.reached = stored.captured;
   state.earlierSeconds = stored.seconds;
   stored.sourceRoot = state.sourceRoot;
+  stored.images.clear();
+  for (const Image &image : state.images)
+    stored.images.push_back(absolute(image.path).lexically_normal());
 
   const bool isWeighed = state.hasDiscoveredPoints();
   const auto weighCaptured = [&](const FuzzedPoint &point) {
@@ -229,6 +232,7 @@ Result<> resume(State &state) {
           ? static_cast<double>(*options.runs) / runsPerUnit
           : options.jobs * options.seconds.value_or(
                                std::numeric_limits<double>::infinity());
+  takeShare(state, entries);
   state.schedule = {std::move(entries), budget, options.runs.has_value()};
   return {};
 }

@@ -11,7 +11,16 @@ Result<> choosePoints(State &state);
 /// Takes up what an earlier campaign has left, and makes the schedule.
 Result<> resume(State &state);
 
-/// For those two stages.
+/// Stands for the images' bitcode.
+std::string codeOf(std::span<const Image> images);
+
+/// Leaves the other shards' entries unusable.
+void takeShare(State &state, std::vector<Schedule::Entry> &entries);
+/// For a shard that can use none of its own. False if there are no others.
+bool takeOtherShares(State &state);
+bool hasShareOf(const State &state, const FuzzedPoint &point);
+
+/// For choosePoints and resume.
 Result<> chooseDomains(State &state);
 void resumeDomains(const State &state, FuzzedPoint &point);
 

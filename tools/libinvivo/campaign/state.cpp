@@ -31,6 +31,8 @@ bool State::isUsable(const Job &job) const {
 
 void State::setAside(Job &job, const std::string &reason) {
   schedule.entries[indexOf(*this, job)].isUsable = false;
+  // Or it would be taken over from another shard.
+  job.isOwn = true;
   if (!reason.empty())
     noteSkipped(job.target.plan, reason);
 }

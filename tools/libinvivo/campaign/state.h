@@ -7,7 +7,7 @@
 #pragma once
 
 #include "tools/libinvivo/campaign.h"
-#include "tools/libinvivo/campaign/corpus.h"
+#include "tools/libinvivo/campaign/exchange.h"
 #include "tools/libinvivo/campaign/schedule_file.h"
 #include "tools/libinvivo/synthesis/choice.h"
 #include "tools/libinvivo/waypoints/change.h"
@@ -37,6 +37,11 @@ struct FuzzedPoint : Point {
   /// Indexes in State::jobs.
   std::vector<std::size_t> jobs;
   Corpus corpus;
+  /// Where other shards have some of its snapshots: the inputs that it began
+  /// with, which those may need.
+  Names inherited;
+  /// Empty without --exchange.
+  std::optional<Exchange> exchange;
   /// The corpus first.
   std::vector<std::string> inputFolders;
   /// The inputs that are calls which the host made.
@@ -59,6 +64,8 @@ struct Job {
   /// In StoredPoint::snapshots.
   std::string key;
   Readiness readiness = Readiness::No;
+  /// No turn goes to one that is another shard's.
+  bool isOwn = true;
   double shortShare = 0;
   bool hasPassedProbes = false;
   /// Turns in a row in which its worker soon died.

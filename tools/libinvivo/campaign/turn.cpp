@@ -14,6 +14,8 @@ using worker::Request;
 
 /// In lines. New paths through known lines often lead on to new ones.
 constexpr double gainOfInput = 0.01;
+/// Between the seeds of two shards, as each turn takes the next.
+constexpr std::uint64_t turnsOfShard = 1'000'003;
 
 class TurnTaker {
 public:
@@ -27,6 +29,7 @@ public:
       return Schedule::Outcome();
     const auto start = std::chrono::steady_clock::now();
     const double startsAt = state.summary.seconds;
+    INVIVO_TRY(receiveInputs());
     const Request request = makeRequest();
     const Reply reply = INVIVO_TRY(fuzz(request));
     for (const auto &[name, count] : reply.refusedCalls)
@@ -48,6 +51,7 @@ public:
     const std::uint64_t newLines =
         INVIVO_TRY(measureLines(lane, job, inputsToMeasure(reply, startsAt)));
     prune(reply);
+    sendInputs();
 
     Schedule::Outcome outcome{
         .gain =
@@ -70,6 +74,37 @@ private:
   double work() const {
     return state.options.runs ? static_cast<double>(executions) / runsPerUnit
                               : seconds;
+  }
+
+  /// Trouble with the shared folder only costs what it would have brought.
+  Result<> receiveInputs() {
+    if (!point.exchange)
+      return {};
+    const Exchange::Delivery delivery = point.exchange->receive(job.target);
+    for (const std::string &problem : delivery.problems)
+      state.note(problem);
+    for (const std::string &input : delivery.inputs)
+      if (input.size() <= point.maxLength)
+        INVIVO_TRY(point.corpus.add(input));
+    return {};
+  }
+
+  void sendInputs() {
+    if (!point.exchange)
+      return;
+    std::vector<std::string> inputs;
+    Names names = added;
+    // The waypoints that it has found and still holds.
+    for (const auto &[domain, held] : ledger.heldBy(job.key))
+      std::ranges::set_intersection(held, newWaypoints,
+                                    std::inserter(names, names.end()));
+    for (const std::string &name : names)
+      if (auto input =
+              readFile(point.corpus.path() / name, worker::maxInputSize))
+        inputs.push_back(std::move(*input));
+    if (const auto sent = point.exchange->send(job.target.plan.layout, inputs);
+        !sent)
+      state.note("other shards miss some inputs: " + sent.error().message);
   }
 
   /// Drivers can give hundreds, which nobody would read.
@@ -102,7 +137,11 @@ private:
       request.doubtsLeft = doubtsLeft();
     }
     // To libFuzzer, 0 means the clock.
-    request.seed = (state.summary.seed + state.stored.turns++) % INT32_MAX + 1;
+    request.seed =
+        (state.summary.seed + turnsOfShard * (options.shard.index - 1) +
+         state.stored.turns++) %
+            INT32_MAX +
+        1;
     const double time =
         options.seconds.value_or(std::numeric_limits<double>::infinity());
     request.optimised = job.optimised;
@@ -207,6 +246,10 @@ private:
   Result<> onWaypoints(const Reply &reply) {
     for (const std::string &name : reply.usefulInputs)
       ledger.onlyWaypoints.erase(name);
+    for (const std::string &input : reply.waypoints.inputs)
+      if (std::string name = worker::sha1Of(input);
+          !point.corpus.names().contains(name))
+        newWaypoints.insert(std::move(name));
     addedWaypoints += INVIVO_TRY(
         ledger.apply(reply.waypoints, job.key, seenWaypoints, point.corpus));
     state.schedule.entries[turn.entry].nearness = nearnessOf(state, job);
@@ -276,8 +319,9 @@ private:
         return !other.redundant.contains(name);
       });
     }
-    std::erase_if(spare,
-                  [&](const std::string &name) { return ledger.isHeld(name); });
+    std::erase_if(spare, [&](const std::string &name) {
+      return ledger.isHeld(name) || point.inherited.contains(name);
+    });
     point.corpus.prune(spare);
   }
 
@@ -289,6 +333,7 @@ private:
   WaypointLedger &ledger = point.stored->waypoints;
   WaypointLedger::Seen seenWaypoints;
   std::size_t addedWaypoints = 0;
+  Names newWaypoints;
   std::uint64_t executions = 0;
   double seconds = 0;
   std::uint64_t promised = 0;

@@ -75,6 +75,7 @@ template class Task<Replays>;
 template class Task<Results>;
 template class Task<Check>;
 template class Task<Reports>;
+template class Task<Export>;
 template class Task<Done>;
 
 const char *version() { return INVIVO_VERSION; }
@@ -97,6 +98,14 @@ Task<Results> fuzz(const CampaignOptions &options) {
 
 Task<Check> check(const CheckOptions &options) {
   return Starter::start<Check>("check", options);
+}
+
+Task<Results> merge(const MergeOptions &options) {
+  return Starter::start<Results>("merge", options);
+}
+
+Task<Export> exportLibfuzzer(const ExportOptions &options) {
+  return Starter::start<Export>("export_libfuzzer", options);
 }
 
 Task<Results> readResults(const FolderOptions &options) {

@@ -44,10 +44,12 @@ INVIVO_MEMBERS(Replays, text, json, replays)
 INVIVO_MEMBERS(Check::Undecided, input, reason)
 INVIVO_MEMBERS(Check, text, json, fixed, remaining, added, undecided)
 INVIVO_MEMBERS(Reports, text, json, html, sarif, lcov, findings)
+INVIVO_MEMBERS(Export::Target, function, program, seeds, environment)
+INVIVO_MEMBERS(Export, text, json, targets)
 INVIVO_MEMBERS(ImageOptions, image, code)
 INVIVO_MEMBERS(CaptureOptions, command, image, points, config, calls,
                fileMegabytes, imageMegabytes, workingFolder, environment,
-               inputFile, outputFile, divertsOutput)
+               inputFile, outputFile, divertsOutput, isPortable)
 INVIVO_MEMBERS(ReplayOptions, code, points, config, constraints, until,
                maxSteps, timeoutSeconds, checksUndefined, findsLeaks, image,
                inputs, data)
@@ -56,9 +58,12 @@ INVIVO_MEMBERS(CampaignOptions, code, points, config, constraints, until,
                capture, output, seconds, runs, seed, jobs, vouchesForPoints,
                keepsOtherFindings, corpusFolders, dictionary, maxLength,
                memoryMegabytes, returnsNull, failsAllocations, synthesized,
-               waypoints, diff, sourceRoot)
+               waypoints, diff, sourceRoot, shard, shards, exchange)
 INVIVO_MEMBERS(CheckOptions, folder, images, code, config, timeoutSeconds,
                findsLeaks, runsCorpus)
+INVIVO_MEMBERS(MergeOptions, folders, output, images)
+INVIVO_MEMBERS(ExportOptions, image, output, points, config, constraints, until,
+               maxSteps, corpusFolders, dictionary)
 INVIVO_MEMBERS(FolderOptions, folder, sourceRoot)
 
 template <class Visit> void eachMember(Done & /*value*/, Visit /*visit*/) {}
@@ -188,6 +193,8 @@ INVIVO_TREE(CaptureOptions, true)
 INVIVO_TREE(ReplayOptions, true)
 INVIVO_TREE(CampaignOptions, true)
 INVIVO_TREE(CheckOptions, true)
+INVIVO_TREE(MergeOptions, true)
+INVIVO_TREE(ExportOptions, true)
 INVIVO_TREE(FolderOptions, true)
 INVIVO_TREE(Finding, false)
 INVIVO_TREE(Progress, false)
@@ -198,6 +205,7 @@ INVIVO_TREE(Results, false)
 INVIVO_TREE(Replays, false)
 INVIVO_TREE(Check, false)
 INVIVO_TREE(Reports, false)
+INVIVO_TREE(Export, false)
 INVIVO_TREE(Done, false)
 
 } // namespace invivo::wire

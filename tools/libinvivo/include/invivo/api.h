@@ -38,6 +38,12 @@ Task<Results> fuzz(const CampaignOptions &options);
 /// Runs a folder's findings and corpus again, and changes nothing in it.
 Task<Check> check(const CheckOptions &options);
 
+/// Joins output folders into one that can be resumed.
+Task<Results> merge(const MergeOptions &options);
+
+/// Writes a libFuzzer target for each point. An error if there is none.
+Task<Export> exportLibfuzzer(const ExportOptions &options);
+
 /// The findings and the line coverage, also while a campaign adds to them.
 Task<Results> readResults(const FolderOptions &options);
 

@@ -25,6 +25,7 @@ inline constexpr Range seconds = {0.001, 1e9};
 inline constexpr Range runs = {1, 1e18};
 inline constexpr Range seed = {0, UINT32_MAX};
 inline constexpr Range jobs = {1, 256};
+inline constexpr Range shards = {1, 100'000};
 inline constexpr Range maxLength = {1, 1 << 30};
 inline constexpr Range timeoutSeconds = {0.01, 86400};
 inline constexpr Range memoryMegabytes = {1, 1 << 19};
@@ -51,6 +52,8 @@ struct CaptureOptions {
   std::optional<std::uint64_t> calls;
   std::uint64_t fileMegabytes = 256;
   std::uint64_t imageMegabytes = 200;
+  /// The C library keeps to the instructions that every x86-64 processor has.
+  bool isPortable = false;
 
   /// The host has the caller's folder, environment and streams, but for these.
   std::string workingFolder;
@@ -113,6 +116,11 @@ struct CampaignOptions : RunOptions {
   /// The path of a unified diff.
   std::string diff;
   std::string sourceRoot;
+  /// Its place, from 1, among so many campaigns that share the work.
+  std::uint64_t shard = 1;
+  std::uint64_t shards = 1;
+  /// A folder through which those trade inputs.
+  std::string exchange;
 };
 
 struct CheckOptions {
@@ -127,6 +135,29 @@ struct CheckOptions {
   std::optional<double> timeoutSeconds;
   bool findsLeaks = true;
   bool runsCorpus = true;
+};
+
+struct MergeOptions {
+  /// Campaigns' output folders. They are only read.
+  std::vector<std::string> folders;
+  /// What it already holds is merged too.
+  std::string output;
+  /// With none, they are where a campaign had them.
+  std::vector<std::string> images;
+};
+
+struct ExportOptions {
+  std::string image;
+  std::string output;
+  std::vector<std::string> points;
+  /// The path of a configuration.
+  std::string config;
+  std::vector<std::string> constraints;
+  std::optional<Until> until;
+  std::optional<std::uint64_t> maxSteps;
+  /// Their inputs become seeds, beside the captured calls.
+  std::vector<std::string> corpusFolders;
+  std::string dictionary;
 };
 
 struct FolderOptions {

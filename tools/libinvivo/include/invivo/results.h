@@ -230,6 +230,19 @@ struct Reports : Printed {
   std::uint64_t findings = 0;
 };
 
+struct Export : Printed {
+  struct Target {
+    std::string function;
+    /// The path of its executable.
+    std::string program;
+    std::uint64_t seeds = 0;
+    /// The names of the variables whose values it holds.
+    std::vector<std::string> environment;
+  };
+
+  std::vector<Target> targets;
+};
+
 /// The result of a job that has none.
 struct Done {};
 

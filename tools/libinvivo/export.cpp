@@ -1,0 +1,170 @@
+#include "tools/libinvivo/export.h"
+
+#include "tools/libinvivo/campaign/stages.h"
+#include "tools/libinvivo/dictionary.h"
+#include "tools/libinvivo/export/parts.h"
+#include "tools/libinvivo/installation.h"
+#include "tools/target/cargo.h"
+
+#include <sys/stat.h>
+
+namespace invivo {
+namespace {
+
+using namespace campaign;
+using worker::Reply;
+using worker::Request;
+
+/// For all who may read it.
+Result<> makeExecutable(const Path &path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 ||
+      chmod(path.c_str(), status.st_mode | (status.st_mode & 0444) >> 2) != 0)
+    return fileError("make an executable of", path, errno);
+  return {};
+}
+
+class Exporter {
+public:
+  Exporter(State &state, std::string runner)
+      : state(state), runner(std::move(runner)) {}
+
+  /// Nothing if none of its snapshots will do.
+  Result<std::optional<ExportedTarget>> exportPoint(FuzzedPoint &point) {
+    for (const std::size_t index : point.jobs) {
+      Job &job = state.jobs[index];
+      INVIVO_TRY(prepareJob(lane, job));
+      if (!state.isUsable(job))
+        continue;
+      std::map<std::string, Path> seeds;
+      Request request = requestFor(job.target, state.scratch);
+      request.task = Request::Task::Export;
+      for (const std::string &folder : point.inputFolders)
+        for (const Path &file : worker::listInputs(folder))
+          if (seeds
+                  .try_emplace(worker::sha1Of(INVIVO_TRY(
+                                   readFile(file, worker::maxInputSize))),
+                               file)
+                  .second)
+            request.seedFiles.push_back(file);
+      const auto onTick = [&](worker::Status &, std::uint64_t) {
+        return state.isStopping() ? interrupted() : Result<>();
+      };
+      Reply reply =
+          INVIVO_TRY(lane.runOnce(point, job.target, request, {onTick}));
+      if (reply.kind == Reply::Kind::Done)
+        return INVIVO_TRY(write(job, std::move(reply), seeds));
+      state.setAside(job, reply.message);
+    }
+    return std::nullopt;
+  }
+
+private:
+  Result<std::string> dictionaryOf(std::vector<std::string> words) const {
+    if (!state.options.dictionary.empty())
+      std::ranges::move(INVIVO_TRY(readDictionary(state.options.dictionary)),
+                        std::back_inserter(words));
+    std::erase_if(words, [](const std::string &word) {
+      return word.empty() || word.size() > longestDictionaryWord;
+    });
+    // libFuzzer refuses an empty file.
+    return "# The library's constants, and any that the export was given.\n" +
+           formatDictionary(words);
+  }
+
+  Result<ExportedTarget> write(const Job &job, Reply reply,
+                               const std::map<std::string, Path> &seeds) const {
+    const Target &target = job.target;
+    const std::string program =
+        state.options.output / OutputFolder::corpusOf(target.plan).filename();
+    Request request{.task = Request::Task::Fuzz,
+                    .plan = target.plan,
+                    .captured = target.captured,
+                    .runs = UINT64_MAX,
+                    .shortShare = job.shortShare};
+    request.plan.snapshot = 0;
+    INVIVO_TRY(
+        writeFile(program + "_seed_corpus.zip",
+                  INVIVO_TRY(exporting::archiveOf(seeds, state.scratch))));
+    INVIVO_TRY(writeFile(program + ".dict",
+                         INVIVO_TRY(dictionaryOf(std::move(reply.words)))));
+    INVIVO_TRY(writeFile(
+        program + ".options",
+        fmt::format("[libfuzzer]\nmax_len = {}\n", job.point.maxLength)));
+    INVIVO_TRY(writeFile(
+        program, runner + target::pack({encode(request),
+                                        exporting::excerptOf(
+                                            *target.image, target.plan.snapshot,
+                                            reply.unreadValues),
+                                        std::move(reply.code)})));
+    INVIVO_TRY(makeExecutable(program));
+    return ExportedTarget{job.point.label, program, seeds.size(),
+                          std::move(reply.readVariables)};
+  }
+
+  State &state;
+  Lane lane{state};
+  const std::string runner;
+};
+
+Result<std::vector<ExportedTarget>> exportEach(State &state) {
+  Exporter exporter(state,
+                    INVIVO_TRY(readFile(targetPath(), worker::maxInputSize)));
+  std::vector<ExportedTarget> targets;
+  std::vector<std::string> inner;
+  const std::lock_guard lock(state.mutex);
+  for (FuzzedPoint &point : state.points) {
+    if (point.plan().isInner) {
+      inner.push_back(point.label);
+      continue;
+    }
+    state.observer.onNote(fmt::format("compiling '{}'", point.label));
+    const auto target = exporter.exportPoint(point);
+    if (state.isStopping())
+      return fail("interrupted");
+    if (auto written = INVIVO_TRY(Result(target)))
+      targets.push_back(std::move(*written));
+  }
+  if (!inner.empty())
+    state.note(fmt::format(
+        "left out {}: only the library calls {}, so a crash would be doubtful; "
+        "name with --point any that may be given any data",
+        joined(inner), inner.size() == 1 ? "it" : "them"));
+  return targets;
+}
+
+} // namespace
+
+Result<std::vector<ExportedTarget>>
+exportTargets(const CampaignOptions &options, const Notify &onNote,
+              const std::function<bool()> &isCancelled) {
+  if (options.output.empty())
+    return fail("'output' is missing; give the folder for the targets");
+  const std::vector<Image> images =
+      INVIVO_TRY(openToRun(options.images, {}, onNote));
+  INVIVO_TRY(checkCampaign(options));
+  const CampaignObserver observer{[](const Progress &) {},
+                                  [](const SavedFinding &) {}, onNote,
+                                  isCancelled};
+  State state{options, observer, images};
+  INVIVO_TRY(choosePoints(state));
+  INVIVO_TRY(createFolders(options.output));
+  INVIVO_TRY(checkWritable(options.output / "any"));
+  // The points are prepared as for a campaign, in a folder that nobody sees.
+  const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
+  const OutputFolder output =
+      INVIVO_TRY(OutputFolder::open(scratch.path() / "out"));
+  state.scratch = scratch.path();
+  state.output = &output;
+  INVIVO_TRY(resume(state));
+  std::vector<ExportedTarget> targets = INVIVO_TRY(exportEach(state));
+  if (targets.empty())
+    return fail("nothing in {} was exported, for the reasons above",
+                namesOf(images));
+  onNote("warning: each target holds the captured program's memory and files, "
+         "and any secret in them; "
+         "only the environment's values that it never read are left out");
+  return targets;
+}
+
+} // namespace invivo

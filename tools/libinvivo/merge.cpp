@@ -1,0 +1,231 @@
+#include "tools/libinvivo/merge.h"
+
+#include "capture/image/compression.h"
+#include "tools/libinvivo/campaign/stages.h"
+#include "tools/libinvivo/json.h"
+#include "tools/libinvivo/merge/parts.h"
+#include "tools/libinvivo/summary_file.h"
+
+namespace invivo {
+namespace merging {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char *ownImage = "image.ivi";
+
+bool isPresent(const Path &path) {
+  std::error_code ignored;
+  return exists(path, ignored);
+}
+
+Effort effortOf(const Summary &summary) {
+  Effort effort{summary.executions,   summary.seconds,    {},
+                summary.refusedCalls, summary.unfinished, summary.shard};
+  for (const PointSummary &point : summary.points)
+    effort.points[point.corpusFolder] += point.executions;
+  return effort;
+}
+
+Result<> addSource(Merge &merge, const Path &folder) {
+  Source source{folder};
+  // A shard that was killed early has a corpus, and nothing else.
+  if (isPresent(folder / "summary.json") || !isPresent(folder / "findings")) {
+    Summary &summary = source.summary = INVIVO_TRY(readSummary(folder));
+    source.isMerged = !summary.merged.empty();
+    if (!source.isMerged)
+      summary.merged[contentId(toJson(summary)).substr(0, 16)] =
+          effortOf(summary);
+  } else {
+    merge.options.onNote(
+        fmt::format("'{}' has no results yet", folder.string()));
+  }
+  std::error_code error;
+  for (const auto &entry : fs::directory_iterator(folder / "corpus", error))
+    if (entry.is_directory(error))
+      if (auto plan = INVIVO_TRY(findPlanFor(entry.path() / "any")))
+        source.plans[entry.path().filename()] = std::move(*plan);
+  campaign::StoredSchedule stored = INVIVO_TRY(campaign::readSchedule(folder));
+  source.code = stored.code;
+  source.images = stored.images;
+  addSchedule(merge.stored, std::move(stored), source.isMerged);
+  merge.sources.push_back(std::move(source));
+  return {};
+}
+
+Result<> readSources(Merge &merge) {
+  const MergeOptions &options = merge.options;
+  std::map<Path, Path> byRealPath;
+  std::error_code error;
+  for (const Path &folder : options.folders) {
+    if (!is_directory(folder, error))
+      return fail("'{}' is not a folder; give the folders that campaigns were "
+                  "given with -o",
+                  folder.string());
+    byRealPath.try_emplace(canonical(folder, error), folder);
+  }
+  if (isPresent(options.output / "summary.json"))
+    byRealPath.try_emplace(canonical(options.output, error), options.output);
+  for (const auto &[real, folder] : byRealPath) {
+    if (options.isCancelled())
+      return fail("interrupted");
+    INVIVO_TRY(addSource(merge, folder));
+  }
+  if (std::ranges::all_of(merge.sources, [](const Source &source) {
+        return source.summary.merged.empty();
+      }))
+    return fail("none of the folders has results; see why their campaigns "
+                "ended, or wait for them");
+  return {};
+}
+
+/// Lines, and the names of corpora, only mean the same for the same code. A
+/// folder with no schedule is known by the images of its plans.
+Result<> checkOneCode(const std::vector<Source> &sources) {
+  std::map<std::string, std::string> codeOfImage;
+  for (const Source &source : sources)
+    for (const auto &[name, plan] : source.plans)
+      if (!source.code.empty())
+        codeOfImage[plan.imageId] = source.code;
+  std::map<std::string, std::vector<std::string>> groups;
+  for (const Source &source : sources) {
+    std::string code = source.code;
+    if (code.empty() && !source.plans.empty()) {
+      const std::string &image = source.plans.begin()->second.imageId;
+      code = codeOfImage.try_emplace(image, image).first->second;
+    }
+    if (!code.empty())
+      groups[code].push_back("'" + source.folder.string() + "'");
+  }
+  if (groups.size() <= 1)
+    return {};
+  const auto most = std::ranges::max_element(
+      groups, {}, [](const auto &group) { return group.second.size(); });
+  std::vector<std::string> others;
+  for (const auto &[code, names] : groups)
+    if (code != most->first)
+      others.insert(others.end(), names.begin(), names.end());
+  return fail("{} {} from an image of other code than {}; merge without {}, or "
+              "first resume {} on the same image",
+              joined(others), others.size() == 1 ? "comes" : "come",
+              most->second.front(), others.size() == 1 ? "it" : "them",
+              others.size() == 1 ? "it" : "each");
+}
+
+/// Those of any one campaign serve, as all have the same code.
+Result<> openImages(Merge &merge) {
+  const MergeOptions &options = merge.options;
+  const auto fits = [&](const std::vector<Image> &images) {
+    return merge.stored.code.empty() ||
+           campaign::codeOf(images) == merge.stored.code;
+  };
+  if (!options.images.empty()) {
+    merge.images = INVIVO_TRY(openToRun(options.images, {}, options.onNote));
+    if (!fits(merge.images))
+      return fail("the folders come from other code than that of {}; give all "
+                  "the images that were fuzzed, and no other",
+                  namesOf(merge.images));
+    return {};
+  }
+  std::vector<std::vector<Path>> candidates = {{options.output / ownImage}};
+  for (const Source &source : merge.sources) {
+    candidates.push_back({source.folder / ownImage});
+    candidates.emplace_back(source.images.begin(), source.images.end());
+  }
+  std::set<std::vector<Path>> tried = {{}};
+  for (const std::vector<Path> &paths : candidates)
+    if (tried.insert(paths).second)
+      if (auto images = openToRun(paths, {}, options.onNote);
+          images && fits(*images)) {
+        merge.images = std::move(*images);
+        return {};
+      }
+  options.onNote("the corpus is not minimised, as no image of its code is "
+                 "where a campaign had it; give that with --image");
+  return {};
+}
+
+/// One that `invivo run` has left in a folder comes along, as that may now go.
+Result<> keepImages(Merge &merge) {
+  const Path own = merge.output->path() / ownImage;
+  for (Image &image : merge.images)
+    if (image.path.filename() == ownImage && !isPresent(own) &&
+        isPresent(image.path.parent_path() / "summary.json")) {
+      INVIVO_TRY(
+          writeFile(own, INVIVO_TRY(readFile(image.path, maxUncompressedSize)),
+                    Readers::Owner));
+      image.path = own;
+    }
+  if (!merge.images.empty())
+    merge.stored.images.clear();
+  for (const Image &image : merge.images)
+    merge.stored.images.push_back(absolute(image.path).lexically_normal());
+  return {};
+}
+
+void noteMissingShards(const Merge &merge) {
+  std::map<std::uint64_t, std::set<std::uint32_t>> present;
+  for (const auto &[id, effort] : merge.summary.merged)
+    present[effort.shard.count].insert(effort.shard.index);
+  for (const auto &[count, indexes] : present) {
+    std::vector<std::string> gaps;
+    std::uint64_t next = 1;
+    const auto skipTo = [&](std::uint64_t index) {
+      if (index > next)
+        gaps.push_back(index == next + 1
+                           ? std::to_string(next)
+                           : fmt::format("{}-{}", next, index - 1));
+      next = index + 1;
+    };
+    std::ranges::for_each(indexes, skipTo);
+    skipTo(count + 1);
+    if (!gaps.empty())
+      merge.options.onNote(
+          fmt::format("of {} shards, these have given no results: {}; merge "
+                      "again once they have",
+                      count, joined(gaps)));
+  }
+}
+
+} // namespace
+
+Result<std::optional<std::string>> readIfPresent(const Path &file) {
+  auto bytes = readFile(file, worker::maxInputSize);
+  if (!bytes && !isPresent(file))
+    return std::nullopt;
+  return INVIVO_TRY(std::move(bytes));
+}
+
+} // namespace merging
+
+Result<Summary> mergeFolders(const MergeOptions &options) {
+  using namespace merging;
+  if (options.folders.empty() || options.output.empty())
+    return fail(
+        "give both 'folders' and 'output', to say what to merge and where");
+  // One that is in use is refused before it is read, and a new one is not made
+  // for folders that are refused.
+  std::optional<OutputFolder> output;
+  if (isPresent(options.output / "findings"))
+    output = INVIVO_TRY(OutputFolder::open(options.output));
+  Merge merge{options};
+  INVIVO_TRY(readSources(merge));
+  INVIVO_TRY(checkOneCode(merge.sources));
+  INVIVO_TRY(openImages(merge));
+  merge.output =
+      output ? &*output
+             : &output.emplace(INVIVO_TRY(OutputFolder::open(options.output)));
+  const TemporaryFolder scratch = INVIVO_TRY(merge.output->createScratch());
+  merge.scratch = scratch.path();
+  INVIVO_TRY(keepImages(merge));
+  INVIVO_TRY(mergeFindings(merge));
+  INVIVO_TRY(mergeCorpora(merge));
+  mergeSummaries(merge, finishSchedule(merge.stored));
+  noteMissingShards(merge);
+  INVIVO_TRY(merge.output->saveSummary(merge.summary));
+  INVIVO_TRY(campaign::writeSchedule(options.output, merge.stored));
+  INVIVO_TRY(writeReports(options.output));
+  return std::move(merge.summary);
+}
+
+} // namespace invivo

@@ -1,0 +1,217 @@
+// Each point's inputs, less those that none of its snapshots has a use for.
+#include "tools/libinvivo/merge/parts.h"
+#include "tools/libinvivo/plan_file.h"
+#include "tools/libinvivo/replayer.h"
+
+#include <deque>
+
+namespace invivo::merging {
+namespace {
+
+using campaign::Names;
+
+class CorpusMerger {
+public:
+  CorpusMerger(Merge &merge, const std::deque<Replayer> &replayers,
+               const std::string &name)
+      : merge(merge), replayers(replayers), name(name),
+        pool(merge.scratch / "pool"),
+        folder(merge.output->path() / "corpus" / name),
+        ledger(merge.stored.points[name].waypoints) {}
+
+  Result<> run() && {
+    choosePlan();
+    findRoutes();
+    std::error_code ignored;
+    remove_all(pool, ignored);
+    INVIVO_TRY(createFolders(pool));
+    for (const Source &source : merge.sources)
+      if (source.plans.contains(name))
+        INVIVO_TRY(gather(source));
+    return store(INVIVO_TRY(findRedundant()));
+  }
+
+private:
+  /// Shards differ where one has refuted a guess, or has gone further.
+  void choosePlan() {
+    const auto worth = [](const Plan &one) {
+      return std::tuple(one.layout.size(), one.until.goesOn, one.until.steps,
+                        toJson(one));
+    };
+    const Plan *best = nullptr;
+    for (const Source &source : merge.sources)
+      if (const auto own = source.plans.find(name);
+          own != source.plans.end() &&
+          (!best || worth(own->second) > worth(*best)))
+        best = &own->second;
+    plan = *best;
+  }
+
+  /// Shards keep other drivers, and no one plan could judge all their calls.
+  void findRoutes() {
+    for (const Replayer &replayer : replayers)
+      if (!plan.drivers && replayer.holds(plan))
+        std::ranges::move(
+            replayer.routesFor({folder, plan}).value_or(std::vector<Route>()),
+            std::back_inserter(routes));
+    captured.resize(plan.layout.size());
+    for (std::size_t i = 0; i < captured.size() && !routes.empty(); ++i) {
+      const worker::Request &request = routes.front().request;
+      const Layout &layout = request.plan.layout;
+      if (const auto field =
+              std::ranges::find(layout, plan.layout[i].name, &Field::name);
+          field != layout.end())
+        captured[i] = request.captured[field - layout.begin()];
+    }
+  }
+
+  /// Returns its name. The copy stays when a running shard prunes its own.
+  Result<std::string> addToPool(const std::string &input) {
+    std::string hash = worker::sha1Of(input);
+    if (sizes.try_emplace(hash, input.size()).second)
+      INVIVO_TRY(writeFile(pool / hash, input, Readers::Owner, Flush::No));
+    return hash;
+  }
+
+  Result<> gather(const Source &source) {
+    const Path corpus = source.folder / "corpus" / name;
+    const Layout &layout = source.plans.at(name).layout;
+    const bool isSame = sameEncoding(layout, plan.layout);
+    for (const Path &file : worker::listInputs(corpus)) {
+      if (merge.options.isCancelled())
+        return fail("interrupted");
+      const std::string own = file.lexically_relative(corpus);
+      // Shards that trade inputs hold mostly the same.
+      if (file.filename().string().starts_with(".invivo-") ||
+          (isSame && sizes.contains(own)))
+        continue;
+      const auto input = INVIVO_TRY(readIfPresent(file));
+      if (!input)
+        continue;
+      if (!isSame)
+        INVIVO_TRY(
+            addToPool(reencodeInput(*input, layout, plan.layout, captured)));
+      const std::string hash = INVIVO_TRY(addToPool(*input));
+      if (hash != own)
+        named[own].insert(hash);
+    }
+    return {};
+  }
+
+  /// Shortest first, so that merging in steps keeps the same inputs.
+  Result<Names> findRedundant() {
+    std::vector<std::pair<std::uint64_t, std::string>> order;
+    order.reserve(sizes.size());
+    for (const auto &[hash, size] : sizes)
+      order.emplace_back(size, hash);
+    std::ranges::sort(order);
+    Names useful;
+    Names redundant;
+    for (const Route &route : routes) {
+      worker::Request request = route.request;
+      request.task = worker::Request::Task::Sift;
+      request.siftedLayout = route.storedLayout;
+      for (const auto &[size, hash] : order)
+        request.seedFiles.push_back(pool / hash);
+      worker::Reply reply = INVIVO_TRY(replayers.front().run(request));
+      if (reply.kind != worker::Reply::Kind::Done) {
+        merge.options.onNote(
+            fmt::format("the corpus of '{}' is not minimised, as {}",
+                        plan.function, reply.message));
+        return Names();
+      }
+      useful.merge(reply.usefulInputs);
+      redundant.merge(reply.redundantInputs);
+    }
+    std::erase_if(redundant, [&](const std::string &hash) {
+      return useful.contains(hash);
+    });
+    if (!routes.empty())
+      ledger.onlyWaypoints.clear();
+    std::erase_if(redundant, [&](const std::string &hash) {
+      return ledger.isHeld(hash) && ledger.onlyWaypoints.insert(hash).second;
+    });
+    return redundant;
+  }
+
+  Result<> store(const Names &redundant) {
+    INVIVO_TRY(createFolders(folder));
+    // A user names a file to keep it. Of several with one name, the others get
+    // a further ending.
+    std::map<std::string, std::string> files;
+    Names keptByName;
+    for (const auto &[own, hashes] : named)
+      for (const std::string &hash : hashes) {
+        files[hash == *hashes.begin() ? own : own + "-" + hash] = hash;
+        keptByName.insert(hash);
+      }
+    for (const auto &[hash, size] : sizes)
+      if (!redundant.contains(hash) &&
+          (!keptByName.contains(hash) || ledger.isHeld(hash)))
+        files[hash] = hash;
+    std::error_code ignored;
+    // Backwards, so that a file is under its longer name before it is replaced.
+    for (auto file = files.rbegin(); file != files.rend(); ++file) {
+      const auto &[own, hash] = *file;
+      if (own == hash && exists(folder / own, ignored))
+        continue;
+      INVIVO_TRY(createFolders((folder / own).parent_path()));
+      INVIVO_TRY(writeFile(
+          folder / own, INVIVO_TRY(readFile(pool / hash, worker::maxInputSize)),
+          Readers::Default, Flush::No));
+    }
+    INVIVO_TRY(writeFile(folder.string() + ".plan.json", toJson(plan)));
+    for (const Path &file : worker::listInputs(folder))
+      if (const std::string own = file.lexically_relative(folder);
+          sizes.contains(own) && !files.contains(own))
+        remove(file, ignored);
+    merge.corpusSizes[Path("corpus") / name] =
+        worker::listInputs(folder).size();
+    return {};
+  }
+
+  Merge &merge;
+  const std::deque<Replayer> &replayers;
+  const std::string &name;
+  const Path pool;
+  const Path folder;
+  campaign::WaypointLedger &ledger;
+  Plan plan;
+  std::vector<Route> routes;
+  /// For the fields that another plan lacks.
+  std::vector<std::string> captured;
+  /// Of the pool's files, which are named by their SHA-1.
+  std::map<std::string, std::uint64_t> sizes;
+  /// Those of the files that have other names.
+  std::map<std::string, Names> named;
+};
+
+} // namespace
+
+Result<> mergeCorpora(Merge &merge) {
+  const ReplayOptions options{.onNote = merge.options.onNote,
+                              .isCancelled = merge.options.isCancelled};
+  std::deque<Replayer> replayers;
+  for (const Image &image : merge.images)
+    replayers.push_back(INVIVO_TRY(Replayer::open(options, image)));
+  Names names;
+  for (const Source &source : merge.sources)
+    for (const auto &[name, plan] : source.plans)
+      names.insert(name);
+  constexpr std::chrono::seconds notePeriod{5};
+  auto notedAt = std::chrono::steady_clock::now();
+  std::size_t done = 0;
+  for (const std::string &name : names) {
+    if (const auto now = std::chrono::steady_clock::now();
+        now - notedAt > notePeriod) {
+      notedAt = now;
+      options.onNote(
+          fmt::format("minimising corpus {} of {}", done + 1, names.size()));
+    }
+    INVIVO_TRY(CorpusMerger(merge, replayers, name).run());
+    ++done;
+  }
+  return {};
+}
+
+} // namespace invivo::merging

@@ -1,0 +1,110 @@
+// One folder for each ID, from the campaign that has the best of it.
+#include "tools/libinvivo/examination.h"
+#include "tools/libinvivo/merge/parts.h"
+
+namespace invivo::merging {
+namespace {
+
+constexpr const char *reportName = "report.txt";
+
+struct Candidate {
+  Path folder;
+  /// Null for one that its campaign has seen not to happen any more.
+  const SavedFinding *listed = nullptr;
+  std::string input;
+  std::string plan;
+  std::string nearest;
+  std::string report;
+
+  /// The lowest is the best. One campaign's acceptance does not hide another's
+  /// finding.
+  auto cost() const {
+    return std::tuple(!listed, listed && !listed->isConfirmed,
+                      listed ? listed->acceptance : "", input.size(), input,
+                      plan, nearest, withoutDirections(report));
+  }
+};
+
+/// By the folder, such as "findings/3fa1c2d9".
+using Candidates = std::map<Path, Candidate>;
+
+Result<> addCandidates(const Source &source, Candidates &best) {
+  const Summary &summary = source.summary;
+  std::map<Path, const SavedFinding *> listed;
+  for (const auto *list :
+       {&summary.findings, &summary.accepted, &summary.doubtful})
+    for (const SavedFinding &finding : *list)
+      listed[Path(finding.inputFile).parent_path()] = &finding;
+  std::error_code error;
+  for (const char *list : {"findings", "doubtful"})
+    for (const auto &entry :
+         std::filesystem::directory_iterator(source.folder / list, error)) {
+      const Path &folder = entry.path();
+      const auto input = INVIVO_TRY(readIfPresent(folder / "input"));
+      if (!input)
+        continue;
+      const Path name = list / folder.filename();
+      const auto contentOf = [&](const char *file) {
+        return readFile(folder / file, worker::maxInputSize).value_or("");
+      };
+      Candidate candidate{folder,
+                          listed[name],
+                          *input,
+                          contentOf("plan.json"),
+                          contentOf("nearest-input"),
+                          contentOf(reportName)};
+      if (!best.contains(name) || candidate.cost() < best[name].cost())
+        best[name] = std::move(candidate);
+    }
+  return {};
+}
+
+/// Returns the path of its image, if that is among the merge's.
+Result<std::string> store(const Merge &merge, const Path &name,
+                          const Candidate &candidate) {
+  std::map<Path, std::string> files;
+  for (const Path &file : worker::listInputs(candidate.folder))
+    files[file.lexically_relative(candidate.folder)] =
+        INVIVO_TRY(readFile(file, worker::maxInputSize));
+  const auto plan = INVIVO_TRY(findPlanFor(candidate.folder / "input"));
+  const auto image =
+      std::ranges::find(merge.images, plan ? plan->imageId : "", &Image::id);
+  if (image != merge.images.end()) {
+    worker::Finding finding{.id = name.filename(),
+                            .report = withoutDirections(candidate.report)};
+    addDirections(finding, *image, merge.output->path() / name / "input");
+    files[reportName] = finding.report;
+  }
+  INVIVO_TRY(merge.output->replaceFinding(name, files));
+  return image != merge.images.end() ? image->path.string() : "";
+}
+
+} // namespace
+
+Result<> mergeFindings(Merge &merge) {
+  Candidates best;
+  for (const Source &source : merge.sources)
+    INVIVO_TRY(addCandidates(source, best));
+  Summary &summary = merge.summary;
+  summary.hasSeveralImages = merge.stored.images.size() > 1;
+  for (const auto &[name, candidate] : best) {
+    const std::string image = INVIVO_TRY(store(merge, name, candidate));
+    if (!candidate.listed)
+      continue;
+    SavedFinding finding = *candidate.listed;
+    finding.image = image.empty() ? finding.image : image;
+    (!finding.doubt.empty()       ? summary.doubtful
+     : finding.acceptance.empty() ? summary.findings
+                                  : summary.accepted)
+        .push_back(std::move(finding));
+  }
+  // Another shard has shown that it is a bug after all.
+  for (const auto *list : {&summary.findings, &summary.accepted})
+    for (const SavedFinding &real : *list)
+      std::erase_if(summary.doubtful, [&](const SavedFinding &doubted) {
+        return real.isAt(doubted);
+      });
+  return {};
+}
+
+} // namespace invivo::merging

@@ -1,0 +1,50 @@
+// The parts of a merge.
+#pragma once
+
+#include "tools/libinvivo/campaign/schedule_file.h"
+#include "tools/libinvivo/merge.h"
+#include "tools/libinvivo/output_folder.h"
+
+namespace invivo::merging {
+
+/// One of the folders, which may be the output, and may still be in use.
+struct Source {
+  Path folder;
+  /// Its `merged` has the folder's own effort, if it is a campaign's.
+  Summary summary;
+  bool isMerged = false;
+  /// By the name of the corpus.
+  std::map<std::string, Plan> plans;
+  std::string code;
+  std::vector<std::string> images;
+};
+
+struct Merge {
+  const MergeOptions &options;
+  /// By their real paths.
+  std::vector<Source> sources;
+  /// Empty where they are not to be had.
+  std::vector<Image> images;
+  const OutputFolder *output = nullptr;
+  Path scratch;
+  campaign::StoredSchedule stored;
+  Summary summary;
+  /// How many inputs each corpus has in the end, by its folder.
+  std::map<std::string, std::uint64_t> corpusSizes;
+};
+
+/// As each folder is read, since all of them may not fit in memory.
+void addSchedule(campaign::StoredSchedule &sum, campaign::StoredSchedule added,
+                 bool isMerged);
+/// After the last. Returns the lines that were reached.
+Lines finishSchedule(campaign::StoredSchedule &sum);
+
+Result<> mergeCorpora(Merge &merge);
+Result<> mergeFindings(Merge &merge);
+/// All of the summary but its findings, after those two.
+void mergeSummaries(Merge &merge, const Lines &reached);
+
+/// Nothing if its campaign has deleted it meanwhile.
+Result<std::optional<std::string>> readIfPresent(const Path &file);
+
+} // namespace invivo::merging

@@ -1,0 +1,103 @@
+#include "tools/target/endings.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+// libFuzzer's own handlers. It would install them for signals and for a malloc
+// that the guest's faults never reach.
+void onAlarm() asm("_ZN6fuzzer6Fuzzer19StaticAlarmCallbackEv");
+void onDeadlySignal() asm("_ZN6fuzzer6Fuzzer25StaticCrashSignalCallbackEv");
+void onMalloc(const volatile void *block,
+              std::size_t size) asm("_ZN6fuzzer10MallocHookEPVKvm");
+
+namespace invivo::target {
+namespace {
+
+int reportDescriptor = STDERR_FILENO;
+void (*onDeath)() = nullptr;
+/// For libFuzzer to ask for.
+std::string stacks;
+std::string leak;
+bool ignoresLeaks = false;
+
+/// libFuzzer only asks about a test with more allocations than releases.
+void hintAtLeak() { onMalloc(nullptr, 1); }
+
+} // namespace
+
+// NOLINTBEGIN(*-reserved-*,readability-identifier-naming)
+extern "C" {
+void __sanitizer_set_death_callback(void (*callback)()) { onDeath = callback; }
+void __sanitizer_set_report_fd(void *descriptor) {
+  reportDescriptor = static_cast<int>(addressOf(descriptor));
+}
+void __sanitizer_print_stack_trace() { show(stacks); }
+int __sanitizer_acquire_crash_state() {
+  static std::atomic_flag isTaken;
+  return isTaken.test_and_set() ? 0 : 1;
+}
+void __lsan_disable() { ignoresLeaks = true; }
+void __lsan_enable() { ignoresLeaks = false; }
+int __lsan_do_recoverable_leak_check() {
+  show(leak);
+  return leak.empty() ? 0 : 1;
+}
+/// Triage tools look among the symbols for a name like this one.
+[[gnu::noinline]] void __asan_on_error() { onDeath(); }
+}
+// NOLINTEND(*-reserved-*,readability-identifier-naming)
+
+void show(std::string_view text) { writeAll(reportDescriptor, text); }
+
+bool repeatsLeak() {
+  if (ignoresLeaks)
+    hintAtLeak();
+  else
+    leak.clear();
+  return ignoresLeaks;
+}
+
+void reportAndEnd(worker::Session &session, const worker::Finding &finding,
+                  const Settings &settings) {
+  using sandbox::execution;
+  using sandbox::Fault;
+  SanitizerReport report = translate(session, finding);
+  // With it, -minimize_crash keeps to the same finding.
+  if (settings.wantsToken)
+    report.body += fmt::format("DEDUP_TOKEN: {}\n", finding.id);
+  const std::string whole = report.heading + report.body + report.summary;
+  stacks = report.body;
+  switch (execution.fault.kind) {
+  case Fault::Leak:
+    leak = whole;
+    return hintAtLeak();
+  case Fault::Timeout:
+    // It goes by its own clock, and by whole seconds.
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(50)))
+      onAlarm();
+  case Fault::OutOfMemory:
+    // This returns where libFuzzer has no limit.
+    onMalloc(nullptr,
+             std::max({execution.fault.size,
+                       execution.fault.size + sandbox::heap.bytesInUse(),
+                       sandbox::heap.limit}));
+    break;
+  case Fault::Abort:
+    show(report.lastWords);
+    onDeadlySignal();
+    break;
+  default:
+    break;
+  }
+  show(fmt::format("{}=={}==ABORTING\n", whole, getpid()));
+  __asan_on_error();
+  if (settings.aborts) {
+    std::signal(SIGABRT, SIG_DFL);
+    std::abort();
+  }
+  _exit(settings.exitStatus);
+}
+
+} // namespace invivo::target

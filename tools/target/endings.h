@@ -1,0 +1,21 @@
+// Stands in for AddressSanitizer's runtime towards libFuzzer, which then saves
+// the input, prints its statistics and exits just as for any other target.
+#pragma once
+
+#include "tools/target/dialect.h"
+#include "tools/target/settings.h"
+
+namespace invivo::target {
+
+/// On standard error, even if -close_fd_mask has moved that.
+void show(std::string_view text);
+
+/// Within the test of an input, for the last execution. It only returns for a
+/// leak, which libFuzzer asks about after one more test of the same input.
+void reportAndEnd(worker::Session &session, const worker::Finding &finding,
+                  const Settings &settings);
+
+/// At the start of every test: whether it is that one, which need not run.
+bool repeatsLeak();
+
+} // namespace invivo::target

@@ -1,0 +1,51 @@
+// Which of the environment's values the executions read, whether through getenv
+// or through a pointer from before the capture, and in whatever code.
+//
+// Every pointer into an entry is led to a stand-in, whose name ends with a page
+// and whose value is a page that has never been touched. The kernel knows when
+// it has been.
+#pragma once
+
+#include "tools/worker/session.h"
+
+namespace invivo::worker {
+
+class EnvironmentWatch {
+public:
+  struct Variable {
+    std::string name;
+    /// Of "NAME=value" and its terminator, on the first stack.
+    AddressRange entry;
+    bool isRead = false;
+    AddressRange standIn;
+    /// The words that point into the entry.
+    std::vector<Address> pointers;
+
+    AddressRange value() const {
+      return {entry.begin + name.size() + 1, entry.end};
+    }
+    /// Within the stand-in.
+    Address valuePage() const {
+      return standIn.begin + alignUp(name.size() + 1, pageSize);
+    }
+  };
+
+  /// Executions see the stand-ins from then on.
+  explicit EnvironmentWatch(Session &session);
+
+  /// After an execution. If it read any for the first time, it has seen the
+  /// wrong values, and the next will see the right ones.
+  bool noteReads();
+
+  /// By address.
+  std::vector<Variable> variables;
+
+private:
+  void findVariables();
+  void redirectPointers();
+  Variable *variableAt(Address address);
+
+  Session &session;
+};
+
+} // namespace invivo::worker
