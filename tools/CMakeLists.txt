@@ -78,7 +78,7 @@ add_library(invivo_core STATIC
   libinvivo/new_code/reach.cpp libinvivo/new_code/variables.cpp libinvivo/regression.cpp
   libinvivo/campaign/exchange.cpp libinvivo/campaign/shares.cpp
   libinvivo/merge.cpp libinvivo/merge/corpora.cpp libinvivo/merge/findings.cpp
-  libinvivo/merge/schedules.cpp libinvivo/merge/summaries.cpp
+  libinvivo/merge/images.cpp libinvivo/merge/schedules.cpp libinvivo/merge/summaries.cpp
   libinvivo/export.cpp libinvivo/export/excerpt.cpp libinvivo/export/seed_archive.cpp
   libinvivo/replayer.cpp libinvivo/report_text.cpp libinvivo/routes.cpp)
 target_link_libraries(invivo_core

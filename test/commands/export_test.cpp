@@ -184,11 +184,16 @@ TEST_CASE("a target reports each kind as libFuzzer and the sanitizers do") {
        {"assertion.c",
         77,
         "crash",
-        {"Assertion `", "libFuzzer: deadly signal\n    #0 0x"}},
+        {"assertion.c:7: target: Assertion `",
+         "libFuzzer: deadly signal\n    #0 0x"}},
+       {"recursion.c",
+        1,
+        "crash",
+        {"AddressSanitizer: stack-overflow on address 0x"}},
        {"endless_loop.c",
         70,
         "timeout",
-        {"libFuzzer: timeout after 1 seconds\n    #0 0x"}},
+        {"libFuzzer: timeout after ", " seconds\n    #0 0x"}},
        {"huge_allocation.c", 71, "oom", {"libFuzzer: out-of-memory (malloc("}},
        {"lost_block.c",
         77,
@@ -202,12 +207,29 @@ TEST_CASE("a target reports each kind as libFuzzer and the sanitizers do") {
   const std::string log =
       space.log(kind.status, limits + "-seed=1 -runs=20000");
   for (const std::string &words : kind.wording)
-    CHECK_THAT(log, contains(words) && contains(" in target "));
+    CHECK_THAT(log, contains(words) && contains("/" + kind.program + ":") &&
+                        !contains("\n    ...\n"));
   space.log(kind.status, limits + kind.artifact + "-*");
   if (kind.artifact == "leak")
     space.log(0, "-detect_leaks=0 trigger");
   Exported("-DPLANTED=0 " + kind.program, topic)
       .log(0, limits + "-seed=1 -runs=3000");
+}
+
+TEST_CASE("a target's limit on memory leaves out its snapshot") {
+  // libFuzzer looks once a second.
+  Exported("large_heap.c", "scaling")
+      .log(0, "-rss_limit_mb=100 -max_total_time=1 -seed=1");
+}
+
+TEST_CASE("a target passes over an accepted finding") {
+  const Workspace space("faults");
+  space.capture(overflowing);
+  space.write("known.toml",
+              fmt::format("[[accept]]\nid = {}\nreason = 'known'\n",
+                          space.fuzz(1)["findings"][0]["id"].dump()));
+  space.expect(0, "invivo export --libfuzzer image.ivi -o . --config "
+                  "known.toml\n./target out/findings/*/input");
 }
 
 TEST_CASE("a target passes over a crash that is the host's fault") {
@@ -228,9 +250,10 @@ TEST_CASE("a target passes over a crash that is the host's fault") {
 TEST_CASE("an export leaves out the environment's values that are never read") {
   Workspace space("scaling");
   space.write("seeds/trigger", "!");
-  for (const char *name : {"EARLY", "RARE", "ONLY_SET", "TOKEN"})
+  for (const char *name : {"EARLY", "RARE", "ONLY_SET", "TOKEN", "WIPED"})
     space.set(name, fmt::format("the-value-of-{}", name));
   space.set("AS_PATH", "host.c");
+  space.set("LIST", "first:the-value-of-LIST");
   space.capture("reads_environment.c");
   CHECK(Json::parse(space.output(
             "invivo export --libfuzzer image.ivi -o . --corpus seeds --json"))
@@ -246,7 +269,8 @@ TEST_CASE("an export leaves out the environment's values that are never read") {
        std::map<std::string, bool>{{"EARLY", true},
                                    {"RARE", true},
                                    {"ONLY_SET", false},
-                                   {"TOKEN", false}}) {
+                                   {"TOKEN", false},
+                                   {"LIST", false}}) {
     INFO(name);
     CHECK((held.find("the-value-of-" + name) != std::string::npos) == isHeld);
   }

@@ -7,9 +7,9 @@ namespace invivo::test {
 namespace {
 
 void copyFixture(const Workspace &space) {
-  space.expect(
-      0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                     GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8")));
+  space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
+                              GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
+                                       "v8", "v9")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -139,6 +139,26 @@ TEST_CASE("domains that were built against earlier headers give their values") {
   CHECK(best["highest"]["captured"] == 'o');
   CHECK(best["bits"]["captured"] == ('h' | 'e' | 'l' | 'o'));
   CHECK(best["copies"]["captured"] == 1005);
+}
+
+TEST_CASE("a stored exchange and a merged folder go on") {
+  const Workspace space;
+  space.expect(
+      0, "cp -r \"$SOURCE\"/test/fixtures/v9/{image.ivi,exchange,merged} .");
+  space.fuzz(0, "--runs 1 --exchange exchange");
+  CHECK(std::stoi(space.output("ls out/corpus/ledgerRun | wc -l")) > 3);
+  CHECK(Json::parse(
+            space.output("invivo merge -o merged out --image image.ivi --json"))
+            ["executions"] == 121);
+}
+
+TEST_CASE("a program that was built against the first API runs") {
+  const Workspace space;
+  space.expect(0,
+               "cp \"$SOURCE\"/test/fixtures/v9/{every_job,ledger,bank}.o .\n"
+               "invivo-cc ledger.o bank.o -o bank\n"
+               "clang++-19 every_job.o -L\"$BUILD\"/lib -linvivo\n"
+               "LD_LIBRARY_PATH=$BUILD/lib ./a.out");
 }
 
 TEST_CASE("stored objects link, and are captured and fuzzed") {

@@ -133,6 +133,50 @@ TEST_CASE("a merge refuses other code by name, and takes another capture") {
   CHECK(space.summaryIn("both")["findings"].size() == 2);
 }
 
+TEST_CASE("a merge keeps what only another capture has a use for") {
+  const Workspace space("campaign");
+  space.write("seeds/deep", "K3y?");
+  space.expect(0,
+               "invivo-cc -O1 host.c two_modes.c -o host\n"
+               "invivo run --runs 9 --corpus seeds -o b -- ./host\n"
+               "SECOND_MODE=1 invivo run --runs 9 -o a -- ./host; cp -r a c");
+  for (const char *folders : {"a b", "b c"})
+    space.expect(0, fmt::format("rm -rf out; invivo merge -o out {}; grep -rF "
+                                "'K3y?' out/corpus/target",
+                                folders));
+  // Its images have come along.
+  CHECK(space
+            .expect(0, "rm -r b c; invivo merge -o out a; grep -rF 'K3y?' "
+                       "out/corpus/target")
+            .err.empty());
+  CHECK_THAT(space
+                 .expect(0, "rm out/image*; invivo merge -o out a; grep -rF "
+                            "'K3y?' out/corpus/target")
+                 .err,
+             contains("not minimised"));
+}
+
+TEST_CASE("a later merge takes what a campaign has done and accepted since") {
+  const Shards space(1);
+  Json early = space.summaryIn("1");
+  early["executions"] = 10;
+  space.expect(0, "cp -r 1 early");
+  space.write("early/summary.json", early.dump());
+  space.expect(
+      1, "invivo merge -o out early || true; invivo merge -o out 1 early");
+  CHECK(space.summaryIn("out")["executions"] == 4000);
+
+  std::string config;
+  for (const Json &finding : early["findings"])
+    config += fmt::format("[[accept]]\nid = {}\nreason = 'known'\n",
+                          finding["id"].dump());
+  space.write("known.toml", config);
+  space.expect(0, "invivo-jit-fuzz image.ivi --runs 5 -o 1 --config "
+                  "known.toml\ninvivo merge -o out 1");
+  CHECK(space.summaryIn("out")["executions"] == 4005);
+  space.expect(1, "invivo merge -o out 1 early");
+}
+
 TEST_CASE("a merge carries inputs over to the plan with more arguments") {
   const Workspace space("arguments");
   space.write("pair.c", "int pair(const char *left, const char *right) {\n"
@@ -153,6 +197,16 @@ TEST_CASE("a merge carries inputs over to the plan with more arguments") {
                   space.output("printf 'one\\377<next>\\376!' | sha1sum | cut "
                                "-c-40 | tr -d '\\n'"))
             .ends_with('!'));
+
+  // Where neither plan has the other's argument, both keep their inputs.
+  space.write("other/trigger", "?long");
+  space.expect(
+      0, "sed \"s/'right'/'left'/\" right.toml >left.toml\n"
+         "invivo-jit-fuzz image.ivi --runs 3 -o three --config left.toml\n"
+         "cp other/trigger three/corpus/pair/$(sha1sum <other/trigger | cut "
+         "-c-40)\n"
+         "invivo merge -o three one; invivo merge -o three one\n"
+         "grep -rF '?long' three/corpus/pair; grep -rF '!' three/corpus/pair");
 }
 
 } // namespace invivo::test

@@ -83,6 +83,8 @@ private:
                     .runs = UINT64_MAX,
                     .shortShare = job.shortShare};
     request.plan.snapshot = 0;
+    for (const auto &[id, reason] : state.options.accepted)
+      request.accepted.insert(id);
     INVIVO_TRY(
         writeFile(program + "_seed_corpus.zip",
                   INVIVO_TRY(exporting::archiveOf(seeds, state.scratch))));

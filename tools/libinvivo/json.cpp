@@ -186,6 +186,8 @@ std::string toJson(const Summary &summary) {
                {"unfinished_executions", summary.unfinished},
                {"waypoints", waypointsJson(summary)},
                {"notes", summary.notes}};
+  if (!summary.campaign.empty())
+    json["campaign"] = summary.campaign;
   addShard(json, summary.shard);
   for (const auto &[id, effort] : summary.merged)
     json["merged"][id] = effortJson(effort);

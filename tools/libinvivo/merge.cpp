@@ -1,7 +1,7 @@
 #include "tools/libinvivo/merge.h"
 
 #include "capture/image/compression.h"
-#include "tools/libinvivo/campaign/stages.h"
+
 #include "tools/libinvivo/json.h"
 #include "tools/libinvivo/merge/parts.h"
 #include "tools/libinvivo/summary_file.h"
@@ -11,13 +11,6 @@ namespace merging {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char *ownImage = "image.ivi";
-
-bool isPresent(const Path &path) {
-  std::error_code ignored;
-  return exists(path, ignored);
-}
 
 Effort effortOf(const Summary &summary) {
   Effort effort{summary.executions,   summary.seconds,    {},
@@ -34,8 +27,9 @@ Result<> addSource(Merge &merge, const Path &folder) {
     Summary &summary = source.summary = INVIVO_TRY(readSummary(folder));
     source.isMerged = !summary.merged.empty();
     if (!source.isMerged)
-      summary.merged[contentId(toJson(summary)).substr(0, 16)] =
-          effortOf(summary);
+      summary.merged[summary.campaign.empty()
+                         ? contentId(toJson(summary)).substr(0, 16)
+                         : summary.campaign] = effortOf(summary);
   } else {
     merge.options.onNote(
         fmt::format("'{}' has no results yet", folder.string()));
@@ -47,6 +41,9 @@ Result<> addSource(Merge &merge, const Path &folder) {
         source.plans[entry.path().filename()] = std::move(*plan);
   campaign::StoredSchedule stored = INVIVO_TRY(campaign::readSchedule(folder));
   source.code = stored.code;
+  if (stored.images.empty())
+    for (const auto &[name, plan] : source.plans)
+      stored.images.try_emplace(plan.imageId);
   source.images = stored.images;
   addSchedule(merge.stored, std::move(stored), source.isMerged);
   merge.sources.push_back(std::move(source));
@@ -112,57 +109,6 @@ Result<> checkOneCode(const std::vector<Source> &sources) {
               others.size() == 1 ? "it" : "each");
 }
 
-/// Those of any one campaign serve, as all have the same code.
-Result<> openImages(Merge &merge) {
-  const MergeOptions &options = merge.options;
-  const auto fits = [&](const std::vector<Image> &images) {
-    return merge.stored.code.empty() ||
-           campaign::codeOf(images) == merge.stored.code;
-  };
-  if (!options.images.empty()) {
-    merge.images = INVIVO_TRY(openToRun(options.images, {}, options.onNote));
-    if (!fits(merge.images))
-      return fail("the folders come from other code than that of {}; give all "
-                  "the images that were fuzzed, and no other",
-                  namesOf(merge.images));
-    return {};
-  }
-  std::vector<std::vector<Path>> candidates = {{options.output / ownImage}};
-  for (const Source &source : merge.sources) {
-    candidates.push_back({source.folder / ownImage});
-    candidates.emplace_back(source.images.begin(), source.images.end());
-  }
-  std::set<std::vector<Path>> tried = {{}};
-  for (const std::vector<Path> &paths : candidates)
-    if (tried.insert(paths).second)
-      if (auto images = openToRun(paths, {}, options.onNote);
-          images && fits(*images)) {
-        merge.images = std::move(*images);
-        return {};
-      }
-  options.onNote("the corpus is not minimised, as no image of its code is "
-                 "where a campaign had it; give that with --image");
-  return {};
-}
-
-/// One that `invivo run` has left in a folder comes along, as that may now go.
-Result<> keepImages(Merge &merge) {
-  const Path own = merge.output->path() / ownImage;
-  for (Image &image : merge.images)
-    if (image.path.filename() == ownImage && !isPresent(own) &&
-        isPresent(image.path.parent_path() / "summary.json")) {
-      INVIVO_TRY(
-          writeFile(own, INVIVO_TRY(readFile(image.path, maxUncompressedSize)),
-                    Readers::Owner));
-      image.path = own;
-    }
-  if (!merge.images.empty())
-    merge.stored.images.clear();
-  for (const Image &image : merge.images)
-    merge.stored.images.push_back(absolute(image.path).lexically_normal());
-  return {};
-}
-
 void noteMissingShards(const Merge &merge) {
   std::map<std::uint64_t, std::set<std::uint32_t>> present;
   for (const auto &[id, effort] : merge.summary.merged)
@@ -188,6 +134,11 @@ void noteMissingShards(const Merge &merge) {
 }
 
 } // namespace
+
+bool isPresent(const Path &path) {
+  std::error_code ignored;
+  return exists(path, ignored);
+}
 
 Result<std::optional<std::string>> readIfPresent(const Path &file) {
   auto bytes = readFile(file, worker::maxInputSize);

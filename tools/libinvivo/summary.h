@@ -137,7 +137,9 @@ struct Summary {
   /// What was left out, and why.
   std::vector<std::string> notes;
   Shard shard;
-  /// By a hash of each campaign's summary, so that none counts twice.
+  /// Stands for this invocation from its start to its end.
+  std::string campaign;
+  /// By that, so that none counts twice.
   std::map<std::string, Effort> merged;
 
   std::string describeDrivers() const {

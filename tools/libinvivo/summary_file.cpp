@@ -54,7 +54,8 @@ Summary fromJson(const Json &json) {
                   .unfinished =
                       json.value("unfinished_executions", std::uint64_t{0}),
                   .notes = json.value("notes", Texts()),
-                  .shard = shardIn(json)};
+                  .shard = shardIn(json),
+                  .campaign = json.value("campaign", "")};
   const Json efforts = json.value("merged", Json::object());
   for (const auto &[id, effort] : efforts.items())
     summary.merged[id] = {effort.at("executions"),

@@ -23,7 +23,8 @@ foreach(name dlopen getpwnam_r getpwuid_r)
     LINKER:--wrap=${name},--defsym=__wrap_${name}=abort)
 endforeach()
 target_link_options(invivo-target PRIVATE -static ${guest_friendly_layout}
-  LINKER:--eh-frame-hdr,--gc-sections,--wrap=fopen,--wrap=unlink)
+  LINKER:--eh-frame-hdr,--gc-sections
+  LINKER:--wrap=fopen,--wrap=unlink,--wrap=getrusage)
 set_target_properties(invivo-target PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT} SKIP_BUILD_RPATH ON
   INSTALL_RPATH_USE_LINK_PATH OFF)

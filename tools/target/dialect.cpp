@@ -90,7 +90,8 @@ std::string bodyOf(llvm::StringRef report) {
       body += line.str() + " by thread T0 here:\n";
     else if (isTitle && line.consume_back(" before the capture, by:"))
       body += line.str() + " by thread T0 here, before the capture:\n";
-    else
+    // Any line within a stack has to be a frame.
+    else if (line != "    ...")
       body += line.str() + '\n';
   }
   return body;
@@ -123,7 +124,13 @@ SanitizerReport translate(worker::Session &session,
                                    execution.errorOutputSize)
                        .rtrim(),
                    '\n'))
-    report.lastWords += printable(line) + '\n';
+    // The sandbox's own message for an assertion lacks glibc's start.
+    report.lastWords +=
+        printable(line.starts_with("Assertion ")
+                      ? fmt::format("{}:{}: {}: {}", finding.file, finding.line,
+                                    finding.function, line.str())
+                      : line.str()) +
+        '\n';
   return report;
 }
 

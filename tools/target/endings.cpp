@@ -1,5 +1,6 @@
 #include "tools/target/endings.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -21,6 +22,7 @@ void (*onDeath)() = nullptr;
 std::string stacks;
 std::string leak;
 bool ignoresLeaks = false;
+long discountedKilobytes = 0;
 
 /// libFuzzer only asks about a test with more allocations than releases.
 void hintAtLeak() { onMalloc(nullptr, 1); }
@@ -38,6 +40,12 @@ int __sanitizer_acquire_crash_state() {
   static std::atomic_flag isTaken;
   return isTaken.test_and_set() ? 0 : 1;
 }
+int __real_getrusage(int who, rusage *usage);
+int __wrap_getrusage(int who, rusage *usage) {
+  const int result = __real_getrusage(who, usage);
+  usage->ru_maxrss -= discountedKilobytes;
+  return result;
+}
 void __lsan_disable() { ignoresLeaks = true; }
 void __lsan_enable() { ignoresLeaks = false; }
 int __lsan_do_recoverable_leak_check() {
@@ -50,6 +58,14 @@ int __lsan_do_recoverable_leak_check() {
 // NOLINTEND(*-reserved-*,readability-identifier-naming)
 
 void show(std::string_view text) { writeAll(reportDescriptor, text); }
+
+void discountMemorySoFar() {
+  // As much as a small target of any kind takes.
+  constexpr long usualKilobytes = 32 << 10;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  discountedKilobytes = std::max(usage.ru_maxrss - usualKilobytes, 0L);
+}
 
 bool repeatsLeak() {
   if (ignoresLeaks)

@@ -7,6 +7,9 @@
 
 namespace invivo::target {
 
+/// Once the snapshot is loaded: -rss_limit_mb is not to count what that took.
+void discountMemorySoFar();
+
 /// On standard error, even if -close_fd_mask has moved that.
 void show(std::string_view text);
 

@@ -68,6 +68,7 @@ Result<> fuzz() {
                 request.plan.function, objection->reason);
   std::vector<std::string> words = wordsOf(session);
   Tester tester(session, settings);
+  discountMemorySoFar();
   startSignalThread();
   bool hasBegun = false;
   sandbox::runFuzzer(

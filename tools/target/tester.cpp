@@ -72,8 +72,10 @@ void Tester::checkFully(std::string_view input) {
 }
 
 bool Tester::isPassedOver(const Finding &finding) {
+  const std::set<std::string> &accepted = session.request.accepted;
   if (finding.doubt.empty())
-    return doubted.contains(keyOf(session, finding));
+    return doubted.contains(keyOf(session, finding)) ||
+           accepted.contains(finding.id) || accepted.contains(finding.formerId);
   // It has its own key, as the same fault without the doubt is a finding.
   if (doubted.insert('!' + finding.id).second)
     show(printable(fmt::format(

@@ -1,5 +1,5 @@
 // Runs libFuzzer's inputs, and ends the process at the first finding. A crash
-// that a campaign would doubt is passed over.
+// that a campaign would doubt, or that is accepted, is passed over.
 #pragma once
 
 #include "tools/target/settings.h"

@@ -2,7 +2,6 @@
 
 #include "sandbox/checks/shadow.h"
 
-#include <gsl/assert>
 #include <sys/mman.h>
 
 #include <cstring>
@@ -19,15 +18,16 @@ bool wasTouched(AddressRange pages) {
 
 } // namespace
 
-EnvironmentWatch::EnvironmentWatch(Session &session) : session(session) {
-  findVariables();
+Result<> EnvironmentWatch::start() {
+  INVIVO_TRY(findVariables());
   for (Variable &variable : variables) {
     const std::string start = variable.name + '=';
     const std::uint64_t size = alignUp(start.size(), pageSize) +
                                alignUp(variable.value().size(), pageSize);
     void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    Ensures(pages != MAP_FAILED);
+    if (pages == MAP_FAILED)
+      return fail("there is no memory to watch its environment in");
     madvise(pages, size, MADV_NOHUGEPAGE);
     variable.standIn = {addressOf(pages), addressOf(pages) + size};
     sandbox::enableShadow(variable.standIn);
@@ -39,36 +39,39 @@ EnvironmentWatch::EnvironmentWatch(Session &session) : session(session) {
         variable && variable->value().contains(argument))
       variable->isRead = true;
   redirectPointers();
+  return {};
 }
 
 /// Linux ends the first stack with the arguments, the environment, the
 /// program's path and a null word. What unsetenv has removed is still there.
-void EnvironmentWatch::findVariables() {
+Result<> EnvironmentWatch::findVariables() {
   const Snapshot &snapshot = session.snapshot;
   const auto stack =
       std::ranges::find(snapshot.mappings, "[stack]", &Mapping::path);
-  if (stack == snapshot.mappings.end())
-    return;
-  const std::string bytes = session.image.read(snapshot, stack->range);
+  const AddressRange range =
+      stack == snapshot.mappings.end() ? AddressRange() : stack->range;
+  std::string bytes = session.image.read(snapshot, range);
+  bytes.resize(bytes.rfind('\0', bytes.find_last_not_of('\0')) + 1);
   std::string arguments(1, '\0');
   for (const std::string &word : snapshot.process.command)
     arguments += word + '\0';
-  std::string_view rest = bytes;
-  rest = rest.substr(0, rest.rfind('\0', rest.find_last_not_of('\0')) + 1);
-  while (rest.size() > 1 && !rest.ends_with(arguments)) {
-    const std::size_t start = rest.rfind('\0', rest.size() - 2) + 1;
-    // A host that changes a value in place can split it, or an argument.
-    if (const std::size_t sign = rest.find('=', start);
-        sign != std::string_view::npos)
+  const std::size_t found = bytes.rfind(arguments);
+  if (found == std::string::npos)
+    return fail("its environment cannot be found, and so cannot be left out; "
+                "capture a host that leaves its first stack alone");
+  for (std::size_t start = found + arguments.size(); start < bytes.size();) {
+    const std::string_view piece = bytes.c_str() + start;
+    const AddressRange place = {range.begin + start,
+                                range.begin + start + piece.size() + 1};
+    if (piece.find('=') != std::string_view::npos)
       variables.push_back(
-          {std::string(rest.substr(start, sign - start)),
-           {stack->range.begin + start, stack->range.begin + rest.size()}});
-    else if (rest.substr(start).starts_with("x86_64") ||
-             start + 1 == rest.size())
-      break;
-    rest = rest.substr(0, start);
+          {std::string(piece.substr(0, piece.find('='))), place});
+    // The host has split a value in place, or wiped it.
+    else if (!variables.empty())
+      variables.back().entry.end = place.end;
+    start += place.size();
   }
-  std::ranges::reverse(variables);
+  return {};
 }
 
 EnvironmentWatch::Variable *EnvironmentWatch::variableAt(Address address) {

@@ -30,8 +30,10 @@ public:
     }
   };
 
+  explicit EnvironmentWatch(Session &session) : session(session) {}
+
   /// Executions see the stand-ins from then on.
-  explicit EnvironmentWatch(Session &session);
+  Result<> start();
 
   /// After an execution. If it read any for the first time, it has seen the
   /// wrong values, and the next will see the right ones.
@@ -41,7 +43,7 @@ public:
   std::vector<Variable> variables;
 
 private:
-  void findVariables();
+  Result<> findVariables();
   void redirectPointers();
   Variable *variableAt(Address address);
 

@@ -13,6 +13,8 @@ Reply prepareExport(Session &session) {
     return {Reply::Kind::Unsuitable, objection->reason};
   Reply reply{.code = toBytes(session.files), .words = wordsOf(session)};
   EnvironmentWatch watch(session);
+  if (const auto started = watch.start(); !started)
+    return {Reply::Kind::Unsuitable, started.error().message};
   do
     session.runUnchanged();
   while (watch.noteReads());

@@ -4,11 +4,21 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *early;
 
-void setUp(void) { early = getenv("EARLY"); }
+void setUp(void) {
+  char *wiped = getenv("WIPED");
+  char *list = getenv("LIST");
+  early = getenv("EARLY");
+  /* Neither change may hide a value from the export. */
+  if (wiped && list) {
+    explicit_bzero(wiped, strlen(wiped));
+    list[strcspn(list, ":")] = 0;
+  }
+}
 
 int target(const char *data, size_t size) {
   const char *path = getenv("AS_PATH");

@@ -40,8 +40,8 @@ struct StoredSchedule {
   /// As LineCoverage has them.
   std::map<std::string, std::string> checksums;
   std::string sourceRoot;
-  /// For a merge: where the last campaign had them.
-  std::vector<std::string> images;
+  /// For a merge: the last campaign's paths, by ID.
+  std::map<std::string, std::string> images;
 
   /// Whether `text` is known not to be what the file was compiled from.
   bool isOtherSource(const std::string &file, std::string_view text) const;

@@ -75,6 +75,20 @@ std::string keyOf(const Target &target,
   return idOf(callers + std::to_string(counts[callers]++));
 }
 
+/// From what settles its course, so that a seed gives the same summary.
+std::string nameCampaign(const State &state) {
+  const CampaignOptions &options = state.options;
+  std::string text = fmt::format(
+      "{} {} {}/{} {} {} {} {}", state.summary.seed, state.stored.turns,
+      options.shard.index, options.shard.count, options.runs.value_or(0),
+      options.seconds.value_or(0), options.jobs, joined(options.waypoints));
+  for (const Image &image : state.images)
+    text += ' ' + image.id;
+  for (const FuzzedPoint &point : state.points)
+    text += ' ' + point.label + point.stored->plan;
+  return idOf(text);
+}
+
 /// Waypoints stay, until turns on the new code find them superseded.
 StoredSchedule carryOver(const StoredSchedule &earlier,
                          const std::string &code) {
@@ -182,7 +196,7 @@ Result<> resume(State &state) {
   stored.sourceRoot = state.sourceRoot;
   stored.images.clear();
   for (const Image &image : state.images)
-    stored.images.push_back(absolute(image.path).lexically_normal());
+    stored.images[image.id] = absolute(image.path).lexically_normal();
 
   const bool isWeighed = state.hasDiscoveredPoints();
   const auto weighCaptured = [&](const FuzzedPoint &point) {
@@ -232,6 +246,7 @@ Result<> resume(State &state) {
           ? static_cast<double>(*options.runs) / runsPerUnit
           : options.jobs * options.seconds.value_or(
                                std::numeric_limits<double>::infinity());
+  state.summary.campaign = nameCampaign(state);
   takeShare(state, entries);
   state.schedule = {std::move(entries), budget, options.runs.has_value()};
   return {};

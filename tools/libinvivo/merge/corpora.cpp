@@ -76,7 +76,13 @@ private:
   Result<> gather(const Source &source) {
     const Path corpus = source.folder / "corpus" / name;
     const Layout &layout = source.plans.at(name).layout;
-    const bool isSame = sameEncoding(layout, plan.layout);
+    // Unlike a resumed campaign's, two lone arguments may well be different
+    // ones.
+    const bool losesFields =
+        std::ranges::any_of(layout, [&](const Field &field) {
+          return std::ranges::count(plan.layout, field.name, &Field::name) == 0;
+        });
+    const bool isSame = !losesFields && sameEncoding(layout, plan.layout);
     for (const Path &file : worker::listInputs(corpus)) {
       if (merge.options.isCancelled())
         return fail("interrupted");
@@ -94,12 +100,16 @@ private:
       const std::string hash = INVIVO_TRY(addToPool(*input));
       if (hash != own)
         named[own].insert(hash);
+      else if (losesFields)
+        named["other-plan-" + hash].insert(hash);
     }
     return {};
   }
 
   /// Shortest first, so that merging in steps keeps the same inputs.
   Result<Names> findRedundant() {
+    if (!merge.hasAllImages)
+      return Names();
     std::vector<std::pair<std::uint64_t, std::string>> order;
     order.reserve(sizes.size());
     for (const auto &[hash, size] : sizes)

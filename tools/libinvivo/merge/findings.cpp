@@ -16,12 +16,10 @@ struct Candidate {
   std::string nearest;
   std::string report;
 
-  /// The lowest is the best. One campaign's acceptance does not hide another's
-  /// finding.
+  /// The lowest is the best.
   auto cost() const {
-    return std::tuple(!listed, listed && !listed->isConfirmed,
-                      listed ? listed->acceptance : "", input.size(), input,
-                      plan, nearest, withoutDirections(report));
+    return std::tuple(!listed, listed && !listed->isConfirmed, input.size(),
+                      input, plan, nearest, withoutDirections(report));
   }
 };
 
@@ -59,6 +57,25 @@ Result<> addCandidates(const Source &source, Candidates &best) {
   return {};
 }
 
+/// By ID. One campaign's acceptance does not hide another's finding, but what
+/// campaigns say now overrules an earlier merge.
+std::map<std::string, std::string>
+acceptancesIn(const std::vector<Source> &sources) {
+  std::map<std::string, std::pair<bool, std::string>> least;
+  for (const Source &source : sources)
+    for (const auto *list :
+         {&source.summary.findings, &source.summary.accepted})
+      for (const SavedFinding &finding : *list) {
+        const std::pair own(source.isMerged, finding.acceptance);
+        auto &kept = least.try_emplace(finding.id, own).first->second;
+        kept = std::min(kept, own);
+      }
+  std::map<std::string, std::string> reasons;
+  for (const auto &[id, kept] : least)
+    reasons[id] = kept.second;
+  return reasons;
+}
+
 /// Returns the path of its image, if that is among the merge's.
 Result<std::string> store(const Merge &merge, const Path &name,
                           const Candidate &candidate) {
@@ -86,12 +103,14 @@ Result<> mergeFindings(Merge &merge) {
   for (const Source &source : merge.sources)
     INVIVO_TRY(addCandidates(source, best));
   Summary &summary = merge.summary;
+  auto reasons = acceptancesIn(merge.sources);
   summary.hasSeveralImages = merge.stored.images.size() > 1;
   for (const auto &[name, candidate] : best) {
     const std::string image = INVIVO_TRY(store(merge, name, candidate));
     if (!candidate.listed)
       continue;
     SavedFinding finding = *candidate.listed;
+    finding.acceptance = finding.doubt.empty() ? reasons[finding.id] : "";
     finding.image = image.empty() ? finding.image : image;
     (!finding.doubt.empty()       ? summary.doubtful
      : finding.acceptance.empty() ? summary.findings

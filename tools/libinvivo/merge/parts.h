@@ -16,15 +16,18 @@ struct Source {
   /// By the name of the corpus.
   std::map<std::string, Plan> plans;
   std::string code;
-  std::vector<std::string> images;
+  /// Paths by ID; empty where only a plan names the image.
+  std::map<std::string, std::string> images;
 };
 
 struct Merge {
   const MergeOptions &options;
   /// By their real paths.
   std::vector<Source> sources;
-  /// Empty where they are not to be had.
+  /// By ID, as far as they are to be had.
   std::vector<Image> images;
+  /// Only then can an input be known to be of no use.
+  bool hasAllImages = false;
   const OutputFolder *output = nullptr;
   Path scratch;
   campaign::StoredSchedule stored;
@@ -39,11 +42,16 @@ void addSchedule(campaign::StoredSchedule &sum, campaign::StoredSchedule added,
 /// After the last. Returns the lines that were reached.
 Lines finishSchedule(campaign::StoredSchedule &sum);
 
+Result<> openImages(Merge &merge);
+/// Those that `invivo run` has left in the folders, as those may now go.
+Result<> keepImages(Merge &merge);
+
 Result<> mergeCorpora(Merge &merge);
 Result<> mergeFindings(Merge &merge);
 /// All of the summary but its findings, after those two.
 void mergeSummaries(Merge &merge, const Lines &reached);
 
+bool isPresent(const Path &path);
 /// Nothing if its campaign has deleted it meanwhile.
 Result<std::optional<std::string>> readIfPresent(const Path &file);
 

@@ -61,7 +61,8 @@ void addSchedule(StoredSchedule &sum, StoredSchedule added, bool isMerged) {
   keepGreater(sum.turns, added.turns);
   keepGreater(sum.seconds, added.seconds);
   keepGreater(sum.sourceRoot, added.sourceRoot);
-  keepGreater(sum.images, added.images);
+  for (const auto &[id, path] : added.images)
+    keepGreater(sum.images[id], path);
   mergeLines(sum.total, added.total);
   mergeLines(sum.captured, added.captured);
   sum.checksums.merge(added.checksums);

@@ -9,8 +9,12 @@ using Texts = std::set<std::string>;
 void addEfforts(Merge &merge) {
   Summary &sum = merge.summary;
   for (const Source &source : merge.sources)
-    sum.merged.insert(source.summary.merged.begin(),
-                      source.summary.merged.end());
+    for (const auto &[id, effort] : source.summary.merged)
+      // A campaign may have gone on since it was last merged.
+      if (Effort &kept = sum.merged.try_emplace(id, effort).first->second;
+          std::tie(effort.executions, effort.seconds) >
+          std::tie(kept.executions, kept.seconds))
+        kept = effort;
   for (const auto &[id, effort] : sum.merged) {
     sum.executions += effort.executions;
     sum.seconds += effort.seconds;
