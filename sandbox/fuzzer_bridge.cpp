@@ -13,6 +13,8 @@
 extern "C" {
 int LLVMFuzzerRunDriver(int *count, char ***arguments,
                         int (*callback)(const std::uint8_t *, std::size_t));
+std::size_t LLVMFuzzerMutate(std::uint8_t *data, std::size_t size,
+                             std::size_t room);
 void __sanitizer_cov_8bit_counters_init(std::uint8_t *begin, std::uint8_t *end);
 void __sanitizer_cov_pcs_init(const std::uintptr_t *begin,
                               const std::uintptr_t *end);
@@ -154,6 +156,8 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
     if (const std::string &first = currentOptions->firstInput; !first.empty())
       return first.copy(reinterpret_cast<char *>(data), room);
   }
+  if (currentOptions->onlyReduces)
+    return LLVMFuzzerMutate(data, size, room);
   if (currentBursts)
     if (const auto grown =
             currentBursts->mutate(*currentMutator, {data, room}, seed)) {

@@ -49,6 +49,8 @@ struct FuzzerOptions {
   std::function<void(std::string_view)> onNovel;
   /// If not empty, the first mutation gives this.
   std::string firstInput;
+  /// Mutations are libFuzzer's own, which never make room for the other fields.
+  bool onlyReduces = false;
 };
 
 /// Calls `testInput`, which says whether the input may be kept, until that ends

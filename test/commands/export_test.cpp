@@ -222,6 +222,23 @@ TEST_CASE("a target's limit on memory leaves out its snapshot") {
       .log(0, "-rss_limit_mb=100 -max_total_time=1 -seed=1");
 }
 
+TEST_CASE("a target has the liveliest snapshot, and minimises two arguments") {
+  const Workspace space("scaling");
+  const int planted = GENERATE(1, 0);
+  space.write("long", "<some words between them>");
+  space.expect(
+      planted,
+      fmt::format("invivo-cc -DPLANTED={} host.c two_states.c -o host\n"
+                  "invivo-capture -o image.ivi --point parse -- sh -c "
+                  "'REFUSES=1 ./host; ./host'\n"
+                  "invivo export --libfuzzer image.ivi -o . "
+                  "--constraint='string('{{text,mode}}')'\n./parse long",
+                  planted));
+  if (planted == 1)
+    CHECK(space.output("./parse -minimize_crash=1 -seed=1 -runs=5000 "
+                       "-exact_artifact_path=least long; cat least") == "<>");
+}
+
 TEST_CASE("a target passes over an accepted finding") {
   const Workspace space("faults");
   space.capture(overflowing);

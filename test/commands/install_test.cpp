@@ -62,6 +62,13 @@ TEST_CASE("each command has a man page with all of its options") {
   CHECK_THAT(space.output("man invivo-c++"), contains("Clang"));
 }
 
+TEST_CASE("the installed manual's links lead somewhere") {
+  Workspace space;
+  space.install();
+  space.expect(0, R"sh(cd "$PREFIX"/share/doc/invivo/docs
+      grep -ohP '\]\(\K[^#) ]+(?=[#)])' *.md | sort -u | xargs ls)sh");
+}
+
 TEST_CASE("bash completes commands, options and their choices") {
   Workspace space;
   space.install();
@@ -107,6 +114,7 @@ TEST_CASE("the Debian package depends on all that its files load or run") {
   CHECK_THAT(depends, contains("clang-19"));
   std::istringstream owners(space.output(
       "find root -type f \\( -executable -o -name '*.so*' \\) |\n"
+      "  xargs grep -L '^#!/usr/bin/env bash' |\n"
       "  xargs llvm-readelf --needed-libs | grep -o '^  .*' | sort -u |\n"
       "  while read -r name; do dpkg -S \"*/x86_64-linux-gnu/$name\"; done |\n"
       "  cut -d: -f1 | sort -u"));

@@ -96,15 +96,17 @@ TEST_CASE("an input that cannot be run does not count as fixed") {
   CHECK_THAT(checkBuild(space, 2, "-DFORK missing.c")["undecided"][0]["reason"],
              contains("now ends in a doubtful abort"));
 
-  CHECK_THAT(space.expect(2, "invivo check out").err,
+  space.expect(1, "invivo check out");
+  CHECK_THAT(space.expect(2, "mv image.ivi moved.ivi; invivo check out").err,
              contains("holds no image.ivi"));
   CHECK_THAT(space.expect(2, "invivo check . image.ivi").err,
              contains("holds no summary.json"));
-  CHECK_THAT(space
-                 .expect(2, "rm out/findings/*/plan.json; cp image.ivi out\n"
-                            "invivo check out")
-                 .out,
-             contains("its plan is missing"));
+  CHECK_THAT(
+      space
+          .expect(2, "rm out/findings/*/plan.json; cp moved.ivi out/image.ivi\n"
+                     "invivo check out")
+          .out,
+      contains("its plan is missing"));
 }
 
 } // namespace invivo::test

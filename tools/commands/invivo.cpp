@@ -82,7 +82,7 @@ public:
     CLI::App &exporter = add(
         app, "export", "Writes a fuzz target for each point, which runs alone",
         "A target holds the captured program's memory and files, secrets "
-        "included.",
+        "included.\n\nExits with 0 if it wrote a target, and else with 2.",
         "--libfuzzer exif.ivi -o targets",
         [this] { return showResult(api::exportLibfuzzer(exporting)); });
     addExportOptions(exporter, exporting);

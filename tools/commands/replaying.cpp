@@ -77,8 +77,9 @@ void addCheckOptions(CLI::App &app, api::CheckOptions &options) {
   app.add_option("folder", options.folder, "A campaign's output folder")
       ->type_name("")
       ->required();
-  app.add_option("image", options.images,
-                 "Those that were fuzzed (default: image.ivi in the folder)")
+  app.add_option(
+         "image", options.images,
+         "Those that were fuzzed (default: those of the folder's campaign)")
       ->type_name("");
   addCodeOption(app, options.code);
   addConfigOption(app, options.config);

@@ -8,7 +8,7 @@ void addMergeOptions(CLI::App &app, api::MergeOptions &options) {
       ->type_name("")
       ->required();
   app.add_option("-o,--output", options.output,
-                 "The folder for the result; what it holds is kept")
+                 "The folder for the result, whose content is kept; required")
       ->type_name("DIR")
       ->required()
       ->check(notEmpty);
@@ -23,9 +23,11 @@ void addExportOptions(CLI::App &app, api::ExportOptions &options) {
       ->type_name("")
       ->required();
   app.add_flag("--libfuzzer")
-      ->description("Write libFuzzer targets, laid out as for OSS-Fuzz")
+      ->description(
+          "Write libFuzzer targets, laid out as for OSS-Fuzz; required")
       ->required();
-  app.add_option("-o,--output", options.output, "The folder for the targets")
+  app.add_option("-o,--output", options.output,
+                 "The folder for the targets; required")
       ->type_name("DIR")
       ->required()
       ->check(notEmpty);

@@ -37,6 +37,18 @@ else()
 endif()
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+# What the manual's links lead to.
+foreach(name capture/image/records.h capture/image/seeds.h capture/image/snapshot.h
+        capture/image/surroundings.h capture/pass/file_table.h
+        jit/waypoints/domains jit/waypoints/include tools/demo tools/recipes
+        typesys/synthesis/drivers.h)
+  cmake_path(GET name PARENT_PATH folder)
+  if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${name})
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/${name} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+  else()
+    install(FILES ${PROJECT_SOURCE_DIR}/${name} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+  endif()
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The invivo project")
@@ -47,12 +59,14 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 with mutated arguments under libFuzzer and AddressSanitizer's checks.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# The libraries come from dpkg-shlibdeps. The wrappers run Clang, and the
-# sanitizer's headers are for code that poisons memory by hand.
+# The libraries come from dpkg-shlibdeps, which misses LLVM's behind its search
+# path. The wrappers run Clang, and the sanitizer's headers are for code that
+# poisons memory by hand.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "clang-${LLVM_VERSION_MAJOR}, libllvm${LLVM_VERSION_MAJOR}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclang-rt-${LLVM_VERSION_MAJOR}-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb (>= 12)")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gdb (>= 12), git, slurm-client")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_OUTPUT_FILE_PREFIX ${PROJECT_BINARY_DIR})

@@ -31,22 +31,25 @@ public:
 
   /// Nothing if none of its snapshots will do.
   Result<std::optional<ExportedTarget>> exportPoint(FuzzedPoint &point) {
-    for (const std::size_t index : point.jobs) {
+    INVIVO_TRY(preparePoint(lane, point));
+    std::map<std::string, Path> seeds;
+    std::vector<std::string> files;
+    for (const std::string &folder : point.inputFolders)
+      for (const Path &file : worker::listInputs(folder))
+        if (seeds
+                .try_emplace(worker::sha1Of(INVIVO_TRY(
+                                 readFile(file, worker::maxInputSize))),
+                             file)
+                .second)
+          files.push_back(file);
+    for (const auto &[lines, index] : INVIVO_TRY(rankSnapshots(point, files))) {
       Job &job = state.jobs[index];
       INVIVO_TRY(prepareJob(lane, job));
       if (!state.isUsable(job))
         continue;
-      std::map<std::string, Path> seeds;
       Request request = requestFor(job.target, state.scratch);
       request.task = Request::Task::Export;
-      for (const std::string &folder : point.inputFolders)
-        for (const Path &file : worker::listInputs(folder))
-          if (seeds
-                  .try_emplace(worker::sha1Of(INVIVO_TRY(
-                                   readFile(file, worker::maxInputSize))),
-                               file)
-                  .second)
-            request.seedFiles.push_back(file);
+      request.seedFiles = files;
       const auto onTick = [&](worker::Status &, std::uint64_t) {
         return state.isStopping() ? interrupted() : Result<>();
       };
@@ -60,6 +63,30 @@ public:
   }
 
 private:
+  /// Their jobs, by the lines that the seeds reach within the call.
+  using Ranked = std::multimap<std::uint64_t, std::size_t, std::greater<>>;
+
+  /// A test can leave a state in which every call fails at once.
+  Result<Ranked> rankSnapshots(const FuzzedPoint &point,
+                               const std::vector<std::string> &seeds) {
+    Ranked ranked;
+    for (const std::size_t index : point.jobs) {
+      const Job &job = state.jobs[index];
+      Request request = requestFor(job.target, state.scratch);
+      request.task = Request::Task::MeasureLines;
+      request.plan.until = {};
+      request.seedFiles = seeds;
+      if (state.isUsable(job))
+        ranked.emplace(
+            point.jobs.size() == 1
+                ? 0
+                : countLines(INVIVO_TRY(lane.run(point, job.target, request))
+                                 .coverage.captured),
+            index);
+    }
+    return ranked;
+  }
+
   Result<std::string> dictionaryOf(std::vector<std::string> words) const {
     if (!state.options.dictionary.empty())
       std::ranges::move(INVIVO_TRY(readDictionary(state.options.dictionary)),

@@ -153,6 +153,10 @@ Result<TemporaryFolder> OutputFolder::createScratch() const {
       fmt::format("{:x}-{:x}", status.st_dev, status.st_ino));
 }
 
+Path OutputFolder::furtherImage(const Path &folder, const std::string &id) {
+  return folder / fmt::format("image-{}.ivi", asFileName(id));
+}
+
 Path OutputFolder::corpusOf(const Plan &plan) {
   std::string name = asFileName(plan.function);
   const PointId &id = plan.point;

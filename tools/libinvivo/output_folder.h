@@ -33,6 +33,9 @@ public:
   /// Where a file can be finished before it is moved to its place.
   Path stagingFile() const { return root / ".invivo-input"; }
 
+  /// Where a merge puts an image once the folder has its image.ivi.
+  static Path furtherImage(const Path &folder, const std::string &id);
+
   /// Relative to the folder.
   static Path corpusOf(const Plan &plan);
 

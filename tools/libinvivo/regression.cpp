@@ -1,5 +1,6 @@
 #include "tools/libinvivo/regression.h"
 
+#include "tools/libinvivo/campaign/schedule_file.h"
 #include "tools/libinvivo/output_folder.h"
 #include "tools/libinvivo/replayer.h"
 #include "tools/libinvivo/report_text.h"
@@ -28,12 +29,24 @@ std::vector<Path> foldersIn(const Path &parent) {
 Result<std::vector<Path>> imagesFor(const RegressionOptions &options) {
   if (!options.images.empty())
     return options.images;
-  const Path own = options.folder / "image.ivi";
-  if (std::error_code ignored; !exists(own, ignored))
-    return fail("'{}' holds no image.ivi; after the folder, give the image "
-                "that was fuzzed",
+  std::vector<Path> images;
+  std::error_code ignored;
+  const auto stored = INVIVO_TRY(campaign::readSchedule(options.folder)).images;
+  const auto add = [&](const Path &path) {
+    if (exists(path, ignored))
+      images.push_back(path);
+  };
+  add(options.folder / "image.ivi");
+  for (const auto &[id, path] : stored)
+    add(OutputFolder::furtherImage(options.folder, id));
+  if (images.empty())
+    for (const auto &[id, path] : stored)
+      add(path);
+  if (images.empty())
+    return fail("'{}' holds no image.ivi, and its image has moved; after the "
+                "folder, give the image that was fuzzed",
                 options.folder.string());
-  return std::vector{own};
+  return images;
 }
 
 class Checker {

@@ -81,7 +81,8 @@ Result<> fuzz() {
        .commandLine = ownCommandLine(),
        .onNovel = [&](std::string_view input) { tester.onNovel(input); },
        // So that it starts from a real call even with no corpus.
-       .firstInput = settings.isReducing ? "" : session.seed()},
+       .firstInput = settings.isReducing ? "" : session.seed(),
+       .onlyReduces = settings.isReducing},
       [&](std::string_view input) {
         if (!std::exchange(hasBegun, true))
           takeBackSignals();

@@ -47,8 +47,7 @@ AddressRange firstStack() {
 
 void runOnOwnStack(char **arguments, void (*body)()) {
   if (const char *earlier = std::getenv(attemptVariable))
-    attempt = std::atoi(
-        earlier); // NOLINT(bugprone-unchecked-string-to-number-conversion)
+    attempt = static_cast<int>(std::strtol(earlier, nullptr, 10));
   unsetenv(attemptVariable);
   program = strdup(pointerAt<char>(getauxval(AT_EXECFN)));
   ownArguments = copyOf(arguments);

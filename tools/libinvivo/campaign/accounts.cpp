@@ -52,7 +52,11 @@ Summary summarize(const State &state) {
   for (const FuzzedPoint &point : state.points) {
     if (point.readiness == Readiness::Yes && point.canBeFuzzed())
       listed.push_back(&point);
-    if (point.executions == 0 &&
+    // One that an earlier campaign has screened comes first in no later one.
+    const auto hasHadTurn = [&](std::size_t index) {
+      return state.schedule.entries[index].turns > 0;
+    };
+    if (point.executions == 0 && std::ranges::none_of(point.jobs, hasHadTurn) &&
         std::ranges::any_of(point.jobs, [&](std::size_t index) {
           return state.schedule.entries[index].isUsable;
         }))

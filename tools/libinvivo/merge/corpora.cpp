@@ -152,7 +152,8 @@ private:
     Names keptByName;
     for (const auto &[own, hashes] : named)
       for (const std::string &hash : hashes) {
-        files[hash == *hashes.begin() ? own : own + "-" + hash] = hash;
+        files[hash == *hashes.begin() ? own : fmt::format("{}-{}", own, hash)] =
+            hash;
         keptByName.insert(hash);
       }
     for (const auto &[hash, size] : sizes)

@@ -9,11 +9,6 @@ namespace {
 
 constexpr const char *ownImage = "image.ivi";
 
-/// In a folder that already has its own.
-std::string furtherImage(const std::string &id) {
-  return fmt::format("image-{}.ivi", Path(id).filename().string());
-}
-
 } // namespace
 
 Result<> openImages(Merge &merge) {
@@ -36,9 +31,10 @@ Result<> openImages(Merge &merge) {
   for (const Source &source : merge.sources)
     for (const auto &[id, stored] : source.images) {
       for (const Path &path :
-           {options.output / ownImage, options.output / furtherImage(id),
-            source.folder / ownImage, source.folder / furtherImage(id),
-            Path(stored)})
+           {options.output / ownImage,
+            OutputFolder::furtherImage(options.output, id),
+            source.folder / ownImage,
+            OutputFolder::furtherImage(source.folder, id), Path(stored)})
         if (!isOpen(id) && tried.insert(path).second)
           if (auto opened = openToRun({path}, {}, options.onNote);
               opened && merge.stored.images.contains(opened->front().id) &&
@@ -69,12 +65,12 @@ Result<> keepImages(Merge &merge) {
     const Path folder = absolute(image.path).parent_path();
     if (std::error_code ignored;
         (image.path.filename() == ownImage ||
-         image.path.filename() == furtherImage(image.id)) &&
+         image.path.filename() == OutputFolder::furtherImage({}, image.id)) &&
         isPresent(folder / "summary.json") &&
         !equivalent(folder, output, ignored)) {
-      const Path copy =
-          output /
-          (isPresent(output / ownImage) ? furtherImage(image.id) : ownImage);
+      const Path copy = isPresent(output / ownImage)
+                            ? OutputFolder::furtherImage(output, image.id)
+                            : output / ownImage;
       INVIVO_TRY(
           writeFile(copy, INVIVO_TRY(readFile(image.path, maxUncompressedSize)),
                     Readers::Owner));

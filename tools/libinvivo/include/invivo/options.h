@@ -126,7 +126,7 @@ struct CampaignOptions : RunOptions {
 struct CheckOptions {
   /// A campaign's output folder.
   std::string folder;
-  /// With none, the one that was captured into that folder.
+  /// With none, those in that folder, or else where its campaign had them.
   std::vector<std::string> images;
   /// Rebuilt programs, libraries or objects, whose code stands for the images'.
   std::vector<std::string> code;
