@@ -56,6 +56,18 @@ Result<> publish(const Path &staged, const Path &folder) {
   return {};
 }
 
+/// `fill` writes its files elsewhere, so that it appears whole or not at all.
+Result<> writeFolder(const Path &root, const Path &relative,
+                     const std::function<Result<>(const Path &)> &fill) {
+  const Path staged = root / ".partial";
+  std::error_code ignored;
+  const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });
+  fs::remove_all(staged, ignored);
+  INVIVO_TRY(fill(staged));
+  INVIVO_TRY(createFolders(root / relative.parent_path()));
+  return publish(staged, root / relative);
+}
+
 /// Of synthesized calls, as a report shows only the start of each.
 Result<> writeData(const Path &folder, const synthesis::Drivers &drivers,
                    const std::string &input) {
@@ -215,36 +227,30 @@ Result<> OutputFolder::saveFinding(const Target &target,
   const Path relative = listOf(finding) / finding.id;
   finding.inputFile = relative / "input";
   addDirections(finding, *target.image, root / finding.inputFile);
-  const Path staged = root / ".partial";
-  std::error_code ignored;
-  const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });
-  fs::remove_all(staged, ignored);
-  INVIVO_TRY(writeArguments(staged / "arguments", target, finding.input));
-  INVIVO_TRY(writeFile(staged / "input", finding.input));
-  INVIVO_TRY(writeFile(staged / "report.txt", finding.report));
-  INVIVO_TRY(writeFile(staged / planName, toJson(target.plan)));
-  if (finding.nearest) {
-    INVIVO_TRY(writeFile(staged / nearestName, *finding.nearest));
-    INVIVO_TRY(
-        writeArguments(staged / "nearest-arguments", target, *finding.nearest));
-  }
-  INVIVO_TRY(createFolders(root / relative.parent_path()));
-  return publish(staged, root / relative);
+  return writeFolder(root, relative, [&](const Path &staged) -> Result<> {
+    INVIVO_TRY(writeArguments(staged / "arguments", target, finding.input));
+    INVIVO_TRY(writeFile(staged / "input", finding.input));
+    INVIVO_TRY(writeFile(staged / "report.txt", finding.report));
+    INVIVO_TRY(writeFile(staged / planName, toJson(target.plan)));
+    if (finding.nearest) {
+      INVIVO_TRY(writeFile(staged / nearestName, *finding.nearest));
+      INVIVO_TRY(writeArguments(staged / "nearest-arguments", target,
+                                *finding.nearest));
+    }
+    return {};
+  });
 }
 
 Result<>
 OutputFolder::replaceFinding(const Path &relative,
                              const std::map<Path, std::string> &files) const {
-  const Path staged = root / ".partial";
-  std::error_code ignored;
-  const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });
-  fs::remove_all(staged, ignored);
-  for (const auto &[name, content] : files) {
-    INVIVO_TRY(createFolders((staged / name).parent_path()));
-    INVIVO_TRY(writeFile(staged / name, content));
-  }
-  INVIVO_TRY(createFolders(root / relative.parent_path()));
-  return publish(staged, root / relative);
+  return writeFolder(root, relative, [&](const Path &staged) -> Result<> {
+    for (const auto &[name, content] : files) {
+      INVIVO_TRY(createFolders((staged / name).parent_path()));
+      INVIVO_TRY(writeFile(staged / name, content));
+    }
+    return {};
+  });
 }
 
 Result<> OutputFolder::saveSummary(const Summary &summary) const {

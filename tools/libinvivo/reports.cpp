@@ -42,9 +42,7 @@ Result<Results> reports::readResults(const Path &folder,
                           : INVIVO_TRY(readSummary(folder)),
                   INVIVO_TRY(campaign::readSchedule(folder))};
   const campaign::StoredSchedule &stored = results.stored;
-  results.reached = stored.captured;
-  for (const auto &[name, point] : stored.points)
-    mergeLines(results.reached, point.newLines);
+  results.reached = stored.reached();
   std::vector<Path> files;
   for (const auto &[file, lines] : stored.total)
     files.emplace_back(file);

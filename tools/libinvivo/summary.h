@@ -85,6 +85,15 @@ struct LineCounts {
 /// Its `input` is relative to the output folder.
 struct DomainSummary : worker::Record {
   std::string point;
+
+  /// Takes a point's best if that is better. `corpus` is that point's folder.
+  void offer(const worker::Record &own, const std::string &function,
+             const Path &corpus) {
+    if (own.input.empty() || (own.rank <= rank && !input.empty()))
+      return;
+    *this = {own, function};
+    input = corpus / own.input;
+  }
 };
 
 struct DiffSummary {
@@ -141,6 +150,15 @@ struct Summary {
   std::string campaign;
   /// By that, so that none counts twice.
   std::map<std::string, Effort> merged;
+
+  /// Drops the doubtful crashes that another call has shown to be bugs.
+  void dropSettledDoubts() {
+    for (const auto *list : {&findings, &accepted})
+      for (const SavedFinding &real : *list)
+        std::erase_if(doubtful, [&](const SavedFinding &doubted) {
+          return real.isAt(doubted);
+        });
+  }
 
   std::string describeDrivers() const {
     return fmt::format(

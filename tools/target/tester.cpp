@@ -9,8 +9,6 @@
 namespace invivo::target {
 namespace {
 
-using sandbox::Ending;
-using sandbox::execution;
 using worker::Finding;
 
 /// As in a campaign's turn.
@@ -42,9 +40,7 @@ bool Tester::test(std::string_view input) {
       checkFully(input);
     return finding->isHostsFault;
   }
-  if (execution.ending == Ending::OutOfTime ||
-      (execution.ending == Ending::Faulted &&
-       execution.fault.kind == sandbox::Fault::Timeout))
+  if (worker::hasRunOutOfTime())
     return false;
   if (isThorough || ++executions % leakPeriod == 0) {
     const auto restore = session.keepCounters();

@@ -70,9 +70,7 @@ public:
     if (isUnfinished())
       ++unfinished;
     const bool hasFaulted = execution.ending == Ending::Faulted;
-    const bool hangs =
-        execution.ending == Ending::OutOfTime ||
-        (hasFaulted && execution.fault.kind == sandbox::Fault::Timeout);
+    const bool hangs = hasRunOutOfTime();
     hangCount += hangs ? 1 : 0;
     std::vector<Address> undefined;
     if (const auto places =

@@ -6,7 +6,6 @@
 namespace invivo::worker {
 
 Reply sift(Session &session) {
-  using sandbox::execution;
   const Request &request = session.request;
   session.runUnchanged();
   sandbox::Novelty novelty(session.feedback.counters());
@@ -20,9 +19,7 @@ Reply sift(Session &session) {
                     ? reencodeInput(*input, *request.siftedLayout,
                                     request.plan.layout, request.captured)
                     : *input);
-    if (execution.ending == sandbox::Ending::OutOfTime ||
-        (execution.ending == sandbox::Ending::Faulted &&
-         execution.fault.kind == sandbox::Fault::Timeout)) {
+    if (hasRunOutOfTime()) {
       // More are likely to hang. One that is cut short cannot be judged, so it
       // stays.
       session.setTimeout(true);

@@ -196,6 +196,12 @@ std::string describeEnding() {
              : "the host's own code aborted, which is not a finding";
 }
 
+bool hasRunOutOfTime() {
+  return execution.ending == Ending::OutOfTime ||
+         (execution.ending == Ending::Faulted &&
+          execution.fault.kind == Fault::Timeout);
+}
+
 bool isCutShort() {
   return execution.ending == Ending::Abandoned ||
          (execution.ending == Ending::Blocked && !continuation.hasLeftCall);

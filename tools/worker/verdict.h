@@ -21,6 +21,9 @@ bool isAssertionOfPoint(const Session &session, const Finding &finding);
 /// For an execution with no finding.
 std::string describeEnding();
 
+/// Whether or not that is a finding.
+bool hasRunOutOfTime();
+
 /// It waited in vain, or needed what the sandbox lacks.
 bool isUnfinished();
 /// The same, but for a host that waits after the return, as a server does.

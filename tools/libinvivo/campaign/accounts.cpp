@@ -76,12 +76,7 @@ Summary summarize(const State &state) {
         std::ranges::count(list, finding.id, &SavedFinding::id) == 0)
       list.push_back(finding);
   }
-  // Another call has shown that it is a bug after all.
-  std::erase_if(summary.doubtful, [&](const SavedFinding &doubted) {
-    return std::ranges::any_of(summary.findings, [&](const SavedFinding &real) {
-      return real.isAt(doubted);
-    });
-  });
+  summary.dropSettledDoubts();
   std::ranges::copy_if(summary.findings, std::back_inserter(summary.accepted),
                        isAccepted);
   std::erase_if(summary.findings, isAccepted);

@@ -47,6 +47,13 @@ StoredSchedule fromJson(const nlohmann::json &json) {
 
 } // namespace
 
+Lines StoredSchedule::reached() const {
+  Lines lines = captured;
+  for (const auto &[name, point] : points)
+    mergeLines(lines, point.newLines);
+  return lines;
+}
+
 bool StoredSchedule::isOtherSource(const std::string &file,
                                    std::string_view text) const {
   return checksums.contains(file) &&

@@ -43,6 +43,9 @@ struct StoredSchedule {
   /// For a merge: the last campaign's paths, by ID.
   std::map<std::string, std::string> images;
 
+  /// The captured lines, and those of every point.
+  Lines reached() const;
+
   /// Whether `text` is known not to be what the file was compiled from.
   bool isOtherSource(const std::string &file, std::string_view text) const;
 };

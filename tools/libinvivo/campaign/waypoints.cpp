@@ -97,10 +97,8 @@ void summarizeWaypoints(const State &state, Summary &summary) {
           point.stored->waypoints.domains.at(domain.name).best;
       if (best.unit.empty())
         best.unit = own.unit;
-      if (own.input.empty() || (own.rank <= best.rank && !best.input.empty()))
-        continue;
-      best = {own, point.plan().function};
-      best.input = OutputFolder::corpusOf(point.plan()) / own.input;
+      best.offer(own, point.plan().function,
+                 OutputFolder::corpusOf(point.plan()));
     }
   }
   if (state.options.diff)

@@ -117,12 +117,7 @@ Result<> mergeFindings(Merge &merge) {
                                   : summary.accepted)
         .push_back(std::move(finding));
   }
-  // Another shard has shown that it is a bug after all.
-  for (const auto *list : {&summary.findings, &summary.accepted})
-    for (const SavedFinding &real : *list)
-      std::erase_if(summary.doubtful, [&](const SavedFinding &doubted) {
-        return real.isAt(doubted);
-      });
+  summary.dropSettledDoubts();
   return {};
 }
 

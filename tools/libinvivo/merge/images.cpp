@@ -50,7 +50,7 @@ Result<> openImages(Merge &merge) {
         fmt::format("the corpus is not minimised, as the image {} is not where "
                     "its campaign had it; give it with --image",
                     *missing.begin()));
-  else if (!fits(images)) {
+  else if (!merge.hasAllImages) {
     options.onNote("the corpus is not minimised, as its campaigns ran other "
                    "code than their images'");
     // Their findings' directions name that code.

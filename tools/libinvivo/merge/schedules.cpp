@@ -77,11 +77,9 @@ void addSchedule(StoredSchedule &sum, StoredSchedule added, bool isMerged) {
 }
 
 Lines finishSchedule(StoredSchedule &sum) {
-  Lines reached = sum.captured;
-  for (auto &[name, point] : sum.points) {
+  for (auto &[name, point] : sum.points)
     removeLines(point.newLines, sum.captured);
-    mergeLines(reached, point.newLines);
-  }
+  Lines reached = sum.reached();
   std::erase_if(sum.branches, [&](const worker::Branch &branch) {
     return hasLine(reached, branch.file, branch.target);
   });

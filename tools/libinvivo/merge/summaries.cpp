@@ -80,12 +80,8 @@ void addWaypoints(Merge &merge) {
       if (stored == merge.stored.points.end() ||
           !stored->second.waypoints.domains.contains(name))
         continue;
-      const worker::Record &own =
-          stored->second.waypoints.domains.at(name).best;
-      if (own.input.empty() || (own.rank <= best.rank && !best.input.empty()))
-        continue;
-      best = {own, point.function};
-      best.input = Path(point.corpusFolder) / own.input;
+      best.offer(stored->second.waypoints.domains.at(name).best, point.function,
+                 point.corpusFolder);
     }
 }
 
