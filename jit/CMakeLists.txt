@@ -15,7 +15,8 @@ install(DIRECTORY ${headers} TYPE INCLUDE)
 
 add_library(invivo_jit STATIC
   bind_module.cpp comparisons.cpp compile.cpp compile_files.cpp
-  debug_objects.cpp hand_overs.cpp instrument.cpp keep_faults.cpp line_flags.cpp
+  debug_objects.cpp hand_overs.cpp instrument.cpp failure_helpers.cpp vector_accesses.cpp
+  keep_faults.cpp line_flags.cpp
   link.cpp meter.cpp moved_lines.cpp narrow_loads.cpp object_cache.cpp
   places.cpp repeated_checks.cpp resolver.cpp
   drivers.cpp symbolizer.cpp typed_loads.cpp undefined.cpp words.cpp

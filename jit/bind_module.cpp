@@ -5,6 +5,7 @@
 // equal to new ones.
 #include "jit/passes.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/IRBuilder.h>
@@ -235,6 +236,9 @@ void bindModule(Module &module, const LoadedFile &loaded,
 
   dropLoadTimeLists(module);
   // What it defines is in the process already.
+  for (const StringRef directive :
+       drop_begin(split(module.getModuleInlineAsm(), ".symver")))
+    file.versionedImports.push_back(directive.split(',').first.trim().str());
   module.setModuleInlineAsm("");
   module.setPICLevel(PICLevel::BigPIC);
   module.setModuleFlag(Module::Max, "PIE Level",

@@ -41,7 +41,8 @@ void initializeLlvm() {
       // Or reading bitcode verifies all of it; clang has done so.
       "-disable-auto-upgrade-debug-info",
       // These merge the accesses of two branches into one that has no line.
-      "-sink-common-insts=false", "-hoist-common-insts=false"};
+      "-sink-common-insts=false", "-hoist-common-insts=false",
+      "-enable-tail-merge=false"};
   cl::ParseCommandLineOptions(options.size(), options.data());
 }
 
@@ -189,6 +190,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
 
   CompiledFile file{.flavour = flavour};
   markPlaces(module, file);
+  findWaysToFail(module, file);
   leaveOut(module, loaded.renewal.leftOut);
   collectWords(module, file);
   if (flavour == Flavour::Quick)
@@ -201,6 +203,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
     meterCalls(module, source.functions, file);
   bindModule(module, loaded, entries, file);
   keepFaults(module, flavour == Flavour::Debugging);
+  checkVectorAccesses(module);
   narrowMaskedLoads(module);
   if (flavour != Flavour::Debugging)
     dropTypes(module);

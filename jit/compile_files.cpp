@@ -1,7 +1,7 @@
 #include "jit/compile_files.h"
 
+#include "capture/collector/library_scope.h"
 #include "capture/image/compression.h"
-#include "capture/image/library_scope.h"
 #include "jit/compile.h"
 #include "jit/moved_lines.h"
 #include "jit/waypoints/options.h"

@@ -121,6 +121,13 @@ struct CompiledFile {
   std::map<std::string, std::string> cycles;
   /// The functions that only one other can call.
   std::vector<std::string> helpers;
+  /// The small functions whose only work is to give up, always or if their
+  /// argument says so. A failure in one is its caller's.
+  std::vector<std::string> failureHelpers;
+  /// The functions that catch exceptions of some type.
+  std::vector<std::string> catchers;
+  /// The imports whose version the file chooses, by `.symver`.
+  std::vector<std::string> versionedImports;
   /// In metered code each of these functions has a byte about its last call: a
   /// bit for each pointer argument that was null, and gotFuzzedBuffer.
   std::vector<std::string> withNullArguments;

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -119,6 +120,22 @@ bool holdsArray(const Type *type) {
   return type->isArrayTy() || any_of(type->subtypes(), holdsArray);
 }
 
+/// Where control leaves the blocks in which it can be used.
+SmallVector<Instruction *> findEndsOfScope(AllocaInst &array) {
+  const DominatorTree dominators(*array.getFunction());
+  SmallVector<Instruction *> ends = {array.getNextNode()};
+  SmallVector<BasicBlock *> blocks;
+  dominators.getDescendants(array.getParent(), blocks);
+  for (BasicBlock *block : blocks)
+    if (!block->getTerminatingMustTailCall() &&
+        (isa<ReturnInst>(block->getTerminator()) ||
+         any_of(successors(block), [&](const BasicBlock *next) {
+           return !dominators.properlyDominates(array.getParent(), next);
+         })))
+      ends.push_back(block->getTerminator());
+  return ends;
+}
+
 /// Writes to an array that is never read would be deleted, overflow and all. A
 /// call of an unknown function makes it escape, and reads it where its life
 /// ends.
@@ -129,13 +146,20 @@ void keepArrayWrites(Function &function) {
     if (isa<ReturnInst>(block.getTerminator()) &&
         !block.getTerminatingMustTailCall())
       returns.push_back(block.getTerminator());
-  for (Instruction &instruction : function.getEntryBlock()) {
+  for (Instruction &instruction : instructions(function)) {
     auto *array = dyn_cast<AllocaInst>(&instruction);
-    const auto size = array ? array->getAllocationSize(layout) : std::nullopt;
-    if (!size || !holdsArray(array->getAllocatedType()) ||
-        !mayBeOverrun(*array, 0, static_cast<std::int64_t>(*size), layout))
+    if (!array)
+      continue;
+    // A size that is not known here may become a constant.
+    const auto size = array->getAllocationSize(layout);
+    if (size &&
+        (!(array->isArrayAllocation() ||
+           holdsArray(array->getAllocatedType())) ||
+         !mayBeOverrun(*array, 0, static_cast<std::int64_t>(*size), layout)))
       continue;
     SmallVector<Instruction *> ends;
+    if (array->getParent() != &function.getEntryBlock())
+      ends = findEndsOfScope(*array);
     for (User *user : array->users())
       if (auto *marker = dyn_cast<IntrinsicInst>(user);
           marker && marker->getIntrinsicID() == Intrinsic::lifetime_end)

@@ -17,6 +17,12 @@ namespace invivo {
 /// Changes nothing. Notes what names a finding: lines and recursions.
 void markPlaces(llvm::Module &module, CompiledFile &file);
 
+/// Changes nothing. Notes the failure helpers, and the functions that catch.
+void findWaysToFail(const llvm::Module &module, CompiledFile &file);
+
+/// Before optimisation, which may drop or widen them.
+void checkVectorAccesses(llvm::Module &module);
+
 /// Gives these functions a body that calls what the process lacks.
 void leaveOut(llvm::Module &module, const std::set<std::string> &functions);
 

@@ -2,7 +2,7 @@
 // leaves out all that depends on line numbers, folders or a template's types.
 #include "jit/passes.h"
 
-#include "capture/image/library_scope.h"
+#include "capture/collector/library_scope.h"
 #include "capture/pass/source_path.h"
 
 #include <llvm/ADT/SCCIterator.h>

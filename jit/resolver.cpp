@@ -28,6 +28,9 @@ Resolver::Resolver(const Image &image, const Snapshot &snapshot,
     groupCount += files[i].keyGroups.size();
     for (const Binding &binding : snapshot.files[i].bindings)
       bindings[i][objectName(binding.linkageName)] = &binding;
+    for (const std::string &name : files[i].versionedImports)
+      if (native.hasSeveralVersions(name))
+        versioned.emplace(i, name);
     for (const CompiledFile::Export &function : files[i].exports)
       if (const Address entry = nativeEntry(i, function.linkageName);
           entry != 0 && function.isDefinition)
@@ -118,6 +121,12 @@ Resolver::Target Resolver::resolve(std::size_t file,
   const Binding *binding = bindingOf(file, name);
   const bool isCallTarget =
       binding && binding->kind == Binding::Kind::CallTarget;
+  // Neither its name nor our hook would lead to that version.
+  if (binding && versioned.contains({file, std::string(name)}))
+    return {binding->address};
+  // Code that asks whether LeakSanitizer is there is told so.
+  if (name.starts_with("__lsan_") && sandbox.byName.contains(name))
+    return {sandbox.byName.find(name)->second};
   if (binding && !isCallTarget &&
       (wantsAddress || binding->kind != Binding::Kind::Function))
     return {binding->address};

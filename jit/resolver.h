@@ -44,6 +44,8 @@ private:
   /// Exports that the linker dropped from the native code.
   std::unordered_map<std::string_view, Target> onlyCompiled;
   /// For each file, the index of its first KeyGroup.
+  /// By file, the imports of a version that may not be the default.
+  std::set<std::pair<std::size_t, std::string>> versioned;
   std::vector<std::size_t> firstGroups;
 };
 

@@ -2,12 +2,14 @@
 add_library(invivo_sandbox_core STATIC
   checks/allocator_hooks.cpp checks/comparison_entry.S checks/comparisons.cpp
   checks/fake_stack.cpp checks/heap.cpp
-  checks/libc/control.cpp checks/libc/memory.cpp checks/libc/printing.cpp
+  checks/libc/control.cpp checks/libc/described.cpp
+  checks/libc/memory.cpp checks/libc/printing.cpp
   checks/libc/scanning.cpp checks/libc/streams.cpp checks/libc/strings.cpp
   checks/sanitizer_hooks.cpp checks/shadow.cpp guest/debugger_stop.cpp
   guest/execution.cpp
   guest/signals.cpp guest/stacks.cpp guest/switch.S guest/thread_locals.cpp
   kernel/clock.cpp kernel/descriptors.cpp kernel/guest_signals.cpp
+  kernel/locks.cpp kernel/refusals.cpp
   kernel/mappings.cpp kernel/nodes.cpp kernel/paths.cpp kernel/places.cpp
   kernel/polling.cpp kernel/process.cpp kernel/scheduler.cpp kernel/shortcut.S
   kernel/status.cpp   kernel/system_calls.cpp kernel/threads.cpp kernel/transfers.cpp

@@ -102,6 +102,13 @@ void patchCLibrary(const SymbolTable &table, const LoadedModule &module,
                  module);
 }
 
+unsigned drawRandomNumber() {
+  unsigned number = 0;
+  callAsGuest(SYS_getrandom,
+              {{static_cast<long>(addressOf(&number)), sizeof number}});
+  return number;
+}
+
 Result<> redirectRuntime(const LoadedModule &runtime,
                          const NativeSymbols &native) {
   for (const Hook &hook : allocatorHooks()) {
@@ -135,6 +142,10 @@ Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
     for (const char *name : {"_Unwind_RaiseException", "_Unwind_ForcedUnwind"})
       if (const Address entry = native.definedIn(module, name))
         setThrowBreakpoint(entry);
+    // It would ask the processor, which answers otherwise each time.
+    if (const Address entry =
+            native.definedIn(module, "_ZNSt13random_device9_M_getvalEv"))
+      writeJump(entry, addressOf(drawRandomNumber));
   }
 
   for (const LoadedFile &file : snapshot.files) {

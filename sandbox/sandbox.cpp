@@ -41,7 +41,8 @@ tl::unexpected<Error> noAddressSpace() {
 auto libcHookGroups() {
   return std::array{memoryFunctionHooks(), stringFunctionHooks(),
                     printHooks(),          scanHooks(),
-                    streamHooks(),         controlHooks()};
+                    streamHooks(),         controlHooks(),
+                    describedHooks()};
 }
 
 long doNothing() { return 0; }
@@ -83,7 +84,7 @@ SandboxSymbols Sandbox::symbols() {
                         add);
   symbols.byName[imports::enteredFiles] = addressOf(enteredFiles.data());
   for (const char *name : ignoredSanitizerCalls)
-    symbols.byName[name] = addressOf(doNothing);
+    symbols.byName.try_emplace(name, addressOf(doNothing));
   return symbols;
 }
 
@@ -100,7 +101,8 @@ Result<> Sandbox::poisonMemory() {
                            binding.padding});
   for (const LinkedCode::Global &global : globals) {
     const Address end = global.address + global.size;
-    poison({end, end + global.padding}, Poison::GlobalPadding);
+    poison({end, alignDown(end + global.padding, shadowGranule)},
+           Poison::GlobalPadding);
     globalRanges.push_back({global.address, end});
     if (global.isWritable)
       initialValues.emplace_back(

@@ -63,6 +63,8 @@ public:
   AddressRange forbidden;
   /// Words of writable memory that the next executions start with instead.
   std::map<Address, std::uint64_t> replacedWords;
+  /// Of the saved files. Their bytes may be changed, but not their sizes.
+  std::deque<std::string> fileContents;
 
 private:
   Result<> poisonMemory();
@@ -80,7 +82,6 @@ private:
   std::vector<LinkedCode::Global> globals;
   std::vector<AddressRange> globalRanges;
   std::vector<AddressRange> operatorNew;
-  std::deque<std::string> fileContents;
   Address standardInput = 0;
   std::uint64_t wholeTimeout = 0;
   /// The JIT's own variables, which are not in the journal.

@@ -12,6 +12,7 @@ target_link_libraries(invivo_protocol PUBLIC tools_headers invivo_image
 # Running inputs and judging their faults, for a worker and an exported target.
 add_library(invivo_session STATIC
   worker/call_report.cpp worker/distances.cpp worker/explanation.cpp
+  worker/exceptions.cpp worker/refusals.cpp
   worker/guesses.cpp worker/hosts_faults.cpp worker/identity.cpp
   worker/leaks.cpp worker/original_buffer.cpp worker/probe.cpp worker/report.cpp
   worker/reproducer.cpp worker/self_check.cpp worker/session.cpp
@@ -31,7 +32,8 @@ add_executable(invivo-worker
   worker/environment_watch.cpp worker/export.cpp worker/finding_filter.cpp
   worker/fuzz.cpp worker/guest_reducer.cpp worker/main.cpp worker/measure.cpp
   worker/minimise.cpp worker/promotion.cpp worker/replay.cpp
-  worker/screen.cpp worker/sift.cpp worker/starting_inputs.cpp
+  worker/screen.cpp worker/secret_copies.cpp
+  worker/sift.cpp worker/starting_inputs.cpp
   worker/steering.cpp worker/survey.cpp worker/tiers.cpp worker/validity.cpp
   worker/synthesis/crash_filter.cpp worker/synthesis/trial.cpp)
 target_link_libraries(invivo-worker PRIVATE invivo_session invivo_domains
@@ -76,7 +78,8 @@ add_library(invivo_core STATIC
   libinvivo/new_code/record_hazards.cpp libinvivo/new_code/records.cpp
   libinvivo/new_code/captured_state.cpp libinvivo/new_code/initialisers.cpp
   libinvivo/new_code/reach.cpp libinvivo/new_code/variables.cpp libinvivo/regression.cpp
-  libinvivo/campaign/exchange.cpp libinvivo/campaign/shares.cpp
+  libinvivo/campaign/earlier_findings.cpp libinvivo/campaign/omissions.cpp
+  libinvivo/refusals.cpp libinvivo/campaign/exchange.cpp libinvivo/campaign/shares.cpp
   libinvivo/merge.cpp libinvivo/merge/corpora.cpp libinvivo/merge/findings.cpp
   libinvivo/merge/images.cpp libinvivo/merge/schedules.cpp libinvivo/merge/summaries.cpp
   libinvivo/export.cpp libinvivo/export/excerpt.cpp libinvivo/export/seed_archive.cpp
@@ -132,13 +135,18 @@ function(invivo_command name)
   install(TARGETS ${name} DESTINATION bin)
 endfunction()
 
+# ccache tells compilers apart by their own files, so ours change with the plugin.
+add_custom_command(OUTPUT plugin_hash.cpp DEPENDS invivo_pass commands/hash_plugin.cmake
+  COMMAND ${CMAKE_COMMAND} -DPLUGIN=$<TARGET_FILE:invivo_pass> -DOUTPUT=plugin_hash.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/commands/hash_plugin.cmake)
+add_library(invivo_plugin_hash STATIC ${CMAKE_CURRENT_BINARY_DIR}/plugin_hash.cpp)
+
 foreach(name invivo-cc invivo-c++)
   string(REGEX REPLACE "[^+]" "" suffix ${name})
   invivo_command(${name} commands/compiler.cpp)
-  target_link_libraries(${name} PRIVATE invivo_installation)
+  target_link_libraries(${name} PRIVATE invivo_installation invivo_plugin_hash)
   target_compile_definitions(${name} PRIVATE
     INVIVO_NAME="${name}" INVIVO_CLANG="${INVIVO_CLANG}${suffix}")
-  add_dependencies(${name} invivo_pass)
 endforeach()
 
 foreach(name invivo-ci invivo-slurm)

@@ -17,7 +17,8 @@ add_library(invivo_inference STATIC
   constraints/afllive.cpp constraints/network.cpp constraints/planner.cpp
   constraints/quantities.cpp constraints/resolution.cpp
   constraints/selection.cpp constraints/shapes.cpp constraints/syntax.cpp
-  inference/candidates.cpp inference/inference.cpp inference/pairs.cpp
+  inference/candidates.cpp inference/entrances.cpp
+  inference/inference.cpp inference/pairs.cpp
   inference/probes.cpp inference/proposals.cpp inference/ranking.cpp
   support/suggestions.cpp support/words.cpp
   bitcode/effects.cpp synthesis/object_types.cpp synthesis/planner.cpp)

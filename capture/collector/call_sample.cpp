@@ -43,6 +43,18 @@ bool CallSample::wantsCalls(const std::string &program) const {
          (takesSnapshots(own) || seeds.wanted() != Sieve::Data::None);
 }
 
+void CallSample::noteNewRun(const std::string &program) {
+  constexpr unsigned mostIdleRuns = 64;
+  constexpr unsigned offersOfRun = 4;
+  const auto found = programs.find(program);
+  if (found == programs.end() || seeds.wanted() == Sieve::Data::None ||
+      ++found->second.idleRuns > mostIdleRuns)
+    return;
+  InProgram &own = found->second;
+  own.idleOffers = std::min(own.idleOffers, quota.patience - offersOfRun);
+  own.effort = std::min(own.effort, mostEffort - 1);
+}
+
 Sieve CallSample::sieveFor(const std::string &program) {
   const InProgram &own =
       programs.try_emplace(program, commonSieve).first->second;
@@ -141,8 +153,8 @@ CallSample::addSnapshot(Offer offer, std::size_t number,
 std::uint64_t CallSample::addSeed(const Offer &offer,
                                   const std::vector<std::string> &fields) {
   const std::uint64_t size = seeds.add(offer.traits, fields);
-  if (size > 0)
-    programs.at(offer.program).idleOffers = 0;
+  if (InProgram &own = programs.at(offer.program); size > 0)
+    own.idleOffers = own.idleRuns = 0;
   return size;
 }
 

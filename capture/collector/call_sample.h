@@ -40,6 +40,8 @@ public:
 
   /// False once the program's calls have long brought nothing.
   bool wantsCalls(const std::string &program) const;
+  /// Another run may have another input, so it gets a few calls in any case.
+  void noteNewRun(const std::string &program);
   protocol::Sieve sieveFor(const std::string &program);
   /// For each offer, before the questions below.
   void note(const Offer &offer);
@@ -72,6 +74,7 @@ private:
     /// For each half of a word of state, until it counts as noise.
     std::map<std::size_t, std::set<std::uint32_t>> values;
     unsigned idleOffers = 0;
+    unsigned idleRuns = 0;
     unsigned refusals = 0;
     std::uint64_t effort = 0;
   };

@@ -3,8 +3,9 @@
 #include "capture/collector/exchanges.h"
 #include "capture/collector/function_names.h"
 #include "capture/collector/host_diagnosis.h"
-#include "capture/collector/subprocess.h"
+#include "capture/collector/host_tree.h"
 #include "capture/image/cpu.h"
+#include "capture/image/environment.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
@@ -20,14 +21,102 @@ Collector::Collector(const CaptureOptions &options)
     : options(options), set(choosePoints(options.config, options.points)),
       recorder(options.fileMegabytes * megabyte),
       writer({std::string(toolVersion), options.command,
-              options.isPortable ? CpuRequirements() : currentCpu()}) {}
+              options.isPortable ? CpuRequirements() : currentCpu()}),
+      code({.workingFolder = absolute(options.workingFolder / "x")
+                                 .parent_path()
+                                 .lexically_normal(),
+            .excluded = options.excluded}) {}
+
+/// The starts come last, as they matter least.
+std::vector<ImageWriter::Choice> Collector::chooseSnapshots() const {
+  std::vector<ImageWriter::Choice> choices = set.chooseSnapshots();
+  std::set<std::size_t> chosen;
+  for (const ImageWriter::Choice &choice : choices)
+    chosen.insert(choice.snapshot);
+  for (const auto &[id, process] : processes)
+    if (std::ranges::find_first_of(process.calls, chosen) !=
+        process.calls.end())
+      for (const std::size_t start : process.starts)
+        choices.push_back({start});
+  return choices;
+}
+
+std::vector<Entrance> Collector::findEntrances() {
+  std::vector<std::string> paths;
+  paths.reserve(programs.size());
+  for (const auto &[path, program] : programs)
+    paths.push_back(path);
+  std::vector<Entrance> entrances;
+  for (const Point &point : set.points)
+    if (point.wasOffered && isDiscovering())
+      if (auto entrance = discovery.entranceOf(point, paths))
+        entrances.push_back(std::move(*entrance));
+  return entrances;
+}
+
+std::string Collector::explainLackOfPoints() {
+  constexpr std::size_t mostNamed = 5;
+  std::string text = fmt::format(
+      "no point was discovered: '{}' gave no function of a library what is "
+      "clearly a buffer, string, file or stream; check that it has an input "
+      "and loads the library that invivo-cc built, or say what to fuzz with "
+      "--point and --constraint, or --config",
+      options.command.front());
+  std::vector<Entrance> entrances = findEntrances();
+  std::ranges::sort(entrances, {}, [](const Entrance &one) {
+    return std::pair(!one.isCertain, one.linkageName);
+  });
+  for (std::size_t i = 0; i < std::min(entrances.size(), mostNamed); ++i)
+    text += fmt::format("\n'{}' was not fuzzed: {}; {}",
+                        qualifiedName(entrances[i].linkageName),
+                        entrances[i].reason, entrances[i].remedy);
+  if (options.onNoPoint)
+    options.onNoPoint(entrances);
+  return text;
+}
+
+void Collector::addWarnings(std::vector<std::string> &warnings) {
+  if (discovery.isFull)
+    warnings.push_back(fmt::format(
+        "discovery stops at {} points, of which {} with no data from outside "
+        "and no parser's name; name further ones with --point",
+        Discovery::mostPoints, Discovery::mostMinorPoints));
+  for (const std::string &pattern : code.findIdleExclusions())
+    warnings.push_back(idleExclusion(pattern));
+  std::vector<std::string> names;
+  for (const std::string &file : code.project().frameworks)
+    names.push_back(Path(file).filename());
+  if (!names.empty())
+    warnings.push_back(fmt::format(
+        "took {} for a test framework, which is not fuzzed or counted; if that "
+        "is wrong, name its functions with --point",
+        joined(names)));
+  names.clear();
+  for (const Point &point : set.points)
+    if (point.hasOrigin && point.sample.seeds.lackedRoom)
+      names.push_back(qualifiedName(point.function.linkageName));
+  if (!names.empty())
+    warnings.push_back(fmt::format(
+        "some inputs of {} are no seeds, for their number or their size; give "
+        "those that matter with --corpus",
+        joined(names)));
+}
 
 Result<> Collector::writeImage(CaptureResult &result) {
   for (const Point &point : set.points)
-    if (!point.sample.seeds.all().empty())
-      writer.addSeeds({identify(point.function), point.sample.seeds.all()});
-  const auto written = INVIVO_TRY(std::move(writer).write(
-      options.image, set.chooseSnapshots(), imageLimit()));
+    if (auto seeds = point.sample.seeds.all(); !seeds.empty())
+      writer.addSeeds({identify(point.function), std::move(seeds)});
+  const std::vector<ImageWriter::Choice> choices = chooseSnapshots();
+  const std::vector<std::size_t> fitting =
+      writer.findFitting(choices, imageLimit());
+  for (Point &point : set.points)
+    point.isSaved = std::ranges::find_first_of(
+                        fitting, point.sample.bestSnapshots()) != fitting.end();
+  writer.project = code.project();
+  writer.project.entrances = findEntrances();
+  writer.project.deathTests = endings.expectedFailures();
+  const auto written =
+      INVIVO_TRY(std::move(writer).write(options.image, choices, imageLimit()));
   result.imageSize = written.size;
   std::vector<std::string> dropped;
   for (const Point &point : set.points) {
@@ -36,7 +125,7 @@ Result<> Collector::writeImage(CaptureResult &result) {
         std::ranges::count_if(wanted, [&](std::size_t number) {
           return std::ranges::binary_search(written.snapshots, number);
         });
-    if (wanted.empty() && !point.lackedRoom)
+    if (wanted.empty() && (!point.lackedRoom || discovery.isFull))
       continue;
     const std::string name = qualifiedName(point.function.linkageName);
     if (count < wanted.size() || point.lackedRoom)
@@ -62,33 +151,39 @@ Result<> Collector::writeImage(CaptureResult &result) {
   return {};
 }
 
-Result<CaptureResult> Collector::finish(int hostStatus) && {
+Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
   watcher.stop();
   const std::string &host = options.command.front();
+  const bool isHostKnown = endings.noteEnd(hostId, hostStatus);
+  if (std::string fault = endings.describeRuntimesFault(); !fault.empty())
+    return fail("{}", fault);
   CaptureResult result{.hostStatus = hostStatus,
+                       .failures = endings.describeFailures(),
                        .warnings = {problems.begin(), problems.end()}};
+  if (hostStatus != 0 && !isHostKnown)
+    result.failures.push_back(
+        fmt::format("'{}' {}", host, describeStatus(hostStatus)));
+  // These go into the reports.
+  const SecretFinder secrets = SecretFinder::ofOwnEnvironment();
+  for (std::string &failure : result.failures)
+    failure = secrets.redact(failure);
+  const auto failWith = [&](const std::string &text) {
+    result.failures.push_back(text);
+    return fail("{}", joined(result.failures, "\n"));
+  };
   const bool hasNone = std::ranges::all_of(
       set.points, [](const Point &point) { return point.snapshots == 0; });
   if (hasNone && !problems.empty())
-    return fail("{}", joined(result.warnings, "\n"));
+    return failWith(joined(result.warnings, "\n"));
   if (armings.empty())
-    return fail("{}", explainSilentHost(host));
+    return failWith(explainSilentHost(host));
   if (hasNone && isDiscovering())
-    return fail(
-        "no point was discovered: '{}' gave no function of a library what is "
-        "clearly a buffer, string, file or stream; check that it has an input "
-        "and loads the library that invivo-cc built, or say what to fuzz with "
-        "--point and --constraint, or --config",
-        host);
+    return failWith(explainLackOfPoints());
   std::ranges::move(set.explainMisses(host),
                     std::back_inserter(result.warnings));
   if (hasNone)
-    return fail("{}", joined(result.warnings, "\n"));
-  if (discovery.isFull)
-    result.warnings.push_back(fmt::format(
-        "discovery stops at {} points, of which {} with no data from outside "
-        "and no parser's name; name further ones with --point",
-        Discovery::mostPoints, Discovery::mostMinorPoints));
+    return failWith(joined(result.warnings, "\n"));
+  addWarnings(result.warnings);
   std::ranges::move(recorder.finish(hostStatus, writer),
                     std::back_inserter(result.warnings));
   INVIVO_TRY(writeImage(result));
@@ -96,9 +191,6 @@ Result<CaptureResult> Collector::finish(int hostStatus) && {
 }
 
 namespace {
-
-/// For a host that was told to end.
-constexpr std::chrono::seconds gracePeriod{5};
 
 /// The loader splits LD_PRELOAD at spaces and colons, so a library at such a
 /// path goes by a link in `scratch`.
@@ -134,14 +226,12 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
   std::string &preload = environment["LD_PRELOAD"];
   preload = INVIVO_TRY(preloadName(options.runtimeLibrary, scratch)) +
             (preload.empty() ? "" : ":") + preload;
-  Subprocess host = INVIVO_TRY(
-      Subprocess::start({options.command, environment, options.descriptors,
-                         options.workingFolder}));
+  const HostTree host =
+      INVIVO_TRY(HostTree::start({options.command, environment,
+                                  options.descriptors, options.workingFolder}));
 
   Collector collector(options);
   std::optional<std::chrono::steady_clock::time_point> deadline;
-  // Found before the host ends, as they then get another parent.
-  std::vector<FileDescriptor> descendants;
   for (;;) {
     constexpr int pollMilliseconds = 100;
     std::array<pollfd, 2> events = {
@@ -150,11 +240,8 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
     const auto now = std::chrono::steady_clock::now();
     if (const auto signal =
             options.pendingSignal ? options.pendingSignal() : std::nullopt) {
-      if (descendants.empty() && options.endsDescendants &&
-          options.endsDescendants())
-        descendants = host.findDescendants();
       host.signal(*signal);
-      deadline = deadline.value_or(now + gracePeriod);
+      deadline = deadline.value_or(now + HostTree::gracePeriod);
     }
     if (deadline && now > *deadline)
       host.signal(SIGKILL);
@@ -163,11 +250,16 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
       if (const auto connection = listener.accept())
         collector.serve(*connection);
     } else if (events[1].revents != 0) {
-      auto result = std::move(collector).finish(host.wait());
+      const int status = host.wait();
+      // The host can have a terminal's signal, and end, before we hear of it.
+      const bool wasStopped =
+          deadline || status == 128 + SIGINT ||
+          (options.pendingSignal && options.pendingSignal());
+      if (!wasStopped)
+        host.release();
+      auto result = std::move(collector).finish(host.hostId(), status);
       if (!deadline)
         return result;
-      endProcesses(descendants,
-                   std::max(*deadline, std::chrono::steady_clock::now()));
       if (!result)
         return fail("the capture was interrupted; by then, {}",
                     result.error().message);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/image/files.h"
+#include "capture/image/project.h"
 #include "typesys/config.h"
 
 #include <functional>
@@ -14,6 +15,7 @@ struct CaptureOptions {
   /// With neither, points are discovered. With both, `points` chooses.
   std::vector<std::string> points;
   Config config;
+  Exclusions excluded;
   /// Unless given, 3, and more where calls differ.
   std::optional<unsigned> callsPerPoint;
   std::uint64_t imageMegabytes = 200;
@@ -31,8 +33,8 @@ struct CaptureOptions {
   /// Polled while the host runs. Nothing until the capture is told to end, and
   /// then once the signal to pass on to the host, or 0 if it has had it.
   std::function<std::optional<int>()> pendingSignal;
-  /// Whether what the host has started is then to end with it.
-  std::function<bool()> endsDescendants;
+  /// Told where data entered, if the capture fails for lack of a point.
+  std::function<void(const std::vector<Entrance> &)> onNoPoint;
 };
 
 /// Overloads count as one.
@@ -48,11 +50,14 @@ struct CaptureResult {
   int hostStatus = 0;
   std::vector<CapturedPoint> points;
   std::uint64_t imageSize = 0;
+  /// A sentence for each process that died or failed.
+  std::vector<std::string> failures;
   /// Points that were missed although others were not, and the like.
   std::vector<std::string> warnings;
 };
 
-/// An error if no point was reached; then nothing is written.
+/// An error if no point was reached, or the runtime has made a process fail;
+/// then nothing is written.
 Result<CaptureResult> capture(const CaptureOptions &options);
 
 } // namespace invivo

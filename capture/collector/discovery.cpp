@@ -2,6 +2,7 @@
 
 #include "capture/collector/function_names.h"
 #include "capture/collector/process_state.h"
+#include "typesys/inference/entrances.h"
 #include "typesys/inference/inference.h"
 
 namespace invivo {
@@ -76,7 +77,8 @@ bool Discovery::isImportedBy(const std::string &module,
   const auto [entry, isNew] = imports.try_emplace(module);
   if (isNew)
     entry->second = readElf(module).value_or(ElfFile()).imports;
-  return std::ranges::count(entry->second, name) > 0 ||
+  return std::ranges::find_first_of(entry->second, code.namesOf(name)) !=
+             entry->second.end() ||
          (std::ranges::count(entry->second, "dlsym") > 0 &&
           code.program.isVisible(point.file, name));
 }
@@ -115,6 +117,31 @@ bool Discovery::isCalledFromOutside(const CandidatePoint &point,
   return false;
 }
 
+std::optional<Entrance>
+Discovery::entranceOf(const CandidatePoint &point,
+                      const std::vector<std::string> &programs) {
+  const std::string &name = point.function.linkageName;
+  const auto importsIt = [&](const std::string &program) {
+    return isImportedBy(program, point) &&
+           std::ranges::count(imports[program], "dlsym") == 0;
+  };
+  if (!code.isLibrarys(point.function) ||
+      !(code.isImportedByHost(name) ||
+        std::ranges::any_of(programs, importsIt) || code.isUsedByHost(name)))
+    return std::nullopt;
+  auto entrance = findEntrance(code.program, point.file, name, baseName(name),
+                               point.isSaved);
+  if (!entrance)
+    return std::nullopt;
+  entrance->linkageName = name;
+  entrance->file = point.function.file;
+  if (!point.isSaved && (point.lackedRoom || point.snapshots > 0))
+    *entrance = {name, point.function.file,
+                 "the image had no room for another point",
+                 "name it with --point, or raise --image-limit", true};
+  return entrance;
+}
+
 std::optional<Sighting> Discovery::judge(CandidatePoint &point,
                                          const WaitingProcess &process,
                                          const LiveCall &call,
@@ -151,6 +178,7 @@ std::optional<Sighting> Discovery::judge(CandidatePoint &point,
     const bool hasRoom =
         points < mostPoints && (!isFiller || minorPoints < mostMinorPoints);
     isFull |= !hasRoom;
+    point.lackedRoom |= !hasRoom;
     if (!hasRoom)
       return std::nullopt;
     ++points;

@@ -19,6 +19,10 @@ struct CandidatePoint {
   unsigned emptyLooks = 0;
   /// One of those had data from outside.
   bool hasOrigin = false;
+  /// A snapshot of it was not taken, for one of the limits.
+  bool lackedRoom = false;
+  /// The image has one of its snapshots.
+  bool isSaved = false;
   /// Whether its signature allows any; known from its first call on.
   std::optional<bool> takesData;
 };
@@ -39,6 +43,12 @@ public:
                                 const WaitingProcess &process,
                                 const LiveCall &call,
                                 const PlannedCall &planned);
+
+  /// For one that was called, once the image is chosen. Nothing unless the
+  /// host, or one of `programs`, uses it and may give it data that is not
+  /// fuzzed.
+  std::optional<Entrance> entranceOf(const CandidatePoint &point,
+                                     const std::vector<std::string> &programs);
 
   /// Whether a point was left out for one of the limits.
   bool isFull = false;

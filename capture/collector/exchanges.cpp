@@ -15,6 +15,9 @@ using protocol::Greeting;
 /// Of each program, from their start. Tracing them all would make a test suite
 /// several times slower.
 constexpr std::size_t tracedRuns = 8;
+/// The first calls of a point become snapshots, so it is these that need a
+/// start.
+constexpr std::size_t startedRuns = 3;
 
 } // namespace
 
@@ -23,6 +26,14 @@ void Collector::serve(const Connection &connection) {
   const auto greeting = connection.receive<Greeting>();
   if (!greeting)
     return;
+  if (greeting->kind == Greeting::Kind::Failure) {
+    endings.noteEnd(greeting->child, greeting->status);
+    return;
+  }
+  endings.noteProcess(connection.peerProcess());
+  if (greeting->kind == Greeting::Kind::Call &&
+      protocol::isStart(greeting->point))
+    return takeStart(connection);
   const Result<> result = greeting->kind == Greeting::Kind::Register
                               ? registerFile(connection, *greeting)
                               : takeCall(connection, *greeting);
@@ -54,6 +65,11 @@ Result<> Collector::registerFile(const Connection &connection,
   KnownProgram &known = programs[program];
   if (known.earlyRuns.size() < tracedRuns)
     known.earlyRuns.insert(process);
+  if (known.startedRuns.size() < startedRuns)
+    known.startedRuns.insert(process);
+  const bool needsStart = known.startedRuns.contains(process);
+  if (needsStart)
+    processes[process].hasNewFiles = true;
   // To see what it reads before it comes to a point.
   if (isDiscovering() && known.earlyRuns.contains(process))
     watcher.watch(process);
@@ -63,16 +79,34 @@ Result<> Collector::registerFile(const Connection &connection,
   for (const std::uint64_t file : isNewRun ? known.files : std::set{key}) {
     const std::size_t before = chosen.size();
     // In a first run, files that are yet to come can show a use for a function.
-    for (const Arming &arming : armings[file])
-      if (Point &point = set.points[arming.point];
-          known.earlyRuns.size() == 1 || !point.wasOffered ||
-          wantsCalls(point, program))
+    for (const Arming &arming : armings[file]) {
+      Point *point =
+          protocol::isStart(arming.point) ? nullptr : &set.points[arming.point];
+      if (point && isNewRun)
+        point->sample.noteNewRun(program);
+      if (point ? known.earlyRuns.size() == 1 || !point->wasOffered ||
+                      wantsCalls(*point, program)
+                : needsStart)
         chosen.push_back({file, arming.function, arming.point});
+    }
     if (chosen.size() == before)
       chosen.push_back({file, Arming::noFunction});
   }
   INVIVO_TRY(connection.send(static_cast<std::uint32_t>(chosen.size())));
   return connection.sendBytes(chosen.data(), chosen.size() * sizeof(Arming));
+}
+
+/// Without it only some lines go uncounted, so a failure is no problem.
+void Collector::takeStart(const Connection &connection) {
+  const auto known = processes.find(connection.peerProcess());
+  if (known == processes.end() ||
+      !std::exchange(known->second.hasNewFiles, false) ||
+      writer.size() > imageLimit() || !connection.send(protocol::Sieve()) ||
+      !connection.receive<protocol::Traits>())
+    return;
+  if (auto process = WaitingProcess::accept(connection))
+    if (const auto number = reader.read(*process, std::nullopt))
+      known->second.starts.push_back(*number);
 }
 
 bool Collector::wantsCalls(Point &point, const std::string &program) {
@@ -119,10 +153,11 @@ void Collector::setQuota(Point &point) {
   if (options.callsPerPoint)
     quota.firstCalls = quota.snapshots = quota.eagerSnapshots =
         *options.callsPerPoint;
-  point.sample.seeds.quota = seedBytes > imageLimit() / 4   ? 0
-                             : isParser || !isDiscovering() ? 512
-                             : isMajor                      ? 64
-                                                            : 16;
+  point.sample.seeds.lackedRoom |= seedBytes > imageLimit() / 4;
+  point.sample.seeds.quota = seedBytes > imageLimit() / 4          ? 0
+                             : point.hasOrigin || !isDiscovering() ? 2048
+                             : isParser                            ? 512
+                                                                   : 16;
 }
 
 Result<> Collector::takeCall(const Connection &connection,
@@ -225,6 +260,7 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
     return {};
   const std::size_t number = INVIVO_TRY(reader.read(process, *sighting));
   ++point.snapshots;
+  processes[process.connection.peerProcess()].calls.push_back(number);
   if (const auto replaced =
           sample.addSnapshot(offer, number, process.snapshot, process.memory))
     recorder.dropSnapshot(*replaced);

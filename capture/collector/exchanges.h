@@ -11,8 +11,18 @@ struct KnownProgram {
   /// Its first processes.
   std::set<int> earlyRuns;
   int latestRun = 0;
+  /// Those of them that have a start.
+  std::set<int> startedRuns;
   /// The keys of the files that they have loaded.
   std::set<std::uint64_t> files;
+};
+
+struct KnownProcess {
+  /// The numbers of its snapshots.
+  std::vector<std::size_t> starts;
+  std::vector<std::size_t> calls;
+  /// It has loaded more code since its last start.
+  bool hasNewFiles = false;
 };
 
 class Collector {
@@ -20,7 +30,7 @@ public:
   explicit Collector(const CaptureOptions &options);
 
   void serve(const Connection &connection);
-  Result<CaptureResult> finish(int hostStatus) &&;
+  Result<CaptureResult> finish(int hostId, int hostStatus) &&;
 
 private:
   using Point = PointSet::Point;
@@ -39,12 +49,18 @@ private:
                 const CallSample::Offer &offer);
   Result<> look(Point &point, const CallSample::Offer &offer,
                 WaitingProcess &process, bool wantsSnapshot);
+  void takeStart(const Connection &connection);
   Result<> writeImage(CaptureResult &result);
+  std::vector<ImageWriter::Choice> chooseSnapshots() const;
+  std::vector<Entrance> findEntrances();
+  std::string explainLackOfPoints();
+  void addWarnings(std::vector<std::string> &warnings);
 
   const CaptureOptions &options;
   PointSet set;
   FileRecorder recorder;
-  FileWatcher watcher{recorder};
+  HostEndings endings;
+  FileWatcher watcher{recorder, endings};
   ImageWriter writer;
   SnapshotReader reader{writer, recorder, watcher};
   KnownCode code;
@@ -53,6 +69,8 @@ private:
   std::map<std::uint64_t, std::vector<protocol::Arming>> armings;
   /// By path.
   std::map<std::string, KnownProgram> programs;
+  /// By ID.
+  std::map<int, KnownProcess> processes;
   std::uint64_t seedBytes = 0;
   std::set<std::string> problems;
 };

@@ -13,6 +13,12 @@
 namespace invivo {
 namespace {
 
+/// Runtimes read these on first use, and some only where the processors cannot
+/// be told apart, as in the sandbox.
+constexpr std::array machineFiles = {
+    "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu/online",
+    "/sys/devices/system/cpu/possible", "/etc/localtime"};
+
 /// The offset of a folder is the file system's own mark, not a count.
 std::uint64_t entriesAfter(const Path &path, std::uint64_t offset) {
   DIR *folder = opendir(path.c_str());
@@ -91,8 +97,12 @@ std::optional<FileStatus> FileRecorder::record(const Trees &trees,
       tree->addListing(status, *listing);
     } else if (S_ISREG(status.mode) && (use != Use::Destroy || survives) &&
                tree->settle(node)) {
+      if (!content && machineContents.contains(path))
+        content = machineContents.at(path);
       if (!content)
         content = saveFile(walk.path, walk.path);
+      if (std::ranges::count(machineFiles, path.native()) > 0)
+        machineContents[path] = *content;
       tree->saved.nodes[node].content = *content;
     }
   }
@@ -137,6 +147,9 @@ void FileRecorder::addDescriptor(FileTree &tree, int processId,
     tree.addListing(*status, listing);
     saved.offset = listing.size() -
                    std::min(listing.size(), entriesAfter(link, open.offset));
+  } else if (spareTrees.contains(&tree) &&
+             savedBytes + status->size > limit / 8) {
+    tree.settle(node);
   } else if (S_ISREG(status->mode) && !isLog && tree.settle(node)) {
     tree.saved.nodes[node].content = saveFile(link, open.target);
   } else if (S_ISFIFO(status->mode) && isReadable && tree.settle(node)) {
@@ -145,11 +158,23 @@ void FileRecorder::addDescriptor(FileTree &tree, int processId,
   tree.saved.descriptors.push_back(saved);
 }
 
+bool FileRecorder::areSpare(const Trees &trees) const {
+  return std::ranges::all_of(
+      trees, [&](const FileTree *tree) { return spareTrees.contains(tree); });
+}
+
+void FileRecorder::ration(Trees &trees, std::uint64_t bytes) const {
+  if (savedBytes + fedBytes + bytes > limit / 8 && areSpare(trees))
+    trees.clear();
+}
+
 void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
-                               Surroundings surroundings) {
+                               Surroundings surroundings, bool isSpare) {
   const std::lock_guard lock(mutex);
   FileTree &tree = allTrees.emplace_back(std::move(surroundings));
   treesByProcess[processId].push_back(&tree);
+  if (isSpare)
+    spareTrees.insert(&tree);
   const Path &folder = snapshot.process.workingFolder;
   // Changed input can lead here where the real run did not go.
   const char *temporary = std::getenv("TMPDIR");
@@ -158,6 +183,15 @@ void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
         Path("/dev/null"), Path("/dev/zero"), Path("/dev/full"),
         Path("/dev/random"), Path("/dev/urandom")})
     record({&tree}, processId, path, Use::Look);
+  record({&tree}, processId, "/proc/self/exe", Use::Look);
+  for (const char *path : machineFiles)
+    record({&tree}, processId, path, Use::Keep);
+  // So that a name which the input makes up is known not to exist.
+  constexpr std::uint64_t largestListing = 32 << 10;
+  for (const Path &path : {folder, Path("/")})
+    if (!isSpare &&
+        statusOf(path, true).value_or(FileStatus()).size <= largestListing)
+      record({&tree}, processId, path, Use::Keep);
   tree.saved.workingFolder =
       tree.addNode(statusOf(fmt::format("/proc/{}/cwd", processId), true)
                        .value_or(tree.saved.nodes.front().status));
@@ -186,6 +220,8 @@ std::optional<FileStatus> FileRecorder::noteUse(int processId, const Path &path,
     files.push_back(path);
     if (files.size() > mostRecent)
       files.erase(files.begin());
+    ration(treesByProcess[processId],
+           statusOf(path, true).value_or(FileStatus()).size);
   }
   return record(treesByProcess[processId], processId, path, use);
 }
@@ -203,6 +239,7 @@ void FileRecorder::noteRead(int processId, const FileStatus &pipe,
   if (piped.size() > megabyte)
     piped.erase(0, piped.size() - megabyte / 2);
   piped += bytes;
+  ration(treesByProcess[processId], bytes.size());
   const std::array<std::uint64_t, 3> key = {
       static_cast<std::uint64_t>(processId), pipe.device, pipe.inode};
   for (FileTree *tree : treesByProcess[processId]) {
@@ -217,7 +254,7 @@ void FileRecorder::noteRead(int processId, const FileStatus &pipe,
       feeds[key].shares.try_emplace(tree, node, feeds[key].bytes.size());
   }
   const auto found = feeds.find(key);
-  if (found == feeds.end())
+  if (found == feeds.end() || treesByProcess[processId].empty())
     return;
   Feed &feed = found->second;
   feed.isCut |= savedBytes + fedBytes + bytes.size() > limit;
@@ -240,7 +277,7 @@ void FileRecorder::noteEnd(int processId, std::optional<int> status) {
 
 void FileRecorder::noteGap(int processId, const std::string &when) {
   const std::lock_guard lock(mutex);
-  if (!treesByProcess[processId].empty())
+  if (!areSpare(treesByProcess[processId]))
     gaps.insert(when);
 }
 

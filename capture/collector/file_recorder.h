@@ -29,8 +29,9 @@ public:
   explicit FileRecorder(std::uint64_t limit) : limit(limit) {}
 
   /// For each of the image's snapshots in turn, while its process waits.
+  /// A process's start is spare: it may not take the room that calls need.
   void addSnapshot(int processId, const Snapshot &snapshot,
-                   Surroundings surroundings);
+                   Surroundings surroundings, bool isSpare);
 
   /// Nothing more is saved for it.
   void dropSnapshot(std::size_t number);
@@ -63,6 +64,10 @@ private:
     std::map<FileTree *, std::pair<std::uint32_t, std::uint64_t>> shares;
   };
 
+  /// Gives up a process's spare snapshots if it has no others, and so many more
+  /// bytes would be too much for them.
+  void ration(Trees &trees, std::uint64_t bytes) const;
+  bool areSpare(const Trees &trees) const;
   void saveFeed(Feed &feed);
   std::optional<FileStatus> record(const Trees &trees, int processId,
                                    const Path &path, Use use);
@@ -74,6 +79,7 @@ private:
   std::uint64_t limit;
   std::mutex mutex;
   std::deque<FileTree> allTrees;
+  std::set<const FileTree *> spareTrees;
   std::map<int, Trees> treesByProcess;
   std::map<int, RecentInput> recentByProcess;
   /// By process, device and inode.
@@ -81,6 +87,8 @@ private:
   std::uint64_t fedBytes = 0;
   std::vector<std::string> contents;
   std::map<std::string, std::uint32_t> contentsById;
+  /// Of the files that describe the machine, which are only read once.
+  std::map<Path, std::uint32_t> machineContents;
   std::uint64_t savedBytes = 0;
   std::set<std::string> overLimit;
   std::set<std::string> gaps;

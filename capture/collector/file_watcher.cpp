@@ -1,5 +1,7 @@
 #include "capture/collector/file_watcher.h"
 
+#include "capture/runtime/protocol.h"
+
 #include <fcntl.h>
 #include <linux/audit.h>
 #include <sys/ptrace.h>
@@ -11,6 +13,7 @@
 #include <chrono>
 #include <climits>
 #include <csignal>
+#include <fstream>
 #include <future>
 
 namespace invivo {
@@ -49,10 +52,38 @@ void hideInterruption(int thread) {
            restartUnlessHandled);
 }
 
+/// Of a thread that has stopped for a fault: whether that is in the runtime, or
+/// in a function such as memchr that it has called.
+bool isFaultInRuntime(int thread) {
+  user_regs_struct registers{};
+  siginfo_t details{};
+  ptrace(PTRACE_GETREGS, thread, 0, &registers);
+  ptrace(PTRACE_GETSIGINFO, thread, 0, &details);
+  // A host that runs out of stack may do so anywhere.
+  constexpr std::uint64_t largestFrame = 16 * pageSize;
+  if (details.si_code <= 0 ||
+      addressOf(details.si_addr) + largestFrame - registers.rsp <
+          2 * largestFrame)
+    return false;
+  const Address caller =
+      protocol::wordAt(readMemory(thread, registers.rsp, sizeof(Address)), 0);
+  std::ifstream maps(fmt::format("/proc/{}/maps", thread));
+  for (std::string line; std::getline(maps, line);) {
+    char *end = nullptr;
+    const Address begin = std::strtoull(line.c_str(), &end, 16);
+    const AddressRange range = {begin, std::strtoull(end + 1, &end, 16)};
+    if (line.ends_with("/" INVIVO_RUNTIME) && end[3] == 'x' &&
+        (range.contains(registers.rip) || range.contains(caller)))
+      return true;
+  }
+  return false;
+}
+
 class Tracer {
 public:
-  Tracer(int process, FileRecorder &recorder, std::atomic<std::uint64_t> &calls)
-      : process(process), recorder(recorder), calls(calls) {}
+  Tracer(int process, FileRecorder &recorder, HostEndings &endings,
+         std::atomic<std::uint64_t> &calls)
+      : process(process), recorder(recorder), endings(endings), calls(calls) {}
 
   bool attach() const;
   /// Until the process ends or starts another program. Returns its status as a
@@ -75,6 +106,7 @@ private:
 
   int process;
   FileRecorder &recorder;
+  HostEndings &endings;
   std::atomic<std::uint64_t> &calls;
   std::map<int, Call> running;
 };
@@ -151,6 +183,9 @@ bool Tracer::onStop(int thread, int status) {
   const bool isCall = signal == (SIGTRAP | 0x80);
   if (isCall && !onSystemCall(thread))
     return false;
+  if (event == 0 && (signal == SIGSEGV || signal == SIGBUS ||
+                     signal == SIGILL || signal == SIGFPE))
+    endings.noteFault(process, isFaultInRuntime(thread));
   if (!isCall && event != PTRACE_EVENT_CLONE)
     hideInterruption(thread);
   ptrace(PTRACE_SYSCALL, thread, 0, isCall || event != 0 ? 0 : signal);
@@ -174,7 +209,8 @@ bool Tracer::onSystemCall(int thread) {
   // No replay gets past this, and the new program may be a setuid one.
   if (call.number == SYS_execve || call.number == SYS_execveat)
     return false;
-  if (++calls > FileWatcher::mostCalls) {
+  if (call.arguments.back() != protocol::ownCallMark &&
+      ++calls > FileWatcher::mostCalls) {
     recorder.noteGap(process, fmt::format("after its first {} system calls",
                                           FileWatcher::mostCalls));
     return false;
@@ -258,13 +294,16 @@ void FileWatcher::watch(int processId) {
   watch.thread = std::thread([this, &watch,
                               attached = std::move(attached)]() mutable {
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
-    Tracer tracer(watch.processId, recorder, watch.calls);
+    Tracer tracer(watch.processId, recorder, endings, watch.calls);
     if (!tracer.attach())
       recorder.noteGap(watch.processId,
                        "after a snapshot, as it could not be traced; capture "
                        "with no debugger, where ptrace is allowed");
     attached.set_value();
-    recorder.noteEnd(watch.processId, tracer.follow());
+    const std::optional<int> status = tracer.follow();
+    recorder.noteEnd(watch.processId, status);
+    if (status)
+      endings.noteEnd(watch.processId, *status);
     watch.isOver = true;
   });
   attaching.wait();

@@ -1,6 +1,6 @@
-// Traces a process from its first snapshot on, or from its start where points
-// are discovered, and tells the recorder of the paths that it uses and of what
-// it reads from pipes.
+// Traces a process from its first snapshot on, or from its start in a program's
+// first runs. Tells the recorder of the paths that it uses and of what it reads
+// from pipes, and notes how it ends.
 //
 // By ptrace, not seccomp notification. A signal interrupts the wait for a
 // notification's answer, so calls such as stat fail with EINTR, and a filter
@@ -8,6 +8,7 @@
 #pragma once
 
 #include "capture/collector/file_recorder.h"
+#include "capture/collector/host_endings.h"
 
 #include <atomic>
 #include <list>
@@ -21,7 +22,8 @@ public:
   /// execution is likely to get further.
   static constexpr std::uint64_t mostCalls = 200'000;
 
-  explicit FileWatcher(FileRecorder &recorder) : recorder(recorder) {}
+  FileWatcher(FileRecorder &recorder, HostEndings &endings)
+      : recorder(recorder), endings(endings) {}
   ~FileWatcher() { stop(); }
 
   /// While the process waits.
@@ -41,6 +43,7 @@ private:
   };
 
   FileRecorder &recorder;
+  HostEndings &endings;
   std::list<Watch> watches;
 };
 

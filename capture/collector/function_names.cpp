@@ -23,6 +23,13 @@ bool endsWithScoped(std::string name, std::string typed) {
   return name == typed || name.ends_with("::" + typed);
 }
 
+/// Those of target_clones have a suffix, as OpenMP's outlined parts do.
+bool isVariantOf(const std::string &linkageName, const std::string &name) {
+  return linkageName.starts_with(name + '.') &&
+         linkageName.find(".omp_") == std::string::npos &&
+         !linkageName.ends_with(".resolver");
+}
+
 } // namespace
 
 std::string demangled(const std::string &linkageName) {
@@ -58,7 +65,7 @@ std::string describeFrame(const StackFrame &frame) {
 }
 
 bool namesFunction(const std::string &typed, const std::string &linkageName) {
-  return typed == linkageName ||
+  return typed == linkageName || isVariantOf(linkageName, typed) ||
          endsWithScoped(qualifiedName(linkageName), typed) ||
          (typed.find('(') != std::string::npos &&
           endsWithScoped(demangled(linkageName), typed));

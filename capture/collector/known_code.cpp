@@ -12,26 +12,6 @@ Result<Manifest> parseManifest(std::string_view compressed) {
   return manifest;
 }
 
-/// Each file leaves a manifest and its bitcode, as zstd frames. Finding those
-/// needs no symbols or relocations, so stripped programs and archives work too.
-std::vector<EmbeddedFile> findEmbeddedFiles(std::string_view bytes) {
-  std::vector<EmbeddedFile> files;
-  std::vector<std::string_view> bitcode;
-  for (const std::string_view frame : findCompressedParts(bytes)) {
-    const std::string content = decompress(frame).value_or("");
-    if (content.starts_with("BC\xc0\xde"))
-      bitcode.push_back(frame);
-    // A record starts with a small count.
-    else if (content.find(std::string(6, '\0')) <= 2)
-      if (auto manifest = fromBytes<Manifest>(content))
-        files.push_back({std::move(*manifest)});
-  }
-  files.resize(std::min(files.size(), bitcode.size()));
-  for (std::size_t i = 0; i < files.size(); ++i)
-    files[i].bitcode = bitcode[i];
-  return files;
-}
-
 std::size_t addSourceFile(Program &program,
                           const std::vector<DefinedFunction> &functions,
                           std::string_view compressedBitcode) {
@@ -48,51 +28,121 @@ bool canBePoint(const DefinedFunction &function) {
 
 std::size_t KnownCode::add(const Manifest &manifest,
                            std::string compressedBitcode) {
-  const std::size_t index =
-      addSourceFile(program, manifest.functions,
-                    bitcode.emplace_back(std::move(compressedBitcode)));
-  hostFiles.add(manifest.functions);
-  libraryFiles.clear();
-  bool hasHostCode = false;
-  for (const DefinedFunction &function : manifest.functions) {
-    const bool isHost = hostFiles.contains(function.file);
-    isInHostFile[function.linkageName] |= isHost;
-    hasHostCode |= isHost;
-    hasLibrary |=
-        !isHost && !isStandardHeader(function.file) && canBePoint(function);
-  }
-  if (!hasHostCode)
-    return index;
-  for (const Binding &row : manifest.rows)
-    mentions[row.linkageName].insert(index);
+  manifests.push_back(manifest);
+  std::error_code ignored;
+  for (Path folder = Path(manifest.sourcePath).parent_path();
+       folder.is_absolute() && folder.has_relative_path();
+       folder = folder.parent_path())
+    if (exists(folder / ".git", ignored)) {
+      host.project.checkouts.insert(folder);
+      // A submodule is part of the checkout around it.
+      if (is_directory(folder / ".git", ignored))
+        break;
+    }
+  host.add(manifest.functions);
+  return addSourceFile(program, manifest.functions,
+                       bitcode.emplace_back(std::move(compressedBitcode)));
+}
+
+/// Those have rows, but no bodies. So few files need to be parsed.
+void KnownCode::addOtherNames(std::size_t file) {
+  if (std::ranges::any_of(manifests[file].rows, [&](const Binding &row) {
+        return row.kind == Binding::Kind::Function &&
+               !isInHostFile.contains(row.linkageName);
+      }))
+    otherNames.merge(program.findOtherNames(file));
+}
+
+void KnownCode::addHostsFile(std::size_t file) {
+  const Manifest &manifest = manifests[file];
   for (const DefinedFunction &function : manifest.functions)
-    mentions[function.linkageName].insert(index);
-  return index;
+    mentions[function.linkageName].insert(file);
+  for (const Binding &row : manifest.rows)
+    if (mentions[row.linkageName].insert(file).second &&
+        host.hasFile(manifest.sourcePath))
+      hostsImports.insert(row.linkageName);
 }
 
-bool KnownCode::isLibrarys(const DefinedFunction &function) const {
-  const auto [entry, isNew] = libraryFiles.try_emplace(function.file);
-  if (isNew)
-    entry->second = !isStandardHeader(function.file) &&
-                    !(hasLibrary && hostFiles.contains(function.file));
-  return entry->second && function.linkageName != "main";
+void KnownCode::settle() {
+  if (settledCount == manifests.size())
+    return;
+  host.project.frameworks.clear();
+  host.add({});
+  host.project.frameworks = frameworks.find(manifests, host, program);
+  host.add({});
+  isInHostFile.clear();
+  hasLibrary = false;
+  for (std::size_t file = 0; file < manifests.size(); ++file)
+    for (const DefinedFunction &function : manifests[file].functions) {
+      if (isStandardHeader(function.file)) {
+        isInHostFile.try_emplace(function.linkageName, false);
+        continue;
+      }
+      const bool isHost = host.has(function.file, function.linkageName);
+      isInHostFile[function.linkageName] |= isHost;
+      hasLibrary |= !isHost && canBePoint(function);
+      if (isHost && hostsFiles.insert(file).second)
+        addHostsFile(file);
+    }
+  for (; settledCount < manifests.size(); ++settledCount)
+    addOtherNames(settledCount);
 }
 
-std::optional<bool> KnownCode::isHosts(const std::string &linkageName) const {
+bool KnownCode::isLibrarys(const DefinedFunction &function) {
+  settle();
+  return !isStandardHeader(function.file) && function.linkageName != "main" &&
+         !host.excludes(function.file, function.linkageName) &&
+         !(hasLibrary && host.hasFile(function.file));
+}
+
+std::optional<bool> KnownCode::isHosts(const std::string &linkageName) {
+  settle();
   const auto found = isInHostFile.find(linkageName);
   if (found == isInHostFile.end())
     return std::nullopt;
   return hasLibrary ? found->second : linkageName == "main";
 }
 
+std::vector<std::string> KnownCode::namesOf(const std::string &linkageName) {
+  settle();
+  std::vector<std::string> names = {linkageName};
+  for (auto [other, end] = otherNames.equal_range(linkageName); other != end;
+       ++other)
+    names.push_back(other->second);
+  return names;
+}
+
 bool KnownCode::isUsedByHost(const std::string &linkageName) {
-  for (const std::size_t file : std::exchange(mentions[linkageName], {}))
-    if (!usedByHost.contains(linkageName) &&
-        std::ranges::any_of(
-            program.findUsers(file, linkageName),
-            [&](const std::string &user) { return isHosts(user) == true; }))
-      usedByHost.insert(linkageName);
-  return usedByHost.contains(linkageName);
+  return std::ranges::any_of(
+      namesOf(linkageName), [&](const std::string &name) {
+        for (const std::size_t file : std::exchange(mentions[name], {}))
+          if (!usedByHost.contains(name) &&
+              std::ranges::any_of(program.findUsers(file, name),
+                                  [&](const std::string &user) {
+                                    return isHosts(user) == true;
+                                  }))
+            usedByHost.insert(name);
+        return usedByHost.contains(name);
+      });
+}
+
+bool KnownCode::isImportedByHost(const std::string &linkageName) {
+  settle();
+  return hostsImports.contains(linkageName);
+}
+
+const Project &KnownCode::project() {
+  settle();
+  return host.project;
+}
+
+std::vector<std::string> KnownCode::findIdleExclusions() {
+  std::vector<std::string> idle = host.project.excluded;
+  for (const Manifest &manifest : manifests)
+    std::erase_if(idle, [&](const std::string &pattern) {
+      return host.hasMatchFor(pattern, manifest.functions);
+    });
+  return idle;
 }
 
 const Result<Signature> &

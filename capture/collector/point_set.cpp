@@ -12,9 +12,15 @@ std::vector<protocol::Arming> PointSet::addFile(const Manifest &manifest,
   for (std::uint32_t i = 0; i < manifest.functions.size(); ++i) {
     const DefinedFunction &function = manifest.functions[i];
     functionNames.insert(function.linkageName);
-    if (requests.empty() ? isStandardHeader(function.file)
-                         : entriesFor(requests, function.linkageName).empty())
+    const bool isMain = function.linkageName == "main";
+    if (requests.empty() ? isMain || isStandardHeader(function.file)
+                         : entriesFor(requests, function.linkageName).empty()) {
+      if (canBePoint(function) && !isStandardHeader(function.file))
+        chosen.push_back(
+            {.function = i,
+             .point = isMain ? protocol::mainPoint : protocol::startPoint});
       continue;
+    }
     const PointId id = identify(function);
     const auto [index, isNew] =
         pointsById.try_emplace({id.linkageName, id.localFile}, points.size());

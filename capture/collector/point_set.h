@@ -16,8 +16,6 @@ public:
     bool isCapturable = false;
     bool seesInlinedCalls = false;
     bool wasOffered = false;
-    /// A snapshot of it was not taken, for the limit on the image.
-    bool lackedRoom = false;
     /// It has its `when` and its sieve, which wait for a call that is wanted.
     bool isPlanned = false;
     Result<std::vector<ResolvedConstraint>> when;
@@ -26,7 +24,8 @@ public:
 
   explicit PointSet(Config requests) : requests(std::move(requests)) {}
 
-  /// `file` is its index in KnownCode. Returns the functions to arm.
+  /// `file` is its index in KnownCode. Returns the functions to arm, of which
+  /// those that are no points only show a process's start.
   std::vector<protocol::Arming> addFile(const Manifest &manifest,
                                         std::size_t file);
 

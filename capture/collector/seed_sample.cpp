@@ -8,12 +8,12 @@ using protocol::Sieve;
 using protocol::Traits;
 
 Sieve::Data SeedSample::wanted() const {
-  if (layout.empty() || seeds.size() >= quota || idleForks > quota / 8)
+  if (layout.empty() || quota == 0 || byShape.size() >= quota ||
+      idleForks > quota / 8)
     return Sieve::Data::None;
   // The shape of a path says nothing of its file.
-  return turnedDown < quota / 8 || layout.front().isExternal()
-             ? Sieve::Data::NewContent
-             : Sieve::Data::NewShapes;
+  return !isFull() || layout.front().isExternal() ? Sieve::Data::NewContent
+                                                  : Sieve::Data::NewShapes;
 }
 
 bool SeedSample::canTakeBytes(const Traits &traits) const {
@@ -22,27 +22,49 @@ bool SeedSample::canTakeBytes(const Traits &traits) const {
 }
 
 bool SeedSample::wants(const Traits &traits) const {
+  if (wanted() == Sieve::Data::None)
+    return false;
   // Tests write one file after another under the same name.
-  return wanted() != Sieve::Data::None &&
-         (layout.front().isExternal() || !seenData.contains(traits.data));
+  return layout.front().isExternal() ? !traits.isRecursive || traits.data != 0
+                                     : !seenData.contains(traits.data);
 }
 
-bool SeedSample::admits(const std::string &input) {
-  if (input.empty() || input.size() > protocol::largestSeed ||
-      !contentIds.insert(contentId(input)).second)
-    return false;
-  std::size_t &alike = byShape[protocol::shapeOf(input, input.size())];
-  std::size_t &related = byFirstByte[input.front()];
-  const bool hasRoom = alike == 0 ? related < quota / 2
-                                  : alike < quota / 8 && related < quota / 4 &&
-                                        seeds.size() < quota * 3 / 4;
-  if (!hasRoom) {
-    ++turnedDown;
-    return false;
+std::optional<std::size_t> SeedSample::placeFor(const std::string &input) {
+  // The next call on a stream finds the rest of the same input.
+  if (input.empty() || lastStream.ends_with(input))
+    return std::nullopt;
+  if (layout.front().isExternal() && layout.front().kind != Field::Kind::File)
+    lastStream = input;
+  if (!contentIds.insert(contentId(input)).second)
+    return std::nullopt;
+  lackedRoom |= isFull() || input.size() > protocol::largestSeed;
+  const std::uint64_t shape = protocol::shapeOf(input, input.size());
+  if (input.size() > protocol::largestSeed ||
+      (isFull() && byShape.contains(shape)))
+    return std::nullopt;
+  std::size_t place = seeds.size();
+  if (isFull()) {
+    std::vector<std::size_t> &commonest =
+        std::ranges::max_element(byShape, {}, [](const auto &entry) {
+          return entry.second.size();
+        })->second;
+    if (commonest.size() < 2)
+      return std::nullopt;
+    place = commonest.back();
+    commonest.pop_back();
   }
-  ++alike;
-  ++related;
-  return true;
+  byShape[shape].push_back(place);
+  return place;
+}
+
+std::vector<Seed> SeedSample::all() const {
+  if (!isFull() || layout.empty() || layout.front().isExternal())
+    return seeds;
+  std::vector<Seed> kept;
+  for (const auto &[shape, places] : byShape)
+    for (std::size_t i = 0; i < places.size() && i <= quota / 8; ++i)
+      kept.push_back(seeds[places[i]]);
+  return kept;
 }
 
 std::uint64_t SeedSample::add(const Traits &traits,
@@ -50,14 +72,19 @@ std::uint64_t SeedSample::add(const Traits &traits,
   if (traits.data != 0)
     seenData.insert(traits.data);
   const std::string input = encodeInput(fields);
-  if (!admits(input)) {
+  const auto place =
+      wanted() == Sieve::Data::None ? std::nullopt : placeFor(input);
+  if (!place) {
     idleForks += canTakeBytes(traits) ? 0 : 1;
     return 0;
   }
-  Seed &seed = seeds.emplace_back();
+  idleForks = 0;
+  Seed seed;
   for (std::size_t i = 0; i < fields.size(); ++i)
     seed.push_back({layout[i].name, layout[i].hasContent(),
                     layout[i].isExternal(), fields[i]});
+  seeds.resize(std::max(seeds.size(), *place + 1));
+  seeds[*place] = std::move(seed);
   return input.size();
 }
 

@@ -1,5 +1,6 @@
-// The arguments of one point's calls that are kept as seeds. No one kind of
-// input may take all the room, since a test suite goes through them in turn.
+// The arguments of one point's calls that are kept as seeds: every distinct
+// input while there is room. A test suite goes through its kinds of input in
+// turn, so after that a new kind takes a place from the commonest.
 #pragma once
 
 #include "capture/image/seeds.h"
@@ -26,17 +27,25 @@ public:
   std::uint64_t add(const protocol::Traits &traits,
                     const std::vector<std::string> &fields);
 
-  const std::vector<Seed> &all() const { return seeds; }
+  /// Where not all inputs could be kept, a few stand for many that are alike.
+  std::vector<Seed> all() const;
+
+  /// Inputs have been left out for their number or their size.
+  bool lackedRoom = false;
 
 private:
-  bool admits(const std::string &input);
+  bool isFull() const { return seeds.size() >= quota; }
+  /// An index in `seeds`, which may be its size; nothing if it is not wanted.
+  std::optional<std::size_t> placeFor(const std::string &input);
 
   std::vector<Seed> seeds;
   std::set<std::uint64_t> seenData;
   std::set<std::string> contentIds;
-  std::map<std::uint64_t, std::size_t> byShape;
-  std::map<char, std::size_t> byFirstByte;
-  std::size_t turnedDown = 0;
+  /// Indexes in `seeds`.
+  std::map<std::uint64_t, std::vector<std::size_t>> byShape;
+  /// The last input that was read from a stream.
+  std::string lastStream;
+  /// In a row.
   std::size_t idleForks = 0;
 };
 

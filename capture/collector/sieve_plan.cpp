@@ -45,6 +45,10 @@ void locateData(const Field &field, Sieve &sieve) {
       (field.isInMemory() && field.storage != Field::Storage::InPlace &&
        isMeasured))
     sieve.data = spotOf(field.place);
+  if (field.kind == Field::Kind::Stream)
+    sieve.stream = spotOf(field.place);
+  if (field.kind == Field::Kind::Descriptor)
+    sieve.descriptor = spotOf(field.place);
   sieve.elementSize = field.elementSize;
 }
 

@@ -119,6 +119,19 @@ SnapshotReader::sourceOf(const FileTable &table, const ProcessMemory &memory) {
   return &sources[key];
 }
 
+std::uint64_t SnapshotReader::sizeOfSymbolAt(const Host &host,
+                                             Address address) {
+  const auto module = moduleHolding(host.snapshot, address);
+  const Mapping *start = module == host.snapshot.modules.end()
+                             ? nullptr
+                             : host.snapshot.mappingAt(module->range.begin);
+  if (start)
+    for (const ElfSymbol &symbol : elfFileOf(*start, host.memory).table.symbols)
+      if (module->base + symbol.offset == address && symbol.size > 0)
+        return symbol.size;
+  return 0;
+}
+
 Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
   const ProcessMemory &memory = host.memory;
   Snapshot &snapshot = host.snapshot;
@@ -140,6 +153,11 @@ Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
                       ? INVIVO_TRY(invoke(host.connection, found.chosen))
                       : found.chosen;
     row.ownAddress = found.own;
+    // Of common variables of one name, the linker keeps the largest, or else a
+    // definition. Only the symbol's size shows whether that is this one.
+    if (row.padding > 0 && row.ownAddress == 0 &&
+        sizeOfSymbolAt(host, row.address) != row.size + row.padding)
+      row.size = row.padding = 0;
     bindings.push_back(std::move(row));
   }
 
@@ -223,8 +241,9 @@ void SnapshotReader::addLiveLines(Host &host) {
   });
 }
 
-Result<std::size_t> SnapshotReader::read(WaitingProcess &process,
-                                         const Sighting &sighting) {
+Result<std::size_t>
+SnapshotReader::read(WaitingProcess &process,
+                     const std::optional<Sighting> &sighting) {
   Host host{process.connection, process.memory, process.state,
             process.snapshot};
   const Connection &connection = host.connection;
@@ -251,7 +270,7 @@ Result<std::size_t> SnapshotReader::read(WaitingProcess &process,
     return fail("the host was killed while it was being saved; run it again");
   const std::size_t number = writer.addSnapshot(snapshot, sighting);
   recorder.addSnapshot(connection.peerProcess(), snapshot,
-                       std::move(host.surroundings));
+                       std::move(host.surroundings), !sighting);
   watcher.watch(connection.peerProcess());
   return number;
 }

@@ -16,7 +16,8 @@ public:
       : writer(writer), recorder(recorder), watcher(watcher) {}
 
   /// Completes the process's snapshot, and returns its number in the writer.
-  Result<std::size_t> read(WaitingProcess &process, const Sighting &sighting);
+  Result<std::size_t> read(WaitingProcess &process,
+                           const std::optional<Sighting> &sighting);
 
 private:
   struct Host;
@@ -37,6 +38,8 @@ private:
                                        const ProcessMemory &memory);
   KnownElf &elfFileOf(const Mapping &mapping, const ProcessMemory &memory);
   Result<> addModules(Host &host);
+  /// 0 if there is none.
+  std::uint64_t sizeOfSymbolAt(const Host &host, Address address);
   Result<> addFile(Host &host, Address tableAddress);
   std::vector<StackFrame> describeCall(const Host &host, Address returnAddress);
   void addCallers(Host &host);

@@ -2,14 +2,12 @@
 
 #include <fcntl.h>
 #include <gsl/util>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
 
 namespace invivo {
 namespace {
@@ -33,7 +31,7 @@ void sendSignal(const FileDescriptor &process, int number) {
 
 } // namespace
 
-Subprocess::Subprocess(pid_t id) : id(id), exited(descriptorOf(id)) {}
+Subprocess::Subprocess(pid_t id) : process(id), exited(descriptorOf(id)) {}
 
 Result<Subprocess> Subprocess::start(const Options &options) {
   std::vector<std::string> environment;
@@ -79,7 +77,7 @@ Result<Subprocess> Subprocess::start(const Options &options) {
 }
 
 Subprocess::~Subprocess() {
-  if (id == 0)
+  if (process == 0)
     return;
   signal(SIGKILL);
   wait();
@@ -87,7 +85,7 @@ Subprocess::~Subprocess() {
 
 double Subprocess::processorSeconds() const {
   timespec used{};
-  if (clockid_t clock = 0; clock_getcpuclockid(id, &clock) == 0)
+  if (clockid_t clock = 0; clock_getcpuclockid(process, &clock) == 0)
     clock_gettime(clock, &used);
   return static_cast<double>(used.tv_sec) +
          static_cast<double>(used.tv_nsec) / 1e9;
@@ -96,52 +94,17 @@ double Subprocess::processorSeconds() const {
 void Subprocess::signal(int number) const {
   // By descriptor: a program that embeds us may reap all of its children, and
   // the number may then be another's.
-  if (id != 0 && exited)
+  if (process != 0 && exited)
     sendSignal(exited, number);
-  else if (id != 0)
-    kill(id, number);
-}
-
-std::vector<FileDescriptor> Subprocess::findDescendants() const {
-  std::vector<FileDescriptor> found;
-  std::error_code gone;
-  for (std::vector<pid_t> parents = {id}; !parents.empty();) {
-    const Path tasks = fmt::format("/proc/{}/task", parents.back());
-    parents.pop_back();
-    for (std::filesystem::directory_iterator task(tasks, gone);
-         task != std::filesystem::directory_iterator(); task.increment(gone)) {
-      std::ifstream children(task->path() / "children");
-      for (pid_t child = 0; children >> child; parents.push_back(child))
-        if (FileDescriptor process = descriptorOf(child))
-          found.push_back(std::move(process));
-    }
-  }
-  return found;
-}
-
-void endProcesses(const std::vector<FileDescriptor> &processes,
-                  std::chrono::steady_clock::time_point deadline) {
-  using std::chrono::milliseconds;
-  for (const int number : {SIGTERM, SIGKILL}) {
-    for (const FileDescriptor &process : processes)
-      sendSignal(process, number);
-    for (const FileDescriptor &process : processes) {
-      const auto left = duration_cast<milliseconds>(
-          deadline - std::chrono::steady_clock::now());
-      pollfd ending{process.get(), POLLIN};
-      TEMP_FAILURE_RETRY(
-          poll(&ending, 1,
-               static_cast<int>(std::max(left, milliseconds(0)).count())));
-    }
-    deadline += std::chrono::seconds(1);
-  }
+  else if (process != 0)
+    kill(process, number);
 }
 
 int Subprocess::wait() {
   siginfo_t ending{};
   TEMP_FAILURE_RETRY(exited ? waitid(P_PIDFD, exited.get(), &ending, WEXITED)
-                            : waitid(P_PID, id, &ending, WEXITED));
-  id = 0;
+                            : waitid(P_PID, process, &ending, WEXITED));
+  process = 0;
   const bool wasKilled =
       ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED;
   return ending.si_status + (wasKilled ? 128 : 0);

@@ -26,29 +26,25 @@ public:
 
   static Result<Subprocess> start(const Options &options);
   Subprocess(Subprocess &&other) noexcept
-      : id(std::exchange(other.id, 0)), exited(std::move(other.exited)) {}
+      : process(std::exchange(other.process, 0)),
+        exited(std::move(other.exited)) {}
   /// Kills a child that was not waited for.
   ~Subprocess();
 
+  pid_t id() const { return process; }
   /// Readable once the child has ended.
   int exitDescriptor() const { return exited.get(); }
   /// What it has used so far.
   double processorSeconds() const;
   void signal(int number) const;
-  /// Its children, theirs and so on, for endProcesses.
-  std::vector<FileDescriptor> findDescendants() const;
   /// The exit status, or 128 plus the signal, as a shell gives it.
   int wait();
 
 private:
   explicit Subprocess(pid_t id);
 
-  pid_t id;
+  pid_t process;
   FileDescriptor exited;
 };
-
-/// Sends SIGTERM, kills those that outlast the deadline, and waits for all.
-void endProcesses(const std::vector<FileDescriptor> &processes,
-                  std::chrono::steady_clock::time_point deadline);
 
 } // namespace invivo

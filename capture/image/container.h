@@ -21,6 +21,9 @@ enum class SectionType : std::uint32_t {
   Surroundings = 7,
   Sighting = 8,
   Seeds = 9,
+  Project = 10,
+  Start = 11,
+  StartSurroundings = 12,
 };
 
 inline constexpr std::uint32_t containerVersion = 1;

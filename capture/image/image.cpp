@@ -84,7 +84,7 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   id = fmt::format("{:016x}", container.checksum);
   std::map<SectionType, std::vector<std::string_view>> payloads;
   for (const Section &section : container.sections) {
-    if (section.version == 1 && section.type <= SectionType::Seeds)
+    if (section.version == 1 && section.type <= SectionType::StartSurroundings)
       payloads[section.type].push_back(section.payload);
     else if (!section.isOptional)
       return tooNew(fmt::format("section of type {}, version {}",
@@ -101,6 +101,14 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   }
   for (const std::string_view payload : payloads[SectionType::Info])
     INVIVO_TRY(unpack(payload, info));
+  for (const std::string_view payload : payloads[SectionType::Project])
+    INVIVO_TRY(unpack(payload, project));
+  callCount = payloads[SectionType::Snapshot].size();
+  if (only >= callCount)
+    for (const auto [from, to] :
+         {std::pair{SectionType::Start, SectionType::Snapshot},
+          {SectionType::StartSurroundings, SectionType::Surroundings}})
+      std::ranges::copy(payloads[from], std::back_inserter(payloads[to]));
 
   const auto unpackAll = [&](SectionType type, auto &records,
                              const std::set<std::size_t> &part) -> Result<> {
@@ -126,7 +134,12 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   INVIVO_TRY(unpackAll(SectionType::Surroundings, surroundings, own));
   INVIVO_TRY(unpackAll(SectionType::Sighting, sightings, own));
   INVIVO_TRY(unpackAll(SectionType::Seeds, seeds, {}));
+  INVIVO_TRY(unpackAll(SectionType::Start, starts, {}));
   sightings.resize(snapshots.size());
+  if (!only && !std::ranges::all_of(starts, [&](const Snapshot &start) {
+        return hasValidIndexes(start);
+      }))
+    return malformed("a snapshot refers to something that is missing");
   for (std::size_t i = surroundings.size(); i < snapshots.size(); ++i)
     surroundings.push_back(bareSurroundings(snapshots[i].process));
   for (const Snapshot &snapshot : snapshots) {

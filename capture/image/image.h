@@ -4,6 +4,7 @@
 
 #include "capture/image/code_patch.h"
 #include "capture/image/files.h"
+#include "capture/image/project.h"
 #include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
 
@@ -34,13 +35,24 @@ public:
   /// One for each snapshot.
   std::vector<Sighting> sightings;
   std::vector<PointSeeds> seeds;
+  Project project;
+  /// Of processes with snapshots, at their first calls. They are no points, and
+  /// only serve to count lines. For openPart, their indexes follow those of
+  /// `snapshots`, and the opened one is then among those.
+  std::vector<Snapshot> starts;
   /// The binaries whose code has taken the place of the captured.
   std::vector<Path> newCode;
+  /// Those of the project's that were not given to the capture.
+  Exclusions laterExclusions;
   /// By snapshot.
   std::map<std::size_t, std::shared_ptr<CodePatch>> patches;
 
   /// Once for a snapshot. `id` stays, as the state does.
   void patch(std::size_t index, std::shared_ptr<CodePatch> change);
+
+  bool isStart(const Snapshot &snapshot) const {
+    return &snapshot >= snapshots.data() + callCount;
+  }
 
   /// `snapshot` is one of `snapshots`.
   const Surroundings &surroundingsOf(const Snapshot &snapshot) const {
@@ -73,6 +85,7 @@ private:
   std::vector<Surroundings> surroundings;
   std::vector<std::string_view> contentSections;
   std::vector<std::string_view> pageSections;
+  std::size_t callCount = 0;
   std::uint64_t pageCount = 0;
   mutable std::map<std::uint64_t, std::string> unpackedSections;
 };

@@ -77,7 +77,7 @@ std::uint32_t ImageWriter::addSymbolTable(const SymbolTable &table) {
 }
 
 std::size_t ImageWriter::addSnapshot(const Snapshot &snapshot,
-                                     const Sighting &sighting) {
+                                     const std::optional<Sighting> &sighting) {
   Entry &entry = entries.emplace_back(pack(toBytes(snapshot)), sighting);
   for (const Mapping &mapping : snapshot.mappings)
     for (const SavedPage &page : mapping.pages)
@@ -156,6 +156,7 @@ std::string ImageWriter::assemble(Selection &selection) const {
       container.append({.type = type, .payload = records[old]});
   };
   append(SectionType::Info, toBytes(info));
+  append(SectionType::Project, toBytes(project));
   copy(SectionType::SourceFile, selection.sourceFiles, sourceFiles.records);
   copy(SectionType::SymbolTable, selection.symbolTables, symbolTables.records);
   copy(SectionType::FileContent, selection.contents, contents);
@@ -193,14 +194,26 @@ std::string ImageWriter::assemble(Selection &selection) const {
     for (SavedNode &node : surroundings.nodes)
       if (node.content != noIndex)
         node.content = selection.contents.at(node.content);
-    append(SectionType::Snapshot, toBytes(snapshot));
-    append(SectionType::Surroundings, toBytes(surroundings));
-    append(SectionType::Sighting, toBytes(entry.sighting));
+    append(entry.sighting ? SectionType::Snapshot : SectionType::Start,
+           toBytes(snapshot));
+    append(entry.sighting ? SectionType::Surroundings
+                          : SectionType::StartSurroundings,
+           toBytes(surroundings));
+    if (entry.sighting)
+      append(SectionType::Sighting, toBytes(*entry.sighting));
   }
   for (const std::string &record : seedRecords)
     container.append(
         {.type = SectionType::Seeds, .isOptional = true, .payload = record});
   return std::move(container).finish();
+}
+
+std::vector<std::size_t>
+ImageWriter::findFitting(const std::vector<Choice> &choices,
+                         std::uint64_t limit) {
+  closePageGroup();
+  const std::set<std::size_t> fitting = select(choices, limit).snapshots;
+  return {fitting.begin(), fitting.end()};
 }
 
 std::string ImageWriter::assembleOne(std::size_t snapshot) && {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "capture/image/files.h"
+#include "capture/image/project.h"
 #include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
 
@@ -31,15 +32,22 @@ public:
   std::uint32_t addSourceFile(const SourceFile &file);
   std::uint32_t addSymbolTable(const SymbolTable &table);
   /// Returns its number.
-  std::size_t addSnapshot(const Snapshot &snapshot, const Sighting &sighting);
+  /// With no sighting, it is one of Image::starts.
+  std::size_t addSnapshot(const Snapshot &snapshot,
+                          const std::optional<Sighting> &sighting);
   /// Numbered in the order in which they are added.
   void addFileContent(std::string_view content);
   void setSurroundings(std::size_t snapshot, Surroundings surroundings);
   void addSeeds(const PointSeeds &seeds);
 
+  Project project;
+
   /// Of all that was added so far.
   std::uint64_t size() const { return addedBytes; }
 
+  /// About those that `write` will keep.
+  std::vector<std::size_t> findFitting(const std::vector<Choice> &choices,
+                                       std::uint64_t limit);
   /// Takes snapshots from the front of `choices` as far as `limit` allows.
   Result<Written> write(const Path &path, const std::vector<Choice> &choices,
                         std::uint64_t limit) &&;
@@ -55,7 +63,7 @@ private:
 
   struct Entry {
     std::string record;
-    Sighting sighting;
+    std::optional<Sighting> sighting;
     Surroundings surroundings;
     /// What the record refers to.
     std::vector<std::uint64_t> pages;

@@ -61,6 +61,19 @@ Address NativeSymbols::definedIn(const LoadedModule &module,
   return found == symbols.end() ? 0 : addressOf(module, *found);
 }
 
+bool NativeSymbols::hasSeveralVersions(std::string_view name) const {
+  const Address chosen = exported(name);
+  return chosen != 0 &&
+         std::ranges::any_of(snapshot.modules, [&](const LoadedModule &module) {
+           return std::ranges::any_of(
+               image.symbolTables[module.symbols].symbols,
+               [&](const ElfSymbol &symbol) {
+                 return symbol.name == name && module.range.contains(chosen) &&
+                        addressOf(module, symbol) != chosen;
+               });
+         });
+}
+
 const LoadedModule *NativeSymbols::moduleAt(Address address) const {
   const auto found =
       std::ranges::find_if(snapshot.modules, [&](const LoadedModule &module) {

@@ -27,6 +27,7 @@ public:
   /// One module's symbol, exported or not, or 0.
   Address definedIn(const LoadedModule &module, std::string_view name) const;
 
+  bool hasSeveralVersions(std::string_view name) const;
   const LoadedModule *moduleAt(Address address) const;
   StackFrame describe(Address address) const;
 

@@ -3,8 +3,11 @@
 #pragma once
 
 #include "capture/image/archive.h"
+#include "capture/image/project.h"
 #include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
+
+#include <cereal/types/set.hpp>
 
 namespace invivo {
 
@@ -55,6 +58,9 @@ INVIVO_FIELDS(Surroundings, v.nodes, v.workingFolder, v.descriptors,
 INVIVO_FIELDS(Sighting, v.role, v.origin)
 INVIVO_FIELDS(SeedArgument, v.name, v.hasContent, v.isExternal, v.bytes)
 INVIVO_FIELDS(PointSeeds, v.point.linkageName, v.point.localFile, v.seeds)
+INVIVO_FIELDS(Entrance, v.linkageName, v.file, v.reason, v.remedy, v.isCertain)
+INVIVO_FIELDS(Project, v.checkouts, v.workingFolder, v.frameworks, v.excluded,
+              v.entrances, v.deathTests)
 INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
 INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
 

@@ -134,11 +134,11 @@ void AddressRows::addDefinitions() {
   }
 }
 
-GlobalVariable *AddressRows::emit(GlobalVariable &slots) {
+GlobalVariable *AddressRows::emit(GlobalVariable &slots, bool isAssembly) {
   addDefinitions();
   const References references = findReferences(module);
   addDeclarations(references);
-  return emitRowGroups(subjects, references, slots);
+  return emitRowGroups(subjects, references, slots, isAssembly);
 }
 
 } // namespace invivo

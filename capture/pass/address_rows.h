@@ -29,7 +29,7 @@ public:
   void unpin();
 
   /// Pads the globals, makes the rows, and returns what emitRowGroups does.
-  llvm::GlobalVariable *emit(llvm::GlobalVariable &slots);
+  llvm::GlobalVariable *emit(llvm::GlobalVariable &slots, bool isAssembly);
 
   std::vector<Binding> rows;
 

@@ -3,7 +3,6 @@
 #include "capture/image/compression.h"
 #include "capture/pass/entry_check.h"
 #include "capture/pass/file_table.h"
-#include "capture/pass/frontend.h"
 #include "capture/pass/manifest.h"
 #include "capture/pass/sanitizer_calls.h"
 #include "capture/pass/source_path.h"
@@ -22,13 +21,13 @@ using namespace llvm;
 
 constexpr const char *recordedMark = "invivo.recorded";
 
-std::string saveBitcode(Module &module) {
+std::string saveBitcode(Module &module, const FrontendNotes &notes) {
   module.getOrInsertNamedMetadata(recordedMark);
   // Rows go by name.
   for (GlobalValue &value : module.global_values())
     if (!value.hasName())
       value.setName("__unnamed");
-  for (const std::string &name : frontendNotes().unsanitized) {
+  for (const std::string &name : notes.unsanitized) {
     if (Function *function = module.getFunction(name))
       function->addFnAttr(unsanitizedAttribute);
     if (GlobalVariable *variable = module.getNamedGlobal(name)) {
@@ -43,10 +42,10 @@ std::string saveBitcode(Module &module) {
   return compress(bytes);
 }
 
-void keepRequestedDebugInfo(Module &module) {
-  if (frontendNotes().requested == FrontendNotes::DebugInfo::None)
+void keepRequestedDebugInfo(Module &module, const FrontendNotes &notes) {
+  if (notes.requested == FrontendNotes::DebugInfo::None)
     StripDebugInfo(module);
-  else if (frontendNotes().requested == FrontendNotes::DebugInfo::Lines)
+  else if (notes.requested == FrontendNotes::DebugInfo::Lines)
     stripNonLineTableDebugInfo(module);
 }
 
@@ -100,8 +99,9 @@ bool FileRecord::appliesTo(const Module &module) {
          !target.isX32() && !module.getNamedMetadata(recordedMark);
 }
 
-FileRecord::FileRecord(Module &module)
-    : module(module), bitcode(saveBitcode(module)),
+FileRecord::FileRecord(Module &module, FrontendNotes frontendNotes)
+    : module(module), notes(std::move(frontendNotes)),
+      bitcode(saveBitcode(module, notes)),
       path(module.debug_compile_units().empty()
                ? module.getSourceFileName()
                : sourcePath(module.debug_compile_units_begin()->getFile())),
@@ -127,7 +127,7 @@ FileRecord::FileRecord(Module &module)
     if (needsEarlyCheck(*cast<Function>(bodies[i])))
       addCheck(i, DefinedFunction::Check::EveryCall);
   standInForSanitizerCalls(module);
-  keepRequestedDebugInfo(module);
+  keepRequestedDebugInfo(module, notes);
 }
 
 void FileRecord::addCheck(std::size_t index, DefinedFunction::Check kind) {
@@ -147,7 +147,7 @@ GlobalVariable *FileRecord::createTable() {
                         ConstantDataArray::getString(context, bytes, false),
                         true);
   };
-  GlobalVariable *keptRows = rows.emit(*slots);
+  GlobalVariable *keptRows = rows.emit(*slots, notes.isAssembly);
   const std::string manifest =
       compress(toBytes(Manifest{path, functions, rows.rows}));
   // The fields of FileTable. Writable data needs no relocation of text.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/pass/address_rows.h"
+#include "capture/pass/frontend.h"
 
 namespace invivo {
 
@@ -11,7 +12,7 @@ public:
   static bool appliesTo(const llvm::Module &module);
 
   /// Saves the bitcode as clang made it, and adds the early entry checks.
-  explicit FileRecord(llvm::Module &module);
+  FileRecord(llvm::Module &module, FrontendNotes frontendNotes);
 
   void unpin() { rows.unpin(); }
 
@@ -23,6 +24,7 @@ private:
   llvm::GlobalVariable *createTable();
 
   llvm::Module &module;
+  FrontendNotes notes;
   std::string bitcode;
   std::string path;
   AddressRows rows;

@@ -11,18 +11,16 @@
 #include <clang/Lex/PreprocessorOptions.h>
 
 namespace invivo {
-
-FrontendNotes &frontendNotes() {
-  static FrontendNotes notes;
-  return notes;
-}
-
 namespace {
 
 using namespace clang;
 
-class UnsanitizedFinder : public ASTConsumer {
+/// Completes the notes, and passes them on.
+class NoteTaker : public ASTConsumer {
 public:
+  NoteTaker(FrontendNotes notes, CodeGenOptions &options)
+      : notes(std::move(notes)), options(options) {}
+
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (const Decl *declaration : group)
       visit(*declaration);
@@ -38,11 +36,12 @@ public:
       return;
     ASTNameGenerator names(context);
     for (const Decl *declaration : found) {
-      frontendNotes().unsanitized.insert(names.getName(declaration));
+      notes.unsanitized.insert(names.getName(declaration));
       if (isa<CXXMethodDecl>(declaration))
         for (const std::string &name : names.getAllManglings(declaration))
-          frontendNotes().unsanitized.insert(name);
+          notes.unsanitized.insert(name);
     }
+    appendNotes(notes, options.RecordCommandLine);
   }
 
 private:
@@ -60,6 +59,8 @@ private:
         visit(*inner);
   }
 
+  FrontendNotes notes;
+  CodeGenOptions &options;
   std::vector<const Decl *> found;
 };
 
@@ -101,14 +102,14 @@ bool claimsSanitizer(CompilerInstance &compiler) {
          !compiler.getLangOpts().Sanitize.has(SanitizerKind::Address);
 }
 
-void requestAllDebugInfo(CodeGenOptions &options) {
+void requestAllDebugInfo(CodeGenOptions &options, FrontendNotes &notes) {
   using llvm::codegenoptions::DebugInfoKind;
   const bool needsLines =
       options.getDebugInfo() != DebugInfoKind::NoDebugInfo ||
       !options.CoverageNotesFile.empty() || !options.CoverageDataFile.empty();
   if (!options.hasReducedDebugInfo())
-    frontendNotes().requested = needsLines ? FrontendNotes::DebugInfo::Lines
-                                           : FrontendNotes::DebugInfo::None;
+    notes.requested = needsLines ? FrontendNotes::DebugInfo::Lines
+                                 : FrontendNotes::DebugInfo::None;
   // Only from this version on are the source files' checksums recorded.
   if (!needsLines && options.DwarfVersion == 0)
     options.DwarfVersion = 5;
@@ -117,8 +118,16 @@ void requestAllDebugInfo(CodeGenOptions &options) {
       std::max(options.getDebugInfo(), DebugInfoKind::FullDebugInfo));
 }
 
-void adjustOptions(CodeGenOptions &options) {
-  requestAllDebugInfo(options);
+void adjustOptions(CompilerInstance &compiler, FrontendNotes &notes) {
+  CodeGenOptions &options = compiler.getCodeGenOpts();
+  requestAllDebugInfo(options, notes);
+  // These would leave types to be described by a precompiled header alone.
+  options.DebugTypeExtRefs = false;
+  compiler.getLangOpts().ModulesDebugInfo = false;
+  notes.isAssembly =
+      !options.PrepareForLTO &&
+      (options.DisableIntegratedAS ||
+       compiler.getFrontendOpts().ProgramAction == frontend::EmitAssembly);
   // Marks where variables live even at -O0, where native code ignores it.
   options.SanitizeAddressUseAfterScope = true;
   // So that the linker can drop row groups one by one.
@@ -128,15 +137,15 @@ void adjustOptions(CodeGenOptions &options) {
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef /*file*/) override {
-    frontendNotes() = {};
+    FrontendNotes notes;
     const llvm::Triple target(compiler.getTargetOpts().Triple);
     if (target.getArch() == llvm::Triple::x86_64)
-      adjustOptions(compiler.getCodeGenOpts());
+      adjustOptions(compiler, notes);
     if (claimsSanitizer(compiler))
       compiler.getPreprocessor().addPPCallbacks(
           std::make_unique<SanitizerFeature>(compiler.getPreprocessor(),
                                              compiler.getLangOpts()));
-    return std::make_unique<UnsanitizedFinder>();
+    return std::make_unique<NoteTaker>(notes, compiler.getCodeGenOpts());
   }
 
   bool ParseArgs(const CompilerInstance & /*compiler*/,

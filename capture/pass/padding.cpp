@@ -15,7 +15,8 @@ PaddedGlobal padGlobal(GlobalVariable &global) {
   // Programs walk named sections as arrays.
   if (global.hasSection() || global.hasImplicitSection() ||
       global.isThreadLocal() || global.hasComdat() || size == 0 ||
-      !(global.hasLocalLinkage() || global.hasExternalLinkage()) ||
+      !(global.hasLocalLinkage() || global.hasExternalLinkage() ||
+        global.hasCommonLinkage()) ||
       global.getAddressSpace() != 0 ||
       global.hasMetadata(LLVMContext::MD_type) ||
       (global.hasSanitizerMetadata() &&
@@ -38,8 +39,11 @@ PaddedGlobal padGlobal(GlobalVariable &global) {
                          global.getLinkage(), initializer, "", &global);
   padded->copyAttributesFrom(&global);
   padded->copyMetadata(&global, 0);
+  // The linker warns of a common variable that is aligned more than its
+  // definition elsewhere.
   padded->setAlignment(
-      std::max(layout.getPreferredAlign(&global), Align(granule)));
+      std::max(layout.getPreferredAlign(&global),
+               Align(global.hasCommonLinkage() ? 1 : granule)));
   // Merged with an equal constant, the padding could be that one's content.
   padded->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   padded->takeName(&global);

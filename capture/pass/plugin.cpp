@@ -16,9 +16,9 @@ struct BeginRecord : PassInfoMixin<BeginRecord> {
 
   PreservedAnalyses run(Module &module,
                         ModuleAnalysisManager & /*analyses*/) const {
-    if (!FileRecord::appliesTo(module))
-      return PreservedAnalyses::all();
-    record->emplace(module);
+    FrontendNotes notes = takeNotes(module);
+    if (FileRecord::appliesTo(module))
+      record->emplace(module, std::move(notes));
     return PreservedAnalyses::none();
   }
   static bool isRequired() { return true; }

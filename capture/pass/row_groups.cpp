@@ -46,8 +46,9 @@ void referFromCode(Function &function, GlobalVariable &group) {
 
 class Emitter {
 public:
-  Emitter(ArrayRef<RowSubject> subjects, GlobalVariable &slots)
-      : subjects(subjects), slots(slots), builder(slots.getContext()),
+  Emitter(ArrayRef<RowSubject> subjects, GlobalVariable &slots, bool isAssembly)
+      : subjects(subjects), slots(slots), isAssembly(isAssembly),
+        builder(slots.getContext()),
         rowType(StructType::get(builder.getInt32Ty(), builder.getInt32Ty(),
                                 builder.getPtrTy(), builder.getPtrTy())) {}
 
@@ -101,14 +102,24 @@ private:
           ConstantExpr::getSub(number(target), number(group.variable)),
           builder.getInt32Ty());
     };
+    // GNU as cannot subtract from "name@PLT", but takes that by itself for a
+    // distance from where it stands.
+    const auto distanceToCall = [&](GlobalValue *callee, std::size_t index) {
+      Constant *entry = DSOLocalEquivalent::get(callee);
+      if (!isAssembly || callee->isDSOLocal())
+        return distanceTo(entry);
+      return ConstantExpr::getAdd(
+          ConstantExpr::getPtrToInt(entry, builder.getInt32Ty()),
+          builder.getInt32(sizeof(RowGroup) + index * sizeof(RowAddress) +
+                           offsetof(RowAddress, callDistance)));
+    };
     Constant *null = ConstantPointerNull::get(builder.getPtrTy());
     SmallVector<Constant *> rows;
     for (const std::uint32_t row : group.rows) {
       const auto &[value, chosen, own, isPadded] = subjects[row];
       rows.push_back(ConstantStruct::get(
           rowType, builder.getInt32(row),
-          chosen ? builder.getInt32(0)
-                 : distanceTo(DSOLocalEquivalent::get(value)),
+          chosen ? builder.getInt32(0) : distanceToCall(value, rows.size()),
           chosen ? chosen : null, own ? own : null));
     }
     SmallVector<Constant *> links;
@@ -124,6 +135,7 @@ private:
 
   ArrayRef<RowSubject> subjects;
   GlobalVariable &slots;
+  bool isAssembly;
   IRBuilder<> builder;
   StructType *rowType;
   MapVector<GroupKey, Group> groups;
@@ -133,8 +145,8 @@ private:
 
 GlobalVariable *emitRowGroups(ArrayRef<RowSubject> subjects,
                               const References &references,
-                              GlobalVariable &slots) {
-  return Emitter(subjects, slots).emit(references);
+                              GlobalVariable &slots, bool isAssembly) {
+  return Emitter(subjects, slots, isAssembly).emit(references);
 }
 
 } // namespace invivo

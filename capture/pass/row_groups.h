@@ -29,6 +29,7 @@ struct RowSubject {
 /// that refer to nothing, which the caller has to keep alive.
 llvm::GlobalVariable *emitRowGroups(llvm::ArrayRef<RowSubject> subjects,
                                     const References &references,
-                                    llvm::GlobalVariable &slots);
+                                    llvm::GlobalVariable &slots,
+                                    bool isAssembly);
 
 } // namespace invivo

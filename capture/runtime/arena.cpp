@@ -262,9 +262,7 @@ std::uint64_t restOfBlock(Address address) {
   if (!segment || index >= segment->used)
     return 0;
   const HeapBlock &block = segment->chunks()[index].block;
-  // An aligned block is the kind that hosts put guard pages in.
   return block.state == HeapBlock::State::Live &&
-                 block.origin == HeapBlock::Origin::Malloc &&
                  address - block.address < block.size
              ? block.address + block.size - address
              : 0;

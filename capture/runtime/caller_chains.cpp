@@ -1,5 +1,6 @@
 #include "capture/runtime/caller_chains.h"
 
+#include "capture/runtime/host_memory.h"
 #include "capture/runtime/protocol.h"
 
 #include <unwind.h>
@@ -24,6 +25,11 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *argument) {
       place - chain.stackTop > largestFrame ||
       *pointerAt<Address>(place) != returnAddress)
     return _URC_END_OF_STACK;
+  const Address function = _Unwind_GetRegionStart(context);
+  if (chain.length == 0)
+    chain.function = function;
+  else
+    chain.isRecursive |= function == chain.function;
   chain.stackTop = place;
   chain.links[chain.length++] = {place, returnAddress};
   return chain.length < chain.links.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -40,7 +46,8 @@ std::uint64_t CallerChain::hash() const {
 
 CallerChain unwindCallers(Address stackPointer) {
   CallerChain chain{stackPointer, stackPointer};
-  _Unwind_Backtrace(addFrame, &chain);
+  // The unwinder trusts tables and stacks that the host itself never unwinds.
+  runGuarded([](void *found) { _Unwind_Backtrace(addFrame, found); }, &chain);
   return chain;
 }
 

@@ -20,6 +20,10 @@ struct CallerChain {
   Address stackTop;
   std::size_t length;
   std::array<Link, 8> links;
+  /// Where the function of the first link starts, and whether that is also the
+  /// function of another.
+  Address function;
+  bool isRecursive;
 
   /// The same in every run of a program, wherever it is loaded.
   std::uint64_t hash() const;

@@ -3,6 +3,8 @@
 #include "capture/runtime/malloc.h"
 
 #include "capture/runtime/arena.h"
+#include "capture/runtime/interposition.h"
+#include "capture/runtime/other_allocators.h"
 #include "capture/runtime/spin_lock.h"
 
 #include <malloc.h>
@@ -15,15 +17,20 @@
 #include <cstring>
 #include <string_view>
 
-// A library opened with RTLD_DEEPBIND still allocates from glibc.
-extern "C" void glibcFree(void *) asm("__libc_free");
-extern "C" void *glibcRealloc(void *, std::size_t) asm("__libc_realloc");
-
-#define EXPORT extern "C" [[gnu::visibility("default")]]
 #define CALLER invivo::addressOf(__builtin_return_address(0))
 
 namespace invivo::runtime {
 namespace {
+
+/// For blocks from the rest of another allocator's interface.
+constinit NextFunction<void(void *)> nextFree("free");
+constinit NextFunction<void *(void *, std::size_t)> nextRealloc("realloc");
+constinit NextFunction<std::size_t(void *)>
+    nextUsableSize("malloc_usable_size");
+
+bool mayBeForeign(void *pointer) {
+  return !owns(addressOf(pointer)) && !leadsToArena(addressOf(nextFree.get()));
+}
 
 void *allocateOrFail(std::size_t size, std::size_t alignment, Address caller,
                      bool zeroed = false) {
@@ -52,9 +59,9 @@ void *allocateAligned(std::size_t size, std::size_t alignment, Address caller) {
 void releasePointer(void *pointer, Address caller) {
   if (!pointer || release(addressOf(pointer), caller))
     return;
-  if (owns(addressOf(pointer)))
+  if (!mayBeForeign(pointer))
     abortOnBadPointer();
-  glibcFree(pointer);
+  nextFree.get()(pointer);
 }
 
 void *reallocate(void *pointer, std::size_t size, Address caller) {
@@ -67,10 +74,10 @@ void *reallocate(void *pointer, std::size_t size, Address caller) {
   if (resizeInPlace(addressOf(pointer), size))
     return pointer;
   const std::int64_t oldSize = sizeOf(addressOf(pointer));
-  if (oldSize < 0 && owns(addressOf(pointer)))
+  if (oldSize < 0 && !mayBeForeign(pointer))
     abortOnBadPointer();
   if (oldSize < 0)
-    return glibcRealloc(pointer, size);
+    return nextRealloc.get()(pointer, size);
   void *moved = allocateOrFail(size, 1, caller);
   if (moved) {
     std::memcpy(moved, pointer, std::min<std::size_t>(size, oldSize));
@@ -149,7 +156,10 @@ EXPORT void *pvalloc(std::size_t size) noexcept {
                          CALLER);
 }
 EXPORT std::size_t malloc_usable_size(void *pointer) noexcept {
-  return std::max<std::int64_t>(sizeOf(addressOf(pointer)), 0);
+  const std::int64_t size = sizeOf(addressOf(pointer));
+  if (size < 0 && pointer && mayBeForeign(pointer))
+    return nextUsableSize.get()(pointer);
+  return std::max<std::int64_t>(size, 0);
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-*)
 

@@ -14,6 +14,8 @@
 // sends those bytes. For Look it forks: the child sends three descriptors (its
 // /proc mem, maps and pagemap) and a CallState, and serves Requests until the
 // connection closes.
+//
+// Failure: a child that the process has waited for did not exit with 0.
 #pragma once
 
 #include "capture/image/machine_state.h"
@@ -29,10 +31,19 @@ inline constexpr std::uint32_t needsBitcode = ~0U;
 inline constexpr std::size_t maxFrames = 128;
 inline constexpr std::size_t maxStateWords = 96;
 /// Larger ones would slow the fuzzing down.
-inline constexpr std::size_t largestSeed = 64 << 10;
+inline constexpr std::size_t largestSeed = 1 << 20;
+/// In the last argument of the runtime's frequent system calls, which the
+/// tracer does not count as the host's.
+inline constexpr long ownCallMark = 0x6f76'6976'6e69;
+
+/// In place of a point's number. A process offers its first call, and that of
+/// `main`, as its start, from which the lines before its points can be counted.
+inline constexpr std::uint32_t startPoint = ~0U - 1;
+inline constexpr std::uint32_t mainPoint = ~0U;
+inline bool isStart(std::uint32_t point) { return point >= startPoint; }
 
 struct Greeting {
-  enum class Kind : std::uint32_t { Register, Call };
+  enum class Kind : std::uint32_t { Register, Call, Failure };
   Kind kind;
   /// For Call.
   std::uint32_t point;
@@ -41,6 +52,9 @@ struct Greeting {
   std::uint64_t manifestSize;
   std::uint64_t bitcodeSize;
   std::uint64_t hostHasOwnAllocator;
+  /// For Failure, with the status as a shell gives it.
+  std::int32_t child;
+  std::int32_t status;
 };
 
 struct Arming {
@@ -75,6 +89,9 @@ struct Sieve {
   /// A pointer and a count. Without the count it is a string.
   Operand data;
   Operand length;
+  /// In their place: a FILE pointer, or a descriptor.
+  Operand stream;
+  Operand descriptor;
   std::uint64_t elementSize = 1;
   /// The state. Each starts a new word.
   std::array<Operand, 32> parts;
@@ -84,6 +101,10 @@ struct Sieve {
 
 struct Traits {
   std::uint64_t callers = 0;
+  /// The point has called itself, so its data is part of another call's.
+  bool isRecursive = false;
+  /// Its stream or descriptor has hardly been read from.
+  bool isAtStart = false;
   /// A hash of its content or shape; 0 if it could not be read.
   std::uint64_t data = 0;
   /// The size is 0 unless all of it can be read.

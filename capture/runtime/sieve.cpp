@@ -2,6 +2,7 @@
 
 #include "capture/runtime/arena.h"
 #include "capture/runtime/caller_chains.h"
+#include "capture/runtime/host_memory.h"
 #include "capture/runtime/snapshot.h"
 #include "capture/runtime/spin_lock.h"
 
@@ -9,7 +10,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdio>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 /// From glibc 2.35 on. It takes no lock.
@@ -28,7 +31,8 @@ constexpr std::uint64_t longestHashed = 4096;
 /// In the cost of a call that is turned down. The collector hears of the effort
 /// this often, and can then end it.
 constexpr std::uint64_t effortPerReport = 1 << 15;
-constexpr std::uint64_t effortOfUnwinding = 64;
+constexpr std::uint64_t effortOfUnwinding = 256;
+constexpr std::uint64_t effortOfProbe = 32;
 
 struct Watch {
   Sieve sieve;
@@ -52,15 +56,10 @@ struct Memory {
 constinit std::atomic<Memory *> memory = nullptr;
 
 void createMemory() {
-  const long start =
-      rawSyscall(SYS_mmap, 0, sizeof(Memory), PROT_READ | PROT_WRITE,
-                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start < 0)
-    return;
-  rawSyscall(SYS_madvise, start, sizeof(Memory), MADV_WIPEONFORK);
+  auto *created = mapUnsaved<Memory>();
   if (Memory *none = nullptr;
-      !memory.compare_exchange_strong(none, pointerAt<Memory>(start)))
-    rawSyscall(SYS_munmap, start, sizeof(Memory));
+      created && !memory.compare_exchange_strong(none, created))
+    rawSyscall(SYS_munmap, created, sizeof(Memory));
 }
 
 Watch *findWatch(std::uint32_t point, bool creates) {
@@ -91,12 +90,14 @@ bool isNew(std::uint32_t point, std::uint64_t hash) {
 
 class CallReader {
 public:
-  CallReader(const Registers &registers, const CallerChain &chain)
-      : registers(registers), chain(chain) {}
+  CallReader(const Registers &registers, const CallerChain &chain,
+             MemoryReader &reader)
+      : registers(registers), chain(chain), reader(reader) {}
 
   /// Returns the effort.
   std::uint64_t read(const Sieve &sieve, Address slots, Traits &traits) const {
     traits.callers = chain.hash();
+    traits.isRecursive = chain.isRecursive;
     std::size_t count = 0;
     for (std::size_t i = 0; i < sieve.partCount; ++i) {
       const Operand &part = sieve.parts[i];
@@ -104,12 +105,15 @@ public:
       for (std::size_t at = 0; at < part.size; at += 8)
         traits.state[count++] = protocol::plainWord(bytes, at);
     }
-    return 1 + count / 16 +
-           (sieve.wanted == Sieve::Data::None ? 0 : readData(sieve, traits));
+    const std::uint64_t effort =
+        sieve.wanted == Sieve::Data::None ? 0 : readData(sieve, traits);
+    return 1 + count / 16 + effort + reader.probes * effortOfProbe;
   }
 
 private:
-  std::uint64_t readableAt(Address address) const {
+  /// Only memory that stays mapped unless the host itself takes it away, which
+  /// the reader would notice.
+  std::uint64_t mappedAt(Address address) const {
     if (address < pageSize)
       return 0;
     if (registers.rsp <= address && address < chain.stackTop)
@@ -124,7 +128,24 @@ private:
   }
 
   std::string_view bytesAt(Address address, std::uint64_t size) const {
-    return {pointerAt<char>(address), std::min(size, readableAt(address))};
+    return {pointerAt<char>(address),
+            reader.readable(address, std::min(size, mappedAt(address)))};
+  }
+
+  /// Page by page, as most end in the first. Nothing if no end can be read.
+  std::optional<std::uint64_t> lengthOfString(Address start) const {
+    const Address end =
+        start + std::min(mappedAt(start), protocol::largestSeed);
+    for (Address at = start; at < end; at = alignUp(at + 1, pageSize)) {
+      const std::string_view part(
+          pointerAt<char>(at),
+          reader.readable(at, std::min(end, alignUp(at + 1, pageSize)) - at));
+      if (part.empty())
+        break;
+      if (const std::size_t length = part.find('\0'); length < part.size())
+        return at + length - start;
+    }
+    return std::nullopt;
   }
 
   std::string_view bytesOf(const Operand &operand, Address slots = 0) const {
@@ -143,20 +164,41 @@ private:
     return {};
   }
 
+  bool isAtStart(const Sieve &sieve) const {
+    // A host may have looked at the first bytes, to choose the parser.
+    constexpr std::uint64_t magicSize = 16;
+    if (sieve.descriptor.kind != Operand::Kind::None) {
+      ++reader.probes;
+      const std::uint64_t offset =
+          rawSyscall(SYS_lseek, protocol::wordAt(bytesOf(sieve.descriptor), 0),
+                     0, SEEK_CUR, 0, 0, protocol::ownCallMark);
+      return offset <= magicSize;
+    }
+    const std::string_view file =
+        bytesAt(protocol::wordAt(bytesOf(sieve.stream), 0), sizeof(FILE));
+    return !file.empty() &&
+           protocol::wordAt(file, offsetof(FILE, _IO_read_ptr)) -
+                   protocol::wordAt(file, offsetof(FILE, _IO_read_base)) <=
+               magicSize;
+  }
+
   std::uint64_t readData(const Sieve &sieve, Traits &traits) const {
+    traits.isAtStart = isAtStart(sieve);
     const bool isString = sieve.length.kind == Operand::Kind::None;
     traits.dataStart = protocol::wordAt(bytesOf(sieve.data), 0);
-    std::string_view bytes = bytesAt(traits.dataStart, protocol::largestSeed);
-    if (bytes.empty())
+    const auto length = isString ? lengthOfString(traits.dataStart)
+                                 : protocol::wordAt(bytesOf(sieve.length), 0) *
+                                       sieve.elementSize;
+    if (!length || traits.dataStart == 0)
       return 0;
-    const std::uint64_t size =
-        isString
-            ? std::min(bytes.find('\0'), bytes.size())
-            : protocol::wordAt(bytesOf(sieve.length), 0) * sieve.elementSize;
-    if (isString ? size < bytes.size() : size <= bytes.size())
+    const std::uint64_t size = *length;
+    const std::string_view bytes =
+        bytesAt(traits.dataStart, std::min(size, longestHashed));
+    if (bytes.empty() && size > 0)
+      return 0;
+    // It is the kernel that reads the rest, if it is wanted.
+    if (size <= std::min(mappedAt(traits.dataStart), protocol::largestSeed))
       traits.dataSize = size;
-    bytes.remove_suffix(bytes.size() -
-                        std::min({bytes.size(), size, longestHashed}));
     if (sieve.wanted == Sieve::Data::NewShapes) {
       traits.data = protocol::shapeOf(bytes, size);
       return bytes.size() / 64;
@@ -167,6 +209,7 @@ private:
 
   const Registers &registers;
   const CallerChain &chain;
+  MemoryReader &reader;
 };
 
 bool isNovel(std::uint32_t point, Watch &watch, const Traits &traits) {
@@ -176,12 +219,14 @@ bool isNovel(std::uint32_t point, Watch &watch, const Traits &traits) {
     context = protocol::mix(context, traits.state[i] & ~sieve.noise[i]);
   // Data that cannot be read from here is sampled, ever more rarely.
   constexpr std::uint64_t firstSamples = 32;
-  ++watch.calls;
+  watch.calls += traits.isRecursive ? 0 : 1;
   const bool hasNewData =
       sieve.wanted != Sieve::Data::None &&
       (traits.data != 0
            ? isNew(point, traits.data)
-           : watch.calls <= firstSamples || std::has_single_bit(watch.calls));
+           : !traits.isRecursive &&
+                 (traits.isAtStart || watch.calls <= firstSamples ||
+                  std::has_single_bit(watch.calls)));
   return isNew(point, context) || hasNewData;
 }
 
@@ -222,8 +267,11 @@ bool passesSieve(const Registers &registers, const ArmedSlot &slot) {
       watch->effort += effortOfUnwinding;
       return;
     }
+    MemoryReader reader;
+    if (!reader)
+      return;
     Traits traits;
-    watch->effort += CallReader(registers, *chain)
+    watch->effort += CallReader(registers, *chain, reader)
                          .read(watch->sieve, slot.table->slots, traits);
     passes = isNovel(point, *watch, traits) || watch->effort >= effortPerReport;
   };
@@ -244,10 +292,12 @@ Traits describeCall(const Registers &registers, const ArmedSlot &slot,
     if (!watch || !chain)
       return;
     watch->sieve = sieve;
-    CallReader(registers, *chain).read(sieve, slot.table->slots, traits);
+    if (MemoryReader reader; reader)
+      CallReader(registers, *chain, reader)
+          .read(sieve, slot.table->slots, traits);
     traits.effort = std::exchange(watch->effort, 0);
     // So that the next call like it does not pass.
-    --watch->calls;
+    watch->calls -= traits.isRecursive ? 0 : 1;
     isNovel(slot.arming.point, *watch, traits);
   });
   return traits;

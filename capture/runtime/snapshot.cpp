@@ -2,6 +2,7 @@
 
 #include "capture/runtime/arena.h"
 #include "capture/runtime/channel.h"
+#include "capture/runtime/host_memory.h"
 #include "capture/runtime/manual_poison.h"
 #include "capture/runtime/sieve.h"
 #include "capture/runtime/spin_lock.h"
@@ -23,6 +24,7 @@ using protocol::CallState;
 using protocol::HeapEntry;
 
 constinit bool isSnapshotChild = false;
+constinit std::atomic<bool> hasStarted = false;
 
 _Unwind_Reason_Code recordFrame(_Unwind_Context *context, void *argument) {
   auto &state = *static_cast<CallState *>(argument);
@@ -114,19 +116,10 @@ void letAlarmKill() {
   rawSyscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &alarm, 0, 8);
 }
 
-/// Not for ever: the call may come from a handler that has interrupted malloc.
-bool lockState() {
-  for (int attempt = 0; attempt < 20'000; ++attempt) {
-    if (stateLock.lockSoon())
-      return true;
-    rawSyscall(SYS_sched_yield);
-  }
-  return false;
-}
-
 /// Apart, so that a call which is turned down does not pay for this frame.
 [[gnu::noinline]] bool offer(const Registers &registers, const ArmedSlot &slot,
-                             const Address &firstTable, int hostErrno) {
+                             const Address &firstTable, int hostErrno,
+                             std::uint32_t point) {
   CallState state{.registers = registers,
                   .pointTable = addressOf(slot.table),
                   .pointFunction = slot.arming.function};
@@ -135,22 +128,24 @@ bool lockState() {
   // Before connecting: unwinding may wait for a thread that is loading a
   // library, and so talking to the collector.
   learnCallers(registers);
-  _Unwind_Backtrace(recordFrame, &state);
+  runGuarded([](void *call) { _Unwind_Backtrace(recordFrame, call); }, &state);
 
   Channel channel;
   protocol::Sieve sieve;
   const bool isWanted =
       channel.send(protocol::Greeting{.kind = protocol::Greeting::Kind::Call,
-                                      .point = slot.arming.point}) &&
+                                      .point = point}) &&
       channel.receive(sieve);
   auto wish = protocol::Wish::Nothing;
   if (isWanted) {
-    const protocol::Traits traits = describeCall(registers, slot, sieve);
+    const protocol::Traits traits = protocol::isStart(point)
+                                        ? protocol::Traits{}
+                                        : describeCall(registers, slot, sieve);
     if (channel.send(traits) && channel.receive(wish) &&
         wish == protocol::Wish::Data)
       channel.sendBytes(pointerAt(traits.dataStart), traits.dataSize);
   }
-  if (wish == protocol::Wish::Look && lockState()) {
+  if (wish == protocol::Wish::Look && stateLock.lockPatiently()) {
     state.threadId = static_cast<int>(rawSyscall(SYS_gettid));
     state.firstTable = firstTable;
     state.collectorDescriptor = channel.descriptor();
@@ -158,6 +153,7 @@ bool lockState() {
     const long child = rawSyscall(SYS_clone, 0, 0, 0, 0, 0);
     stateLock.unlock();
     if (child == 0) {
+      removeFaultHandler();
       recordProcess(state);
       letAlarmKill();
       serveCollector(channel, state, hostErrno);
@@ -177,8 +173,13 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
   if (isSnapshotChild)
     return true;
   const int hostErrno = errno;
-  const bool isWanted = !passesSieve(registers, slot) ||
-                        offer(registers, slot, firstTable, hostErrno);
+  const std::uint32_t point = slot.arming.point;
+  if ((!hasStarted && !hasStarted.exchange(true)) ||
+      point == protocol::mainPoint)
+    offer(registers, slot, firstTable, hostErrno, protocol::startPoint);
+  const bool isWanted = !protocol::isStart(point) &&
+                        (!passesSieve(registers, slot) ||
+                         offer(registers, slot, firstTable, hostErrno, point));
   errno = hostErrno;
   return isWanted;
 }

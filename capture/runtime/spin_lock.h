@@ -22,6 +22,15 @@ public:
     }
     return false;
   }
+  /// Not for ever: a signal handler may have interrupted the holder.
+  bool lockPatiently() {
+    for (int attempt = 0; attempt < 20'000; ++attempt) {
+      if (lockSoon())
+        return true;
+      rawSyscall(SYS_sched_yield);
+    }
+    return false;
+  }
   void unlock() { held.store(false, std::memory_order_release); }
 
 private:

@@ -1,5 +1,5 @@
 // Takes each domain through the library's functions.
-#include "capture/image/library_scope.h"
+#include "capture/collector/library_scope.h"
 #include "capture/pass/source_path.h"
 #include "jit/passes.h"
 #include "jit/waypoints/allocators.h"

@@ -28,11 +28,12 @@ Address hookCalloc(std::size_t count, std::size_t size) {
              : heap.allocate(size, 1, true, "calloc");
 }
 
-/// Always moves, so that a stale pointer shows.
 Address hookRealloc(Address address, std::size_t size) {
   if (address == 0)
     return heap.allocate(size, 1, false, "realloc");
   const std::uint64_t oldSize = heap.liveSize(address, "realloc");
+  if (heap.resizeInPlace(address, size))
+    return address;
   const Address moved =
       size == 0 ? 0 : heap.allocate(size, 1, false, "realloc");
   if (moved == 0 && size != 0)

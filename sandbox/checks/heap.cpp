@@ -24,6 +24,8 @@ constexpr std::uint64_t quarantineLimit = 32 * megabyte;
 /// What the small area keeps mapped between executions.
 constexpr std::uint64_t retainedSize = 64 * megabyte;
 constexpr std::size_t maxChunks = 1ULL << 28;
+/// By realloc in one execution, which takes about a millisecond.
+constexpr std::uint64_t mostMovedBytes = 8 * megabyte;
 /// As AddressSanitizer's: as a pointer or a size, it fails at once.
 constexpr int freshByte = 0xbe;
 
@@ -155,7 +157,8 @@ void Heap::reset() {
     zeroPages(shadowPagesOf({permanentLarge.top, large.top}));
     large = permanentLarge;
   }
-  liveBytes = quarantined = allocations = 0;
+  liveBytes = movedBytes = quarantined = allocations = 0;
+  leakCheckDisablers = 0;
   oldestFreed = nullptr;
   if (hasReusable)
     reusable = {};
@@ -207,7 +210,8 @@ Heap::Chunk *Heap::takeLargeChunk(std::uint64_t size, std::uint64_t alignment) {
   if (pages.begin < endOfKeptPages)
     zeroPages({pages.begin, std::min(pages.end, endOfKeptPages)});
   // No two blocks share a page of shadow.
-  large.top = alignUp(pages.end + 1, pageSize * shadowGranule);
+  const std::uint64_t roomToGrow = movedBytes > mostMovedBytes ? size / 2 : 0;
+  large.top = alignUp(pages.end + roomToGrow + 1, pageSize * shadowGranule);
   poison({pages.begin, address}, Poison::HeapRedZone);
   poison({address + size, pages.end}, Poison::HeapRedZone);
   large.chunks[large.count] = {.address = address};
@@ -235,6 +239,62 @@ Heap::Chunk *Heap::place(std::uint64_t size, std::uint64_t alignment,
     std::memset(pointerAt(chunk->address), zeroed ? 0 : freshByte, padded);
   }
   return chunk;
+}
+
+bool Heap::resizeLarge(Chunk &chunk, std::uint64_t size) {
+  const Address oldEnd = pagesOfLarge(chunk.address, chunk.size).end;
+  const Address end = pagesOfLarge(chunk.address, size).end;
+  const Address limit = &chunk == &large.used().back()
+                            ? large.top
+                            : alignDown((&chunk + 1)->address - pageSize,
+                                        pageSize * shadowGranule);
+  if (end >= limit)
+    return false;
+  if (end <= oldEnd)
+    return true;
+  const RunnerScope scope;
+  if (rawSyscall(SYS_mprotect, oldEnd, end - oldEnd, PROT_READ | PROT_WRITE) !=
+      0)
+    return false;
+  if (oldEnd < endOfKeptPages)
+    zeroPages({oldEnd, std::min(end, endOfKeptPages)});
+  poison({oldEnd, end}, Poison::HeapRedZone);
+  return true;
+}
+
+bool Heap::resizeInPlace(Address address, std::uint64_t size) {
+  Chunk *chunk = chunkAt(address);
+  if (!chunk || chunk->ordinal == 0 || chunk->family != Family::Malloc)
+    return false;
+  const std::uint64_t oldSize = chunk->size;
+  const std::uint64_t kept = std::min(size, oldSize);
+  movedBytes += kept;
+  // A large step costs no more than the work that fills it.
+  if (movedBytes <= mostMovedBytes ||
+      std::max(size, oldSize) - kept > kept / 8 ||
+      allocations + 1 == failingAllocation || !hasRoomFor(size - kept) ||
+      !(largeBlockArea.contains(address)
+            ? resizeLarge(*chunk, size)
+            : size + redZoneFor(size) - headerSize <= chunk->capacity))
+    return false;
+  allocations += allocations < UINT32_MAX ? 1 : 0;
+  unpoison({alignDown(address + kept, shadowGranule), address + size});
+  if (size < oldSize)
+    poison({address + size, granulesOf(address, oldSize).end},
+           Poison::HeapRedZone);
+  else if (!largeBlockArea.contains(address))
+    std::memset(pointerAt(address + kept), freshByte, size - kept);
+  liveBytes += size - std::min(liveBytes, oldSize);
+  allocatedBytes += size;
+  chunk->size = size;
+  return true;
+}
+
+void Heap::ignoreBlockAt(Address address) {
+  if (const auto block = findNear(address);
+      block && address - block->range.begin <= block->range.size())
+    if (Chunk *chunk = chunkAt(block->range.begin))
+      chunk->ordinal = 0;
 }
 
 Address Heap::allocateArgument(std::uint64_t size, Address original) {
@@ -293,7 +353,7 @@ Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
     endExecution(Ending::Abandoned);
   allocatedBytes += size;
   chunk->family = family;
-  chunk->ordinal = allocations;
+  chunk->ordinal = leakCheckDisablers > 0 ? 0 : allocations;
   chunk->caller = callerHash;
   const Address address = chunk->address;
   // Even an empty block takes memory.

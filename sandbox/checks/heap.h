@@ -72,6 +72,15 @@ public:
   /// Of a block that `release` would accept.
   std::uint64_t liveSize(Address address, const char *caller);
 
+  /// For realloc, which moves a block so that a stale pointer shows. Only once
+  /// an execution has copied much does a block stay, where it has the room.
+  bool resizeInPlace(Address address, std::uint64_t size);
+
+  /// As __lsan_ignore_object: it is no leak, and nor is what it points to.
+  void ignoreBlockAt(Address address);
+  /// While above 0, that goes for every new block.
+  std::int64_t leakCheckDisablers = 0;
+
   /// Before an execution: a block that stands in for the host's buffer at
   /// `original`. Releasing either releases both. 0 if there is no memory.
   Address allocateArgument(std::uint64_t size, Address original);
@@ -164,6 +173,7 @@ private:
   Chunk *place(std::uint64_t size, std::uint64_t alignment, bool zeroed);
   Chunk *takeSmallChunk(std::uint64_t size, std::uint64_t alignment);
   Chunk *takeLargeChunk(std::uint64_t size, std::uint64_t alignment);
+  bool resizeLarge(Chunk &chunk, std::uint64_t size);
   bool commitSmallArea(Address end);
   void quarantine(Chunk &chunk);
   void markFreed(Chunk &chunk);
@@ -192,6 +202,7 @@ private:
   Address committed = 0;
   bool hasLentPages = false;
   std::uint64_t liveBytes = 0;
+  std::uint64_t movedBytes = 0;
   std::uint32_t allocations = 0;
   std::array<std::uint32_t, 1 << 16> sites{};
 

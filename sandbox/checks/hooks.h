@@ -37,6 +37,7 @@ std::span<const Hook> printHooks();
 std::span<const Hook> scanHooks();
 std::span<const Hook> streamHooks();
 std::span<const Hook> controlHooks();
+std::span<const Hook> describedHooks();
 
 /// Whether this execution tells the fuzzer what it compares. JIT code reads it.
 extern constinit std::uint8_t tracesComparisons asm("invivoTracesComparisons");

@@ -106,6 +106,11 @@ void noteHandOver(Address pointer, Address destination, Address returnSlot) {
     reportFault({Fault::Leak, returnSlot});
 }
 
+void ignoreBlock(Address address) { heap.ignoreBlockAt(address); }
+template <int Change> void disableLeakCheck() {
+  heap.leakCheckDisablers += Change;
+}
+
 [[noreturn]] void outOfSteps() { endExecution(Ending::OutOfSteps); }
 
 #define ACCESS_HOOKS(size)                                                     \
@@ -150,6 +155,9 @@ const std::array hooks = {
          addressOf(request<PoisonRequest::Unpoison>)},
     Hook{"__asan_region_is_poisoned", addressOf(request<PoisonRequest::Find>)},
     Hook{"__asan_address_is_poisoned", addressOf(isPoisoned)},
+    Hook{"__lsan_ignore_object", addressOf(ignoreBlock)},
+    Hook{"__lsan_disable", addressOf(disableLeakCheck<1>)},
+    Hook{"__lsan_enable", addressOf(disableLeakCheck<-1>)},
     Hook{imports::threadLocal, addressOf(threadLocalOfThisThread)},
     Hook{imports::stepsLeft, addressOf(&continuation.stepsLeft)},
     Hook{imports::fuzzedRange, addressOf(&heap.argumentRange)},

@@ -25,8 +25,15 @@ constinit EndRegisters endRegisters{};
 /// Called for the frame that stands between the point and the host. The search
 /// for a handler goes on into the host, so one that finds none ends as it would
 /// there.
-extern "C" _Unwind_Reason_Code invivoEscapePersonality(int /*version*/,
-                                                       _Unwind_Action actions) {
+extern "C" _Unwind_Reason_Code
+invivoEscapePersonality(int /*version*/, _Unwind_Action actions,
+                        _Unwind_Exception_Class /*kind*/,
+                        _Unwind_Exception *exception) {
+  if (traps.catchesEscapes && (actions & _UA_SEARCH_PHASE)) {
+    recordTrace(execution.trace);
+    return _URC_HANDLER_FOUND;
+  }
+  endRegisters = {.results = {addressOf(exception)}};
   if (!continuation.goesOn && !continuation.isSynthesized &&
       (actions & _UA_SEARCH_PHASE))
     return _URC_CONTINUE_UNWIND;
@@ -40,8 +47,11 @@ extern "C" _Unwind_Reason_Code invivoEscapePersonality(int /*version*/,
 int &guestErrno() { return *pointerAt<int>(_readfsbase_u64() + errnoOffset); }
 
 void leaveCall(Ending otherwise) {
-  if (!continuation.goesOn)
+  if (!continuation.goesOn) {
+    if (otherwise == Ending::Escaped)
+      endRegisters.stackPointer = entryStackPointer + sizeof(Address);
     endExecution(otherwise);
+  }
   if (continuation.hasLeftCall)
     return;
   continuation.hasLeftCall = true;

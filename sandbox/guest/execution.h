@@ -90,14 +90,33 @@ struct FaultDetails {
   bool isUnknownInstruction = false;
 };
 
+/// A system call that was made to fail, though a real system might have done
+/// it.
+struct Refusal {
+  long number = 0;
+  bool isAfterCall = false;
+  /// It failed only as the image does not say whether the path exists.
+  bool isOfUnknownPath = false;
+  /// The kernel can make up an answer that is a success.
+  bool canBeGranted = false;
+  std::size_t pathSize = 0;
+  std::array<char, 256> pathBytes{};
+
+  /// As far as it fits; empty for none.
+  std::string_view path() const { return {pathBytes.data(), pathSize}; }
+  bool isLike(const Refusal &other) const {
+    return number == other.number && path() == other.path();
+  }
+};
+
 struct Execution {
   Ending ending = Ending::Returned;
   FaultDetails fault;
   Trace trace;
   /// For Exited, Killed and an abort, as a shell gives it.
   int status = 0;
-  /// The system calls that were made to fail, each once, in order.
-  std::array<long, 16> refused{};
+  /// Each once, in order.
+  std::array<Refusal, 16> refused{};
   std::size_t refusedCount = 0;
   /// The last of what the guest wrote on standard error.
   std::array<char, 512> errorOutput{};
@@ -110,7 +129,10 @@ struct Execution {
   std::array<Address, 64> undefined{};
   std::size_t undefinedCount = 0;
 
-  std::span<const long> refusedCalls() const {
+  std::string_view lastErrors() const {
+    return {errorOutput.data(), errorOutputSize};
+  }
+  std::span<const Refusal> refusedCalls() const {
     return std::span(refused).first(refusedCount);
   }
 };
@@ -147,8 +169,8 @@ static_assert(offsetof(Continuation, hostReturn) == 24 &&
 
 extern constinit Continuation continuation asm("invivoContinuation");
 
-/// What an execution still held when it returned or exited. switch.S knows the
-/// offsets.
+/// What an execution still held when it returned, escaped or exited. switch.S
+/// knows the offsets.
 struct EndRegisters {
   /// rax and rdx.
   std::array<std::uint64_t, 2> results;
@@ -173,6 +195,11 @@ struct Traps {
   AddressRange handedBlock;
   /// Except for these calls, by `callKey`.
   std::span<const Address> passedCalls;
+  /// An exception is caught just outside the point, whatever the host would do.
+  /// The trace is then of its throw, as it is of a jump that goes there.
+  bool catchesEscapes = false;
+  /// These system calls succeed, with a made-up answer.
+  std::span<const Refusal> granted;
 };
 
 /// Tells calls apart by where they are made and how deep in the stack.

@@ -55,11 +55,18 @@ std::span<const Service> clockServices();
 std::span<const Service> processServices();
 
 /// Returns -error, and notes that a real system might have done the call.
-long refuse(int error);
+long refuse(int error, std::string_view path = {});
+/// For a call that is not served at all, and so may be granted.
+long refuseWhole(int error, const Call &call);
+/// Likewise, with ENOENT.
+long refuseUnknownPath(std::string_view path);
+
+/// Of the call that is being served.
+inline constinit long currentNumber = 0;
 
 inline long succeed(const Call & /*call*/) { return 0; }
-template <int Error> long refuseWith(const Call & /*call*/) {
-  return refuse(Error);
+template <int Error> long refuseWith(const Call &call) {
+  return refuseWhole(Error, call);
 }
 
 /// The guest's memory, checked as for an access by its own code.
@@ -68,7 +75,8 @@ std::span<char> guestBytes(Address start, std::uint64_t size, Access access);
 /// A null pointer is left alone. Returns 0.
 template <class T> long store(long address, const T &value) {
   if (address != 0)
-    *pointerAt<T>(address) = value;
+    __builtin_memcpy(guestBytes(address, sizeof value, Access::Write).data(),
+                     &value, sizeof value);
   return 0;
 }
 

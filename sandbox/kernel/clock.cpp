@@ -40,6 +40,11 @@ std::uint64_t startOf(int clock) {
              : process->monotonicAtCapture;
 }
 
+bool isClock(int clock) {
+  constexpr int removed = 10;
+  return clock <= CLOCK_TAI && clock != removed;
+}
+
 long sleepUntil(std::uint64_t deadline, long remaining) {
   const Wake wake = waitFor({.deadline = deadline});
   if (wake == Wake::NotYet)
@@ -56,7 +61,7 @@ bool isValid(const timespec &time) {
 
 long sleepOnClock(const Call &call) {
   const auto *time = call.pointer<timespec>(2);
-  if (!isValid(*time))
+  if (!isClock(call.integer(0)) || !isValid(*time))
     return -EINVAL;
   return call[1] & TIMER_ABSTIME
              ? sleepUntil(deadlineAt(time, call.integer(0)), 0)
@@ -78,6 +83,8 @@ itimerval exchangeAlarm(const itimerval &wanted) {
 }
 
 long describeUsage(const Call &call) {
+  if (call.integer(0) < RUSAGE_CHILDREN || call.integer(0) > RUSAGE_THREAD)
+    return -EINVAL;
   rusage usage{};
   usage.ru_utime = asTimeval(readClock(CLOCK_PROCESS_CPUTIME_ID));
   return store(call[1], usage);
@@ -94,10 +101,15 @@ long countTicks(const Call &call) {
 constexpr auto services = std::to_array<Service>({
     {SYS_clock_gettime,
      [](const Call &call) {
-       return store(call[1], readClock(call.integer(0)));
+       return isClock(call.integer(0))
+                  ? store(call[1], readClock(call.integer(0)))
+                  : -EINVAL;
      }},
     {SYS_clock_getres,
-     [](const Call &call) { return store(call[1], timespec{0, 1}); }},
+     [](const Call &call) {
+       return isClock(call.integer(0)) ? store(call[1], timespec{0, 1})
+                                       : -EINVAL;
+     }},
     {SYS_gettimeofday,
      [](const Call &call) {
        return store(call[0], asTimeval(readClock(CLOCK_REALTIME))) +

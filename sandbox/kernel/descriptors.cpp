@@ -1,5 +1,6 @@
 #include "sandbox/kernel/descriptors.h"
 
+#include "sandbox/kernel/locks.h"
 #include "sandbox/kernel/threads.h"
 
 #include <linux/close_range.h>
@@ -28,10 +29,14 @@ long closeDescriptor(int descriptor) {
   descriptors->slots[descriptor] = {};
   if (--file->references == 0)
     countEnds(*file, -1);
+  releaseLocks(*file);
   return 0;
 }
 
 long closeRange(const Call &call) {
+  if (static_cast<unsigned>(call[0]) > static_cast<unsigned>(call[1]) ||
+      (call.integer(2) & ~(CLOSE_RANGE_CLOEXEC | CLOSE_RANGE_UNSHARE)))
+    return -EINVAL;
   const std::size_t end = std::min<std::size_t>(
       static_cast<unsigned>(call[1]) + 1ULL, descriptors->slots.size());
   for (std::size_t i = static_cast<unsigned>(call[0]); i < end; ++i)
@@ -72,20 +77,19 @@ long control(const Call &call) {
   case F_GETFL:
     return file->flags;
   case F_SETFL:
+    if (file->flags & O_PATH)
+      return -EBADF;
     file->flags = (file->flags & ~changeable) | (call.integer(2) & changeable);
     return 0;
-  // No other process holds a lock.
   case F_GETLK:
   case F_OFD_GETLK:
-    call.pointer<struct flock>(2)->l_type = F_UNLCK;
-    return 0;
   case F_SETLK:
   case F_SETLKW:
   case F_OFD_SETLK:
   case F_OFD_SETLKW:
-    return 0;
+    return lockRange(*file, call.integer(1), *call.pointer<struct flock>(2));
   default:
-    return refuse(EINVAL);
+    return refuseWhole(EINVAL, call);
   }
 }
 
@@ -103,12 +107,12 @@ long controlTerminal(const Call &call) {
   case TCSETSF:
     return 0;
   default:
-    return refuse(EINVAL);
+    return refuseWhole(EINVAL, call);
   }
 }
 
 long controlDevice(const Call &call) {
-  OpenFile *file = fileOf(call.integer(0));
+  OpenFile *file = usableFileOf(call.integer(0));
   if (!file)
     return -EBADF;
   switch (static_cast<unsigned>(call[1])) {
@@ -131,6 +135,9 @@ long controlDevice(const Call &call) {
 }
 
 long makePipe(int *ends, int flags) {
+  if (flags & ~(O_CLOEXEC | O_NONBLOCK | O_DIRECT))
+    return -EINVAL;
+  guestBytes(addressOf(ends), 2 * sizeof *ends, Access::Write);
   Node &node = makeNode(S_IFIFO | 0600);
   const auto open = [&](int access) {
     return static_cast<int>(
@@ -149,7 +156,34 @@ long makePipe(int *ends, int flags) {
 }
 
 long checkOpen(const Call &call) {
-  return fileOf(call.integer(0)) ? 0 : -EBADF;
+  return usableFileOf(call.integer(0)) ? 0 : -EBADF;
+}
+
+/// For calls that have nothing to do here, but that a pipe cannot take.
+template <int ErrorOfPipe> long checkStorage(const Call &call) {
+  const OpenFile *file = usableFileOf(call.integer(0));
+  if (!file)
+    return -EBADF;
+  return file->node->is(S_IFIFO) ? -ErrorOfPipe : 0;
+}
+
+long synchronise(const Call &call) {
+  const long result = checkStorage<EINVAL>(call);
+  return result == 0 && fileOf(call.integer(0))->node->is(S_IFCHR) ? -EINVAL
+                                                                   : result;
+}
+
+long adviseOnFile(const Call &call) {
+  const long result = checkStorage<ESPIPE>(call);
+  return result == 0 && (call[2] < 0 ||
+                         static_cast<unsigned>(call[3]) > POSIX_FADV_NOREUSE)
+             ? -EINVAL
+             : result;
+}
+
+long readAhead(const Call &call) {
+  const long result = checkStorage<EINVAL>(call);
+  return result == 0 && !fileOf(call.integer(0))->canRead() ? -EBADF : result;
 }
 
 constexpr auto services = std::to_array<Service>({
@@ -163,7 +197,8 @@ constexpr auto services = std::to_array<Service>({
      }},
     {SYS_dup3,
      [](const Call &call) {
-       return call.integer(0) == call.integer(1)
+       return call.integer(0) == call.integer(1) ||
+                      (call.integer(2) & ~O_CLOEXEC)
                   ? -EINVAL
                   : duplicateOnto(call.integer(0), call.integer(1),
                                   call[2] & O_CLOEXEC);
@@ -177,17 +212,21 @@ constexpr auto services = std::to_array<Service>({
        return makePipe(call.pointer<int>(0), call.integer(1));
      }},
     {SYS_memfd_create,
-     [](const Call &call) {
+     [](const Call &call) -> long {
+       // Five flags, and the size of huge pages.
+       constexpr unsigned known = 0x1f | 0x3fU << 26;
+       const auto flags = static_cast<unsigned>(call[1]);
+       if (flags & ~(flags & MFD_HUGETLB ? known : known & 0x1f))
+         return -EINVAL;
        return install(make(OpenFile{&makeNode(S_IFREG | 0777), 0, O_RDWR}),
                       call[1] & MFD_CLOEXEC);
      }},
-    {SYS_fsync, checkOpen},
-    {SYS_fdatasync, checkOpen},
+    {SYS_fsync, synchronise},
+    {SYS_fdatasync, synchronise},
     {SYS_syncfs, checkOpen},
-    {SYS_flock, checkOpen},
-    {SYS_fadvise64, checkOpen},
-    {SYS_readahead, checkOpen},
-    {SYS_fchown, checkOpen},
+    {SYS_flock, lockWholeFile},
+    {SYS_fadvise64, adviseOnFile},
+    {SYS_readahead, readAhead},
     {SYS_sync, succeed},
 });
 
@@ -197,6 +236,11 @@ OpenFile *fileOf(int descriptor) {
   return static_cast<std::size_t>(descriptor) < descriptors->slots.size()
              ? descriptors->slots[descriptor].file
              : nullptr;
+}
+
+OpenFile *usableFileOf(int descriptor) {
+  OpenFile *file = fileOf(descriptor);
+  return file && !(file->flags & O_PATH) ? file : nullptr;
 }
 
 long install(OpenFile &file, bool closesOnExec, int least) {

@@ -36,6 +36,8 @@ inline constinit DescriptorTable *descriptors = nullptr;
 
 /// Null unless it is open.
 OpenFile *fileOf(int descriptor);
+/// Null also for one that only stands for a path.
+OpenFile *usableFileOf(int descriptor);
 
 /// Takes the lowest free descriptor from `least` on, or returns -EMFILE.
 long install(OpenFile &file, bool closesOnExec, int least = 0);

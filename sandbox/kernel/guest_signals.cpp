@@ -97,6 +97,8 @@ long exchangeAction(const Call &call) {
 long exchangeMask(const Call &call) {
   std::uint64_t &mask = currentThread().blockedSignals;
   const std::uint64_t before = mask;
+  if (call[3] != sizeof mask)
+    return -EINVAL;
   if (const auto *given = call.pointer<std::uint64_t>(1)) {
     const int how = call.integer(0);
     if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
@@ -111,8 +113,13 @@ long exchangeMask(const Call &call) {
 /// Handlers run on the thread's own stack, which no fault has exhausted.
 long exchangeStack(const Call &call) {
   const stack_t before = currentThread().signalStack;
-  if (call[0] != 0)
-    currentThread().signalStack = *call.pointer<stack_t>(0);
+  if (const auto *wanted = call.pointer<stack_t>(0)) {
+    // The kernel's MINSIGSTKSZ. The C library's is a call.
+    constexpr std::size_t smallest = 2048;
+    if (!(wanted->ss_flags & SS_DISABLE) && wanted->ss_size < smallest)
+      return -ENOMEM;
+    currentThread().signalStack = *wanted;
+  }
   return store(call[1], before);
 }
 

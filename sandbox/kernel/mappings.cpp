@@ -60,6 +60,35 @@ GuestMapping *mappingAt(Address address) {
   return mapping;
 }
 
+/// Whether all of it would be mapped in the real process.
+bool isMapped(AddressRange range) {
+  // Code, locals and blocks that are ours to place.
+  constexpr AddressRange ours = {codeArea.begin, largeBlockArea.end};
+  for (Address at = range.begin; at < range.end;) {
+    if (const GuestMapping *mapping = mappingAt(at)) {
+      at = mapping->range.end;
+      continue;
+    }
+    for (const GuestMapping *hole = mappings->holes; hole; hole = hole->next)
+      if (hole->range.contains(at))
+        return false;
+    const PageJournal::Region *region = journal.regionAt(at);
+    if (region ? !region->isGuests
+               : mappedArea.contains(at) || !ours.contains(at))
+      return false;
+    at += pageSize;
+  }
+  return true;
+}
+
+/// 0, or why a call on the pages that its first two arguments give would fail.
+long checkPages(const Call &call) {
+  const AddressRange range = pagesAt(call[0], call[1]);
+  if (range.begin % pageSize != 0)
+    return -EINVAL;
+  return call[1] == 0 || (range.size() > 0 && isMapped(range)) ? 0 : -ENOMEM;
+}
+
 void splitAt(Address address) {
   GuestMapping *lower = mappingAt(address);
   if (!lower || lower->range.begin == address)
@@ -167,16 +196,17 @@ long map(const Call &call) {
                        .isShared = (flags & MAP_SHARED) != 0,
                        .isCounted = (protection & PROT_WRITE) &&
                                     !(flags & (MAP_STACK | MAP_NORESERVE))};
-  if (call[1] == 0 || (mapping.range.begin | mapping.offset) % pageSize != 0)
+  if (call[1] == 0 || (mapping.range.begin | mapping.offset) % pageSize != 0 ||
+      !(flags & (MAP_SHARED | MAP_PRIVATE)))
     return -EINVAL;
   if (mapping.range.size() == 0 || (flags & MAP_32BIT))
     return refuse(ENOMEM);
   if (flags & MAP_FIXED_NOREPLACE)
-    return refuse(EEXIST);
+    return isMapped(pagesAt(call[0], 1)) ? -EEXIST : refuse(EEXIST);
   if (flags & MAP_ANONYMOUS)
     return place(mapping, isFixed);
 
-  const OpenFile *file = fileOf(call.integer(4));
+  const OpenFile *file = usableFileOf(call.integer(4));
   if (!file)
     return -EBADF;
   if (!file->canRead() ||
@@ -186,7 +216,9 @@ long map(const Call &call) {
   if (!file->node->is(S_IFREG))
     return file->node->is(S_IFCHR) ? place(mapping, isFixed) : -ENODEV;
   mapping.file = file->node;
-  return file->node->isSaved ? place(mapping, isFixed) : refuse(ENODEV);
+  mapping.staysReadOnly = mapping.isShared && !file->canWrite();
+  return file->node->isSaved ? place(mapping, isFixed)
+                             : refuse(ENODEV, file->node->openedAs);
 }
 
 long unmap(const Call &call) {
@@ -196,8 +228,11 @@ long unmap(const Call &call) {
   if (range.size() == 0 || range.begin % pageSize != 0)
     return -EINVAL;
   if (!claim(range))
-    return refuse(0);
+    return isMapped(pagesAt(range.begin, 1)) ? refuse(0) : 0;
   forget(range);
+  if (!mappedArea.contains(range.begin))
+    mappings->holes =
+        &make(GuestMapping{.range = range, .next = mappings->holes});
   mapZeros(range, PROT_NONE);
   return 0;
 }
@@ -205,8 +240,16 @@ long unmap(const Call &call) {
 long changeProtection(const Call &call) {
   const AddressRange range = pagesAt(call[0], call[1]);
   const int protection = call.integer(2) & anyAccess;
-  if (range.begin % pageSize != 0)
+  constexpr int semaphores = 0x8;
+  if (call.integer(2) &
+      ~(anyAccess | semaphores | PROT_GROWSDOWN | PROT_GROWSUP))
     return -EINVAL;
+  if (const long error = checkPages(call); error != 0 || call[1] == 0)
+    return error;
+  for (const GuestMapping *one = mappings->first; one; one = one->next)
+    if (one->staysReadOnly && (protection & PROT_WRITE) &&
+        one->range.overlaps(range))
+      return -EACCES;
   if (!heap.lendPages(range) && !claim(range))
     return refuse(ENOMEM);
   mappings->hasHiddenPages |= !(protection & PROT_READ);
@@ -229,10 +272,13 @@ GuestMapping describeMapping(Address address) {
 
 long advise(const Call &call) {
   const AddressRange range = pagesAt(call[0], call[1]);
-  if (call.integer(2) != MADV_DONTNEED)
-    return 0;
-  if (range.begin % pageSize != 0)
+  const auto advice = static_cast<unsigned>(call[2]);
+  constexpr unsigned lastAdvice = 25;
+  if (advice > lastAdvice || (advice > MADV_DONTNEED && advice < MADV_FREE))
     return -EINVAL;
+  if (const long error = checkPages(call);
+      error != 0 || advice != MADV_DONTNEED)
+    return error;
   if (heap.findNear(range.begin)) {
     std::ranges::fill(guestBytes(range.begin, range.size(), Access::Write), 0);
     return 0;
@@ -257,8 +303,12 @@ long advise(const Call &call) {
 long remap(const Call &call) {
   const AddressRange old = pagesAt(call[0], call[1]);
   const std::uint64_t size = pagesAt(0, call[2]).size();
-  if (old.begin % pageSize != 0 || call[2] == 0)
+  if (old.begin % pageSize != 0 || call[2] == 0 ||
+      (call.integer(3) & ~(MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP)) ||
+      ((call[3] & MREMAP_FIXED) && !(call[3] & MREMAP_MAYMOVE)))
     return -EINVAL;
+  if (!isMapped(pagesAt(old.begin, 1)))
+    return -EFAULT;
   if (size != 0 && size <= old.size() && !(call[3] & MREMAP_FIXED)) {
     if (size < old.size())
       unmap({{static_cast<long>(old.begin + size),
@@ -294,6 +344,29 @@ long moveBreak(const Call &call) {
   return static_cast<long>(current);
 }
 
+long synchronise(const Call &call) {
+  const int flags = call.integer(2);
+  return (flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE)) ||
+                 ((flags & MS_ASYNC) && (flags & MS_SYNC))
+             ? -EINVAL
+             : checkPages(call);
+}
+
+long lockPages(const Call &call) {
+  const long offset = call[0] % static_cast<long>(pageSize);
+  return checkPages({{call[0] - offset, call[1] == 0 ? 0 : call[1] + offset}});
+}
+
+/// Every page counts as resident.
+long findResident(const Call &call) {
+  if (const long error = checkPages(call))
+    return error;
+  std::ranges::fill(
+      guestBytes(call[2], pagesAt(0, call[1]).size() / pageSize, Access::Write),
+      1);
+  return 0;
+}
+
 constexpr auto services = std::to_array<Service>({
     {SYS_mmap, map},
     {SYS_munmap, unmap},
@@ -301,10 +374,11 @@ constexpr auto services = std::to_array<Service>({
     {SYS_madvise, advise},
     {SYS_mremap, remap},
     {SYS_brk, moveBreak},
-    {SYS_msync, succeed},
-    {SYS_mlock, succeed},
-    {SYS_mlock2, succeed},
-    {SYS_munlock, succeed},
+    {SYS_msync, synchronise},
+    {SYS_mincore, findResident},
+    {SYS_mlock, lockPages},
+    {SYS_mlock2, lockPages},
+    {SYS_munlock, lockPages},
     {SYS_mlockall, succeed},
     {SYS_munlockall, succeed},
 });

@@ -15,12 +15,16 @@ struct GuestMapping {
   bool isShared = false;
   /// Against the memory limit. Stacks and reservations are not.
   bool isCounted = false;
+  /// It is shared, and its file was not opened for writing.
+  bool staysReadOnly = false;
   GuestMapping *next = nullptr;
 };
 
 struct Mappings {
   /// Those of this execution, and shared files that the host had mapped.
   GuestMapping *first = nullptr;
+  /// What it has unmapped of the snapshot's memory. Only the ranges count.
+  GuestMapping *holes = nullptr;
   std::uint64_t countedBytes = 0;
   Address programBreak = 0;
   AddressRange breakRoom;

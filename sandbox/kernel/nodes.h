@@ -9,6 +9,7 @@
 
 namespace invivo::sandbox {
 
+struct Lock;
 struct Node;
 
 struct Entry {
@@ -32,6 +33,9 @@ struct Node {
   bool dropsWrites = false;
   bool isChanged = false;
   bool hasSharedMappings = false;
+  /// For a refusal to name, where the image lacks its content or its entries.
+  std::string_view openedAs;
+  Lock *locks = nullptr;
 
   /// Entries are never taken out, so that a position in the list stays valid.
   Entry *entries = nullptr;

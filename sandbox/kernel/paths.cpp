@@ -12,7 +12,7 @@ namespace {
 /// 0, or why the name cannot be added or removed.
 long checkChangeable(const PathPlace &place) {
   if (place.error != 0)
-    return place.error;
+    return place.missing();
   if (!place.folder)
     return -EINVAL;
   if (place.folder->status.links == 0)
@@ -54,6 +54,11 @@ long openAt(const Call &call) {
       findPlace(call.integer(0), call.path(1),
                 isExclusive || (flags & O_NOFOLLOW) ? AT_SYMLINK_NOFOLLOW : 0);
   Node *node = place.node;
+  if ((flags & O_CREAT) && !node && place.error == 0 &&
+      place.path.ends_with('/'))
+    return -EISDIR;
+  if ((flags & O_TMPFILE) == O_TMPFILE && (flags & O_ACCMODE) == O_RDONLY)
+    return -EINVAL;
   if ((flags & O_CREAT) && (!node || isExclusive)) {
     if (const long error = checkFree(place))
       return error;
@@ -61,6 +66,8 @@ long openAt(const Call &call) {
   } else if (!node) {
     return place.missing();
   } else if ((flags & O_TMPFILE) == O_TMPFILE) {
+    if (!node->is(S_IFDIR))
+      return -ENOTDIR;
     node = &makeNode(S_IFREG | (call[3] & 0777 & ~process->fileModeMask));
     node->status.links = 0;
   } else if (const long error = checkOpenable(*node, flags)) {
@@ -68,6 +75,8 @@ long openAt(const Call &call) {
   }
   if ((flags & O_TRUNC) && node->is(S_IFREG))
     truncateNode(*node, 0);
+  if (!node->isSaved || !node->isComplete)
+    node->openedAs = keep(place.path);
   constexpr int forOpenOnly = O_CREAT | O_EXCL | O_TRUNC | O_NOCTTY | O_CLOEXEC;
   constexpr int largeFile = 0100000;
   return install(
@@ -104,6 +113,8 @@ long makeSymbolicLinkAt(const Call &call) {
 }
 
 long linkAt(const Call &call) {
+  if (call.integer(4) & ~(AT_EMPTY_PATH | AT_SYMLINK_FOLLOW))
+    return -EINVAL;
   const PathPlace from =
       findPlace(call.integer(0), call.path(1),
                 (call[4] & AT_EMPTY_PATH) |
@@ -133,8 +144,15 @@ long unlinkNode(Node &node, bool expectsFolder) {
 }
 
 long unlinkAt(const Call &call) {
+  if (call.integer(2) & ~AT_REMOVEDIR)
+    return -EINVAL;
   const PathPlace place =
       findPlace(call.integer(0), call.path(1), AT_SYMLINK_NOFOLLOW);
+  if (place.node && !place.folder)
+    return !(call[2] & AT_REMOVEDIR)    ? -EISDIR
+           : place.path.ends_with("..") ? -ENOTEMPTY
+           : place.path.ends_with('.')  ? -EINVAL
+                                        : -EBUSY;
   if (const long error = place.node ? checkChangeable(place) : place.missing())
     return error;
   if (const long error = unlinkNode(*place.node, call[2] & AT_REMOVEDIR))
@@ -155,6 +173,11 @@ long renameAt(const Call &call) {
   const PathPlace to =
       findPlace(call.integer(2), call.path(3), AT_SYMLINK_NOFOLLOW);
   const bool exchanges = call[4] & RENAME_EXCHANGE;
+  if ((call.integer(4) & ~(RENAME_EXCHANGE | RENAME_NOREPLACE)) ||
+      (exchanges && (call[4] & RENAME_NOREPLACE)))
+    return -EINVAL;
+  if ((from.node && !from.folder) || (to.node && !to.folder))
+    return -EBUSY;
   for (const long error :
        {from.missing(), checkChangeable(from),
         call[4] & RENAME_NOREPLACE ? checkFree(to) : checkChangeable(to),
@@ -181,6 +204,8 @@ long enter(const PathPlace &place) {
     return place.missing();
   if (!place.node->is(S_IFDIR))
     return -ENOTDIR;
+  if (!mayAccess(*place.node, X_OK))
+    return -EACCES;
   fileSystem->workingFolder = place.node;
   return 0;
 }

@@ -1,5 +1,7 @@
 #include "sandbox/kernel/places.h"
 
+#include "sandbox/kernel/refusals.h"
+
 #include <unistd.h>
 
 #include <charconv>
@@ -33,11 +35,14 @@ PathPlace follow(Node &start, std::string_view path, bool followsLast,
     path.remove_prefix(std::min(name.size() + 1, path.size()));
     if (name.empty())
       continue;
-    if (const long error = place.missing())
-      return {error};
+    if (!place.node)
+      return {.error = place.error != 0 ? place.error : -ENOENT,
+              .isKnown = place.isKnown};
     Node &folder = *place.node;
     if (!folder.is(S_IFDIR))
       return {-ENOTDIR};
+    if (!mayAccess(folder, X_OK))
+      return {-EACCES};
     if (name.size() > NAME_MAX)
       return {-ENAMETOOLONG};
     if (name == "." || name == "..") {
@@ -65,6 +70,8 @@ PathPlace follow(Node &start, std::string_view path, bool followsLast,
 
 PathPlace findPlace(int folder, const char *given, long flags) {
   const std::string_view path = !given && (flags & AT_EMPTY_PATH) ? "" : given;
+  if (given && !path.empty())
+    guestBytes(addressOf(given), path.size() + 1, Access::Read);
   if (path.size() >= PATH_MAX)
     return {-ENAMETOOLONG};
   if (path.empty() && !(flags & AT_EMPTY_PATH))
@@ -82,7 +89,11 @@ PathPlace findPlace(int folder, const char *given, long flags) {
     start = fileOf(folder)->node;
   }
   unsigned linksLeft = 40;
-  return follow(*start, path, followsLast, linksLeft);
+  PathPlace place = follow(*start, path, followsLast, linksLeft);
+  if (isGranted(path))
+    return {.node = &makeStandInFile(), .path = path};
+  place.path = path;
+  return place;
 }
 
 std::string_view pathOf(const Node &folder, std::span<char> room) {

@@ -16,10 +16,14 @@ struct PathPlace {
   OpenFile *openFile = nullptr;
   /// Without a node: whether the image shows that there was none.
   bool isKnown = true;
+  /// As the guest gave it.
+  std::string_view path;
 
   /// 0, or why there is no node.
   long missing() const {
-    return error != 0 || node ? error : isKnown ? -ENOENT : refuse(ENOENT);
+    return !isKnown && !node    ? refuseUnknownPath(path)
+           : error != 0 || node ? error
+                                : -ENOENT;
   }
 };
 

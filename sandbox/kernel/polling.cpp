@@ -47,6 +47,8 @@ long pollUntil(const Call &call, std::uint64_t deadline) {
 }
 
 long selectUntil(const Call &call, std::uint64_t deadline) {
+  if (call.integer(0) < 0)
+    return -EINVAL;
   constexpr std::array<int, 3> wanted = {POLLIN | POLLHUP, POLLOUT, 0};
   const auto forEachAsked = [&](auto visit) {
     for (std::size_t set = 0; set < wanted.size(); ++set)
@@ -74,6 +76,8 @@ long selectUntil(const Call &call, std::uint64_t deadline) {
 /// Linux leaves the time that was not waited where the timeout was.
 long withTimeout(long (*wait)(const Call &, std::uint64_t), const Call &call,
                  timespec *timeout) {
+  if (timeout && (timeout->tv_sec < 0 || timeout->tv_nsec < 0))
+    return -EINVAL;
   const long result = wait(call, deadlineAfter(timeout));
   if (const Wait &waited = currentThread().wait;
       timeout && waited.hasBegun && result != suspended)

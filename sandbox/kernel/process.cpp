@@ -4,6 +4,7 @@
 #include "sandbox/kernel/threads.h"
 
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <sys/sysinfo.h>
 
 #include <algorithm>
@@ -26,6 +27,10 @@ long exchangeLimit(int resource, const rlimit *wanted, long old) {
   if (static_cast<std::size_t>(resource) >= process->limits.size())
     return -EINVAL;
   const rlimit before = process->limits[resource];
+  if (wanted && wanted->rlim_cur > wanted->rlim_max)
+    return -EINVAL;
+  if (wanted && wanted->rlim_max > before.rlim_max && process->userId != 0)
+    return -EPERM;
   if (wanted)
     process->limits[resource] = *wanted;
   return store(old, before);
@@ -40,6 +45,21 @@ long getAffinity(const Call &call) {
   for (unsigned i = 0; i < process->processors; ++i)
     mask[i / 8] |= static_cast<char>(1 << (i % 8));
   return static_cast<long>(size);
+}
+
+long setAffinity(const Call &call) {
+  const std::span mask =
+      guestBytes(call[2], static_cast<unsigned>(call[1]), Access::Read);
+  return std::ranges::any_of(mask, std::identity()) ? 0 : -EINVAL;
+}
+
+long getRandom(const Call &call) {
+  const int flags = call.integer(2);
+  if ((flags & ~(GRND_NONBLOCK | GRND_RANDOM | GRND_INSECURE)) ||
+      ((flags & GRND_RANDOM) && (flags & GRND_INSECURE)))
+    return -EINVAL;
+  fillRandom(guestBytes(call[0], call[1], Access::Write));
+  return call[1];
 }
 
 long describeMachine(const Call &call) {
@@ -59,12 +79,19 @@ long control(const Call &call) {
   case PR_SET_TIMERSLACK:
     return 0;
   default:
-    return refuse(EINVAL);
+    return refuseWhole(EINVAL, call);
   }
 }
 
 template <auto Field> long get(const Call & /*call*/) {
   return process->*Field;
+}
+/// No other process is known.
+template <auto Field> long getIfOwn(const Call &call) {
+  return call.integer(0) == 0 || call.integer(0) == process->id ||
+                 call.integer(0) == process->parentId
+             ? process->*Field
+             : -ESRCH;
 }
 template <auto Field> long getThree(const Call &call) {
   return store(call[0], process->*Field) + store(call[1], process->*Field) +
@@ -76,8 +103,8 @@ constexpr auto services = std::to_array<Service>({
     {SYS_getpid, get<&Process::id>},
     {SYS_getppid, get<&Process::parentId>},
     {SYS_getpgrp, get<&Process::processGroup>},
-    {SYS_getpgid, get<&Process::processGroup>},
-    {SYS_getsid, get<&Process::session>},
+    {SYS_getpgid, getIfOwn<&Process::processGroup>},
+    {SYS_getsid, getIfOwn<&Process::session>},
     {SYS_getuid, get<&Process::userId>},
     {SYS_geteuid, get<&Process::userId>},
     {SYS_getgid, get<&Process::groupId>},
@@ -104,18 +131,14 @@ constexpr auto services = std::to_array<Service>({
        return exchangeLimit(call.integer(1), call.pointer<rlimit>(2), call[3]);
      }},
     {SYS_sched_getaffinity, getAffinity},
-    {SYS_sched_setaffinity, succeed},
+    {SYS_sched_setaffinity, setAffinity},
     {SYS_sched_getscheduler, succeed},
     {SYS_sched_getparam, [](const Call &call) { return store(call[1], 0); }},
     {SYS_getcpu,
      [](const Call &call) { return store(call[0], 0U) + store(call[1], 0U); }},
     {SYS_sysinfo, describeMachine},
     {SYS_prctl, control},
-    {SYS_getrandom,
-     [](const Call &call) {
-       fillRandom(guestBytes(call[0], call[1], Access::Write));
-       return call[1];
-     }},
+    {SYS_getrandom, getRandom},
 
     {SYS_fork, refuseWith<EAGAIN>},
     {SYS_vfork, refuseWith<EAGAIN>},

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <sys/statfs.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <climits>
@@ -19,7 +20,14 @@ std::uint64_t blocksOf(const FileStatus &status) {
   return alignUp(status.size, pageSize) / 512;
 }
 
+bool hasUnknownFlags(int flags) {
+  return flags &
+         ~(noFollow | AT_EMPTY_PATH | AT_NO_AUTOMOUNT | AT_STATX_SYNC_TYPE);
+}
+
 long statAt(const Call &call) {
+  if (hasUnknownFlags(call.integer(3)))
+    return -EINVAL;
   const PathPlace place = findPlace(call.integer(0), call.path(1), call[3]);
   if (!place.node)
     return place.missing();
@@ -37,10 +45,12 @@ long statAt(const Call &call) {
   to.st_blocks = static_cast<blkcnt_t>(blocksOf(from));
   to.st_atim = to.st_mtim =
       to.st_ctim = {from.modifiedSeconds, from.modifiedNanoseconds};
-  return store(call[2], to);
+  return call[2] == 0 ? -EFAULT : store(call[2], to);
 }
 
 long extendedStatAt(const Call &call) {
+  if (hasUnknownFlags(call.integer(2)))
+    return -EINVAL;
   const PathPlace place = findPlace(call.integer(0), call.path(1), call[2]);
   if (!place.node)
     return place.missing();
@@ -79,6 +89,9 @@ long describeFileSystem(const PathPlace &place, long address) {
 }
 
 long accessAt(const Call &call) {
+  if ((call.integer(2) & ~(R_OK | W_OK | X_OK)) ||
+      (call.integer(3) & ~(noFollow | AT_EMPTY_PATH | AT_EACCESS)))
+    return -EINVAL;
   const PathPlace place = findPlace(call.integer(0), call.path(1), call[3]);
   if (!place.node)
     return place.missing();
@@ -91,7 +104,7 @@ long readLinkAt(const Call &call) {
   if (!place.node)
     return place.missing();
   if (!place.node->is(S_IFLNK) || call.integer(3) <= 0)
-    return -EINVAL;
+    return place.path.empty() ? -ENOENT : -EINVAL;
   const std::string_view target =
       place.node->content.substr(0, call.integer(3));
   return static_cast<long>(target.copy(
@@ -109,12 +122,12 @@ long getWorkingFolder(const Call &call) {
 }
 
 long listEntries(const Call &call) {
-  OpenFile *file = fileOf(call.integer(0));
+  OpenFile *file = usableFileOf(call.integer(0));
   if (!file || !file->node->is(S_IFDIR))
     return file ? -ENOTDIR : -EBADF;
   const Node &folder = *file->node;
   if (!folder.isComplete)
-    refuse(0);
+    refuse(0, folder.openedAs);
   std::uint64_t used = 0;
   std::uint64_t position = 0;
   for (const Entry *entry = folder.entries; entry; entry = entry->next) {
@@ -158,6 +171,10 @@ long changeTimesAt(const Call &call) {
   if (!place.node)
     return place.missing();
   const auto *times = call.pointer<timespec>(2);
+  for (const timespec &one : std::span(times, times ? 2 : 0))
+    if (one.tv_nsec != UTIME_NOW && one.tv_nsec != UTIME_OMIT &&
+        static_cast<std::uint64_t>(one.tv_nsec) >= billion)
+      return -EINVAL;
   if (times && times[1].tv_nsec == UTIME_OMIT)
     return 0;
   const timespec time = times && times[1].tv_nsec != UTIME_NOW
@@ -173,8 +190,23 @@ PathPlace placeOfDescriptor(const Call &call) {
                              : findPlace(call.integer(0), "", AT_EMPTY_PATH);
 }
 
-long checkExists(const Call &call) {
-  return findPlace(here, call.path(0), noFollow).missing();
+long changeOwnerAt(const Call &call) {
+  if (call.integer(4) & ~(noFollow | AT_EMPTY_PATH))
+    return -EINVAL;
+  const PathPlace place = findPlace(call.integer(0), call.path(1), call[4]);
+  if (!place.node)
+    return place.missing();
+  FileStatus &status = place.node->status;
+  const std::uint32_t user = call.integer(2) == -1 ? status.user : call[2];
+  const std::uint32_t group = call.integer(3) == -1 ? status.group : call[3];
+  if (process->userId != 0 &&
+      (user != status.user ||
+       (group != status.group &&
+        (group != process->groupId || user != process->userId))))
+    return -EPERM;
+  status.user = user;
+  status.group = group;
+  return 0;
 }
 
 constexpr auto services = std::to_array<Service>({
@@ -210,17 +242,28 @@ constexpr auto services = std::to_array<Service>({
        return changeMode(findPlace(here, c.path(0)), c[1]);
      }},
     {SYS_fchmod,
-     [](const Call &c) { return changeMode(placeOfDescriptor(c), c[1]); }},
+     [](const Call &c) {
+       return usableFileOf(c.integer(0))
+                  ? changeMode(placeOfDescriptor(c), c[1])
+                  : -EBADF;
+     }},
     {SYS_fchmodat,
      [](const Call &c) {
        return changeMode(findPlace(c.integer(0), c.path(1)), c[2]);
      }},
     {SYS_utimensat, changeTimesAt},
-    {SYS_chown, checkExists},
-    {SYS_lchown, checkExists},
-    {SYS_fchownat,
+    {SYS_fchownat, changeOwnerAt},
+    {SYS_chown,
+     [](const Call &c) { return changeOwnerAt({{here, c[0], c[1], c[2]}}); }},
+    {SYS_lchown,
      [](const Call &c) {
-       return findPlace(c.integer(0), c.path(1), c[4]).missing();
+       return changeOwnerAt({{here, c[0], c[1], c[2], noFollow}});
+     }},
+    {SYS_fchown,
+     [](const Call &c) {
+       return usableFileOf(c.integer(0))
+                  ? changeOwnerAt({{c[0], 0, c[1], c[2], AT_EMPTY_PATH}})
+                  : -EBADF;
      }},
 });
 

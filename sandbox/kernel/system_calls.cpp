@@ -14,16 +14,15 @@ namespace invivo::sandbox {
 namespace {
 
 constinit std::array<long (*)(const Call &), 512> services{};
-constinit long currentNumber = 0;
 constinit bool isServing = false;
 constinit std::array<void *, 5> onBadAddress{};
 
 [[gnu::noinline]] long dispatch(long number, const Call &call) {
   currentNumber = number;
   if (static_cast<std::size_t>(number) >= services.size() || !services[number])
-    return refuse(ENOSYS);
+    return refuseWhole(ENOSYS, call);
   if (__builtin_setjmp(onBadAddress.data()) != 0)
-    return refuse(EFAULT);
+    return -EFAULT;
   isServing = true;
   const long result = services[number](call);
   isServing = false;
@@ -110,13 +109,6 @@ long callAsGuest(long number, const Call &call) {
              ? pushed.numberAndResult
              : rawSyscall(number, call[0], call[1], call[2], call[3], call[4],
                           call[5]);
-}
-
-long refuse(int error) {
-  if (std::ranges::count(execution.refusedCalls(), currentNumber) == 0 &&
-      execution.refusedCount < execution.refused.size())
-    execution.refused[execution.refusedCount++] = currentNumber;
-  return -error;
 }
 
 std::span<char> guestBytes(Address start, std::uint64_t size, Access access) {

@@ -105,6 +105,8 @@ long unlockFutex(const Call &call) {
 }
 
 long serveFutex(const Call &call) {
+  if (call[0] % sizeof(int) != 0)
+    return -EINVAL;
   const auto *time = call.pointer<timespec>(3);
   switch (call.integer(1) & FUTEX_CMD_MASK) {
   case FUTEX_WAIT:

@@ -24,7 +24,7 @@ inline constinit Processor *currentProcessor = nullptr;
 enum class Wake : std::uint8_t { NotYet, Event, Deadline, Signal };
 
 struct Wait {
-  /// In place of a futex: any change to any pipe.
+  /// In place of a futex: any change to any pipe, or to a lock on a file.
   static constexpr Address pipes = 1;
   /// Or any signal, even a blocked one.
   static constexpr Address anySignal = 2;

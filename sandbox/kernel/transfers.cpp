@@ -50,7 +50,7 @@ long readDevice(const Node &node, Address to, std::uint64_t size) {
     fillRandom(guestBytes(to, size, Access::Write));
     return static_cast<long>(size);
   default:
-    return refuse(node.is(S_IFSOCK) ? ECONNRESET : EIO);
+    return refuse(node.is(S_IFSOCK) ? ECONNRESET : EIO, node.openedAs);
   }
 }
 
@@ -187,7 +187,7 @@ long transferParts(Transfer transfer, OpenFile &file, std::uint64_t &offset,
 
 template <Transfer Direction, bool IsVector, bool HasOffset>
 long transfer(const Call &call) {
-  OpenFile *file = fileOf(call.integer(0));
+  OpenFile *file = usableFileOf(call.integer(0));
   if (!file)
     return -EBADF;
   if (HasOffset && file->node->is(S_IFIFO))
@@ -204,22 +204,22 @@ long transfer(const Call &call) {
 }
 
 long seek(const Call &call) {
-  OpenFile *file = fileOf(call.integer(0));
+  OpenFile *file = usableFileOf(call.integer(0));
   if (!file)
     return -EBADF;
   const Node &node = *file->node;
+  const unsigned whence = call.integer(2);
+  if (whence > SEEK_HOLE)
+    return -EINVAL;
   if (node.is(S_IFIFO) || node.is(S_IFSOCK) || node.status.isTerminal())
     return -ESPIPE;
   if (node.is(S_IFCHR))
     return 0;
   const std::uint64_t size = node.status.size;
   const std::array<std::uint64_t, 3> bases = {0, file->offset, size};
-  const unsigned whence = call.integer(2);
   std::uint64_t target = call[1];
   if (whence < bases.size())
     target += bases[whence];
-  else if (whence > SEEK_HOLE)
-    return -EINVAL;
   else if (target >= size)
     return -ENXIO;
   else if (whence == SEEK_HOLE)
@@ -231,7 +231,7 @@ long seek(const Call &call) {
 }
 
 long allocate(const Call &call) {
-  const OpenFile *file = fileOf(call.integer(0));
+  const OpenFile *file = usableFileOf(call.integer(0));
   if (!file || !file->canWrite())
     return -EBADF;
   if (call.integer(1) != 0 || !file->node->is(S_IFREG))
@@ -256,7 +256,7 @@ constexpr auto services = std::to_array<Service>({
     {SYS_fallocate, allocate},
     {SYS_ftruncate,
      [](const Call &call) -> long {
-       const OpenFile *file = fileOf(call.integer(0));
+       const OpenFile *file = usableFileOf(call.integer(0));
        if (!file)
          return -EBADF;
        return file->canWrite() ? truncateNode(*file->node, call[1]) : -EINVAL;

@@ -186,7 +186,8 @@ TEST_CASE("a missing host or output folder is refused before the host runs") {
 TEST_CASE("a malformed dictionary is refused with its line") {
   const Workspace space;
   space.capture("plain.c");
-  for (const char *line : {"bare", "\"open", R"("\q")", R"("\x4")", "\"\""}) {
+  for (const char *line : {"bare", "\"open", R"("\q")", R"("\x4")",
+                           R"("one" "two")", R"(a="one",b="two")", "\"\""}) {
     space.write("words", fmt::format("# fine\n\"fine\"\n{}\n", line));
     checkRefused(space, couldNotRun,
                  "invivo-jit-fuzz image.ivi --runs 10 --dict words",

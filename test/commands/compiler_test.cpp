@@ -281,4 +281,41 @@ TEST_CASE("Meson builds with invivo-cc") {
   checkFindsOverflow(space, "b/host");
 }
 
+TEST_CASE("other ways to compile are as quiet, and give the same points") {
+  Workspace space("verdicts");
+  space.write(
+      "all.h",
+      "#include <stddef.h>\nstruct Span { const char *data; size_t size; };\n");
+  space.write(
+      "spans.c",
+      "int parse(struct Span *in) { return in->data[in->size - 1]; }\n");
+  for (const std::string flags :
+       {"-fno-integrated-as", "-fno-integrated-as -g -fPIC", "-save-temps",
+        "-save-temps -fno-integrated-as", "-flto", "-flto=thin",
+        "-fpch-debuginfo", "-g -gmodules"}) {
+    INFO(flags);
+    space.set("CC", "invivo-cc -O2 -Werror " + flags);
+    CHECK(space
+              .expect(0, "$CC -x c-header all.h -o all.pch\n"
+                         "$CC -DPLANTED=1 -c turned_aside.c host.c\n"
+                         "${CC/-save-temps} -include-pch all.pch -c spans.c\n"
+                         "rm -f all.a; llvm-ar rc all.a spans.o")
+              .err.empty());
+    CHECK_THAT(space.output("invivo points all.a"),
+               contains("len(in->data) == in->size"));
+    space.expect(0, "invivo-cc -fuse-ld=lld turned_aside.o host.o -o host");
+    space.runOn(1, "--point target -- ./host");
+  }
+  CHECK(space.output("invivo-cc -save-temps -c plain.c; readelf -S plain.o | "
+                     "grep -c 'debug\\|command' || true") == "0\n");
+}
+
+TEST_CASE("the wrapper changes with its plugin, so that ccache sees it") {
+  const Workspace space;
+  const std::string hash =
+      space.output("sha256sum \"$BUILD\"/lib/invivo/*pass*.so").substr(0, 64);
+  CHECK_THAT(space.output("invivo-cc --version"), contains(hash));
+  space.expect(0, "grep -q " + hash + " \"$BUILD\"/bin/invivo-c++");
+}
+
 } // namespace invivo::test

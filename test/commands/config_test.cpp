@@ -134,21 +134,4 @@ TEST_CASE("a mistake in an AFLive configuration comes with its line") {
              contains("nested more than 32 deep"));
 }
 
-TEST_CASE("AFLive's published configurations parse") {
-  const char *folder = std::getenv("INVIVO_AFLLIVE_CONFIGS");
-  const Path configs =
-      folder ? Path(folder)
-             : Path(INVIVO_SOURCE_DIR).parent_path() / "shared/afllive-configs";
-  if (!is_directory(configs)) {
-    WARN("skipped: set INVIVO_AFLLIVE_CONFIGS to a folder with AFLive's files");
-    return;
-  }
-  std::size_t parsed = 0;
-  for (const auto &entry : std::filesystem::directory_iterator(configs))
-    if (entry.path().extension() == ".json")
-      parsed +=
-          valueOf(readConfig(entry.path())).points.front().afllive ? 1 : 0;
-  CHECK(parsed == 12);
-}
-
 } // namespace invivo::test

@@ -72,6 +72,9 @@ TEST_CASE("overflow of a large block from before the capture is found") {
               {"0 bytes after 4194304-byte region"},
               "-DSIZE=4194304"});
 }
+TEST_CASE("overflow of an alloca of constant size is found") {
+  checkFault({"constant_alloca.c", "stack-buffer-overflow"});
+}
 TEST_CASE("overflow of a new block is found") {
   checkFault({"heap_overflow_new.c",
               heapOverflow,
@@ -263,11 +266,7 @@ TEST_CASE("an endless loop of system calls is a timeout") {
               .fuzzOptions = "--runs 1000 --timeout 0.2"});
 }
 TEST_CASE("random bytes for a null pointer abort, as in the C library") {
-  const Workspace space("faults");
-  space.capture("-DPLANTED=1 random_to_null.c");
-  CHECK(space.fuzz(0)["doubtful"][0]["kind"] == "abort");
-  space.capture("random_to_null.c");
-  CHECK(space.fuzz(0)["doubtful"].empty());
+  checkFault({.program = "random_to_null.c", .kind = "abort"});
 }
 TEST_CASE("one allocation beyond the memory limit is found") {
   checkFault({.program = "huge_allocation.c",

@@ -9,7 +9,7 @@ namespace {
 void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
                               GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
-                                       "v8", "v9")));
+                                       "v8", "v9", "v10")));
 }
 
 Json storedFinding(const Workspace &space) {

@@ -50,6 +50,19 @@ void checkReplay(const std::string &sources, const std::string &start = "",
 
 } // namespace
 
+TEST_CASE("locks on files get Linux's answers") { checkReplay("locks.c"); }
+TEST_CASE("calls on bad memory get Linux's answers") {
+  checkReplay("memory_errors.c");
+}
+TEST_CASE("wrong system calls get Linux's answers") {
+  checkReplay("call_errors.c");
+}
+TEST_CASE("an import of an old version replays") {
+  checkReplay("old_version.c");
+}
+TEST_CASE("runtimes that look at the machine replay") {
+  checkReplay("first_use.cpp");
+}
 TEST_CASE("files that were open replay") { checkReplay("open_files.c"); }
 TEST_CASE("files that are opened later replay") {
   checkReplay("later_files.c");

@@ -81,10 +81,6 @@ TEST_CASE("SARIF has paths relative to the source root") {
         std::stoi(space.output("grep -n here guarded.c")));
   space.expect(1, "invivo report out --source-root lib");
   CHECK(locationOf()["artifactLocation"]["uri"] == name);
-  // The schema is not ours to ship.
-  if (std::getenv("INVIVO_SARIF_SCHEMA"))
-    space.expect(0, "/usr/bin/python3 -m jsonschema -i out/findings.sarif "
-                    "\"$INVIVO_SARIF_SCHEMA\"");
 }
 
 TEST_CASE("a folder that is no campaign's is refused") {

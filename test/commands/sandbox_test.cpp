@@ -153,10 +153,6 @@ TEST_CASE("exceptions and longjmp leave the stack's checks right") {
 
 TEST_CASE("address randomisation may be off on both sides") {
   const Workspace space("faults");
-  if (space.run("setarch -R true").status != 0) {
-    WARN("this machine does not let address randomisation be turned off");
-    return;
-  }
   space.expect(
       1, "invivo-cc -DPLANTED=1 host.c heap_overflow_old.c -o host\n"
          "setarch -R invivo-capture -o image.ivi --point target -- ./host\n"

@@ -20,10 +20,11 @@ TEST_CASE("generated calls round-trip, and any input meets their constraints") {
                   seed % 2 * 2));
   const std::string options = "--config all.toml --until return --runs ";
 
-  // With one run, each corpus holds just the captured call, encoded.
+  // With one run, each corpus holds just the captured call, encoded. It is a
+  // failure, as the other points get none.
   space.expect(0, "invivo-capture -o image.ivi --config all.toml -- ./host\n"
                   "invivo-capture -o frozen.ivi --config all.toml -- ./host 1");
-  CHECK(space.fuzz(0, options + "1")["points"].size() == functions);
+  CHECK(space.fuzz(2, options + "1")["points"].size() == functions);
   space.expect(0, "invivo replay frozen.ivi out/corpus/*/*");
 
   // Bytes that no mutator made, with separators in them.

@@ -90,6 +90,22 @@ Json Workspace::fuzz(int status, const std::string &options) const {
   return Json::parse(read("out/summary.json"));
 }
 
+Json Workspace::runOn(int status, const std::string &options) const {
+  for (const std::string trigger : {"!", "#", "?"})
+    write("seeds/" + trigger, std::string(4, trigger.front()));
+  expect(status,
+         "rm -rf out; invivo run -o out --seed 1 --runs 300 --corpus seeds " +
+             options);
+  return Json::parse(read("out/summary.json"));
+}
+
+Values each(const Json &list, const char *key) {
+  Values names;
+  for (const Json &entry : list)
+    names.insert(entry.at(key).get<std::string>());
+  return names;
+}
+
 void Workspace::install() {
   expect(0, "cmake --install \"$BUILD\" --prefix \"$PWD/first\"\n"
             "mv first 'my tools'");

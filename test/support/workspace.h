@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 namespace invivo::test {
 
 using Json = nlohmann::json;
@@ -18,7 +20,7 @@ struct Outcome {
 class Workspace {
 public:
   /// Starts with a copy of the files in test/programs and in its `topic`
-  /// folder. A copy, since code under a `test` folder would count as the host.
+  /// folder.
   explicit Workspace(const std::string &topic = "");
 
   /// In the environment of all later scripts.
@@ -35,6 +37,9 @@ public:
   void capture(const std::string &arguments) const;
   /// Fuzzes image.ivi into a new `out`, from a fixed seed. Returns the summary.
   Json fuzz(int status, const std::string &options = "--runs 3000") const;
+  /// The same for `invivo run`, with a few runs from the seeds "!", "#" and
+  /// "?". `options` end with the host.
+  Json runOn(int status, const std::string &options) const;
   /// Installs invivo, moves that to "my tools" and puts it first in PATH.
   void install();
   /// Writes each code block of a page in docs/ that opens with its file's name
@@ -54,6 +59,11 @@ private:
   TemporaryFolder cache;
   std::map<std::string, std::string> environment;
 };
+
+using Values = std::multiset<std::string>;
+
+/// That key of each entry of the list.
+Values each(const Json &list, const char *key);
 
 /// The value, or else a failed test.
 template <class T> T valueOf(Result<T> result) {

@@ -4,7 +4,8 @@
 namespace invivo {
 namespace {
 
-void defineOptions(CLI::App &app, api::CaptureOptions &options) {
+void defineOptions(CLI::App &app,
+                   api::Excluding<api::CaptureOptions> &options) {
   app.description(
       "Runs a program built with invivo-cc, and saves it into an "
       "image at a few\ncalls of each point. The image holds the "
@@ -15,10 +16,11 @@ void defineOptions(CLI::App &app, api::CaptureOptions &options) {
   app.add_option("-o,--output", options.image,
                  "The image to write (default: invivo.ivi)")
       ->type_name("IMAGE");
+  console::addExcludeOption(app, options.exclude);
   console::addCaptureOptions(app, options);
 }
 
-int captureHost(const api::CaptureOptions &options) {
+int captureHost(const api::Excluding<api::CaptureOptions> &options) {
   console::setHostRunning(true);
   const auto capture = console::finish(api::capture(options));
   if (!capture)
@@ -32,7 +34,7 @@ int captureHost(const api::CaptureOptions &options) {
 
 int main(int count, char **arguments) {
   using namespace invivo;
-  api::CaptureOptions options;
+  api::Excluding<api::CaptureOptions> options;
   return console::runCommand(
       "invivo-capture", count, arguments, console::CaptureFailed,
       [&](CLI::App &app) { defineOptions(app, options); },

@@ -94,6 +94,7 @@ void addFuzzOptions(CLI::App &app, FuzzOptions &options) {
   app.add_option("-o,--output", options.output,
                  "The folder for the results (default: invivo-out)")
       ->type_name("DIR");
+  addExcludeOption(app, options.exclude);
   addCampaignOptions(app, options);
   app.add_option_function<std::string>(
          "--shard", [&](const std::string &text) { readShard(text, options); },
@@ -121,9 +122,6 @@ int fuzz(const FuzzOptions &options) {
     setHostRunning(false);
     progress = {};
     sayWhatIsSaved(capture);
-    if (capture.hostStatus != 0 && options.capture)
-      say(fmt::format("'{}' ended with status {}",
-                      options.capture->command.front(), capture.hostStatus));
   };
   setHostRunning(options.capture.has_value());
   api::Task<api::Results> campaign = api::fuzz(options);

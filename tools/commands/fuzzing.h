@@ -5,7 +5,7 @@
 
 namespace invivo::console {
 
-struct FuzzOptions : api::CampaignOptions {
+struct FuzzOptions : api::Excluding<api::CampaignOptions> {
   bool wantsJson = false;
 };
 

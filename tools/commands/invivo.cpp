@@ -123,6 +123,7 @@ private:
         ->type_name("DIR");
     addCodeOption(command, serving.code);
     addConfigOption(command, serving.config);
+    addExcludeOption(command, serving.exclude);
     addCampaignOptions(command, serving);
     command.add_flag("--stdio")->description("Ignored; some editors pass it");
   }
@@ -161,10 +162,10 @@ private:
   api::CaptureOptions capturing;
   FuzzOptions fuzzing;
   ReplayOptions replaying;
-  api::CheckOptions checking;
+  api::Excluding<api::CheckOptions> checking;
   api::MergeOptions merging;
-  api::ExportOptions exporting;
-  api::CampaignOptions serving;
+  api::Excluding<api::ExportOptions> exporting;
+  api::Excluding<api::CampaignOptions> serving;
   api::FolderOptions reporting;
 };
 

@@ -57,6 +57,17 @@ void addConfigOption(CLI::App &app, std::string &config) {
       ->check(notEmpty);
 }
 
+void addExcludeOption(CLI::App &app, std::vector<std::string> &patterns) {
+  app.add_option("--exclude", patterns,
+                 "A glob for source files or functions that are not the "
+                 "library's; repeatable")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false)
+      ->check([](const std::string &pattern) {
+        return pattern.empty() ? "the pattern is empty" : "";
+      });
+}
+
 void addCodeOption(CLI::App &app, std::vector<std::string> &code) {
   app.add_option("--code", code,
                  "Run the code of this rebuilt program, library or object; "

@@ -12,6 +12,7 @@ CLI::Validator numberFrom(api::ranges::Range range);
 void addUntilOptions(CLI::App &app, std::optional<api::Until> &until,
                      std::optional<std::uint64_t> &maxSteps,
                      const std::string &byDefault);
+void addExcludeOption(CLI::App &app, std::vector<std::string> &patterns);
 void addConfigOption(CLI::App &app, std::string &config);
 /// --point and --config.
 void addPointOptions(CLI::App &app, std::vector<std::string> &points,

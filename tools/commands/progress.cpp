@@ -77,11 +77,11 @@ std::string logLine(const Progress &progress) {
   if (progress.executions == 0 ||
       (activity.phase == Phase::Compiling && !activity.file.empty()))
     return describe(activity);
-  return fmt::format("{}  {}  {}  {}  {}  {}", describeTotals(progress),
-                     counted(activity.edges, "edge"),
-                     counted(progress.findings, "finding"), activity.point,
-                     counted(progress.newLines, "new line"),
-                     describeTimeLeft(progress));
+  return fmt::format(
+      "{}  {}{}  {}  {}  {}", describeTotals(progress),
+      activity.edges == 0 ? "" : counted(activity.edges, "edge") + "  ",
+      counted(progress.findings, "finding"), activity.point,
+      counted(progress.newLines, "new line"), describeTimeLeft(progress));
 }
 
 /// The points with findings, then those at work, then the most fruitful.

@@ -61,6 +61,7 @@ void addReplayOptions(CLI::App &app, ReplayOptions &options) {
                  "host's exit")
       ->type_name("");
   addCodeOption(app, options.code);
+  addExcludeOption(app, options.exclude);
   addPointOptions(app, options.points, options.config,
                   "The point, for an input with no plan beside it");
   app.add_flag("--gdb", options.wantsGdb, "Then stop at the fault in gdb")
@@ -73,7 +74,8 @@ void addReplayOptions(CLI::App &app, ReplayOptions &options) {
   addTimeoutOption(app, options.timeoutSeconds, "as stored, or 5");
 }
 
-void addCheckOptions(CLI::App &app, api::CheckOptions &options) {
+void addCheckOptions(CLI::App &app,
+                     api::Excluding<api::CheckOptions> &options) {
   app.add_option("folder", options.folder, "A campaign's output folder")
       ->type_name("")
       ->required();
@@ -83,6 +85,7 @@ void addCheckOptions(CLI::App &app, api::CheckOptions &options) {
       ->type_name("");
   addCodeOption(app, options.code);
   addConfigOption(app, options.config);
+  addExcludeOption(app, options.exclude);
   addTimeoutOption(app, options.timeoutSeconds, "as stored");
   addLeaksOption(app, options.findsLeaks);
 }
@@ -108,7 +111,7 @@ int replay(const ReplayOptions &options, bool wantsJson) {
   return found ? Findings : NoFinding;
 }
 
-int check(const api::CheckOptions &options, bool wantsJson) {
+int check(const api::Excluding<api::CheckOptions> &options, bool wantsJson) {
   const auto result = finish(api::check(options));
   if (!result || !print(*result, wantsJson))
     return CouldNotRun;

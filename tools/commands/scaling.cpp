@@ -18,7 +18,8 @@ void addMergeOptions(CLI::App &app, api::MergeOptions &options) {
       ->allow_extra_args(false);
 }
 
-void addExportOptions(CLI::App &app, api::ExportOptions &options) {
+void addExportOptions(CLI::App &app,
+                      api::Excluding<api::ExportOptions> &options) {
   app.add_option("image", options.image, "A file from invivo-capture")
       ->type_name("")
       ->required();
@@ -33,6 +34,7 @@ void addExportOptions(CLI::App &app, api::ExportOptions &options) {
       ->check(notEmpty);
   addPointOptions(app, options.points, options.config,
                   "Export only this point; repeatable");
+  addExcludeOption(app, options.exclude);
   addConstraintOption(app, options.constraints);
   addUntilOptions(app, options.until, options.maxSteps, "auto");
   app.add_option("--corpus", options.corpusFolders, "More seeds; repeatable")

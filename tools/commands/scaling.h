@@ -7,7 +7,8 @@ namespace invivo::console {
 
 /// Without --json.
 void addMergeOptions(CLI::App &app, api::MergeOptions &options);
-void addExportOptions(CLI::App &app, api::ExportOptions &options);
+void addExportOptions(CLI::App &app,
+                      api::Excluding<api::ExportOptions> &options);
 
 /// Returns the exit status.
 int merge(const api::MergeOptions &options, bool wantsJson);

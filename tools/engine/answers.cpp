@@ -2,6 +2,7 @@
 
 #include "capture/collector/function_names.h"
 #include "tools/engine/texts.h"
+#include "tools/libinvivo/refusals.h"
 #include "tools/libinvivo/report_text.h"
 
 namespace invivo::engine {
@@ -98,7 +99,7 @@ api::Replays present(const std::vector<ReplayResult> &results) {
                        .ending = result.ending,
                        .hostStatus = result.hostStatus,
                        .errors = result.errors,
-                       .refusedCalls = result.refusedCalls};
+                       .refusedCalls = namesOf(result.refusedCalls)};
     if (result.finding)
       replay.finding =
           present(SavedFinding{*result.finding, result.point, "", result.input,

@@ -22,13 +22,9 @@ Client::Client(int socket, int output, int errors) : socket(socket) {
 void Client::listen() {
   for (std::uint8_t number = 0;
        TEMP_FAILURE_RETRY(read(socket, &number, 1)) == 1;)
-    if (number == wire::cancel) {
-      wantsAllEnded = true;
-      signal = SIGTERM;
-    } else if (number != SIGINT || signal == 0) {
-      // Ctrl-C asks for less, and must not undo that.
-      signal = number;
-    }
+    // Ctrl-C asks for less than the others, and must not undo them.
+    if (number != SIGINT || signal == 0)
+      signal = number == wire::cancel ? SIGTERM : number;
   _exit(1);
 }
 

@@ -25,8 +25,6 @@ public:
   void forget(int number) { signal.compare_exchange_strong(number, 0); }
   bool hasCancelled() const { return signal != 0; }
 
-  /// It has cancelled the job, and not just passed a signal on.
-  std::atomic<bool> wantsAllEnded = false;
   /// Its standard output and error, as descriptors for a child of ours.
   std::map<int, int> streams;
 

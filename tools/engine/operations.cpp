@@ -3,6 +3,8 @@
 #include "capture/collector/function_names.h"
 #include "tools/engine/answers.h"
 #include "tools/engine/settings.h"
+#include "tools/libinvivo/campaign/earlier_findings.h"
+#include "tools/libinvivo/campaign/omissions.h"
 #include "tools/libinvivo/client/trees.h"
 #include "tools/libinvivo/debugger/gdb.h"
 #include "tools/libinvivo/merge.h"
@@ -32,7 +34,8 @@ Result<FileDescriptor> openStream(const std::string &path, int flags) {
 /// `wasTerminated`: we were told to end. Ctrl-C is only meant for the host.
 Result<api::Capture> captureHost(const api::CaptureOptions &given,
                                  CaptureOptions options, Client &client,
-                                 bool &wasTerminated) {
+                                 bool &wasTerminated,
+                                 std::vector<std::string> &failures) {
   std::map<int, int> &streams = options.descriptors = client.streams;
   const int terminal =
       streams.contains(STDERR_FILENO) ? streams[STDERR_FILENO] : -1;
@@ -57,26 +60,31 @@ Result<api::Capture> captureHost(const api::CaptureOptions &given,
     wasTerminated |= signal != SIGINT;
     return signal == SIGINT && tcgetpgrp(terminal) == getpgrp() ? 0 : signal;
   };
-  options.endsDescendants = [&] { return client.wantsAllEnded.load(); };
   const CaptureResult result = INVIVO_TRY(capture(options));
   // The host can have it, and end, before we hear of it.
   client.forget(SIGINT);
+  failures = result.failures;
+  for (const std::string &failure : failures)
+    client.note(failure + " under the capture");
   for (const std::string &warning : result.warnings)
     client.note("warning: " + warning);
   return present(result, options.image);
 }
 
-Result<api::Capture> captureOnly(const api::CaptureOptions &options,
-                                 Client &client) {
+Result<api::Capture>
+captureOnly(const api::Excluding<api::CaptureOptions> &options,
+            Client &client) {
   Acceptances accepted;
   bool wasTerminated = false;
+  std::vector<std::string> failures;
   return captureHost(options, INVIVO_TRY(settle(options, accepted)), client,
-                     wasTerminated);
+                     wasTerminated, failures);
 }
 
 Result<OutputFolder> captureFirst(const api::CaptureOptions &given,
                                   CampaignOptions &campaign, Client &client) {
-  CaptureOptions options = INVIVO_TRY(settle(given, campaign.accepted));
+  CaptureOptions options =
+      INVIVO_TRY(settle({given, campaign.excluded}, campaign.accepted));
   // Before the host runs, and before its image replaces one that is in use.
   INVIVO_TRY(checkCampaign(campaign));
   OutputFolder output = INVIVO_TRY(OutputFolder::open(campaign.output));
@@ -85,16 +93,25 @@ Result<OutputFolder> captureFirst(const api::CaptureOptions &given,
   // As a configuration, since a point that was not reached is no mistake.
   if (campaign.config.empty())
     campaign.config = choosePoints(options.config, options.points);
+  campaign.capturedNames = options.points;
+  options.onNoPoint = [&](const std::vector<Entrance> &entrances) {
+    campaign::summarizeLackOfPoints(output, entrances);
+  };
+  const auto kept = INVIVO_TRY(campaign::keepImageOfFindings(output));
   bool wasTerminated = false;
-  const api::Capture captured =
-      INVIVO_TRY(captureHost(given, options, client, wasTerminated));
+  const auto result =
+      captureHost(given, options, client, wasTerminated, campaign.hostFailures);
+  if (kept)
+    INVIVO_TRY(campaign::dropImageUnlessNeeded(output, *kept));
+  const api::Capture captured = INVIVO_TRY(Result(result));
   client.send(wire::event("captured", wire::toTree(captured)));
   if (wasTerminated)
     return fail("interrupted before anything was executed");
   return output;
 }
 
-Result<api::Results> fuzz(const api::CampaignOptions &given, Client &client) {
+Result<api::Results> fuzz(const api::Excluding<api::CampaignOptions> &given,
+                          Client &client) {
   CampaignOptions options = INVIVO_TRY(settle(given));
   std::optional<OutputFolder> output;
   if (given.capture)
@@ -134,8 +151,8 @@ void connect(ReplayOptions &options, Client &client) {
   options.isCancelled = [&] { return client.hasCancelled(); };
 }
 
-Result<std::vector<ReplayResult>> runInputs(const api::ReplayOptions &given,
-                                            Client &client) {
+Result<std::vector<ReplayResult>>
+runInputs(const api::Excluding<api::ReplayOptions> &given, Client &client) {
   ReplayOptions options = INVIVO_TRY(settle(given));
   connect(options, client);
   if (given.data.empty())
@@ -151,8 +168,8 @@ Result<std::vector<ReplayResult>> runInputs(const api::ReplayOptions &given,
   return results;
 }
 
-Result<api::Replays> replayAll(const api::ReplayOptions &options,
-                               Client &client) {
+Result<api::Replays>
+replayAll(const api::Excluding<api::ReplayOptions> &options, Client &client) {
   return present(INVIVO_TRY(runInputs(options, client)));
 }
 
@@ -162,7 +179,8 @@ Result<api::Done> findDebugger(const api::Done & /*none*/,
   return {};
 }
 
-Result<api::Done> debug(const api::ReplayOptions &options, Client &client) {
+Result<api::Done> debug(const api::Excluding<api::ReplayOptions> &options,
+                        Client &client) {
   INVIVO_TRY(checkGdb());
   const ReplayResult result = INVIVO_TRY(runInputs(options, client)).front();
   if (!result.finding)
@@ -171,10 +189,12 @@ Result<api::Done> debug(const api::ReplayOptions &options, Client &client) {
   return {};
 }
 
-Result<api::Check> check(const api::CheckOptions &given, Client &client) {
+Result<api::Check> check(const api::Excluding<api::CheckOptions> &given,
+                         Client &client) {
   RegressionOptions options = INVIVO_TRY(settle(given));
   connect(options.replay, client);
-  return present(INVIVO_TRY(checkRegression(options)), options.replay.code);
+  const Regression regression = INVIVO_TRY(checkRegression(options));
+  return present(regression, regression.code);
 }
 
 Result<api::Results> merge(const api::MergeOptions &options, Client &client) {
@@ -186,7 +206,7 @@ Result<api::Results> merge(const api::MergeOptions &options, Client &client) {
       options.output, {});
 }
 
-Result<api::Export> exportAll(const api::ExportOptions &options,
+Result<api::Export> exportAll(const api::Excluding<api::ExportOptions> &options,
                               Client &client) {
   return present(
       INVIVO_TRY(exportTargets(INVIVO_TRY(settle(options)), notesTo(client),

@@ -28,21 +28,28 @@ Result<> checkNumbers(std::initializer_list<Number> numbers) {
   return {};
 }
 
-Result<ConfigFile> configAt(const std::string &path) {
-  return path.empty() ? ConfigFile() : readConfig(path);
+Result<ConfigFile> configAt(const std::string &path,
+                            const Exclusions &excluded) {
+  ConfigFile config =
+      path.empty() ? ConfigFile() : INVIVO_TRY(readConfig(path));
+  std::ranges::copy(excluded, std::back_inserter(config.excluded));
+  return config;
 }
 
 /// CampaignOptions and ReplayOptions name these alike.
-template <class Settled> Result<Settled> settleRun(const api::RunOptions &run) {
+template <class Settled>
+Result<Settled> settleRun(const api::RunOptions &run,
+                          const Exclusions &excluded) {
   INVIVO_TRY(checkNumbers(
       {{"max_steps", run.maxSteps, ranges::maxSteps},
        {"timeout_seconds", run.timeoutSeconds, ranges::timeoutSeconds}}));
-  ConfigFile config = INVIVO_TRY(configAt(run.config));
+  ConfigFile config = INVIVO_TRY(configAt(run.config, excluded));
   Settled settled;
   settled.code = pathsOf(run.code);
   settled.points = run.points;
   settled.config = std::move(config.points);
   settled.accepted = std::move(config.accepted);
+  settled.excluded = std::move(config.excluded);
   settled.constraints = run.constraints;
   if (run.until)
     settled.until.kind = run.until == api::Until::Return ? UntilKind::Return
@@ -60,19 +67,21 @@ std::vector<Path> pathsOf(const std::vector<std::string> &names) {
   return {names.begin(), names.end()};
 }
 
-Result<CaptureOptions> settle(const api::CaptureOptions &options,
-                              Acceptances &accepted) {
+Result<CaptureOptions>
+settle(const api::Excluding<api::CaptureOptions> &options,
+       Acceptances &accepted) {
   if (options.command.empty())
     return fail("'command' is empty; give the program to run");
   INVIVO_TRY(checkNumbers(
       {{"calls", options.calls, ranges::calls},
        {"file_megabytes", options.fileMegabytes, ranges::fileMegabytes},
        {"image_megabytes", options.imageMegabytes, ranges::imageMegabytes}}));
-  ConfigFile config = INVIVO_TRY(configAt(options.config));
+  ConfigFile config = INVIVO_TRY(configAt(options.config, options.exclude));
   accepted.merge(config.accepted);
   return CaptureOptions{.command = options.command,
                         .points = options.points,
                         .config = std::move(config.points),
+                        .excluded = std::move(config.excluded),
                         .callsPerPoint = options.calls,
                         .imageMegabytes = options.imageMegabytes,
                         .fileMegabytes = options.fileMegabytes,
@@ -83,7 +92,8 @@ Result<CaptureOptions> settle(const api::CaptureOptions &options,
                         .isPortable = options.isPortable};
 }
 
-Result<CampaignOptions> settle(const api::CampaignOptions &options) {
+Result<CampaignOptions>
+settle(const api::Excluding<api::CampaignOptions> &options) {
   if (options.images.empty() == !options.capture)
     return fail("give either 'images' or 'capture', to say what to fuzz");
   INVIVO_TRY(checkNumbers(
@@ -96,11 +106,11 @@ Result<CampaignOptions> settle(const api::CampaignOptions &options) {
        {"max_length", options.maxLength, ranges::maxLength},
        {"memory_megabytes", options.memoryMegabytes,
         ranges::memoryMegabytes}}));
-  CampaignOptions settled = INVIVO_TRY(settleRun<CampaignOptions>(options));
+  CampaignOptions settled =
+      INVIVO_TRY(settleRun<CampaignOptions>(options, options.exclude));
   settled.images = pathsOf(options.images);
   settled.output = options.output;
   settled.vouchesForPoints = options.vouchesForPoints;
-  settled.keepsOtherFindings = options.keepsOtherFindings;
   settled.synthesized = options.synthesized;
   settled.seconds = options.seconds;
   settled.runs = options.runs;
@@ -121,13 +131,15 @@ Result<CampaignOptions> settle(const api::CampaignOptions &options) {
   return settled;
 }
 
-Result<CampaignOptions> settle(const api::ExportOptions &options) {
+Result<CampaignOptions>
+settle(const api::Excluding<api::ExportOptions> &options) {
   CampaignOptions settled =
       INVIVO_TRY(settleRun<CampaignOptions>({.points = options.points,
                                              .config = options.config,
                                              .constraints = options.constraints,
                                              .until = options.until,
-                                             .maxSteps = options.maxSteps}));
+                                             .maxSteps = options.maxSteps},
+                                            options.exclude));
   settled.images = {options.image};
   settled.output = options.output;
   settled.corpusFolders = options.corpusFolders;
@@ -135,20 +147,25 @@ Result<CampaignOptions> settle(const api::ExportOptions &options) {
   return settled;
 }
 
-Result<ReplayOptions> settle(const api::ReplayOptions &options) {
-  ReplayOptions settled = INVIVO_TRY(settleRun<ReplayOptions>(options));
+Result<ReplayOptions>
+settle(const api::Excluding<api::ReplayOptions> &options) {
+  ReplayOptions settled =
+      INVIVO_TRY(settleRun<ReplayOptions>(options, options.exclude));
   settled.image = options.image;
   settled.inputs = options.inputs;
   settled.timeoutSeconds = options.timeoutSeconds;
   return settled;
 }
 
-Result<RegressionOptions> settle(const api::CheckOptions &options) {
+Result<RegressionOptions>
+settle(const api::Excluding<api::CheckOptions> &options) {
   ReplayOptions replay = INVIVO_TRY(
-      settle(api::ReplayOptions{{.code = options.code,
-                                 .config = options.config,
-                                 .timeoutSeconds = options.timeoutSeconds,
-                                 .findsLeaks = options.findsLeaks}}));
+      settleRun<ReplayOptions>({.code = options.code,
+                                .config = options.config,
+                                .timeoutSeconds = options.timeoutSeconds,
+                                .findsLeaks = options.findsLeaks},
+                               options.exclude));
+  replay.timeoutSeconds = options.timeoutSeconds;
   // Each input has its own plan.
   replay.config.clear();
   return RegressionOptions{options.folder, pathsOf(options.images),

@@ -13,13 +13,17 @@ namespace invivo::engine {
 std::vector<Path> pathsOf(const std::vector<std::string> &names);
 
 /// Without the host's streams. `accepted` gets those of its configuration.
-Result<CaptureOptions> settle(const api::CaptureOptions &options,
-                              Acceptances &accepted);
+Result<CaptureOptions>
+settle(const api::Excluding<api::CaptureOptions> &options,
+       Acceptances &accepted);
 /// Without its capture.
-Result<CampaignOptions> settle(const api::CampaignOptions &options);
-Result<CampaignOptions> settle(const api::ExportOptions &options);
+Result<CampaignOptions>
+settle(const api::Excluding<api::CampaignOptions> &options);
+Result<CampaignOptions>
+settle(const api::Excluding<api::ExportOptions> &options);
 /// Without its data.
-Result<ReplayOptions> settle(const api::ReplayOptions &options);
-Result<RegressionOptions> settle(const api::CheckOptions &options);
+Result<ReplayOptions> settle(const api::Excluding<api::ReplayOptions> &options);
+Result<RegressionOptions>
+settle(const api::Excluding<api::CheckOptions> &options);
 
 } // namespace invivo::engine

@@ -1,6 +1,7 @@
 #include "tools/engine/texts.h"
 
 #include "capture/collector/function_names.h"
+#include "tools/libinvivo/refusals.h"
 
 namespace invivo::engine {
 namespace {
@@ -23,7 +24,7 @@ std::vector<std::string> describeWaypoints(const Summary &summary,
         "  {}: {}{}{} against the captured call's {}, in {} at {}:{}", name,
         best.value, best.unit.empty() ? "" : " ", best.unit, best.captured,
         best.function, best.file, best.line));
-    lines.push_back("    " + shellWord(output / best.input));
+    lines.push_back("    " + shellPath(output / best.input));
   }
   return lines;
 }
@@ -45,11 +46,47 @@ std::vector<std::string> describeDiff(const DiffSummary &diff) {
   return lines;
 }
 
+/// Of each list that the report has in full.
+constexpr std::size_t mostShown = 3;
+
+std::vector<std::string>
+describeOmissions(const std::vector<Omission> &omissions) {
+  std::vector<std::string> lines;
+  if (!omissions.empty())
+    lines.push_back(
+        omissions.size() <= mostShown
+            ? "Not fuzzed:"
+            : fmt::format("Not fuzzed, the largest of {}:", omissions.size()));
+  for (std::size_t i = 0; i < std::min(omissions.size(), mostShown); ++i) {
+    const auto &[function, reason, remedy, unreached] = omissions[i];
+    lines.push_back(fmt::format("  {} ({}): {}", function,
+                                counted(unreached, "unreached line"), reason));
+    lines.push_back("    " + remedy);
+  }
+  return lines;
+}
+
+std::vector<std::string> describeRefusals(const Summary &summary) {
+  std::vector<std::string> lines;
+  for (std::size_t i = 0; i < std::min(summary.refusals.size(), mostShown);
+       ++i) {
+    const PointsRefusal &refusal = summary.refusals[i];
+    lines.push_back(fmt::format("The {} was not carried out in {} of {}; {}",
+                                describeCall(refusal),
+                                counted(refusal.executions, "execution"),
+                                refusal.point, remedyFor(refusal)));
+  }
+  if (summary.refusals.size() > mostShown)
+    lines.push_back(fmt::format("  and {} more; the report lists them",
+                                summary.refusals.size() - mostShown));
+  return lines;
+}
+
 std::string describe(const SavedFinding &finding) {
   const std::string reason = finding.doubt + finding.acceptance;
   return printable(fmt::format(
-             "  {} in {} at {}:{}{}{}{}", finding.kind, finding.function,
-             finding.file, finding.line,
+             "  {} in {} at {}:{}{}{}{}{}", finding.kind, finding.function,
+             finding.file, finding.line, finding.describeNeed(),
              finding.synthesizedCall.empty() ? "" : " (synthesized)",
              reason.empty() ? "" : ": ", reason)) +
          '\n';
@@ -168,9 +205,6 @@ std::string describe(const Summary &summary, const Path &folder,
     line(fmt::format("Left out, for lack of time: {}; run again, or choose "
                      "them with --point",
                      joined(summary.leftOut)));
-  line(fmt::format(
-      "Library lines: {} by the captured calls, {} by fuzzing, of {}",
-      summary.lines.captured, summary.lines.fuzzed, summary.lines.total));
   if (summary.hasSynthesis)
     line(fmt::format("Drivers: {}{}", summary.describeDrivers(),
                      summary.droppedDrivers.empty() ? ""
@@ -178,9 +212,7 @@ std::string describe(const Summary &summary, const Path &folder,
   if (summary.diff)
     std::ranges::for_each(describeDiff(*summary.diff), line);
   std::ranges::for_each(describeWaypoints(summary, folder), line);
-  for (const auto &[name, count] : summary.refusedCalls)
-    line(fmt::format("The system call '{}' was not carried out in {}", name,
-                     counted(count, "execution")));
+  std::ranges::for_each(describeRefusals(summary), line);
   if (summary.unfinished > 0)
     line(counted(summary.unfinished, "execution") +
          " needed a thread or a function that the snapshot lacks");
@@ -188,7 +220,6 @@ std::string describe(const Summary &summary, const Path &folder,
     for (const SavedFinding &finding : findings)
       text += describe(finding) + directionsFor(finding, folder, code);
   };
-  line("Report: " + (folder / "report.html").string());
   if (!summary.accepted.empty())
     line(fmt::format("{} accepted:", summary.accepted.size()));
   list(summary.accepted);
@@ -199,6 +230,14 @@ std::string describe(const Summary &summary, const Path &folder,
     line(fmt::format("  and {} of drivers, not saved; --synthesize FUNCTION "
                      "lists those of one function",
                      summary.unlistedDoubts));
+  for (const std::string &failure : summary.hostFailures)
+    line("Under the capture, " + failure);
+  line(fmt::format(
+      "Library lines: {} by the captured calls, {} by fuzzing, of {} ({}%)",
+      summary.lines.captured, summary.lines.fuzzed, summary.lines.total,
+      summary.lines.percentReached()));
+  std::ranges::for_each(describeOmissions(summary.notFuzzed), line);
+  line("Report: " + (folder / "report.html").string());
   line(summary.findings.empty()
            ? "No findings"
            : counted(summary.findings.size(), "finding") + ":");

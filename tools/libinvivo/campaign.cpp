@@ -1,5 +1,6 @@
 #include "tools/libinvivo/campaign.h"
 
+#include "tools/libinvivo/campaign/omissions.h"
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
 #include "tools/libinvivo/new_code.h"
@@ -32,6 +33,17 @@ Result<> checkCorpusFolder(const std::string &folder) {
   return {};
 }
 
+void noteIdleAcceptances(campaign::State &state) {
+  std::set<std::string> ids;
+  for (const SavedFinding &finding : summarize(state).accepted)
+    ids.insert({finding.id, finding.formerId});
+  // Another shard may have them.
+  if (state.options.shard.count == 1)
+    for (const std::string &warning :
+         findIdleAcceptances(state.options.accepted, ids))
+      state.note(warning);
+}
+
 } // namespace
 
 Result<> checkCampaign(const CampaignOptions &options) {
@@ -54,7 +66,7 @@ Result<Summary> runCampaign(const CampaignOptions &options,
                             const OutputFolder *output) {
   std::vector<std::string> warnings;
   const std::vector<Image> images = INVIVO_TRY(
-      openToRun(options.images, options.code,
+      openToRun(options.images, options.code, options.excluded,
                 [&](const std::string &text) { warnings.push_back(text); }));
   INVIVO_TRY(checkCampaign(options));
   campaign::State state{options, observer, images};
@@ -62,6 +74,7 @@ Result<Summary> runCampaign(const CampaignOptions &options,
     state.note(text);
   state.summary.seed = options.seed.value_or(std::random_device()());
   state.summary.shard = options.shard;
+  state.summary.hostFailures = options.hostFailures;
   state.summary.hasSeveralImages = images.size() > 1;
   INVIVO_TRY(choosePoints(state));
   std::optional<OutputFolder> ownOutput;
@@ -78,9 +91,13 @@ Result<Summary> runCampaign(const CampaignOptions &options,
   if (state.summary.executions == 0 && state.summary.findings.empty())
     return state.nothingExecuted();
   noteOtherSources(state);
+  noteIdleAcceptances(state);
   INVIVO_TRY(saveState(state));
   INVIVO_TRY(writeReports(state.output->path()));
-  return summarize(state);
+  Summary summary = summarize(state);
+  if (summary.findings.empty() && !observer.isCancelled())
+    INVIVO_TRY(checkNamedPoints(state));
+  return summary;
 }
 
 } // namespace invivo

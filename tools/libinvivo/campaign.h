@@ -22,8 +22,10 @@ struct CampaignOptions {
   std::vector<std::string> points;
   /// Naming a point says that it may be called with any data.
   bool vouchesForPoints = true;
-  /// Those of points that are not fuzzed stay in the summary, untried.
-  bool keepsOtherFindings = false;
+  /// Of a capture that has just made the image: the points that were named for
+  /// it, and a sentence for each process that failed.
+  std::vector<std::string> capturedNames;
+  std::vector<std::string> hostFailures;
   /// Functions to make drivers for, or "auto". Without that and `points`,
   /// nothing else is fuzzed.
   std::vector<std::string> synthesized;
@@ -39,6 +41,7 @@ struct CampaignOptions {
   std::optional<std::uint64_t> maxLength;
   std::vector<std::string> constraints;
   Config config;
+  Exclusions excluded;
   Limits limits;
   UntilOptions until;
   Acceptances accepted;
@@ -66,7 +69,8 @@ struct CampaignObserver {
 /// Refuses what runCampaign would, as far as that needs no image.
 Result<> checkCampaign(const CampaignOptions &options);
 
-/// An error if nothing was executed or found. `output` is for a caller that has
+/// An error if nothing was executed or found, or a named point was not executed
+/// and nothing found. `output` is for a caller that has
 /// already opened that folder.
 Result<Summary> runCampaign(const CampaignOptions &options,
                             const CampaignObserver &observer,

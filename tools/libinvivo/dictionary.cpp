@@ -12,6 +12,14 @@ using llvm::StringRef;
 
 constexpr std::uint64_t maxDictionarySize = 64 * megabyte;
 
+/// Whether the quote that starts `rest` ends one word, and the next quote opens
+/// another. libFuzzer takes any other bare quote for part of the word.
+bool isBetweenWords(StringRef rest) {
+  const StringRef gap = rest.drop_front().split('"').first;
+  return gap.ltrim(" \t,;").empty() || llvm::isSpace(gap.front()) ||
+         gap.ends_with("=");
+}
+
 Result<std::string> parseEntry(StringRef line) {
   const std::size_t open = line.find('"');
   if (open == StringRef::npos)
@@ -27,6 +35,9 @@ Result<std::string> parseEntry(StringRef line) {
   while (!rest.empty()) {
     std::uint8_t byte = rest.front();
     std::size_t length = 1;
+    if (byte == '"' && rest.drop_front().contains('"') && isBetweenWords(rest))
+      return fail(R"(there are two quoted words; put each on a line of its )"
+                  R"(own, or write a quote within a word as \")");
     if (rest.starts_with(R"(\\)") || rest.starts_with(R"(\")")) {
       byte = rest[1];
       length = 2;

@@ -25,9 +25,9 @@ Result<worker::Reply> examine(worker::Request request, const RunTask &run) {
 std::string replayCommand(const Path &image, const std::vector<Path> &code,
                           const Path &input) {
   std::string command =
-      fmt::format("invivo replay {} {}", shellWord(image), shellWord(input));
+      fmt::format("invivo replay {} {}", shellPath(image), shellPath(input));
   for (const Path &binary : code)
-    command += " --code " + shellWord(binary);
+    command += " --code " + shellPath(binary);
   return printable(command);
 }
 
@@ -41,13 +41,15 @@ void addDirections(worker::Finding &finding, const Image &image,
   std::vector<Path> code;
   std::ranges::transform(image.newCode, std::back_inserter(code), whole);
   // Scripts count on the summary being the last line.
+  std::string command = replayCommand(whole(image.path), code, whole(input));
+  for (const std::string &pattern : image.laterExclusions)
+    command += " --exclude=" + shellWord(pattern);
   finding.report.insert(
       std::min(finding.report.rfind("SUMMARY: invivo: "),
                finding.report.size()),
       fmt::format("Its ID is {}. To replay it, and with --gdb to debug it:\n"
                   "    {}\n\n",
-                  finding.id,
-                  replayCommand(whole(image.path), code, whole(input))));
+                  finding.id, command));
 }
 
 std::string withoutDirections(std::string report) {

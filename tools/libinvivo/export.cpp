@@ -121,11 +121,11 @@ private:
         program + ".options",
         fmt::format("[libfuzzer]\nmax_len = {}\n", job.point.maxLength)));
     INVIVO_TRY(writeFile(
-        program, runner + target::pack({encode(request),
-                                        exporting::excerptOf(
-                                            *target.image, target.plan.snapshot,
-                                            reply.unreadValues),
-                                        std::move(reply.code)})));
+        program,
+        runner + target::pack({encode(request),
+                               exporting::excerptOf(
+                                   *target.image, target.plan.snapshot, reply),
+                               std::move(reply.code)})));
     INVIVO_TRY(makeExecutable(program));
     return ExportedTarget{job.point.label, program, seeds.size(),
                           std::move(reply.readVariables)};
@@ -170,7 +170,7 @@ exportTargets(const CampaignOptions &options, const Notify &onNote,
   if (options.output.empty())
     return fail("'output' is missing; give the folder for the targets");
   const std::vector<Image> images =
-      INVIVO_TRY(openToRun(options.images, {}, onNote));
+      INVIVO_TRY(openToRun(options.images, {}, options.excluded, onNote));
   INVIVO_TRY(checkCampaign(options));
   const CampaignObserver observer{[](const Progress &) {},
                                   [](const SavedFinding &) {}, onNote,
@@ -192,7 +192,7 @@ exportTargets(const CampaignOptions &options, const Notify &onNote,
                 namesOf(images));
   onNote("warning: each target holds the captured program's memory and files, "
          "and any secret in them; "
-         "only the environment's values that it never read are left out");
+         "of the environment's values, only those that are listed");
   return targets;
 }
 

@@ -2,6 +2,7 @@
 
 #include "capture/collector/function_names.h"
 #include "tools/libinvivo/json_text.h"
+#include "tools/libinvivo/refusals.h"
 
 #include <cmath>
 
@@ -18,7 +19,22 @@ Json findingJson(const worker::Finding &finding, const std::string &point) {
     json["reason"] = finding.doubt;
   if (!finding.synthesizedCall.empty())
     json["synthesized"] = true;
+  if (finding.failingAllocation != 0)
+    json["failing_allocation"] = finding.failingAllocation;
   return json;
+}
+
+Json omissionJson(const Omission &omission) {
+  return {{"function", omission.function},
+          {"reason", omission.reason},
+          {"remedy", omission.remedy},
+          {"lines", omission.lines}};
+}
+
+Json refusalJson(const PointsRefusal &refusal) {
+  return {{"call", refusal.name},         {"path", refusal.path},
+          {"point", refusal.point},       {"after_return", refusal.isAfterCall},
+          {"remedy", remedyFor(refusal)}, {"executions", refusal.executions}};
 }
 
 Json writingsJson(const ReplayResult &result) {
@@ -179,10 +195,13 @@ std::string toJson(const Summary &summary) {
                  {"lines_fuzzed", summary.lines.fuzzed}}},
                {"points", arrayOf(summary.points, pointJson)},
                {"left_out", summary.leftOut},
+               {"not_fuzzed", arrayOf(summary.notFuzzed, omissionJson)},
+               {"host_failures", summary.hostFailures},
                {"findings", arrayOf(summary.findings, savedFindingJson)},
                {"accepted", arrayOf(summary.accepted, savedFindingJson)},
                {"doubtful", arrayOf(summary.doubtful, savedFindingJson)},
                {"refused_system_calls", summary.refusedCalls},
+               {"refusals", arrayOf(summary.refusals, refusalJson)},
                {"unfinished_executions", summary.unfinished},
                {"waypoints", waypointsJson(summary)},
                {"notes", summary.notes}};
@@ -261,7 +280,7 @@ std::string toJson(const std::vector<ReplayResult> &results) {
     if (result.hostStatus)
       json["host_status"] = *result.hostStatus;
     if (!result.refusedCalls.empty())
-      json["refused_system_calls"] = result.refusedCalls;
+      json["refused_system_calls"] = namesOf(result.refusedCalls);
     if (result.hasWritings)
       json["written"] = writingsJson(result);
     if (!result.finding) {

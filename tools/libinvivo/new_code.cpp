@@ -1,5 +1,6 @@
 #include "tools/libinvivo/new_code.h"
 
+#include "capture/collector/library_scope.h"
 #include "capture/image/cpu.h"
 #include "tools/libinvivo/new_code/rebinding.h"
 #include "tools/libinvivo/targets.h"
@@ -49,6 +50,25 @@ patchImage(Image &image, const std::vector<Binary> &binaries, Names &warnings) {
   return comparison.used;
 }
 
+/// False if it is new to all of them, and fits nothing.
+bool exclude(std::span<Image> images, const std::string &pattern) {
+  bool isOfUse = false;
+  for (Image &image : images) {
+    if (std::ranges::count(image.project.excluded, pattern) > 0) {
+      isOfUse = true;
+      continue;
+    }
+    image.project.excluded.push_back(pattern);
+    image.laterExclusions.push_back(pattern);
+    HostCode host(image.project);
+    for (const SourceFile &source : image.sourceFiles)
+      host.add(source.functions);
+    for (const SourceFile &source : image.sourceFiles)
+      isOfUse |= host.hasMatchFor(pattern, source.functions);
+  }
+  return isOfUse;
+}
+
 } // namespace
 
 Result<> takeNewCode(std::span<Image> images, const std::vector<Path> &binaries,
@@ -86,6 +106,7 @@ Result<> takeNewCode(std::span<Image> images, const std::vector<Path> &binaries,
 
 Result<std::vector<Image>> openToRun(const std::vector<Path> &paths,
                                      const std::vector<Path> &binaries,
+                                     const Exclusions &excluded,
                                      const Notify &onNote) {
   std::vector<Image> images;
   for (const Path &path : paths) {
@@ -94,8 +115,45 @@ Result<std::vector<Image>> openToRun(const std::vector<Path> &paths,
     if (std::ranges::count(images, image.id, &Image::id) == 0)
       images.push_back(std::move(image));
   }
+  for (const std::string &pattern : excluded)
+    if (!exclude(images, pattern))
+      onNote("warning: " + idleExclusion(pattern));
   INVIVO_TRY(takeNewCode(images, binaries, onNote));
   return images;
+}
+
+std::vector<Path> findRebuilt(std::span<const Image> images,
+                              const Notify &onNote) {
+  std::map<Path, std::set<std::string_view>> captured;
+  for (const Image &image : images)
+    for (const Snapshot &snapshot : image.snapshots)
+      for (const LoadedFile &file : snapshot.files)
+        captured[snapshot.modules[file.module].path].insert(
+            image.sourceFiles[file.source].bitcode);
+  std::vector<Path> rebuilt;
+  std::vector<std::string> unread;
+  for (auto &[path, bitcode] : captured) {
+    const auto binary = readBinary(path);
+    if (!binary) {
+      unread.push_back(path.filename());
+      continue;
+    }
+    for (const EmbeddedFile &file : binary->files)
+      bitcode.erase(file.bitcode);
+    if (bitcode.empty())
+      continue;
+    rebuilt.push_back(path);
+    onNote(fmt::format(
+        "'{}' has changed since the capture, so its new code is checked",
+        path.string()));
+  }
+  if (!unread.empty())
+    onNote(
+        fmt::format("there is no build of {} from invivo-cc where it was "
+                    "captured, so the captured code is checked; give a newer "
+                    "one with --code",
+                    joined(unread)));
+  return rebuilt;
 }
 
 } // namespace invivo

@@ -18,6 +18,12 @@ Result<> takeNewCode(std::span<Image> images, const std::vector<Path> &binaries,
 /// With that, each once, and only if this machine can run them.
 Result<std::vector<Image>> openToRun(const std::vector<Path> &paths,
                                      const std::vector<Path> &binaries,
+                                     const Exclusions &excluded,
                                      const Notify &onNote);
+
+/// The programs and libraries of those images that have been built anew, where
+/// they were at the capture.
+std::vector<Path> findRebuilt(std::span<const Image> images,
+                              const Notify &onNote);
 
 } // namespace invivo

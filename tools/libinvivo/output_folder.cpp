@@ -129,6 +129,13 @@ void adoptStoredId(worker::Finding &finding, const Path &folder) {
     std::swap(finding.id, finding.formerId);
 }
 
+bool adoptSharedId(worker::Finding &finding, const std::string &id) {
+  if (finding.sharedId.empty() || finding.sharedId != id)
+    return false;
+  finding.formerId = std::exchange(finding.id, id);
+  return true;
+}
+
 Result<std::optional<Plan>> findPlanFor(const Path &input) {
   std::error_code ignored;
   const Path folder = fs::weakly_canonical(input, ignored).parent_path();

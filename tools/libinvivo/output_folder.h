@@ -18,6 +18,9 @@ Result<std::optional<std::string>> findNearestFor(const Path &input);
 /// Gives it the name of the folder, if that is its own under its former ID.
 void adoptStoredId(worker::Finding &finding, const Path &folder);
 
+/// Gives it that ID, if it has had it in common with others.
+bool adoptSharedId(worker::Finding &finding, const std::string &id);
+
 /// Under the name that libFuzzer would give it.
 Result<> addInput(const Path &folder, std::string_view input);
 

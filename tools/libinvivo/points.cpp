@@ -1,5 +1,6 @@
 #include "tools/libinvivo/points.h"
 
+#include "capture/collector/embedded_files.h"
 #include "capture/collector/function_names.h"
 #include "capture/collector/known_code.h"
 #include "capture/image/compression.h"

@@ -2,6 +2,7 @@
 
 #include "tools/libinvivo/campaign/schedule_file.h"
 #include "tools/libinvivo/output_folder.h"
+#include "tools/libinvivo/refusals.h"
 #include "tools/libinvivo/replayer.h"
 #include "tools/libinvivo/report_text.h"
 #include "tools/libinvivo/summary_file.h"
@@ -67,6 +68,10 @@ public:
     for (const SavedFinding &finding : result.remaining)
       std::erase_if(result.fixed,
                     [&](const auto &one) { return one.id == finding.id; });
+    stored.insert(listed.begin(), listed.end());
+    for (const std::string &warning :
+         findIdleAcceptances(options.replay.accepted, stored))
+      options.replay.onNote(warning);
     return std::move(result);
   }
 
@@ -106,6 +111,30 @@ private:
           .push_back(saved);
   }
 
+  /// A clean end shows no fix if a refused call may have turned it aside: one
+  /// that the captured code did not meet on its way to the fault.
+  static Result<> checkRefusals(const Replayer &replayer,
+                                const ReplayResult &replay) {
+    if (replay.refusedCalls.empty())
+      return {};
+    Request captured = replay.request;
+    captured.patch = nullptr;
+    const worker::Reply before = INVIVO_TRY(replayer.run(captured));
+    for (const worker::RefusedCall &call : replay.refusedCalls) {
+      const auto isSame = [&](const worker::RefusedCall &old) {
+        return old.name == call.name && old.path == call.path;
+      };
+      if (!before.finding ||
+          (std::ranges::none_of(before.refusedCalls, isSame) &&
+           (before.finding->isAfterCall || !call.isAfterCall)))
+        return fail(
+            "it now ends without a fault, but after the {}, which invivo "
+            "does not carry out; capture again, or try it natively",
+            describeCall(call));
+    }
+    return {};
+  }
+
   Result<> checkFinding(const Path &folder) {
     const Path input = folder / "input";
     const Plan plan = INVIVO_TRY(planOf(input));
@@ -113,7 +142,8 @@ private:
     const ReplayResult replay = INVIVO_TRY(replayer.runInput(input));
     if (replay.isUnfinished)
       return fail("{}; capture again", replay.ending);
-    const worker::Finding before = readStoredFinding(folder);
+    worker::Finding before = readStoredFinding(folder);
+    before.failingAllocation = plan.failingAllocation;
     if (auto now = replay.finding) {
       // An edit of the faulty line itself changes the ID.
       const bool isSame =
@@ -126,6 +156,7 @@ private:
                     now->function, now->doubt);
       if (isSame) {
         renamed[now->id] = before.id;
+        renamed[now->formerId] = before.id;
         now->id = before.id;
       }
       if (now->doubt.empty())
@@ -133,6 +164,8 @@ private:
       if (isSame)
         return {};
     }
+    if (!replay.finding)
+      INVIVO_TRY(checkRefusals(replayer, replay));
     result.fixed.push_back(
         {before, plan.function, replayer.image.path, input, true});
     return {};
@@ -235,14 +268,23 @@ private:
 
 Result<Regression> checkRegression(const RegressionOptions &options) {
   INVIVO_TRY(readSummary(options.folder));
-  const std::vector<Image> images =
-      INVIVO_TRY(openToRun(INVIVO_TRY(imagesFor(options)), options.replay.code,
-                           options.replay.onNote));
+  const Notify &onNote = options.replay.onNote;
+  std::vector<Image> images = INVIVO_TRY(openToRun(
+      INVIVO_TRY(imagesFor(options)), {}, options.replay.excluded, onNote));
+  // Whoever names an image or a build means just that.
+  const std::vector<Path> code =
+      options.replay.code.empty() && options.images.empty()
+          ? findRebuilt(images, onNote)
+          : options.replay.code;
+  INVIVO_TRY(takeNewCode(images, code, onNote));
   std::vector<Replayer> replayers;
   replayers.reserve(images.size());
   for (const Image &image : images)
     replayers.push_back(INVIVO_TRY(Replayer::open(options.replay, image)));
-  return Checker(options, std::move(replayers)).check();
+  Regression result =
+      INVIVO_TRY(Checker(options, std::move(replayers)).check());
+  result.code = code;
+  return result;
 }
 
 } // namespace invivo

@@ -30,6 +30,8 @@ struct Regression {
   /// Inputs or whole corpora that could not be run.
   std::vector<Undecided> undecided;
   std::uint64_t corpusInputs = 0;
+  /// The builds that it has run in place of the captured code.
+  std::vector<Path> code;
 };
 
 Result<Regression> checkRegression(const RegressionOptions &options);

@@ -5,8 +5,8 @@
 namespace invivo {
 
 Result<std::vector<ReplayResult>> replay(const ReplayOptions &options) {
-  const std::vector<Image> images =
-      INVIVO_TRY(openToRun({options.image}, options.code, options.onNote));
+  const std::vector<Image> images = INVIVO_TRY(openToRun(
+      {options.image}, options.code, options.excluded, options.onNote));
   const Replayer replayer = INVIVO_TRY(Replayer::open(options, images.front()));
   std::vector<ReplayResult> results;
   if (options.inputs.empty())

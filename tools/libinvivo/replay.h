@@ -19,6 +19,7 @@ struct ReplayOptions {
   /// For an input that has no stored plan.
   std::vector<std::string> constraints;
   Config config;
+  Exclusions excluded;
   /// Unless given: the stored plan's, "exit" for the captured call, or "auto".
   UntilOptions until;
   std::optional<double> timeoutSeconds;
@@ -49,8 +50,7 @@ struct ReplayResult {
   std::string errors;
   /// By absolute path, with all their content.
   std::map<std::string, std::string> files;
-  /// By name.
-  std::vector<std::string> refusedCalls;
+  std::vector<worker::RefusedCall> refusedCalls;
 
   /// The configuration's reason, if the finding is accepted.
   std::string acceptance;
@@ -60,7 +60,7 @@ struct ReplayResult {
 
 /// An input runs under the plan stored with it, on that plan's snapshot. For an
 /// input with no plan, or one from another image, each of the point's snapshots
-/// is tried until one faults.
+/// is tried until one has a fault that is not doubtful.
 Result<std::vector<ReplayResult>> replay(const ReplayOptions &options);
 
 } // namespace invivo

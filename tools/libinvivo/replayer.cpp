@@ -1,6 +1,7 @@
 #include "tools/libinvivo/replayer.h"
 
 #include "tools/libinvivo/output_folder.h"
+#include "tools/libinvivo/refusals.h"
 #include "tools/libinvivo/report_text.h"
 #include "typesys/synthesis/sequence.h"
 
@@ -77,9 +78,11 @@ Result<ReplayResult> Replayer::runInput(const std::string &path) const {
       INVIVO_TRY(runEach(std::move(requests), path, plan.has_value()));
   if (result.finding && plan && isOfFinding(path)) {
     std::error_code ignored;
-    adoptStoredId(
-        *result.finding,
-        weakly_canonical(absolute(Path(path)), ignored).parent_path());
+    const Path folder =
+        weakly_canonical(absolute(Path(path)), ignored).parent_path();
+    adoptStoredId(*result.finding, folder);
+    adoptSharedId(*result.finding, folder.filename());
+    result.acceptance = acceptanceOf(*result.finding, options.accepted);
     addDirections(*result.finding, image, path);
   }
   return result;
@@ -126,6 +129,7 @@ Result<ReplayResult> Replayer::runEach(std::vector<Request> requests,
                                        bool knowUntil) const {
   const RunTask runTask = [&](const Request &task) { return run(task); };
   ReplayResult result{path, requests.front().plan.function};
+  std::optional<ReplayResult> doubted;
   for (Request &request : requests) {
     Plan &plan = request.plan;
     // Synthesized calls have no host to go on to.
@@ -135,6 +139,8 @@ Result<ReplayResult> Replayer::runEach(std::vector<Request> requests,
     else if (!plan.drivers && options.until.steps != 0)
       plan.until = {true, options.until.steps};
     Reply reply = INVIVO_TRY(examineSoon(request, path));
+    if (reply.kind == Reply::Kind::Unsuitable && doubted)
+      continue;
     if (reply.kind == Reply::Kind::Unsuitable)
       return fail("cannot replay '{}' from '{}': {}", result.point,
                   image.path.string(), reply.message);
@@ -148,17 +154,20 @@ Result<ReplayResult> Replayer::runEach(std::vector<Request> requests,
               std::move(reply.output),
               std::move(reply.errors),
               std::move(reply.files)};
-    for (const auto &[name, count] : reply.refusedCalls)
-      result.refusedCalls.push_back(name);
-    if (result.finding) {
-      if (!result.finding->synthesizedCall.empty())
-        result.point = result.finding->synthesizedCall;
-      result.acceptance = acceptanceOf(*result.finding, options.accepted);
-      result.request = request;
-      break;
-    }
+    result.refusedCalls = withoutTrueAnswers(std::move(reply.refusedCalls),
+                                             image.snapshots[plan.snapshot]);
+    result.request = request;
+    if (!result.finding)
+      continue;
+    if (!result.finding->synthesizedCall.empty())
+      result.point = result.finding->synthesizedCall;
+    result.acceptance = acceptanceOf(*result.finding, options.accepted);
+    if (result.finding->doubt.empty())
+      return result;
+    if (!doubted)
+      doubted = result;
   }
-  return result;
+  return doubted.value_or(result);
 }
 
 } // namespace invivo

@@ -76,10 +76,51 @@ inline std::string acceptanceOf(const worker::Finding &finding,
   return {};
 }
 
+/// A warning for each that is not among the IDs.
+inline std::vector<std::string>
+findIdleAcceptances(const Acceptances &accepted,
+                    const std::set<std::string> &ids) {
+  std::vector<std::string> warnings;
+  for (const auto &[id, reason] : accepted)
+    if (!ids.contains(id))
+      warnings.push_back(fmt::format("warning: the accepted ID '{}' matches no "
+                                     "finding; correct it, or remove "
+                                     "its [[accept]] if that bug is fixed",
+                                     id));
+  return warnings;
+}
+
+/// Where data entered the library, or could, and nothing was mutated.
+struct Omission {
+  std::string function;
+  std::string reason;
+  std::string remedy;
+  /// Unreached, and behind it.
+  std::uint64_t lines = 0;
+
+  /// Largest first.
+  static void sort(std::vector<Omission> &omissions) {
+    std::ranges::sort(omissions,
+                      [](const Omission &one, const Omission &other) {
+                        return std::tie(other.lines, one.function) <
+                               std::tie(one.lines, other.function);
+                      });
+  }
+};
+
+struct PointsRefusal : worker::RefusedCall {
+  std::string point;
+};
+
 struct LineCounts {
   std::uint64_t total = 0;
   std::uint64_t captured = 0;
   std::uint64_t fuzzed = 0;
+
+  /// Rounded down, so that 100 means all.
+  std::uint64_t percentReached() const {
+    return total == 0 ? 0 : 100 * fuzzed / total;
+  }
 };
 
 /// Its `input` is relative to the output folder.
@@ -130,6 +171,11 @@ struct Summary {
   std::vector<PointSummary> points;
   /// The labels of the points that got no turn.
   std::vector<std::string> leftOut;
+  std::vector<Omission> notFuzzed;
+  /// A sentence for each process that died or failed under the capture.
+  std::vector<std::string> hostFailures;
+  /// The commonest first.
+  std::vector<PointsRefusal> refusals;
   std::vector<SavedFinding> findings;
   std::vector<SavedFinding> accepted;
   std::vector<SavedFinding> doubtful;
@@ -150,6 +196,24 @@ struct Summary {
   std::string campaign;
   /// By that, so that none counts twice.
   std::map<std::string, Effort> merged;
+
+  /// Adds its executions to those of the same call, path and point.
+  void addRefusal(const PointsRefusal &added) {
+    constexpr std::size_t mostListed = 64;
+    const auto keyOf = [](const PointsRefusal &one) {
+      return std::tie(one.name, one.path, one.point);
+    };
+    if (const auto same = std::ranges::find(refusals, keyOf(added), keyOf);
+        same != refusals.end())
+      same->executions += added.executions;
+    else
+      refusals.push_back(added);
+    std::ranges::sort(refusals, [&](const auto &one, const auto &other) {
+      return std::pair(other.executions, keyOf(one)) <
+             std::pair(one.executions, keyOf(other));
+    });
+    refusals.resize(std::min(refusals.size(), mostListed));
+  }
 
   /// Drops the doubtful crashes that another call has shown to be bugs.
   void dropSettledDoubts() {

@@ -24,6 +24,7 @@ std::vector<SavedFinding> readFindings(const Json &summary,
                          entry.at("confirmed")};
     if (entry.value("synthesized", false))
       finding.synthesizedCall = finding.point;
+    finding.failingAllocation = entry.value("failing_allocation", 0U);
     const bool isDoubtful = list == "doubtful";
     (isDoubtful ? finding.doubt : finding.acceptance) =
         entry.value("reason", "");
@@ -47,6 +48,7 @@ Summary fromJson(const Json &json) {
                   .lines = {lines.at("lines_total"), lines.at("lines_captured"),
                             lines.at("lines_fuzzed")},
                   .leftOut = json.value("left_out", Texts()),
+                  .hostFailures = json.value("host_failures", Texts()),
                   .findings = readFindings(json, "findings"),
                   .accepted = readFindings(json, "accepted"),
                   .doubtful = readFindings(json, "doubtful"),
@@ -56,6 +58,15 @@ Summary fromJson(const Json &json) {
                   .notes = json.value("notes", Texts()),
                   .shard = shardIn(json),
                   .campaign = json.value("campaign", "")};
+  for (const Json &entry : json.value("not_fuzzed", Json::array()))
+    summary.notFuzzed.push_back({entry.at("function"), entry.at("reason"),
+                                 entry.at("remedy"), entry.at("lines")});
+  for (const Json &entry : json.value("refusals", Json::array()))
+    summary.refusals.push_back({{.name = entry.at("call"),
+                                 .path = entry.at("path"),
+                                 .isAfterCall = entry.at("after_return"),
+                                 .executions = entry.at("executions")},
+                                entry.at("point")});
   const Json efforts = json.value("merged", Json::object());
   for (const auto &[id, effort] : efforts.items())
     summary.merged[id] = {effort.at("executions"),
@@ -125,9 +136,17 @@ Result<Summary> readSummary(const Path &folder) {
   } catch (const Json::exception &problem) {
     return fail(
         "'{}' is damaged ({}); run the campaign again with the same -o, "
-        "which writes it anew",
+        "which writes it anew from the folder's findings",
         path.string(), problem.what());
   }
+}
+
+bool hasNewerSummary(const Path &folder) {
+  const Json json = Json::parse(
+      readFile(folder / "summary.json", largestSummary).value_or(""), nullptr,
+      false);
+  return json.is_object() && json.contains("version") &&
+         json["version"].is_number() && json["version"] > 1;
 }
 
 } // namespace invivo

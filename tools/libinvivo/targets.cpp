@@ -2,6 +2,7 @@
 
 #include "capture/collector/function_names.h"
 #include "capture/collector/known_code.h"
+#include "capture/collector/library_scope.h"
 #include "tools/libinvivo/point_plans.h"
 #include "typesys/constraints/resolution.h"
 #include "typesys/inference/inference.h"
@@ -45,6 +46,9 @@ public:
     INVIVO_TRY(checkNames());
     for (const Image &image : images)
       groupSnapshots(image);
+    if (points.empty())
+      return fail("every point of {} is excluded; exclude less",
+                  namesOf(images));
     for (Point &point : points)
       readSignature(point);
     for (const std::string &text : choice.constraints)
@@ -104,9 +108,19 @@ private:
   }
 
   void groupSnapshots(const Image &image) {
+    HostCode host(image.project);
+    for (const SourceFile &source : image.sourceFiles)
+      host.add(source.functions);
     for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
       const PointId id = identify(image.pointOf(image.snapshots[i]));
       if (!entries.empty() && entriesFor(entries, id.linkageName).empty())
+        continue;
+      // A point that is named is wanted, whatever a glob says.
+      if (const DefinedFunction &function = image.pointOf(image.snapshots[i]);
+          entries.empty() &&
+          (image.sightings[i].role != Role::Named ||
+           !image.laterExclusions.empty()) &&
+          host.excludes(function.file, function.linkageName))
         continue;
       auto point = std::ranges::find(
           points, id, [](const Point &known) { return known.plan().point; });
@@ -283,6 +297,7 @@ worker::Request requestFor(const Target &target, const Path &scratchFolder) {
   return {.image = target.image->path,
           .patch =
               patch == target.image->patches.end() ? nullptr : patch->second,
+          .excluded = target.image->project.excluded,
           .plan = target.plan,
           .captured = target.captured,
           .scratchFolder = scratchFolder};

@@ -14,12 +14,6 @@ using worker::Finding;
 /// As in a campaign's turn.
 constexpr std::uint64_t leakPeriod = 256;
 
-/// Of the last execution. Another input may yet show it with the host's
-/// options.
-std::string keyOf(const worker::Session &session, const Finding &finding) {
-  return session.changedGuess() ? worker::doubtedId(finding.id) : finding.id;
-}
-
 } // namespace
 
 Tester::Tester(worker::Session &session, const Settings &settings)
@@ -70,10 +64,9 @@ void Tester::checkFully(std::string_view input) {
 bool Tester::isPassedOver(const Finding &finding) {
   const std::set<std::string> &accepted = session.request.accepted;
   if (finding.doubt.empty())
-    return doubted.contains(keyOf(session, finding)) ||
+    return !doubted.isWorthWeighing(finding.id) ||
            accepted.contains(finding.id) || accepted.contains(finding.formerId);
-  // It has its own key, as the same fault without the doubt is a finding.
-  if (doubted.insert('!' + finding.id).second)
+  if (announced.insert(finding.id).second)
     show(printable(fmt::format(
              "INFO: invivo passes over a doubtful crash in {} at {}:{}, as {}",
              finding.function, finding.file, finding.line, finding.doubt)) +
@@ -82,13 +75,13 @@ bool Tester::isPassedOver(const Finding &finding) {
 }
 
 void Tester::judge(Finding finding, worker::MaybeInput input) {
-  const std::string key = keyOf(session, finding);
-  if (isPassedOver(finding) || !explain(session, reproducer, finding, {input}))
-    return;
   if (isPassedOver(finding))
-    doubted.insert(key);
-  else
-    reportAndEnd(session, finding, settings);
+    return;
+  doubted.weigh(finding.id, [&] {
+    if (explain(session, reproducer, finding, {input}) &&
+        (finding.doubt.empty() || !isPassedOver(finding)))
+      reportAndEnd(session, finding, settings);
+  });
 }
 
 } // namespace invivo::target

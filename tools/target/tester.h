@@ -4,7 +4,7 @@
 
 #include "tools/target/settings.h"
 #include "tools/worker/distances.h"
-#include "tools/worker/reproducer.h"
+#include "tools/worker/explanation.h"
 
 namespace invivo::target {
 
@@ -31,8 +31,9 @@ private:
   worker::Distances distances{session};
   bool isThorough = true;
   std::uint64_t executions = 0;
-  /// IDs, as among a campaign's known findings.
-  std::set<std::string> doubted;
+  worker::DoubtedFaults doubted{session};
+  /// The IDs of the doubtful crashes that it has told of.
+  std::set<std::string> announced;
 };
 
 } // namespace invivo::target

@@ -41,7 +41,49 @@ public:
     return branches;
   }
 
+  std::map<std::string, Hinterland>
+  findHinterlands(const Request &request) const {
+    std::vector<bool> isFuzzed(nodes.size());
+    for (const std::string &name : request.fuzzedFunctions)
+      markBehind(name, isFuzzed);
+    std::map<std::string, Hinterland> hinterlands;
+    for (const std::string &name : request.entrances) {
+      std::vector<bool> isBehind(nodes.size());
+      markBehind(name, isBehind);
+      for (std::size_t i = 0; i < nodes.size(); ++i)
+        if (isBehind[i]) {
+          Hinterland &own = hinterlands[name];
+          own.unreachedLines += nodes[i].unreachedLines;
+          own.hasGained |=
+              !isFuzzed[i] && hasAnyOf(*nodes[i].function, request.gained);
+        }
+    }
+    return hinterlands;
+  }
+
 private:
+  static bool hasAnyOf(const Function &function, const Lines &lines) {
+    return std::ranges::any_of(
+        function.blocks, [&](const CompiledFile::Block &block) {
+          return std::ranges::any_of(block.lines, [&](std::uint32_t line) {
+            return hasLine(lines, function.file, line);
+          });
+        });
+  }
+
+  void markBehind(const std::string &name, std::vector<bool> &isMarked) const {
+    std::vector<std::size_t> pending;
+    if (named.contains(name))
+      pending = named.at(name);
+    while (!pending.empty()) {
+      const std::size_t index = pending.back();
+      pending.pop_back();
+      if (!isMarked[index])
+        std::ranges::copy(nodes[index].callees, std::back_inserter(pending));
+      isMarked[index] = true;
+    }
+  }
+
   struct Node {
     const Function *function;
     bool isReached = false;
@@ -123,7 +165,9 @@ private:
 } // namespace
 
 Reply findBranches(Session &session) {
-  return {.branches = BranchFinder(session).find()};
+  BranchFinder finder(session);
+  return {.branches = finder.find(),
+          .hinterlands = finder.findHinterlands(session.request)};
 }
 
 } // namespace invivo::worker

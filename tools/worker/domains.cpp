@@ -1,6 +1,6 @@
 #include "tools/worker/domains.h"
 
-#include "capture/image/library_scope.h"
+#include "capture/collector/library_scope.h"
 #include "jit/waypoints/built_in.h"
 
 #include <dlfcn.h>

@@ -19,11 +19,13 @@ bool wasTouched(AddressRange pages) {
 } // namespace
 
 Result<> EnvironmentWatch::start() {
-  INVIVO_TRY(findVariables());
+  for (const EnvironmentEntry &entry :
+       INVIVO_TRY(findEnvironment(session.image, session.snapshot)))
+    variables.push_back({entry});
   for (Variable &variable : variables) {
     const std::string start = variable.name + '=';
     const std::uint64_t size = alignUp(start.size(), pageSize) +
-                               alignUp(variable.value().size(), pageSize);
+                               alignUp(variable.valueRange().size(), pageSize);
     void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
@@ -36,41 +38,9 @@ Result<> EnvironmentWatch::start() {
   }
   for (const std::uint64_t argument : session.snapshot.registers.arguments)
     if (Variable *variable = variableAt(argument);
-        variable && variable->value().contains(argument))
+        variable && variable->valueRange().contains(argument))
       variable->isRead = true;
   redirectPointers();
-  return {};
-}
-
-/// Linux ends the first stack with the arguments, the environment, the
-/// program's path and a null word. What unsetenv has removed is still there.
-Result<> EnvironmentWatch::findVariables() {
-  const Snapshot &snapshot = session.snapshot;
-  const auto stack =
-      std::ranges::find(snapshot.mappings, "[stack]", &Mapping::path);
-  const AddressRange range =
-      stack == snapshot.mappings.end() ? AddressRange() : stack->range;
-  std::string bytes = session.image.read(snapshot, range);
-  bytes.resize(bytes.rfind('\0', bytes.find_last_not_of('\0')) + 1);
-  std::string arguments(1, '\0');
-  for (const std::string &word : snapshot.process.command)
-    arguments += word + '\0';
-  const std::size_t found = bytes.rfind(arguments);
-  if (found == std::string::npos)
-    return fail("its environment cannot be found, and so cannot be left out; "
-                "capture a host that leaves its first stack alone");
-  for (std::size_t start = found + arguments.size(); start < bytes.size();) {
-    const std::string_view piece = bytes.c_str() + start;
-    const AddressRange place = {range.begin + start,
-                                range.begin + start + piece.size() + 1};
-    if (piece.find('=') != std::string_view::npos)
-      variables.push_back(
-          {std::string(piece.substr(0, piece.find('='))), place});
-    // The host has split a value in place, or wiped it.
-    else if (!variables.empty())
-      variables.back().entry.end = place.end;
-    start += place.size();
-  }
   return {};
 }
 
@@ -98,7 +68,7 @@ void EnvironmentWatch::redirectPointers() {
             variable && !variable->isRead) {
           variable->pointers.push_back(page.address + at);
           session.sandbox.replacedWords[page.address + at] =
-              variable->valuePage() + word - variable->value().begin;
+              variable->valuePage() + word - variable->valueRange().begin;
         }
       }
     }

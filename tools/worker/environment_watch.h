@@ -6,24 +6,19 @@
 // it has been.
 #pragma once
 
+#include "capture/image/environment.h"
 #include "tools/worker/session.h"
 
 namespace invivo::worker {
 
 class EnvironmentWatch {
 public:
-  struct Variable {
-    std::string name;
-    /// Of "NAME=value" and its terminator, on the first stack.
-    AddressRange entry;
+  struct Variable : EnvironmentEntry {
     bool isRead = false;
     AddressRange standIn;
     /// The words that point into the entry.
     std::vector<Address> pointers;
 
-    AddressRange value() const {
-      return {entry.begin + name.size() + 1, entry.end};
-    }
     /// Within the stand-in.
     Address valuePage() const {
       return standIn.begin + alignUp(name.size() + 1, pageSize);
@@ -43,7 +38,6 @@ public:
   std::vector<Variable> variables;
 
 private:
-  Result<> findVariables();
   void redirectPointers();
   Variable *variableAt(Address address);
 

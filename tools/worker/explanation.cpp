@@ -1,6 +1,7 @@
 #include "tools/worker/explanation.h"
 
 #include "tools/worker/guesses.h"
+#include "tools/worker/hosts_faults.h"
 #include "tools/worker/original_buffer.h"
 #include "tools/worker/self_check.h"
 #include "tools/worker/synthesis/doubts.h"
@@ -27,8 +28,15 @@ void compareWithCaptured(Session &session, Finding &finding, Context &context) {
 }
 
 /// After an execution of the input.
-void lookIntoDoubts(Session &session, const std::string &input,
-                    Finding &finding, Context &context) {
+void lookIntoDoubts(Session &session, MaybeInput given, Finding &finding,
+                    Context &context) {
+  if (finding.doubt.empty()) {
+    finding.doubt = doubtFromRelease(session, given, finding);
+    finding.isHostsFault = !finding.doubt.empty();
+  }
+  if (!given)
+    return;
+  const std::string input(*given);
   const std::string remark = tryOriginalBuffers(session, input, finding);
   doubtFromProbes(session, input, finding);
   doubtFromOptions(session, input, finding);
@@ -38,6 +46,28 @@ void lookIntoDoubts(Session &session, const std::string &input,
 }
 
 } // namespace
+
+void weighDoubts(Session &session, Reproducer &reproducer,
+                 std::string_view input, Finding &finding) {
+  Context unused;
+  if (finding.doubt.empty() && reproducer.findLike(finding, input))
+    lookIntoDoubts(session, input, finding, unused);
+}
+
+bool DoubtedFaults::isWorthWeighing(const std::string &id) const {
+  constexpr unsigned firstWeighings = 32;
+  constexpr std::uint64_t share = 4;
+  return !weighings.contains(id) || weighings.at(id) < firstWeighings ||
+         spent * share < session.executionCount();
+}
+
+void DoubtedFaults::weigh(const std::string &id,
+                          const std::function<void()> &work) {
+  const std::uint64_t before = session.executionCount();
+  work();
+  ++weighings[id];
+  spent += session.executionCount() - before;
+}
 
 bool explain(Session &session, Reproducer &reproducer, Finding &finding,
              Context context) {
@@ -50,8 +80,8 @@ bool explain(Session &session, Reproducer &reproducer, Finding &finding,
     const auto block = session.sandbox.diagnose().block;
     if (session.caller && finding.doubt.empty())
       finding.doubt = doubtFromSequence(session, finding);
-    else if (input && !session.caller)
-      lookIntoDoubts(session, std::string(*input), finding, context);
+    else if (!session.caller)
+      lookIntoDoubts(session, input, finding, context);
     if (context.nearest)
       if (const auto same = reproducer.findLike(finding, context.nearest);
           !same || same->id != finding.id)

@@ -2,6 +2,7 @@
 // environment's values it can do without.
 #include "jit/compiled_file_fields.h"
 #include "tools/worker/environment_watch.h"
+#include "tools/worker/secret_copies.h"
 #include "tools/worker/self_check.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/words.h"
@@ -28,7 +29,9 @@ Reply prepareExport(Session &session) {
     if (variable.isRead)
       reply.readVariables.push_back(variable.name);
     else
-      reply.unreadValues.push_back(variable.value());
+      reply.unreadValues.push_back(variable.valueRange());
+  overwriteSecretCopies(
+      session, {watch.variables.begin(), watch.variables.end()}, reply);
   std::ranges::sort(reply.readVariables);
   return reply;
 }

@@ -82,33 +82,39 @@ void FindingFilter::noteLeak(std::string_view input) {
 }
 
 /// With the host's own options, where the fault does not need others.
-void FindingFilter::note(Finding finding, std::string_view input) {
-  if (session.caller)
-    return synthesized.note(std::move(finding));
-  const bool needsGuess = session.changedGuess() != nullptr;
-  // Hardly any host is written for a failed allocation.
-  if ((finding.isHostsFault && finding.failingAllocation != 0) ||
-      known.contains(finding.id) ||
-      !known.insert(needsGuess ? doubtedId(finding.id) : finding.id).second)
-    return;
+void FindingFilter::weighAndSend(Finding finding, std::string_view input) {
   finding.input = input;
-  if (needsGuess) {
+  if (session.changedGuess()) {
     const std::string plain = session.withoutGuessedNumbers(input);
     if (auto again = reproducer.findLike(finding, plain);
         again && again->kind == finding.kind &&
-        again->function == finding.function) {
-      if (!known.insert(again->id).second)
-        return;
+        again->function == finding.function &&
+        (again->doubt.empty() || !finding.doubt.empty())) {
       finding = std::move(*again);
       finding.input = plain;
     }
-    Finding doubted = finding;
-    doubtFromOptions(session, finding.input, doubted);
-    wantsNewTurn |= doubted.repair.has_value();
   }
-  wantsNewTurn |= finding.repair.has_value();
+  Finding weighed = finding;
+  weighDoubts(session, reproducer, finding.input, weighed);
+  if (known.contains(finding.id) ||
+      !known
+           .insert(weighed.doubt == finding.doubt ? finding.id
+                                                  : doubtedId(finding.id))
+           .second)
+    return;
+  wantsNewTurn |= weighed.repair.has_value();
   finding.mayNeedQuickCode = session.hasRunOtherCode();
   send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
+}
+
+void FindingFilter::note(Finding finding, std::string_view input) {
+  if (session.caller)
+    return synthesized.note(std::move(finding));
+  // Hardly any host is written for a failed allocation.
+  if ((finding.isHostsFault && finding.failingAllocation != 0) ||
+      known.contains(finding.id) || !doubted.isWorthWeighing(finding.id))
+    return;
+  doubted.weigh(finding.id, [&] { weighAndSend(finding, input); });
 }
 
 } // namespace invivo::worker

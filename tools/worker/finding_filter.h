@@ -1,7 +1,7 @@
 // Passes on those faults of a turn that the supervisor does not know yet.
 #pragma once
 
-#include "tools/worker/reproducer.h"
+#include "tools/worker/explanation.h"
 #include "tools/worker/synthesis/crash_filter.h"
 
 namespace invivo::worker {
@@ -32,10 +32,12 @@ public:
 
 private:
   bool isInKnownLoop(const Finding &finding);
+  void weighAndSend(Finding finding, std::string_view input);
   void note(Finding finding, std::string_view input);
 
   Session &session;
   std::set<std::string> known;
+  DoubtedFaults doubted{session};
   std::set<Address> settledPlaces;
   CrashFilter synthesized{session, known};
 };

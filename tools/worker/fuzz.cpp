@@ -4,6 +4,7 @@
 #include "tools/worker/distances.h"
 #include "tools/worker/finding_filter.h"
 #include "tools/worker/promotion.h"
+#include "tools/worker/refusals.h"
 #include "tools/worker/self_check.h"
 #include "tools/worker/starting_inputs.h"
 #include "tools/worker/steering.h"
@@ -65,8 +66,8 @@ public:
     countExecution();
     if (steering)
       steering->read();
-    for (const long number : execution.refusedCalls())
-      ++refusedCalls[number];
+    for (const sandbox::Refusal &refusal : execution.refusedCalls())
+      countRefusal(refusal);
     if (isUnfinished())
       ++unfinished;
     const bool hasFaulted = execution.ending == Ending::Faulted;
@@ -107,6 +108,20 @@ public:
 private:
   void countExecution() {
     status.executions.store(++executions, std::memory_order_relaxed);
+  }
+
+  void countRefusal(const sandbox::Refusal &refusal) {
+    // Inputs can make up any number of paths, which then hardly recur.
+    constexpr std::size_t mostKinds = 1024;
+    if (refusedCalls.size() == mostKinds)
+      std::erase_if(refusedCalls, [](const auto &entry) {
+        return entry.second.isOfUnknownPath && entry.second.executions < 4;
+      });
+    std::pair key(refusal.number, std::string(refusal.path()));
+    if (const auto known = refusedCalls.find(key); known != refusedCalls.end())
+      ++known->second.executions;
+    else if (refusedCalls.size() < mostKinds)
+      refusedCalls.emplace(std::move(key), describeRefusal(refusal));
   }
 
   void steer(Steering &waypoints, std::string_view input) {
@@ -197,8 +212,8 @@ private:
           fmt::format("leaks are not looked for where a captured call of '{}' "
                       "has one itself",
                       request.plan.function);
-    for (const auto &[number, count] : refusedCalls)
-      reply.refusedCalls[systemCallName(number)] = count;
+    for (const auto &[key, call] : refusedCalls)
+      reply.refusedCalls.push_back(call);
     finish(reply);
   }
 
@@ -224,7 +239,8 @@ private:
       std::chrono::steady_clock::now();
   std::uint64_t executions = 0;
   std::uint64_t unfinished = 0;
-  std::map<long, std::uint64_t> refusedCalls;
+  /// By number and path.
+  std::map<std::pair<long, std::string>, RefusedCall> refusedCalls;
 };
 
 } // namespace

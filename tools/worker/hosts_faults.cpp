@@ -5,6 +5,8 @@
 #include "tools/worker/verdict.h"
 #include "typesys/support/words.h"
 
+#include <gsl/util>
+
 namespace invivo::worker {
 namespace {
 
@@ -146,11 +148,103 @@ std::string doubtFromFailure(const Session &session, const Finding &finding,
       session.request.plan.function);
 }
 
+std::string doubtFromExclusion(const Session &session, Stack stack) {
+  const Frame *site = chooseSite(stack);
+  return site &&
+                 std::ranges::count(stack, Owner::Library, &Frame::owner) ==
+                     0 &&
+                 continuation.hasLeftCall &&
+                 session.library.host.excludes(site->file, site->function)
+             ? "it is in excluded code, which the host itself has called"
+             : "";
+}
+
+/// Not one that only drops a reference, whose count the library may have wrong.
+bool isDestructor(const std::string &linkageName) {
+  const std::string name = baseName(linkageName);
+  return name.starts_with('~') ||
+         hasWord(name, {}, {"free", "destroy", "delete", "dispose", "close"});
+}
+
+/// The function through which the host has asked for the release, itself if it
+/// did so directly; empty if it was the library's own idea.
+std::string findReleaser(Session &session, const sandbox::BlockInfo &block,
+                         bool isInRealRun) {
+  if (block.captured && block.captured->state == HeapBlock::State::Freed) {
+    const auto calls = session.snapshot.heapCalls.find(block.captured->freedBy);
+    if (calls == session.snapshot.heapCalls.end() || calls->second.empty())
+      return {};
+    const std::string &function = calls->second.back().function;
+    const Frame *frame = session.stacks.frameAt(block.captured->freedBy - 1);
+    return frame &&
+                   (session.stacks.isHostsOwn(*frame) || isDestructor(function))
+               ? function
+               : "";
+  }
+  const sandbox::Trace &trace = sandbox::heap.watch.freed;
+  const Frame *entry = nullptr;
+  const Frame *host = nullptr;
+  for (const Frame *frame : session.stacks.read(trace))
+    if (frame->owner == Owner::Library)
+      entry = frame;
+    else if (!host && session.stacks.isHostsOwn(*frame))
+      host = frame;
+  if (!entry)
+    return host ? host->function : "";
+  return host && !trace.isWithinCall && isDestructor(entry->function) &&
+                 (isInRealRun ||
+                  block.range.contains(session.firstPointerOf(*entry)))
+             ? entry->function
+             : "";
+}
+
+/// A fault in the host's own code that only some inputs bring on is a bug of
+/// that program, and is shown as such.
+bool isUsedByHost(Session &session, const sandbox::BlockInfo &block,
+                  bool isInRealRun) {
+  const std::vector<const Frame *> stack = session.stacks.read(execution.trace);
+  const Frame *site = chooseSite(stack);
+  if (!continuation.hasLeftCall)
+    return std::ranges::any_of(
+        session.snapshot.registers.arguments,
+        [&](Address one) { return block.range.contains(one); });
+  if (!site || site->owner == Owner::Host)
+    return isInRealRun &&
+           std::ranges::count(stack, Owner::Library, &Frame::owner) == 0;
+  const Frame *entry = entryOf(session, stack, site);
+  return entry && block.range.contains(session.firstPointerOf(*entry));
+}
+
 } // namespace
+
+std::string doubtFromRelease(Session &session, MaybeInput input,
+                             const Finding &finding) {
+  const auto block = session.sandbox.diagnose().block;
+  if (!block || !block->isFreed)
+    return {};
+  const auto stopWatching = gsl::finally([] { sandbox::heap.watch.block = 0; });
+  session.runUnchanged();
+  const auto real = identifyFault(session);
+  const bool isInRealRun = real && real->isAt(finding);
+  sandbox::heap.watch.block = block->range.begin;
+  input ? session.run(*input) : session.runUnchanged();
+  const std::string releaser = findReleaser(session, *block, isInRealRun);
+  // If the host frees what the library still holds, one of them has the owner
+  // wrong. Only where the input makes no difference is that surely the host.
+  const bool isHostsOwnRelease = isInRealRun && !isDestructor(releaser);
+  if (releaser.empty() ||
+      !(isUsedByHost(session, *block, isInRealRun) || isHostsOwnRelease))
+    return {};
+  return fmt::format("the host goes on to use a block that it has released "
+                     "itself, in '{}'",
+                     qualifiedName(releaser));
+}
 
 std::string doubtFromHost(Session &session, const Finding &finding,
                           Stack stack) {
   std::string doubt = doubtFromAllocation(session);
+  if (doubt.empty())
+    doubt = doubtFromExclusion(session, stack);
   if (doubt.empty() && !isMemoryError(finding))
     doubt = doubtFromUncheckedValue(session, stack, chooseSite(stack));
   if (doubt.empty())

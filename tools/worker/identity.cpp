@@ -193,9 +193,52 @@ Stack withoutAllocators(Stack stack) {
   return caller == stack.end() ? stack : Stack(caller, stack.end());
 }
 
+Stack withoutFailureHelpers(const Session &session, Stack stack) {
+  const Fault fault = execution.fault.kind;
+  // Some give up by writing to a null pointer.
+  if (fault != Fault::Abort &&
+      (fault != Fault::Segv || execution.fault.address >= pageSize ||
+       execution.fault.access != sandbox::Access::Write))
+    return stack;
+  const auto nextUsers = [&](Stack::iterator from) {
+    return std::find_if(from, stack.end(),
+                        [](const Frame *one) { return isUsers(*one); });
+  };
+  for (auto frame = nextUsers(stack.begin()); frame != stack.end();) {
+    const CompiledFile *file = session.fileOf(**frame);
+    const auto caller = nextUsers(frame + 1);
+    if (!file ||
+        std::ranges::count(file->failureHelpers, (*frame)->function) == 0 ||
+        caller == stack.end() || (*caller)->owner != Owner::Library)
+      break;
+    stack = {caller, stack.end()};
+    frame = stack.begin();
+  }
+  return stack;
+}
+
 std::string findingId(const Session &session, const Finding &finding,
                       Stack stack) {
-  return hashOf(finding, placeOf(session, finding, stack));
+  const Stack outer = withoutFailureHelpers(session, stack);
+  return hashOf(finding, placeOf(session, finding, stack) +
+                             (outer.size() == stack.size()
+                                  ? ""
+                                  : " " + placeOf(session, finding, outer)));
+}
+
+std::string sharedFindingId(const Session &session, const Finding &finding,
+                            Stack stack) {
+  if (withoutFailureHelpers(session, stack).size() != stack.size())
+    return hashOf(finding, placeOf(session, finding, stack));
+  // Calls of the C library that were merged into one had their function's line.
+  const auto frame = std::ranges::find(stack, Owner::Library, &Frame::owner);
+  if (!execution.fault.function || frame == stack.end())
+    return {};
+  Frame merged = **frame;
+  merged.line = merged.functionLine;
+  const std::array only = {static_cast<const Frame *>(&merged)};
+  std::string id = hashOf(finding, placeOf(session, finding, only));
+  return id == finding.id ? "" : id;
 }
 
 std::string functionWideId(Session &session, const Finding &finding) {

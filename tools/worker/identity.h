@@ -15,12 +15,19 @@ const Frame *chooseSite(Stack stack);
 /// own malloc or strdup on, since every block comes from there.
 Stack withoutAllocators(Stack stack);
 
+/// Where the library has given up in a helper of its own, the stack from that
+/// one's caller on.
+Stack withoutFailureHelpers(const Session &session, Stack stack);
+
 /// Holds no line number and no folder, so that it survives edits and a move.
 std::string findingId(const Session &session, const Finding &finding,
                       Stack stack);
 /// The same for every line of the innermost library function and its helpers.
 /// Empty if there is no such function.
 std::string functionWideId(Session &session, const Finding &finding);
+/// As Finding::sharedId; empty if it has always had one of its own.
+std::string sharedFindingId(const Session &session, const Finding &finding,
+                            Stack stack);
 std::string formerFindingId(const Plan &plan, const Finding &finding,
                             const Frame *site);
 

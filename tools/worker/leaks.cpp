@@ -28,6 +28,11 @@ Blocks blocksToTry(const Blocks &lost) {
   return blocks;
 }
 
+bool hasLeftPoint() {
+  return execution.ending == Ending::Returned ||
+         execution.ending == Ending::Escaped;
+}
+
 auto withoutFakeStack(const Session &session) {
   return gsl::finally(
       [&session, before = std::exchange(sandbox::usesFakeStack, 0)] {
@@ -44,7 +49,8 @@ LeakFinder::LeakFinder(Session &session) : session(session) {
     return;
   const auto restore = withoutFakeStack(session);
   sandbox::Sandbox::setUntil({});
-  const bool returns = session.runUnchanged().ending == Ending::Returned;
+  session.runUnchanged({.catchesEscapes = true});
+  const bool returns = hasLeftPoint();
   auto lost = returns ? lostAtEnd() : Blocks();
   looksAtReturn = lost && lost->empty();
   hasOwnLeak = lost && !lost->empty();
@@ -63,6 +69,13 @@ std::optional<Blocks> LeakFinder::lostAtEnd() const {
                           .subspan(session.request.plan.resultWords),
                       0);
   return sandbox::findLostBlocks(session.linked.code);
+}
+
+bool LeakFinder::isEscapeHosts() const {
+  for (const Frame *frame : session.stacks.read(execution.trace))
+    if (frame->owner != Frame::Owner::System)
+      return session.stacks.isHostsOwn(*frame);
+  return false;
 }
 
 bool LeakFinder::isLostNow(const Chunk &block) const {
@@ -192,12 +205,14 @@ std::optional<Finding> LeakFinder::blame(std::string_view input,
 std::optional<Finding> LeakFinder::findAt(const Until &until,
                                           std::string_view input) {
   sandbox::Sandbox::setUntil(until);
-  session.run(input);
+  session.run(input, {.catchesEscapes = !until.goesOn});
   if (until.goesOn
           ? execution.ending != Ending::Exited || !continuation.hasLeftCall ||
                 execution.status != cleanStatus
-          : execution.ending != Ending::Returned)
+          : !hasLeftPoint())
     return std::nullopt;
+  const bool isLeftByHost =
+      execution.ending == Ending::Escaped && isEscapeHosts();
   const Blocks lost = lostAtEnd().value_or(Blocks());
   // One missing clean-up often loses several blocks, so an input has one leak:
   // the sought one, or the first that is the library's and not accepted.
@@ -205,7 +220,10 @@ std::optional<Finding> LeakFinder::findAt(const Until &until,
   std::optional<std::pair<Chunk, std::string>> chosen;
   bool isLibrarys = false;
   for (const Chunk &block : blocksToTry(lost)) {
-    const auto hostsPart = findHostsPart(input, block, lost, until.goesOn);
+    const auto hostsPart =
+        isLeftByHost
+            ? "the host's own callback leaves the library by a throw or a jump"
+            : findHostsPart(input, block, lost, until.goesOn);
     if (!hostsPart)
       continue;
     if (!chosen)

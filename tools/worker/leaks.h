@@ -1,9 +1,9 @@
 // Whether an input makes the library lose a block.
 //
 // A block is the library's loss if nothing points to it once some call of the
-// library has returned: the one that allocated it, or the one that freed what
-// held it, if none gave it to the host before. Otherwise the host had it, and
-// may be the one that dropped it.
+// library has returned, thrown or jumped out: the one that allocated it, or the
+// one that freed what held it, if none gave it to the host before. Otherwise
+// the host had it, and may be the one that dropped it.
 #pragma once
 
 #include "sandbox/checks/leaks.h"
@@ -38,6 +38,8 @@ private:
   bool isHandedToHost(std::string_view input, const Chunk &block);
   bool isLostWithHolder(std::string_view input, const Chunk &block);
   bool isForCallbackToFree(const Chunk &block);
+  /// Of the last execution, which has escaped from the point.
+  bool isEscapeHosts() const;
   bool isLostNow(const Chunk &block) const;
 
   Session &session;

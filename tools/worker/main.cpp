@@ -44,6 +44,7 @@ Result<> perform() {
   if (image.id != request.plan.imageId)
     return fail("'{}' was replaced while in use; run the command again",
                 request.image);
+  image.project.excluded = request.excluded;
   if (request.patch) {
     if (!request.mayLeaveOutCode)
       for (LoadedFile &file : request.patch->files)

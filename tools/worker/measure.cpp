@@ -1,4 +1,5 @@
 // Counts the lines that the captured calls reach, and those that inputs add.
+#include "tools/worker/refusals.h"
 #include "tools/worker/tasks.h"
 
 namespace invivo::worker {
@@ -22,6 +23,9 @@ Reply measureLines(Session &session, Status &status) {
   if (const sandbox::Execution &run = session.runUnchanged();
       run.ending == Ending::Exited)
     reply.hostStatus = run.status;
+  std::ranges::transform(sandbox::execution.refusedCalls(),
+                         std::back_inserter(reply.refusedCalls),
+                         describeRefusal);
   sandbox::Sandbox::setUntil(request.plan.until);
   runAll(request.seedFiles);
   session.addLines(true, reply.coverage.captured);

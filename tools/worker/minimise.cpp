@@ -1,6 +1,6 @@
 // Cuts a confirmed finding's input down twice.
 #include "sandbox/guest/signals.h"
-#include "tools/worker/reproducer.h"
+#include "tools/worker/explanation.h"
 #include "tools/worker/tasks.h"
 #include "typesys/minimiser.h"
 #include "typesys/synthesis/reducer.h"
@@ -57,8 +57,11 @@ Reply minimise(Session &session, Status &status) {
       request.plan.layout, request.captured,
       [&](const std::string &input) {
         ++tries;
-        const auto finding = reproducer.findLike(*model, input);
-        return finding && finding->id == model->id;
+        auto finding = reproducer.findLike(*model, input);
+        if (finding && finding->id == model->id && request.weighsDoubts)
+          weighDoubts(session, reproducer, input, *finding);
+        return finding && finding->id == model->id &&
+               finding->doubt == model->doubt;
       },
       [&] {
         return tries >= mostTries || status.shouldStop ||

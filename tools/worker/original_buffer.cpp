@@ -71,15 +71,19 @@ bool mixesVersions(Session &session, const std::string &input) {
   return false;
 }
 
-/// The input with each field cut or filled up to its captured size.
-std::string withCapturedSizes(const Session &session,
-                              const std::string &input) {
+/// The input with each field cut or filled up to its captured size. Of a longer
+/// one, up to `skip` bytes are cut from the front.
+std::string withCapturedSizes(const Session &session, const std::string &input,
+                              std::size_t skip = 0) {
   std::vector<std::string> fields = session.request.captured;
   std::vector<FieldValue> values;
   decodeInput(session.request.plan.layout, input, session.request.captured,
               values);
-  for (std::size_t i = 0; i < fields.size(); ++i)
-    values[i].bytes.copy(fields[i].data(), fields[i].size());
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const std::size_t room = fields[i].size();
+    const std::size_t excess = std::max(values[i].bytes.size(), room) - room;
+    values[i].bytes.copy(fields[i].data(), room, std::min(skip, excess));
+  }
   return encodeInput(fields);
 }
 
@@ -150,6 +154,26 @@ bool failsOnceMoved(Session &session) {
          diagnosis.address < diagnosis.block->range.begin;
 }
 
+/// For an input that is too long for the host's buffers: whether a part of it
+/// has the same fault, but not once it is in them.
+bool hasPartThatNeedsMove(Session &session, const std::string &input,
+                          const Finding &finding) {
+  constexpr std::size_t mostParts = 128;
+  std::string last;
+  for (std::size_t skip = 0; skip < input.size();
+       skip += input.size() / mostParts + 1) {
+    const std::string part = withCapturedSizes(session, input, skip);
+    if (part == std::exchange(last, part))
+      break;
+    session.run(part);
+    if (const auto moved = identifyFault(session);
+        moved && moved->id == finding.id)
+      return !session.overrunArgument() && session.runInOriginals(part) &&
+             !identifyFault(session);
+  }
+  return false;
+}
+
 bool isSizeKnown(const Field &field) {
   return field.isGiven || field.kind == Field::Kind::String ||
          !field.ties.empty();
@@ -184,7 +208,8 @@ std::string tryOriginalBuffers(Session &session, const std::string &input,
     finding.doubt =
         "the captured bytes fail too once they are moved out of the "
         "host's own buffer, so the library may rely on where that is";
-  else if (!fits || there)
+  else if (there || (!fits && (overrun || !mayBeFromMove ||
+                               !hasPartThatNeedsMove(session, input, finding))))
     return {};
   else if (overrun && isSizeKnown(*overrun))
     return fmt::format("The host's own buffer has room after '{}', which hides "

@@ -80,10 +80,15 @@ INVIVO_FIELDS(Request, v.task, v.image, v.plan, v.captured, v.scratchFolder,
               v.findsLeaks, v.accepted, v.reached, v.knownLoops,
               v.isFirstLoading, v.failsAllocations, v.optimised, v.mustRepeat,
               v.alsoProbes, v.waypoints, v.samples, v.doubtsLeft, v.patch,
-              v.inputs, v.mayLeaveOutCode, v.siftedLayout)
+              v.inputs, v.mayLeaveOutCode, v.siftedLayout, v.weighsDoubts,
+              v.excluded, v.gained, v.fuzzedFunctions, v.entrances)
+INVIVO_FIELDS(Hinterland, v.unreachedLines, v.hasGained)
+INVIVO_FIELDS(RefusedCall, v.name, v.path, v.isOfUnknownPath, v.isAfterCall,
+              v.executions)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.doubt,
               v.report, v.input, v.failingAllocation, v.formerId, v.loop,
-              v.repair, v.mayNeedQuickCode, v.synthesizedCall, v.isHostsFault)
+              v.repair, v.mayNeedQuickCode, v.synthesizedCall, v.isHostsFault,
+              v.sharedId, v.isAfterCall)
 INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.coverage.captured, v.coverage.fuzzed, v.refusedCalls,
               v.unfinished, v.input, v.shortShare, v.until, v.hostStatus,
@@ -91,7 +96,8 @@ INVIVO_FIELDS(Reply, v.kind, v.message, v.finding, v.coverage.total,
               v.redundantInputs, v.coverage.checksums, v.nearest, v.branches,
               v.hasHung, v.sources, v.hasPassedProbes, v.waypoints, v.drivers,
               v.dropped, v.unlisted, v.cleanInputs, v.code, v.words,
-              v.readVariables, v.unreadValues)
+              v.readVariables, v.unreadValues, v.overwritten,
+              v.overwrittenTexts, v.hinterlands)
 
 std::string encode(const Request &request) { return toBytes(request); }
 

@@ -7,6 +7,7 @@
 
 #include "capture/image/code_patch.h"
 #include "capture/image/files.h"
+#include "capture/image/project.h"
 #include "tools/worker/waypoint_protocol.h"
 #include "typesys/plan.h"
 #include "typesys/repair.h"
@@ -59,6 +60,8 @@ struct Request {
   std::string image;
   /// For the plan's snapshot; null to run the captured code.
   std::shared_ptr<CodePatch> patch;
+  /// In place of the image's.
+  Exclusions excluded;
   /// As the patch suggests.
   bool mayLeaveOutCode = false;
   /// For Survey, only the bound of its `until` counts.
@@ -86,6 +89,8 @@ struct Request {
   /// For all three, where an earlier worker has seen the input's fault. A
   /// timeout is then run in code that shows which loop it is in.
   std::string expectedKind;
+  /// For Minimise: an input only counts if further executions do not doubt it.
+  bool weighsDoubts = false;
   bool findsLeaks = true;
   /// An input that has one of these leaks is searched for another.
   std::set<std::string> accepted;
@@ -105,6 +110,11 @@ struct Request {
   bool runsToExit = false;
   /// For FindBranches.
   Lines reached;
+  /// For the same: what fuzzing has added, and by linkage names, the functions
+  /// that it calls and those whose lines are to be counted.
+  Lines gained;
+  std::set<std::string> fuzzedFunctions;
+  std::set<std::string> entrances;
 
   /// For TryDrivers, and Fuzz with drivers: data that the library has taken.
   std::vector<std::string> samples;
@@ -157,6 +167,11 @@ struct Finding {
   /// By the line's distance from its function's start. Folders that were stored
   /// under such an ID keep it.
   std::string formerId;
+  /// The ID that it had in common with others, as when all of them end in one
+  /// helper. The finding that was stored or accepted under it keeps it.
+  std::string sharedId;
+  /// It happened after the point had returned.
+  bool isAfterCall = false;
   /// For a timeout.
   std::optional<Loop> loop;
   /// What would keep a doubtful one from happening.
@@ -172,13 +187,17 @@ struct Finding {
   bool dependsOnTier() const {
     return kind == "timeout" || kind == "stack-overflow";
   }
+  /// To follow its kind and place; empty unless it needs a failed allocation.
+  const char *describeNeed() const {
+    return failingAllocation == 0 ? "" : " after a failed allocation";
+  }
   bool isAt(const Finding &other) const {
     return kind == other.kind && file == other.file && line == other.line;
   }
 };
 
-/// Stands among the known findings for one that needed a guessed option, as
-/// another input may yet show it without.
+/// Stands among the known findings for one that further executions have put in
+/// doubt, as another input may yet show it without.
 inline std::string doubtedId(const std::string &id) { return id + '?'; }
 
 /// Likewise for the hangs of a synthesized call, wherever their time runs out.
@@ -209,6 +228,28 @@ struct Branch {
 
 /// The few that guard the most, each once and in that order.
 void keepLargest(std::vector<Branch> &branches);
+
+/// What lies behind a function, by its direct calls.
+struct Hinterland {
+  std::uint64_t unreachedLines = 0;
+  /// Fuzzing has reached new lines there that no point leads to, so the host
+  /// passes it mutated data.
+  bool hasGained = false;
+};
+
+/// A system call that was made to fail.
+struct RefusedCall {
+  std::string name;
+  /// As the program gave it; empty for none.
+  std::string path;
+  /// It failed only as the image does not say whether the path exists.
+  bool isOfUnknownPath = false;
+  bool isAfterCall = false;
+  std::uint64_t executions = 1;
+};
+
+/// In place of each byte of a secret's copy.
+inline constexpr char secretFiller = 'x';
 
 /// A task sends any number of the first four kinds, then one of the others.
 struct Reply {
@@ -244,6 +285,7 @@ struct Reply {
   std::uint64_t cleanInputs = 0;
   /// From FindBranches.
   std::vector<Branch> branches;
+  std::map<std::string, Hinterland> hinterlands;
   /// From Fuzz: an execution hung in a loop that is a finding.
   bool hasHung = false;
   /// From Survey.
@@ -253,8 +295,7 @@ struct Reply {
   /// From Probe: the field whose guess `finding` refutes.
   std::string refuted;
   LineCoverage coverage;
-  /// Executions in which a system call was made to fail, by its name.
-  std::map<std::string, std::uint64_t> refusedCalls;
+  std::vector<RefusedCall> refusedCalls;
   /// Executions that waited for a thread, or needed what the sandbox lacks.
   std::uint64_t unfinished = 0;
   /// From Fuzz and Sift: the names of the starting inputs that reached
@@ -275,6 +316,9 @@ struct Reply {
   /// are.
   std::vector<std::string> readVariables;
   std::vector<AddressRange> unreadValues;
+  /// The copies of those, in memory and as they stand in files.
+  std::vector<AddressRange> overwritten;
+  std::set<std::string> overwrittenTexts;
 
   /// From Replay and MeasureLines, where the host came to its end.
   std::optional<int> hostStatus;

@@ -1,5 +1,6 @@
 // One input, for its report.
 #include "tools/worker/explanation.h"
+#include "tools/worker/refusals.h"
 #include "tools/worker/tasks.h"
 #include "tools/worker/verdict.h"
 
@@ -39,8 +40,9 @@ Reply replay(Session &session) {
   Reproducer reproducer(session);
   auto finding = reproducer.find(input);
   Reply reply = finding ? Reply() : describeCleanRun();
-  for (const long number : execution.refusedCalls())
-    reply.refusedCalls[systemCallName(number)] = 1;
+  std::ranges::transform(execution.refusedCalls(),
+                         std::back_inserter(reply.refusedCalls),
+                         describeRefusal);
   if (sandbox::keepsOutput)
     addWritings(reply);
   if (!finding)

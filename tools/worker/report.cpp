@@ -1,6 +1,7 @@
 #include "tools/worker/report.h"
 
 #include "capture/collector/function_names.h"
+#include "capture/image/environment.h"
 #include "tools/worker/identity.h"
 #include "typesys/support/text.h"
 
@@ -39,12 +40,12 @@ public:
       describeSequence();
     else
       for (const std::string &words : describeCall(session.request, context))
-        line("{}", words);
+        line("{}", secrets.redact(words));
     describeHost();
     for (const std::string &remark : context.remarks)
       line("NOTE: {}", remark);
     if (!finding.doubt.empty())
-      line("NOTE: doubtful, because {}", finding.doubt);
+      line("NOTE: doubtful, because {}", secrets.redact(finding.doubt));
     if (!text.ends_with("\n\n"))
       line("");
     line("SUMMARY: invivo: {} {}:{} in {}", finding.kind, finding.file,
@@ -133,7 +134,7 @@ private:
 
   void writeErrorOutput() {
     std::istringstream output(
-        std::string(execution.errorOutput.data(), execution.errorOutputSize));
+        secrets.redact(std::string(execution.lastErrors())));
     for (std::string said; std::getline(output, said);)
       line("  > {}", said);
   }
@@ -185,7 +186,7 @@ private:
          capturedFunction());
     for (const std::string &statement : describeCalls(
              session.drivers, session.sequence, session.caller->transcript))
-      line("    {}", statement);
+      line("    {}", secrets.redact(statement));
     line("");
   }
 
@@ -217,7 +218,7 @@ private:
     std::ranges::transform(session.snapshot.process.command,
                            std::back_inserter(words), shellWord);
     line("The captured call of {} was made by {}, from:", capturedFunction(),
-         joined(words, " "));
+         secrets.redact(joined(words, " ")));
     for (const StackFrame &frame : session.snapshot.callers) {
       line("    {}", describeFrame(frame));
       if (frame.function == "main")
@@ -280,6 +281,9 @@ private:
 
   Session &session;
   Diagnosis diagnosis;
+  /// Reports get uploaded.
+  const SecretFinder secrets{findEnvironment(session.image, session.snapshot)
+                                 .value_or(std::vector<EnvironmentEntry>())};
   std::string text;
 };
 

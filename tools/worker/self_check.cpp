@@ -1,5 +1,6 @@
 #include "tools/worker/self_check.h"
 
+#include "tools/worker/refusals.h"
 #include "tools/worker/verdict.h"
 
 #include <gsl/util>
@@ -58,6 +59,10 @@ std::optional<Objection> objectToReplay(Session &session) {
   if (execution.ending != Ending::Faulted)
     return std::nullopt;
 
+  if (session.image.project.deathTests.contains(
+          session.snapshot.process.processId))
+    return Objection{"it is the child of a death test, which is meant to fail"};
+
   const Fault fault = execution.fault.kind;
   const bool isOurLimit =
       fault == Fault::Timeout || fault == Fault::OutOfMemory;
@@ -83,8 +88,8 @@ std::optional<Objection> objectToReplay(Session &session) {
                             finding->function, finding->file, finding->line)
               : describeEnding();
   if (!execution.refusedCalls().empty())
-    reason += fmt::format(", after the system call '{}' was not carried out",
-                          systemCallName(execution.refusedCalls().front()));
+    reason += fmt::format(", after {} was not carried out",
+                          nameRefusal(execution.refusedCalls().front()));
   return Objection{fmt::format(
       "unchanged, it fails here but did not in the real run ({}); {}", reason,
       remedy())};

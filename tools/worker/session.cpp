@@ -78,12 +78,15 @@ const sandbox::Execution &Session::execute(const Layout &layout,
   if (caller)
     caller->transcript.calls.clear();
   const sandbox::Execution &result = sandbox.run(layout, given);
+  if (result.ending == sandbox::Ending::Faulted && result.refusedCount > 0)
+    lastGiven.emplace(layout, given);
   endExecution();
   return result;
 }
 
 const sandbox::Execution &Session::executeSequence(sandbox::Traps traps) {
   beginExecution(failingAllocation, traps);
+  lastGiven.reset();
   const sandbox::Execution &result = caller->run(sequence);
   endExecution();
   return result;
@@ -92,6 +95,26 @@ const sandbox::Execution &Session::executeSequence(sandbox::Traps traps) {
 const sandbox::Execution &Session::run(const synthesis::Sequence &calls) {
   sequence = calls;
   return executeSequence({});
+}
+
+Session::Repeater Session::repeater() {
+  return [this, given = lastGiven, decoded = values, traps = sandbox::traps,
+          failing = sandbox::heap.failingAllocation](
+             std::span<const sandbox::Refusal> granted) {
+    sandbox::Traps wanted = traps;
+    wanted.granted = granted;
+    values = decoded;
+    if (given)
+      execute(given->first, given->second, failing, wanted);
+    else
+      executeSequence(wanted);
+  };
+}
+
+const std::vector<sandbox::Refusal> &Session::capturedRefusals() {
+  if (!unchangedRefusals)
+    runUnchanged();
+  return *unchangedRefusals;
 }
 
 void Session::insistOnOptimised() const {
@@ -175,10 +198,15 @@ std::string Session::withoutGuessedNumbers(std::string_view input) const {
   return encodeInput(fields);
 }
 
-const sandbox::Execution &Session::runUnchanged() {
+const sandbox::Execution &Session::runUnchanged(sandbox::Traps traps) {
   values.clear();
-  const sandbox::Execution &result = execute({}, {});
+  const sandbox::Execution &result = execute({}, {}, 0, traps);
   capturedResult = lastResult();
+  if (!unchangedRefusals)
+    unchangedRefusals.emplace(result.refusedCalls().begin(),
+                              result.ending == sandbox::Ending::Faulted
+                                  ? result.refusedCalls().begin()
+                                  : result.refusedCalls().end());
   for (std::size_t i = capturedNulls.size(); i < files.size(); ++i) {
     const std::size_t count = files[i].withNullArguments.size();
     capturedNulls.emplace_back(
@@ -262,7 +290,12 @@ std::optional<std::uint8_t> Session::newArgumentBits(const Frame &frame) const {
          ~capturedNulls[file][index];
 }
 
-std::optional<sandbox::BlockInfo> Session::lastObjectOf(Noted function) const {
+Address Session::firstPointerOf(const Frame &frame) const {
+  const auto noted = findNoted(frame);
+  return noted ? lastPointerOf(*noted) : 0;
+}
+
+Address Session::lastPointerOf(Noted function) const {
   const auto [file, index] = function;
   Address object = 0;
   std::memcpy(
@@ -270,6 +303,11 @@ std::optional<sandbox::BlockInfo> Session::lastObjectOf(Noted function) const {
       pointerAt(linked.nullArguments[file] +
                 objectOffset(files[file].withNullArguments.size(), index)),
       sizeof object);
+  return object;
+}
+
+std::optional<sandbox::BlockInfo> Session::lastObjectOf(Noted function) const {
+  const Address object = lastPointerOf(function);
   const auto block = sandbox::heap.findNear(object);
   return block && block->range.contains(object) &&
                  !sandbox.fieldAt(request.plan.layout, block->range.begin)

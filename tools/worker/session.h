@@ -40,7 +40,15 @@ public:
                                         std::string_view input,
                                         std::uint64_t slack = 0);
   /// With the arguments that the host gave.
-  const sandbox::Execution &runUnchanged();
+  const sandbox::Execution &runUnchanged(sandbox::Traps traps = {});
+  /// Runs the last execution again, whatever has run since, with those system
+  /// calls granted.
+  using Repeater = std::function<void(std::span<const sandbox::Refusal>)>;
+  Repeater repeater();
+  /// Of the unchanged call, which this may have to run. None if that faults.
+  const std::vector<sandbox::Refusal> &capturedRefusals();
+  /// Of any kind, in this process.
+  std::uint64_t executionCount() const { return *executions; }
   /// The input that stands for the captured call.
   std::string seed() const { return encodeInput(request.captured); }
 
@@ -82,6 +90,10 @@ public:
   /// allocating call than it last did in the unchanged run.
   bool gotOtherKindOfObject(const Frame &frame) const;
 
+  /// The first pointer argument in the last call of a JIT frame's function; 0
+  /// if that is not known.
+  Address firstPointerOf(const Frame &frame) const;
+
   /// The one with the frame's code; null for a native frame.
   const CompiledFile *fileOf(const Frame &frame) const;
 
@@ -121,6 +133,7 @@ private:
   /// A file, and a position in its `withNullArguments`.
   using Noted = std::pair<std::size_t, std::size_t>;
   std::optional<Noted> findNoted(const Frame &frame) const;
+  Address lastPointerOf(Noted function) const;
   std::optional<sandbox::BlockInfo> lastObjectOf(Noted function) const;
 
   const sandbox::Execution &execute(const Layout &layout,
@@ -138,6 +151,10 @@ private:
   std::map<Noted, sandbox::BlockInfo> capturedObjects;
   std::vector<FieldValue> values;
   std::string savedCounters;
+  std::optional<std::vector<sandbox::Refusal>> unchangedRefusals;
+  /// What the last execution was given, if a system call was refused in it.
+  /// Nothing for a sequence.
+  std::optional<std::pair<Layout, std::vector<FieldValue>>> lastGiven;
 };
 
 } // namespace invivo::worker

@@ -1,7 +1,7 @@
 // From the addresses of a trace to frames, and whose code each one is.
 #pragma once
 
-#include "capture/image/library_scope.h"
+#include "capture/collector/library_scope.h"
 #include "jit/link.h"
 #include "jit/symbolizer.h"
 #include "sandbox/sandbox.h"
@@ -41,6 +41,11 @@ public:
   /// The same for the innermost frames, where those are of code without
   /// bitcode.
   Address findWayOutOfNative(const sandbox::Trace &trace);
+  /// The outermost one of those that are inlined there; null for none.
+  const Frame *frameAt(Address address) {
+    const std::vector<Frame> &frames = framesAt(address);
+    return frames.empty() ? nullptr : &frames.back();
+  }
   /// Not in a library without bitcode, which works for its caller.
   bool isHostsOwn(const Frame &frame) const;
 

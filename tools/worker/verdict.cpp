@@ -1,11 +1,11 @@
 #include "tools/worker/verdict.h"
 
 #include "capture/collector/function_names.h"
+#include "tools/worker/exceptions.h"
 #include "tools/worker/guesses.h"
 #include "tools/worker/hosts_faults.h"
 #include "tools/worker/identity.h"
-
-#include <seccomp.h>
+#include "tools/worker/refusals.h"
 
 namespace invivo::worker {
 namespace {
@@ -16,30 +16,9 @@ using sandbox::execution;
 using sandbox::Fault;
 using Owner = Frame::Owner;
 
-std::string_view errorOutput() {
-  return {execution.errorOutput.data(), execution.errorOutputSize};
-}
-
-/// From the throw outwards if the abort is that of an uncaught exception, and
-/// otherwise empty.
-Stack throwingPart(Stack stack) {
-  const auto thrower = std::ranges::find_if(stack, [](const Frame *frame) {
-    return frame->function == "__cxa_throw" ||
-           frame->function == "__cxa_rethrow" ||
-           frame->function.starts_with("_ZSt17rethrow_exception");
-  });
-  if (thrower != stack.end())
-    return {thrower, stack.end()};
-  // One that reached a noexcept function has left its thrower behind.
-  return errorOutput().find("terminate called after throwing") !=
-                 std::string_view::npos
-             ? stack
-             : Stack();
-}
-
 /// The C library aborts on the overflows that it notices.
 bool isCaughtOverflow() {
-  return errorOutput().find(" detected ***") != std::string_view::npos;
+  return execution.lastErrors().find(" detected ***") != std::string_view::npos;
 }
 
 /// Of the innermost frame that is anyone's.
@@ -54,33 +33,24 @@ Owner ownerOf(Stack stack) {
 bool givesUpForMemory() {
   return execution.fault.kind == Fault::Abort &&
          sandbox::heap.hasFailedAllocation() && !isCaughtOverflow() &&
-         errorOutput().find("Assertion") == std::string_view::npos;
+         execution.lastErrors().find("Assertion") == std::string_view::npos;
 }
 
 /// Programs often give up, or trust, where a real system would not have failed.
-std::string doubtFromSystem() {
+std::string doubtFromSystem(Session &session) {
   if (execution.fault.mayBeMeant)
     return "the program protected that page itself and has a handler for the "
            "fault, which invivo does not run";
   if (execution.fault.isUnknownInstruction)
     return "this processor lacks the instruction; build and capture for the "
            "oldest one that is to run it";
-  if (execution.refusedCalls().empty())
-    return {};
-  return fmt::format("it follows the system call '{}', which invivo does not "
-                     "carry out",
-                     systemCallName(execution.refusedCalls().front()));
+  const auto refusal = findNeededRefusal(session);
+  return refusal ? fmt::format("it follows {}, which invivo does not carry out",
+                               nameRefusal(*refusal))
+                 : "";
 }
 
 } // namespace
-
-std::string systemCallName(long number) {
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64,
-                                       static_cast<int>(number)),
-      std::free);
-  return name ? name.get() : std::to_string(number);
-}
 
 bool isMemoryError(const Finding &finding) {
   switch (execution.fault.kind) {
@@ -108,7 +78,9 @@ std::optional<Finding> identifyFault(Session &session,
   auto [frames, loop] = readFaultStack(session);
   const Stack thrown = fault == Fault::Abort ? throwingPart(frames) : Stack();
   const Stack stack = thrown.empty() ? withoutAllocators(frames) : thrown;
-  const Frame *site = chooseSite(stack);
+  const Frame *site = chooseSite(withoutFailureHelpers(session, stack));
+  if (!thrown.empty() && !isExceptionAFault(session, frames))
+    return std::nullopt;
   if (fault == Fault::Abort && thrown.empty() && !isCaughtOverflow() &&
       ownerOf(stack) == Owner::Host)
     return std::nullopt;
@@ -125,7 +97,7 @@ std::optional<Finding> identifyFault(Session &session,
                   .line = site ? site->line : point.line};
   // Corrupting memory is a bug however the program got there.
   if (!isMemoryError(finding))
-    finding.doubt = doubtFromSystem();
+    finding.doubt = doubtFromSystem(session);
   if (finding.doubt.empty()) {
     finding.doubt = hostsFault.empty() ? doubtFromHost(session, finding, stack)
                                        : hostsFault;
@@ -134,6 +106,8 @@ std::optional<Finding> identifyFault(Session &session,
   if (finding.doubt.empty())
     doubtFromPlan(session, finding);
   finding.id = findingId(session, finding, stack);
+  finding.sharedId = sharedFindingId(session, finding, stack);
+  finding.isAfterCall = continuation.hasLeftCall;
   finding.formerId = formerFindingId(
       plan, finding, chooseSite(thrown.empty() ? frames : thrown));
   if (sandbox::heap.hasFailedAllocation() || fault == Fault::Leak)
@@ -151,7 +125,7 @@ std::optional<Finding> identifyFault(Session &session,
 
 bool isAssertionOfPoint(const Session &session, const Finding &finding) {
   return execution.fault.kind == Fault::Abort &&
-         errorOutput().find("Assertion") != std::string_view::npos &&
+         execution.lastErrors().find("Assertion") != std::string_view::npos &&
          finding.function == demangled(session.point.linkageName);
 }
 
@@ -191,6 +165,9 @@ std::string describeEnding() {
   }
   if (givesUpForMemory())
     return "it gave up when the allocation failed, which is not a finding";
+  if (hasUncaughtException())
+    return "the host does not catch an exception that was thrown on purpose or "
+           "by its own code, which is not a finding";
   return execution.fault.kind == Fault::Timeout
              ? "the host's own code was still running at the time limit"
              : "the host's own code aborted, which is not a finding";

@@ -29,6 +29,4 @@ bool isUnfinished();
 /// The same, but for a host that waits after the return, as a server does.
 bool isCutShort();
 
-std::string systemCallName(long number);
-
 } // namespace invivo::worker

@@ -5,6 +5,7 @@
 #include "typesys/bitcode/uses.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -12,6 +13,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace invivo {
@@ -255,6 +257,80 @@ bool Program::reachesAny(std::size_t file, const std::string &function,
   });
 }
 
+bool Program::soonUsesAny(std::size_t file, const std::string &function,
+                          const std::set<std::string> &names) {
+  constexpr unsigned mostCalls = 4;
+  SetVector<Function *> reached;
+  if (Function *body = files->bodyOf(files->find(file, function)))
+    reached.insert(body);
+  std::size_t next = 0;
+  for (unsigned depth = 0; depth < mostCalls; ++depth)
+    for (const std::size_t end = reached.size(); next < end; ++next) {
+      for (const Instruction &instruction : instructions(*reached[next]))
+        for (const Value *operand : instruction.operands())
+          if (isa<GlobalValue>(operand) &&
+              names.contains(operand->getName().str()))
+            return true;
+      reached.set_union(files->workloadOf(*reached[next]).callees);
+    }
+  return false;
+}
+
+std::multimap<std::string, std::string>
+Program::findOtherNames(std::size_t file) {
+  std::multimap<std::string, std::string> names;
+  Module *module = files->moduleOf(file);
+  if (!module)
+    return names;
+  for (const GlobalAlias &alias : module->aliases())
+    if (const GlobalObject *target = alias.getAliaseeObject())
+      names.emplace(target->getName(), alias.getName());
+  for (GlobalIFunc &indirect : module->ifuncs()) {
+    // What the resolver names, in its code or in tables, and does not call.
+    SetVector<Value *> named;
+    if (Function *resolver = files->bodyOf(indirect.getResolverFunction()))
+      for (Instruction &instruction : instructions(*resolver))
+        if (!isa<CallBase>(instruction))
+          named.insert(instruction.op_begin(), instruction.op_end());
+    for (std::size_t i = 0; i < named.size(); ++i)
+      if (isa<Function>(named[i]))
+        names.emplace(named[i]->getName(), indirect.getName());
+      else if (auto *constant = dyn_cast<Constant>(named[i]))
+        named.insert(constant->op_begin(), constant->op_end());
+  }
+  // Clang gives the indirect function of target_clones an alias too.
+  for (const auto &[function, name] : std::multimap(names))
+    for (auto [alias, end] = names.equal_range(name); alias != end; ++alias)
+      names.emplace(function, alias->second);
+  return names;
+}
+
+std::vector<Program::CallSite> Program::listCalls(std::size_t file,
+                                                  const std::string &function) {
+  std::vector<CallSite> sites;
+  Function *body = files->bodyOf(files->find(file, function));
+  if (!body)
+    return sites;
+  for (const Instruction &instruction : instructions(*body)) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call || !call->getCalledFunction() || !call->getDebugLoc())
+      continue;
+    const DILocation &place = *call->getDebugLoc();
+    CallSite &site = sites.emplace_back(
+        call->getCalledFunction()->getName().str(), place.getLine());
+    for (const Value *argument : call->args()) {
+      const auto *number = dyn_cast<ConstantInt>(argument);
+      site.passesLine |= number && number->equalsInt(site.line);
+      StringRef text;
+      site.passesFile |=
+          argument->getType()->isPointerTy() &&
+          getConstantStringInfo(argument, text) &&
+          sys::path::filename(text) == sys::path::filename(place.getFilename());
+    }
+  }
+  return sites;
+}
+
 bool Program::isVisible(std::size_t file, const std::string &function) {
   Function *found = files->find(file, function);
   return found && !found->hasLocalLinkage() && !found->hasHiddenVisibility() &&
@@ -263,7 +339,8 @@ bool Program::isVisible(std::size_t file, const std::string &function) {
 
 std::vector<std::string> Program::findUsers(std::size_t file,
                                             const std::string &callee) {
-  Function *used = files->find(file, callee);
+  Module *module = files->moduleOf(file);
+  GlobalValue *used = module ? module->getNamedValue(callee) : nullptr;
   if (!used)
     return {};
   for (Function &function : *used->getParent())

@@ -6,6 +6,7 @@
 #include "typesys/support/result.h"
 
 #include <functional>
+#include <map>
 #include <set>
 
 namespace invivo {
@@ -40,6 +41,26 @@ public:
   /// Whether it, or any function that it can reach, has one of the names.
   bool reachesAny(std::size_t file, const std::string &function,
                   const std::set<std::string> &names);
+
+  /// Whether it, or a function within a few calls of it, uses a function or
+  /// variable with one of the names.
+  bool soonUsesAny(std::size_t file, const std::string &function,
+                   const std::set<std::string> &names);
+
+  /// The aliases and indirect functions that lead to each of the file's
+  /// functions.
+  std::multimap<std::string, std::string> findOtherNames(std::size_t file);
+
+  struct CallSite {
+    std::string callee;
+    std::uint32_t line = 0;
+    /// Its arguments include __LINE__, and __FILE__.
+    bool passesLine = false;
+    bool passesFile = false;
+  };
+  /// The direct ones.
+  std::vector<CallSite> listCalls(std::size_t file,
+                                  const std::string &function);
 
   /// Whether a shared library would export it, and a class allow its use.
   bool isVisible(std::size_t file, const std::string &function);

@@ -88,7 +88,8 @@ private:
     skipSpace();
     const std::string_view found(
         rest.begin(), std::ranges::find_if(rest, [](unsigned char letter) {
-          return !std::isalnum(letter) && letter != '_' && letter != '$';
+          return !std::isalnum(letter) && letter != '_' && letter != '$' &&
+                 letter < 0x80;
         }));
     rest.remove_prefix(found.size());
     return found;

@@ -1,6 +1,7 @@
 #include "typesys/inference/pairs.h"
 
 #include "typesys/support/text.h"
+#include "typesys/support/words.h"
 
 #include <fmt/core.h>
 
@@ -35,6 +36,15 @@ const char *exactMatch(const Pair &pair, const Calls &calls) {
     if (const char *what = exactMatch(pair, *call))
       return what;
   return nullptr;
+}
+
+/// One number in a series, such as a row's, meets the size sooner or later.
+bool matchesMostCalls(const Pair &pair, const Calls &calls) {
+  std::ptrdiff_t balance = 0;
+  for (const CapturedCall *call : calls)
+    if (pair.pointer->valueIn(*call) != 0)
+      balance += exactMatch(pair, *call) ? 1 : -1;
+  return balance > 0;
 }
 
 bool fitsSomeCall(const Pair &pair, const Calls &calls) {
@@ -94,6 +104,10 @@ std::optional<Pair> weighLength(const Candidates &all, const Calls &calls,
       !isArray &&
       ((named && namesake) || (adjacent && (named || (isSize && !isText))));
   if (!declared && !((adjacent || named || isSize) && (exact || bounded)))
+    return std::nullopt;
+  if (!declared && !named && !bounded &&
+      (!matchesMostCalls(pair, calls) || namesPosition(length) ||
+       hasWord(length.label, {"row", "line", "column", "col", "x", "y"})))
     return std::nullopt;
   pair.score = 4 * (exact + namesake) + 3 * (bounded + named) + 2 * follows +
                adjacent + isSize + pointer.pointsToConst();

@@ -285,6 +285,23 @@ bool explainsTheRest(const Candidates &members, const Pair &pair,
   return true;
 }
 
+/// As __FILE__ is, for a message.
+bool isPlaceInSource(const Candidate &path, const Candidates &all,
+                     const Calls &calls) {
+  const auto isItsLine = [&](const Candidate &other) {
+    return other.type->kind == Type::Kind::Integer &&
+           hasWord(other.label, {"line", "lineno", "linenum"});
+  };
+  const auto namesSource = [&](const CapturedCall *call) {
+    const std::string text = call->readString(path.valueIn(*call)).value_or("");
+    return std::ranges::any_of(
+        std::array{".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"},
+        [&](const char *ending) { return text.ends_with(ending); });
+  };
+  return calls.empty() ? std::ranges::any_of(all, isItsLine)
+                       : std::ranges::all_of(calls, namesSource);
+}
+
 } // namespace
 
 Proposals proposeBlocks(const Signature &signature,
@@ -351,6 +368,9 @@ Proposals proposeExternal(const Candidates &candidates, const Calls &calls) {
     // Text that is only looked at is no path, whatever it says.
     if (type.pointsToChar() && candidate.uses.asPath.empty() &&
         candidate.uses.isRead && !namesPath(candidate))
+      continue;
+    if (isPath && candidate.uses.asPath.empty() &&
+        isPlaceInSource(candidate, candidates, calls))
       continue;
     const auto sizes = sizesOf(calls, [&](const CapturedCall &call) {
       const Address value = candidate.valueIn(call);

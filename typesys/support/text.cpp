@@ -25,14 +25,27 @@ std::string quoted(std::string_view bytes, std::size_t limit) {
 }
 
 std::string shellWord(const std::string &text) {
-  if (std::ranges::all_of(text, [](unsigned char letter) {
+  if (!text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
         return std::isalnum(letter) || std::strchr("/._-+", letter);
       }))
     return text;
+  // What `printable` would change is spelt as bash and zsh read it.
+  if (printable(text) != text) {
+    std::string word = "$'";
+    for (const unsigned char letter : text)
+      word += letter < ' ' || letter > '~' || letter == '\'' || letter == '\\'
+                  ? fmt::format("\\{:03o}", letter)
+                  : std::string(1, static_cast<char>(letter));
+    return word + "'";
+  }
   std::string word = "'";
   for (const char letter : text)
     word += letter == '\'' ? R"('\'')" : std::string(1, letter);
   return word + "'";
+}
+
+std::string shellPath(const std::string &path) {
+  return shellWord(path.starts_with('-') ? "./" + path : path);
 }
 
 std::string uriOf(std::string_view path) {

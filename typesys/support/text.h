@@ -17,6 +17,9 @@ std::string quoted(std::string_view bytes, std::size_t limit);
 /// One word to a shell, whatever it holds.
 std::string shellWord(const std::string &text);
 
+/// The same, and no command takes it for an option.
+std::string shellPath(const std::string &path);
+
 /// With "file://" if the path is absolute.
 std::string uriOf(std::string_view path);
 

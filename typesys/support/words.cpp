@@ -9,10 +9,10 @@ std::vector<std::string> wordsOf(std::string_view name) {
   std::vector<std::string> words(1);
   unsigned char previous = 0;
   for (const unsigned char letter : name) {
-    if (!std::isalpha(letter) ||
-        (std::isupper(letter) && std::islower(previous)))
+    const bool isLetter = std::isalpha(letter) || letter >= 0x80;
+    if (!isLetter || (std::isupper(letter) && std::islower(previous)))
       words.emplace_back();
-    if (std::isalpha(letter))
+    if (isLetter)
       words.back() += static_cast<char>(std::tolower(letter));
     previous = letter;
   }

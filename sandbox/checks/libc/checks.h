@@ -100,19 +100,4 @@ inline void checkFortified(size_t size, size_t bound, const char *function) {
   reportFault({.kind = Fault::Abort, .function = function});
 }
 
-/// For a function whose arguments at those positions are strings or null, and
-/// whose others need no check.
-template <Name Function, int... Positions>
-long withStrings(long first, long second, long third, long fourth) {
-  const std::array arguments = {first, second, third, fourth};
-  for (const int position : {Positions...})
-    if (arguments[position] != 0)
-      readsString(pointerAt<char>(arguments[position]), Function.text);
-  return callGuest<Function, long>(first, second, third, fourth);
-}
-
-template <Name Function, int... Positions> Hook stringsHook() {
-  return hook<Function>(withStrings<Function, Positions...>);
-}
-
 } // namespace invivo::sandbox

@@ -39,8 +39,12 @@ void hookAssertFail(const char *condition, const char *file, unsigned line,
   std::ranges::copy(buffer.__jmpbuf, registers.begin());
   for (const int scrambled : {1, 6, 7})
     registers[scrambled] = std::rotr(registers[scrambled], 17) ^ secret;
-  if (registers[6] > entryStackPointer && registers[6] < guestStack.end)
+  if (registers[6] > entryStackPointer && registers[6] < guestStack.end) {
+    if (traps.catchesEscapes)
+      recordTrace(execution.trace);
+    endRegisters = {};
     leaveCall(Ending::Escaped);
+  }
   forgetFrames(addressOf(__builtin_frame_address(0)));
   // This is guest code, so the call goes to the guest's kernel.
   if (buffer.__mask_was_saved != 0)

@@ -63,14 +63,6 @@ const std::array hooks = {
     hook<"getdelim">(hookGetdelim),
     hook<"__getdelim">(hookGetdelim),
     hook<"getline">(hookGetline),
-    stringsHook<"puts", 0>(),
-    stringsHook<"fputs", 0>(),
-    stringsHook<"fputs_unlocked", 0>(),
-    stringsHook<"perror", 0>(),
-    stringsHook<"fopen", 0, 1>(),
-    stringsHook<"fopen64", 0, 1>(),
-    stringsHook<"freopen", 0, 1>(),
-    stringsHook<"fdopen", 1>(),
 };
 
 } // namespace

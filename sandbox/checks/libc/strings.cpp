@@ -159,12 +159,34 @@ Char *padWithin(Char *to, const Char *from, size_t count, size_t bound) {
   return ReturnsEnd ? to + size : to;
 }
 
+/// Returns the length that the string would have had with room enough.
+template <Name Function, class Char>
+size_t truncate(Char *to, size_t kept, const Char *from, size_t capacity,
+                size_t bound) {
+  const size_t size = readsString(from, Function.text);
+  if (kept < capacity)
+    append(to, kept, from, capacity - kept - 1, SIZE_MAX, Function.text);
+  checkFortified(capacity, bound, Function.text);
+  return kept + size;
+}
+template <Name Function, class Char = char>
+size_t truncatingCopyWithin(Char *to, const Char *from, size_t capacity,
+                            size_t bound) {
+  return truncate<Function>(to, 0, from, capacity, bound);
+}
+template <Name Function, class Char = char>
+size_t truncatingCatWithin(Char *to, const Char *from, size_t capacity,
+                           size_t bound) {
+  return truncate<Function>(to, readsString(to, Function.text, capacity), from,
+                            capacity, bound);
+}
+
 template <auto Within, class Char = char>
 Char *unbounded(Char *to, const Char *from) {
   return Within(to, from, SIZE_MAX);
 }
 template <auto Within, class Char = char>
-Char *unboundedWithCount(Char *to, const Char *from, size_t count) {
+auto unboundedWithCount(Char *to, const Char *from, size_t count) {
   return Within(to, from, count, SIZE_MAX);
 }
 
@@ -179,24 +201,39 @@ char *hookStrdup(const char *text) {
 }
 
 /// The character after a number is read too.
-template <Name Function, class Number>
-Number convert(const char *text, const char **end, int base) {
-  const char *stop = text;
-  const auto value = callGuest<Function, Number>(text, &stop, base);
-  reads(text, stop - text + 1, Function.text);
-  if (end)
+/// The last two are a base and a locale, or as many of those as it takes.
+template <Name Function, class Number, class Char = char>
+Number convert(const Char *text, const Char **end, long third,
+               long fourth = 0) {
+  const Char *stop = text;
+  const auto value = callGuest<Function, Number>(text, &stop, third, fourth);
+  reads(text, (stop - text + 1) * sizeof(Char), Function.text);
+  if (end) {
+    writes(static_cast<const void *>(end), sizeof stop, Function.text);
     *end = stop;
+  }
   return value;
 }
 long hookAtol(const char *text) {
-  return convert<"strtol", long>(text, nullptr, 10);
+  return convert<"strtol", long, char>(text, nullptr, 10);
 }
 double hookAtof(const char *text) {
-  return convert<"strtod", double>(text, nullptr, 0);
+  return convert<"strtod", double, char>(text, nullptr, 0);
 }
-template <Name Function, class Number = long> Hook numberHook() {
-  return hook<Function>(convert<Function, Number>);
+template <Name Function, class Number = long, class Char = char>
+Hook numberHook() {
+  return hook<Function>(convert<Function, Number, Char>);
 }
+#define INTEGER_HOOKS(prefix, Char)                                            \
+  numberHook<prefix "l", long, Char>(), numberHook<prefix "ul", long, Char>(), \
+      numberHook<prefix "ll", long, Char>(),                                   \
+      numberHook<prefix "ull", long, Char>(),                                  \
+      numberHook<prefix "imax", long, Char>(),                                 \
+      numberHook<prefix "umax", long, Char>(),                                 \
+      numberHook<prefix "l_l", long, Char>(),                                  \
+      numberHook<prefix "ul_l", long, Char>(),                                 \
+      numberHook<prefix "ll_l", long, Char>(),                                 \
+      numberHook<prefix "ull_l", long, Char>()
 
 size_t hookStrftime(char *to, size_t capacity, const char *pattern,
                     const void *time) {
@@ -250,26 +287,34 @@ const std::array hooks = {
     hook<"__stpncpy_chk">(padWithin<"stpncpy", char, true>),
     hook<"wcsncpy">(unboundedWithCount<padWithin<"wcsncpy", wchar_t>, wchar_t>),
     hook<"__wcsncpy_chk">(padWithin<"wcsncpy", wchar_t>),
+    hook<"strlcpy">(unboundedWithCount<truncatingCopyWithin<"strlcpy">>),
+    hook<"__strlcpy_chk">(truncatingCopyWithin<"strlcpy">),
+    hook<"strlcat">(unboundedWithCount<truncatingCatWithin<"strlcat">>),
+    hook<"__strlcat_chk">(truncatingCatWithin<"strlcat">),
+    hook<"wcslcpy">(
+        unboundedWithCount<truncatingCopyWithin<"wcslcpy", wchar_t>, wchar_t>),
+    hook<"__wcslcpy_chk">(truncatingCopyWithin<"wcslcpy", wchar_t>),
+    hook<"wcslcat">(
+        unboundedWithCount<truncatingCatWithin<"wcslcat", wchar_t>, wchar_t>),
+    hook<"__wcslcat_chk">(truncatingCatWithin<"wcslcat", wchar_t>),
+    hook<"__strdup">(hookStrdup),
+    hook<"__strndup">(limitedDuplicate<"strndup">),
     hook<"strdup">(hookStrdup),
     hook<"strndup">(limitedDuplicate<"strndup">),
     hook<"strftime">(hookStrftime),
-    stringsHook<"strcoll", 0, 1>(),
-    stringsHook<"getenv", 0>(),
 
     hook<"atoi">(hookAtol),
     hook<"atol">(hookAtol),
     hook<"atoll">(hookAtol),
     hook<"atof">(hookAtof),
-    numberHook<"strtol">(),
-    numberHook<"strtoul">(),
-    numberHook<"strtoll">(),
-    numberHook<"strtoull">(),
-    numberHook<"strtoimax">(),
-    numberHook<"strtoumax">(),
-    numberHook<"__isoc23_strtol">(),
-    numberHook<"__isoc23_strtoul">(),
-    numberHook<"__isoc23_strtoll">(),
-    numberHook<"__isoc23_strtoull">(),
+    INTEGER_HOOKS("strto", char),
+    INTEGER_HOOKS("__isoc23_strto", char),
+    INTEGER_HOOKS("wcsto", wchar_t),
+    INTEGER_HOOKS("__isoc23_wcsto", wchar_t),
+    numberHook<"strtold", long double>(),
+    numberHook<"strtof_l", float>(),
+    numberHook<"strtod_l", double>(),
+    numberHook<"wcstod", double, wchar_t>(),
     numberHook<"strtof", float>(),
     numberHook<"strtod", double>(),
 };

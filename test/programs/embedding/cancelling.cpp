@@ -64,8 +64,8 @@ void cancelCapture() {
   capture.cancel();
   EXPECT(capture.wait().error().message.find("interrupted") !=
          std::string::npos);
-  // The shell's child has ended, and is ours to reap.
-  EXPECT(waitpid(-1, nullptr, WNOHANG) > 0);
+  // Not even the shell's child is left.
+  EXPECT(waitpid(-1, nullptr, WNOHANG) == -1);
 }
 
 } // namespace

@@ -49,7 +49,7 @@ Found search(const Path &root) {
 
 class Server {
 public:
-  explicit Server(api::CampaignOptions settings)
+  explicit Server(api::Excluding<api::CampaignOptions> settings)
       : settings(std::move(settings)) {}
   /// Together, as each takes a moment.
   ~Server() { std::ranges::for_each(subjects, &Subject::stop); }
@@ -264,7 +264,7 @@ private:
     }
   }
 
-  const api::CampaignOptions settings;
+  const api::Excluding<api::CampaignOptions> settings;
   Json capabilities = Json::object();
   Documents documents;
   std::list<Subject> subjects;
@@ -282,7 +282,7 @@ private:
 
 } // namespace
 
-int serve(api::CampaignOptions settings) {
+int serve(api::Excluding<api::CampaignOptions> settings) {
   return Server(std::move(settings)).run();
 }
 

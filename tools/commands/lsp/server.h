@@ -7,6 +7,6 @@ namespace invivo::lsp {
 
 /// `settings` are for its campaigns. Their images, output folder and code are
 /// looked for where they are empty. Returns the exit status.
-int serve(api::CampaignOptions settings);
+int serve(api::Excluding<api::CampaignOptions> settings);
 
 } // namespace invivo::lsp

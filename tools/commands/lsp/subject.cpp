@@ -133,13 +133,14 @@ void Subject::onCodeTaken() {
     changes.findings = !std::exchange(findings, {}).empty();
     return;
   }
-  checking = api::check(
+  checking = api::check(api::Excluding<api::CheckOptions>{
       {.folder = folder,
        .images = {path},
        .code = isCodeRefused ? std::vector<std::string>() : currentCode(),
        .config = settings.config,
        .findsLeaks = settings.findsLeaks,
-       .runsCorpus = false});
+       .runsCorpus = false},
+      settings.exclude});
   stage = Stage::Checking;
 }
 
@@ -192,7 +193,7 @@ void Subject::fuzz(const std::string &point, bool showsProgress) {
         fmt::format("'{}' is being fuzzed; stop that first", path.string()));
     return;
   }
-  api::CampaignOptions options = settings;
+  api::Excluding<api::CampaignOptions> options = settings;
   options.images = {path};
   options.output = folder;
   options.code = currentCode();
@@ -200,7 +201,6 @@ void Subject::fuzz(const std::string &point, bool showsProgress) {
     options.points = {point};
   // A click is no promise that an inner function takes any data.
   options.vouchesForPoints = point.empty();
-  options.keepsOtherFindings = true;
   campaign = api::fuzz(options);
   fuzzedPoint = point;
   const auto named = std::ranges::find(points, point, &api::Point::linkageName);

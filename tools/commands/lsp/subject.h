@@ -12,7 +12,7 @@ namespace invivo::lsp {
 class Subject {
 public:
   /// `settings` outlive this.
-  Subject(Path path, const api::CampaignOptions &settings)
+  Subject(Path path, const api::Excluding<api::CampaignOptions> &settings)
       : path(std::move(path)), settings(settings) {}
 
   struct Changes {
@@ -64,7 +64,7 @@ private:
   void onChecked();
   void followCampaign();
 
-  const api::CampaignOptions &settings;
+  const api::Excluding<api::CampaignOptions> &settings;
   Path folder;
   std::vector<Path> untriedFolders;
   std::vector<std::string> binaries;

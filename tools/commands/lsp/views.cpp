@@ -142,6 +142,12 @@ api::Frame siteOf(const api::Finding &finding) {
   return {finding.function, finding.file, finding.line};
 }
 
+bool needsFailedAllocation(const api::Finding &finding) {
+  return std::ranges::any_of(finding.stacks, [](const api::Stack &stack) {
+    return stack.title.starts_with("Allocation ");
+  });
+}
+
 } // namespace
 
 Json Views::lenses(const Json &params) const {
@@ -208,15 +214,19 @@ std::map<std::string, Json> Views::diagnostics() const {
            {"severity", Severity::Error},
            {"source", "invivo"},
            {"code", finding.id},
-           {"message", printable(fmt::format(
-                           "{} in {}, from fuzzing {}{}; its input is {}",
-                           finding.kind, finding.function, finding.point,
-                           subject.unchecked.contains(finding.id)
-                               ? " (not checked on the current build)"
-                               : "",
-                           Path(finding.input)
-                               .lexically_proximate(documents.root)
-                               .string()))},
+           {"message",
+            printable(fmt::format(
+                "{} in {}{}, from fuzzing {}{}; its input is {}", finding.kind,
+                finding.function,
+                needsFailedAllocation(finding) ? " after a failed allocation"
+                                               : "",
+                finding.point,
+                subject.unchecked.contains(finding.id)
+                    ? " (not checked on the current build)"
+                    : "",
+                Path(finding.input)
+                    .lexically_proximate(documents.root)
+                    .string()))},
            {"relatedInformation", locator.relatedTo(finding)}});
     }
   return byUri;

@@ -1,4 +1,5 @@
 // What a campaign shows and stores of itself.
+#include "tools/libinvivo/campaign/omissions.h"
 #include "tools/libinvivo/campaign/stages.h"
 
 namespace invivo::campaign {
@@ -76,6 +77,7 @@ Summary summarize(const State &state) {
         std::ranges::count(list, finding.id, &SavedFinding::id) == 0)
       list.push_back(finding);
   }
+  summary.notFuzzed = findOmissions(state);
   summary.dropSettledDoubts();
   std::ranges::copy_if(summary.findings, std::back_inserter(summary.accepted),
                        isAccepted);

@@ -26,32 +26,32 @@ Result<Reply> replay(Lane &lane, const FuzzedPoint &point, const Target &target,
   });
 }
 
-/// Leaves the finding as it is unless a fresh process shows it with less.
+/// Leaves the finding as it is unless a fresh process shows it with less, and
+/// with no doubt.
 Result<> minimise(Lane &lane, const FuzzedPoint &point, const Target &target,
                   SavedFinding &finding) {
   Request request = requestWith(lane.state, target, finding.input);
   request.task = Request::Task::Minimise;
   request.expectedKind = finding.kind;
-  const Reply reply = INVIVO_TRY(lane.run(point, target, request));
-  if (reply.input && target.plan.drivers) {
-    // It is the plainest, so a doubt of it stands.
-    if (const auto again =
-            INVIVO_TRY(replay(lane, point, target, *reply.input)).finding;
-        again && again->id == finding.id)
-      static_cast<worker::Finding &>(finding) = *again;
-  }
-  if (!reply.input || !reply.nearest)
-    return {};
-  for (const std::string &input : {*reply.input, *reply.nearest}) {
-    const auto again =
-        INVIVO_TRY(replay(lane, point, target, input, reply.nearest)).finding;
-    // The nearest is the most like a real call, so a doubt of it stands.
-    if (again && again->id == finding.id &&
-        (again->doubt.empty() || input == reply.nearest)) {
-      static_cast<worker::Finding &>(finding) = *again;
-      finding.nearest = reply.nearest;
+  // Weighing each candidate's doubts is slow, and seldom needed.
+  for (const bool weighsDoubts : {false, true}) {
+    request.weighsDoubts = weighsDoubts;
+    const Reply reply = INVIVO_TRY(lane.run(point, target, request));
+    if (!reply.input)
       break;
+    for (const auto &input : {reply.input, reply.nearest}) {
+      const auto again =
+          input ? INVIVO_TRY(replay(lane, point, target, *input, reply.nearest))
+                      .finding
+                : std::nullopt;
+      if (again && again->id == finding.id && again->doubt.empty()) {
+        static_cast<worker::Finding &>(finding) = *again;
+        finding.nearest = reply.nearest;
+        return {};
+      }
     }
+    if (target.plan.drivers || finding.kind == "timeout")
+      break;
   }
   return {};
 }
@@ -94,6 +94,19 @@ bool isListed(const State &state, const worker::Finding &finding) {
         // One that keeps a stored ID has its own as the former.
         return listed.id == finding.id || listed.formerId == finding.id;
       });
+}
+
+/// It is accepted, and no finding of the folder has it.
+bool isSharedIdFree(const State &state, const worker::Finding &finding) {
+  const auto &accepted = state.options.accepted;
+  return finding.doubt.empty() && accepted.contains(finding.sharedId) &&
+         !accepted.contains(finding.id) &&
+         std::ranges::count(state.summary.findings, finding.sharedId,
+                            &SavedFinding::id) == 0 &&
+         std::ranges::none_of(state.earlier,
+                              [&](const EarlierFinding &earlier) {
+                                return earlier.finding.id == finding.sharedId;
+                              });
 }
 
 /// Gives an inner point's data to the best points that the host calls, and
@@ -139,6 +152,14 @@ Result<> record(Lane &lane, FuzzedPoint &point, const Target &target,
     return {};
   adoptStoredId(finding, state.output->path() / OutputFolder::listOf(finding) /
                              finding.formerId);
+  if (isSharedIdFree(state, finding) &&
+      adoptSharedId(finding, finding.sharedId))
+    state.note(fmt::format(
+        "the accepted ID '{}' stood for several findings, and now only for the "
+        "first, "
+        "in {} at {}:{}; check that one, and write '{}' in its place",
+        finding.id, finding.function, finding.file, finding.line,
+        finding.formerId));
   finding.acceptance = acceptanceOf(finding, state.options.accepted);
   finding.point = finding.synthesizedCall.empty() ? target.plan.function
                                                   : finding.synthesizedCall;
@@ -174,13 +195,14 @@ Result<> confirm(Lane &lane, FuzzedPoint &point, Target target,
   const auto &again = reply.finding;
   SavedFinding finding{again.value_or(found)};
   finding.isConfirmed = again.has_value();
-  const bool needsGuess =
-      finding.doubt != found.doubt &&
-      std::ranges::any_of(target.plan.layout, &Field::isGuessedNumber);
+  // Another input or snapshot may show it without the doubt. Each try of a
+  // timeout would take all of that time.
+  const bool mayYetBeReal = found.doubt.empty() && found.kind != "timeout" &&
+                            (!again || !again->doubt.empty());
   // Another worker may have more luck.
   if (!reply.hasDied && !target.plan.drivers)
-    lane.state.knownFindings.insert(needsGuess ? worker::doubtedId(found.id)
-                                               : found.id);
+    lane.state.knownFindings.insert(mayYetBeReal ? worker::doubtedId(found.id)
+                                                 : found.id);
   if (!finding.isConfirmed) {
     finding.doubt = "it did not happen again in a fresh process";
     finding.report = printable(fmt::format("{} in {} {}:{}; {}", finding.kind,
@@ -207,7 +229,9 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
     return plan.imageId == earlier.plan.imageId &&
            plan.snapshot == earlier.plan.snapshot;
   };
-  bool isInDoubt = false;
+  // If no snapshot can try it, nothing says that it is gone.
+  bool isInDoubt = true;
+  bool hasTried = false;
   const bool hasOwn = std::ranges::any_of(point.jobs, isOwn);
   for (const std::size_t index : point.jobs) {
     Job &job = state.jobs[index];
@@ -233,7 +257,7 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
     const Reply reply = INVIVO_TRY(
         replay(lane, point, target, reencode(earlier.finding.input), nearest));
     const auto &again = reply.finding;
-    isInDoubt |= reply.hasDied;
+    isInDoubt = (std::exchange(hasTried, true) && isInDoubt) || reply.hasDied;
     if (!again)
       continue;
     // Another input may yet show a doubtful one without its doubt.
@@ -245,9 +269,12 @@ Result<> retry(Lane &lane, EarlierFinding &earlier) {
     finding.isConfirmed = true;
     finding.nearest = nearest;
     target.plan.soughtFinding = finding.id;
+    adoptSharedId(finding, earlier.finding.id);
     INVIVO_TRY(record(lane, point, target, std::move(finding)));
     isInDoubt = false;
-    break;
+    // Another snapshot may show it without the doubt.
+    if (again->doubt.empty())
+      break;
   }
   earlier.isSettled = !isInDoubt;
   return {};

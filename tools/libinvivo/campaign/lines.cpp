@@ -1,4 +1,5 @@
 #include "capture/collector/function_names.h"
+#include "tools/libinvivo/campaign/omissions.h"
 #include "tools/libinvivo/campaign/stages.h"
 
 namespace invivo::campaign {
@@ -9,7 +10,7 @@ using worker::Request;
 
 /// The unchanged call of the first snapshot of the target's process, which sees
 /// the most of the host's run.
-Target startOfProcess(const Target &target) {
+Target firstOfProcess(const Target &target) {
   const Image &image = *target.image;
   const auto processOf = [](const Snapshot &snapshot) {
     return std::tie(snapshot.process.processId, snapshot.process.command);
@@ -26,6 +27,44 @@ Target startOfProcess(const Target &target) {
                    .limits = target.plan.limits}};
 }
 
+void addCapturedLines(State &state, const Lines &lines) {
+  mergeLines(state.reached, lines);
+  if (mergeLines(state.stored.captured, lines) > 0)
+    for (auto &[name, stored] : state.stored.points)
+      removeLines(stored.newLines, lines);
+}
+
+/// Runs the job's process from its start, if the image has that. Returns the
+/// lines, and sets `hasExited` if it came to its end.
+Result<Lines> runFromStart(Lane &lane, const Job &job, bool &hasExited) {
+  const Image &image = *job.target.image;
+  Lines lines;
+  // New code is not bound to a start.
+  for (std::size_t i = 0; i < image.starts.size() && image.patches.empty();
+       ++i) {
+    if (image.starts[i].process.processId !=
+        job.target.snapshot().process.processId)
+      continue;
+    const PointId id = identify(image.pointOf(image.starts[i]));
+    Request request =
+        requestFor({.image = &image,
+                    .plan = {.function = qualifiedName(id.linkageName),
+                             .point = id,
+                             .imageId = image.id,
+                             .snapshot = image.snapshots.size() + i,
+                             .limits = job.target.plan.limits}},
+                   lane.state.scratch);
+    request.task = Request::Task::MeasureLines;
+    request.runsToExit = true;
+    const Reply reply = INVIVO_TRY(lane.run(job.point, job.target, request));
+    mergeLines(lines, reply.coverage.captured);
+    hasExited = reply.hostStatus ==
+                    image.surroundingsOf(job.target.snapshot()).hostStatus &&
+                reply.refusedCalls.empty();
+  }
+  return lines;
+}
+
 /// Adds the lines of the host's own calls, and returns the reply.
 Result<Reply> runMeasurement(Lane &lane, const FuzzedPoint &point,
                              const Target &target, Request request) {
@@ -37,10 +76,7 @@ Result<Reply> runMeasurement(Lane &lane, const FuzzedPoint &point,
                            request.plan.function, reply.message));
   mergeLines(state.stored.total, reply.coverage.total);
   state.stored.checksums.merge(reply.coverage.checksums);
-  mergeLines(state.reached, reply.coverage.captured);
-  if (mergeLines(state.stored.captured, reply.coverage.captured) > 0)
-    for (auto &[name, stored] : state.stored.points)
-      removeLines(stored.newLines, reply.coverage.captured);
+  addCapturedLines(state, reply.coverage.captured);
   if (request.runsToExit)
     state.measuredProcesses[&target.snapshot()] = reply.hostStatus.has_value();
   return reply;
@@ -94,8 +130,15 @@ Result<std::uint64_t> measureLines(Lane &lane, Job &job,
       dated.emplace_back(seconds, point.corpus.path() / name);
   }
   const std::vector<double> ends = makeStages(std::move(dated), request);
+  Lines early;
   if (!std::exchange(job.isMeasured, true)) {
-    const Target start = startOfProcess(job.target);
+    const Target start = firstOfProcess(job.target);
+    if (bool hasExited = false;
+        state.startedProcesses.insert(&start.snapshot()).second) {
+      early = INVIVO_TRY(runFromStart(lane, job, hasExited));
+      if (hasExited)
+        state.measuredProcesses[&start.snapshot()] = true;
+    }
     if (start.plan.snapshot != job.target.plan.snapshot &&
         !state.measuredProcesses.contains(&start.snapshot())) {
       Request whole = requestFor(start, state.scratch);
@@ -111,6 +154,11 @@ Result<std::uint64_t> measureLines(Lane &lane, Job &job,
     return 0;
   }
   Reply reply = INVIVO_TRY(runMeasurement(lane, point, job.target, request));
+  // A start is no point, and so may draw the library's bounds otherwise.
+  Lines hosts = early;
+  removeLines(hosts, reply.coverage.total);
+  removeLines(early, hosts);
+  addCapturedLines(state, early);
   addMilestone(state, earliest);
   std::uint64_t gained = 0;
   for (std::size_t i = 0; i < reply.coverage.fuzzed.size(); ++i) {
@@ -141,10 +189,17 @@ Result<> findBranches(Lane &lane) {
     isAny = true;
     Request request = requestFor(job.target, state.scratch);
     request.task = Request::Task::FindBranches;
-    request.reached = state.reached;
+    request.reached = request.gained = state.reached;
+    removeLines(request.gained, state.stored.captured);
+    request.entrances = possibleOmissions(state);
+    for (const FuzzedPoint &point : state.points)
+      if (point.executions > 0)
+        request.fuzzedFunctions.insert(point.plan().point.linkageName);
     const Reply reply = INVIVO_TRY(lane.run(job.point, job.target, request));
     branches.insert(branches.end(), reply.branches.begin(),
                     reply.branches.end());
+    state.hinterlands.insert(reply.hinterlands.begin(),
+                             reply.hinterlands.end());
   }
   if (isAny) {
     worker::keepLargest(branches);

@@ -78,6 +78,22 @@ Result<> addExamples(FuzzedPoint &point) {
   return {};
 }
 
+void noteCutInputs(State &state, const FuzzedPoint &point) {
+  const std::uint64_t most = state.options.maxLength.value_or(UINT64_MAX);
+  const auto note = [&](const std::string &subject, std::uint64_t size) {
+    if (size > most)
+      state.note(
+          fmt::format("--max-len {} cuts {}, of up to {} bytes; raise it, or "
+                      "leave it out",
+                      most, subject, size));
+  };
+  note(fmt::format("the captured inputs or the corpus of '{}'",
+                   point.plan().function),
+       largestInput({point.corpus.path()}));
+  for (const std::string &folder : state.options.corpusFolders)
+    note(fmt::format("inputs in '{}'", folder), largestInput({folder}));
+}
+
 Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
   INVIVO_TRY(state.output->prepareCorpus(target));
   point.corpus = {state.output->path() / OutputFolder::corpusOf(target.plan),
@@ -110,6 +126,8 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
   // Absolute, or libFuzzer might take a name for a flag.
   for (const std::string &folder : state.options.corpusFolders)
     point.inputFolders.push_back(std::filesystem::absolute(folder));
+  if (state.options.maxLength)
+    noteCutInputs(state, point);
   // Once, so that inputs do not grow from turn to turn.
   point.maxLength = state.options.maxLength.value_or(
       std::max(smallestDefaultMaxLength, largestInput(point.inputFolders)));
@@ -182,6 +200,7 @@ Result<> probeGuesses(Lane &lane, FuzzedPoint &point, const Target &target) {
       INVIVO_TRY(confirm(lane, point, target, *reply.finding));
     // With the guess gone, the same fault would be a real one.
     state.knownFindings.erase(reply.finding->id);
+    state.knownFindings.erase(worker::doubtedId(reply.finding->id));
     INVIVO_TRY(isRepaired ? repairPoint(state, point, *repair)
                           : withdrawGuess(point, reply.refuted));
   }

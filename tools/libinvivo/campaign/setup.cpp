@@ -1,9 +1,9 @@
 #include "capture/collector/function_names.h"
 #include "capture/image/compression.h"
+#include "tools/libinvivo/campaign/earlier_findings.h"
 #include "tools/libinvivo/campaign/stages.h"
 #include "tools/libinvivo/dictionary.h"
 #include "tools/libinvivo/reports.h"
-#include "tools/libinvivo/summary_file.h"
 #include "typesys/support/text.h"
 
 #include <cmath>
@@ -102,31 +102,6 @@ StoredSchedule carryOver(const StoredSchedule &earlier,
   return stored;
 }
 
-Result<> loadEarlierFindings(State &state) {
-  // Without it, their folders are still there and their inputs are tried.
-  Summary last = readSummary(state.output->path()).value_or(Summary());
-  for (const auto *list : {&last.accepted, &last.doubtful})
-    last.findings.insert(last.findings.end(), list->begin(), list->end());
-  for (SavedFinding &finding : last.findings) {
-    const Path input = state.output->path() / finding.inputFile;
-    const auto plan = INVIVO_TRY(findPlanFor(input));
-    const bool isFuzzed =
-        plan && std::ranges::any_of(state.points, [&](const Point &point) {
-          return point.plan().point == plan->point;
-        });
-    if (!plan || !(isFuzzed || state.options.keepsOtherFindings))
-      continue;
-    finding.input = INVIVO_TRY(readFile(input, worker::maxInputSize));
-    finding.nearest = INVIVO_TRY(findNearestFor(input));
-    finding.acceptance = acceptanceOf(finding, state.options.accepted);
-    if (finding.image.empty())
-      finding.image = state.images.front().path;
-    state.earlier.push_back(
-        {std::move(finding), *plan, isFuzzed ? Readiness::No : Readiness::Yes});
-  }
-  return {};
-}
-
 } // namespace
 
 std::string codeOf(std::span<const Image> images) {
@@ -134,6 +109,8 @@ std::string codeOf(std::span<const Image> images) {
   for (const Image &image : images)
     for (const SourceFile &source : image.sourceFiles)
       files.insert(contentId(source.bitcode));
+  for (const Image &image : images)
+    files.insert(image.project.excluded.begin(), image.project.excluded.end());
   return idOf(joined({files.begin(), files.end()}));
 }
 
@@ -173,6 +150,8 @@ Result<> choosePoints(State &state) {
                             : plan.function;
     if (point.canBeFuzzed())
       state.points.push_back({std::move(point), std::move(label)});
+    else
+      state.unfit.push_back(std::move(point));
   }
   if (!options.synthesized.empty())
     INVIVO_TRY(addSynthesizedPoints(state));
@@ -187,7 +166,6 @@ Result<> resume(State &state) {
     INVIVO_TRY(state.output->checkPlanOfCorpus(point.plan()));
   StoredSchedule &stored = state.stored =
       INVIVO_TRY(readSchedule(state.output->path()));
-  INVIVO_TRY(loadEarlierFindings(state));
   // Changed code has other lines, and is screened again.
   if (const std::string code = codeOf(state.images); code != stored.code)
     stored = carryOver(stored, code);
@@ -197,6 +175,7 @@ Result<> resume(State &state) {
   stored.images.clear();
   for (const Image &image : state.images)
     stored.images[image.id] = absolute(image.path).lexically_normal();
+  INVIVO_TRY(loadEarlierFindings(state));
 
   const bool isWeighed = state.hasDiscoveredPoints();
   const auto weighCaptured = [&](const FuzzedPoint &point) {

@@ -11,7 +11,7 @@ Result<> choosePoints(State &state);
 /// Takes up what an earlier campaign has left, and makes the schedule.
 Result<> resume(State &state);
 
-/// Stands for the images' bitcode.
+/// Stands for the images' bitcode, and for what of it is excluded.
 std::string codeOf(std::span<const Image> images);
 
 /// Leaves the other shards' entries unusable.

@@ -33,8 +33,10 @@ void State::setAside(Job &job, const std::string &reason) {
   schedule.entries[indexOf(*this, job)].isUsable = false;
   // Or it would be taken over from another shard.
   job.isOwn = true;
-  if (!reason.empty())
-    noteSkipped(job.target.plan, reason);
+  if (reason.empty())
+    return;
+  job.point.obstacle = reason;
+  noteSkipped(job.target.plan, reason);
 }
 
 void State::note(const std::string &text) {
@@ -65,6 +67,9 @@ Result<Reply> Lane::runOnce(const FuzzedPoint &point, const Target &target,
   observer.onTick = [&, onTick = observer.onTick](worker::Status &status,
                                                   std::uint64_t edges) {
     const std::uint64_t compiling = status.compilingFile;
+    // Each worker counts from nothing, as it loads the corpus.
+    std::uint64_t &mostEdges = state.edges[&point];
+    mostEdges = std::max(mostEdges, edges);
     activity = {
         !status.isRunningCode                         ? Phase::Compiling
         : request.task == Request::Task::Fuzz         ? Phase::Fuzzing
@@ -76,7 +81,7 @@ Result<Reply> Lane::runOnce(const FuzzedPoint &point, const Target &target,
             : "",
         status.compiledFiles,
         status.totalFiles,
-        edges};
+        mostEdges};
     return onTick(status, edges);
   };
   return runWorker(request, observer);

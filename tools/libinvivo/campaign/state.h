@@ -49,6 +49,8 @@ struct FuzzedPoint : Point {
   std::uint64_t maxLength = 0;
   /// Within State::stored.
   StoredPoint *stored = nullptr;
+  /// Why its last snapshot was set aside.
+  std::string obstacle;
   bool hasHung = false;
   std::uint64_t listedDoubts = 0;
   std::set<bool> announcedUntils;
@@ -122,6 +124,12 @@ struct State {
   /// The best ranked first.
   std::deque<FuzzedPoint> points;
   std::deque<Job> jobs;
+  /// Those of which no snapshot can be fuzzed.
+  std::vector<Point> unfit;
+  /// By linkage name, once the turns are over.
+  std::map<std::string, worker::Hinterland> hinterlands;
+  /// The most that a worker has counted.
+  std::map<const FuzzedPoint *, std::uint64_t> edges;
   Schedule schedule;
   StoredSchedule stored;
   bool hasUnsavedTurns = false;
@@ -129,6 +137,8 @@ struct State {
   Lines reached;
   /// By the first snapshot of a process, whether its run came to the end.
   std::map<const Snapshot *, bool> measuredProcesses;
+  /// By the same, those that have been run from their start.
+  std::set<const Snapshot *> startedProcesses;
   std::vector<EarlierFinding> earlier;
   /// The IDs that workers need not report again.
   std::set<std::string> knownFindings;

@@ -1,6 +1,7 @@
 #include "tools/libinvivo/campaign/turn.h"
 
 #include "tools/libinvivo/campaign/stages.h"
+#include "tools/libinvivo/refusals.h"
 
 #include <gsl/util>
 
@@ -32,8 +33,7 @@ public:
     INVIVO_TRY(receiveInputs());
     const Request request = makeRequest();
     const Reply reply = INVIVO_TRY(fuzz(request));
-    for (const auto &[name, count] : reply.refusedCalls)
-      state.summary.refusedCalls[name] += count;
+    countRefusals(reply);
     state.summary.unfinished += reply.unfinished;
     point.hasHung |= reply.hasHung;
     for (const std::string &id : reply.unlisted) {
@@ -74,6 +74,18 @@ private:
   double work() const {
     return state.options.runs ? static_cast<double>(executions) / runsPerUnit
                               : seconds;
+  }
+
+  void countRefusals(const Reply &reply) {
+    std::map<std::string, std::uint64_t> byName;
+    for (const worker::RefusedCall &call :
+         withoutTrueAnswers(reply.refusedCalls, job.target.snapshot())) {
+      byName[call.name] += call.executions;
+      state.summary.addRefusal({call, job.target.plan.function});
+    }
+    // One execution can make a call on several paths.
+    for (const auto &[name, count] : byName)
+      state.summary.refusedCalls[name] += std::min(count, executions);
   }
 
   /// Trouble with the shared folder only costs what it would have brought.

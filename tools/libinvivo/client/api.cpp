@@ -120,6 +120,30 @@ Task<Done> debug(const ReplayOptions &options) {
   return Starter::start<Done>("debug", options);
 }
 
+Task<Capture> capture(const Excluding<CaptureOptions> &options) {
+  return Starter::start<Capture>("capture", options);
+}
+
+Task<Replays> replay(const Excluding<ReplayOptions> &options) {
+  return Starter::start<Replays>("replay", options);
+}
+
+Task<Results> fuzz(const Excluding<CampaignOptions> &options) {
+  return Starter::start<Results>("fuzz", options);
+}
+
+Task<Check> check(const Excluding<CheckOptions> &options) {
+  return Starter::start<Check>("check", options);
+}
+
+Task<Export> exportLibfuzzer(const Excluding<ExportOptions> &options) {
+  return Starter::start<Export>("export_libfuzzer", options);
+}
+
+Task<Done> debug(const Excluding<ReplayOptions> &options) {
+  return Starter::start<Done>("debug", options);
+}
+
 Task<Ranking> rankPoints(const std::string &path) {
   return Starter::start<Ranking>("rank_points", ImageOptions{path});
 }

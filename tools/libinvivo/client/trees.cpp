@@ -66,6 +66,12 @@ INVIVO_MEMBERS(ExportOptions, image, output, points, config, constraints, until,
                maxSteps, corpusFolders, dictionary)
 INVIVO_MEMBERS(FolderOptions, folder, sourceRoot)
 
+template <class Options, class Visit>
+void eachMember(Excluding<Options> &value, Visit visit) {
+  eachMember(static_cast<Options &>(value), visit);
+  INVIVO_VISIT(exclude)
+}
+
 template <class Visit> void eachMember(Done & /*value*/, Visit /*visit*/) {}
 
 std::vector<std::string> namesOf(Until /*any*/) {
@@ -196,6 +202,11 @@ INVIVO_TREE(CheckOptions, true)
 INVIVO_TREE(MergeOptions, true)
 INVIVO_TREE(ExportOptions, true)
 INVIVO_TREE(FolderOptions, true)
+INVIVO_TREE(Excluding<CaptureOptions>, true)
+INVIVO_TREE(Excluding<ReplayOptions>, true)
+INVIVO_TREE(Excluding<CampaignOptions>, true)
+INVIVO_TREE(Excluding<CheckOptions>, true)
+INVIVO_TREE(Excluding<ExportOptions>, true)
 INVIVO_TREE(Finding, false)
 INVIVO_TREE(Progress, false)
 INVIVO_TREE(Capture, false)

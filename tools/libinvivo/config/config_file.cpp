@@ -31,6 +31,11 @@ public:
                     originOf(value), configVersion);
       if (key == "version")
         continue;
+      if (key == "exclude") {
+        for (const toml::node *pattern : itemsOf(value))
+          config.excluded.push_back(INVIVO_TRY(readString(key, *pattern)));
+        continue;
+      }
       if (key != "point" && key != "accept")
         return fail(
             "{}: unknown key '{}'; start each point with [[point]], and "
@@ -203,7 +208,8 @@ Result<ConfigFile> readConfig(const Path &path) {
   ConfigFile config =
       isJson ? ConfigFile{INVIVO_TRY(parseAfliveConfig(text, path))}
              : INVIVO_TRY(parseToml(text, path));
-  if (config.points.empty() && config.accepted.empty())
+  if (config.points.empty() && config.accepted.empty() &&
+      config.excluded.empty())
     return fail("{}:1: it names no point; add one, or leave out --config",
                 path.string());
   return config;

@@ -9,6 +9,7 @@ namespace invivo {
 struct ConfigFile {
   Config points;
   Acceptances accepted;
+  std::vector<std::string> excluded;
 };
 
 /// An error names the file and the line.

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "capture/image/image.h"
+#include "tools/worker/protocol.h"
 
 namespace invivo::exporting {
 
-/// An image of that snapshot alone, with no bitcode, and zeros in `blanked`.
+/// An image of that snapshot alone, with no bitcode, and without the values
+/// that the worker has found unneeded.
 std::string excerptOf(const Image &image, std::size_t snapshot,
-                      const std::vector<AddressRange> &blanked);
+                      const worker::Reply &secrets);
 
 /// A zip file of the inputs, by their names. The same inputs give the same
 /// bytes.

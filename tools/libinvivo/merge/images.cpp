@@ -18,7 +18,7 @@ Result<> openImages(Merge &merge) {
            campaign::codeOf(images) == merge.stored.code;
   };
   std::vector<Image> &images = merge.images =
-      INVIVO_TRY(openToRun(options.images, {}, options.onNote));
+      INVIVO_TRY(openToRun(options.images, {}, {}, options.onNote));
   if (!images.empty() && !fits(images))
     return fail("the folders come from other code than that of {}; give all "
                 "the images that were fuzzed, and no other",
@@ -36,7 +36,7 @@ Result<> openImages(Merge &merge) {
             source.folder / ownImage,
             OutputFolder::furtherImage(source.folder, id), Path(stored)})
         if (!isOpen(id) && tried.insert(path).second)
-          if (auto opened = openToRun({path}, {}, options.onNote);
+          if (auto opened = openToRun({path}, {}, {}, options.onNote);
               opened && merge.stored.images.contains(opened->front().id) &&
               !isOpen(opened->front().id))
             images.push_back(std::move(opened->front()));

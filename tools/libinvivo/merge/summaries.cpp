@@ -67,6 +67,47 @@ void addTexts(Merge &merge) {
   sum.notes = {notes.begin(), notes.end()};
 }
 
+void addOmissions(Merge &merge) {
+  Summary &sum = merge.summary;
+  std::map<std::string, Omission> omissions;
+  std::map<std::tuple<std::string, std::string, std::string>, PointsRefusal>
+      refusals;
+  Texts failures;
+  // A point that one campaign has fuzzed is no omission of the whole.
+  Texts fuzzed;
+  for (const Source &source : merge.sources) {
+    const Summary &added = source.summary;
+    for (const Omission &omission : added.notFuzzed)
+      if (Omission &kept =
+              omissions.try_emplace(omission.function, omission).first->second;
+          std::tie(omission.lines, omission.reason) <
+          std::tie(kept.lines, kept.reason))
+        kept = omission;
+    for (const PointSummary &point : added.points)
+      if (point.executions > 0 &&
+          std::ranges::count(added.notFuzzed, point.function,
+                             &Omission::function) == 0)
+        fuzzed.insert(point.function);
+    // The largest count, since a campaign may be among the sources twice.
+    for (const PointsRefusal &refusal : added.refusals)
+      if (PointsRefusal &kept =
+              refusals
+                  .try_emplace({refusal.name, refusal.path, refusal.point},
+                               refusal)
+                  .first->second;
+          refusal.executions > kept.executions)
+        kept = refusal;
+    failures.insert(added.hostFailures.begin(), added.hostFailures.end());
+  }
+  for (const auto &[function, omission] : omissions)
+    if (!fuzzed.contains(function))
+      sum.notFuzzed.push_back(omission);
+  Omission::sort(sum.notFuzzed);
+  for (const auto &[key, refusal] : refusals)
+    sum.addRefusal(refusal);
+  sum.hostFailures = {failures.begin(), failures.end()};
+}
+
 /// From the schedule, since only that says which of two values is the better.
 void addWaypoints(Merge &merge) {
   Summary &sum = merge.summary;
@@ -137,6 +178,7 @@ void mergeSummaries(Merge &merge, const Lines &reached) {
   addEfforts(merge);
   addPoints(merge);
   addTexts(merge);
+  addOmissions(merge);
   addWaypoints(merge);
   addDiff(merge, reached);
   addDrivers(merge);

@@ -131,7 +131,7 @@ Result<Binary> readBinary(const Path &path) {
   if (binary.files.empty())
     return fail("'{}' holds no code from invivo-cc; give the rebuilt program, "
                 "library or object itself, built with CC=invivo-cc (libtool "
-                "keeps them in .libs, and an object of -flto has to be linked)",
+                "keeps them in .libs)",
                 path.string());
   return binary;
 }

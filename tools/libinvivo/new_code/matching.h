@@ -1,6 +1,7 @@
 // Tells which file of a newer build stands for which of an image's.
 #pragma once
 
+#include "capture/collector/embedded_files.h"
 #include "capture/collector/known_code.h"
 
 namespace invivo::new_code {

@@ -1,4 +1,5 @@
 // report.html: one file, with no script and nothing to fetch.
+#include "tools/libinvivo/refusals.h"
 #include "tools/libinvivo/reports/results.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
@@ -52,6 +53,7 @@ public:
   std::string write() && {
     writeTotals();
     writeFindings();
+    writeOmissions();
     writeWaypoints();
     writeDiff();
     writePoints();
@@ -76,7 +78,7 @@ private:
     const std::string name =
         escapeHtml((results.sourceRoot / "").parent_path().filename().string());
     add("<title>invivo: {0}</title><h1>Fuzzing {0}</h1>", name);
-    add(R"(<nav><a href="#findings">Findings</a><a href="#points">Points</a>)"
+    add(R"(<nav><a href="#findings">Findings</a><a href="#omitted">Not fuzzed</a><a href="#points">Points</a>)"
         R"(<a href="#time">Coverage</a><a href="#branches">Unreached branches</a>)"
         R"(<a href="#source">Source</a><span class="dim">invivo {}</span></nav>)",
         toolVersion);
@@ -85,8 +87,10 @@ private:
              summary.findings.size() == 1 ? "finding" : "findings");
     addTotal(std::to_string(summary.executions),
              fmt::format("executions in {:.1f} s", summary.seconds));
-    addTotal(fmt::format("{} of {}", lines.fuzzed, lines.total),
-             "library lines reached");
+    addTotal(
+        fmt::format("{} of {}", lines.fuzzed, lines.total),
+        fmt::format("library lines reached, or {}%", lines.percentReached()));
+    addTotal(std::to_string(summary.notFuzzed.size()), "not fuzzed");
     addTotal(fmt::format("+{}", lines.fuzzed - lines.captured),
              "beyond the captured calls");
     add("</div>");
@@ -94,10 +98,11 @@ private:
 
   void listFindings(const std::vector<SavedFinding> &findings, bool isOpen) {
     for (const SavedFinding &finding : findings) {
-      add(R"(<details{}><summary><b>{}</b> in <code>{}</code> at {} )"
+      add(R"(<details{}><summary><b>{}</b> in <code>{}</code> at {}{} )"
           R"(<span class="dim">{}</span></summary>)",
           isOpen ? " open" : "", escapeHtml(finding.kind),
           escapeHtml(finding.function), source.link(finding.file, finding.line),
+          finding.describeNeed(),
           escapeHtml(finding.doubt.empty() && finding.acceptance.empty()
                          ? fmt::format("{}, from {}{}", finding.id,
                                        finding.synthesizedCall.empty()
@@ -122,6 +127,31 @@ private:
     if (!summary.doubtful.empty())
       add(R"(<h2>Doubtful</h2><p class="dim">These crashes may be no fault of the library.</p>)");
     listFindings(summary.doubtful, false);
+  }
+
+  void writeOmissions() {
+    add(R"(<h2 id="omitted">Not fuzzed</h2>)");
+    for (const std::string &failure : summary.hostFailures)
+      add("<p>Under the capture, {}.</p>", escapeHtml(failure));
+    if (summary.notFuzzed.empty())
+      add("<p>No data is known to have entered the library without being "
+          "mutated.</p>");
+    else
+      add(R"(<table><tr><th>Function<th class="n">Unreached lines behind it<th>Reason<th>Remedy)");
+    for (const auto &[function, reason, remedy, lines] : summary.notFuzzed)
+      add(R"(<tr><td><code>{}</code><td class="n">{}<td>{}<td>{})",
+          escapeHtml(function), lines, escapeHtml(reason), escapeHtml(remedy));
+    if (!summary.notFuzzed.empty())
+      add("</table>");
+    if (summary.refusals.empty())
+      return;
+    add(R"(<table><tr><th class="n">Executions<th>Refused system call<th>Path<th>Point<th>Remedy)");
+    for (const PointsRefusal &refusal : summary.refusals)
+      add(R"(<tr><td class="n">{}<td><code>{}</code><td><code>{}</code><td><code>{}</code><td>{})",
+          refusal.executions, escapeHtml(refusal.name),
+          escapeHtml(refusal.path), escapeHtml(refusal.point),
+          escapeHtml(remedyFor(refusal)));
+    add("</table>");
   }
 
   void writeWaypoints() {
@@ -222,8 +252,6 @@ private:
     add(R"(<h2 id="source">Source</h2>)");
     if (results.stored.total.empty())
       return add(unknown);
-    add(R"(<p class="dim">What the program ran only before the first captured call )"
-        R"(counts as unreached.</p>)");
     add(R"(<div class="heads dim"><span>File</span><span class="n c">Captured</span>)"
         R"(<span class="n g">+ Gained</span><span class="n u">! Unreached</span></div>{})",
         source.toHtml());

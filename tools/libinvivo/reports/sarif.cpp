@@ -49,8 +49,8 @@ Json resultOf(const Results &results, const SavedFinding &finding) {
           {"message",
            {{"text",
              plainMessage(fmt::format(
-                 "{} in {}, from a {} call of {}. Its input is {}.",
-                 finding.kind, finding.function,
+                 "{} in {}{}, from a {} call of {}. Its input is {}.",
+                 finding.kind, finding.function, finding.describeNeed(),
                  finding.synthesizedCall.empty() ? "changed" : "synthesized",
                  finding.point, finding.inputFile))}}},
           {"locations", Json::array({locationOf(results, finding)})},

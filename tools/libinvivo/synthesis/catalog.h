@@ -2,7 +2,7 @@
 // snapshots hold for them.
 #pragma once
 
-#include "capture/image/library_scope.h"
+#include "capture/collector/library_scope.h"
 #include "typesys/bitcode/program.h"
 #include "typesys/synthesis/object_types.h"
 

@@ -55,6 +55,14 @@ Task<Done> debug(const ReplayOptions &options);
 /// An error if that lacks its gdb.
 Task<Done> findDebugger();
 
+/// The same jobs, with exclusions.
+Task<Capture> capture(const Excluding<CaptureOptions> &options);
+Task<Replays> replay(const Excluding<ReplayOptions> &options);
+Task<Results> fuzz(const Excluding<CampaignOptions> &options);
+Task<Check> check(const Excluding<CheckOptions> &options);
+Task<Export> exportLibfuzzer(const Excluding<ExportOptions> &options);
+Task<Done> debug(const Excluding<ReplayOptions> &options);
+
 } // namespace v1
 } // namespace invivo::api
 #pragma GCC visibility pop

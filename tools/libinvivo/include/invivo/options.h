@@ -102,7 +102,7 @@ struct CampaignOptions : RunOptions {
   /// Naming a point says that it may be called with any data. Without that, the
   /// crashes of one that was discovered inside the library stay doubtful.
   bool vouchesForPoints = true;
-  /// The results go on listing the folder's findings of the other points.
+  /// Has no effect: the results always list the other points' findings.
   bool keepsOtherFindings = false;
   std::vector<std::string> corpusFolders;
   std::string dictionary;
@@ -158,6 +158,13 @@ struct ExportOptions {
   /// Their inputs become seeds, beside the captured calls.
   std::vector<std::string> corpusFolders;
   std::string dictionary;
+};
+
+/// For the options that have a `config`.
+template <class Options> struct Excluding : Options {
+  /// Globs for source files or functions that are not the library's, beside
+  /// those of the configuration.
+  std::vector<std::string> exclude;
 };
 
 struct FolderOptions {

@@ -1,0 +1,48 @@
+// How each process ended that ran code from invivo-cc. Safe on several threads.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace invivo {
+
+/// "died of SIGSEGV" or "ended with status 1", from what a shell gives.
+std::string describeStatus(int status);
+
+class HostEndings {
+public:
+  /// While it runs.
+  void noteProcess(int id);
+  /// `status` is as a shell gives it. Others are passed over, and give false.
+  bool noteEnd(int id, int status);
+  /// It has had a fault, which it may yet survive.
+  void noteFault(int id, bool isInRuntime);
+
+  /// Those that failed under a parent of the same program, which then did not:
+  /// the children of death tests.
+  std::set<int> expectedFailures() const;
+  /// A sentence for each of the first few other failures.
+  std::vector<std::string> describeFailures() const;
+  /// Empty unless one died in the capture runtime.
+  std::string describeRuntimesFault() const;
+
+private:
+  struct Process {
+    std::string command;
+    std::string program;
+    /// 0 unless that runs the same program.
+    int parent = 0;
+    int status = 0;
+    bool hasFaultInRuntime = false;
+  };
+
+  bool wasMeantToFail(const Process &process) const;
+
+  mutable std::mutex mutex;
+  std::map<int, Process> processes;
+};
+
+} // namespace invivo

@@ -1,0 +1,135 @@
+#include "typesys/inference/entrances.h"
+
+#include "typesys/inference/inference.h"
+#include "typesys/support/words.h"
+
+namespace invivo {
+namespace {
+
+constexpr const char *useBuffer = "have the host also call a function that "
+                                  "takes the data as a buffer, string "
+                                  "or file, or name an inner one with --point";
+constexpr const char *useConstraint =
+    "name it with --point, and say what to fuzz with --constraint or --config";
+
+const Type &pointeeOf(const Type &type) {
+  return type.isPointer() || type.kind == Type::Kind::Reference ? *type.element
+                                                                : type;
+}
+
+bool isInputStream(const Type &type) {
+  return std::ranges::any_of(
+             std::array{"basic_istream<", "basic_iostream<", "basic_streambuf<",
+                        "basic_ifstream<", "basic_istringstream<",
+                        "istreambuf_iterator<", "istream_iterator<"},
+             [&](const char *name) {
+               return type.bareName.find(name) < type.bareName.find('<');
+             }) ||
+         std::ranges::any_of(type.members, [](const Type::Member &member) {
+           return member.isBase && isInputStream(*member.type);
+         });
+}
+
+/// One that the library calls for its input answers with a count or a byte.
+bool isSource(const std::string &name, const Type &type) {
+  if (!pointeeOf(type).isFunction() &&
+      !type.bareName.starts_with("function<") &&
+      !type.bareName.starts_with("std::function<"))
+    return false;
+  return hasWord(name + ' ' + type.name,
+                 {"in", "input", "source", "src", "get", "getc", "next", "fill",
+                  "fetch", "recv", "pull"},
+                 {"read", "reader"});
+}
+
+bool isCallback(const Type &type) {
+  return pointeeOf(type).isFunction() && !pointeeOf(type).tag.starts_with('(');
+}
+
+Entrance through(const std::string &what, const Parameter &parameter,
+                 const char *remedy, bool isCertain) {
+  return {.reason = fmt::format("its data comes through {} '{}', which is not "
+                                "mutated",
+                                what, parameter.name),
+          .remedy = remedy,
+          .isCertain = isCertain};
+}
+
+std::optional<Entrance> findIndirectWay(const Signature &signature,
+                                        bool isParser) {
+  for (const Parameter &parameter : signature.parameters) {
+    const Type &type = *parameter.type;
+    if (isInputStream(pointeeOf(type)))
+      return through("the C++ stream", parameter, useBuffer, true);
+    if (isSource(parameter.name, type))
+      return through("the callback", parameter, useBuffer, true);
+  }
+  for (const Parameter &parameter : signature.parameters)
+    if (isParser && isCallback(*parameter.type))
+      return through("the callback", parameter, useBuffer, true);
+  return std::nullopt;
+}
+
+std::optional<Entrance> findObject(const Signature &signature, bool isParser) {
+  for (const Parameter &parameter : signature.parameters)
+    for (const Type::Member &member : pointeeOf(*parameter.type).members)
+      if (const Type &type = *member.type;
+          isInputStream(pointeeOf(type)) || isSource(member.name, type) ||
+          (isParser && (type.mayPointToBytes() || type.isStream() ||
+                        type.isContainer() || isCallback(type))))
+        return through("the object", parameter, useConstraint, isParser);
+  for (const Parameter &parameter : signature.parameters)
+    if (const Type &type = pointeeOf(*parameter.type);
+        isParser && !type.isNumber())
+      return through("the object", parameter, useConstraint, false);
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Entrance> findEntrance(Program &program, std::size_t file,
+                                     const std::string &linkageName,
+                                     std::string_view name, bool isFuzzed) {
+  const auto signature = program.signatureOf(file, linkageName);
+  if (!signature)
+    return std::nullopt;
+  const bool isParser = namesParser(name);
+  if (auto way = findIndirectWay(*signature, isParser && !isFuzzed);
+      way || isFuzzed)
+    return way;
+  if (program.soonUsesAny(file, linkageName,
+                          {"stdin", "getchar", "getchar_unlocked", "scanf",
+                           "__isoc99_scanf", "__isoc23_scanf", "_ZSt3cin"}))
+    return Entrance{.reason = "it reads standard input by itself",
+                    .remedy = "name it with --point, and add --constraint "
+                              "'stream(0)'",
+                    .isCertain = true};
+  const bool reads = program.soonUsesAny(
+      file, linkageName,
+      {"read", "fread", "fgets", "fgetc", "getc", "getc_unlocked", "getline",
+       "getdelim", "pread", "pread64", "recv", "recvfrom", "recvmsg",
+       "__isoc99_fscanf"});
+  if (mayTakeData(*signature))
+    return Entrance{.reason = "none of its calls had an argument that was "
+                              "clearly data",
+                    .remedy = useConstraint,
+                    .isCertain = isParser || reads};
+  if (reads)
+    return Entrance{.reason = "it reads a file or socket that no argument "
+                              "names",
+                    .remedy = useConstraint,
+                    .isCertain = isParser};
+  if (auto object = findObject(*signature, isParser))
+    return object;
+  const auto isNumber = [](const Parameter &one) {
+    return one.type->isNumber();
+  };
+  const auto &parameters = signature->parameters;
+  if (const auto number = std::ranges::find_if(parameters, isNumber);
+      number != parameters.end() &&
+      (isParser || std::ranges::all_of(parameters, isNumber)))
+    return through("the number", *number, useConstraint, isParser);
+  return std::nullopt;
+}
+
+} // namespace invivo

@@ -1,0 +1,16 @@
+// The ways by which data enters a function that inference cannot fuzz.
+#pragma once
+
+#include "typesys/bitcode/program.h"
+#include "typesys/entrance.h"
+
+namespace invivo {
+
+/// The function of that file in `program`; `name` is without scopes. Of one
+/// that `isFuzzed`, only what its fuzzed arguments leave out. Nothing if it
+/// takes no data. Only the reason, remedy and certainty are set.
+std::optional<Entrance> findEntrance(Program &program, std::size_t file,
+                                     const std::string &linkageName,
+                                     std::string_view name, bool isFuzzed);
+
+} // namespace invivo
