@@ -153,7 +153,7 @@ std::optional<std::vector<Root>> findRoots(const LinkedCode &code) {
        mapping = mapping->next)
     if (mappedArea.contains(mapping->range.begin) &&
         (mapping->protection & PROT_READ))
-      roots.push_back({mapping->range});
+      roots.push_back({backedPart(*mapping)});
   // A program can send itself a pointer through a pipe.
   roots.push_back({usedFileData()});
   return roots;

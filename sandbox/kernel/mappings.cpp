@@ -112,6 +112,14 @@ void fillFromFile(const GuestMapping &mapping, AddressRange part) {
              std::min(part.begin - mapping.range.begin, shown.size()));
 }
 
+/// Linux gives SIGBUS for the pages that lie wholly beyond the file's end.
+void applyProtection(const GuestMapping &mapping) {
+  const AddressRange backed = backedPart(mapping);
+  protect(backed, mapping.protection);
+  if (backed.end < mapping.range.end)
+    protect({backed.end, mapping.range.end}, PROT_NONE);
+}
+
 /// Copies a range of offsets in the file to its shared mappings.
 void showPart(const Node &file, AddressRange part) {
   for (const GuestMapping *mapping = mappings->first; mapping;
@@ -129,7 +137,7 @@ void showPart(const Node &file, AddressRange part) {
     const Address base = mapping->range.begin - mapping->offset;
     fillFromFile(*mapping, {base + begin, base + end});
     if (!isWritable)
-      protect(mapping->range, mapping->protection);
+      applyProtection(*mapping);
   }
 }
 
@@ -179,8 +187,8 @@ long place(GuestMapping mapping, bool isFixed) {
   if (mapping.file) {
     takeSharedWrites(*mapping.file);
     fillFromFile(mapping, range);
-    if (mapping.protection != readWrite)
-      protect(range, mapping.protection);
+    applyProtection(mapping);
+    mapping.file->isMapped = true;
   }
   addMapping(mapping);
   return static_cast<long>(range.begin);
@@ -257,7 +265,11 @@ long changeProtection(const Call &call) {
     piece.protection = protection;
     return false;
   });
-  return protect(range, protection);
+  const long result = protect(range, protection);
+  for (const GuestMapping *one = mappings->first; one; one = one->next)
+    if (one->file && one->range.overlaps(range))
+      applyProtection(*one);
+  return result;
 }
 
 /// What is known of the mapping that holds the address; empty if nothing.
@@ -296,6 +308,8 @@ long advise(const Call &call) {
       fillFromFile(mapping, part);
     if (mapping.protection != readWrite)
       protect(part, mapping.protection);
+    if (backedPart(mapping).end < part.end)
+      applyProtection(mapping);
   }
   return 0;
 }
@@ -319,12 +333,14 @@ long remap(const Call &call) {
   if (size == 0 || call.integer(3) != MREMAP_MAYMOVE ||
       old.end > mapping.range.end || mapping.protection != readWrite)
     return refuse(ENOMEM);
+  const Address backedEnd =
+      std::clamp(backedPart(mapping).end, old.begin, old.end);
   mapping.offset += old.begin - mapping.range.begin;
   mapping.range = {0, size};
   const long moved = place(mapping, false);
   if (moved < 0)
     return moved;
-  std::memcpy(pointerAt(moved), pointerAt(old.begin), old.size());
+  std::memcpy(pointerAt(moved), pointerAt(old.begin), backedEnd - old.begin);
   unmap(call);
   return moved;
 }
@@ -406,9 +422,17 @@ void addMapping(const GuestMapping &mapping) {
     mapping.file->hasSharedMappings = true;
 }
 
+AddressRange backedPart(const GuestMapping &mapping) {
+  const Address begin = mapping.range.begin;
+  return mapping.file && mappedArea.contains(begin)
+             ? AddressRange{begin,
+                            begin + alignUp(shownBy(mapping).size(), pageSize)}
+             : mapping.range;
+}
+
 AddressRange mappingHolding(Address address) {
   const GuestMapping *mapping = mappingAt(address);
-  return mapping && mapping->protection != PROT_NONE ? mapping->range
+  return mapping && mapping->protection != PROT_NONE ? backedPart(*mapping)
                                                      : AddressRange();
 }
 
@@ -439,6 +463,10 @@ void takeSharedWrites(Node &file) {
 }
 
 void showInSharedMappings(const Node &file) {
+  for (const GuestMapping *one = mappings->first; one && file.isMapped;
+       one = one->next)
+    if (one->file == &file && mappedArea.contains(one->range.begin))
+      applyProtection(*one);
   if (file.hasSharedMappings)
     showPart(file, {0, file.content.size()});
 }

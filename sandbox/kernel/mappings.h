@@ -38,6 +38,8 @@ bool reserveMappedArea();
 void resetMappings();
 
 void addMapping(const GuestMapping &mapping);
+/// Without the pages beyond the end of a file that the execution has mapped.
+AddressRange backedPart(const GuestMapping &mapping);
 /// Empty unless it is an accessible one of those above.
 AddressRange mappingHolding(Address address);
 

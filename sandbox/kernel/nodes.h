@@ -33,6 +33,8 @@ struct Node {
   bool dropsWrites = false;
   bool isChanged = false;
   bool hasSharedMappings = false;
+  /// By the execution itself.
+  bool isMapped = false;
   /// For a refusal to name, where the image lacks its content or its entries.
   std::string_view openedAs;
   Lock *locks = nullptr;

@@ -265,6 +265,9 @@ TEST_CASE("an endless loop of system calls is a timeout") {
               .kind = "timeout",
               .fuzzOptions = "--runs 1000 --timeout 0.2"});
 }
+TEST_CASE("a read of a mapped file beyond its last page is found") {
+  checkFault({.program = "beyond_mapped_file.c", .kind = "segv"});
+}
 TEST_CASE("random bytes for a null pointer abort, as in the C library") {
   checkFault({.program = "random_to_null.c", .kind = "abort"});
 }

@@ -21,3 +21,25 @@ exits_with() {
   "${@:2}" || status=$?
   ((status == $1))
 }
+
+# prepare NAME FOLDER
+prepare() {
+  build "$1" "$2"
+  [[ -z $(declare -F "build_tests_$1") ]] || (cd "$2" && "build_tests_$1") >>"$2.log" 2>&1
+}
+
+# run_suite NAME FOLDER LOG [WRAPPER...]: prints the milliseconds that it took.
+run_suite() {
+  local start status=0
+  describe_suite "$1"
+  start=$(date +%s%3N)
+  (cd "$2/$within" && timeout -s KILL 900 "${@:4}" "${suite[@]}") >"$3" 2>&1 ||
+    status=$?
+  echo "exit status $status" >>"$3"
+  echo $(($(date +%s%3N) - start))
+}
+
+verdicts() {
+  grep -aoE '^(PASS|X?FAIL|SKIP|Success|FAILURE): .*|Test +#.*(Passed|Failed)|(passed|failed) .*|^exit status.*' "$1" |
+    sort
+}

@@ -118,12 +118,36 @@ build_openssl() {
   make -j"$(nproc)" test/punycode_test
 }
 
+with_cmake() {
+  cmake -S . -B build -G Ninja "$@"
+  cmake --build build
+}
+with_autotools() {
+  autoreconf -fi
+  ./configure "$@"
+  make -j"$(nproc)"
+}
+build_pugixml() { with_cmake -DPUGIXML_BUILD_TESTS=ON; }
+build_libconfig() { with_autotools --disable-doc --disable-examples --disable-static; }
+build_jansson() { with_cmake -DJANSSON_BUILD_DOCS=OFF; }
+build_json-c() { with_cmake -DDISABLE_WERROR=ON -DBUILD_STATIC_LIBS=OFF; }
+build_libyaml() { with_cmake; }
+build_yajl() { with_cmake; }
+build_cmark() { with_cmake -DCMARK_STATIC=OFF; }
+build_libdeflate() { with_cmake -DLIBDEFLATE_BUILD_TESTS=ON -DLIBDEFLATE_BUILD_STATIC_LIB=OFF; }
+build_tiff() { with_autotools --disable-static --disable-docs --disable-contrib --disable-cxx; }
+build_unrtf() { with_autotools; }
+
 # Each runs after the library's own recipe, and builds its tests without running them.
 build_tests_libexif() {
   make -j"$(nproc)"
   make -j"$(nproc)" check TESTS=
 }
 build_tests_cjson() { cmake --build build; }
+build_tests_libpng1.6() { cmake --build build; }
+build_tests_libjpeg-turbo() { cmake --build build; }
+build_tests_libconfig() { make check TESTS=; }
+build_tests_tiff() { make -j"$(nproc)" check TESTS=; }
 build_tests_expat() {
   local file
   cd expat || return
@@ -219,10 +243,12 @@ describe_host() {
 # describe_suite NAME: sets the folder to run in, and the command of its test suite.
 # shellcheck disable=SC2034 # For the scripts that source this.
 describe_suite() {
-  within=. suite=(make check)
+  within=. suite=(ctest --test-dir build)
   case $1 in
-  cjson) suite=(ctest --test-dir build) ;;
-  expat) within=expat ;;
+  libexif | htslib | libconfig | tiff | unrtf | bzip2) suite=(make check) ;;
+  expat) within=expat suite=(make check) ;;
+  pugixml) suite=(build/pugixml-check) ;;
+  yajl) within=test/parsing suite=(sh run_tests.sh ../../build/test/parsing/yajl_test) ;;
   esac
 }
 
