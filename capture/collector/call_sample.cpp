@@ -21,9 +21,9 @@ void CallSample::setSignature(const Signature &signature) {
   commonSieve = planState(signature);
 }
 
-void CallSample::noteRefusal(const Offer &offer) {
-  ++refusals;
-  ++programs.at(offer.program).refusals;
+void CallSample::noteRefusal(const Offer &offer, unsigned cost) {
+  refusals += cost;
+  programs.at(offer.program).refusals += cost;
 }
 
 bool CallSample::takesSnapshots(const InProgram &own) const {

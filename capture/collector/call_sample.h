@@ -48,7 +48,7 @@ public:
 
   bool wantsSnapshot(const Offer &offer) const;
   /// The call was wanted, but is not fit to be a snapshot.
-  void noteRefusal(const Offer &offer);
+  void noteRefusal(const Offer &offer, unsigned cost);
   /// Returns the number of the snapshot that this one replaces.
   std::optional<std::size_t> addSnapshot(Offer offer, std::size_t number,
                                          const Snapshot &snapshot,

@@ -193,7 +193,7 @@ Result<> Collector::takeCall(const Connection &connection,
       (point.snapshots > 0 || isDiscovering())) {
     point.lackedRoom = true;
     wantsSnapshot = false;
-    sample.noteRefusal(offer);
+    sample.noteRefusal(offer, 1);
     ++point.looks;
   }
   if (!wantsSnapshot && !sample.seeds.wants(*traits))
@@ -233,7 +233,13 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
                          WaitingProcess &process, bool wantsSnapshot) {
   CallSample &sample = point.sample;
   const LiveCall call(process);
-  ++point.looks;
+  // A fork takes the longer the more mappings there are, and an allocator with
+  // guard pages makes thousands.
+  const unsigned cost =
+      isDiscovering()
+          ? std::min<unsigned>(1 + process.snapshot.mappings.size() / 500, 8)
+          : 1;
+  point.looks += cost;
   if (!std::ranges::all_of(*point.when, [&](const auto &condition) {
         return holdsIn(condition, call);
       }))
@@ -247,7 +253,7 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
     sighting = isDiscovering() ? discovery.judge(point, process, call, planned)
                                : Sighting();
   if (wantsSnapshot && !sighting && point.snapshots > 0)
-    sample.noteRefusal(offer);
+    sample.noteRefusal(offer, cost);
   if (sighting && sample.seeds.layout.empty())
     sample.seeds.layout = planned.layout;
   if (sample.seeds.wants(offer.traits)) {

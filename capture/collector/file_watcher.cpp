@@ -134,6 +134,7 @@ bool Tracer::attach() const {
 
 std::optional<int> Tracer::follow() {
   constexpr int ownTracees = __WALL | __WNOTHREAD;
+  std::chrono::steady_clock::time_point spinsAgain;
   for (;;) {
     siginfo_t event{};
     // Only looked at: the process's end is its parent's to take.
@@ -143,11 +144,16 @@ std::optional<int> Tracer::follow() {
           waitid(P_ALL, 0, &event, WEXITED | WNOWAIT | ownTracees | flags));
     };
     // The next stop is mostly that near, and sleeping until then costs more.
-    const auto soon =
-        std::chrono::steady_clock::now() + std::chrono::microseconds(60);
-    while (wait(WNOHANG) == 0 && event.si_pid == 0 &&
-           std::chrono::steady_clock::now() < soon)
+    using Clock = std::chrono::steady_clock;
+    const auto soon = Clock::now() + std::chrono::microseconds(60);
+    while (spinsAgain < soon && wait(WNOHANG) == 0 && event.si_pid == 0 &&
+           Clock::now() < soon) {
       sched_yield();
+      // On a busy machine that gives away a whole time slice for each call.
+      if (const auto late = Clock::now() - soon;
+          late > std::chrono::microseconds(300))
+        spinsAgain = soon + 30 * late;
+    }
     const long result = event.si_pid != 0 ? 0 : wait(0);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
     if (result != 0)
