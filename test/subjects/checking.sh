@@ -40,6 +40,6 @@ run_suite() {
 }
 
 verdicts() {
-  grep -aoE '^(PASS|X?FAIL|SKIP|Success|FAILURE): .*|Test +#.*(Passed|Failed)|(passed|failed) .*|^exit status.*' "$1" |
+  grep -aoE '^(PASS|X?FAIL|SKIP|Success|FAILURE): .*|Test +#.*(Passed|Failed)|(passed|failed) .*|^\[ ?(OK|FAIL) ?\].*|^exit status.*' "$1" |
     sort
 }

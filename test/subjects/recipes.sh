@@ -134,7 +134,6 @@ build_json-c() { with_cmake -DDISABLE_WERROR=ON -DBUILD_STATIC_LIBS=OFF; }
 build_libyaml() { with_cmake; }
 build_yajl() { with_cmake; }
 build_cmark() { with_cmake -DCMARK_STATIC=OFF; }
-build_libdeflate() { with_cmake -DLIBDEFLATE_BUILD_TESTS=ON -DLIBDEFLATE_BUILD_STATIC_LIB=OFF; }
 build_tiff() { with_autotools --disable-static --disable-docs --disable-contrib --disable-cxx; }
 build_unrtf() { with_autotools; }
 
@@ -146,7 +145,6 @@ build_tests_libexif() {
 build_tests_cjson() { cmake --build build; }
 build_tests_libpng1.6() { cmake --build build; }
 build_tests_libjpeg-turbo() { cmake --build build; }
-build_tests_libconfig() { make check TESTS=; }
 build_tests_tiff() { make -j"$(nproc)" check TESTS=; }
 build_tests_expat() {
   local file
@@ -245,7 +243,9 @@ describe_host() {
 describe_suite() {
   within=. suite=(ctest --test-dir build)
   case $1 in
-  libexif | htslib | libconfig | tiff | unrtf | bzip2) suite=(make check) ;;
+  json-c) suite=(env USE_VALGRIND=0 ctest --test-dir build) ;;
+  libconfig) suite=(make test) ;;
+  libexif | htslib | tiff | unrtf | bzip2) suite=(make check) ;;
   expat) within=expat suite=(make check) ;;
   pugixml) suite=(build/pugixml-check) ;;
   yajl) within=test/parsing suite=(sh run_tests.sh ../../build/test/parsing/yajl_test) ;;

@@ -35,7 +35,8 @@ if(HELP2MAN)
 else()
   message(WARNING "There will be no man pages; install help2man for them")
 endif()
-install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+        TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 # What the manual's links lead to.
 foreach(name capture/image/records.h capture/image/seeds.h capture/image/snapshot.h
