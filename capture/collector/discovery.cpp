@@ -130,7 +130,7 @@ Discovery::entranceOf(const CandidatePoint &point,
         std::ranges::any_of(programs, importsIt) || code.isUsedByHost(name)))
     return std::nullopt;
   auto entrance = findEntrance(code.program, point.file, name, baseName(name),
-                               point.isSaved);
+                               point.isSaved, fuzzedTypes);
   if (!entrance)
     return std::nullopt;
   entrance->linkageName = name;
@@ -184,6 +184,10 @@ std::optional<Sighting> Discovery::judge(CandidatePoint &point,
     ++points;
     minorPoints += isFiller ? 1 : 0;
   }
+  if (const Type *result = code.signatureOf(point.file, name)->result;
+      !isMinor && result && result->isPointer() &&
+      !result->element->members.empty())
+    fuzzedTypes.insert(result->element->bareName);
   point.hasOrigin |= !isMinor;
   hasOuterPoint |= !isMinor && role != Role::Helper;
   return Sighting{role, origin.source};

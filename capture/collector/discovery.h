@@ -56,6 +56,10 @@ public:
 private:
   bool takesData(CandidatePoint &point);
   bool isInnerParser(const CandidatePoint &point);
+
+  /// What the points with data from outside return pointers to.
+  std::set<std::string> fuzzedTypes;
+
   bool isImportedBy(const std::string &module, const CandidatePoint &point);
   bool isCalledFromOutside(const CandidatePoint &point,
                            const WaitingProcess &process);

@@ -77,7 +77,8 @@ Extent LiveCall::extentOf(Address address) const {
 }
 
 std::optional<std::string> LiveCall::readFile(const std::string &path) const {
-  return readPart(Path(snapshot.process.workingFolder) / path, 0, megabyte);
+  return readPart(Path(snapshot.process.workingFolder) / path, 0,
+                  protocol::largestSeed + 1);
 }
 
 std::optional<std::string> LiveCall::readDescriptor(int number) const {
@@ -93,7 +94,7 @@ std::optional<std::string> LiveCall::readDescriptor(int number) const {
     return number == STDIN_FILENO || (open->flags & O_ACCMODE) == O_RDONLY ? " "
                                                                            : "";
   }
-  return readPart(link, open->offset, megabyte);
+  return readPart(link, open->offset, protocol::largestSeed + 1);
 }
 
 std::optional<std::string> readPart(const Path &path, std::uint64_t offset,

@@ -31,7 +31,7 @@ inline constexpr std::uint32_t needsBitcode = ~0U;
 inline constexpr std::size_t maxFrames = 128;
 inline constexpr std::size_t maxStateWords = 96;
 /// Larger ones would slow the fuzzing down.
-inline constexpr std::size_t largestSeed = 1 << 20;
+inline constexpr std::size_t largestSeed = 4 << 20;
 /// In the last argument of the runtime's frequent system calls, which the
 /// tracer does not count as the host's.
 inline constexpr long ownCallMark = 0x6f76'6976'6e69;

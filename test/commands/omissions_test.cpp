@@ -49,6 +49,16 @@ TEST_CASE(
             .empty());
 }
 
+TEST_CASE("what gets its data from a fuzzed point is not listed") {
+  const Workspace space("omissions");
+  space.expect(0, "invivo-cc -O0 opened.c opened_host.c -o host");
+  space.write("input", "some words");
+  space.write("seeds/mark", "!");
+  const Json summary = space.runOn(0, "-- ./host input");
+  CHECK(each(summary["points"], "function") == Values{"openDocument"});
+  CHECK(each(summary["not_fuzzed"], "function") == Values{});
+}
+
 TEST_CASE("lines that ran before the first snapshot count as reached") {
   const Workspace space("scope");
   space.expect(0,

@@ -143,7 +143,6 @@ build_tests_libexif() {
   make -j"$(nproc)" check TESTS=
 }
 build_tests_cjson() { cmake --build build; }
-build_tests_libpng1.6() { cmake --build build; }
 build_tests_libjpeg-turbo() { cmake --build build; }
 build_tests_tiff() { make -j"$(nproc)" check TESTS=; }
 build_tests_expat() {

@@ -55,7 +55,8 @@ public:
           Hinterland &own = hinterlands[name];
           own.unreachedLines += nodes[i].unreachedLines;
           own.hasGained |=
-              !isFuzzed[i] && hasAnyOf(*nodes[i].function, request.gained);
+              (!isFuzzed[i] || nodes[i].function->linkageName == name) &&
+              hasAnyOf(*nodes[i].function, request.gained);
         }
     }
     return hinterlands;

@@ -232,8 +232,8 @@ void keepLargest(std::vector<Branch> &branches);
 /// What lies behind a function, by its direct calls.
 struct Hinterland {
   std::uint64_t unreachedLines = 0;
-  /// Fuzzing has reached new lines there that no point leads to, so the host
-  /// passes it mutated data.
+  /// Fuzzing has reached new lines in the function itself, or where no point
+  /// leads to, so it gets mutated data.
   bool hasGained = false;
 };
 

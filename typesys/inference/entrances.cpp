@@ -89,7 +89,8 @@ std::optional<Entrance> findObject(const Signature &signature, bool isParser) {
 
 std::optional<Entrance> findEntrance(Program &program, std::size_t file,
                                      const std::string &linkageName,
-                                     std::string_view name, bool isFuzzed) {
+                                     std::string_view name, bool isFuzzed,
+                                     const std::set<std::string> &fuzzedTypes) {
   const auto signature = program.signatureOf(file, linkageName);
   if (!signature)
     return std::nullopt;
@@ -119,6 +120,11 @@ std::optional<Entrance> findEntrance(Program &program, std::size_t file,
                               "names",
                     .remedy = useConstraint,
                     .isCertain = isParser};
+  if (!isParser &&
+      std::ranges::any_of(signature->parameters, [&](const Parameter &one) {
+        return fuzzedTypes.contains(pointeeOf(*one.type).bareName);
+      }))
+    return std::nullopt;
   if (auto object = findObject(*signature, isParser))
     return object;
   const auto isNumber = [](const Parameter &one) {

@@ -4,13 +4,17 @@
 #include "typesys/bitcode/program.h"
 #include "typesys/entrance.h"
 
+#include <set>
+
 namespace invivo {
 
 /// The function of that file in `program`; `name` is without scopes. Of one
 /// that `isFuzzed`, only what its fuzzed arguments leave out. Nothing if it
-/// takes no data. Only the reason, remedy and certainty are set.
+/// takes no data. Only the reason, remedy and certainty are set. Objects of the
+/// `fuzzedTypes` are made of mutated data.
 std::optional<Entrance> findEntrance(Program &program, std::size_t file,
                                      const std::string &linkageName,
-                                     std::string_view name, bool isFuzzed);
+                                     std::string_view name, bool isFuzzed,
+                                     const std::set<std::string> &fuzzedTypes);
 
 } // namespace invivo
