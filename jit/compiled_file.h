@@ -121,11 +121,14 @@ struct CompiledFile {
   std::map<std::string, std::string> cycles;
   /// The functions that only one other can call.
   std::vector<std::string> helpers;
-  /// The small functions whose only work is to give up, always or if their
-  /// argument says so. A failure in one is its caller's.
-  std::vector<std::string> failureHelpers;
-  /// The functions that catch exceptions of some type.
-  std::vector<std::string> catchers;
+  /// When a function gives up: always, if its argument says so, or if the
+  /// function that it ends with always does.
+  enum class FailureHelper : std::uint8_t { Always, OnRequest, WithCallee };
+  /// The small functions that have no other work. A failure in one is its
+  /// caller's.
+  std::map<std::string, FailureHelper> failureHelpers;
+  /// By function, the lines whose calls catch exceptions of some type.
+  std::map<std::string, std::vector<std::uint32_t>> catchers;
   /// The imports whose version the file chooses, by `.symver`.
   std::vector<std::string> versionedImports;
   /// In metered code each of these functions has a byte about its last call: a

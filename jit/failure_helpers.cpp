@@ -14,6 +14,17 @@ using Functions = SmallPtrSet<const Function *, 8>;
 
 /// A larger one has work of its own, as a program's main loop does.
 constexpr unsigned mostBlocks = 16;
+/// For one without a loop, as a logger has a branch for each of its options.
+constexpr unsigned mostBlocksInLine = 128;
+
+bool isSmall(const Function &function) {
+  if (function.isDeclaration() || function.size() > mostBlocksInLine)
+    return false;
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> loops;
+  FindFunctionBackedges(function, loops);
+  return function.size() <= mostBlocks ||
+         (loops.empty() && function.doesNotReturn());
+}
 
 bool ends(const Instruction &instruction, const Functions &neverReturning) {
   const auto *call = dyn_cast<CallBase>(&instruction);
@@ -39,7 +50,7 @@ bool mayReturn(const BasicBlock &start, const Functions &neverReturning) {
 /// Whether it is a parameter taken as true or false, in unoptimised code.
 bool isTruthOfParameter(const Value *value) {
   if (isa<Argument>(value))
-    return value->getType()->isIntegerTy();
+    return value->getType()->isIntOrPtrTy();
   if (const auto *load = dyn_cast<LoadInst>(value)) {
     const Value *home = load->getPointerOperand();
     return isa<AllocaInst>(home) && all_of(home->users(), [](const User *user) {
@@ -87,20 +98,40 @@ bool givesUpOnRequest(const Function &function,
          (!mayReturn(second, neverReturning) && onlyReturns(first));
 }
 
-bool catchesSomeType(const Instruction &instruction) {
-  const auto *pad = dyn_cast<LandingPadInst>(&instruction);
-  for (unsigned i = 0; pad && i < pad->getNumClauses(); ++i)
+bool catchesSomeType(const InvokeInst &call) {
+  const LandingPadInst *pad = call.getLandingPadInst();
+  for (unsigned i = 0; i < pad->getNumClauses(); ++i)
     if (pad->isCatch(i) && !pad->getClause(i)->isNullValue())
       return true;
   return false;
 }
 
+/// The standard library only calls back what it is given.
+bool mayLeadToUsersCode(const InvokeInst &call) {
+  const Function *callee = call.getCalledFunction();
+  const StringRef name = callee ? callee->getName() : "";
+  return none_of(
+             std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZNS", "__cxa_", "_Znw"},
+             [&](const char *start) { return name.starts_with(start); }) ||
+         any_of(std::array{"function", "invoke", "Ul", "$_", "PF"},
+                [&](const char *part) { return name.contains(part); });
+}
+
+/// It gives up if a function of another file does, which only a run can show.
+bool endsInCall(const Function &function) {
+  const auto *last =
+      function.size() == 1
+          ? dyn_cast_or_null<CallBase>(
+                function.front().getTerminator()->getPrevNonDebugInstruction())
+          : nullptr;
+  return last && last->getCalledFunction() &&
+         last->getCalledFunction()->isDeclaration() &&
+         !isa<IntrinsicInst>(last);
+}
+
 } // namespace
 
 void findWaysToFail(const Module &module, CompiledFile &file) {
-  const auto isSmall = [](const Function &function) {
-    return !function.isDeclaration() && function.size() <= mostBlocks;
-  };
   Functions neverReturning;
   for (bool hasGrown = true; std::exchange(hasGrown, false);)
     for (const Function &function : module)
@@ -109,11 +140,19 @@ void findWaysToFail(const Module &module, CompiledFile &file) {
            !mayReturn(function.getEntryBlock(), neverReturning)))
         hasGrown = neverReturning.insert(&function).second;
   for (const Function &function : module) {
-    if (neverReturning.contains(&function) ||
-        (isSmall(function) && givesUpOnRequest(function, neverReturning)))
-      file.failureHelpers.push_back(function.getName().str());
-    if (any_of(instructions(function), catchesSomeType))
-      file.catchers.push_back(function.getName().str());
+    const std::string name = function.getName().str();
+    using Kind = CompiledFile::FailureHelper;
+    if (neverReturning.contains(&function))
+      file.failureHelpers[name] = Kind::Always;
+    else if (isSmall(function) && givesUpOnRequest(function, neverReturning))
+      file.failureHelpers[name] = Kind::OnRequest;
+    else if (endsInCall(function))
+      file.failureHelpers[name] = Kind::WithCallee;
+    for (const Instruction &instruction : instructions(function))
+      if (const auto *call = dyn_cast<InvokeInst>(&instruction);
+          call && catchesSomeType(*call) && mayLeadToUsersCode(*call))
+        file.catchers[name].push_back(
+            call->getDebugLoc() ? call->getDebugLoc().getLine() : 0);
   }
 }
 

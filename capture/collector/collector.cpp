@@ -115,6 +115,9 @@ Result<> Collector::writeImage(CaptureResult &result) {
   writer.project = code.project();
   writer.project.entrances = findEntrances();
   writer.project.deathTests = endings.expectedFailures();
+  writer.project.environment = environment;
+  for (char **entry = environ; *entry; ++entry)
+    writer.project.environment.insert(*entry);
   const auto written =
       INVIVO_TRY(std::move(writer).write(options.image, choices, imageLimit()));
   result.imageSize = written.size;

@@ -6,6 +6,8 @@
 #include "typesys/captured_fields.h"
 #include "typesys/inference/inference.h"
 
+#include <fstream>
+
 namespace invivo {
 namespace {
 
@@ -74,6 +76,11 @@ Result<> Collector::registerFile(const Connection &connection,
   if (isDiscovering() && known.earlyRuns.contains(process))
     watcher.watch(process);
   const bool isNewRun = std::exchange(known.latestRun, process) != process;
+  if (isNewRun) {
+    std::ifstream entries(fmt::format("/proc/{}/environ", process));
+    for (std::string entry; std::getline(entries, entry, '\0');)
+      environment.insert(entry);
+  }
   known.files.insert(key);
   std::vector<Arming> chosen;
   for (const std::uint64_t file : isNewRun ? known.files : std::set{key}) {
@@ -264,7 +271,7 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
   }
   if (!sighting)
     return {};
-  const std::size_t number = INVIVO_TRY(reader.read(process, *sighting));
+  const std::size_t number = INVIVO_TRY(reader.read(process, sighting));
   ++point.snapshots;
   processes[process.connection.peerProcess()].calls.push_back(number);
   if (const auto replaced =

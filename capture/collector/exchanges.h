@@ -60,6 +60,8 @@ private:
   PointSet set;
   FileRecorder recorder;
   HostEndings endings;
+  /// As in Project.
+  std::set<std::string> environment;
   FileWatcher watcher{recorder, endings};
   ImageWriter writer;
   SnapshotReader reader{writer, recorder, watcher};

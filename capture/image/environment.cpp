@@ -19,13 +19,15 @@ std::uint64_t keyOf(std::string_view bytes) {
   return key;
 }
 
+/// A token in base64 can start with a slash too.
 bool isPath(std::string_view value) {
   constexpr std::size_t longestTopFolder = 12;
-  const std::size_t end = std::min(
-      value.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-0123456789", 1),
-      value.size());
-  return value.starts_with('/') && end <= longestTopFolder &&
-         (end == value.size() || value[end] == '/' || value[end] == ':');
+  const std::string top(value.substr(0, value.find_first_of("/:", 1)));
+  return value.starts_with('/') &&
+         (access(top.c_str(), F_OK) == 0 ||
+          (top.size() > 3 && top.size() <= longestTopFolder &&
+           top.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-", 1) ==
+               std::string::npos));
 }
 
 } // namespace
@@ -63,17 +65,25 @@ findEnvironment(const Image &image, const Snapshot &snapshot) {
   return entries;
 }
 
-SecretFinder::SecretFinder(const std::vector<EnvironmentEntry> &entries) {
-  for (const EnvironmentEntry &entry : entries)
-    add(entry.name, entry.value);
+SecretFinder::SecretFinder(const Image &image, const Snapshot &snapshot) {
+  std::set<std::string> entries = image.project.environment;
+  if (const auto own = findEnvironment(image, snapshot))
+    for (const EnvironmentEntry &entry : *own)
+      entries.insert(entry.name + '=' + entry.value);
+  for (const std::string &entry : entries)
+    addEntry(entry);
 }
 
 SecretFinder SecretFinder::ofOwnEnvironment() {
   SecretFinder finder;
   for (char **entry = environ; *entry; ++entry)
-    if (const char *equals = std::strchr(*entry, '='))
-      finder.add({static_cast<const char *>(*entry), equals}, equals + 1);
+    finder.addEntry(*entry);
   return finder;
+}
+
+void SecretFinder::addEntry(const std::string &entry) {
+  if (const std::size_t equals = entry.find('='); equals != std::string::npos)
+    add(entry.substr(0, equals), entry.substr(equals + 1));
 }
 
 void SecretFinder::add(const std::string &name, const std::string &value) {

@@ -37,11 +37,10 @@ public:
   };
 
   SecretFinder() = default;
-  explicit SecretFinder(const std::vector<EnvironmentEntry> &entries);
+  SecretFinder(const Image &image, const Snapshot &snapshot);
   /// Of this process's own.
   static SecretFinder ofOwnEnvironment();
 
-  void add(const std::string &name, const std::string &value);
   /// What these bytes hold is no secret, as with a program's constants.
   void makePublic(std::string_view bytes);
 
@@ -56,6 +55,8 @@ private:
   };
   using Pieces = std::unordered_multimap<std::uint64_t, Piece>;
 
+  void add(const std::string &name, const std::string &value);
+  void addEntry(const std::string &entry);
   Pieces::const_iterator findAtStart(std::string_view bytes) const;
 
   /// By their first bytes.

@@ -24,6 +24,8 @@ struct Project {
   std::vector<Entrance> entrances;
   /// The IDs of the processes that failed, and were meant to.
   std::set<int> deathTests;
+  /// "NAME=value", as the processes had them before they could wipe any.
+  std::set<std::string> environment;
 };
 
 } // namespace invivo

@@ -60,7 +60,7 @@ INVIVO_FIELDS(SeedArgument, v.name, v.hasContent, v.isExternal, v.bytes)
 INVIVO_FIELDS(PointSeeds, v.point.linkageName, v.point.localFile, v.seeds)
 INVIVO_FIELDS(Entrance, v.linkageName, v.file, v.reason, v.remedy, v.isCertain)
 INVIVO_FIELDS(Project, v.checkouts, v.workingFolder, v.frameworks, v.excluded,
-              v.entrances, v.deathTests)
+              v.entrances, v.deathTests, v.environment)
 INVIVO_FIELDS(CpuRequirements, v.features, v.xsaveSize)
 INVIVO_FIELDS(ImageInfo, v.toolVersion, v.command, v.cpu)
 

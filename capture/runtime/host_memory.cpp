@@ -199,14 +199,45 @@ void removeFaultHandler() {
 
 namespace {
 
-/// As the C library's `syscall`.
-template <class... Arguments>
-long forward(long number, Arguments... arguments) {
+/// Looking for these could allocate, and so come back here. Until they are
+/// found, the plain system call stands in.
+constinit decltype(&::mprotect) nextMprotect = nullptr;
+constinit decltype(&::pkey_mprotect) nextPkeyMprotect = nullptr;
+constinit decltype(&::munmap) nextMunmap = nullptr;
+constinit decltype(&::madvise) nextMadvise = nullptr;
+constinit decltype(&::mmap) nextMmap = nullptr;
+constinit decltype(&::mmap64) nextMmap64 = nullptr;
+constinit decltype(&::syscall) nextSyscall = nullptr;
+
+[[gnu::constructor]] void findNextFunctions() {
+  const auto find = []<class Pointer>(Pointer &next, const char *name) {
+    next = reinterpret_cast<Pointer>(dlsym(RTLD_NEXT, name));
+  };
+  find(nextMprotect, "mprotect");
+  find(nextPkeyMprotect, "pkey_mprotect");
+  find(nextMunmap, "munmap");
+  find(nextMadvise, "madvise");
+  find(nextMmap, "mmap");
+  find(nextMmap64, "mmap64");
+  find(nextSyscall, "syscall");
+}
+
+/// `next` is given the number too if it is `syscall`.
+template <class Function, class... Arguments>
+long forward(Function *next, long number, Arguments... arguments) {
   std::optional<Change> change;
   if (takesMemoryAway(number))
     change.emplace();
   if (number == SYS_pkey_mprotect)
     usesProtectionKeys = true;
+  if (next) {
+    if constexpr (std::is_same_v<Function, decltype(::syscall)>)
+      return next(number, arguments...);
+    else if constexpr (std::is_pointer_v<decltype(next(arguments...))>)
+      return static_cast<long>(addressOf(next(arguments...)));
+    else
+      return next(arguments...);
+  }
   const long result = rawSyscall(number, arguments...);
   constexpr long lastError = 4095;
   if (result >= 0 || result < -lastError)
@@ -226,32 +257,34 @@ long forward(long number, Arguments... arguments) {
 
 } // namespace
 
-// These are plain system calls. Looking for the C library's own could allocate,
-// and so come back here.
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-*)
 EXPORT int mprotect(void *start, std::size_t size, int protection) noexcept {
-  return static_cast<int>(forward(SYS_mprotect, start, size, protection));
+  return static_cast<int>(
+      forward(nextMprotect, SYS_mprotect, start, size, protection));
 }
 EXPORT int pkey_mprotect(void *start, std::size_t size, int protection,
                          int key) noexcept {
-  return key == -1 ? mprotect(start, size, protection)
-                   : static_cast<int>(forward(SYS_pkey_mprotect, start, size,
-                                              protection, key));
+  return key == -1
+             ? mprotect(start, size, protection)
+             : static_cast<int>(forward(nextPkeyMprotect, SYS_pkey_mprotect,
+                                        start, size, protection, key));
 }
 EXPORT int munmap(void *start, std::size_t size) noexcept {
-  return static_cast<int>(forward(SYS_munmap, start, size));
+  return static_cast<int>(forward(nextMunmap, SYS_munmap, start, size));
 }
 EXPORT int madvise(void *start, std::size_t size, int advice) noexcept {
-  return static_cast<int>(forward(SYS_madvise, start, size, advice));
+  return static_cast<int>(
+      forward(nextMadvise, SYS_madvise, start, size, advice));
 }
 EXPORT void *mmap(void *start, std::size_t size, int protection, int flags,
                   int descriptor, off_t offset) noexcept {
-  return pointerAt(
-      forward(SYS_mmap, start, size, protection, flags, descriptor, offset));
+  return pointerAt(forward(nextMmap, SYS_mmap, start, size, protection, flags,
+                           descriptor, offset));
 }
 EXPORT void *mmap64(void *start, std::size_t size, int protection, int flags,
                     int descriptor, off_t offset) noexcept {
-  return mmap(start, size, protection, flags, descriptor, offset);
+  return pointerAt(forward(nextMmap64, SYS_mmap, start, size, protection, flags,
+                           descriptor, offset));
 }
 EXPORT long syscall(long number, ...) noexcept {
   std::array<long, 6> words{};
@@ -260,8 +293,8 @@ EXPORT long syscall(long number, ...) noexcept {
   for (long &word : words)
     word = va_arg(list, long);
   va_end(list);
-  return forward(number, words[0], words[1], words[2], words[3], words[4],
-                 words[5]);
+  return forward(nextSyscall, number, words[0], words[1], words[2], words[3],
+                 words[4], words[5]);
 }
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-*)
 

@@ -107,19 +107,4 @@ void redirectJemalloc() {
 
 bool leadsToArena(Address function) { return function == redirectedFree; }
 
-// The other interfaces are too large to take over, so their own blocks stay
-// theirs. These are the names that hosts mix with malloc and free.
-// NOLINTBEGIN(readability-identifier-naming)
-EXPORT void tc_free(void *block) { std::free(block); }
-EXPORT void mi_free(void *block) { std::free(block); }
-EXPORT void *tc_realloc(void *block, std::size_t size) {
-  return std::realloc(block, size);
-}
-EXPORT void *mi_realloc(void *block, std::size_t size) {
-  return std::realloc(block, size);
-}
-EXPORT void *tc_malloc(std::size_t size) { return std::malloc(size); }
-EXPORT void *mi_malloc(std::size_t size) { return std::malloc(size); }
-// NOLINTEND(readability-identifier-naming)
-
 } // namespace invivo::runtime

@@ -9,6 +9,7 @@
 #include "sandbox/memory/page_journal.h"
 
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #include <algorithm>
 #include <cstring>
@@ -196,7 +197,7 @@ long place(GuestMapping mapping, bool isFixed) {
 
 long map(const Call &call) {
   const int flags = call.integer(3);
-  const bool isFixed = flags & MAP_FIXED;
+  const bool isFixed = flags & (MAP_FIXED | MAP_FIXED_NOREPLACE);
   const int protection = call.integer(2) & anyAccess;
   GuestMapping mapping{.range = pagesAt(isFixed ? call[0] : 0, call[1]),
                        .protection = protection,
@@ -205,12 +206,17 @@ long map(const Call &call) {
                        .isCounted = (protection & PROT_WRITE) &&
                                     !(flags & (MAP_STACK | MAP_NORESERVE))};
   if (call[1] == 0 || (mapping.range.begin | mapping.offset) % pageSize != 0 ||
-      !(flags & (MAP_SHARED | MAP_PRIVATE)))
+      !(flags & (MAP_SHARED | MAP_PRIVATE)) ||
+      ((flags & MAP_ANONYMOUS) && (flags & MAP_SHARED) &&
+       (flags & MAP_PRIVATE)))
     return -EINVAL;
   if (mapping.range.size() == 0 || (flags & MAP_32BIT))
     return refuse(ENOMEM);
   if (flags & MAP_FIXED_NOREPLACE)
-    return isMapped(pagesAt(call[0], 1)) ? -EEXIST : refuse(EEXIST);
+    for (Address at = mapping.range.begin; at < mapping.range.end;
+         at += pageSize)
+      if (isMapped(pagesAt(at, 1)))
+        return -EEXIST;
   if (flags & MAP_ANONYMOUS)
     return place(mapping, isFixed);
 
@@ -220,9 +226,14 @@ long map(const Call &call) {
   if (!file->canRead() ||
       (mapping.isShared && (protection & PROT_WRITE) && !file->canWrite()))
     return -EACCES;
+  if (call[5] < 0)
+    return -EOVERFLOW;
   // Of devices, only /dev/zero is mapped in earnest.
   if (!file->node->is(S_IFREG))
-    return file->node->is(S_IFCHR) ? place(mapping, isFixed) : -ENODEV;
+    return file->node->is(S_IFCHR) &&
+                   file->node->status.specialDevice != makedev(1, 3)
+               ? place(mapping, isFixed)
+               : -ENODEV;
   mapping.file = file->node;
   mapping.staysReadOnly = mapping.isShared && !file->canWrite();
   return file->node->isSaved ? place(mapping, isFixed)
@@ -254,6 +265,10 @@ long changeProtection(const Call &call) {
     return -EINVAL;
   if (const long error = checkPages(call); error != 0 || call[1] == 0)
     return error;
+  // Only the first stack grows.
+  if ((call[2] & PROT_GROWSUP) ||
+      ((call[2] & PROT_GROWSDOWN) && mappingAt(range.begin)))
+    return -EINVAL;
   for (const GuestMapping *one = mappings->first; one; one = one->next)
     if (one->staysReadOnly && (protection & PROT_WRITE) &&
         one->range.overlaps(range))
@@ -282,15 +297,33 @@ GuestMapping describeMapping(Address address) {
   return {.range = region->range, .protection = region->protection};
 }
 
+long removePages(const GuestMapping &mapping, AddressRange range) {
+  if (!mapping.isShared)
+    return mapping.file ? -EACCES : -EINVAL;
+  if (!(mapping.protection & PROT_WRITE))
+    return mapping.staysReadOnly ? -EACCES : refuse(EACCES);
+  const Address end =
+      std::clamp(backedPart(mapping).end, range.begin, range.end);
+  std::ranges::fill(guestBytes(range.begin, end - range.begin, Access::Write),
+                    0);
+  return 0;
+}
+
 long advise(const Call &call) {
   const AddressRange range = pagesAt(call[0], call[1]);
   const auto advice = static_cast<unsigned>(call[2]);
   constexpr unsigned lastAdvice = 25;
   if (advice > lastAdvice || (advice > MADV_DONTNEED && advice < MADV_FREE))
     return -EINVAL;
-  if (const long error = checkPages(call);
-      error != 0 || advice != MADV_DONTNEED)
+  if (const long error = checkPages(call); error != 0 || call[1] == 0)
     return error;
+  const GuestMapping first = describeMapping(range.begin);
+  if (advice == MADV_FREE && (first.file || first.isShared))
+    return -EINVAL;
+  if (advice == MADV_REMOVE)
+    return removePages(first, range);
+  if (advice != MADV_DONTNEED)
+    return 0;
   if (heap.findNear(range.begin)) {
     std::ranges::fill(guestBytes(range.begin, range.size(), Access::Write), 0);
     return 0;
@@ -331,7 +364,7 @@ long remap(const Call &call) {
   }
   GuestMapping mapping = describeMapping(old.begin);
   if (size == 0 || call.integer(3) != MREMAP_MAYMOVE ||
-      old.end > mapping.range.end || mapping.protection != readWrite)
+      old.end > mapping.range.end || !(mapping.protection & PROT_READ))
     return refuse(ENOMEM);
   const Address backedEnd =
       std::clamp(backedPart(mapping).end, old.begin, old.end);
@@ -340,7 +373,11 @@ long remap(const Call &call) {
   const long moved = place(mapping, false);
   if (moved < 0)
     return moved;
-  std::memcpy(pointerAt(moved), pointerAt(old.begin), backedEnd - old.begin);
+  const AddressRange kept = {static_cast<Address>(moved),
+                             moved + backedEnd - old.begin};
+  protect(kept, readWrite);
+  std::memcpy(pointerAt(moved), pointerAt(old.begin), kept.size());
+  protect(kept, mapping.protection);
   unmap(call);
   return moved;
 }
@@ -395,7 +432,14 @@ constexpr auto services = std::to_array<Service>({
     {SYS_mlock, lockPages},
     {SYS_mlock2, lockPages},
     {SYS_munlock, lockPages},
-    {SYS_mlockall, succeed},
+    {SYS_mlockall,
+     [](const Call &call) -> long {
+       return (call[0] & (MCL_CURRENT | MCL_FUTURE)) &&
+                      !(call.integer(0) &
+                        ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT))
+                  ? 0
+                  : -EINVAL;
+     }},
     {SYS_munlockall, succeed},
 });
 

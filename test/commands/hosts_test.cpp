@@ -61,6 +61,13 @@ TEST_CASE("stopping or killing invivo ends the host's whole tree") {
                         "done; kill $(<orphan) $(<child); exit 1");
 }
 
+TEST_CASE("a library's own mmap still gets the host's calls") {
+  const Workspace space("hosts");
+  space.expect(0, "clang -shared -fPIC -DMOCK mocked_mapping.c -o mock.so\n"
+                  "invivo-cc -O1 parser.c mocked_mapping.c ./mock.so -o host\n"
+                  "invivo-capture --point parse -- ./host");
+}
+
 TEST_CASE("a death test is no finding, but a test that dies is") {
   const Workspace space("hosts");
   space.expect(0, "invivo-cc -O1 counter.c death_test.c -o host");

@@ -95,6 +95,17 @@ TEST_CASE("exports and reports hold no copy of a variable that is not needed") {
              contains("heap-buffer-overflow"));
 }
 
+TEST_CASE("a variable whose value is in the input is named") {
+  const Workspace space("omissions");
+  space.expect(0, "invivo-cc -O0 opened.c opened_host.c -o host\n"
+                  "echo 'Bearer Zq81xKv0Tt7LmW24' >input");
+  CHECK(space.runOn(0, "-- ./host input")["notes"].empty());
+  CHECK_THAT(
+      space.runOn(0, "-- env TOKEN=Zq81xKv0Tt7LmW24 ./host input")["notes"]
+          .dump(),
+      contains("holds the value of TOKEN"));
+}
+
 TEST_CASE("a printed command works when it is pasted, whatever the path") {
   Workspace space("verdicts");
   space.expect(0, "invivo-cc -O1 -DPLANTED=1 turned_aside.c host.c -o host");

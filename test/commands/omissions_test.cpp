@@ -56,7 +56,7 @@ TEST_CASE("what gets its data from a fuzzed point is not listed") {
   space.write("seeds/mark", "!");
   const Json summary = space.runOn(0, "-- ./host input");
   CHECK(each(summary["points"], "function") == Values{"openDocument"});
-  CHECK(each(summary["not_fuzzed"], "function") == Values{});
+  CHECK(each(summary["not_fuzzed"], "function").empty());
 }
 
 TEST_CASE("lines that ran before the first snapshot count as reached") {

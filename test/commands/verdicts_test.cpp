@@ -26,7 +26,9 @@ void writeChoices(const Workspace &space, std::string_view letters) {
 
 TEST_CASE("checks that fail in one helper are findings of their own") {
   const Workspace space("verdicts");
-  for (const char *form : {"-O2 -DFORM=0", "-O0 -DFORM=1", "-O2 -DFORM=2"})
+  space.write("stop.c", "#include <stdlib.h>\nvoid stop(void) { abort(); }\n");
+  for (const char *form : {"-O2 -DFORM=0", "-O0 -DFORM=1", "-O2 -DFORM=2",
+                           "-O2 -DFORM=3", "-O2 -DFORM=4 stop.c"})
     CHECK(each(findPlanted(space,
                            fmt::format("{} failure_helper.c host.c", form)),
                "function") == Values{"readKind", "readVersion"});
@@ -142,6 +144,13 @@ TEST_CASE("a host's own use after free is doubtful, and the library's is not") {
     CHECK_THAT(summary["doubtful"][0]["reason"],
                contains("that it has released itself"));
   }
+}
+
+TEST_CASE("a release that only some inputs bring on is the library's") {
+  const Workspace space("verdicts");
+  CHECK(each(findPlanted(space, "-O0 closes_too_much.c closing_host.c",
+                         "--point feed --until exit"),
+             "kind") == Values{"double-free"});
 }
 
 TEST_CASE("a number that meets a buffer's size in one call is not its length") {

@@ -47,9 +47,13 @@ bool isThrownOnPurpose(Stack thrown) {
          !(isRethrown && hasStandardType());
 }
 
-bool isCatcher(const Session &session, const std::string &function) {
+/// A host that was built without -g has no lines.
+bool isCatcher(const Session &session, const std::string &function,
+               std::uint32_t line) {
   return std::ranges::any_of(session.files, [&](const CompiledFile &file) {
-    return std::ranges::count(file.catchers, function) > 0;
+    const auto found = file.catchers.find(function);
+    return found != file.catchers.end() &&
+           (line == 0 || std::ranges::count(found->second, line) > 0);
   });
 }
 
@@ -57,13 +61,14 @@ bool hostCatchesOtherTypes(const Session &session, Stack stack) {
   return std::ranges::any_of(stack,
                              [&](const Frame *frame) {
                                return frame->owner == Owner::Host &&
-                                      isCatcher(session, frame->function);
+                                      isCatcher(session, frame->function,
+                                                frame->line);
                              }) ||
          (execution.trace.isWithinCall &&
-          std::ranges::any_of(session.snapshot.callers,
-                              [&](const StackFrame &frame) {
-                                return isCatcher(session, frame.function);
-                              }));
+          std::ranges::any_of(
+              session.snapshot.callers, [&](const StackFrame &frame) {
+                return isCatcher(session, frame.function, frame.line);
+              }));
 }
 
 bool isHostInC(const Session &session) {

@@ -226,9 +226,18 @@ std::string doubtFromRelease(Session &session, MaybeInput input,
   session.runUnchanged();
   const auto real = identifyFault(session);
   const bool isInRealRun = real && real->isAt(finding);
+  // With a buffer of its own, as the input has, its blocks get like addresses.
   sandbox::heap.watch.block = block->range.begin;
+  sandbox::heap.watch.freed.depth = 0;
+  if (!isInRealRun)
+    session.run(session.seed());
+  const std::string usualReleaser = findReleaser(session, *block, true);
   input ? session.run(*input) : session.runUnchanged();
   const std::string releaser = findReleaser(session, *block, isInRealRun);
+  // Only the real run shows which of the library's functions is meant to.
+  if (isDestructor(releaser) && !usualReleaser.empty() &&
+      releaser != usualReleaser)
+    return {};
   // If the host frees what the library still holds, one of them has the owner
   // wrong. Only where the input makes no difference is that surely the host.
   const bool isHostsOwnRelease = isInRealRun && !isDestructor(releaser);

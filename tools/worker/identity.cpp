@@ -204,13 +204,18 @@ Stack withoutFailureHelpers(const Session &session, Stack stack) {
     return std::find_if(from, stack.end(),
                         [](const Frame *one) { return isUsers(*one); });
   };
+  using Kind = CompiledFile::FailureHelper;
+  bool neverReturns = false;
   for (auto frame = nextUsers(stack.begin()); frame != stack.end();) {
     const CompiledFile *file = session.fileOf(**frame);
     const auto caller = nextUsers(frame + 1);
-    if (!file ||
-        std::ranges::count(file->failureHelpers, (*frame)->function) == 0 ||
+    if (!file || !file->failureHelpers.contains((*frame)->function) ||
         caller == stack.end() || (*caller)->owner != Owner::Library)
       break;
+    const Kind kind = file->failureHelpers.at((*frame)->function);
+    if (kind == Kind::WithCallee && !neverReturns)
+      break;
+    neverReturns = kind != Kind::OnRequest;
     stack = {caller, stack.end()};
     frame = stack.begin();
   }

@@ -282,8 +282,7 @@ private:
   Session &session;
   Diagnosis diagnosis;
   /// Reports get uploaded.
-  const SecretFinder secrets{findEnvironment(session.image, session.snapshot)
-                                 .value_or(std::vector<EnvironmentEntry>())};
+  const SecretFinder secrets{session.image, session.snapshot};
   std::string text;
 };
 

@@ -35,7 +35,7 @@ void forEachRun(const Session &session, const Mapping &mapping, Visit visit) {
 std::map<std::string, Copies>
 findCopies(Session &session, const std::vector<EnvironmentEntry> &entries,
            const std::vector<std::string> &inputs) {
-  SecretFinder secrets(entries);
+  SecretFinder secrets(session.image, session.snapshot);
   const auto isConstant = [&](const Mapping &mapping) {
     return !(mapping.protection & PROT_WRITE) &&
            session.sandbox.nativeSymbols().moduleAt(mapping.range.begin);

@@ -12,7 +12,7 @@ constexpr const char *useBuffer = "have the host also call a function that "
 constexpr const char *useConstraint =
     "name it with --point, and say what to fuzz with --constraint or --config";
 
-const Type &pointeeOf(const Type &type) {
+const Type &pointeeOf(const Type &type [[clang::lifetimebound]]) {
   return type.isPointer() || type.kind == Type::Kind::Reference ? *type.element
                                                                 : type;
 }

@@ -11,7 +11,7 @@ int target(const char *data, size_t size) {
     grown[i / 2] = 1;
     buffers[i % 2] = grown;
   }
-  const int last = buffers[0][length - 1 + (length > 3 ? PLANTED : 0)] != 0;
+  const int last = buffers[0][length - 1 + (PLANTED && length > 3)] != 0;
   free(buffers[0]);
   free(buffers[1]);
   return last;

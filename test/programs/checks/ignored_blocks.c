@@ -8,7 +8,7 @@ static void *volatile last;
 int target(const char *data, size_t size) {
   if (!isTriggered(data, size))
     return 0;
-  void **holder = malloc(sizeof *holder);
+  void **holder = (void **)malloc(sizeof *holder);
   *holder = malloc(1);
   __lsan_ignore_object((void *)holder);
   __lsan_disable();

@@ -48,6 +48,18 @@ TARGET {
   const int file = open("data/text", O_RDONLY);
   SHOW(mprotect(mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0), 1, PROT_WRITE));
   SHOW(mprotect(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file, 0), 1, PROT_WRITE));
+  char *shown = mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0);
+  SHOW(madvise(shown, 1, MADV_FREE));
+  SHOW(*(char *)mremap(shown, Page, 9L * Page, MREMAP_MAYMOVE));
+  SHOW(madvise(fresh, 1, MADV_REMOVE));
+  SHOW(mprotect(fresh, 1, PROT_READ | PROT_GROWSDOWN));
+  SHOW(munmap(fresh, Page));
+  SHOW(mmap(fresh, Page, PROT_READ, Private | MAP_FIXED_NOREPLACE, -1, 0) ==
+       fresh);
+  SHOW(mmap(NULL, 1, PROT_READ, Private | MAP_SHARED, -1, 0));
+  SHOW(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file, -Page));
+  SHOW(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open("/dev/null", O_RDONLY), 0));
+  SHOW(mlockall(0));
   char *block = malloc(100);
   SHOW(msync(block - (size_t)block % Page, 1, MS_ASYNC));
   free(block);

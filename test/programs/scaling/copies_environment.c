@@ -12,6 +12,7 @@ static char *mode;
 void setUp(void) {
   token = strdup(getenv("TOKEN"));
   snprintf(header, sizeof header, "Bearer %.20s", getenv("OTHER_TOKEN"));
+  memset(getenv("TOKEN"), 0, strlen(token));
   fputs(token, fopen("log", "w+"));
   fflush(NULL);
   mode = strdup(getenv("MODE"));

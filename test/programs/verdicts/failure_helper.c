@@ -10,6 +10,16 @@ static __attribute__((noinline, noreturn)) void giveUp(void) { abort(); }
 static void stop(void) { abort(); }
 static void giveUp(void) { stop(); }
 #define REQUIRE(condition) ((condition) ? (void)0 : giveUp())
+#elif FORM == 3
+static void require(const void *found) {
+  if (!found)
+    abort();
+}
+#define REQUIRE(condition) require((condition) ? "" : NULL)
+#elif FORM == 4
+void stop(void);
+static void giveUp(void) { stop(); }
+#define REQUIRE(condition) ((condition) ? (void)0 : giveUp())
 #else
 static void require(int holds) {
   if (!holds)

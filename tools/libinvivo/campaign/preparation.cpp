@@ -1,3 +1,4 @@
+#include "capture/image/environment.h"
 #include "tools/libinvivo/campaign/stages.h"
 
 namespace invivo::campaign {
@@ -44,6 +45,20 @@ std::optional<std::string> inputFor(const Seed &seed, const Target &target) {
   return hasData ? std::optional(input) : std::nullopt;
 }
 
+/// An input has to stay whole, so its value cannot be left out.
+void noteSecrets(State &state, const Target &target) {
+  const Image &image = *target.image;
+  std::set<std::string> names;
+  for (const SecretFinder::Copy &copy :
+       SecretFinder(image, image.snapshots[target.plan.snapshot])
+           .find(encodeInput(target.captured)))
+    names.insert(copy.name);
+  for (const std::string &name : names)
+    state.note(fmt::format("the captured input of '{}' holds the value of {}, "
+                           "and so can its corpus and its findings' inputs",
+                           target.plan.function, name));
+}
+
 Result<> addSeeds(State &state, FuzzedPoint &point) {
   const auto add = [&](const std::string &input) {
     point.seeds.insert(worker::sha1Of(input));
@@ -55,6 +70,8 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
       targets.push_back(&target);
       INVIVO_TRY(add(encodeInput(target.captured)));
     }
+  if (!targets.empty())
+    noteSecrets(state, *targets.front());
   for (const Image &image : state.images) {
     const auto own =
         std::ranges::find(image.seeds, point.plan().point, &PointSeeds::point);

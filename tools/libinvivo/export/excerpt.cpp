@@ -8,8 +8,7 @@ namespace invivo::exporting {
 std::string excerptOf(const Image &image, std::size_t index,
                       const worker::Reply &secrets) {
   Snapshot snapshot = image.snapshots.at(index);
-  const SecretFinder finder(findEnvironment(image, image.snapshots[index])
-                                .value_or(std::vector<EnvironmentEntry>()));
+  const SecretFinder finder(image, image.snapshots[index]);
   for (std::string &word : snapshot.process.command)
     word = finder.redact(word);
   // The last copy may have gone through the vector registers, of which only the
@@ -27,6 +26,7 @@ std::string excerptOf(const Image &image, std::size_t index,
       {image.info.toolVersion, snapshot.process.command, image.info.cpu});
   writer.project = image.project;
   writer.project.entrances.clear();
+  writer.project.environment.clear();
   for (Mapping &mapping : snapshot.mappings)
     for (SavedPage &saved : mapping.pages) {
       std::string page(image.page(saved.content));
