@@ -42,6 +42,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 foreach(name capture/image/records.h capture/image/seeds.h capture/image/snapshot.h
         capture/image/surroundings.h capture/pass/file_table.h
         jit/waypoints/domains jit/waypoints/include tools/demo tools/recipes
+        capture/image/project.h sandbox/checks/libc/described.cpp
         typesys/synthesis/drivers.h)
   cmake_path(GET name PARENT_PATH folder)
   if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${name})
