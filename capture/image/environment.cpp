@@ -72,6 +72,9 @@ SecretFinder::SecretFinder(const Image &image, const Snapshot &snapshot) {
       entries.insert(entry.name + '=' + entry.value);
   for (const std::string &entry : entries)
     addEntry(entry);
+  // Test runners keep the names of their programs in variables.
+  if (!snapshot.process.command.empty())
+    makePublic(snapshot.process.command.front());
 }
 
 SecretFinder SecretFinder::ofOwnEnvironment() {

@@ -77,12 +77,13 @@ TEST_CASE("exports and reports hold no copy of a variable that is not needed") {
   space.set("TOKEN", token);
   space.set("OTHER_TOKEN", other);
   space.set("MODE", mode);
+  space.set("TESTS", "./././host");
   space.expect(0,
                "invivo-cc -O0 -DPLANTED=1 copies_environment.c host.c -o host");
-  space.runOn(1, "--point target -- sh -c './host \"--key=$TOKEN\"'");
+  space.runOn(1, "--point target -- sh -c '$TESTS \"--key=$TOKEN\"'");
   space.expect(1, "grep -r $TOKEN out/findings out/*.{html,json,sarif}");
   CHECK_THAT(space.output("cat out/findings/*/report.txt"),
-             contains("--key=$TOKEN"));
+             contains("./././host") && contains("--key=$TOKEN"));
 
   CHECK_THAT(space.output("invivo export --libfuzzer out/image.ivi -o targets"),
              contains("and the value of MODE\n"));
