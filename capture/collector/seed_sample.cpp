@@ -58,7 +58,8 @@ std::optional<std::size_t> SeedSample::placeFor(const std::string &input) {
 }
 
 std::vector<Seed> SeedSample::all() const {
-  if (!isFull() || layout.empty() || layout.front().isExternal())
+  // A quota of 0 only says that the image has room for no more.
+  if (quota == 0 || !isFull() || layout.empty() || layout.front().isExternal())
     return seeds;
   std::vector<Seed> kept;
   for (const auto &[shape, places] : byShape)

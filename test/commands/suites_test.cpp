@@ -67,6 +67,16 @@ TEST_CASE("a host that never ends leaves an image when it is told to stop") {
   CHECK(space.fuzz(0, "--runs 100")["executions"] == 100);
 }
 
+TEST_CASE("the seeds that were kept stay once their room is used up") {
+  const Workspace space("campaign");
+  space.expect(
+      0,
+      "invivo-cc -O0 many_inputs.c -o host\n"
+      "invivo-capture -o image.ivi --image-limit 4 --point target -- ./host");
+  // A quarter of the limit holds 20 of them.
+  CHECK(space.fuzz(0, "--runs 1 --until return")["points"][0]["corpus"] >= 20);
+}
+
 TEST_CASE("of a million calls, those that differ are kept") {
   const Workspace space("campaign");
   const int planted = GENERATE(0, 1);
