@@ -18,12 +18,13 @@ constexpr unsigned mostBlocks = 16;
 constexpr unsigned mostBlocksInLine = 128;
 
 bool isSmall(const Function &function) {
-  if (function.isDeclaration() || function.size() > mostBlocksInLine)
+  if (function.size() <= mostBlocks)
+    return !function.isDeclaration();
+  if (function.size() > mostBlocksInLine || !function.doesNotReturn())
     return false;
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> loops;
   FindFunctionBackedges(function, loops);
-  return function.size() <= mostBlocks ||
-         (loops.empty() && function.doesNotReturn());
+  return loops.empty();
 }
 
 bool ends(const Instruction &instruction, const Functions &neverReturning) {
@@ -110,9 +111,8 @@ bool catchesSomeType(const InvokeInst &call) {
 bool mayLeadToUsersCode(const InvokeInst &call) {
   const Function *callee = call.getCalledFunction();
   const StringRef name = callee ? callee->getName() : "";
-  return none_of(
-             std::array{"_ZSt", "_ZNSt", "_ZNKSt", "_ZNS", "__cxa_", "_Znw"},
-             [&](const char *start) { return name.starts_with(start); }) ||
+  return none_of(std::array{"_ZSt", "_ZNS", "_ZNKSt", "__cxa_", "_Znw"},
+                 [&](const char *start) { return name.starts_with(start); }) ||
          any_of(std::array{"function", "invoke", "Ul", "$_", "PF"},
                 [&](const char *part) { return name.contains(part); });
 }

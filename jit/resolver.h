@@ -43,9 +43,9 @@ private:
   std::unordered_map<Address, Target> compiledAt;
   /// Exports that the linker dropped from the native code.
   std::unordered_map<std::string_view, Target> onlyCompiled;
-  /// For each file, the index of its first KeyGroup.
   /// By file, the imports of a version that may not be the default.
   std::set<std::pair<std::size_t, std::string>> versioned;
+  /// For each file, the index of its first KeyGroup.
   std::vector<std::size_t> firstGroups;
 };
 

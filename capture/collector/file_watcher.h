@@ -1,6 +1,6 @@
-// Traces a process from its first snapshot on, or from its start in a program's
-// first runs. Tells the recorder of the paths that it uses and of what it reads
-// from pipes, and notes how it ends.
+// Traces a process from its first snapshot on, or from its start where points
+// are discovered. Tells the recorder of the paths that it uses and of what it
+// reads from pipes, and notes how it ends.
 //
 // By ptrace, not seccomp notification. A signal interrupts the wait for a
 // notification's answer, so calls such as stat fail with EINTR, and a filter

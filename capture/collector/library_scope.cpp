@@ -137,6 +137,13 @@ bool HostCode::hasMatchFor(
   });
 }
 
+HostCode hostCodeOf(const Image &image) {
+  HostCode host(image.project);
+  for (const SourceFile &source : image.sourceFiles)
+    host.add(source.functions);
+  return host;
+}
+
 std::string idleExclusion(const std::string &pattern) {
   return fmt::format(
       "'{}' excludes nothing; give a glob for function names, or "

@@ -50,6 +50,9 @@ private:
   mutable Path topWithoutMain;
 };
 
+/// With all of its source files.
+HostCode hostCodeOf(const Image &image);
+
 /// The warning for a pattern that fits nothing.
 std::string idleExclusion(const std::string &pattern);
 

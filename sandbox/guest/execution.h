@@ -104,8 +104,12 @@ struct Refusal {
 
   /// As far as it fits; empty for none.
   std::string_view path() const { return {pathBytes.data(), pathSize}; }
-  bool isLike(const Refusal &other) const {
-    return number == other.number && path() == other.path();
+  /// The same call on the same path.
+  bool isAmong(std::span<const Refusal> others) const {
+    for (const Refusal &other : others)
+      if (number == other.number && path() == other.path())
+        return true;
+    return false;
   }
 };
 

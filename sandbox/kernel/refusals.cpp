@@ -17,13 +17,8 @@ Refusal refusalOf(std::string_view path) {
   return refusal;
 }
 
-bool isAmong(const Refusal &refusal, std::span<const Refusal> others) {
-  return std::ranges::any_of(
-      others, [&](const Refusal &other) { return other.isLike(refusal); });
-}
-
 void note(const Refusal &refusal) {
-  if (!isAmong(refusal, execution.refusedCalls()) &&
+  if (!refusal.isAmong(execution.refusedCalls()) &&
       execution.refusedCount < execution.refused.size())
     execution.refused[execution.refusedCount++] = refusal;
 }
@@ -86,7 +81,7 @@ bool involvesOthers(long number) {
 } // namespace
 
 bool isGranted(std::string_view path) {
-  return !traps.granted.empty() && isAmong(refusalOf(path), traps.granted);
+  return !traps.granted.empty() && refusalOf(path).isAmong(traps.granted);
 }
 
 Node &makeStandInFile() {

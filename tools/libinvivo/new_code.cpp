@@ -60,9 +60,7 @@ bool exclude(std::span<Image> images, const std::string &pattern) {
     }
     image.project.excluded.push_back(pattern);
     image.laterExclusions.push_back(pattern);
-    HostCode host(image.project);
-    for (const SourceFile &source : image.sourceFiles)
-      host.add(source.functions);
+    const HostCode host = hostCodeOf(image);
     for (const SourceFile &source : image.sourceFiles)
       isOfUse |= host.hasMatchFor(pattern, source.functions);
   }

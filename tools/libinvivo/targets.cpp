@@ -108,9 +108,7 @@ private:
   }
 
   void groupSnapshots(const Image &image) {
-    HostCode host(image.project);
-    for (const SourceFile &source : image.sourceFiles)
-      host.add(source.functions);
+    const HostCode host = hostCodeOf(image);
     for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
       const PointId id = identify(image.pointOf(image.snapshots[i]));
       if (!entries.empty() && entriesFor(entries, id.linkageName).empty())

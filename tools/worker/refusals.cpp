@@ -20,11 +20,6 @@ std::vector<Address> outlineOfFault() {
   return outline;
 }
 
-bool isAmong(const Refusal &refusal, std::span<const Refusal> others) {
-  return std::ranges::any_of(others,
-                             std::bind_front(&Refusal::isLike, refusal));
-}
-
 } // namespace
 
 std::string systemCallName(long number) {
@@ -58,7 +53,7 @@ std::optional<Refusal> findNeededRefusal(Session &session) {
   const std::vector<Address> outline = outlineOfFault();
   const Session::Repeater repeat = session.repeater();
   const auto isOrdinary = [&](const Refusal &refusal) {
-    return isAmong(refusal, session.capturedRefusals());
+    return refusal.isAmong(session.capturedRefusals());
   };
   std::optional<Refusal> needed;
   std::vector<Refusal> granted;
@@ -68,7 +63,7 @@ std::optional<Refusal> findNeededRefusal(Session &session) {
   for (unsigned round = 0; !needed; ++round) {
     const std::size_t before = granted.size();
     for (const Refusal &refusal : now)
-      if (refusal.canBeGranted && !isAmong(refusal, granted))
+      if (refusal.canBeGranted && !refusal.isAmong(granted))
         granted.push_back(refusal);
       else if (const auto odd = std::ranges::find_if_not(refused, isOrdinary);
                odd != refused.end() && !isOrdinary(refusal))

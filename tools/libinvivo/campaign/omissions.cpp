@@ -90,10 +90,10 @@ std::vector<Omission> findOmissions(const State &state) {
                      Omission{request, "the host never reached it",
                               "give the host an input that leads there"});
   for (const Image &image : state.images) {
-    HostCode host(image.project);
-    if (!image.laterExclusions.empty())
-      for (const SourceFile &source : image.sourceFiles)
-        host.add(source.functions);
+    // The capture has already left out what it was told to.
+    const HostCode host = image.laterExclusions.empty()
+                              ? HostCode(image.project)
+                              : hostCodeOf(image);
     for (const Entrance &entrance : image.project.entrances) {
       const auto found = state.hinterlands.find(entrance.linkageName);
       const worker::Hinterland behind = found == state.hinterlands.end()
