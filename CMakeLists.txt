@@ -25,6 +25,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${INVIVO_WERROR}>:-Werror>)
+# With no time in a precompiled header, ccache can keep what is built on it.
+add_compile_options(
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(Microsoft.GSL REQUIRED)
@@ -45,58 +48,53 @@ find_file(LIBFUZZER_ARCHIVE libclang_rt.fuzzer_no_main-x86_64.a
           PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/lib/linux
           NO_DEFAULT_PATH REQUIRED)
 
-add_library(llvm_headers INTERFACE)
-target_include_directories(llvm_headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-add_library(llvm_library INTERFACE)
-target_link_libraries(llvm_library INTERFACE llvm_headers LLVM)
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+# Each program then depends only on the shared libraries that it calls.
+add_link_options(LINKER:--as-needed)
 
 # Commands find their helpers by this relative path, built or installed.
 set(INVIVO_HELPER_DIR lib/invivo)
 set(INVIVO_HELPER_OUTPUT ${PROJECT_BINARY_DIR}/${INVIVO_HELPER_DIR})
 
-# Declares <room>_headers. Each room gets an include root that holds nothing but
-# itself, so including a room that is not among the given ones fails to compile.
-function(invivo_room room)
-  set(root ${PROJECT_BINARY_DIR}/rooms/${room})
-  file(MAKE_DIRECTORY ${root})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${room} ${root}/${room} SYMBOLIC)
-  add_library(${room}_headers INTERFACE)
-  target_include_directories(${room}_headers INTERFACE ${root})
-  list(TRANSFORM ARGN APPEND _headers)
-  target_link_libraries(${room}_headers INTERFACE ${ARGN})
-endfunction()
+# For programs that load a snapshot: an address where no host has its program,
+# even with randomisation off. It is above a fixed-address one and below the shadow.
+set(INVIVO_GUEST_FRIENDLY_LAYOUT -fuse-ld=bfd
+  LINKER:-Ttext-segment=0x38000000,--section-start=.invivo_gate=0x3f000000)
 
-# For code that runs in the host, in a signal handler or on the guest's thread
-# pointer, where the C++ runtime and the stack canary are not ours.
-function(invivo_restrict target)
-  target_compile_options(${target} PRIVATE -fno-stack-protector
-    -U_FORTIFY_SOURCE -fasynchronous-unwind-tables
-    $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
-endfunction()
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(INVIVO_VERSION="${PROJECT_VERSION}")
+include(tools/cmake/folders.cmake)
 
-# Parsing the standard library is a third of the time to build a file.
-# Further arguments are other headers that most of the target's files read.
-function(invivo_precompile target)
-  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem>
-    <functional> <map> <memory> <optional> <set> <span> <string> <vector>
-    <fmt/core.h> ${ARGN})
-  # Without a time in it, ccache can keep what is built on it.
-  target_compile_options(${target} PRIVATE
-    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-endfunction()
+# A folder may use only those before it.
+set(folders
+  typesys/support typesys/types typesys/inputs typesys/bitcode
+  typesys/constraints typesys/inference typesys/synthesis
 
-invivo_room(typesys)
-invivo_room(capture typesys)
-invivo_room(jit capture)
-# For linked_code.h, which is plain data: the sandbox never links the JIT.
-invivo_room(sandbox jit)
-invivo_room(tools sandbox)
+  capture/image capture/image/queries capture/objects capture/pass
+  capture/runtime capture/collector/process capture/collector/code
+  capture/collector/files capture/collector/calls capture/collector
 
-add_subdirectory(typesys)
-add_subdirectory(capture)
-add_subdirectory(jit)
-add_subdirectory(sandbox)
-add_subdirectory(tools)
+  jit/waypoints/include/invivo jit/code jit/passes jit/waypoints/domains
+  jit/waypoints jit/compiler jit/linker
+
+  sandbox/guest sandbox/memory sandbox/kernel/process sandbox/kernel/files
+  sandbox/kernel sandbox/checks sandbox/checks/libc sandbox/loading
+  sandbox/diagnosis sandbox/coverage sandbox/waypoints sandbox/fuzzer sandbox
+  sandbox/synthesis
+
+  tools/model/options tools/model tools/model/formats tools/protocol
+  tools/session tools/triage/identity tools/triage/judge tools/triage
+  tools/worker/fuzzing tools/worker tools/target
+  tools/engine/store tools/engine/planning tools/engine/workers
+  tools/engine/new_code tools/engine/reports tools/engine/jobs/campaign
+  tools/engine/jobs/merge tools/engine/jobs tools/engine
+  tools/libinvivo/include/invivo tools/libinvivo
+  tools/commands/wrapper tools/commands/cc tools/commands/cxx
+  tools/commands/console tools/commands/lsp tools/commands/capture
+  tools/commands/jit_fuzz tools/commands/invivo tools/install)
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()
 if(BUILD_TESTING)
   add_subdirectory(test)
 endif()

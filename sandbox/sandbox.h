@@ -2,10 +2,12 @@
 // captured state. One for each process, used by its only thread.
 #pragma once
 
-#include "capture/image/native_symbols.h"
-#include "sandbox/checks/diagnosis.h"
-#include "sandbox/kernel/boot.h"
-#include "sandbox/memory/guest_memory.h"
+#include "capture/image/queries/native_symbols.h"
+#include "sandbox/diagnosis/diagnosis.h"
+#include "sandbox/loading/boot.h"
+#include "sandbox/loading/guest_memory.h"
+#include "typesys/inputs/layout.h"
+#include "typesys/inputs/limits.h"
 
 namespace invivo::sandbox {
 
@@ -28,7 +30,7 @@ public:
   Result<> start(const LinkedCode &linked, const Limits &limits);
 
   /// Going on needs metered code.
-  static void setUntil(const Until &until);
+  void setUntil(const Until &until);
 
   /// With an empty layout, the captured call as it was. The result and the
   /// memory stay as the execution left them until the next one.

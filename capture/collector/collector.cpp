@@ -1,11 +1,11 @@
 #include "capture/collector/collector.h"
 
+#include "capture/collector/code/function_names.h"
 #include "capture/collector/exchanges.h"
-#include "capture/collector/function_names.h"
-#include "capture/collector/host_diagnosis.h"
-#include "capture/collector/host_tree.h"
-#include "capture/image/cpu.h"
-#include "capture/image/environment.h"
+#include "capture/collector/process/host_diagnosis.h"
+#include "capture/collector/process/host_tree.h"
+#include "capture/image/queries/cpu.h"
+#include "capture/image/queries/environment.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 

@@ -1,9 +1,9 @@
 // Runs a host under the capture runtime, and writes the image.
 #pragma once
 
-#include "capture/image/files.h"
 #include "capture/image/project.h"
-#include "typesys/config.h"
+#include "typesys/constraints/config.h"
+#include "typesys/support/files.h"
 
 #include <functional>
 #include <vector>

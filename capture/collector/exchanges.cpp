@@ -1,10 +1,10 @@
 #include "capture/collector/exchanges.h"
 
-#include "capture/collector/function_names.h"
-#include "capture/collector/host_diagnosis.h"
-#include "capture/collector/process_state.h"
-#include "typesys/captured_fields.h"
+#include "capture/collector/code/function_names.h"
+#include "capture/collector/process/host_diagnosis.h"
+#include "capture/collector/process/process_state.h"
 #include "typesys/inference/inference.h"
+#include "typesys/inputs/captured_fields.h"
 
 #include <fstream>
 
@@ -108,7 +108,8 @@ void Collector::takeStart(const Connection &connection) {
   const auto known = processes.find(connection.peerProcess());
   if (known == processes.end() ||
       !std::exchange(known->second.hasNewFiles, false) ||
-      writer.size() > imageLimit() || !connection.send(protocol::Sieve()) ||
+      writer.size() > imageLimit() ||
+      !connection.send(protocol::CallFilter()) ||
       !connection.receive<protocol::Traits>())
     return;
   if (auto process = WaitingProcess::accept(connection))
@@ -187,7 +188,7 @@ Result<> Collector::takeCall(const Connection &connection,
   }
   INVIVO_TRY(Result(point.when));
   // A test may be killed at any moment, which is no fault of the capture.
-  const auto traits = connection.send(sample.sieveFor(program)).and_then([&] {
+  const auto traits = connection.send(sample.filterFor(program)).and_then([&] {
     return connection.receive<protocol::Traits>();
   });
   if (!traits)
@@ -255,13 +256,13 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
       wantsSnapshot && (isDiscovering() || sample.seeds.layout.empty());
   const PlannedCall planned =
       needsPlan ? planAlone(point, call) : PlannedCall();
-  std::optional<Sighting> sighting;
+  std::optional<CallContext> context;
   if (wantsSnapshot)
-    sighting = isDiscovering() ? discovery.judge(point, process, call, planned)
-                               : Sighting();
-  if (wantsSnapshot && !sighting && point.snapshots > 0)
+    context = isDiscovering() ? discovery.judge(point, process, call, planned)
+                              : CallContext();
+  if (wantsSnapshot && !context && point.snapshots > 0)
     sample.noteRefusal(offer, cost);
-  if (sighting && sample.seeds.layout.empty())
+  if (context && sample.seeds.layout.empty())
     sample.seeds.layout = planned.layout;
   if (sample.seeds.wants(offer.traits)) {
     const auto fields = capturedBytes(sample.seeds.layout, call);
@@ -269,9 +270,9 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
                                            ? *fields
                                            : std::vector<std::string>());
   }
-  if (!sighting)
+  if (!context)
     return {};
-  const std::size_t number = INVIVO_TRY(reader.read(process, sighting));
+  const std::size_t number = INVIVO_TRY(reader.read(process, context));
   ++point.snapshots;
   processes[process.connection.peerProcess()].calls.push_back(number);
   if (const auto replaced =

@@ -1,8 +1,8 @@
 // Answers the runtime in each of the host's processes, and gathers an image.
 #pragma once
 
+#include "capture/collector/calls/point_set.h"
 #include "capture/collector/collector.h"
-#include "capture/collector/point_set.h"
 #include "capture/collector/snapshot_reader.h"
 
 namespace invivo {

@@ -1,10 +1,10 @@
 #include "capture/collector/snapshot_reader.h"
 
-#include "capture/collector/known_code.h"
-#include "capture/collector/process_state.h"
-#include "capture/collector/row_finder.h"
-#include "capture/image/compression.h"
-#include "capture/image/native_symbols.h"
+#include "capture/collector/code/known_code.h"
+#include "capture/collector/process/process_state.h"
+#include "capture/collector/process/row_finder.h"
+#include "capture/image/queries/native_symbols.h"
+#include "typesys/support/compression.h"
 
 #include <link.h>
 
@@ -243,7 +243,7 @@ void SnapshotReader::addLiveLines(Host &host) {
 
 Result<std::size_t>
 SnapshotReader::read(WaitingProcess &process,
-                     const std::optional<Sighting> &sighting) {
+                     const std::optional<CallContext> &context) {
   Host host{process.connection, process.memory, process.state,
             process.snapshot};
   const Connection &connection = host.connection;
@@ -268,9 +268,9 @@ SnapshotReader::read(WaitingProcess &process,
   // A process that died meanwhile would have read as zeros.
   if (host.memory.read<FileTable>(state.pointTable).version == 0)
     return fail("the host was killed while it was being saved; run it again");
-  const std::size_t number = writer.addSnapshot(snapshot, sighting);
+  const std::size_t number = writer.addSnapshot(snapshot, context);
   recorder.addSnapshot(connection.peerProcess(), snapshot,
-                       std::move(host.surroundings), !sighting);
+                       std::move(host.surroundings), !context);
   watcher.watch(connection.peerProcess());
   return number;
 }

@@ -1,11 +1,11 @@
 // Turns a forked, waiting host into a Snapshot in an image.
 #pragma once
 
-#include "capture/collector/elf_file.h"
-#include "capture/collector/file_watcher.h"
-#include "capture/collector/live_call.h"
-#include "capture/pass/file_table.h"
-#include "capture/pass/manifest.h"
+#include "capture/collector/calls/live_call.h"
+#include "capture/collector/files/file_watcher.h"
+#include "capture/collector/process/elf_file.h"
+#include "capture/objects/file_table.h"
+#include "capture/objects/manifest.h"
 
 namespace invivo {
 
@@ -17,7 +17,7 @@ public:
 
   /// Completes the process's snapshot, and returns its number in the writer.
   Result<std::size_t> read(WaitingProcess &process,
-                           const std::optional<Sighting> &sighting);
+                           const std::optional<CallContext> &context);
 
 private:
   struct Host;

@@ -1,6 +1,6 @@
 #include "capture/image/container.h"
 
-#include "capture/image/compression.h"
+#include "typesys/support/compression.h"
 
 namespace invivo {
 namespace {

@@ -19,7 +19,7 @@ enum class SectionType : std::uint32_t {
   Snapshot = 5,
   FileContent = 6,
   Surroundings = 7,
-  Sighting = 8,
+  CallContext = 8,
   Seeds = 9,
   Project = 10,
   Start = 11,

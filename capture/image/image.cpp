@@ -1,8 +1,8 @@
 #include "capture/image/image.h"
 
-#include "capture/image/compression.h"
 #include "capture/image/container.h"
 #include "capture/image/records.h"
+#include "typesys/support/compression.h"
 
 #include <fcntl.h>
 #include <gsl/assert>
@@ -132,10 +132,10 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   INVIVO_TRY(unpackAll(SectionType::SourceFile, sourceFiles, sources));
   INVIVO_TRY(unpackAll(SectionType::SymbolTable, symbolTables, tables));
   INVIVO_TRY(unpackAll(SectionType::Surroundings, surroundings, own));
-  INVIVO_TRY(unpackAll(SectionType::Sighting, sightings, own));
+  INVIVO_TRY(unpackAll(SectionType::CallContext, contexts, own));
   INVIVO_TRY(unpackAll(SectionType::Seeds, seeds, {}));
   INVIVO_TRY(unpackAll(SectionType::Start, starts, {}));
-  sightings.resize(snapshots.size());
+  contexts.resize(snapshots.size());
   if (!only && !std::ranges::all_of(starts, [&](const Snapshot &start) {
         return hasValidIndexes(start);
       }))

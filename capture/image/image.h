@@ -3,12 +3,13 @@
 #pragma once
 
 #include "capture/image/code_patch.h"
-#include "capture/image/files.h"
 #include "capture/image/project.h"
 #include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
+#include "typesys/support/files.h"
 
 #include <memory>
+#include <optional>
 
 namespace invivo {
 
@@ -33,7 +34,7 @@ public:
   std::vector<SymbolTable> symbolTables;
   std::vector<Snapshot> snapshots;
   /// One for each snapshot.
-  std::vector<Sighting> sightings;
+  std::vector<CallContext> contexts;
   std::vector<PointSeeds> seeds;
   Project project;
   /// Of processes with snapshots, at their first calls. They are no points, and

@@ -1,8 +1,8 @@
 #include "capture/image/image_writer.h"
 
-#include "capture/image/compression.h"
 #include "capture/image/container.h"
 #include "capture/image/records.h"
+#include "typesys/support/compression.h"
 
 #include <gsl/assert>
 
@@ -76,9 +76,10 @@ std::uint32_t ImageWriter::addSymbolTable(const SymbolTable &table) {
   return addOnce(symbolTables, toBytes(table));
 }
 
-std::size_t ImageWriter::addSnapshot(const Snapshot &snapshot,
-                                     const std::optional<Sighting> &sighting) {
-  Entry &entry = entries.emplace_back(pack(toBytes(snapshot)), sighting);
+std::size_t
+ImageWriter::addSnapshot(const Snapshot &snapshot,
+                         const std::optional<CallContext> &context) {
+  Entry &entry = entries.emplace_back(pack(toBytes(snapshot)), context);
   for (const Mapping &mapping : snapshot.mappings)
     for (const SavedPage &page : mapping.pages)
       entry.pages.push_back(page.content);
@@ -146,7 +147,7 @@ std::string ImageWriter::assemble(Selection &selection) const {
   ContainerWriter container;
   const auto append = [&](SectionType type, std::string_view bytes) {
     container.append({.type = type,
-                      .isOptional = type >= SectionType::Sighting,
+                      .isOptional = type >= SectionType::CallContext,
                       .payload = compress(bytes)});
   };
   const auto copy = [&](SectionType type, Numbering &numbering,
@@ -194,13 +195,13 @@ std::string ImageWriter::assemble(Selection &selection) const {
     for (SavedNode &node : surroundings.nodes)
       if (node.content != noIndex)
         node.content = selection.contents.at(node.content);
-    append(entry.sighting ? SectionType::Snapshot : SectionType::Start,
+    append(entry.context ? SectionType::Snapshot : SectionType::Start,
            toBytes(snapshot));
-    append(entry.sighting ? SectionType::Surroundings
-                          : SectionType::StartSurroundings,
+    append(entry.context ? SectionType::Surroundings
+                         : SectionType::StartSurroundings,
            toBytes(surroundings));
-    if (entry.sighting)
-      append(SectionType::Sighting, toBytes(*entry.sighting));
+    if (entry.context)
+      append(SectionType::CallContext, toBytes(*entry.context));
   }
   for (const std::string &record : seedRecords)
     container.append(

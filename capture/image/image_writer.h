@@ -2,10 +2,10 @@
 // only dropped snapshots refer to is left out of the file.
 #pragma once
 
-#include "capture/image/files.h"
 #include "capture/image/project.h"
 #include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
+#include "typesys/support/files.h"
 
 #include <unordered_map>
 
@@ -32,9 +32,9 @@ public:
   std::uint32_t addSourceFile(const SourceFile &file);
   std::uint32_t addSymbolTable(const SymbolTable &table);
   /// Returns its number.
-  /// With no sighting, it is one of Image::starts.
+  /// With no context, it is one of Image::starts.
   std::size_t addSnapshot(const Snapshot &snapshot,
-                          const std::optional<Sighting> &sighting);
+                          const std::optional<CallContext> &context);
   /// Numbered in the order in which they are added.
   void addFileContent(std::string_view content);
   void setSurroundings(std::size_t snapshot, Surroundings surroundings);
@@ -63,7 +63,7 @@ private:
 
   struct Entry {
     std::string record;
-    std::optional<Sighting> sighting;
+    std::optional<CallContext> context;
     Surroundings surroundings;
     /// What the record refers to.
     std::vector<std::uint64_t> pages;

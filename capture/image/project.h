@@ -1,7 +1,7 @@
 // What a capture has learned of the code as a whole.
 #pragma once
 
-#include "typesys/entrance.h"
+#include "typesys/types/entrance.h"
 
 #include <set>
 #include <vector>

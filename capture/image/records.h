@@ -2,10 +2,10 @@
 // frozen: a change is a new section version, read beside the old one.
 #pragma once
 
-#include "capture/image/archive.h"
 #include "capture/image/project.h"
 #include "capture/image/seeds.h"
 #include "capture/image/surroundings.h"
+#include "typesys/support/archive.h"
 
 #include <cereal/types/set.hpp>
 
@@ -55,7 +55,7 @@ INVIVO_FIELDS(Surroundings, v.nodes, v.workingFolder, v.descriptors,
               v.fileModeMask, v.parentId, v.processGroup, v.session, v.threads,
               v.processors, v.processorNanoseconds, v.systemNames,
               v.resourceLimits, v.hostStatus, v.poisoned, v.lines, v.lineFiles)
-INVIVO_FIELDS(Sighting, v.role, v.origin)
+INVIVO_FIELDS(CallContext, v.role, v.origin)
 INVIVO_FIELDS(SeedArgument, v.name, v.hasContent, v.isExternal, v.bytes)
 INVIVO_FIELDS(PointSeeds, v.point.linkageName, v.point.localFile, v.seeds)
 INVIVO_FIELDS(Entrance, v.linkageName, v.file, v.reason, v.remedy, v.isCertain)

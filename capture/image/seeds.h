@@ -1,7 +1,9 @@
 // The arguments of calls that were not kept as snapshots.
 #pragma once
 
-#include "typesys/plan.h"
+#include "typesys/types/point_id.h"
+
+#include <vector>
 
 namespace invivo {
 

@@ -253,7 +253,7 @@ struct Snapshot {
 };
 
 /// Why a call was captured.
-struct Sighting {
+struct CallContext {
   Role role = Role::Named;
   /// As Merits::origin.
   std::string origin;

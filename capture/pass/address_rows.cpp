@@ -1,6 +1,6 @@
 #include "capture/pass/address_rows.h"
 
-#include "capture/pass/padding.h"
+#include "capture/objects/padding.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>

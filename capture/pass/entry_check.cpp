@@ -1,7 +1,7 @@
 #include "capture/pass/entry_check.h"
 
+#include "capture/objects/file_table.h"
 #include "capture/pass/address_rows.h"
-#include "capture/pass/file_table.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,11 +1,11 @@
 #include "capture/pass/file_record.h"
 
-#include "capture/image/compression.h"
+#include "capture/objects/file_table.h"
+#include "capture/objects/manifest.h"
+#include "capture/objects/source_path.h"
 #include "capture/pass/entry_check.h"
-#include "capture/pass/file_table.h"
-#include "capture/pass/manifest.h"
 #include "capture/pass/sanitizer_calls.h"
-#include "capture/pass/source_path.h"
+#include "typesys/support/compression.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>

@@ -1,6 +1,6 @@
 #include "capture/pass/frontend.h"
 
-#include "capture/image/archive.h"
+#include "typesys/support/archive.h"
 
 #include <cereal/types/set.hpp>
 #include <llvm/ADT/StringExtras.h>

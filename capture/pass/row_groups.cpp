@@ -1,7 +1,7 @@
 #include "capture/pass/row_groups.h"
 
-#include "capture/pass/file_table.h"
-#include "capture/pass/padding.h"
+#include "capture/objects/file_table.h"
+#include "capture/objects/padding.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>

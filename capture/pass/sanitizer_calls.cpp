@@ -1,6 +1,6 @@
 #include "capture/pass/sanitizer_calls.h"
 
-#include "capture/pass/file_table.h"
+#include "capture/objects/file_table.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>

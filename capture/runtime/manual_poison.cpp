@@ -1,7 +1,7 @@
 // A bit for each byte, in bitmaps that are made for a megabyte at a time.
 #include "capture/runtime/manual_poison.h"
 
-#include "capture/pass/file_table.h"
+#include "capture/objects/file_table.h"
 #include "capture/runtime/spin_lock.h"
 
 #include <sys/mman.h>

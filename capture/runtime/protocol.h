@@ -9,7 +9,7 @@
 // files too, which the program has loaded in an earlier run; those then need no
 // exchange of their own.
 //
-// Call: the collector sends a Sieve, unless it wants no more calls of the
+// Call: the collector sends a CallFilter, unless it wants no more calls of the
 // point. The runtime sends the call's Traits, and may get a Wish. For Data it
 // sends those bytes. For Look it forks: the child sends three descriptors (its
 // /proc mem, maps and pagemap) and a CallState, and serves Requests until the
@@ -79,7 +79,7 @@ struct Operand {
 };
 
 /// Which calls of a point the runtime is to offer.
-struct Sieve {
+struct CallFilter {
   enum class Mode : std::uint8_t { EveryCall, Differing };
   enum class Data : std::uint8_t { None, NewContent, NewShapes };
   Mode mode = Mode::EveryCall;

@@ -1,10 +1,10 @@
 #include "capture/runtime/snapshot.h"
 
 #include "capture/runtime/arena.h"
+#include "capture/runtime/call_filter.h"
 #include "capture/runtime/channel.h"
 #include "capture/runtime/host_memory.h"
 #include "capture/runtime/manual_poison.h"
-#include "capture/runtime/sieve.h"
 #include "capture/runtime/spin_lock.h"
 
 #include <fcntl.h>
@@ -131,16 +131,16 @@ void letAlarmKill() {
   runGuarded([](void *call) { _Unwind_Backtrace(recordFrame, call); }, &state);
 
   Channel channel;
-  protocol::Sieve sieve;
+  protocol::CallFilter filter;
   const bool isWanted =
       channel.send(protocol::Greeting{.kind = protocol::Greeting::Kind::Call,
                                       .point = point}) &&
-      channel.receive(sieve);
+      channel.receive(filter);
   auto wish = protocol::Wish::Nothing;
   if (isWanted) {
     const protocol::Traits traits = protocol::isStart(point)
                                         ? protocol::Traits{}
-                                        : describeCall(registers, slot, sieve);
+                                        : describeCall(registers, slot, filter);
     if (channel.send(traits) && channel.receive(wish) &&
         wish == protocol::Wish::Data)
       channel.sendBytes(pointerAt(traits.dataStart), traits.dataSize);
@@ -178,7 +178,7 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
       point == protocol::mainPoint)
     offer(registers, slot, firstTable, hostErrno, protocol::startPoint);
   const bool isWanted = !protocol::isStart(point) &&
-                        (!passesSieve(registers, slot) ||
+                        (!passesFilter(registers, slot) ||
                          offer(registers, slot, firstTable, hostErrno, point));
   errno = hostErrno;
   return isWanted;

@@ -3,7 +3,7 @@
 // that the host never sees it.
 #pragma once
 
-#include "capture/pass/file_table.h"
+#include "capture/objects/file_table.h"
 #include "capture/runtime/protocol.h"
 
 namespace invivo::runtime {

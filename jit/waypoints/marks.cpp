@@ -1,6 +1,6 @@
 #include "jit/waypoints/marks.h"
 
-#include "jit/passes.h"
+#include "jit/passes/passes.h"
 
 #include <llvm/IR/Module.h>
 

@@ -3,7 +3,7 @@
 // is hardly hindered, and the latter have nothing to check.
 #pragma once
 
-#include "jit/linked_code.h"
+#include "jit/code/linked_code.h"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,7 +1,7 @@
 // What every kind of site does for a domain's hook.
 #pragma once
 
-#include "jit/compiled_file.h"
+#include "jit/code/compiled_file.h"
 #include "jit/waypoints/marks.h"
 
 namespace invivo {

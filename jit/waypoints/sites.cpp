@@ -1,6 +1,6 @@
 #include "jit/waypoints/sites.h"
 
-#include "jit/source_line.h"
+#include "jit/code/source_line.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/CFG.h>

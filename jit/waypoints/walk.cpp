@@ -1,7 +1,7 @@
 // Takes each domain through the library's functions.
-#include "capture/collector/library_scope.h"
-#include "capture/pass/source_path.h"
-#include "jit/passes.h"
+#include "capture/collector/code/library_scope.h"
+#include "capture/objects/source_path.h"
+#include "jit/passes/passes.h"
 #include "jit/waypoints/allocators.h"
 #include "jit/waypoints/options.h"
 #include "jit/waypoints/sites.h"

@@ -1,6 +1,7 @@
 // The C and C++ allocation functions, over the sandbox's heap.
-#include "sandbox/checks/heap.h"
-#include "sandbox/checks/hooks.h"
+#include "sandbox/guest/control.h"
+#include "sandbox/guest/hooks.h"
+#include "sandbox/memory/heap.h"
 
 #include <cerrno>
 #include <cstring>

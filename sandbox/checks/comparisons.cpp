@@ -1,6 +1,6 @@
 #include "sandbox/checks/comparisons.h"
 
-#include "jit/linked_code.h"
+#include "jit/code/linked_code.h"
 
 extern "C" void invivoCompare();
 extern "C" void invivoCompareCases();

@@ -2,7 +2,7 @@
 // integers.
 #pragma once
 
-#include "sandbox/checks/hooks.h"
+#include "sandbox/guest/hooks.h"
 
 #include <array>
 

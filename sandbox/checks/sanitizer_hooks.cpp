@@ -1,14 +1,14 @@
 // The runtime of LLVM's AddressSanitizer pass. compiler-rt's cannot be rewound.
-#include "capture/pass/file_table.h"
-#include "jit/linked_code.h"
-#include "sandbox/checks/heap.h"
-#include "sandbox/checks/hooks.h"
-#include "sandbox/checks/shadow.h"
-#include "sandbox/guest/execution.h"
-#include "sandbox/guest/stacks.h"
-#include "sandbox/guest/thread_locals.h"
+#include "capture/objects/file_table.h"
+#include "jit/code/linked_code.h"
+#include "sandbox/guest/control.h"
+#include "sandbox/guest/hooks.h"
+#include "sandbox/kernel/stacks.h"
 #include "sandbox/memory/address_space.h"
-#include "sandbox/synthesis/invented.h"
+#include "sandbox/memory/heap.h"
+#include "sandbox/memory/invented.h"
+#include "sandbox/memory/shadow.h"
+#include "sandbox/memory/thread_locals.h"
 
 #include <cstring>
 
@@ -100,7 +100,8 @@ void noteUndefined(std::uint64_t operation, std::uint64_t bits,
     execution.undefined[execution.undefinedCount++] = place;
 }
 
-void noteHandOver(Address pointer, Address destination, Address returnSlot) {
+void noteReturnedPointer(Address pointer, Address destination,
+                         Address returnSlot) {
   if (traps.handedBlock.contains(pointer) && guestStack.contains(destination) &&
       std::ranges::count(traps.passedCalls, callKey(returnSlot)) == 0)
     reportFault({Fault::Leak, returnSlot});
@@ -163,7 +164,7 @@ const std::array hooks = {
     Hook{imports::fuzzedRange, addressOf(&heap.argumentRange)},
     Hook{imports::undefined, addressOf(noteUndefined)},
     Hook{imports::handedBlockEnd, addressOf(&traps.handedBlock.end)},
-    Hook{imports::handOver, addressOf(noteHandOver)},
+    Hook{imports::returnedPointer, addressOf(noteReturnedPointer)},
     Hook{imports::outOfSteps, addressOf(outOfSteps)},
     Hook{imports::clearDeadFrames, addressOf(clearDeadFrames)},
     Hook{imports::missingSymbol, missingArea.begin},

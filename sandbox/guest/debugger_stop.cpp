@@ -2,7 +2,7 @@
 #include "sandbox/guest/debugger_stop.h"
 
 #include "capture/runtime/raw_syscall.h"
-#include "sandbox/guest/execution.h"
+#include "sandbox/guest/control.h"
 #include "sandbox/guest/switch.h"
 
 #include <unwind.h>

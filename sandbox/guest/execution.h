@@ -1,9 +1,5 @@
-// One run of guest code: entering it, and every way of leaving it.
-//
-// Rules for all of invivo_sandbox_core: it runs in signal handlers or with the
-// guest's thread pointer, and may be abandoned at any instruction by the timer.
-// So no exceptions, allocation, locks, errno or thread-locals, and system calls
-// only inside a RunnerScope, which also holds the timer off.
+// What is known of one execution, as plain values. The guest is the captured
+// program, and an execution is one run of it from the snapshot.
 #pragma once
 
 #include "capture/image/machine_state.h"
@@ -133,6 +129,17 @@ struct Execution {
   std::array<Address, 64> undefined{};
   std::size_t undefinedCount = 0;
 
+  bool hasFault(Fault kind) const {
+    return ending == Ending::Faulted && fault.kind == kind;
+  }
+  /// Whether or not that is a finding.
+  bool hasRunOutOfTime() const {
+    return ending == Ending::OutOfTime || hasFault(Fault::Timeout);
+  }
+  /// It waited in vain, or needed something that the sandbox lacks.
+  bool isUnfinished() const {
+    return ending == Ending::Blocked || ending == Ending::Abandoned;
+  }
   std::string_view lastErrors() const {
     return {errorOutput.data(), errorOutputSize};
   }
@@ -171,8 +178,6 @@ struct Continuation {
 static_assert(offsetof(Continuation, hostReturn) == 24 &&
               offsetof(Continuation, hasLeftCall) == 33);
 
-extern constinit Continuation continuation asm("invivoContinuation");
-
 /// What an execution still held when it returned, escaped or exited. switch.S
 /// knows the offsets.
 struct EndRegisters {
@@ -182,7 +187,6 @@ struct EndRegisters {
   /// 0 after any other ending.
   Address stackPointer;
 };
-extern constinit EndRegisters endRegisters asm("invivoEndRegisters");
 
 /// Where to end an execution that has been seen before, to learn more of it.
 /// Allocations are counted from 1.
@@ -210,72 +214,5 @@ struct Traps {
 inline Address callKey(Address returnSlot) {
   return returnSlot * 31 + *pointerAt<Address>(returnSlot);
 }
-
-inline constinit Traps traps;
-
-/// Sets the trap at `returnSlot`.
-void stopAtReturn();
-
-/// The current execution, or else the last one.
-inline constinit Execution execution;
-
-/// The stack that the point was called on, and its pointer at that call.
-inline constinit AddressRange guestStack;
-inline constinit Address entryStackPointer = 0;
-
-/// Whether all that the guest writes is kept, for a replay to show or compare.
-inline constinit bool keepsOutput = false;
-
-/// Of the running thread.
-int &guestErrno();
-/// From the thread pointer.
-inline constinit std::int64_t errnoOffset = 0;
-
-/// Calls `target` with those registers and returns when the execution ends.
-void runGuest(const Registers &registers, Address target);
-/// Its two parts, for an execution of several calls. Each has all of the time.
-void beginExecution();
-void continueExecution(const Registers &registers, Address target);
-
-bool isGuestRunning();
-
-/// Control passes from the call to the host by another way than its return.
-/// Ends the execution so, unless it is to go on.
-void leaveCall(Ending otherwise);
-
-[[noreturn]] void endExecution(Ending ending);
-[[noreturn]] void reportFault(const FaultDetails &fault);
-
-inline void takeSteps(std::int64_t count) {
-  continuation.stepsLeft -= count;
-  if (continuation.stepsLeft < 0)
-    endExecution(Ending::OutOfSteps);
-}
-
-/// Records the guest's current call stack.
-void recordTrace(Trace &trace);
-
-void noteErrorOutput(std::string_view text);
-
-/// An .eh_frame that leads the guest's unwinder from the point to its caller.
-Address escapeUnwindTable();
-
-/// For its lifetime, system calls are real and the thread pointer is ours.
-class RunnerScope {
-public:
-  RunnerScope();
-  ~RunnerScope();
-  RunnerScope(const RunnerScope &) = delete;
-  RunnerScope &operator=(const RunnerScope &) = delete;
-
-  /// Whether guest code was running when it began.
-  bool interruptedGuest() const;
-  /// The one that it puts back.
-  Address &guestThreadPointer() { return threadPointer; }
-
-private:
-  std::uint8_t selector;
-  Address threadPointer;
-};
 
 } // namespace invivo::sandbox

@@ -1,11 +1,11 @@
 #include "sandbox/kernel/system_calls.h"
 
 #include "capture/runtime/raw_syscall.h"
-#include "sandbox/checks/hooks.h"
-#include "sandbox/guest/signals.h"
-#include "sandbox/kernel/guest_signals.h"
-#include "sandbox/kernel/mappings.h"
-#include "sandbox/kernel/nodes.h"
+#include "sandbox/guest/hooks.h"
+#include "sandbox/kernel/files/mappings.h"
+#include "sandbox/kernel/files/nodes.h"
+#include "sandbox/kernel/process/guest_signals.h"
+#include "sandbox/kernel/signals.h"
 #include "sandbox/memory/address_space.h"
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 // commonest calls, straight from the C library.
 #pragma once
 
-#include "sandbox/kernel/call.h"
-#include "sandbox/kernel/threads.h"
+#include "sandbox/kernel/process/call.h"
+#include "sandbox/kernel/process/threads.h"
 
 namespace invivo::sandbox {
 

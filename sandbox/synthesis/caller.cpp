@@ -1,7 +1,7 @@
 #include "sandbox/synthesis/caller.h"
 
-#include "sandbox/kernel/nodes.h"
-#include "sandbox/synthesis/invented.h"
+#include "sandbox/kernel/files/nodes.h"
+#include "sandbox/memory/invented.h"
 
 #include <fcntl.h>
 

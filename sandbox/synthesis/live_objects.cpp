@@ -1,8 +1,8 @@
 #include "sandbox/synthesis/live_objects.h"
 
-#include "sandbox/checks/heap.h"
-#include "sandbox/checks/shadow.h"
+#include "sandbox/memory/heap.h"
 #include "sandbox/memory/page_journal.h"
+#include "sandbox/memory/shadow.h"
 
 #include <sys/mman.h>
 

@@ -2,7 +2,7 @@
 // corpus, which could not let go of one that is superseded.
 #pragma once
 
-#include "typesys/mutator.h"
+#include "typesys/inputs/mutator.h"
 
 #include <functional>
 #include <optional>

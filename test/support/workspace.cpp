@@ -1,7 +1,7 @@
 #include "test/support/workspace.h"
 
-#include "capture/collector/subprocess.h"
 #include "test/support/catch.h"
+#include "typesys/support/subprocess.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 // A scratch folder in which a test types commands as a user would.
 #pragma once
 
-#include "capture/image/files.h"
+#include "typesys/support/files.h"
 
 #include <nlohmann/json.hpp>
 
@@ -9,6 +9,7 @@
 
 namespace invivo::test {
 
+/// Its objects compare equal whatever the order of their keys.
 using Json = nlohmann::json;
 
 struct Outcome {

@@ -1,6 +1,6 @@
 #include "test/support/property.h"
 #include "test/support/workspace.h"
-#include "tools/libinvivo/dictionary.h"
+#include "typesys/inputs/dictionary.h"
 
 namespace invivo::test {
 

@@ -1,5 +1,5 @@
 #include "test/support/property.h"
-#include "typesys/layout.h"
+#include "typesys/inputs/layout.h"
 
 namespace invivo::test {
 namespace {

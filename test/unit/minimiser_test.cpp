@@ -1,6 +1,6 @@
 #include "test/support/property.h"
-#include "typesys/difference.h"
-#include "typesys/minimiser.h"
+#include "typesys/inputs/difference.h"
+#include "typesys/inputs/minimiser.h"
 
 namespace invivo::test {
 namespace {

@@ -1,5 +1,5 @@
 #include "test/support/property.h"
-#include "typesys/mutator.h"
+#include "typesys/inputs/mutator.h"
 
 namespace invivo::test {
 

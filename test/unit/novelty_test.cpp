@@ -1,4 +1,4 @@
-#include "sandbox/novelty.h"
+#include "sandbox/coverage/novelty.h"
 #include "test/support/catch.h"
 
 #include <set>

@@ -1,5 +1,5 @@
 #include "test/support/catch.h"
-#include "tools/libinvivo/campaign/schedule.h"
+#include "tools/engine/planning/schedule.h"
 
 namespace invivo::campaign {
 namespace {
@@ -14,12 +14,12 @@ std::vector<double> simulate(std::size_t points, std::size_t snapshots,
   Schedule schedule(entries, budget, false);
   std::vector<double> work(points);
   for (double left = budget; left > 1e-9;) {
-    const auto turn = schedule.next([](std::size_t) { return true; });
-    if (!turn)
+    const auto slice = schedule.next([](std::size_t) { return true; });
+    if (!slice)
       break;
-    const double spent = std::min(turn->work, left);
-    const std::size_t point = entries[turn->entry].point;
-    schedule.finish(*turn, {spent, 0, point == fruitful ? spent : 0});
+    const double spent = std::min(slice->work, left);
+    const std::size_t point = entries[slice->entry].point;
+    schedule.finish(*slice, {spent, 0, point == fruitful ? spent : 0});
     work[point] += spent;
     left -= spent;
   }
@@ -29,13 +29,53 @@ std::vector<double> simulate(std::size_t points, std::size_t snapshots,
 } // namespace
 
 TEST_CASE(
-    "every point is screened, and the fruitful one gets most of the rest") {
+    "every point is explored, and the fruitful one gets most of the rest") {
   const std::vector<double> work = simulate(40, 3, 3600, 39);
   CHECK(std::ranges::min(work) >= 5);
   CHECK(work[39] > 2000);
 }
 
-TEST_CASE("with no gain anywhere, points take even turns") {
+TEST_CASE("the snapshot that reaches a diff gets most of the work") {
+  Schedule schedule({{.point = 0, .nearness = Nearness::Far}, {.point = 1}},
+                    600, false);
+  std::array<double, 2> work{};
+  while (work[0] + work[1] < 600) {
+    const auto slice = schedule.next([](std::size_t) { return true; })
+                           .value_or(Schedule::Slice{0, 600});
+    schedule.finish(slice, {slice.work});
+    work.at(slice.entry) += slice.work;
+  }
+  CHECK(work[0] > 0);
+  CHECK(work[1] > 10 * work[0]);
+}
+
+TEST_CASE("no slice goes to a snapshot that is unusable or busy") {
+  Schedule schedule({{.point = 0, .isUsable = false}, {.point = 1}}, 60, false);
+  CHECK_FALSE(schedule.next([](std::size_t entry) { return entry == 0; }));
+  CHECK(schedule.next([](std::size_t) { return true; })
+            .value_or(Schedule::Slice())
+            .entry == 1);
+}
+
+TEST_CASE("every snapshot has a shard, and every shard a snapshot") {
+  const std::uint64_t points = GENERATE(1, 2, 7);
+  const std::uint64_t snapshots = GENERATE(1, 3);
+  const std::uint64_t shards = GENERATE(1, 2, 5, 40);
+  std::set<std::uint64_t> busy;
+  for (std::uint64_t i = 0; i < points * snapshots; ++i) {
+    std::size_t owners = 0;
+    for (std::uint64_t shard = 1; shard <= shards; ++shard)
+      if (isInShare({shard, shards}, i / snapshots, points, i % snapshots,
+                    snapshots)) {
+        ++owners;
+        busy.insert(shard);
+      }
+    CHECK((shards <= points ? owners == 1 : owners >= 1));
+  }
+  CHECK(busy.size() == shards);
+}
+
+TEST_CASE("with no gain anywhere, points take even slices") {
   const std::vector<double> work = simulate(5, 2, 7200, 5);
   CHECK(std::ranges::max(work) < 1.2 * std::ranges::min(work));
 }

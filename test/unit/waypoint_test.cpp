@@ -2,12 +2,12 @@
 #include "sandbox/waypoints/pool.h"
 #include "test/support/catch.h"
 #include "test/support/workspace.h"
-#include "tools/libinvivo/campaign/waypoint_ledger.h"
-#include "tools/worker/protocol.h"
+#include "tools/engine/store/corpus.h"
+#include "tools/protocol/worker_channel.h"
+#include "typesys/support/sha1.h"
 
 namespace invivo::test {
 
-using campaign::WaypointLedger;
 using sandbox::KeyValue;
 using sandbox::WaypointPool;
 using waypoints::Reduction;
@@ -62,29 +62,29 @@ TEST_CASE("slow waypoints leave half of the work to coverage") {
   CHECK(theirsOfTenThousand(nullptr) == 5000);
 }
 
-TEST_CASE("turns that overlap lose no waypoint, and leave none behind") {
+TEST_CASE("slices that overlap lose no waypoint, and leave none behind") {
   const Workspace space;
   space.expect(0, "mkdir corpus");
-  campaign::Corpus corpus(space.path("corpus"), space.path("staging"));
+  Corpus corpus(space.path("corpus"), space.path("staging"));
   WaypointLedger ledger;
   const auto report =
-      [&](const std::string &snapshot, WaypointLedger::Seen &seen,
+      [&](const std::string &snapshot, WaypointLedger::ByDomain &seen,
           const std::vector<std::string> &inputs, bool isComplete = true) {
         worker::WaypointReport all{{{"perf", {}}}, inputs, isComplete};
         for (const std::string &input : inputs)
-          all.domains["perf"].names.insert(worker::sha1Of(input));
-        valueOf(ledger.apply(all, snapshot, seen, corpus));
+          all.domains["perf"].names.insert(sha1Of(input));
+        valueOf(storeWaypoints(all, snapshot, seen, ledger, corpus));
         return space.output("cat corpus/* | fold -w 1 | sort | tr -d '\\n'");
       };
   valueOf(corpus.add("c"));
-  WaypointLedger::Seen first;
+  WaypointLedger::ByDomain first;
   CHECK(report("one", first, {"c", "x", "y"}) == "cxy");
   // Each of two jobs takes another of two equals for the spare one.
-  WaypointLedger::Seen second = ledger.heldBy("one");
+  WaypointLedger::ByDomain second = ledger.heldBy("one");
   CHECK(report("one", first, {"x"}) == "cx");
   CHECK(report("one", second, {"y"}) == "cy");
   // Another snapshot has a use for it too.
-  WaypointLedger::Seen other;
+  WaypointLedger::ByDomain other;
   CHECK(report("two", other, {"y"}) == "cy");
   CHECK(report("one", second, {"z"}) == "cyz");
   // It has not yet run all that it started from.

@@ -1,162 +1,139 @@
-#include "tools/engine/answers.h"
-
-#include "capture/collector/function_names.h"
-#include "tools/engine/texts.h"
-#include "tools/libinvivo/refusals.h"
-#include "tools/libinvivo/report_text.h"
+// From the model's values to those that a client gets.
+#include "tools/engine/operations.h"
+#include "tools/model/formats/campaign_files.h"
+#include "tools/model/formats/finding_files.h"
 
 namespace invivo::engine {
+
 namespace {
 
-std::vector<api::Frame> framesOf(const std::vector<StackFrame> &stack) {
-  std::vector<api::Frame> frames;
-  frames.reserve(stack.size());
-  for (const StackFrame &frame : stack)
-    frames.push_back(
-        {demangled(frame.function), frame.file, frame.line, frame.column});
-  return frames;
+/// With the result as the commands print it.
+template <class T> Json printed(const T &value, const Json &members) {
+  Json answer = {{"text", terminalText(value)}, {"json", jsonText(value)}};
+  answer.update(members);
+  return answer;
 }
 
-std::vector<api::Finding> findingsOf(const std::vector<SavedFinding> &saved,
-                                     const Path &folder = {}) {
-  std::vector<api::Finding> findings;
-  findings.reserve(saved.size());
-  for (const SavedFinding &finding : saved)
-    findings.push_back(present(finding, folder));
-  return findings;
+Json answersOf(const std::vector<SavedFinding> &findings,
+               const Path &folder = {}) {
+  return arrayOf(findings, [&](const SavedFinding &finding) {
+    return answerOf(finding, folder);
+  });
 }
 
-std::vector<std::uint32_t> linesOf(const Lines &lines,
-                                   const std::string &file) {
-  const auto found = lines.find(file);
-  if (found == lines.end())
-    return {};
-  return {found->second.begin(), found->second.end()};
+Json linesOf(const Lines &lines, const std::string &file) {
+  return lines.contains(file) ? toJson(lines.at(file)) : Json::array();
 }
 
 } // namespace
 
-api::Finding present(const SavedFinding &finding, const Path &folder) {
-  api::Finding result{.id = finding.id,
-                      .kind = finding.kind,
-                      .point = finding.point,
-                      .function = finding.function,
-                      .file = finding.file,
-                      .line = finding.line,
-                      .input = folder / finding.inputFile,
-                      .report = finding.report,
-                      .doubt = finding.doubt,
-                      .acceptance = finding.acceptance};
-  for (const auto &[title, frames] : stacksIn(finding.report))
-    result.stacks.push_back({title, framesOf(frames)});
-  return result;
-}
-
-api::Capture present(const CaptureResult &result, const Path &image) {
-  api::Capture capture{image, result.imageSize, result.hostStatus};
-  for (const CapturedPoint &point : result.points)
-    capture.points.push_back({point.function, point.snapshots, point.seeds});
-  return capture;
-}
-
-api::Image present(const ImageDescription &image) {
-  api::Image result{{describe(image), toJson(image)},
-                    image.id,
-                    image.info.command,
-                    {},
-                    image.sourceFiles,
-                    image.binaries};
-  for (const SnapshotDescription &call : image.snapshots) {
-    auto point = std::ranges::find_if(result.points, [&](const auto &known) {
-      return known.linkageName == call.linkageName && known.file == call.file;
-    });
-    if (point == result.points.end())
-      point = result.points.insert(
-          point, {call.function, call.linkageName, call.file, call.line});
-    api::Snapshot snapshot{
-        {}, call.constraints, call.obstacle, framesOf(call.callers)};
-    for (const ArgumentDescription &argument : call.arguments)
-      snapshot.arguments.push_back({argument.name, argument.type,
-                                    argument.value, argument.isFuzzed,
-                                    argument.content});
-    point->snapshots.push_back(std::move(snapshot));
-  }
-  return result;
-}
-
-api::Ranking present(const Ranking &ranking) {
-  api::Ranking result{{toToml(ranking), toJson(ranking)}};
-  for (const RankedPoint &point : ranking.points)
-    result.functions.push_back({point.function, point.file, point.line});
-  return result;
-}
-
-api::Replays present(const std::vector<ReplayResult> &results) {
-  api::Replays replays{{describe(results), toJson(results)}};
-  for (const ReplayResult &result : results) {
-    api::Replay replay{.input = result.input,
-                       .point = result.point,
-                       .ending = result.ending,
-                       .hostStatus = result.hostStatus,
-                       .errors = result.errors,
-                       .refusedCalls = namesOf(result.refusedCalls)};
-    if (result.finding)
-      replay.finding =
-          present(SavedFinding{*result.finding, result.point, "", result.input,
-                               true, std::nullopt, result.acceptance});
-    if (result.hasWritings)
-      replay.output = result.output;
-    replays.replays.push_back(std::move(replay));
-  }
-  return replays;
-}
-
-api::Reports present(const Reports &reports) {
-  return {{describe(reports), toJson(reports)},
-          reports.html,
-          reports.sarif,
-          reports.lcov,
-          reports.findings};
-}
-
-api::Export present(const std::vector<ExportedTarget> &targets) {
-  api::Export result{{describe(targets), toJson(targets)}};
-  for (const ExportedTarget &target : targets)
-    result.targets.push_back(
-        {target.function, target.program, target.seeds, target.environment});
-  return result;
-}
-
-api::Results present(const reports::Results &results, const Path &folder,
-                     const std::vector<Path> &code) {
-  const Summary &summary = results.summary;
-  api::Results answer{{describe(summary, folder, code), toJson(summary)},
-                      summary.executions,
-                      summary.seconds,
-                      {},
-                      findingsOf(summary.findings, folder),
-                      findingsOf(summary.accepted, folder),
-                      findingsOf(summary.doubtful, folder)};
-  for (const PointSummary &point : summary.points)
-    answer.points.push_back(
-        {point.function, point.executions, point.corpus, point.newLines});
-  for (const auto &[file, lines] : results.stored.total)
-    answer.coverage.push_back({file,
-                               {lines.begin(), lines.end()},
-                               linesOf(results.stored.captured, file),
-                               linesOf(results.reached, file)});
+Json answerOf(const SavedFinding &finding, const Path &folder) {
+  const auto stackOf = [&](const CallStack &stack) {
+    return Json{{"title", titleOf(stack, finding)},
+                {"frames", toJson(stack.frames)}};
+  };
+  Json answer = toJson(finding);
+  answer.update(
+      {{"input", folder / finding.inputFile},
+       {"report", reportText(finding)},
+       {"stacks", finding.crash ? arrayOf(finding.crash->stacks, stackOf)
+                                : Json::array()}});
   return answer;
 }
 
-api::Check present(const Regression &regression,
-                   const std::vector<Path> &code) {
-  api::Check check{{describe(regression, code), toJson(regression)},
-                   findingsOf(regression.fixed),
-                   findingsOf(regression.remaining),
-                   findingsOf(regression.added)};
-  for (const auto &[input, reason] : regression.undecided)
-    check.undecided.push_back({input, reason});
-  return check;
+Json answerOf(const CaptureResult &result, const Path &image) {
+  const auto pointOf = [](const CapturedPoint &point) {
+    return Json{{"function", point.function},
+                {"snapshots", point.snapshots},
+                {"seeds", point.seeds}};
+  };
+  return {{"image", image},
+          {"image_bytes", result.imageSize},
+          {"host_status", result.hostStatus},
+          {"points", arrayOf(result.points, pointOf)}};
+}
+
+Json answerOf(const ImageDescription &image) {
+  std::vector<PointDescription> points;
+  for (const SnapshotDescription &call : image.snapshots) {
+    auto point =
+        std::ranges::find_if(points, [&](const PointDescription &known) {
+          return known.linkageName == call.linkageName &&
+                 known.file == call.file;
+        });
+    if (point == points.end())
+      point = points.insert(
+          point, {call.function, call.linkageName, call.file, call.line});
+    point->snapshots.push_back(call);
+  }
+  return printed(image, {{"id", image.id},
+                         {"command", image.info.command},
+                         {"points", toJson(points)},
+                         {"source_files", image.sourceFiles},
+                         {"binaries", image.binaries}});
+}
+
+Json answerOf(const Ranking &ranking) {
+  const auto frameOf = [](const RankedPoint &point) {
+    return toJson(StackFrame{
+        .function = point.function, .file = point.file, .line = point.line});
+  };
+  return printed(ranking, {{"functions", arrayOf(ranking.points, frameOf)}});
+}
+
+Json answerOf(const std::vector<ReplayResult> &results) {
+  const auto replayOf = [](const ReplayResult &result) {
+    return Json{
+        {"input", result.input},
+        {"point", result.point},
+        {"finding", result.finding ? answerOf(*result.finding) : Json()},
+        {"ending", result.ending},
+        {"host_status", toJson(result.hostStatus)},
+        {"output", toJson(result.output)},
+        {"errors", result.errors},
+        {"refused_calls", toJson(result.refusedNames())}};
+  };
+  return printed(results, {{"replays", arrayOf(results, replayOf)}});
+}
+
+Json answerOf(const Regression &regression) {
+  return printed(regression, {{"fixed", answersOf(regression.fixed)},
+                              {"remaining", answersOf(regression.remaining)},
+                              {"added", answersOf(regression.added)},
+                              {"undecided", toJson(regression.undecided)}});
+}
+
+Json answerOf(const ReportFiles &reports) {
+  return printed(reports, toJson(reports));
+}
+
+Json answerOf(const std::vector<ExportedTarget> &targets) {
+  return printed(targets, {{"targets", toJson(targets)}});
+}
+
+Json answerOf(const FolderResults &results, const Paths &code) {
+  const Summary &summary = results.summary;
+  const auto pointOf = [](const PointSummary &point) {
+    return Json{{"function", point.function},
+                {"executions", point.executions},
+                {"corpus_inputs", point.corpus},
+                {"new_lines", point.newLines}};
+  };
+  const auto coverageOf = [&](const Lines::value_type &entry) {
+    return Json{{"file", entry.first},
+                {"lines", toJson(entry.second)},
+                {"captured", linesOf(results.stored.captured, entry.first)},
+                {"reached", linesOf(results.reached, entry.first)}};
+  };
+  return {{"text", terminalText(summary, results.folder, code)},
+          {"json", summaryText(summary)},
+          {"executions", summary.executions},
+          {"seconds", summary.seconds},
+          {"points", arrayOf(summary.points, pointOf)},
+          {"findings", answersOf(summary.findings, results.folder)},
+          {"accepted", answersOf(summary.accepted, results.folder)},
+          {"doubtful", answersOf(summary.doubtful, results.folder)},
+          {"coverage", arrayOf(results.stored.total, coverageOf)}};
 }
 
 } // namespace invivo::engine

@@ -32,7 +32,7 @@ void Client::deliver() {
   for (;;) {
     std::unique_lock lock(mutex);
     hasEvents.wait(lock, [&] { return !events.empty(); });
-    const wire::Tree event = std::move(events.front());
+    const Json event = std::move(events.front());
     events.pop_front();
     lock.unlock();
     if (!wire::send(socket, event) || wire::isLast(event))
@@ -40,7 +40,7 @@ void Client::deliver() {
   }
 }
 
-void Client::send(wire::Tree event) {
+void Client::send(Json event) {
   const std::lock_guard lock(mutex);
   if (!events.empty() && events.back().at("event") == "progress" &&
       event.at("event") == "progress")

@@ -1,7 +1,7 @@
 // The program that has started this engine. The engine ends when that does.
 #pragma once
 
-#include "tools/libinvivo/client/wire.h"
+#include "tools/protocol/engine_channel.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -16,7 +16,7 @@ public:
 
   /// Never blocks, so that a job goes on while nobody watches. Of progress,
   /// only the latest waits. The process ends once a last event is written.
-  void send(wire::Tree event);
+  void send(Json event);
   void note(const std::string &text) { send(wire::event("note", text)); }
   [[noreturn]] static void awaitEnd();
 
@@ -36,7 +36,7 @@ private:
   std::atomic<int> signal = 0;
   std::mutex mutex;
   std::condition_variable hasEvents;
-  std::deque<wire::Tree> events;
+  std::deque<Json> events;
 };
 
 } // namespace invivo::engine

@@ -1,4 +1,4 @@
-// invivo-engine: started by libinvivo for one job. Not a command for users.
+// invivo-engine: started by a client for one job. Not a command for users.
 //
 // LLVM, ptrace and the workers stay out of the caller's process this way.
 #include "tools/engine/operations.h"
@@ -21,7 +21,7 @@ void resetSignals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-Result<wire::Tree> answer(const wire::Tree &request, Client &client) try {
+Result<Json> answer(const Json &request, Client &client) try {
   return perform(request.at("operation"), request.at("options"), client);
 } catch (const std::exception &problem) {
   return fail("{}", problem.what());

@@ -2,6 +2,13 @@
 # holds the prefix, so that the tree can be moved.
 include(CMakePackageConfigHelpers)
 
+foreach(name invivo-ci invivo-slurm)
+  configure_file(../recipes/${name} ${PROJECT_BINARY_DIR}/bin/${name} COPYONLY)
+  install(PROGRAMS ../recipes/${name} DESTINATION bin)
+endforeach()
+install(FILES ../recipes/github.yml ../recipes/gitlab-ci.yml
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/invivo)
+
 install(EXPORT invivo NAMESPACE invivo:: FILE invivo-targets.cmake
         DESTINATION lib/cmake/invivo)
 # Every release serves what was written for an earlier one.
@@ -40,7 +47,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 # What the manual's links lead to.
 foreach(name capture/image/records.h capture/image/seeds.h capture/image/snapshot.h
-        capture/image/surroundings.h capture/pass/file_table.h
+        capture/image/surroundings.h capture/objects/file_table.h
         jit/waypoints/domains jit/waypoints/include tools/demo tools/recipes
         capture/image/project.h sandbox/checks/libc/described.cpp
         typesys/synthesis/drivers.h)

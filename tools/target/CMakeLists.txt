@@ -1,15 +1,19 @@
-# The program that an export appends a snapshot to. It is static, so it names
-# archives by their files: the targets would bring shared libraries along.
-add_executable(invivo-target
-  dialect.cpp endings.cpp formatting.cpp main.cpp settings.cpp tester.cpp)
-target_link_libraries(invivo-target PRIVATE tools_headers llvm_headers
-  Microsoft.GSL::GSL tl::expected cereal::cereal)
-
-set(own invivo_session invivo_protocol invivo_jit invivo_sandbox
-  invivo_sandbox_core invivo_novelty invivo_collector invivo_image
-  invivo_inference invivo_system invivo_typesys)
-add_dependencies(invivo-target ${own})
-list(TRANSFORM own REPLACE ".+" "$<TARGET_FILE:\\0>")
+# invivo-target: a libFuzzer target, once an export has appended a snapshot to
+# it.
+invivo_folder(HELPER invivo-target HOT HEADERS tools/triage tools/model/formats
+  sandbox/fuzzer)
+# It is static, so it names archives by their files: the targets would bring
+# shared libraries along.
+get_property(archives GLOBAL PROPERTY invivo_allowed_tools/target)
+list(REMOVE_ITEM archives tools/target capture/runtime)
+foreach(folder IN LISTS archives)
+  invivo_target_of(${folder} library)
+  get_target_property(type ${library} TYPE)
+  if(type STREQUAL STATIC_LIBRARY)
+    add_dependencies(${target} ${library})
+    list(APPEND own $<TARGET_FILE:${library}>)
+  endif()
+endforeach()
 execute_process(
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles orcjit debuginfodwarf
   OUTPUT_VARIABLE llvm_archives COMMAND_ERROR_IS_FATAL ANY)
@@ -22,10 +26,10 @@ foreach(name dlopen getpwnam_r getpwuid_r)
   target_link_options(invivo-target PRIVATE
     LINKER:--wrap=${name},--defsym=__wrap_${name}=abort)
 endforeach()
-target_link_options(invivo-target PRIVATE -static ${guest_friendly_layout}
+target_link_options(invivo-target PRIVATE -static ${INVIVO_GUEST_FRIENDLY_LAYOUT}
   LINKER:--eh-frame-hdr,--gc-sections
   LINKER:--wrap=fopen,--wrap=unlink,--wrap=getrusage)
-set_target_properties(invivo-target PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${INVIVO_HELPER_OUTPUT} SKIP_BUILD_RPATH ON
+set_target_properties(invivo-target PROPERTIES SKIP_BUILD_RPATH ON
   INSTALL_RPATH_USE_LINK_PATH OFF)
-install(TARGETS invivo-target DESTINATION ${INVIVO_HELPER_DIR})
+set_source_files_properties(formatting.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)

@@ -1,5 +1,7 @@
 #include "tools/target/endings.h"
 
+#include "typesys/support/files.h"
+
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -75,17 +77,16 @@ bool repeatsLeak() {
   return ignoresLeaks;
 }
 
-void reportAndEnd(worker::Session &session, const worker::Finding &finding,
+void reportAndEnd(const Finding &finding, const Crash &crash,
                   const Settings &settings) {
-  using sandbox::execution;
   using sandbox::Fault;
-  SanitizerReport report = translate(session, finding);
+  SanitizerReport report = sanitizerReport(finding, crash);
   // With it, -minimize_crash keeps to the same finding.
   if (settings.wantsToken)
     report.body += fmt::format("DEDUP_TOKEN: {}\n", finding.id);
   const std::string whole = report.heading + report.body + report.summary;
   stacks = report.body;
-  switch (execution.fault.kind) {
+  switch (crash.fault) {
   case Fault::Leak:
     leak = whole;
     return hintAtLeak();
@@ -96,9 +97,8 @@ void reportAndEnd(worker::Session &session, const worker::Finding &finding,
   case Fault::OutOfMemory:
     // This returns where libFuzzer has no limit.
     onMalloc(nullptr,
-             std::max({execution.fault.size,
-                       execution.fault.size + sandbox::heap.bytesInUse(),
-                       sandbox::heap.limit}));
+             std::max(crash.size + std::min(crash.bytesInUse, ~crash.size),
+                      crash.memoryMegabytes * megabyte));
     break;
   case Fault::Abort:
     show(report.lastWords);

@@ -1,15 +1,15 @@
 // invivo-target: with a snapshot and its code appended, a libFuzzer target. It
 // is linked statically, so that it runs on any Linux that the sandbox does.
-#include "capture/image/cpu.h"
-#include "jit/compiled_file_fields.h"
-#include "sandbox/fuzzer_bridge.h"
-#include "sandbox/guest/signals.h"
-#include "tools/target/cargo.h"
+#include "capture/image/queries/cpu.h"
+#include "jit/code/compiled_file_fields.h"
+#include "sandbox/fuzzer/fuzzer_bridge.h"
+#include "sandbox/kernel/signals.h"
+#include "sandbox/start_up.h"
+#include "tools/protocol/payload.h"
+#include "tools/session/session.h"
 #include "tools/target/endings.h"
 #include "tools/target/tester.h"
-#include "tools/worker/self_check.h"
-#include "tools/worker/start_up.h"
-#include "tools/worker/words.h"
+#include "tools/triage/judge/self_check.h"
 #include "typesys/support/text.h"
 
 #include <unistd.h>
@@ -48,37 +48,38 @@ void takeBackSignals() {
 
 /// Only returns an error.
 Result<> fuzz() {
-  const Settings settings = Settings::read(ownCommandLine());
-  Cargo cargo = INVIVO_TRY(unpack(ownProgram()));
+  const Settings settings = Settings::read(sandbox::ownCommandLine());
+  Payload payload = INVIVO_TRY(unpack(sandbox::ownProgram()));
   const Image image =
-      INVIVO_TRY(Image::parse(ownProgram(), std::move(cargo.image)));
+      INVIVO_TRY(Image::parse(sandbox::ownProgram(), std::move(payload.image)));
   INVIVO_TRY(checkCpu(image));
-  Request request = INVIVO_TRY(decodeRequest(std::move(cargo.request)));
-  request.findsLeaks = settings.findsLeaks;
-  request.plan.limits = settings.limits;
+  Request request = INVIVO_TRY(decodeRequest(std::move(payload.request)));
+  Setup &setup = request.setup;
+  setup.options.findsLeaks = settings.findsLeaks;
+  setup.plan.limits = settings.limits;
   auto files =
-      INVIVO_TRY(fromBytes<std::vector<CompiledFile>>(std::move(cargo.code)));
+      INVIVO_TRY(fromBytes<std::vector<CompiledFile>>(std::move(payload.code)));
 
-  Session session(request, image, {{files.at(0).flavour}});
+  Session session(setup, image, {Code::Complete, {files.at(0).flavour}});
   Status status{};
   INVIVO_TRY(claimAddresses(session.sandbox));
   INVIVO_TRY(session.start(std::move(files), {}, status));
   if (const auto objection = checkSnapshot(session))
-    return fail("cannot run the captured call of '{}': {}",
-                request.plan.function, objection->reason);
-  std::vector<std::string> words = wordsOf(session);
-  Tester tester(session, settings);
+    return fail("cannot run the captured call of '{}': {}", setup.plan.function,
+                objection->reason);
+  std::vector<std::string> words = session.dictionaryWords();
+  Tester tester(session, settings, std::get<FuzzTask>(request.task).shortShare);
   discountMemorySoFar();
   startSignalThread();
   bool hasBegun = false;
   sandbox::runFuzzer(
-      {.layout = request.plan.layout,
-       .captured = request.captured,
+      {.layout = setup.plan.layout,
+       .captured = setup.captured,
        .counters = session.feedback.counters(),
        .words = std::move(words),
        .seed = settings.seed,
        .onLoaded = [&] { tester.beginMutations(); },
-       .commandLine = ownCommandLine(),
+       .commandLine = sandbox::ownCommandLine(),
        .onNovel = [&](std::string_view input) { tester.onNovel(input); },
        // So that it starts from a real call even with no corpus.
        .firstInput = settings.isReducing ? "" : session.seed(),
@@ -99,5 +100,5 @@ void run() {
 } // namespace invivo::target
 
 int main(int /*count*/, char **arguments) {
-  invivo::worker::runOnOwnStack(arguments, invivo::target::run);
+  invivo::sandbox::runOnOwnStack(arguments, invivo::target::run);
 }

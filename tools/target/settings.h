@@ -2,7 +2,7 @@
 // libFuzzer reads the same flags, and is the one to complain of them.
 #pragma once
 
-#include "typesys/plan.h"
+#include "tools/model/plan.h"
 
 namespace invivo::target {
 

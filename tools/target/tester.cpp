@@ -1,40 +1,39 @@
 #include "tools/target/tester.h"
 
-#include "sandbox/checks/fake_stack.h"
 #include "tools/target/endings.h"
-#include "tools/worker/explanation.h"
-#include "tools/worker/verdict.h"
+#include "tools/triage/judge/verdict.h"
+#include "tools/triage/judge/weighing.h"
+#include "tools/triage/triage.h"
 #include "typesys/support/text.h"
 
 namespace invivo::target {
 namespace {
 
-using worker::Finding;
-
-/// As in a campaign's turn.
+/// As in a campaign's slice.
 constexpr std::uint64_t leakPeriod = 256;
 
 } // namespace
 
-Tester::Tester(worker::Session &session, const Settings &settings)
-    : session(session), settings(settings) {
+Tester::Tester(worker::Session &session, const Settings &settings,
+               double shortShare)
+    : session(session), settings(settings), depth(session, shortShare, false) {
   reproducer.leaks();
 }
 
 bool Tester::test(std::string_view input) {
   if (repeatsLeak())
     return false;
-  sandbox::usesFakeStack |= isThorough ? 1 : 0;
-  distances.run(input, !isThorough);
+  session.usesFakeStack |= isThorough ? 1 : 0;
+  depth.run(input, !isThorough);
   if (const auto finding = identifyFault(session)) {
     const auto restore = session.keepCounters();
     if (finding->kind == "timeout")
       judge(*finding, input);
     else if (!isPassedOver(*finding))
       checkFully(input);
-    return finding->isHostsFault;
+    return finding->verdict.isHostsFault;
   }
-  if (worker::hasRunOutOfTime())
+  if (session.execution.hasRunOutOfTime())
     return false;
   if (isThorough || ++executions % leakPeriod == 0) {
     const auto restore = session.keepCounters();
@@ -54,22 +53,25 @@ void Tester::onNovel(std::string_view input) {
 }
 
 void Tester::checkFully(std::string_view input) {
-  sandbox::usesFakeStack = 1;
-  sandbox::Sandbox::setUntil(session.request.plan.until);
+  session.usesFakeStack = 1;
+  session.sandbox.setUntil(session.plan.until);
   worker::MaybeInput faulty = input;
   if (auto finding = reproducer.find(faulty))
     judge(std::move(*finding), faulty);
 }
 
 bool Tester::isPassedOver(const Finding &finding) {
-  const std::set<std::string> &accepted = session.request.accepted;
-  if (finding.doubt.empty())
+
+  if (!finding.isDoubtful())
     return !doubted.isWorthWeighing(finding.id) ||
-           accepted.contains(finding.id) || accepted.contains(finding.formerId);
+           std::ranges::any_of(finding.ownIds(), [&](const std::string &id) {
+             return session.setup.accepted.contains(id);
+           });
   if (announced.insert(finding.id).second)
     show(printable(fmt::format(
              "INFO: invivo passes over a doubtful crash in {} at {}:{}, as {}",
-             finding.function, finding.file, finding.line, finding.doubt)) +
+             finding.function, finding.file, finding.line,
+             finding.verdict.doubt)) +
          '\n');
   return true;
 }
@@ -78,9 +80,9 @@ void Tester::judge(Finding finding, worker::MaybeInput input) {
   if (isPassedOver(finding))
     return;
   doubted.weigh(finding.id, [&] {
-    if (explain(session, reproducer, finding, {input}) &&
-        (finding.doubt.empty() || !isPassedOver(finding)))
-      reportAndEnd(session, finding, settings);
+    if (completeFinding(session, reproducer, finding, input) && finding.crash &&
+        (!finding.isDoubtful() || !isPassedOver(finding)))
+      reportAndEnd(finding, *finding.crash, settings);
   });
 }
 

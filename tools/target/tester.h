@@ -2,16 +2,16 @@
 // that a campaign would doubt, or that is accepted, is passed over.
 #pragma once
 
+#include "tools/session/run_depth.h"
 #include "tools/target/settings.h"
-#include "tools/worker/distances.h"
-#include "tools/worker/explanation.h"
+#include "tools/triage/judge/weighing.h"
 
 namespace invivo::target {
 
 class Tester {
 public:
   /// Both outlive this.
-  Tester(worker::Session &session, const Settings &settings);
+  Tester(worker::Session &session, const Settings &settings, double shortShare);
 
   /// Returns whether libFuzzer may keep the input.
   bool test(std::string_view input);
@@ -21,14 +21,14 @@ public:
   void onNovel(std::string_view input);
 
 private:
-  bool isPassedOver(const worker::Finding &finding);
+  bool isPassedOver(const Finding &finding);
   void checkFully(std::string_view input);
-  void judge(worker::Finding finding, worker::MaybeInput input);
+  void judge(Finding finding, worker::MaybeInput input);
 
   worker::Session &session;
   const Settings &settings;
   worker::Reproducer reproducer{session};
-  worker::Distances distances{session};
+  worker::RunDepth depth;
   bool isThorough = true;
   std::uint64_t executions = 0;
   worker::DoubtedFaults doubted{session};

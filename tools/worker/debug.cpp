@@ -1,13 +1,11 @@
 // One input under a debugger, which gets SIGABRT at the fault.
-#include "jit/debug_objects.h"
-#include "sandbox/guest/debugger_stop.h"
-#include "tools/worker/reproducer.h"
+#include "jit/linker/debug_objects.h"
+#include "tools/triage/judge/reproducer.h"
 #include "tools/worker/tasks.h"
 
 namespace invivo::worker {
 
-Reply debug(Session &session) {
-  const Request &request = session.request;
+void perform(Session &session, const DebugTask &task, Status & /*status*/) {
   showToDebugger(session.files, session.linked);
   std::vector<AddressRange> usersCode = {session.linked.code.range};
   for (const LoadedModule &module : session.snapshot.modules)
@@ -15,18 +13,18 @@ Reply debug(Session &session) {
       usersCode.push_back(module.range);
 
   // These take trial executions, whose faults are not the one to stop at.
-  const Finding expected{.kind = request.expectedKind};
+  const Finding expected{.kind = task.kind};
   if (expected.kind != "leak" && !expected.isUndefined()) {
-    sandbox::shownToDebugger = usersCode;
-    request.input ? session.run(*request.input) : session.runUnchanged();
+    session.shownToDebugger = usersCode;
+    task.input ? session.run(*task.input) : session.runUnchanged();
   }
-  MaybeInput input = request.input;
+  MaybeInput input = task.input;
   if (Reproducer(session).find(input) && input) {
-    sandbox::shownToDebugger = usersCode;
-    session.run(*input, sandbox::traps);
+    session.shownToDebugger = usersCode;
+    session.run(*input, session.traps);
   }
-  return {Reply::Kind::Failed, "the fault does not happen in the unoptimised "
-                               "code that the debugger needs"};
+  finish(Error{"the fault does not happen in the unoptimised "
+               "code that the debugger needs"});
 }
 
 } // namespace invivo::worker

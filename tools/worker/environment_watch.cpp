@@ -1,6 +1,6 @@
 #include "tools/worker/environment_watch.h"
 
-#include "sandbox/checks/shadow.h"
+#include "sandbox/memory/shadow.h"
 
 #include <sys/mman.h>
 

@@ -6,8 +6,8 @@
 // it has been.
 #pragma once
 
-#include "capture/image/environment.h"
-#include "tools/worker/session.h"
+#include "capture/image/queries/environment.h"
+#include "tools/session/session.h"
 
 namespace invivo::worker {
 
@@ -43,5 +43,11 @@ private:
 
   Session &session;
 };
+
+/// Overwrites the copies that the host has made of each value, in memory and in
+/// files, unless that changes what executions do. Then it counts as read.
+void overwriteSecretCopies(Session &session,
+                           const std::vector<EnvironmentEntry> &entries,
+                           const Paths &seedFiles, ExportTask::Answer &answer);
 
 } // namespace invivo::worker

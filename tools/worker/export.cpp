@@ -1,25 +1,26 @@
 // What an exported target needs of a worker: its code, and which of the
 // environment's values it can do without.
-#include "jit/compiled_file_fields.h"
+#include "jit/code/compiled_file_fields.h"
+#include "tools/session/session.h"
+#include "tools/triage/judge/self_check.h"
 #include "tools/worker/environment_watch.h"
-#include "tools/worker/secret_copies.h"
-#include "tools/worker/self_check.h"
 #include "tools/worker/tasks.h"
-#include "tools/worker/words.h"
 
 namespace invivo::worker {
 
-Reply prepareExport(Session &session) {
+ExportTask::Answer perform(Session &session, const ExportTask &task,
+                           Status & /*status*/) {
   if (const auto objection = checkSnapshot(session))
-    return {Reply::Kind::Unsuitable, objection->reason};
-  Reply reply{.code = toBytes(session.files), .words = wordsOf(session)};
+    finish(Unsuitable{objection->reason});
+  ExportTask::Answer answer{.compiledFiles = toBytes(session.files),
+                            .words = session.dictionaryWords()};
   EnvironmentWatch watch(session);
   if (const auto started = watch.start(); !started)
-    return {Reply::Kind::Unsuitable, started.error().message};
+    finish(Unsuitable{started.error().message});
   do
     session.runUnchanged();
   while (watch.noteReads());
-  for (const std::string &file : session.request.seedFiles)
+  for (const Path &file : task.seedFiles)
     if (const auto input = readFile(file, maxInputSize)) {
       do
         session.run(*input);
@@ -27,13 +28,14 @@ Reply prepareExport(Session &session) {
     }
   for (const EnvironmentWatch::Variable &variable : watch.variables)
     if (variable.isRead)
-      reply.readVariables.push_back(variable.name);
+      answer.readVariables.push_back(variable.name);
     else
-      reply.unreadValues.push_back(variable.valueRange());
-  overwriteSecretCopies(
-      session, {watch.variables.begin(), watch.variables.end()}, reply);
-  std::ranges::sort(reply.readVariables);
-  return reply;
+      answer.unreadValues.push_back(variable.valueRange());
+  overwriteSecretCopies(session,
+                        {watch.variables.begin(), watch.variables.end()},
+                        task.seedFiles, answer);
+  std::ranges::sort(answer.readVariables);
+  return answer;
 }
 
 } // namespace invivo::worker

@@ -1,35 +1,35 @@
-// A turn of fuzzing.
-#include "sandbox/checks/fake_stack.h"
-#include "sandbox/fuzzer_bridge.h"
-#include "tools/worker/distances.h"
-#include "tools/worker/finding_filter.h"
-#include "tools/worker/promotion.h"
-#include "tools/worker/refusals.h"
-#include "tools/worker/self_check.h"
-#include "tools/worker/starting_inputs.h"
-#include "tools/worker/steering.h"
+// One time slice of fuzzing.
+#include "sandbox/fuzzer/fuzzer_bridge.h"
+#include "tools/session/run_depth.h"
+#include "tools/session/session.h"
+#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/self_check.h"
+#include "tools/triage/judge/verdict.h"
+#include "tools/worker/fuzzing/finding_filter.h"
+#include "tools/worker/fuzzing/starting_inputs.h"
+#include "tools/worker/fuzzing/steering.h"
+#include "tools/worker/fuzzing/tier_up.h"
 #include "tools/worker/tasks.h"
-#include "tools/worker/verdict.h"
-#include "tools/worker/words.h"
 
 #include <chrono>
+#include <cmath>
 
 namespace invivo::worker {
 namespace {
 
 using sandbox::Ending;
-using sandbox::execution;
 
 /// A new leak or a new way to fail nearly always comes with new coverage, so
 /// only one in this many other inputs is looked at.
 constexpr std::uint64_t closeLookPeriod = 256;
-/// Of one place and depth in a turn, beyond those of the captured call.
+/// How often a slice fails the allocations of one place and depth, beyond those
+/// of the captured call.
 constexpr unsigned failuresPerSite = 3;
 
 class FuzzLoop {
 public:
-  FuzzLoop(Session &session, Status &status)
-      : session(session), request(session.request), status(status) {
+  FuzzLoop(Session &session, const FuzzTask &task, Status &status)
+      : session(session), task(task), status(status) {
     if (!session.keys)
       return;
     session.setTimeout(false);
@@ -53,10 +53,10 @@ public:
   /// Returns whether libFuzzer may keep the input.
   bool test(std::string_view input) {
     // Here, not after the run, so that libFuzzer has saved the last input.
-    if (isBudgetSpent() || promotion.isDue(executions))
+    if (isBudgetSpent() || tierUp.isDue(executions))
       finishSlice();
     isPartial =
-        distances.run(input, status.hasLoaded.load(std::memory_order_relaxed));
+        depth.run(input, status.hasLoaded.load(std::memory_order_relaxed));
     if (filter.mayOnlyBeSlow()) {
       session.clearCounters();
       session.setTimeout(false);
@@ -66,16 +66,16 @@ public:
     countExecution();
     if (steering)
       steering->read();
-    for (const sandbox::Refusal &refusal : execution.refusedCalls())
+    for (const sandbox::Refusal &refusal : session.execution.refusedCalls())
       countRefusal(refusal);
-    if (isUnfinished())
+    if (session.execution.isUnfinished())
       ++unfinished;
-    const bool hasFaulted = execution.ending == Ending::Faulted;
-    const bool hangs = hasRunOutOfTime();
+    const bool hasFaulted = session.execution.ending == Ending::Faulted;
+    const bool hangs = session.execution.hasRunOutOfTime();
     hangCount += hangs ? 1 : 0;
     std::vector<Address> undefined;
-    if (const auto places =
-            std::span(execution.undefined).first(execution.undefinedCount);
+    if (const auto places = std::span(session.execution.undefined)
+                                .first(session.execution.undefinedCount);
         !places.empty() && filter.hasNew(places))
       undefined.assign(places.begin(), places.end());
     // Tests fail on most inputs, and those are worth as much as any other.
@@ -96,8 +96,8 @@ public:
   /// For an input that libFuzzer keeps, and so is likely to differ from the
   /// rest.
   void checkFully(std::string_view input) {
-    if (std::exchange(sandbox::usesFakeStack, 1) == 0 || isPartial) {
-      sandbox::Sandbox::setUntil(request.plan.until);
+    if (std::exchange(session.usesFakeStack, 1) == 0 || isPartial) {
+      session.sandbox.setUntil(session.plan.until);
       session.run(input);
       if (noteCrash(input))
         return;
@@ -130,7 +130,7 @@ private:
     constexpr unsigned secondsOfPeriod = 2;
     constexpr unsigned runsOfPeriod = 50'000;
     const std::uint64_t now =
-        request.mustRepeat
+        session.setup.mustRepeat
             ? executions / runsOfPeriod
             : static_cast<std::uint64_t>(status.seconds) / secondsOfPeriod;
     if (now != std::exchange(reportedAt, now))
@@ -138,11 +138,10 @@ private:
   }
 
   void reportWaypoints(Steering &waypoints, bool isLast) {
-    Reply reply{.kind = Reply::Kind::Waypoints,
-                .usefulInputs = judge.useful,
-                .waypoints = waypoints.report(isLast)};
-    reply.waypoints.isComplete = status.hasLoaded;
-    send(reply);
+    WaypointReport report = waypoints.report(isLast);
+    report.isComplete = status.hasLoaded;
+    report.usefulInputs = startingInputs.useful;
+    send(std::move(report));
   }
 
   /// For an execution that repeats another, and so is not given more time.
@@ -153,23 +152,23 @@ private:
   bool deservesCloserLook(std::string_view input) {
     if (status.hasLoaded.load(std::memory_order_relaxed))
       return executions % closeLookPeriod == 0;
-    return (judge.add(input) || input == session.seed()) &&
-           (request.isFirstLoading || request.failsAllocations);
+    return (startingInputs.add(input) || input == session.seed()) &&
+           (task.isFirstLoading || session.setup.options.failsAllocations);
   }
 
   void lookCloser(std::string_view input) {
     filter.noteLeak(input);
-    if (request.failsAllocations)
+    if (session.setup.options.failsAllocations)
       failAllocations(input);
   }
 
   void failAllocations(std::string_view input) {
     session.run(input);
-    const auto made = sandbox::heap.allocationSites();
+    const auto made = session.heap.allocationSites();
     const std::vector<std::uint32_t> sites(made.begin(), made.end());
-    const bool failsAll = request.isFirstLoading && input == session.seed() &&
+    const bool failsAll = task.isFirstLoading && input == session.seed() &&
                           !std::exchange(hasFailedCaptured, true);
-    // And one more, so that in time every allocation of a loop has its turn.
+    // And one more, so that in time every allocation of a loop is failed.
     const std::size_t extra = ++sweeps % std::max<std::size_t>(sites.size(), 1);
     for (std::size_t i = 0; i < sites.size() && !isBudgetSpent(); ++i) {
       if (failures[sites[i]]++ >= failuresPerSite && !failsAll && i != extra)
@@ -188,40 +187,40 @@ private:
         std::chrono::steady_clock::now() - start;
     status.seconds.store(elapsed.count(), std::memory_order_relaxed);
     constexpr unsigned mostHangs = 20;
-    return filter.wantsNewTurn ||
-           (request.yieldsToOthers && hangCount >= mostHangs) ||
-           executions >= request.runs ||
-           (executions > 0 && elapsed.count() >= request.seconds) ||
+    return filter.wantsNewSlice ||
+           (task.yieldsToOthers && hangCount >= mostHangs) ||
+           executions >= task.runs ||
+           (executions > 0 && elapsed.count() >= task.seconds) ||
            status.shouldStop;
   }
 
   [[noreturn]] void finishSlice() {
-    promotion.announce();
+    tierUp.announce();
     if (steering)
       reportWaypoints(*steering, true);
-    Reply reply{.hasHung = filter.hasHung,
-                .unfinished = unfinished,
-                .usefulInputs = judge.useful,
-                .redundantInputs = judge.redundant,
-                .unlisted = filter.unlisted()};
+    FuzzTask::Answer answer{.hasHung = filter.hasHung,
+                            .unfinished = unfinished,
+                            .usefulInputs = startingInputs.useful,
+                            .redundantInputs = startingInputs.redundant,
+                            .unlisted = filter.unlisted()};
     // Quick code tells fewer inputs apart.
     if (session.quickRuns > 0 || session.tiers.choice == Tiers::Choice::Quick)
-      reply.redundantInputs.clear();
+      answer.redundantInputs.clear();
     if (filter.reproducer.leaks().leaksUnchanged())
-      reply.message =
+      answer.note =
           fmt::format("leaks are not looked for where a captured call of '{}' "
                       "has one itself",
-                      request.plan.function);
+                      session.plan.function);
     for (const auto &[key, call] : refusedCalls)
-      reply.refusedCalls.push_back(call);
-    finish(reply);
+      answer.refusedCalls.push_back(call);
+    finish(answer);
   }
 
   Session &session;
-  const Request &request;
+  const FuzzTask &task;
   Status &status;
-  FindingFilter filter{session};
-  Promotion promotion{session, status};
+  FindingFilter filter{session, task};
+  TierUp tierUp{session, status};
   std::optional<Steering> steering;
   /// When the waypoints were last reported, in reporting periods.
   std::uint64_t reportedAt = 0;
@@ -229,10 +228,11 @@ private:
   std::map<std::uint32_t, std::uint64_t> failures;
   std::uint64_t sweeps = 0;
   bool hasFailedCaptured = false;
-  StartingInputs judge{request.corpusFolders.front(),
-                       session.feedback.counters()};
+  StartingInputs startingInputs{task.corpusFolders.front(),
+                                session.feedback.counters()};
   unsigned hangCount = 0;
-  Distances distances{session};
+  RunDepth depth{session, task.shortShare,
+                 task.runs != UINT64_MAX &&std::isinf(task.seconds)};
   /// The last execution did not take the input as far as the plan.
   bool isPartial = false;
   std::chrono::steady_clock::time_point start =
@@ -245,47 +245,44 @@ private:
 
 } // namespace
 
-void fuzz(Session &session, Status &status) {
-  const Request &request = session.request;
+void perform(Session &session, const FuzzTask &task, Status &status) {
   if (auto objection = checkSnapshot(session)) {
     // Quick code is slower, and takes more stack.
     session.insistOnOptimised();
     if (auto &finding = objection->finding;
         finding && !session.caller &&
-        !request.knownFindings.contains(finding->id)) {
+        !task.knownFindings.contains(finding->id)) {
       finding->input = session.seed();
-      send({.kind = Reply::Kind::Found, .finding = std::move(finding)});
+      send(std::move(*finding));
     }
-    finish({Reply::Kind::Unsuitable, objection->reason});
+    finish(Unsuitable{objection->reason});
   }
   std::uint64_t inputCount = 0;
-  for (const std::string &folder : request.corpusFolders)
-    inputCount += listInputs(folder).size();
-  std::vector<std::string> words = wordsOf(session);
-  FuzzLoop loop(session, status);
+  for (const std::string &folder : task.corpusFolders)
+    inputCount += listFiles(folder).size();
+  std::vector<std::string> words = session.dictionaryWords();
+  FuzzLoop loop(session, task, status);
   sandbox::FuzzerOptions options{
-      .layout = request.plan.layout,
-      .captured = request.captured,
-      .corpusFolders = request.corpusFolders,
+      .layout = session.plan.layout,
+      .captured = session.captured,
+      .corpusFolders = task.corpusFolders,
       .inputCount = inputCount,
       .counters = session.feedback.counters(),
-      .dictionary = request.dictionary,
+      .dictionary = task.dictionary,
       .words = std::move(words),
-      .maxLength = request.maxLength,
-      .seed = request.seed,
-      .mayUseClock = !request.mustRepeat,
-      .scratchFolder = request.scratchFolder,
+      .maxLength = task.maxLength,
+      .seed = task.seed,
+      .mayUseClock = !session.setup.mustRepeat,
+      .scratchFolder = session.setup.scratchFolder,
       .onCorpusChange =
           [&](const std::string &name, std::optional<std::string> bytes) {
             if (bytes)
               loop.checkFully(*bytes);
-            send({.kind = Reply::Kind::CorpusChanged,
-                  .message = name,
-                  .input = std::move(bytes)});
+            send(CorpusChange{name, std::move(bytes)});
           },
       .onLoaded = [&] { loop.endLoading(); },
-      .drivers = request.plan.drivers.get(),
-      .samples = request.samples,
+      .drivers = session.plan.drivers.get(),
+      .samples = task.samples,
       .chooseWaypoint = loop.waypointChooser()};
   sandbox::runFuzzer(options,
                      [&](std::string_view input) { return loop.test(input); });

@@ -1,9 +1,8 @@
-// invivo-worker: started by libinvivo for one task. Not a command for users.
-#include "jit/compile.h"
-#include "jit/drivers.h"
-#include "sandbox/confinement.h"
-#include "sandbox/guest/signals.h"
-#include "tools/worker/start_up.h"
+// invivo-worker: started by the engine for one task. Not a command for users.
+#include "jit/compiler/compile.h"
+#include "jit/compiler/drivers.h"
+#include "sandbox/loading/confinement.h"
+#include "sandbox/start_up.h"
 #include "tools/worker/tasks.h"
 
 #include <poll.h>
@@ -17,21 +16,46 @@
 
 namespace invivo::worker {
 
-void send(const Reply &reply) {
-  if (!writeAll(ReplyPipe, encode(reply)))
-    _exit(1);
-}
-
-void finish(const Reply &reply) {
-  send(reply);
-  // Not exit: libFuzzer would take it for the target's.
-  _exit(0);
-}
-
 namespace {
 
+Result<Image> openImage(const Setup &setup) {
+  Image image = INVIVO_TRY(Image::openPart(setup.image, setup.plan.snapshot));
+  if (image.id != setup.plan.imageId)
+    return fail("'{}' was replaced while in use; run the command again",
+                setup.image.string());
+  image.project.excluded = setup.excluded;
+  if (setup.patch) {
+    if (!setup.mayLeaveOutCode)
+      for (LoadedFile &file : setup.patch->files)
+        file.renewal.leftOut.clear();
+    image.patch(setup.plan.snapshot, setup.patch);
+  }
+  return image;
+}
+
+Result<> startSession(Session &session, Status &status) {
+  const Setup &setup = session.setup;
+  INVIVO_TRY(claimAddresses(session.sandbox));
+  std::vector<CompiledFile> files =
+      INVIVO_TRY(session.tiers.compile(setup, session.image, status));
+  std::string drivers;
+  if (setup.plan.drivers)
+    drivers =
+        compileDrivers(setup.plan.drivers->all,
+                       INVIVO_TRY(ObjectCache::open(setup.scratchFolder)));
+  INVIVO_TRY(session.start(std::move(files), std::move(drivers), status));
+  if (session.flavour() == Flavour::Quick && setup.isKnownHang) {
+    // An earlier worker has already seen it last for all of the time.
+    constexpr std::uint64_t longEnough = 2'000'000;
+    session.timeoutMicroseconds =
+        std::min(session.timeoutMicroseconds, longEnough);
+    session.flagsOfLastTicks = session.linked.code.counters;
+  }
+  return sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe});
+}
+
 /// Only returns an error.
-Result<> perform() {
+Result<> serve() {
   lseek(RequestFile, 0, SEEK_SET);
   const Request request =
       INVIVO_TRY(readAll(RequestFile, "request", 4 * maxInputSize)
@@ -39,84 +63,34 @@ Result<> perform() {
   auto &status = *static_cast<Status *>(mmap(nullptr, sizeof(Status),
                                              PROT_READ | PROT_WRITE, MAP_SHARED,
                                              StatusFile, 0));
-  Image image =
-      INVIVO_TRY(Image::openPart(request.image, request.plan.snapshot));
-  if (image.id != request.plan.imageId)
-    return fail("'{}' was replaced while in use; run the command again",
-                request.image);
-  image.project.excluded = request.excluded;
-  if (request.patch) {
-    if (!request.mayLeaveOutCode)
-      for (LoadedFile &file : request.patch->files)
-        file.renewal.leftOut.clear();
-    image.patch(request.plan.snapshot, request.patch);
+  const Image image = INVIVO_TRY(openImage(request.setup));
+  const Code code =
+      std::visit([](const auto &task) { return task.code; }, request.task);
+  const Tiers tiers = INVIVO_TRY(Tiers::choose(request.setup, code, image));
+  if (code == Code::CacheOnly) {
+    INVIVO_TRY(tiers.compile(request.setup, image, status));
+    finish(CompileTask::Answer());
   }
-
-  const Tiers tiers = INVIVO_TRY(Tiers::choose(request, image));
-  if (request.task == Request::Task::Compile) {
-    INVIVO_TRY(tiers.compile(request, image, status));
-    finish({});
-  }
-
-  Session session(request, image, tiers);
-  session.startAgain = finish;
-  INVIVO_TRY(claimAddresses(session.sandbox));
-  std::vector<CompiledFile> files =
-      INVIVO_TRY(tiers.compile(request, image, status));
-  std::string drivers;
-  if (request.plan.drivers)
-    drivers =
-        compileDrivers(request.plan.drivers->all,
-                       INVIVO_TRY(ObjectCache::open(request.scratchFolder)));
-  INVIVO_TRY(session.start(std::move(files), std::move(drivers), status));
-  INVIVO_TRY(
-      sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe}));
-  if (session.flavour() == Flavour::Quick &&
-      request.expectedKind == "timeout") {
-    // The first worker has seen it last for all of the time.
-    constexpr std::uint64_t longEnough = 2'000'000;
-    sandbox::timeoutMicroseconds =
-        std::min(sandbox::timeoutMicroseconds, longEnough);
-    sandbox::flagsOfLastTicks = session.linked.code.counters;
-  }
-  switch (request.task) {
-  case Request::Task::Minimise:
-    finish(minimise(session, status));
-  case Request::Task::Screen:
-    finish(screen(session));
-  case Request::Task::Sift:
-    finish(sift(session));
-  case Request::Task::Export:
-    finish(prepareExport(session));
-  case Request::Task::Debug:
-    finish(debug(session));
-  case Request::Task::FindBranches:
-    finish(findBranches(session));
-  case Request::Task::Survey:
-    finish(survey(session));
-  case Request::Task::Probe:
-    finish(probe(session));
-  case Request::Task::TryDrivers:
-    finish(tryDrivers(session, status));
-  case Request::Task::Fuzz:
-    fuzz(session, status);
-  case Request::Task::MeasureLines:
-    finish(measureLines(session, status));
-  case Request::Task::Replay:
-  case Request::Task::Compile:
-    break;
-  }
-  finish(replay(session));
+  Session session(request.setup, image, tiers);
+  INVIVO_TRY(startSession(session, status));
+  std::visit(
+      [&]<class T>(const T &task) {
+        if constexpr (std::same_as<T, FuzzTask> || std::same_as<T, DebugTask>)
+          perform(session, task, status);
+        else if constexpr (!std::same_as<T, CompileTask>)
+          finish(perform(session, task, status));
+      },
+      request.task);
+  return fail("the task has no answer");
 }
 
 void run() {
   onFatalCompileError([](const std::string &reason) {
-    finish({Reply::Kind::Failed,
-            "LLVM cannot compile the image's code: " + reason +
-                "; build the file at fault with plain clang, so that it runs "
-                "unchecked, and capture again"});
+    finish(Error{"LLVM cannot compile the image's code: " + reason +
+                 "; build the file at fault with plain clang, so that it runs "
+                 "unchecked, and capture again"});
   });
-  finish({Reply::Kind::Failed, perform().error().message});
+  finish(serve().error());
 }
 
 } // namespace
@@ -133,11 +107,11 @@ int main(int /*count*/, char **arguments) {
   dup2(invivo::worker::RequestFile, STDIN_FILENO);
   syscall(SYS_close_range, invivo::worker::StatusFile + 1, ~0U, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // In case the supervisor has died before that.
+  // In case the engine has died before that.
   if (pollfd pipe{invivo::worker::ReplyPipe}; poll(&pipe, 1, 0) > 0)
     return 1;
-  // The supervisor says when to stop, and reports a file that is too large.
+  // The engine says when to stop, and reports a file that is too large.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ})
     std::signal(signal, SIG_IGN);
-  invivo::worker::runOnOwnStack(arguments, invivo::worker::run);
+  invivo::sandbox::runOnOwnStack(arguments, invivo::worker::run);
 }

@@ -1,59 +1,44 @@
-// One input, for its report.
-#include "tools/worker/explanation.h"
-#include "tools/worker/refusals.h"
+// Runs one input, and completes any finding.
+#include "tools/triage/judge/verdict.h"
 #include "tools/worker/tasks.h"
-#include "tools/worker/verdict.h"
 
 namespace invivo::worker {
-namespace {
 
-using sandbox::continuation;
-using sandbox::Ending;
-using sandbox::execution;
-using sandbox::Fault;
-
-Reply describeCleanRun() {
-  Reply reply{.message = describeEnding(), .unfinished = isCutShort()};
-  if (execution.ending == Ending::Exited ||
-      execution.ending == Ending::Killed ||
-      (execution.ending == Ending::Faulted &&
-       execution.fault.kind == Fault::Abort))
-    reply.hostStatus = execution.status;
-  return reply;
-}
-
-void addWritings(Reply &reply) {
-  sandbox::Writings writings = sandbox::collectWritings();
-  reply.output = std::move(writings.output);
-  reply.errors = std::move(writings.errors);
-  reply.files = std::move(writings.files);
-}
-
-} // namespace
-
-Reply replay(Session &session) {
-  const Request &request = session.request;
-  MaybeInput input = request.input;
-  sandbox::keepsOutput = !input;
-  if (input && continuation.goesOn)
+ReplayTask::Answer perform(Session &session, const ReplayTask &task,
+                           Status & /*status*/) {
+  using sandbox::Ending;
+  const sandbox::Execution &execution = session.execution;
+  MaybeInput input = task.input;
+  session.keepsOutput = !input;
+  session.mayRepeatHangs = true;
+  // The judge compares what the host does with the unchanged run.
+  if (input && session.continuation.goesOn)
     session.runUnchanged();
   Reproducer reproducer(session);
-  auto finding = reproducer.find(input);
-  Reply reply = finding ? Reply() : describeCleanRun();
+  ReplayTask::Answer answer{reproducer.find(input)};
   std::ranges::transform(execution.refusedCalls(),
-                         std::back_inserter(reply.refusedCalls),
+                         std::back_inserter(answer.refusedCalls),
                          describeRefusal);
-  if (sandbox::keepsOutput)
-    addWritings(reply);
-  if (!finding)
-    return reply;
-
-  if (!explain(session, reproducer, *finding,
-               {.input = input, .nearest = request.nearest}))
-    return {.message = "the call failed once, but not when it was repeated"};
-  finding->input = request.input.value_or("");
-  reply.finding = std::move(finding);
-  return reply;
+  if (session.keepsOutput) {
+    sandbox::Writings writings = sandbox::collectWritings();
+    answer.output = std::move(writings.output);
+    answer.errors = std::move(writings.errors);
+    answer.files = std::move(writings.files);
+  }
+  if (answer.finding) {
+    if (!completeFinding(session, reproducer, *answer.finding, input,
+                         task.nearest))
+      return {.ending = "the call failed once, but not when it was repeated"};
+    answer.finding->input = task.input.value_or("");
+    return answer;
+  }
+  answer.ending = describeEnding(session);
+  answer.isUnfinished = session.isCutShort();
+  if (execution.ending == Ending::Exited ||
+      execution.ending == Ending::Killed ||
+      execution.hasFault(sandbox::Fault::Abort))
+    answer.hostStatus = execution.status;
+  return answer;
 }
 
 } // namespace invivo::worker

@@ -1,6 +1,7 @@
-#include "tools/worker/secret_copies.h"
+// The copies that a host has made of its environment's values.
+#include "tools/worker/environment_watch.h"
 
-#include "tools/worker/verdict.h"
+#include "tools/triage/judge/verdict.h"
 
 #include <sys/mman.h>
 
@@ -71,10 +72,10 @@ std::string observe(Session &session, const std::vector<std::string> &inputs) {
   std::string outcome;
   session.clearCounters();
   session.runUnchanged();
-  outcome += describeEnding();
+  outcome += describeEnding(session);
   for (const std::string &input : inputs) {
     session.run(input);
-    outcome += describeEnding();
+    outcome += describeEnding(session);
   }
   for (const AddressRange counters : session.feedback.counters())
     outcome.append(pointerAt<char>(counters.begin), counters.size());
@@ -92,7 +93,7 @@ void overwrite(Session &session, AddressRange range) {
         session.sandbox.replacedWords
             .try_emplace(word, session.image.readWord(session.snapshot, word))
             .first->second;
-    pointerAt<char>(addressOf(&bytes))[at - word] = secretFiller;
+    pointerAt<char>(addressOf(&bytes))[at - word] = ExportTask::filler;
   }
 }
 
@@ -100,13 +101,13 @@ void overwrite(Session &session, AddressRange range) {
 
 void overwriteSecretCopies(Session &session,
                            const std::vector<EnvironmentEntry> &entries,
-                           Reply &reply) {
+                           const Paths &seedFiles, ExportTask::Answer &answer) {
   std::vector<std::string> inputs = {session.seed()};
-  for (const std::string &file : session.request.seedFiles)
+  for (const Path &file : seedFiles)
     inputs.push_back(readFile(file, maxInputSize).value_or(""));
   const std::string before = observe(session, inputs);
   for (const auto &[name, copies] : findCopies(session, entries, inputs)) {
-    if (std::ranges::count(reply.readVariables, name) > 0)
+    if (std::ranges::count(answer.readVariables, name) > 0)
       continue;
     const auto words = session.sandbox.replacedWords;
     std::vector<std::string> parts;
@@ -114,14 +115,15 @@ void overwriteSecretCopies(Session &session,
       overwrite(session, range);
     for (const std::span<char> part : copies.inFiles) {
       parts.emplace_back(part.begin(), part.end());
-      std::ranges::fill(part, secretFiller);
+      std::ranges::fill(part, ExportTask::filler);
     }
     if (!copies.isInInput && observe(session, inputs) == before) {
-      std::ranges::copy(copies.inMemory, std::back_inserter(reply.overwritten));
-      reply.overwrittenTexts.insert(parts.begin(), parts.end());
+      std::ranges::copy(copies.inMemory,
+                        std::back_inserter(answer.overwritten));
+      answer.overwrittenTexts.insert(parts.begin(), parts.end());
       continue;
     }
-    reply.readVariables.push_back(name);
+    answer.readVariables.push_back(name);
     session.sandbox.replacedWords = words;
     for (std::size_t i = 0; i < parts.size(); ++i)
       std::ranges::copy(parts[i], copies.inFiles[i].begin());

@@ -1,32 +1,40 @@
-// The things that a worker can be asked to do.
+// The worker's half of each task in worker_tasks.h. A task that finds the
+// snapshot unsuitable, or fails, calls `finish` itself.
 #pragma once
 
-#include "tools/worker/session.h"
+#include "tools/triage/judge/doubts.h"
+#include "tools/triage/triage.h"
 
 namespace invivo::worker {
 
-void send(const Reply &reply);
-/// Sends the last reply and ends the process.
-[[noreturn]] void finish(const Reply &reply);
+CalibrateTask::Answer perform(Session &session, const CalibrateTask &task,
+                              Status &status);
+TryDriversTask::Answer perform(Session &session, const TryDriversTask &task,
+                               Status &status);
+[[noreturn]] void perform(Session &session, const FuzzTask &task,
+                          Status &status);
+ReplayTask::Answer perform(Session &session, const ReplayTask &task,
+                           Status &status);
+[[noreturn]] void perform(Session &session, const DebugTask &task,
+                          Status &status);
+RunCorpusTask::Answer perform(Session &session, const RunCorpusTask &task,
+                              Status &status);
+MinimiseCorpusTask::Answer
+perform(Session &session, const MinimiseCorpusTask &task, Status &status);
+MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
+                                 Status &status);
+FindBranchesTask::Answer perform(Session &session, const FindBranchesTask &task,
+                                 Status &status);
+ExportTask::Answer perform(Session &session, const ExportTask &task,
+                           Status &status);
 
-/// Its reply has a finding if going on shows an error of the real run.
-Reply survey(Session &session);
-/// Its reply names the first guess that trivial changes refute, if any.
-Reply probe(Session &session);
-Reply tryDrivers(Session &session, Status &status);
-[[noreturn]] void fuzz(Session &session, Status &status);
-Reply replay(Session &session);
-/// Runs inputs until one has a fault.
-Reply screen(Session &session);
-/// Sorts inputs into those that add coverage, and those that do not.
-Reply sift(Session &session);
-/// Its reply has what a target needs, unless the snapshot is unsuitable.
-Reply prepareExport(Session &session);
-/// Its reply has no inputs if the finding is best left as it is.
-Reply minimise(Session &session, Status &status);
-/// Only returns if there is no fault.
-Reply debug(Session &session);
-Reply measureLines(Session &session, Status &status);
-Reply findBranches(Session &session);
+inline auto perform(Session &session, const ProbeTask & /*task*/,
+                    Status & /*status*/) {
+  return probe(session);
+}
+inline auto perform(Session &session, const MinimiseTask &task,
+                    Status &status) {
+  return minimise(session, task, status);
+}
 
 } // namespace invivo::worker

@@ -1,7 +1,7 @@
 // Debug info's types as ours.
 #pragma once
 
-#include "typesys/types.h"
+#include "typesys/types/types.h"
 
 #include <deque>
 #include <map>

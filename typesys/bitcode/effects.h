@@ -3,7 +3,7 @@
 #pragma once
 
 #include "typesys/bitcode/uses.h"
-#include "typesys/profile.h"
+#include "typesys/types/profile.h"
 
 namespace invivo {
 

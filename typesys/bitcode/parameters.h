@@ -2,8 +2,8 @@
 #pragma once
 
 #include "typesys/bitcode/debug_types.h"
-#include "typesys/signature.h"
 #include "typesys/support/result.h"
+#include "typesys/types/signature.h"
 
 namespace llvm {
 class Argument;

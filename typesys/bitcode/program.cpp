@@ -212,11 +212,11 @@ Result<Profile> Program::profileOf(std::size_t file,
   return profile;
 }
 
-FileSurvey Program::survey(std::size_t file) {
-  FileSurvey survey;
+FileUses Program::usesIn(std::size_t file) {
+  FileUses uses;
   Module *module = files->moduleOf(file);
   if (!module)
-    return survey;
+    return uses;
   for (Function &function : *module)
     if (!function.isDeclaration())
       files->bodyOf(&function);
@@ -225,7 +225,7 @@ FileSurvey Program::survey(std::size_t file) {
       const auto *user = dyn_cast<Instruction>(use.getUser());
       const auto *call = dyn_cast_or_null<CallBase>(user);
       if (!isa<GlobalAlias>(use.getUser()))
-        survey.references.push_back(
+        uses.references.push_back(
             {user ? user->getFunction()->getName().str() : "",
              function.getName().str(), call && call->isCallee(&use),
              user && user->getFunction()->size() == 1 &&
@@ -235,11 +235,11 @@ FileSurvey Program::survey(std::size_t file) {
     SmallVector<DIGlobalVariableExpression *, 1> sources;
     variable.getDebugInfo(sources);
     if (!sources.empty() && !variable.isConstant())
-      survey.variables.push_back(
+      uses.variables.push_back(
           {variable.getName().str(), sources[0]->getVariable()->getName().str(),
            files->types.typeOf(sources[0]->getVariable()->getType())});
   }
-  return survey;
+  return uses;
 }
 
 std::uint64_t Program::countMemoryOperations(std::size_t file,

@@ -2,8 +2,8 @@
 // needed, and a function when it is first looked at.
 #pragma once
 
-#include "typesys/profile.h"
 #include "typesys/support/result.h"
+#include "typesys/types/profile.h"
 
 #include <functional>
 #include <map>
@@ -31,7 +31,7 @@ public:
   Result<Profile> profileOf(std::size_t file, const std::string &function);
 
   /// This reads all of the file's functions.
-  FileSurvey survey(std::size_t file);
+  FileUses usesIn(std::size_t file);
 
   /// The loads, stores and calls of memcpy or its like in the function and in
   /// all that it can reach. Each function counts once, so recursion is no harm.

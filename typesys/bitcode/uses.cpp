@@ -12,7 +12,7 @@ namespace {
 using namespace llvm;
 using Values = SmallSetVector<Value *, 16>;
 
-constexpr unsigned maxCallDepth = 6;
+constexpr unsigned maxUseDepth = 6;
 
 /// `root` and what is computed from it without going through memory.
 Values derivedFrom(Value &root) {
@@ -106,7 +106,7 @@ void noteAccesses(Argument &start, BodyFinder bodyOf, Uses &uses) {
               true;
         } else if (call && call->isArgOperand(&use) &&
                    !noteLibraryCall(*call, use.getOperandNo(), uses)) {
-          Argument *next = queue[i].second < maxCallDepth
+          Argument *next = queue[i].second < maxUseDepth
                                ? parameterFor(use, bodyOf)
                                : nullptr;
           uses.escapes |= !next && !isa<IntrinsicInst>(call);
@@ -141,7 +141,7 @@ public:
   explicit BoundFinder(BodyFinder bodyOf) : bodyOf(bodyOf) {}
 
   bool bounds(Argument &limit, Argument &pointer, unsigned depth) {
-    if (depth > maxCallDepth || !seen.emplace(&limit, &pointer).second)
+    if (depth > maxUseDepth || !seen.emplace(&limit, &pointer).second)
       return false;
     const Values pointers = derivedFrom(pointer);
     const Values own = derivedFrom(limit);

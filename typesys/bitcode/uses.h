@@ -1,7 +1,7 @@
 // What a function's code shows about its parameters.
 #pragma once
 
-#include "typesys/signature.h"
+#include "typesys/types/signature.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>

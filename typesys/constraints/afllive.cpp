@@ -1,7 +1,7 @@
 #include "typesys/constraints/afllive.h"
 
-#include "typesys/operand.h"
 #include "typesys/support/text.h"
+#include "typesys/types/operand.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "typesys/constraints/rules.h"
-#include "typesys/signature.h"
+#include "typesys/types/signature.h"
 
 #include <set>
 

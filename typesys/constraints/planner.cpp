@@ -1,7 +1,7 @@
 #include "typesys/constraints/planner.h"
 
-#include "typesys/captured_fields.h"
 #include "typesys/constraints/quantities.h"
+#include "typesys/inputs/captured_fields.h"
 #include "typesys/support/text.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "typesys/constraints/quantities.h"
 
-#include "typesys/captured_fields.h"
+#include "typesys/inputs/captured_fields.h"
 #include "typesys/support/text.h"
 
 #include <algorithm>

@@ -9,7 +9,6 @@ namespace invivo {
 namespace {
 
 using Form = Constraint::Form;
-using Kind = Type::Kind;
 using Measure = Term::Measure;
 
 const Parameter *findParameter(const std::string &name,
@@ -24,7 +23,7 @@ const Parameter *findParameter(const std::string &name,
 tl::unexpected<Error> wrongType(const Operand &operand,
                                 std::string_view needed) {
   const Type &type = *operand.type;
-  if (type.kind == Kind::Opaque)
+  if (type.kind == Type::Kind::Opaque)
     return fail("'{}' is {} ({}), which is not modelled and keeps the host's "
                 "value",
                 operand.name, type.limitation, type.name);
@@ -35,7 +34,7 @@ tl::unexpected<Error> wrongType(const Operand &operand,
 Result<Operand> takeStep(Operand operand, const Reference::Step &step) {
   if (step.member.empty()) {
     const Type &type = *operand.type;
-    const bool isArray = type.kind == Kind::Array;
+    const bool isArray = type.kind == Type::Kind::Array;
     if (!isArray && !type.isContainer() &&
         (!type.isPointer() || type.pointsToVoid()))
       return wrongType(operand, "a pointer with a type, or an array");
@@ -48,7 +47,7 @@ Result<Operand> takeStep(Operand operand, const Reference::Step &step) {
   }
   if (operand.type->isPointer())
     operand = targetOf(operand);
-  if (operand.type->kind != Kind::Struct)
+  if (operand.type->kind != Type::Kind::Struct)
     return wrongType(operand, "a struct");
   std::vector<std::string> names;
   for (const MemberOperand &member : membersOf(operand)) {
@@ -83,7 +82,7 @@ Result<Quantity> resolveAgainst(const Term &term, const Quantity &other,
                                 const Signature &signature) {
   const NumberFormat format = other.format();
   if (const Type &type = *other.operand.type;
-      type.kind == Kind::Enum && mayBeEnumerator(term, signature)) {
+      type.kind == Type::Kind::Enum && mayBeEnumerator(term, signature)) {
     std::vector<std::string> names;
     for (const Type::Enumerator &enumerator : type.enumerators) {
       if (enumerator.name == term.reference.root)
@@ -161,16 +160,17 @@ Result<> resolveForm(ResolvedConstraint &result, const Signature &signature) {
                         type.element->isPlain()),
                    "a C string");
   case Form::File:
-    return require(type.mayPointToBytes() || type.kind == Kind::String,
+    return require(type.mayPointToBytes() || type.kind == Type::Kind::String,
                    "a C string");
   case Form::Stream:
-    return require(type.kind == Kind::Integer ||
+    return require(type.kind == Type::Kind::Integer ||
                        (type.isPointer() && !type.element->isNumber()),
                    "a FILE * or a descriptor");
   case Form::Output:
     return require(type.isPointer(), "a pointer");
   default:
-    return require(type.kind == Kind::Integer || type.kind == Kind::Enum,
+    return require(type.kind == Type::Kind::Integer ||
+                       type.kind == Type::Kind::Enum,
                    "an integer");
   }
 }
@@ -219,7 +219,7 @@ Result<ResolvedConstraint> resolve(const Constraint &constraint,
 }
 
 Signature withResult(Signature signature) {
-  if (signature.result && signature.result->kind != Kind::Void)
+  if (signature.result && signature.result->kind != Type::Kind::Void)
     signature.parameters.push_back(
         {"result", signature.result, resultLocation});
   return signature;
@@ -240,20 +240,20 @@ std::optional<Wide> evidentLength(const Operand &operand,
                                   const CapturedCall &call) {
   const Type &type = *operand.type;
   const std::uint64_t elementSize = elementSizeOf(type);
-  if (type.kind == Kind::Array || type.count != 0)
+  if (type.kind == Type::Kind::Array || type.count != 0)
     return type.count;
   const auto start = call.valueAt(pointerOf(operand).place);
   if (!start)
     return std::nullopt;
   if (type.isContainer()) {
     const auto second = call.valueAt(membersOf(operand).at(1).place);
-    return second && type.kind == Kind::Vector
+    return second && type.kind == Type::Kind::Vector
                ? std::optional((*second - *start) / elementSize)
                : second;
   }
   if (*start == 0)
     return 0;
-  if (type.element->kind == Kind::Character)
+  if (type.element->kind == Type::Kind::Character)
     if (const auto text = call.readString(*start, elementSize))
       return text->size() / elementSize;
   const Extent extent = call.extentOf(*start);

@@ -1,9 +1,9 @@
 // A constraint's names, looked up in one function's signature.
 #pragma once
 
-#include "typesys/captured_call.h"
 #include "typesys/constraints/syntax.h"
-#include "typesys/operand.h"
+#include "typesys/types/captured_call.h"
+#include "typesys/types/operand.h"
 
 namespace invivo {
 

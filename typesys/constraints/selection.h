@@ -4,7 +4,7 @@
 
 #include "typesys/constraints/resolution.h"
 #include "typesys/constraints/rules.h"
-#include "typesys/layout.h"
+#include "typesys/inputs/layout.h"
 
 #include <set>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "typesys/constraints/syntax.h"
-#include "typesys/layout.h"
-#include "typesys/operand.h"
+#include "typesys/inputs/layout.h"
+#include "typesys/types/operand.h"
 
 namespace invivo {
 

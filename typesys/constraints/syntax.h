@@ -1,8 +1,8 @@
 // The constraint language, as it is typed.
 #pragma once
 
-#include "typesys/place.h"
 #include "typesys/support/result.h"
+#include "typesys/types/place.h"
 
 #include <optional>
 

@@ -1,8 +1,8 @@
 // The operands that inference considers, and what their names suggest.
 #pragma once
 
-#include "typesys/captured_call.h"
-#include "typesys/operand.h"
+#include "typesys/types/captured_call.h"
+#include "typesys/types/operand.h"
 
 #include <algorithm>
 

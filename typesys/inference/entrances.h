@@ -2,7 +2,7 @@
 #pragma once
 
 #include "typesys/bitcode/program.h"
-#include "typesys/entrance.h"
+#include "typesys/types/entrance.h"
 
 #include <set>
 

@@ -2,10 +2,10 @@
 // missed one only costs coverage, so in doubt an argument keeps its value.
 #pragma once
 
-#include "typesys/captured_call.h"
 #include "typesys/constraints/rules.h"
 #include "typesys/inference/ranking.h"
-#include "typesys/signature.h"
+#include "typesys/types/captured_call.h"
+#include "typesys/types/signature.h"
 
 namespace invivo {
 

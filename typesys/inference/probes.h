@@ -2,7 +2,7 @@
 // survives and a wrong one does not.
 #pragma once
 
-#include "typesys/layout.h"
+#include "typesys/inputs/layout.h"
 
 namespace invivo {
 

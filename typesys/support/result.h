@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <tl/expected.hpp>
 
+#include <functional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -14,6 +15,9 @@ struct Error {
   /// For the user: what it is about, the cause and the remedy.
   std::string message;
 };
+
+/// Takes a message that does not end the work.
+using Notify = std::function<void(const std::string &)>;
 
 template <class T = void> using Result = tl::expected<T, Error>;
 

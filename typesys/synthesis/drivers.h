@@ -2,21 +2,13 @@
 // each, and the ways to the live objects of one snapshot. It is part of a plan.
 #pragma once
 
-#include "typesys/place.h"
+#include "typesys/types/place.h"
+#include "typesys/types/point_id.h"
 
 #include <optional>
 #include <string>
 
 namespace invivo {
-
-/// Names a function in a way that survives a rebuild.
-struct PointId {
-  std::string linkageName;
-  /// The defining file's name, for a function that is local to it.
-  std::string localFile;
-
-  bool operator==(const PointId &) const = default;
-};
 
 namespace synthesis {
 

@@ -1,7 +1,7 @@
 // Changes one value of a sequence, or which calls it makes.
 #pragma once
 
-#include "typesys/mutator.h"
+#include "typesys/inputs/mutator.h"
 #include "typesys/synthesis/sequence.h"
 
 namespace invivo::synthesis {

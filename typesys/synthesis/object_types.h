@@ -3,7 +3,7 @@
 #pragma once
 
 #include "typesys/synthesis/drivers.h"
-#include "typesys/types.h"
+#include "typesys/types/types.h"
 
 #include <functional>
 #include <map>

@@ -1,10 +1,10 @@
 // Decides what a driver gives each parameter of its function.
 #pragma once
 
-#include "typesys/captured_call.h"
-#include "typesys/profile.h"
 #include "typesys/support/result.h"
 #include "typesys/synthesis/object_types.h"
+#include "typesys/types/captured_call.h"
+#include "typesys/types/profile.h"
 
 namespace invivo::synthesis {
 

@@ -1,6 +1,6 @@
 #include "typesys/synthesis/reducer.h"
 
-#include "typesys/minimiser.h"
+#include "typesys/inputs/minimiser.h"
 
 namespace invivo::synthesis {
 

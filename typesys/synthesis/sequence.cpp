@@ -1,6 +1,6 @@
 #include "typesys/synthesis/sequence.h"
 
-#include "typesys/captured_call.h"
+#include "typesys/types/captured_call.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "typesys/synthesis/transcript.h"
 
-#include "typesys/layout.h"
+#include "typesys/inputs/layout.h"
 #include "typesys/support/text.h"
 
 #include <fmt/core.h>

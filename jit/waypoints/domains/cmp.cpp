@@ -1,5 +1,5 @@
 // The most bits in common at each comparison.
-#include "jit/waypoints/built_in.h"
+#include "jit/waypoints/domains/built_in.h"
 
 namespace invivo::waypoints {
 namespace {

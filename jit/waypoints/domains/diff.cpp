@@ -1,5 +1,5 @@
 // The transitions between blocks once changed code has run.
-#include "jit/waypoints/built_in.h"
+#include "jit/waypoints/domains/built_in.h"
 
 namespace invivo::waypoints {
 namespace {

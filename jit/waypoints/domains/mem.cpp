@@ -1,5 +1,5 @@
 // The most bytes allocated at each call.
-#include "jit/waypoints/built_in.h"
+#include "jit/waypoints/domains/built_in.h"
 
 namespace invivo::waypoints {
 namespace {

@@ -1,5 +1,5 @@
 // The highest count of each block.
-#include "jit/waypoints/built_in.h"
+#include "jit/waypoints/domains/built_in.h"
 
 namespace invivo::waypoints {
 namespace {

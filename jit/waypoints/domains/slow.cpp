@@ -1,5 +1,5 @@
 // The longest path, in blocks.
-#include "jit/waypoints/built_in.h"
+#include "jit/waypoints/domains/built_in.h"
 
 namespace invivo::waypoints {
 namespace {

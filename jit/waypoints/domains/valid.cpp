@@ -1,5 +1,5 @@
 // Coverage among the valid inputs.
-#include "jit/waypoints/built_in.h"
+#include "jit/waypoints/domains/built_in.h"
 
 namespace invivo::waypoints {
 namespace {

@@ -4,10 +4,10 @@
 // guest's.
 #pragma once
 
-#include "sandbox/checks/hooks.h"
-#include "sandbox/checks/shadow.h"
-#include "sandbox/guest/execution.h"
-#include "sandbox/synthesis/invented.h"
+#include "sandbox/guest/control.h"
+#include "sandbox/guest/hooks.h"
+#include "sandbox/memory/invented.h"
+#include "sandbox/memory/shadow.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,9 +1,9 @@
 // The functions that leave frames behind: exit, assert, longjmp, makecontext.
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/checks/libc/checks.h"
-#include "sandbox/checks/shadow.h"
-#include "sandbox/guest/stacks.h"
 #include "sandbox/guest/switch.h"
+#include "sandbox/kernel/stacks.h"
+#include "sandbox/memory/shadow.h"
 
 #include <bit>
 #include <csetjmp>

@@ -1,8 +1,8 @@
 // memcpy and its family. A `bound` is a fortified form's last argument.
-#include "sandbox/checks/heap.h"
 #include "sandbox/checks/libc/checks.h"
 #include "sandbox/checks/text_comparisons.h"
 #include "sandbox/kernel/system_calls.h"
+#include "sandbox/memory/heap.h"
 
 namespace invivo::sandbox {
 namespace {

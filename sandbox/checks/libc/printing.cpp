@@ -1,7 +1,7 @@
 // printf and its family.
 #include "sandbox/checks/libc/checks.h"
 #include "sandbox/checks/libc/conversion.h"
-#include "sandbox/checks/shadow.h"
+#include "sandbox/memory/shadow.h"
 
 namespace invivo::sandbox {
 namespace {

@@ -1,7 +1,7 @@
 // strlen and its family. A `bound` is a fortified form's last argument.
-#include "sandbox/checks/heap.h"
 #include "sandbox/checks/libc/checks.h"
 #include "sandbox/checks/text_comparisons.h"
+#include "sandbox/memory/heap.h"
 
 namespace invivo::sandbox {
 namespace {

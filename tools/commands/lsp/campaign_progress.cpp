@@ -32,7 +32,7 @@ void CampaignProgress::begin() {
         {"percentage", 0}});
 }
 
-void CampaignProgress::report(const api::Progress &progress) {
+void CampaignProgress::report(const Progress &progress) {
   const auto now = std::chrono::steady_clock::now();
   if (now < nextReport)
     return;
@@ -56,22 +56,22 @@ void CampaignProgress::note(const std::string &text) {
   notes += text + '\n';
 }
 
-void CampaignProgress::end(const api::Result<api::Results> &results,
+void CampaignProgress::end(const Result<Json> &results,
                            const std::string &report) const {
   send({{"kind", "end"}});
   if (!results) {
     showMessage(Severity::Warning, notes + results.error().message);
     return;
   }
-  showMessage(
-      Severity::Info,
-      fmt::format("fuzzed {} for {}: {}{}; see {}", name,
-                  counted(results->executions, "execution"),
-                  counted(results->findings.size(), "finding"),
-                  results->doubtful.empty()
-                      ? ""
-                      : fmt::format(", {} doubtful", results->doubtful.size()),
-                  report));
+  showMessage(Severity::Info,
+              fmt::format("fuzzed {} for {}: {}{}; see {}", name,
+                          counted(results->at("executions"), "execution"),
+                          counted(results->at("findings").size(), "finding"),
+                          results->at("doubtful").empty()
+                              ? ""
+                              : fmt::format(", {} doubtful",
+                                            results->at("doubtful").size()),
+                          report));
 }
 
 } // namespace invivo::lsp

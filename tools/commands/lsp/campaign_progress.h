@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tools/commands/lsp/channel.h"
-
-#include <invivo/api.h>
+#include "tools/model/progress.h"
+#include "typesys/support/result.h"
 
 #include <chrono>
 
@@ -16,10 +16,9 @@ public:
 
   /// Once the editor has agreed. `token` is also the request's id.
   void begin();
-  void report(const api::Progress &progress);
+  void report(const Progress &progress);
   void note(const std::string &text);
-  void end(const api::Result<api::Results> &results,
-           const std::string &report) const;
+  void end(const Result<Json> &results, const std::string &report) const;
 
   const std::string token;
 

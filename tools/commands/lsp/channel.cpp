@@ -1,6 +1,6 @@
 #include "tools/commands/lsp/channel.h"
 
-#include "tools/commands/console.h"
+#include "tools/commands/console/console.h"
 #include "typesys/support/text.h"
 
 #include <fmt/core.h>

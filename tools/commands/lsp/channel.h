@@ -1,13 +1,11 @@
 // JSON-RPC over standard input and output, as a language server speaks it.
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include "typesys/support/json.h"
 
 #include <optional>
 
 namespace invivo::lsp {
-
-using Json = nlohmann::json;
 
 enum ErrorCode : std::int16_t {
   ParseError = -32700,

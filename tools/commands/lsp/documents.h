@@ -2,8 +2,8 @@
 // protocol's characters are UTF-16's units.
 #pragma once
 
-#include "capture/image/files.h"
 #include "tools/commands/lsp/channel.h"
+#include "typesys/support/files.h"
 
 namespace invivo::lsp {
 

@@ -1,7 +1,9 @@
 #include "tools/commands/lsp/server.h"
 
-#include "tools/commands/console.h"
+#include "tools/commands/console/console.h"
+#include "tools/commands/console/jobs.h"
 #include "tools/commands/lsp/views.h"
+#include "typesys/support/version.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -49,8 +51,11 @@ Found search(const Path &root) {
 
 class Server {
 public:
-  explicit Server(api::Excluding<api::CampaignOptions> settings)
-      : settings(std::move(settings)) {}
+  explicit Server(Json given)
+      : settings(std::move(given)), images(settings.value("images", Texts())) {
+    settings.erase("images");
+    settings["default_seconds"] = console::usualSeconds;
+  }
   /// Together, as each takes a moment.
   ~Server() { std::ranges::for_each(subjects, &Subject::stop); }
 
@@ -83,8 +88,8 @@ private:
     nextSearch = Clock::now() + std::chrono::seconds(2);
     Found found = search(documents.root);
     folders = std::move(found.folders);
-    if (!settings.images.empty())
-      found.images.assign(settings.images.begin(), settings.images.end());
+    if (!images.empty())
+      found.images.assign(images.begin(), images.end());
     for (const Path &image : found.images)
       if (std::ranges::count(subjects, image, &Subject::path) == 0)
         subjects.emplace_back(image, settings);
@@ -148,7 +153,7 @@ private:
                  "' yet; make one with invivo-capture or invivo run");
     constexpr int wholeText = 1;
     return {
-        {"serverInfo", {{"name", "invivo"}, {"version", api::version()}}},
+        {"serverInfo", {{"name", "invivo"}, {"version", toolVersion}}},
         {"capabilities",
          {{"textDocumentSync", {{"openClose", true}, {"change", wholeText}}},
           {"hoverProvider", true},
@@ -264,7 +269,8 @@ private:
     }
   }
 
-  const api::Excluding<api::CampaignOptions> settings;
+  Json settings;
+  const Texts images;
   Json capabilities = Json::object();
   Documents documents;
   std::list<Subject> subjects;
@@ -282,8 +288,8 @@ private:
 
 } // namespace
 
-int serve(api::Excluding<api::CampaignOptions> settings) {
-  return Server(std::move(settings)).run();
+int serve(const console::Invocation &given) {
+  return Server(given.options).run();
 }
 
 } // namespace invivo::lsp

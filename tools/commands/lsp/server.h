@@ -1,12 +1,12 @@
-// invivo lsp: a language server, on one thread and on the API alone.
+// invivo lsp: a language server, on one thread.
 #pragma once
 
-#include <invivo/options.h>
+#include "tools/commands/console/console.h"
 
 namespace invivo::lsp {
 
-/// `settings` are for its campaigns. Their images, output folder and code are
-/// looked for where they are empty. Returns the exit status.
-int serve(api::Excluding<api::CampaignOptions> settings);
+/// The options are for its campaigns. Their images, output folder and code are
+/// looked for where they are not given. Returns the exit status.
+int serve(const console::Invocation &given);
 
 } // namespace invivo::lsp

@@ -1,28 +1,41 @@
 #include "tools/commands/lsp/subject.h"
 
+#include "tools/commands/console/console.h"
+#include "tools/model/results.h"
+
 #include <fmt/core.h>
 
 namespace invivo::lsp {
 namespace {
 
-const api::Observer quiet;
+/// Passes a job's events on. Once it has ended, lets it go and returns its
+/// result.
+std::optional<Result<Json>> take(std::optional<EngineProcess> &job,
+                                 const console::EventHandler &handler) {
+  while (const Json *next = job ? job->next(0) : nullptr) {
+    const std::string event = next->at("event");
+    Json value = next->at("value");
+    if (!wire::isLast(*next)) {
+      handler(event, value);
+      continue;
+    }
+    job.reset();
+    return event == "done" ? Result<Json>(std::move(value))
+                           : fail("{}", value.get<std::string>());
+  }
+  return std::nullopt;
+}
 
-/// The result of a job that has ended, which is then let go.
 template <class T>
-std::optional<api::Result<T>> take(std::optional<api::Task<T>> &task,
-                                   const api::Observer &observer = quiet) {
-  if (!task || !task->poll(observer))
-    return std::nullopt;
-  api::Result<T> result = task->wait();
-  task.reset();
-  return result;
+std::vector<T> listIn(const Result<Json> &result, const char *key) {
+  return result ? fromJson<std::vector<T>>(result->at(key)) : std::vector<T>();
 }
 
 } // namespace
 
 std::vector<std::string> Subject::currentCode() const {
-  if (!settings.code.empty())
-    return settings.code;
+  if (settings.contains("code"))
+    return settings["code"];
   std::vector<std::string> code;
   std::ranges::copy_if(binaries, std::back_inserter(code),
                        [&](const Path &one) { return checked.contains(one); });
@@ -30,10 +43,10 @@ std::vector<std::string> Subject::currentCode() const {
 }
 
 Subject::Stamps Subject::readStamps() const {
-  const std::vector<std::string> &code =
-      settings.code.empty() ? binaries : settings.code;
+  const Texts code = settings.value("code", binaries);
   std::vector<Path> files(code.begin(), code.end());
-  files.insert(files.end(), {path, folder / "findings", settings.config});
+  files.insert(files.end(),
+               {path, folder / "findings", settings.value("config", "")});
   Stamps stamps;
   std::error_code error;
   for (const Path &file : files)
@@ -54,7 +67,7 @@ void Subject::watchFiles() {
     return;
   if (!hasOpened || seen[path] != checked[path]) {
     checked = seen;
-    opening = api::openImage({path});
+    job.emplace("open_image", Json{{"image", path}});
     stage = Stage::Opening;
   } else if (std::ranges::all_of(currentCode(), [&](const Path &binary) {
                return seen.contains(binary) || !checked.contains(binary);
@@ -63,21 +76,19 @@ void Subject::watchFiles() {
   }
 }
 
-void Subject::onOpened(const std::vector<Path> &folders) {
-  const auto image = take(opening);
-  if (!image)
-    return;
+void Subject::onOpened(const Result<Json> &image,
+                       const std::vector<Path> &folders) {
   hasOpened = changes.points = true;
-  points = (*image)->points;
-  binaries = (*image)->binaries;
-  if (!*image) {
-    showMessage(Severity::Warning, image->error().message);
+  points = listIn<PointDescription>(image, "points");
+  binaries = listIn<std::string>(image, "binaries");
+  if (!image) {
+    showMessage(Severity::Warning, image.error().message);
     stage = Stage::Idle;
     checked = readStamps();
     return;
   }
   untriedFolders.clear();
-  folder = settings.output;
+  folder = settings.value("output", "");
   if (folder.empty() && path.filename() == "image.ivi" &&
       std::ranges::count(folders, path.parent_path()) > 0)
     folder = path.parent_path();
@@ -97,86 +108,90 @@ void Subject::tryNextFolder() {
   });
   if (untriedFolders.empty())
     return takeCode();
-  reading = api::readResults({untriedFolders.front()});
+  job.emplace("read_results", Json{{"folder", untriedFolders.front()}});
   stage = Stage::FindingFolder;
+}
+
+void Subject::onFolderRead(const Result<Json> &results) {
+  const Path tried = untriedFolders.front();
+  untriedFolders.erase(untriedFolders.begin());
+  for (const PointDescription &point :
+       listIn<PointDescription>(results, "points"))
+    if (std::ranges::count(points, point.function,
+                           &PointDescription::function) > 0) {
+      folder = tried;
+      untriedFolders.clear();
+    }
+  tryNextFolder();
 }
 
 void Subject::takeCode() {
   const auto imageStamp = checked[path];
   checked = readStamps();
   checked[path] = imageStamp;
-  opening = api::openImage({path, currentCode()});
+  job.emplace("open_image", Json{{"image", path}, {"code", currentCode()}});
   stage = Stage::TakingCode;
 }
 
-void Subject::onCodeTaken() {
-  const auto image = take(opening, {.onNote = [](const std::string &note) {
-                            showMessage(Severity::Warning, note);
-                          }});
-  if (!image)
-    return;
+void Subject::onCodeTaken(const Result<Json> &image) {
   // A linker can pause with its output half written.
-  isRetrying = !*image && !isRetrying;
+  isRetrying = !image && !isRetrying;
   if (isRetrying) {
     nextLook = std::chrono::steady_clock::now() + std::chrono::seconds(2);
     stage = Stage::Idle;
     return;
   }
-  isCodeRefused = !*image;
+  isCodeRefused = !image;
   if (isCodeRefused)
-    showMessage(Severity::Warning, image->error().message);
+    showMessage(Severity::Warning, image.error().message);
   else
-    points = (*image)->points;
+    points = listIn<PointDescription>(image, "points");
   changes.points = true;
   stage = Stage::Idle;
   if (std::error_code ignored; !exists(folder / "summary.json", ignored)) {
     changes.findings = !std::exchange(findings, {}).empty();
     return;
   }
-  checking = api::check(api::Excluding<api::CheckOptions>{
-      {.folder = folder,
-       .images = {path},
-       .code = isCodeRefused ? std::vector<std::string>() : currentCode(),
-       .config = settings.config,
-       .findsLeaks = settings.findsLeaks,
-       .runsCorpus = false},
-      settings.exclude});
+  Json options = {
+      {"folder", folder}, {"images", Texts{path}}, {"runs_corpus", false}};
+  addOptions(command::Check, settings, options);
+  options["code"] = isCodeRefused ? Texts() : currentCode();
+  job.emplace("check", options);
   stage = Stage::Checking;
 }
 
-void Subject::onChecked() {
-  const auto result = take(checking);
-  if (!result)
-    return;
+void Subject::onChecked(const Result<Json> &check) {
   stage = Stage::Idle;
-  if (!*result) {
-    showMessage(Severity::Warning, result->error().message);
+  if (!check) {
+    showMessage(Severity::Warning, check.error().message);
     return;
   }
-  const api::Check &check = **result;
-  const std::vector<api::Finding> before =
-      std::exchange(findings, check.remaining);
-  findings.insert(findings.end(), check.added.begin(), check.added.end());
-  std::erase_if(findings, std::not_fn(&api::Finding::counts));
+  const auto fixed = listIn<SavedFinding>(check, "fixed");
+  const auto undecided = listIn<Regression::Undecided>(check, "undecided");
+  const std::vector<SavedFinding> before =
+      std::exchange(findings, listIn<SavedFinding>(check, "remaining"));
+  std::ranges::move(listIn<SavedFinding>(check, "added"),
+                    std::back_inserter(findings));
+  std::erase_if(findings, std::not_fn(&SavedFinding::counts));
   // The last build that could be checked has lines nearer to this one's.
   if (isCodeRefused && !before.empty())
     findings = before;
   unchecked.clear();
-  for (const api::Finding &finding : findings)
+  for (const SavedFinding &finding : findings)
     if (isCodeRefused)
       unchecked.insert(finding.id);
-  for (const auto &[input, reason] : check.undecided)
-    logMessage(fmt::format("cannot check '{}': {}", input, reason));
-  for (const api::Finding &finding : before)
+  for (const auto &[input, reason] : undecided)
+    logMessage(fmt::format("cannot check '{}': {}", input.string(), reason));
+  for (const SavedFinding &finding : before)
     if (!isCodeRefused &&
-        std::ranges::count(check.fixed, finding.id, &api::Finding::id) > 0) {
+        std::ranges::count(fixed, finding.id, &SavedFinding::id) > 0) {
       showMessage(Severity::Info, fmt::format("the {} in {} is fixed",
                                               finding.kind, finding.function));
-    } else if (std::ranges::count(findings, finding.id, &api::Finding::id) ==
+    } else if (std::ranges::count(findings, finding.id, &SavedFinding::id) ==
                0) {
       // It may also have been found since the check began.
-      if (std::ranges::count(check.undecided, finding.input,
-                             &api::Check::Undecided::input) > 0) {
+      if (std::ranges::count(undecided, Path(finding.inputFile),
+                             &Regression::Undecided::input) > 0) {
         unchecked.insert(finding.id);
         findings.push_back(finding);
       } else if (readStamps() != checked) {
@@ -193,17 +208,17 @@ void Subject::fuzz(const std::string &point, bool showsProgress) {
         fmt::format("'{}' is being fuzzed; stop that first", path.string()));
     return;
   }
-  api::Excluding<api::CampaignOptions> options = settings;
-  options.images = {path};
-  options.output = folder;
-  options.code = currentCode();
-  if (!point.empty())
-    options.points = {point};
+  Json options = settings;
   // A click is no promise that an inner function takes any data.
-  options.vouchesForPoints = point.empty();
-  campaign = api::fuzz(options);
+  options.update({{"images", Texts{path}},
+                  {"output", folder},
+                  {"code", currentCode()},
+                  {"points", point.empty() ? Texts() : Texts{point}},
+                  {"vouches_for_points", point.empty()}});
+  campaign.emplace("fuzz", options);
   fuzzedPoint = point;
-  const auto named = std::ranges::find(points, point, &api::Point::linkageName);
+  const auto named =
+      std::ranges::find(points, point, &PointDescription::linkageName);
   progress.emplace(named != points.end() ? named->function
                                          : path.filename().string(),
                    showsProgress);
@@ -212,24 +227,29 @@ void Subject::fuzz(const std::string &point, bool showsProgress) {
 
 void Subject::stop() const {
   if (campaign)
-    campaign->cancel();
+    campaign->signal(wire::cancel);
 }
 
 void Subject::followCampaign() {
   if (!progress)
     return;
   CampaignProgress &shown = *progress;
-  const auto onFinding = [&](const api::Finding &finding) {
-    std::erase_if(findings,
-                  [&](const auto &old) { return old.id == finding.id; });
-    if (finding.counts())
-      findings.push_back(finding);
-    changes.findings = true;
-  };
   const auto results =
-      take(campaign,
-           {[&](const api::Progress &now) { shown.report(now); }, onFinding,
-            [&](const std::string &note) { shown.note(note); }});
+      take(campaign, [&](const std::string &event, const Json &value) {
+        if (event == "progress")
+          shown.report(fromJson<Progress>(value));
+        if (event == "note")
+          shown.note(value);
+        if (event == "finding") {
+          const auto finding = fromJson<SavedFinding>(value);
+          std::erase_if(findings,
+                        [&](const auto &old) { return old.id == finding.id; });
+          if (finding.counts())
+            findings.push_back(finding);
+          changes.findings = true;
+        }
+        return true;
+      });
   if (!results)
     return;
   shown.end(*results, folder / "report.html");
@@ -239,42 +259,30 @@ void Subject::followCampaign() {
 
 Subject::Changes Subject::advance(const std::vector<Path> &folders) {
   followCampaign();
-  switch (stage) {
-  case Stage::Idle:
+  const auto result =
+      take(job, [&](const std::string &event, const Json &value) {
+        if (event == "note" && stage == Stage::TakingCode)
+          showMessage(Severity::Warning, value);
+        return true;
+      });
+  if (stage == Stage::Idle)
     watchFiles();
-    break;
-  case Stage::Opening:
-    onOpened(folders);
-    break;
-  case Stage::FindingFolder:
-    if (const auto results = take(reading)) {
-      const Path tried = untriedFolders.front();
-      untriedFolders.erase(untriedFolders.begin());
-      for (const api::Results::Fuzzed &point : (*results)->points)
-        if (std::ranges::count(points, point.function, &api::Point::function) >
-            0) {
-          folder = tried;
-          untriedFolders.clear();
-        }
-      tryNextFolder();
-    }
-    break;
-  case Stage::TakingCode:
-    onCodeTaken();
-    break;
-  case Stage::Checking:
-    onChecked();
-    break;
-  }
+  else if (result && stage == Stage::Opening)
+    onOpened(*result, folders);
+  else if (result && stage == Stage::FindingFolder)
+    onFolderRead(*result);
+  else if (result && stage == Stage::TakingCode)
+    onCodeTaken(*result);
+  else if (result)
+    onChecked(*result);
   return std::exchange(changes, {});
 }
 
 std::vector<int> Subject::descriptors() const {
   std::vector<int> all;
-  const auto add = [&](const auto &...tasks) {
-    ((tasks ? all.push_back(tasks->descriptor()) : void()), ...);
-  };
-  add(opening, reading, checking, campaign);
+  for (const auto *engine : {&job, &campaign})
+    if (*engine)
+      all.push_back((*engine)->descriptor());
   return all;
 }
 

@@ -2,8 +2,11 @@
 // its campaign. Nothing here blocks; `advance` moves the jobs on.
 #pragma once
 
-#include "capture/image/files.h"
 #include "tools/commands/lsp/campaign_progress.h"
+#include "tools/model/finding.h"
+#include "tools/model/image_description.h"
+#include "tools/protocol/engine_process.h"
+#include "typesys/support/files.h"
 
 #include <set>
 
@@ -12,7 +15,7 @@ namespace invivo::lsp {
 class Subject {
 public:
   /// `settings` outlive this.
-  Subject(Path path, const api::Excluding<api::CampaignOptions> &settings)
+  Subject(Path path, const Json &settings)
       : path(std::move(path)), settings(settings) {}
 
   struct Changes {
@@ -37,8 +40,8 @@ public:
   }
 
   const Path path;
-  std::vector<api::Point> points;
-  std::vector<api::Finding> findings;
+  std::vector<PointDescription> points;
+  std::vector<SavedFinding> findings;
   /// By ID: those that could not be tried on the current build.
   std::set<std::string> unchecked;
   std::optional<CampaignProgress> progress;
@@ -57,14 +60,15 @@ private:
   Stamps readStamps() const;
   std::vector<std::string> currentCode() const;
   void watchFiles();
-  void onOpened(const std::vector<Path> &folders);
+  void onOpened(const Result<Json> &image, const std::vector<Path> &folders);
+  void onFolderRead(const Result<Json> &results);
   void tryNextFolder();
   void takeCode();
-  void onCodeTaken();
-  void onChecked();
+  void onCodeTaken(const Result<Json> &image);
+  void onChecked(const Result<Json> &check);
   void followCampaign();
 
-  const api::Excluding<api::CampaignOptions> &settings;
+  const Json &settings;
   Path folder;
   std::vector<Path> untriedFolders;
   std::vector<std::string> binaries;
@@ -79,10 +83,9 @@ private:
   Stamps checked;
   Stamps seen;
   std::chrono::steady_clock::time_point nextLook;
-  std::optional<api::Task<api::Image>> opening;
-  std::optional<api::Task<api::Results>> reading;
-  std::optional<api::Task<api::Check>> checking;
-  std::optional<api::Task<api::Results>> campaign;
+  /// The stage's, and the one that the user has asked for.
+  std::optional<EngineProcess> job;
+  std::optional<EngineProcess> campaign;
   std::string fuzzedPoint;
 };
 

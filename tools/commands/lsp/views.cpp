@@ -10,7 +10,7 @@ namespace {
 /// A captured function in one document.
 struct Definition {
   const Subject &subject;
-  const api::Point &point;
+  const PointDescription &point;
   std::size_t firstLine = 0;
   std::size_t lastLine = 0;
 
@@ -18,12 +18,12 @@ struct Definition {
     return firstLine <= line && line <= lastLine;
   }
   bool canBeFuzzed() const {
-    return std::ranges::count(point.snapshots, "", &api::Snapshot::obstacle) >
-           0;
+    return std::ranges::count(point.snapshots, "",
+                              &SnapshotDescription::obstacle) > 0;
   }
 };
 
-std::string baseNameOf(const api::Point &point) {
+std::string baseNameOf(const PointDescription &point) {
   const std::size_t scope = point.function.rfind("::");
   return point.function.substr(scope == std::string::npos ? 0 : scope + 2);
 }
@@ -41,7 +41,7 @@ Document documentOf(const Views &views, const Json &params) {
       documents.resolve(pathOf(params.at("textDocument").at("uri")));
   Document document{documents.textOf(path)};
   for (const Subject &subject : views.subjects)
-    for (const api::Point &point : subject.points)
+    for (const PointDescription &point : subject.points)
       if (documents.resolve(point.file) == path) {
         const std::size_t line = document.text.findDefinition(
             baseNameOf(point), indexOf(point.line));
@@ -70,19 +70,19 @@ Json commandFor(const Definition &definition, const Document &document) {
 }
 
 /// Of one argument, or of all for an empty name.
-std::vector<std::string> describeCalls(const api::Point &point,
+std::vector<std::string> describeCalls(const PointDescription &point,
                                        std::string_view name) {
   constexpr std::size_t mostCalls = 12;
   std::vector<std::string> lines;
   for (std::size_t i = 0; i < std::min(point.snapshots.size(), mostCalls);
        ++i) {
-    const api::Snapshot &call = point.snapshots[i];
+    const SnapshotDescription &call = point.snapshots[i];
     std::string heading =
         fmt::format("// Captured call {} of {}", i + 1, point.function);
     if (!call.callers.empty() && !call.callers.front().function.empty())
       heading += ", from " + call.callers.front().function;
     lines.push_back(heading);
-    for (const api::Argument &argument : call.arguments)
+    for (const ArgumentDescription &argument : call.arguments)
       if (name.empty() || argument.name == name)
         lines.push_back(fmt::format(
             "{}{}{} = {};{}{}{}", argument.type,
@@ -104,7 +104,7 @@ class Locator {
 public:
   explicit Locator(const Documents &documents) : documents(documents) {}
 
-  Json locate(const api::Frame &frame) {
+  Json locate(const StackFrame &frame) {
     if (!texts.contains(frame.file))
       texts[frame.file] = documents.textOf(frame.file);
     return {{"uri", documents.uriOf(frame.file)},
@@ -115,16 +115,20 @@ public:
                               : std::optional<std::size_t>(frame.column - 1))}};
   }
 
-  Json relatedTo(const api::Finding &finding) {
+  Json relatedTo(const SavedFinding &finding) {
     Json related = Json::array();
-    for (const api::Stack &stack : finding.stacks)
+    if (!finding.crash)
+      return related;
+    for (const CallStack &stack : finding.crash->stacks)
       for (std::size_t i = 0; i < stack.frames.size(); ++i)
-        if (const api::Frame &frame = stack.frames[i]; !frame.file.empty())
+        if (const StackFrame &frame = stack.frames[i]; !frame.file.empty())
           related.push_back(
               {{"location", locate(frame)},
-               {"message", fmt::format("{}{}#{} {}", stack.title,
-                                       stack.title.empty() ? "" : ": ", i,
-                                       frame.function)}});
+               {"message",
+                printable(fmt::format(
+                    "{}{}#{} {}", titleOf(stack, finding),
+                    stack.event == CallStack::Event::Fault ? "" : ": ", i,
+                    frame.function))}});
     return related;
   }
 
@@ -134,18 +138,12 @@ private:
 };
 
 /// With its column, where the fault's stack has that.
-api::Frame siteOf(const api::Finding &finding) {
-  if (!finding.stacks.empty())
-    for (const api::Frame &frame : finding.stacks.front().frames)
+StackFrame siteOf(const SavedFinding &finding) {
+  if (finding.crash && !finding.crash->stacks.empty())
+    for (const StackFrame &frame : finding.crash->stacks.front().frames)
       if (frame.file == finding.file && frame.line == finding.line)
         return frame;
-  return {finding.function, finding.file, finding.line};
-}
-
-bool needsFailedAllocation(const api::Finding &finding) {
-  return std::ranges::any_of(finding.stacks, [](const api::Stack &stack) {
-    return stack.title.starts_with("Allocation ");
-  });
+  return {0, finding.function, finding.file, finding.line};
 }
 
 } // namespace
@@ -177,18 +175,19 @@ Json Views::hover(const Json &params, bool asMarkdown) const {
   if (word.empty())
     return nullptr;
   std::vector<std::string> lines;
-  const auto add = [&](const api::Point &point, std::string_view argument) {
+  const auto add = [&](const PointDescription &point,
+                       std::string_view argument) {
     std::ranges::transform(describeCalls(point, argument),
                            std::back_inserter(lines), printable);
   };
   for (const Definition &definition : document.definitions)
     if (definition.contains(position.at("line")) &&
         std::ranges::count(definition.point.snapshots.front().arguments, word,
-                           &api::Argument::name) > 0)
+                           &ArgumentDescription::name) > 0)
       add(definition.point, word);
   if (lines.empty())
     for (const Subject &subject : subjects)
-      for (const api::Point &point : subject.points)
+      for (const PointDescription &point : subject.points)
         if (baseNameOf(point) == word)
           add(point, "");
   if (lines.empty())
@@ -205,7 +204,7 @@ std::map<std::string, Json> Views::diagnostics() const {
   Locator locator(documents);
   std::set<std::string> shown;
   for (const Subject &subject : subjects)
-    for (const api::Finding &finding : subject.findings) {
+    for (const SavedFinding &finding : subject.findings) {
       if (!shown.insert(finding.id).second)
         continue;
       const Json location = locator.locate(siteOf(finding));
@@ -215,18 +214,14 @@ std::map<std::string, Json> Views::diagnostics() const {
            {"source", "invivo"},
            {"code", finding.id},
            {"message",
-            printable(fmt::format(
-                "{} in {}{}, from fuzzing {}{}; its input is {}", finding.kind,
-                finding.function,
-                needsFailedAllocation(finding) ? " after a failed allocation"
-                                               : "",
-                finding.point,
-                subject.unchecked.contains(finding.id)
-                    ? " (not checked on the current build)"
-                    : "",
-                Path(finding.input)
-                    .lexically_proximate(documents.root)
-                    .string()))},
+            printable(fmt::format("{}, from fuzzing {}{}; its input is {}",
+                                  titleOf(finding), finding.point,
+                                  subject.unchecked.contains(finding.id)
+                                      ? " (not checked on the current build)"
+                                      : "",
+                                  Path(finding.inputFile)
+                                      .lexically_proximate(documents.root)
+                                      .string()))},
            {"relatedInformation", locator.relatedTo(finding)}});
     }
   return byUri;

@@ -6,8 +6,9 @@
 //   options.seconds = 60;
 //   const auto results = invivo::api::fuzz(options).wait();
 //
-// Programs depend on the layouts in namespace v1. To change one, add a v2 and
-// keep exporting the old functions.
+// Programs depend on the layouts in namespace v1, so no struct ever changes. A
+// new option is given through Named, and a new part of a result is in
+// Job::event.
 #pragma once
 
 #include "options.h"
@@ -55,13 +56,19 @@ Task<Done> debug(const ReplayOptions &options);
 /// An error if that lacks its gdb.
 Task<Done> findDebugger();
 
-/// The same jobs, with exclusions.
-Task<Capture> capture(const Excluding<CaptureOptions> &options);
-Task<Replays> replay(const Excluding<ReplayOptions> &options);
-Task<Results> fuzz(const Excluding<CampaignOptions> &options);
-Task<Check> check(const Excluding<CheckOptions> &options);
-Task<Export> exportLibfuzzer(const Excluding<ExportOptions> &options);
-Task<Done> debug(const Excluding<ReplayOptions> &options);
+/// The same jobs, with further options:
+///
+///   fuzz(options, {{"exclude", "vendor/*"}})
+Task<Capture> capture(const CaptureOptions &options, const Named &named);
+Task<Image> openImage(const ImageOptions &options, const Named &named);
+Task<Replays> replay(const ReplayOptions &options, const Named &named);
+Task<Results> fuzz(const CampaignOptions &options, const Named &named);
+Task<Check> check(const CheckOptions &options, const Named &named);
+Task<Results> merge(const MergeOptions &options, const Named &named);
+Task<Export> exportLibfuzzer(const ExportOptions &options, const Named &named);
+Task<Results> readResults(const FolderOptions &options, const Named &named);
+Task<Reports> writeReports(const FolderOptions &options, const Named &named);
+Task<Done> debug(const ReplayOptions &options, const Named &named);
 
 } // namespace v1
 } // namespace invivo::api

@@ -1,5 +1,6 @@
 // What libinvivo's jobs take. Most are the commands' options, and have their
-// defaults. Paths are relative to the folder in which the job is started.
+// defaults. A member left at its default yields to the configuration. Paths are
+// relative to the folder in which the job is started.
 #pragma once
 
 #include <cstdint>
@@ -34,6 +35,12 @@ inline constexpr Range maxSteps = {1, 1e15};
 
 /// Where an execution ends.
 enum class Until : std::uint8_t { Auto, Return, Exit };
+
+/// Options by the names of their flags, without the dashes, and with values as
+/// on the command line; a switch takes "true". A repeated name adds to its
+/// list. Any option can be given so, and those that no struct below has must
+/// be.
+using Named = std::vector<std::pair<std::string, std::string>>;
 
 struct ImageOptions {
   std::string image;
@@ -158,13 +165,6 @@ struct ExportOptions {
   /// Their inputs become seeds, beside the captured calls.
   std::vector<std::string> corpusFolders;
   std::string dictionary;
-};
-
-/// For the options that have a `config`.
-template <class Options> struct Excluding : Options {
-  /// Globs for source files or functions that are not the library's, beside
-  /// those of the configuration.
-  std::vector<std::string> exclude;
 };
 
 struct FolderOptions {

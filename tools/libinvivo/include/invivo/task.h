@@ -59,6 +59,10 @@ public:
   /// Waits that long for an event, and passes on all that have come. Returns
   /// whether the job has ended, so that `wait` will not block.
   bool poll(const Observer &observer, int milliseconds = 0);
+  /// The event that is being passed on, or the last one, as the C interface
+  /// gives it.
+  /// It also has the keys that no struct has a member for.
+  std::string event() const;
   /// For an event loop: it is readable when `poll` has something to do.
   int descriptor() const;
 

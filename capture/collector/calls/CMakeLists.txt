@@ -1,0 +1,2 @@
+# Chooses the calls that become snapshots or seeds.
+invivo_folder(USES capture/collector/code capture/collector/files)

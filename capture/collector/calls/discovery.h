@@ -1,0 +1,79 @@
+// Chooses the calls to save where the user has named no point.
+#pragma once
+
+#include "capture/collector/calls/origins.h"
+#include "capture/collector/code/known_code.h"
+#include "capture/collector/process/elf_file.h"
+
+namespace invivo {
+
+/// A function that the host may call.
+struct CandidatePoint {
+  DefinedFunction function;
+  /// Its file in KnownCode::program.
+  std::size_t file = 0;
+  /// The calls that were looked at, those of them that were saved, and those
+  /// that had no data.
+  unsigned looks = 0;
+  unsigned snapshots = 0;
+  unsigned emptyLooks = 0;
+  /// One of those had data from outside.
+  bool hasOrigin = false;
+  /// A snapshot of it was not taken, for one of the limits.
+  bool lackedRoom = false;
+  /// The image has one of its snapshots.
+  bool isSaved = false;
+  /// Whether its signature allows any; known from its first call on.
+  std::optional<bool> takesData;
+};
+
+class Discovery {
+public:
+  static constexpr std::size_t mostPoints = 128;
+  /// Of those, with no data from outside and not named as parsers.
+  static constexpr std::size_t mostMinorPoints = 32;
+
+  Discovery(KnownCode &code, FileRecorder &recorder)
+      : code(code), recorder(recorder) {}
+
+  /// Whether any call of it is worth a look.
+  bool wantsToSee(CandidatePoint &point);
+  /// Nothing unless the call is to be saved.
+  std::optional<CallContext> judge(CandidatePoint &point,
+                                   const WaitingProcess &process,
+                                   const LiveCall &call,
+                                   const PlannedCall &planned);
+
+  /// For one that was called, once the image is chosen. Nothing unless the
+  /// host, or one of `programs`, uses it and may give it data that is not
+  /// fuzzed.
+  std::optional<Entrance> entranceOf(const CandidatePoint &point,
+                                     const std::vector<std::string> &programs);
+
+  /// Whether a point was left out for one of the limits.
+  bool isFull = false;
+
+private:
+  bool takesData(CandidatePoint &point);
+  bool isInnerParser(const CandidatePoint &point);
+
+  /// What the points with data from outside return pointers to.
+  std::set<std::string> fuzzedTypes;
+
+  bool isImportedBy(const std::string &module, const CandidatePoint &point);
+  bool isCalledFromOutside(const CandidatePoint &point,
+                           const WaitingProcess &process);
+
+  KnownCode &code;
+  FileRecorder &recorder;
+  NativeSymbolizer symbolizer;
+  /// By a module's path.
+  std::map<std::string, std::vector<std::string>> imports;
+  std::set<std::string> helpersSources;
+  std::size_t points = 0;
+  std::size_t minorPoints = 0;
+  /// Some point that is not a helper takes data from outside.
+  bool hasOuterPoint = false;
+};
+
+} // namespace invivo

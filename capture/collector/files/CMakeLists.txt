@@ -1,0 +1,2 @@
+# Saves the files that the host uses.
+invivo_folder(USES capture/collector/process)

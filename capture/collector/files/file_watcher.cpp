@@ -1,0 +1,328 @@
+#include "capture/collector/files/file_watcher.h"
+
+#include "capture/runtime/protocol.h"
+#include "typesys/support/installation.h"
+
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <climits>
+#include <csignal>
+#include <fstream>
+#include <future>
+
+namespace invivo {
+namespace {
+
+using Use = WatchedCall::Use;
+
+/// As far as it can be read.
+std::string readMemory(int thread, Address address, std::size_t size) {
+  std::string bytes(size, '\0');
+  // Split at the first page's end, as the next may not exist.
+  const std::size_t first =
+      std::min(alignUp(address + 1, pageSize) - address, size);
+  const iovec local{bytes.data(), size};
+  const std::array<iovec, 2> remote = {
+      {{pointerAt(address), first},
+       {pointerAt(address + first), size - first}}};
+  bytes.resize(std::max<ssize_t>(
+      process_vm_readv(thread, &local, 1, remote.data(), remote.size(), 0), 0));
+  return bytes;
+}
+
+/// To a tracee, attaching and ignored signals interrupt these calls. They are
+/// made to start again, unless a handler runs.
+void hideInterruption(int thread) {
+  constexpr long restartUnlessHandled = -514;
+  user_regs_struct registers{};
+  ptrace(PTRACE_GETREGS, thread, 0, &registers);
+  constexpr std::array calls = {
+      SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_rt_sigtimedwait,
+      SYS_semop,      SYS_semtimedop,  SYS_io_getevents, SYS_read,
+      SYS_recvfrom,   SYS_recvmsg,     SYS_accept,       SYS_accept4};
+  if (static_cast<long>(registers.rax) == -EINTR &&
+      std::ranges::count(calls, static_cast<long>(registers.orig_rax)) > 0)
+    ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rax),
+           restartUnlessHandled);
+}
+
+/// Of a thread that has stopped for a fault: whether that is in the runtime, or
+/// in a function such as memchr that it has called.
+bool isFaultInRuntime(int thread) {
+  user_regs_struct registers{};
+  siginfo_t details{};
+  ptrace(PTRACE_GETREGS, thread, 0, &registers);
+  ptrace(PTRACE_GETSIGINFO, thread, 0, &details);
+  // A host that runs out of stack may do so anywhere.
+  constexpr std::uint64_t largestFrame = 16 * pageSize;
+  if (details.si_code <= 0 ||
+      addressOf(details.si_addr) + largestFrame - registers.rsp <
+          2 * largestFrame)
+    return false;
+  const Address caller =
+      protocol::wordAt(readMemory(thread, registers.rsp, sizeof(Address)), 0);
+  std::ifstream maps(fmt::format("/proc/{}/maps", thread));
+  for (std::string line; std::getline(maps, line);) {
+    char *end = nullptr;
+    const Address begin = std::strtoull(line.c_str(), &end, 16);
+    const AddressRange range = {begin, std::strtoull(end + 1, &end, 16)};
+    if (line.ends_with(std::string("/") + runtimeLibraryName) &&
+        end[3] == 'x' &&
+        (range.contains(registers.rip) || range.contains(caller)))
+      return true;
+  }
+  return false;
+}
+
+class Tracer {
+public:
+  Tracer(int process, FileRecorder &recorder, HostEndings &endings,
+         std::atomic<std::uint64_t> &calls)
+      : process(process), recorder(recorder), endings(endings), calls(calls) {}
+
+  bool attach() const;
+  /// Until the process ends or starts another program. Returns its status as a
+  /// shell gives it, if that was seen.
+  std::optional<int> follow();
+
+private:
+  struct Call {
+    long number = -1;
+    std::array<std::uint64_t, 6> arguments{};
+    /// What it destroys if it succeeds.
+    std::optional<FileStatus> victim;
+  };
+
+  /// These return false to let go of the process.
+  bool onStop(int thread, int status);
+  bool onSystemCall(int thread);
+  void notePaths(int thread, Call &call);
+  void noteRead(int thread, const Call &call, std::size_t count);
+
+  int process;
+  FileRecorder &recorder;
+  HostEndings &endings;
+  std::atomic<std::uint64_t> &calls;
+  std::map<int, Call> running;
+};
+
+bool Tracer::attach() const {
+  std::set<int> tried;
+  bool isAttached = false;
+  // Until then, a thread can start another unseen.
+  for (bool foundNew = true; std::exchange(foundNew, false);) {
+    std::error_code error;
+    for (std::filesystem::directory_iterator task(
+             fmt::format("/proc/{}/task", process), error);
+         task != std::filesystem::directory_iterator(); task.increment(error)) {
+      const int thread = std::stoi(task->path().filename());
+      if (!tried.insert(thread).second ||
+          ptrace(PTRACE_SEIZE, thread, 0,
+                 PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE) != 0)
+        continue;
+      ptrace(PTRACE_INTERRUPT, thread, 0, 0);
+      foundNew = isAttached = true;
+    }
+  }
+  return isAttached;
+}
+
+std::optional<int> Tracer::follow() {
+  constexpr int ownTracees = __WALL | __WNOTHREAD;
+  std::chrono::steady_clock::time_point spinsAgain;
+  for (;;) {
+    siginfo_t event{};
+    // Only looked at: the process's end is its parent's to take.
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, nullptr);
+    const auto wait = [&](int flags) {
+      return TEMP_FAILURE_RETRY(
+          waitid(P_ALL, 0, &event, WEXITED | WNOWAIT | ownTracees | flags));
+    };
+    // The next stop is mostly that near, and sleeping until then costs more.
+    using Clock = std::chrono::steady_clock;
+    const auto soon = Clock::now() + std::chrono::microseconds(60);
+    while (spinsAgain < soon && wait(WNOHANG) == 0 && event.si_pid == 0 &&
+           Clock::now() < soon) {
+      sched_yield();
+      // On a busy machine that gives away a whole time slice for each call.
+      if (const auto late = Clock::now() - soon;
+          late > std::chrono::microseconds(300))
+        spinsAgain = soon + 30 * late;
+    }
+    const long result = event.si_pid != 0 ? 0 : wait(0);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+    if (result != 0)
+      return std::nullopt;
+    const int thread = event.si_pid;
+    if (event.si_code == CLD_TRAPPED) {
+      // Not with WEXITED, in case it has been killed meanwhile.
+      event.si_pid = 0;
+      waitid(P_PID, thread, &event, WSTOPPED | WNOHANG | ownTracees);
+      if (event.si_pid == thread && !onStop(thread, event.si_status))
+        return std::nullopt;
+    } else if (thread == process) {
+      return event.si_status + (event.si_code == CLD_EXITED ? 0 : 128);
+    } else {
+      waitid(P_PID, thread, &event, WEXITED | ownTracees);
+      running.erase(thread);
+    }
+  }
+}
+
+bool Tracer::onStop(int thread, int status) {
+  const int signal = status & 0xff;
+  const int event = status >> 8;
+  // The child that is forked for a later snapshot.
+  if (event == PTRACE_EVENT_STOP && tgkill(process, thread, 0) != 0) {
+    ptrace(PTRACE_DETACH, thread, 0, 0);
+    return true;
+  }
+  if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
+    ptrace(PTRACE_LISTEN, thread, 0, 0);
+    return true;
+  }
+  const bool isCall = signal == (SIGTRAP | 0x80);
+  if (isCall && !onSystemCall(thread))
+    return false;
+  if (event == 0 && (signal == SIGSEGV || signal == SIGBUS ||
+                     signal == SIGILL || signal == SIGFPE))
+    endings.noteFault(process, isFaultInRuntime(thread));
+  if (!isCall && event != PTRACE_EVENT_CLONE)
+    hideInterruption(thread);
+  ptrace(PTRACE_SYSCALL, thread, 0, isCall || event != 0 ? 0 : signal);
+  return true;
+}
+
+bool Tracer::onSystemCall(int thread) {
+  __ptrace_syscall_info info{};
+  ptrace(PTRACE_GET_SYSCALL_INFO, thread, sizeof info, &info);
+  Call &call = running[thread];
+  if (info.op == PTRACE_SYSCALL_INFO_EXIT && !info.exit.is_error) {
+    if (call.victim)
+      recorder.noteDestroyed(process, *call.victim);
+    noteRead(thread, call, info.exit.rval);
+  }
+  call = {};
+  if (info.op != PTRACE_SYSCALL_INFO_ENTRY || info.arch != AUDIT_ARCH_X86_64)
+    return true;
+  call.number = static_cast<long>(info.entry.nr);
+  std::ranges::copy(info.entry.args, call.arguments.begin());
+  // No replay gets past this, and the new program may be a setuid one.
+  if (call.number == SYS_execve || call.number == SYS_execveat)
+    return false;
+  if (call.arguments.back() != protocol::ownCallMark &&
+      ++calls > FileWatcher::mostCalls) {
+    recorder.noteGap(process, fmt::format("after its first {} system calls",
+                                          FileWatcher::mostCalls));
+    return false;
+  }
+  notePaths(thread, call);
+  return true;
+}
+
+void Tracer::notePaths(int thread, Call &call) {
+  const auto watched =
+      std::ranges::find(watchedCalls, call.number, &WatchedCall::number);
+  if (watched == watchedCalls.end())
+    return;
+  Use use = watched->use;
+  if (use == Use::Open)
+    use = call.arguments.at(watched->first.path + 1) & O_TRUNC ? Use::Destroy
+                                                               : Use::Keep;
+  for (const PathOperand operand : {watched->first, watched->second}) {
+    if (operand.path == PathOperand::none)
+      continue;
+    std::string path =
+        readMemory(thread, call.arguments.at(operand.path), PATH_MAX);
+    path.resize(std::min(path.find('\0'), path.size()));
+    if (path.empty())
+      continue;
+    const int folder =
+        operand.folder == PathOperand::none
+            ? AT_FDCWD
+            : static_cast<int>(call.arguments.at(operand.folder));
+    std::error_code ignored;
+    const Path whole =
+        std::filesystem::read_symlink(
+            folder == AT_FDCWD ? fmt::format("/proc/{}/cwd", thread)
+                               : fmt::format("/proc/{}/fd/{}", thread, folder),
+            ignored) /
+        path;
+    if (whole.is_absolute())
+      call.victim = recorder.noteUse(process, whole, use);
+  }
+}
+
+void Tracer::noteRead(int thread, const Call &call, std::size_t count) {
+  if ((call.number != SYS_read && call.number != SYS_readv) ||
+      call.arguments[2] == 0)
+    return;
+  const auto descriptor = static_cast<int>(call.arguments[0]);
+  const auto status =
+      statusOf(fmt::format("/proc/{}/fd/{}", thread, descriptor), true);
+  if (!status || !isFedFromOutside(*status, descriptor))
+    return;
+  std::vector<iovec> parts = {{pointerAt(call.arguments[1]), count}};
+  if (call.number == SYS_readv) {
+    parts.resize(call.arguments[2]);
+    readMemory(thread, call.arguments[1], parts.size() * sizeof(iovec))
+        .copy(reinterpret_cast<char *>(parts.data()), std::string::npos);
+  }
+  std::string bytes;
+  for (const iovec &part : parts)
+    bytes += readMemory(thread, addressOf(part.iov_base),
+                        std::min(part.iov_len, count - bytes.size()));
+  recorder.noteRead(process, *status, bytes);
+}
+
+} // namespace
+
+void FileWatcher::watch(int processId) {
+  watches.remove_if([](Watch &watch) {
+    if (watch.isOver)
+      watch.thread.join();
+    return !watch.thread.joinable();
+  });
+  if (const auto known =
+          std::ranges::find(watches, processId, &Watch::processId);
+      known != watches.end()) {
+    known->calls = 0;
+    return;
+  }
+  Watch &watch = watches.emplace_back(processId);
+  std::promise<void> attached;
+  const std::future<void> attaching = attached.get_future();
+  watch.thread = std::thread([this, &watch,
+                              attached = std::move(attached)]() mutable {
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+    Tracer tracer(watch.processId, recorder, endings, watch.calls);
+    if (!tracer.attach())
+      recorder.noteGap(watch.processId,
+                       "after a snapshot, as it could not be traced; capture "
+                       "with no debugger, where ptrace is allowed");
+    attached.set_value();
+    const std::optional<int> status = tracer.follow();
+    recorder.noteEnd(watch.processId, status);
+    if (status)
+      endings.noteEnd(watch.processId, *status);
+    watch.isOver = true;
+  });
+  attaching.wait();
+}
+
+void FileWatcher::stop() {
+  for (Watch &watch : watches) {
+    pthread_cancel(watch.thread.native_handle());
+    watch.thread.join();
+  }
+  watches.clear();
+}
+
+} // namespace invivo

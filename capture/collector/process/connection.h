@@ -1,0 +1,52 @@
+// The collector's end of the runtime's socket.
+#pragma once
+
+#include "typesys/support/files.h"
+
+#include <optional>
+#include <vector>
+
+namespace invivo {
+
+class Connection {
+public:
+  Connection(FileDescriptor socket, int peer)
+      : socket(std::move(socket)), peer(peer) {}
+
+  int peerProcess() const { return peer; }
+
+  Result<> sendBytes(const void *bytes, std::size_t size) const;
+  Result<> receiveBytes(void *bytes, std::size_t size) const;
+  Result<std::vector<FileDescriptor>> receiveDescriptors() const;
+
+  template <class T> Result<> send(const T &value) const {
+    return sendBytes(&value, sizeof value);
+  }
+  template <class T> Result<T> receive() const {
+    T value{};
+    INVIVO_TRY(receiveBytes(&value, sizeof value));
+    return value;
+  }
+
+private:
+  FileDescriptor socket;
+  int peer;
+};
+
+class Listener {
+public:
+  static Result<Listener> open();
+
+  /// For protocol::socketVariable.
+  const std::string &name() const { return socketName; }
+  int descriptor() const { return socket.get(); }
+
+  /// Nothing for another user's process.
+  std::optional<Connection> accept() const;
+
+private:
+  FileDescriptor socket;
+  std::string socketName;
+};
+
+} // namespace invivo

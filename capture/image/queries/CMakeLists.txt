@@ -1,0 +1,2 @@
+# Answers questions about an opened image.
+invivo_folder(HOT USES capture/image)

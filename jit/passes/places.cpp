@@ -1,0 +1,199 @@
+// What a finding's ID is made of. It comes from the unoptimised bitcode, and
+// leaves out all that depends on line numbers, folders or a template's types.
+#include "jit/passes/passes.h"
+
+#include "capture/collector/code/library_scope.h"
+#include "capture/objects/source_path.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Support/DJB.h>
+
+namespace invivo {
+namespace {
+
+using namespace llvm;
+using Locals = DenseMap<const Value *, StringRef>;
+
+struct LineUses {
+  std::set<StringRef> names;
+  /// The parts of the addresses that it writes to, where those vary.
+  std::set<std::string> writes;
+};
+
+/// What an address is computed from.
+struct Origins {
+  /// Variables, and the positions of members.
+  std::set<std::string> parts;
+  bool varies = false;
+  bool isKnown = true;
+
+  void add(const Value *value, const Locals &locals, unsigned depth = 0) {
+    constexpr unsigned deepest = 16;
+    if (locals.contains(value) || isa<GlobalValue>(value)) {
+      parts.emplace(locals.contains(value) ? locals.lookup(value)
+                                           : value->getName());
+      return;
+    }
+    if (isa<ConstantInt>(value))
+      return;
+    isKnown &= depth < deepest &&
+               isa<GEPOperator, LoadInst, CastInst, BinaryOperator>(value);
+    if (!isKnown)
+      return;
+    const auto *user = cast<User>(value);
+    if (const auto *step = dyn_cast<GEPOperator>(value)) {
+      const auto *last = dyn_cast<ConstantInt>(step->operands().end()[-1]);
+      varies |= !step->hasAllConstantIndices();
+      if (last &&
+          (isa<Constant>(step) || step->getSourceElementType()->isStructTy()))
+        parts.insert("." + std::to_string(last->getLimitedValue()));
+    }
+    // Only in the likes of `*out++` is a loaded pointer used twice.
+    varies |= depth == 0 && isa<LoadInst>(value) && value->hasNUsesOrMore(2);
+    for (const Value *operand : user->operands())
+      add(operand, locals, depth + 1);
+  }
+};
+
+void addWrite(const Instruction &instruction, const Locals &locals,
+              LineUses &uses) {
+  Origins origins;
+  if (const auto *store = dyn_cast<StoreInst>(&instruction))
+    origins.add(store->getPointerOperand(), locals);
+  else if (const auto *copy = dyn_cast<MemIntrinsic>(&instruction))
+    origins.add(copy->getRawDest(), locals);
+  if (origins.isKnown && origins.varies)
+    uses.writes.merge(origins.parts);
+}
+
+/// The variable that it reads or writes, or the function of this file that it
+/// calls.
+StringRef nameUsedBy(const Instruction &instruction, const Locals &locals) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  const Value *used = call ? call->getCalledOperand()
+                           : getLoadStorePointerOperand(&instruction);
+  if (!isa_and_nonnull<GlobalValue>(used))
+    return locals.lookup(used);
+  const StringRef name = used->getName();
+  // A mangled name holds types.
+  if (name.starts_with("_Z"))
+    return "C++";
+  // With optimisation, the C library's headers turn some calls into others.
+  return call && cast<GlobalValue>(used)->isDeclarationForLinker()
+             ? ""
+             : name.split('.').first;
+}
+
+void addNames(const Function &function, std::map<unsigned, LineUses> &byLine) {
+  Locals locals;
+  for (const Instruction &instruction : instructions(function))
+    for (const DbgVariableRecord &record :
+         filterDbgVars(instruction.getDbgRecordRange()))
+      if (const Value *home = record.getAddress())
+        locals[home] = record.getVariable()->getName();
+  for (const Instruction &instruction : instructions(function)) {
+    const DILocation *location = instruction.getDebugLoc();
+    if (!location || location->getLine() == 0 ||
+        location->getFile() != function.getSubprogram()->getFile())
+      continue;
+    if (const StringRef name = nameUsedBy(instruction, locals);
+        !name.empty() && !name.starts_with("__"))
+      byLine[location->getLine()].names.insert(name);
+    else if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
+      byLine.try_emplace(location->getLine());
+    if (const auto line = byLine.find(location->getLine());
+        line != byLine.end())
+      addWrite(instruction, locals, line->second);
+  }
+}
+
+/// A mark is the names on a line, and how many earlier lines of functions of
+/// that name have the same.
+void markLines(const Module &module, CompiledFile &file) {
+  std::map<const DIFile *, std::map<StringRef, std::map<unsigned, LineUses>>>
+      uses;
+  for (const Function &function : module)
+    if (const DISubprogram *source = function.getSubprogram();
+        source && !function.isDeclaration())
+      addNames(function,
+               uses[source->getFile()][source->getName().split('<').first]);
+  for (const auto &[source, functions] : uses) {
+    const std::string path = sourcePath(source);
+    if (isStandardHeader(path))
+      continue;
+    std::vector<CompiledFile::LineMark> &marks = file.lineMarks[path];
+    for (const auto &[function, lines] : functions) {
+      std::map<std::string, unsigned> counts;
+      for (const auto &[line, used] : lines) {
+        const std::string text = join(used.names, " ");
+        marks.push_back(
+            {line, djbHash(text + ' ' + std::to_string(counts[text]++)),
+             used.writes.empty() ? 0 : djbHash(join(used.writes, " "))});
+      }
+    }
+    std::ranges::sort(marks, {}, [](const CompiledFile::LineMark &one) {
+      return std::pair(one.line, one.mark);
+    });
+  }
+}
+
+/// A call through a pointer may go to any function of its type whose address is
+/// taken.
+void addIndirectCalls(Module &module, CallGraph &graph) {
+  DenseMap<const FunctionType *, SmallVector<CallGraphNode *>> targets;
+  for (const Function &function : module)
+    if (!function.isDeclarationForLinker() && function.hasAddressTaken())
+      targets[function.getFunctionType()].push_back(graph[&function]);
+  for (const Function &function : module) {
+    SmallPtrSet<const FunctionType *, 4> types;
+    for (const Instruction &instruction : instructions(function))
+      if (const auto *call = dyn_cast<CallBase>(&instruction);
+          call && call->isIndirectCall() &&
+          types.insert(call->getFunctionType()).second)
+        for (CallGraphNode *target : targets[call->getFunctionType()])
+          graph[&function]->addCalledFunction(nullptr, target);
+  }
+}
+
+void findCycles(Module &module, CompiledFile &file) {
+  CallGraph graph(module);
+  addIndirectCalls(module, graph);
+  for (auto cycle = scc_begin(&graph); !cycle.isAtEnd(); ++cycle) {
+    std::set<std::string> names;
+    for (const CallGraphNode *node : *cycle)
+      if (cycle.hasCycle() && node->getFunction())
+        names.insert(node->getFunction()->getName().str());
+    for (const std::string &name : names)
+      file.cycles[name] = *names.begin();
+  }
+}
+
+bool hasOneCaller(const Function &function) {
+  if (!function.hasLocalLinkage() || function.hasAddressTaken())
+    return false;
+  std::set<const Function *> callers;
+  for (const User *user : function.users())
+    if (const auto *call = dyn_cast<CallBase>(user))
+      callers.insert(call->getFunction());
+  callers.erase(&function);
+  return callers.size() == 1;
+}
+
+} // namespace
+
+void markPlaces(Module &module, CompiledFile &file) {
+  markLines(module, file);
+  findCycles(module, file);
+  for (const Function &function : module)
+    if (hasOneCaller(function))
+      file.helpers.push_back(function.getName().str());
+}
+
+} // namespace invivo

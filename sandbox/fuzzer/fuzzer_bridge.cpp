@@ -1,0 +1,227 @@
+#include "sandbox/fuzzer/fuzzer_bridge.h"
+
+#include "sandbox/coverage/novelty.h"
+#include "sandbox/fuzzer/guided_mutator.h"
+#include "sandbox/memory/fake_stack.h"
+#include "typesys/synthesis/mutator.h"
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+
+// NOLINTBEGIN(*-reserved-*,readability-identifier-naming)
+extern "C" {
+int LLVMFuzzerRunDriver(int *count, char ***arguments,
+                        int (*callback)(const std::uint8_t *, std::size_t));
+std::size_t LLVMFuzzerMutate(std::uint8_t *data, std::size_t size,
+                             std::size_t room);
+void __sanitizer_cov_8bit_counters_init(std::uint8_t *begin, std::uint8_t *end);
+void __sanitizer_cov_pcs_init(const std::uintptr_t *begin,
+                              const std::uintptr_t *end);
+FILE *__real_fopen(const char *path, const char *mode);
+}
+// NOLINTEND(*-reserved-*,readability-identifier-naming)
+
+namespace invivo::sandbox {
+namespace {
+
+/// One execution in this many looks for uses after return, which can double its
+/// time.
+constexpr unsigned fakeStackPeriod = 64;
+/// libFuzzer's accounts of an execution can cost as much as the execution. It
+/// needs those with nothing new only to weigh its inputs and to find shorter
+/// ones, for which a sample serves.
+constexpr unsigned samplePeriod = 8;
+constexpr unsigned samplePeriodOfShorter = 2;
+
+const std::function<bool(std::string_view)> *currentTest = nullptr;
+const FuzzerOptions *currentOptions = nullptr;
+Mutator *currentMutator = nullptr;
+synthesis::SequenceMutator *sequenceMutator = nullptr;
+GuidedMutator *currentGuide = nullptr;
+Novelty *currentNovelty = nullptr;
+WaypointBursts *currentBursts = nullptr;
+/// For the input that libFuzzer runs next. It sees all starting inputs.
+bool isSampled = true;
+
+std::int64_t readClock() {
+  return std::chrono::steady_clock::now().time_since_epoch().count();
+}
+
+int onInput(const std::uint8_t *data, std::size_t size) {
+  static std::uint64_t executions = 0;
+  ++executions;
+  currentGuide->prepareExecution();
+  // libFuzzer starts with an empty input of its own.
+  usesFakeStack = executions % fakeStackPeriod == 0 ||
+                          executions <= currentOptions->inputCount + 1
+                      ? 1
+                      : 0;
+  const std::string_view input(reinterpret_cast<const char *>(data), size);
+  if (!(*currentTest)(input))
+    return -1;
+  const bool isNovel = currentNovelty->note();
+  if (isNovel && sequenceMutator)
+    sequenceMutator->remember(input);
+  if (isNovel && currentOptions->onNovel) {
+    currentGuide->noteProgress();
+    currentOptions->onNovel(input);
+  }
+  return isNovel || isSampled ? 0 : -1;
+}
+
+/// All before libFuzzer starts: a later one would shift its feature ids.
+void registerCounters(const std::vector<AddressRange> &all) {
+  // It only counts edges that have an entry in a table of addresses and flags,
+  // but never looks up what it does not print.
+  static std::vector<std::vector<std::uintptr_t>> tables;
+  for (const AddressRange counters : all) {
+    const auto &table = tables.emplace_back(2 * counters.size());
+    __sanitizer_cov_8bit_counters_init(pointerAt(counters.begin),
+                                       pointerAt(counters.end));
+    __sanitizer_cov_pcs_init(table.data(), table.data() + table.size());
+  }
+}
+
+/// A stream that gathers what is written, and hands it over when it is closed.
+FILE *openCorpusFile(const Path &path) {
+  struct Pending {
+    std::string name;
+    std::string bytes;
+  };
+  return fopencookie(
+      new Pending{path.filename()}, "w",
+      {.write =
+           [](void *cookie, const char *bytes, std::size_t size) {
+             static_cast<Pending *>(cookie)->bytes.append(bytes, size);
+             return static_cast<ssize_t>(size);
+           },
+       .close =
+           [](void *cookie) {
+             const std::unique_ptr<Pending> file(
+                 static_cast<Pending *>(cookie));
+             currentGuide->noteProgress();
+             currentOptions->onCorpusChange(file->name, std::move(file->bytes));
+             return 0;
+           }});
+}
+
+std::vector<std::string> commandLineFor(const FuzzerOptions &options) {
+  // Its own handlers and watchdogs would run on the guest's thread pointer.
+  std::vector<std::string> arguments = {
+      "invivo",
+      "-timeout=0",
+      "-rss_limit_mb=0",
+      "-detect_leaks=0",
+      "-reload=0",
+      "-len_control=0",
+      "-print_funcs=0",
+      fmt::format("-seed={}", options.seed),
+      fmt::format("-max_len={}", options.maxLength),
+      fmt::format("-artifact_prefix={}/", options.scratchFolder)};
+  for (const char *signal : {"segv", "bus", "abrt", "ill", "fpe", "int", "term",
+                             "xfsz", "usr1", "usr2"})
+    arguments.push_back(fmt::format("-handle_{}=0", signal));
+  if (options.mayUseClock)
+    arguments.emplace_back("-entropic_scale_per_exec_time=1");
+  if (!options.dictionary.empty())
+    arguments.push_back("-dict=" + options.dictionary);
+  arguments.insert(arguments.end(), options.corpusFolders.begin(),
+                   options.corpusFolders.end());
+  return arguments;
+}
+
+bool isInCorpus(const Path &path) {
+  return currentOptions && currentOptions->onCorpusChange &&
+         path.parent_path() ==
+             (Path(currentOptions->corpusFolders.front()) / "x").parent_path();
+}
+
+} // namespace
+
+// NOLINTBEGIN(*-reserved-*,readability-identifier-naming)
+/// Fuzzing services know a target by this name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data,
+                                      std::size_t size) {
+  return onInput(data, size);
+}
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
+                                               std::size_t size,
+                                               std::size_t room,
+                                               unsigned seed) {
+  static bool hasLoaded = false;
+  if (!std::exchange(hasLoaded, true)) {
+    currentOptions->onLoaded();
+    if (const std::string &first = currentOptions->firstInput; !first.empty())
+      return first.copy(reinterpret_cast<char *>(data), room);
+  }
+  if (currentOptions->onlyReduces)
+    return LLVMFuzzerMutate(data, size, room);
+  if (currentBursts)
+    if (const auto grown =
+            currentBursts->mutate(*currentMutator, {data, room}, seed)) {
+      // libFuzzer would put it down to the input that it has chosen.
+      isSampled = false;
+      return *grown;
+    }
+  const std::size_t changed =
+      sequenceMutator ? sequenceMutator->mutate({data, room}, size, seed)
+                      : currentMutator->mutate({data, room}, size, seed);
+  isSampled =
+      seed % (changed < size ? samplePeriodOfShorter : samplePeriod) == 0;
+  return changed;
+}
+
+extern "C" FILE *__wrap_fopen(const char *path, const char *mode) {
+  return *mode == 'w' && isInCorpus(path) ? openCorpusFile(path)
+                                          : __real_fopen(path, mode);
+}
+
+extern "C" int __real_unlink(const char *path);
+extern "C" int __wrap_unlink(const char *path) {
+  if (!isInCorpus(path))
+    return __real_unlink(path);
+  currentOptions->onCorpusChange(Path(path).filename(), std::nullopt);
+  return 0;
+}
+// NOLINTEND(*-reserved-*,readability-identifier-naming)
+
+void runFuzzer(const FuzzerOptions &options,
+               const std::function<bool(std::string_view)> &testInput) {
+  registerCounters(options.counters);
+  static Novelty novelty(options.counters);
+  currentNovelty = &novelty;
+  currentTest = &testInput;
+  currentOptions = &options;
+  static GuidedMutator guide(options.words, options.seed);
+  currentGuide = &guide;
+  static WaypointBursts bursts(options.chooseWaypoint, options.seed,
+                               options.mayUseClock ? readClock : nullptr);
+  currentBursts = options.chooseWaypoint ? &bursts : nullptr;
+  const ByteMutator mutateBytes = [](std::uint8_t *bytes, std::size_t size,
+                                     std::size_t room) {
+    return bursts.flipBit({bytes, size}) ? size
+                                         : guide.mutate({bytes, room}, size);
+  };
+  static Mutator mutator(options.layout, options.captured, mutateBytes);
+  currentMutator = &mutator;
+  if (options.drivers) {
+    static synthesis::SequenceMutator sequences(*options.drivers,
+                                                options.samples, mutateBytes);
+    sequenceMutator = &sequences;
+  }
+  std::vector<std::string> arguments = options.commandLine.empty()
+                                           ? commandLineFor(options)
+                                           : options.commandLine;
+  std::vector<char *> pointers;
+  pointers.reserve(arguments.size());
+  for (std::string &argument : arguments)
+    pointers.push_back(argument.data());
+  int count = static_cast<int>(pointers.size());
+  char **vector = pointers.data();
+  // It returns after -help, -jobs and -minimize_crash.
+  std::exit(LLVMFuzzerRunDriver(&count, &vector, LLVMFuzzerTestOneInput));
+}
+
+} // namespace invivo::sandbox

@@ -1,0 +1,36 @@
+#include "sandbox/guest_state.h"
+
+#include "sandbox/guest/control.h"
+#include "sandbox/guest/debugger_stop.h"
+#include "sandbox/kernel/files/mappings.h"
+#include "sandbox/kernel/signals.h"
+#include "sandbox/memory/fake_stack.h"
+#include "sandbox/memory/page_journal.h"
+
+namespace invivo::sandbox {
+
+GuestState::GuestState()
+    : execution(sandbox::execution), continuation(sandbox::continuation),
+      endRegisters(sandbox::endRegisters), heap(sandbox::heap),
+      waypointState(sandbox::waypointState),
+      numberedKeys(sandbox::numberedKeys), traps(sandbox::traps),
+      timeoutMicroseconds(sandbox::timeoutMicroseconds),
+      keepsOutput(sandbox::keepsOutput), usesFakeStack(sandbox::usesFakeStack),
+      flagsOfLastTicks(sandbox::flagsOfLastTicks),
+      shownToDebugger(sandbox::shownToDebugger) {}
+
+Address comparisonGate() { return addressOf(&tracesComparisons); }
+
+AddressRange stillReadable(Address address, AddressRange captured) {
+  if (const AddressRange mapped = mappingHolding(address); mapped.size() > 0)
+    return mapped;
+  captured.end =
+      journal.firstSurrendered({address, std::max(address, captured.end)});
+  return address < captured.end ? captured : AddressRange();
+}
+
+bool hasProtectedPages() {
+  return !heap.isAllReadable() || mappings->hasHiddenPages;
+}
+
+} // namespace invivo::sandbox

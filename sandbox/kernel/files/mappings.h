@@ -1,0 +1,53 @@
+// What the guest maps. A mapped file is a copy, which for a shared mapping is
+// brought into line with the file around each use of the file.
+#pragma once
+
+#include "sandbox/kernel/files/nodes.h"
+
+namespace invivo::sandbox {
+
+struct GuestMapping {
+  AddressRange range;
+  int protection = 0;
+  /// Null for anonymous memory.
+  Node *file = nullptr;
+  std::uint64_t offset = 0;
+  bool isShared = false;
+  /// Against the memory limit. Stacks and reservations are not.
+  bool isCounted = false;
+  /// It is shared, and its file was not opened for writing.
+  bool staysReadOnly = false;
+  GuestMapping *next = nullptr;
+};
+
+struct Mappings {
+  /// Those of this execution, and shared files that the host had mapped.
+  GuestMapping *first = nullptr;
+  /// What it has unmapped of the snapshot's memory. Only the ranges count.
+  GuestMapping *holes = nullptr;
+  std::uint64_t countedBytes = 0;
+  Address programBreak = 0;
+  AddressRange breakRoom;
+  /// The execution has made memory unreadable, which may hold pointers.
+  bool hasHiddenPages = false;
+};
+
+inline constinit Mappings *mappings = nullptr;
+
+bool reserveMappedArea();
+void resetMappings();
+
+void addMapping(const GuestMapping &mapping);
+/// Without the pages beyond the end of a file that the execution has mapped.
+AddressRange backedPart(const GuestMapping &mapping);
+/// Empty unless it is an accessible one of those above.
+AddressRange mappingHolding(Address address);
+
+/// For a page that refused an access: whether it is no part of a program, and
+/// not ours to guard.
+bool isProtectedByGuest(Address address);
+
+void takeSharedWrites(Node &file);
+void showInSharedMappings(const Node &file);
+
+} // namespace invivo::sandbox

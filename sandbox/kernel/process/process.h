@@ -1,0 +1,48 @@
+// The guest process's identity, clock and randomness.
+#pragma once
+
+#include "sandbox/kernel/process/call.h"
+
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include <ctime>
+
+namespace invivo::sandbox {
+
+struct Process {
+  /// Since the capture.
+  std::uint64_t elapsedNanoseconds = 0;
+  std::uint64_t realAtCapture = 0;
+  std::uint64_t monotonicAtCapture = 0;
+  std::uint64_t processorAtCapture = 0;
+  std::uint64_t clockReads = 0;
+  std::uint64_t randomState = 0;
+  long id = 0;
+  long parentId = 0;
+  long processGroup = 0;
+  long session = 0;
+  std::uint32_t userId = 0;
+  std::uint32_t groupId = 0;
+  std::uint32_t fileModeMask = 0;
+  std::uint32_t processors = 1;
+  std::array<rlimit, RLIM_NLIMITS> limits{};
+  utsname names{};
+};
+
+inline constinit Process *process = nullptr;
+
+/// Deadlines are in nanoseconds since the capture.
+inline constexpr std::uint64_t never = UINT64_MAX;
+inline constexpr std::uint64_t billion = 1'000'000'000;
+
+/// `never` for a null pointer.
+std::uint64_t deadlineAfter(const timespec *duration);
+std::uint64_t deadlineAt(const timespec *time, int clock);
+timespec timeUntil(std::uint64_t deadline);
+/// Each look moves the clock, or waiting for it would never end.
+timespec readClock(int clock);
+
+void fillRandom(std::span<char> bytes);
+
+} // namespace invivo::sandbox

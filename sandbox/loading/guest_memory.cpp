@@ -1,0 +1,161 @@
+#include "sandbox/loading/guest_memory.h"
+
+#include "sandbox/memory/address_space.h"
+#include "sandbox/memory/shadow.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+extern "C" const char ownProgram[] asm("__executable_start");
+
+namespace invivo::sandbox {
+namespace {
+
+/// For a host whose stack has no limit.
+constexpr std::uint64_t largestStack = 256 * megabyte;
+constexpr std::uint64_t stackGuard = 64 * pageSize;
+
+tl::unexpected<Error> cannotMap() {
+  return fail("cannot map the snapshot's memory: {}; free some memory, or "
+              "raise the limits that ulimit -v and ulimit -f set",
+              std::generic_category().message(errno));
+}
+
+bool mapAt(AddressRange range, int protection, int flags, int file = -1,
+           std::uint64_t offset = 0) {
+  return mmap(pointerAt(range.begin), range.size(), protection,
+              flags | MAP_NORESERVE, file,
+              static_cast<off_t>(offset)) != MAP_FAILED;
+}
+
+} // namespace
+
+GuestMemory::GuestMemory(const Snapshot &snapshot, Address programBreak) {
+  const Address entry = snapshot.registers.rsp;
+  for (const Mapping &mapping : snapshot.mappings) {
+    Area area{mapping.range, static_cast<int>(mapping.protection),
+              &mapping.pages, true, !mapping.path.starts_with('/')};
+    // Only the main thread's stack grows; the others are mapped whole.
+    if (mapping.range.contains(entry) && mapping.path == "[stack]") {
+      const Address floor = (areas.empty() ? 0 : areas.back().range.end);
+      const std::uint64_t limit = alignDown(
+          std::min(snapshot.process.stackLimit, largestStack), pageSize);
+      area.range.begin =
+          std::min(area.range.begin,
+                   std::max(area.range.end - limit, floor + stackGuard));
+      areas.push_back({{area.range.begin - stackGuard, area.range.begin}});
+    }
+    if (mapping.range.contains(entry))
+      stackRange = area.range;
+    areas.push_back(area);
+  }
+  // A coroutine's stack, or a thread's that the host supplied.
+  if (const HeapBlock *block = snapshot.liveBlockAt(entry))
+    stackRange = {block->address, block->address + block->size};
+  addBreakRoom(programBreak);
+}
+
+void GuestMemory::addBreakRoom(Address programBreak) {
+  breakRange = breakArea;
+  if (programBreak != 0) {
+    const Address start = alignUp(programBreak, pageSize);
+    breakRange = {programBreak, start + breakArea.size()};
+    if (start <= addressOf(ownProgram))
+      breakRange.end = std::min(breakRange.end, addressOf(ownProgram));
+    for (const Area &area : areas)
+      if (area.range.end > start)
+        breakRange.end =
+            std::min(breakRange.end, std::max(area.range.begin, start));
+  }
+  if (const Address start = alignUp(breakRange.begin, pageSize);
+      start < breakRange.end)
+    areas.push_back({{start, breakRange.end}, PROT_READ | PROT_WRITE});
+}
+
+/// Restored like the memory itself, so no poison outlasts its execution.
+void GuestMemory::addShadow(std::vector<AddressRange> checked) {
+  std::ranges::sort(checked, {}, &AddressRange::begin);
+  for (const AddressRange range : checked) {
+    const AddressRange pages = shadowPagesOf(range);
+    if (AddressRange &last = areas.back().range;
+        shadowRange.contains(last.begin) && last.end >= pages.begin)
+      last.end = std::max(last.end, pages.end);
+    else
+      areas.push_back({pages, PROT_READ | PROT_WRITE, nullptr, false});
+  }
+}
+
+std::vector<AddressRange> GuestMemory::ranges() const {
+  std::vector<AddressRange> all;
+  all.reserve(areas.size());
+  for (const Area &area : areas)
+    all.push_back(area.range);
+  return all;
+}
+
+bool GuestMemory::reserve() const {
+  return std::ranges::all_of(areas, [](const Area &area) {
+    return mapAt(area.range, PROT_NONE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE);
+  });
+}
+
+Result<> GuestMemory::load(const Image &image,
+                           std::vector<AddressRange> alsoChecked) {
+  std::ranges::copy(ranges(), std::back_inserter(alsoChecked));
+  areas.push_back({kernelArea, PROT_READ | PROT_WRITE, nullptr, false});
+  addShadow(std::move(alsoChecked));
+  std::ranges::sort(areas, {}, [](const Area &a) { return a.range.begin; });
+
+  baseline = FileDescriptor(memfd_create("invivo-baseline", MFD_CLOEXEC));
+  std::vector<SavedPage> pages;
+  for (Area &area : areas) {
+    if (area.pages)
+      pages.insert(pages.end(), area.pages->begin(), area.pages->end());
+    area.offsetInFile = baselineSize;
+    if (!mapAt(area.range, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+               baseline.get(), baselineSize))
+      return cannotMap();
+    baselineSize += area.range.size();
+  }
+  if (ftruncate(baseline.get(), static_cast<off_t>(baselineSize)) != 0)
+    return cannotMap();
+  // In the image's order, so that each group of pages is unpacked once.
+  std::ranges::sort(pages, {}, &SavedPage::content);
+  for (const SavedPage &page : pages)
+    std::memcpy(pointerAt(page.address), image.page(page.content).data(),
+                pageSize);
+  return {};
+}
+
+void GuestMemory::protectCode() const {
+  for (const Area &area : areas)
+    mprotect(pointerAt(area.range.begin), area.range.size(), area.protection);
+}
+
+Result<> GuestMemory::seal() {
+  void *view = mmap(nullptr, baselineSize, PROT_READ,
+                    MAP_SHARED | MAP_NORESERVE, baseline.get(), 0);
+  void *flags = mmap(nullptr, baselineSize / pageSize, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (view == MAP_FAILED || flags == MAP_FAILED)
+    return cannotMap();
+  for (const Area &area : areas) {
+    const int protection =
+        area.protection | (area.protection & PROT_WRITE ? PROT_READ : 0);
+    if (!mapAt(area.range, protection & ~PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+               baseline.get(), area.offsetInFile))
+      return cannotMap();
+    regions.push_back(
+        {area.range, protection,
+         static_cast<std::uint8_t *>(view) + area.offsetInFile,
+         static_cast<bool *>(flags) + area.offsetInFile / pageSize,
+         area.offsetInFile, area.isGuests, area.isAnonymous});
+  }
+  journal.track(regions, baseline.get());
+  return {};
+}
+
+} // namespace invivo::sandbox

@@ -1,0 +1,113 @@
+#include "sandbox/memory/shadow.h"
+
+#include "capture/runtime/raw_syscall.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace invivo::sandbox {
+namespace {
+
+std::uint64_t usableBytes(Address granule) {
+  const std::uint8_t value = *shadowOf(granule);
+  return value == 0 ? shadowGranule : value < shadowGranule ? value : 0;
+}
+
+/// Most objects are small, and a call of memset would cost more than the work.
+void fill(std::uint8_t *shadow, std::uint64_t count, std::uint8_t value) {
+  const std::uint64_t word = 0x0101'0101'0101'0101ULL * value;
+  if (count > 16) {
+    std::memset(shadow, value, count);
+  } else if (count >= 8) {
+    __builtin_memcpy(shadow, &word, 8);
+    __builtin_memcpy(shadow + count - 8, &word, 8);
+  } else if (count >= 4) {
+    __builtin_memcpy(shadow, &word, 4);
+    __builtin_memcpy(shadow + count - 4, &word, 4);
+  } else if (count > 0) {
+    shadow[0] = shadow[count / 2] = shadow[count - 1] = value;
+  }
+}
+
+} // namespace
+
+bool reserveShadow() {
+  return rawSyscall(SYS_mmap, shadowRange.begin, shadowRange.size(), PROT_NONE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
+                        MAP_FIXED_NOREPLACE,
+                    -1, 0) > 0;
+}
+
+bool enableShadow(AddressRange range) {
+  const AddressRange pages = shadowPagesOf(range);
+  return rawSyscall(SYS_mprotect, pages.begin, pages.size(),
+                    PROT_READ | PROT_WRITE) == 0;
+}
+
+void discardShadow(AddressRange range) {
+  const AddressRange pages = shadowPagesOf(range);
+  rawSyscall(SYS_madvise, pages.begin, pages.size(), MADV_DONTNEED);
+}
+
+void poison(AddressRange range, Poison reason) {
+  if (range.begin >= range.end)
+    return;
+  if (const std::uint64_t usable = range.begin % shadowGranule)
+    *shadowOf(range.begin) = usable;
+  std::uint8_t *first = shadowOf(alignUp(range.begin, shadowGranule));
+  fill(first, std::max(shadowOf(range.end), first) - first,
+       static_cast<std::uint8_t>(reason));
+}
+
+void unpoison(AddressRange range) {
+  fill(shadowOf(range.begin), range.size() / shadowGranule, 0);
+  if (const std::uint64_t usable = range.size() % shadowGranule)
+    *shadowOf(range.end) = usable;
+}
+
+void poisonByHand(AddressRange range) {
+  const Address first = alignDown(range.begin, shadowGranule);
+  Address end = alignDown(range.end, shadowGranule);
+  if (end < range.end && end + usableBytes(end) <= range.end &&
+      usableBytes(end) > 0)
+    end += shadowGranule;
+  const bool startsUnusable = first + usableBytes(first) <= range.begin;
+  poison({startsUnusable && first < range.begin ? first + shadowGranule
+                                                : range.begin,
+          end},
+         Poison::ByHand);
+}
+
+void unpoisonByHand(AddressRange range) {
+  if (range.size() == 0)
+    return;
+  const Address last = alignDown(range.end, shadowGranule);
+  const bool endsUsable =
+      last == range.end || last + usableBytes(last) >= range.end;
+  unpoison(
+      {alignDown(range.begin, shadowGranule), endsUsable ? last : range.end});
+}
+
+Address findPoison(Address start, std::uint64_t size) {
+  if (size == 0)
+    return 0;
+  const Address last = start + size - 1;
+  const std::uint8_t *shadow = shadowOf(start);
+  const std::uint8_t *lastShadow = shadowOf(last);
+  for (std::uint64_t word = 0; lastShadow - shadow >= 8; shadow += 8) {
+    __builtin_memcpy(&word, shadow, sizeof word);
+    if (word != 0)
+      break;
+  }
+  while (shadow < lastShadow && *shadow == 0)
+    ++shadow;
+  if (*shadow == 0)
+    return 0;
+  const Address bad = addressOfShadow(addressOf(shadow)) +
+                      (*shadow < shadowGranule ? *shadow : 0);
+  return bad > last ? 0 : std::max(bad, start);
+}
+
+} // namespace invivo::sandbox

@@ -1,0 +1,1 @@
+invivo_folder(COMMAND invivo-cc USES tools/commands/wrapper)

@@ -1,0 +1,5 @@
+#include "tools/commands/wrapper/wrapper.h"
+
+int main(int count, char **arguments) {
+  return invivo::runCompiler(false, count, arguments);
+}

@@ -1,0 +1,1 @@
+invivo_folder(COMMAND invivo-c++ USES tools/commands/wrapper)

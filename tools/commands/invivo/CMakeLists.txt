@@ -1,0 +1,2 @@
+invivo_folder(COMMAND invivo USES tools/commands/lsp)
+add_dependencies(${target} invivo-engine invivo-target)

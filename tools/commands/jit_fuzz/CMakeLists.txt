@@ -1,0 +1,2 @@
+invivo_folder(COMMAND invivo-jit-fuzz USES tools/commands/console)
+add_dependencies(${target} invivo-engine)

@@ -1,0 +1,2 @@
+# invivo lsp, the language server.
+invivo_folder(USES tools/commands/console)

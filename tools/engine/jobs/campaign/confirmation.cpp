@@ -1,0 +1,271 @@
+#include "tools/engine/jobs/campaign/stages.h"
+#include "typesys/support/text.h"
+#include "typesys/synthesis/sequence.h"
+
+namespace invivo::campaign {
+namespace {
+
+Result<ReplayReply> replay(Runner &runner, const FuzzedPoint &point,
+                           const Target &target, const std::string &input,
+                           const std::optional<std::string> &nearest = {}) {
+  return examine(runner.on(point, target), runner.state.setupFor(target),
+                 {input, nearest});
+}
+
+/// Leaves the finding as it is unless a fresh process shows it with less, and
+/// with no doubt.
+Result<> minimise(Runner &runner, const FuzzedPoint &point,
+                  const Target &target, SavedFinding &finding) {
+  worker::Setup setup = runner.state.setupFor(target);
+  setup.isKnownHang = finding.kind == "timeout";
+  // Weighing each candidate's doubts is slow, and seldom needed.
+  for (const bool weighsDoubts : {false, true}) {
+    const auto reply =
+        INVIVO_TRY(ask(runner.on(point, target), setup,
+                       worker::MinimiseTask{finding.input, weighsDoubts}));
+    if (!reply.smallest)
+      break;
+    for (const auto &input : {reply.smallest, reply.nearest}) {
+      const auto again =
+          input
+              ? INVIVO_TRY(replay(runner, point, target, *input, reply.nearest))
+                    .finding
+              : std::nullopt;
+      if (again && again->id == finding.id && !again->isDoubtful()) {
+        static_cast<Finding &>(finding) = *again;
+        finding.nearest = reply.nearest;
+        return {};
+      }
+    }
+    if (target.plan.drivers || finding.kind == "timeout")
+      break;
+  }
+  return {};
+}
+
+/// A finding's plan has only the drivers that its input calls.
+void narrow(Target &target, const std::string &input) {
+  if (target.plan.drivers)
+    target.plan.drivers = std::make_shared<synthesis::Drivers>(
+        synthesis::narrowedTo(*target.plan.drivers, input));
+}
+
+/// An earlier finding's, whatever their trial would say now. False if the
+/// target cannot have them.
+bool takeDrivers(State &state, const EarlierFinding &earlier, Target &target) {
+  synthesis::Catalog &catalog =
+      state.catalogs[target.image - state.images.data()];
+  target.plan.drivers =
+      synthesis::driversFor(earlier.plan, {&catalog, target.plan.snapshot})
+          .value_or(nullptr);
+  return target.plan.drivers != nullptr;
+}
+
+/// Marks it as known in the same way as a worker's CrashFilter does.
+void noteSynthesized(State &state, const std::string &id,
+                     const Finding &finding) {
+  if (finding.kind == "timeout")
+    state.knownFindings.insert(hangId(finding.synthesizedCall));
+  if (!finding.isDoubtful())
+    state.knownFindings.insert(id);
+  else
+    state.knownFindings.insert(
+        {doubtedId(id), doubtedId(finding.synthesizedCall)});
+}
+
+bool isListed(const State &state, const Finding &finding) {
+  const Summary &summary = state.summary;
+  return std::ranges::any_of(!finding.isDoubtful() ? summary.findings
+                                                   : summary.doubtful,
+                             [&](const SavedFinding &listed) {
+                               return listed.ownIds().contains(finding.id);
+                             });
+}
+
+/// An ID that the folder or the configuration already has for the fault stays.
+/// Of several faults that had one accepted ID, only the first can keep it.
+void keepKnownId(State &state, Finding &finding) {
+  const Acceptances &accepted = state.options.accepted;
+  for (const auto &[id, isShared] : std::vector(finding.aliases)) {
+    const Path input = Path(OutputFolder::listOf(finding)) / id / "input";
+    if (!isShared && isPresent(state.output->path() / input)) {
+      finding.adoptId(id);
+      return;
+    }
+    if (!isShared || finding.isDoubtful() || !accepted.contains(id) ||
+        accepted.contains(finding.id) ||
+        std::ranges::count(state.summary.findings, id, &SavedFinding::id) > 0 ||
+        std::ranges::count(state.earlier, id, [](const EarlierFinding &one) {
+          return one.finding.id;
+        }) > 0)
+      continue;
+    state.note(fmt::format(
+        "the accepted ID '{}' stood for several findings, and now only for the "
+        "first, in {} at {}:{}; check that one, and write '{}' in its place",
+        id, finding.function, finding.file, finding.line, finding.id));
+    finding.adoptId(id);
+    return;
+  }
+}
+
+/// Gives an inner point's data to the best points that the host calls, and
+/// reports what they fail on. Returns whether that is the same fault.
+Result<bool> recursFromOutside(Runner &runner, const Target &inner,
+                               const Finding &finding) {
+  const Field &field = inner.plan.layout.front();
+  std::vector<FieldValue> values;
+  decodeInput(inner.plan.layout, finding.input, inner.captured, values);
+  std::size_t tried = 0;
+  for (FuzzedPoint &point : runner.state.points) {
+    const auto target = std::ranges::find(point.targets, "", &Target::obstacle);
+    if (point.readiness != Readiness::Yes || target == point.targets.end() ||
+        target->plan.isInner || !field.hasContent() ||
+        !target->plan.layout.front().hasContent() || tried++ >= fewPoints)
+      continue;
+    const auto outer = INVIVO_TRY(replay(runner, point, *target,
+                                         values.front().toString(field)))
+                           .finding;
+    if (!outer || outer->isDoubtful() || outer->kind != finding.kind ||
+        outer->function != finding.function)
+      continue;
+    INVIVO_TRY(confirm(runner, point, *target, *outer));
+    return true;
+  }
+  return false;
+}
+
+/// It is on disk, and in the summary there, before anyone is told.
+Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
+                SavedFinding finding, bool keepsId = false) {
+  State &state = runner.state;
+  if (finding.isConfirmed && finding.loop) {
+    point.hasHung = true;
+    state.knownLoops.push_back(*finding.loop);
+  }
+  if (finding.isConfirmed && finding.verdict.repair)
+    INVIVO_TRY(repairPoint(state, point, *finding.verdict.repair));
+  if (finding.isConfirmed && target.plan.isInner &&
+      INVIVO_TRY(recursFromOutside(runner, target, finding)))
+    return {};
+  if (isListed(state, finding))
+    return {};
+  if (!keepsId)
+    keepKnownId(state, finding);
+  finding.acceptance = finding.acceptanceIn(state.options.accepted);
+  finding.point = finding.synthesizedCall.empty() ? target.plan.function
+                                                  : finding.synthesizedCall;
+  if (target.plan.drivers && finding.isDoubtful())
+    ++point.listedDoubts;
+  finding.image = target.image->path;
+  INVIVO_TRY(state.output->saveFinding(*target.image, target.plan,
+                                       target.captured, finding));
+  (!finding.isDoubtful() ? state.summary.findings : state.summary.doubtful)
+      .push_back(finding);
+  INVIVO_TRY(state.output->saveSummary(summarize(state)));
+  state.options.onFinding(finding);
+  return {};
+}
+
+} // namespace
+
+Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
+                 const Finding &found) {
+  target.plan.failingAllocation = found.failingAllocation;
+  target.plan.soughtFinding = found.id;
+  narrow(target, found.input);
+  // Of a large program, that spares waiting for optimised code.
+  if (target.plan.drivers && found.isDoubtful() && !found.dependsOnTier() &&
+      found.mayNeedQuickCode)
+    target.plan.isUnoptimised = true;
+  ReplayReply reply = INVIVO_TRY(replay(runner, point, target, found.input));
+  if (!reply.finding && found.mayNeedQuickCode) {
+    if (found.dependsOnTier())
+      return {};
+    target.plan.isUnoptimised = true;
+    reply = INVIVO_TRY(replay(runner, point, target, found.input));
+  }
+  const auto &again = reply.finding;
+  SavedFinding finding{again.value_or(found)};
+  finding.isConfirmed = again.has_value();
+  // Another input or snapshot may show it without the doubt. Each try of a
+  // timeout would take all of that time.
+  const bool mayYetBeReal = !found.isDoubtful() && found.kind != "timeout" &&
+                            (!again || again->isDoubtful());
+  // Another worker may have more luck.
+  if (!reply.hasDied && !target.plan.drivers)
+    runner.state.knownFindings.insert(mayYetBeReal ? doubtedId(found.id)
+                                                   : found.id);
+  if (!finding.isConfirmed)
+    finding.verdict.doubt = "it did not happen again in a fresh process";
+  target.plan.soughtFinding = finding.id;
+  if (!finding.isDoubtful() && !isListed(runner.state, finding) &&
+      !runner.state.isStopping())
+    INVIVO_TRY(minimise(runner, point, target, finding));
+  if (!reply.hasDied && target.plan.drivers)
+    noteSynthesized(runner.state, found.id, finding);
+  return record(runner, point, target, std::move(finding));
+}
+
+Result<> retry(Runner &runner, EarlierFinding &earlier) {
+  State &state = runner.state;
+  FuzzedPoint &point =
+      *std::ranges::find(state.points, earlier.plan.point,
+                         [](const Point &one) { return one.plan().point; });
+  const auto isOwn = [&](std::size_t index) {
+    const Plan &plan = state.jobs[index].target.plan;
+    return plan.imageId == earlier.plan.imageId &&
+           plan.snapshot == earlier.plan.snapshot;
+  };
+  // If no snapshot can try it, nothing says that it is gone.
+  bool isInDoubt = true;
+  bool hasTried = false;
+  const bool hasOwn = std::ranges::any_of(point.jobs, isOwn);
+  for (const std::size_t index : point.jobs) {
+    Job &job = state.jobs[index];
+    if (hasOwn && !isOwn(index))
+      continue;
+    if (!earlier.plan.drivers)
+      INVIVO_TRY(prepareJob(runner, job));
+    Target target = job.target;
+    if (earlier.plan.drivers ? !takeDrivers(state, earlier, target)
+                             : !target.obstacle.empty())
+      continue;
+    target.plan.checksUndefined |= earlier.finding.isUndefined();
+    target.plan.isUnoptimised = earlier.plan.isUnoptimised;
+    target.plan.soughtFinding = earlier.plan.soughtFinding;
+    target.plan.failingAllocation = earlier.plan.failingAllocation;
+    const auto reencode = [&](const std::string &input) {
+      return reencodeInput(input, earlier.plan.layout, target.plan.layout,
+                           target.captured);
+    };
+    std::optional<std::string> nearest;
+    if (earlier.finding.nearest)
+      nearest = reencode(*earlier.finding.nearest);
+    const ReplayReply reply = INVIVO_TRY(replay(
+        runner, point, target, reencode(earlier.finding.input), nearest));
+    const auto &again = reply.finding;
+    isInDoubt = (std::exchange(hasTried, true) && isInDoubt) || reply.hasDied;
+    if (!again)
+      continue;
+    // Another input may yet show a doubtful one without its doubt.
+    if (!again->isDoubtful())
+      state.knownFindings.insert(again->id);
+    if (target.plan.drivers)
+      noteSynthesized(state, again->id, *again);
+    SavedFinding finding{*again};
+    finding.isConfirmed = true;
+    finding.nearest = nearest;
+    target.plan.soughtFinding = finding.id;
+    const bool keepsId =
+        finding.id == earlier.finding.id || finding.adoptId(earlier.finding.id);
+    INVIVO_TRY(record(runner, point, target, std::move(finding), keepsId));
+    isInDoubt = false;
+    // Another snapshot may show it without the doubt.
+    if (!again->isDoubtful())
+      break;
+  }
+  earlier.isSettled = !isInDoubt;
+  return {};
+}
+
+} // namespace invivo::campaign

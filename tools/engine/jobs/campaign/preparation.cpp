@@ -1,0 +1,287 @@
+#include "capture/image/queries/environment.h"
+#include "tools/engine/jobs/campaign/stages.h"
+#include "typesys/support/sha1.h"
+
+namespace invivo::campaign {
+namespace {
+
+/// libFuzzer's own default.
+constexpr std::uint64_t smallestDefaultMaxLength = 4096;
+constexpr std::uint64_t roomForCalls = 2048;
+
+std::uint64_t largestInput(const std::vector<std::string> &folders) {
+  std::uint64_t largest = 0;
+  std::error_code error;
+  for (const std::string &folder : folders)
+    for (const Path &file : listFiles(folder))
+      if (const std::uint64_t size = file_size(file, error); !error)
+        largest = std::max(largest, size);
+  return largest;
+}
+
+/// Nothing unless the seed has data for the target, within its constraints.
+std::optional<std::string> inputFor(const Seed &seed, const Target &target) {
+  const Layout &layout = target.plan.layout;
+  std::vector<std::string> fields = target.captured;
+  bool hasData = false;
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    const Field &field = layout[i];
+    const auto argument =
+        std::ranges::find(seed, field.name, &SeedArgument::name);
+    if (argument == seed.end() || argument->hasContent != field.hasContent() ||
+        argument->isExternal != field.isExternal())
+      continue;
+    fields[i] = argument->bytes;
+    hasData |= field.hasContent();
+  }
+  const std::string input = encodeInput(fields);
+  std::vector<FieldValue> values;
+  decodeInput(layout, input, target.captured, values);
+  for (std::size_t i = 0; i < layout.size(); ++i)
+    if (layout[i].hasContent() && values[i].toString(layout[i]) != fields[i])
+      return std::nullopt;
+  return hasData ? std::optional(input) : std::nullopt;
+}
+
+/// An input has to stay whole, so its value cannot be left out.
+void noteSecrets(State &state, const Target &target) {
+  const Image &image = *target.image;
+  std::set<std::string> names;
+  for (const SecretFinder::Copy &copy :
+       SecretFinder(image, image.snapshots[target.plan.snapshot])
+           .find(encodeInput(target.captured)))
+    names.insert(copy.name);
+  for (const std::string &name : names)
+    state.note(fmt::format("the captured input of '{}' holds the value of {}, "
+                           "and so can its corpus and its findings' inputs",
+                           target.plan.function, name));
+}
+
+Result<> addSeeds(State &state, FuzzedPoint &point) {
+  const auto add = [&](const std::string &input) {
+    point.seeds.insert(sha1Of(input));
+    return point.corpus.add(input);
+  };
+  std::vector<const Target *> targets;
+  for (const Target &target : point.targets)
+    if (target.obstacle.empty()) {
+      targets.push_back(&target);
+      INVIVO_TRY(add(encodeInput(target.captured)));
+    }
+  if (!targets.empty())
+    noteSecrets(state, *targets.front());
+  for (const Image &image : state.images) {
+    const auto own =
+        std::ranges::find(image.seeds, point.plan().point, &PointSeeds::point);
+    if (own == image.seeds.end())
+      continue;
+    for (const Seed &seed : own->seeds)
+      for (const Target *target : targets)
+        if (const auto input = inputFor(seed, *target)) {
+          INVIVO_TRY(add(*input));
+          break;
+        }
+  }
+  return {};
+}
+
+Result<> addExamples(FuzzedPoint &point) {
+  for (const Target &target : point.targets)
+    for (const synthesis::Driver &driver : target.plan.drivers->all)
+      if (driver.isTarget)
+        INVIVO_TRY(point.corpus.add(driver.example));
+  return {};
+}
+
+void noteCutInputs(State &state, const FuzzedPoint &point) {
+  const std::uint64_t most = state.options.maxLength.value_or(UINT64_MAX);
+  const auto note = [&](const std::string &subject, std::uint64_t size) {
+    if (size > most)
+      state.note(
+          fmt::format("--max-len {} cuts {}, of up to {} bytes; raise it, or "
+                      "leave it out",
+                      most, subject, size));
+  };
+  note(fmt::format("the captured inputs or the corpus of '{}'",
+                   point.plan().function),
+       largestInput({point.corpus.path()}));
+  for (const Path &folder : state.options.corpusFolders)
+    note(fmt::format("inputs in '{}'", folder.string()),
+         largestInput({folder}));
+}
+
+Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
+  INVIVO_TRY(state.output->prepareCorpus(target.plan, target.captured));
+  point.corpus = {state.output->path() / OutputFolder::corpusOf(target.plan),
+                  state.output->stagingFile()};
+  if (std::ranges::any_of(point.jobs, [&](std::size_t index) {
+        return !state.jobs[index].isOwn;
+      }))
+    point.inherited = point.corpus.names();
+  if (!state.options.exchange.empty())
+    point.exchange.emplace(state.options.exchange /
+                               point.corpus.path().filename(),
+                           state.options.shard);
+  INVIVO_TRY(point.synthesis ? addExamples(point) : addSeeds(state, point));
+  // Tried in every snapshot, so that a fault which comes back is seen.
+  const Path earlier =
+      state.scratch / fmt::format("findings-{}", point.jobs[0]);
+  INVIVO_TRY(createFolders(earlier));
+  for (const std::string &input :
+       INVIVO_TRY(state.output->earlierFindings(target.plan, target.captured)))
+    INVIVO_TRY(addInput(earlier, input));
+  point.inputFolders = {point.corpus.path(), earlier};
+  // The user's inputs are data for the calls, which take room of their own.
+  if (point.synthesis) {
+    std::uint64_t longest = smallestDefaultMaxLength;
+    for (const std::string &sample : state.samples)
+      longest = std::max<std::uint64_t>(longest, sample.size());
+    point.maxLength = state.options.maxLength.value_or(longest) + roomForCalls;
+    return {};
+  }
+  // Absolute, or libFuzzer might take a name for a flag.
+  for (const Path &folder : state.options.corpusFolders)
+    point.inputFolders.push_back(std::filesystem::absolute(folder));
+  if (state.options.maxLength)
+    noteCutInputs(state, point);
+  // Once, so that inputs do not grow from slice to slice.
+  point.maxLength = state.options.maxLength.value_or(
+      std::max(smallestDefaultMaxLength, largestInput(point.inputFolders)));
+  return {};
+}
+
+Result<> settleUntil(Runner &runner, Job &job) {
+  State &state = runner.state;
+  FuzzedPoint &point = job.point;
+  Plan &plan = job.target.plan;
+  const worker::CalibrateTask task{
+      .isHurried = !state.options.runs && state.jobs.size() > fewSnapshots,
+      .hasSiblings =
+          point.targets.size() > 1 ||
+          (state.hasDiscoveredPoints() && state.jobs.size() > fewPoints),
+      .alsoProbes = point.readiness != Readiness::Yes &&
+                    std::ranges::any_of(plan.layout, &Field::needsProbes)};
+  const auto choice = INVIVO_TRY(chooseUntil(
+      runner.on(point, job.target), state.setupFor(job.target),
+      state.options.until ? state.options.until : point.until, task));
+  job.hasPassedProbes = choice.hasPassedProbes;
+  if (choice.finding && !state.knownFindings.contains(choice.finding->id)) {
+    Target wholeRun = job.target;
+    wholeRun.plan.until = {true, state.options.maxSteps.value_or(0)};
+    INVIVO_TRY(confirm(runner, point, wholeRun, *choice.finding));
+  }
+  plan.until = choice.until;
+  job.shortShare = choice.shortShare;
+  // Of many points, these would drown the rest.
+  if (!choice.reason.empty() && state.points.size() <= fewPoints &&
+      point.announcedUntils.insert(plan.until.goesOn).second)
+    state.options.onNote(fmt::format("executions of '{}' {}: {}", plan.function,
+                                     describeUntil(plan.until), choice.reason));
+  return {};
+}
+
+Result<> savePlan(const State &state, const Target &target,
+                  const FuzzedPoint &point) {
+  Plan plan = target.plan;
+  plan.until = farthestUntil(state, point);
+  return state.output->savePlanOfCorpus(plan);
+}
+
+/// A guess that one call refutes is wrong for all of the point's.
+Result<> probeGuesses(Runner &runner, FuzzedPoint &point,
+                      const Target &target) {
+  State &state = runner.state;
+  while (std::ranges::any_of(target.plan.layout, &Field::needsProbes)) {
+    worker::Setup setup = state.setupFor(target);
+    setup.mustRepeat = state.options.runs.has_value();
+    const auto reply =
+        INVIVO_TRY(ask(runner.on(point, target), setup, worker::ProbeTask()));
+    if (!reply.finding || point.withdrawn.contains(reply.refuted))
+      break;
+    const std::optional<Repair> &repair = reply.finding->verdict.repair;
+    const bool isRepaired = repair &&
+                            repair->kind == Repair::Kind::LargerUnits &&
+                            std::ranges::count(point.repairs, *repair) == 0;
+    if (!isRepaired)
+      state.note(fmt::format("'{}' of '{}' keeps the host's value: {}",
+                             reply.refuted, target.plan.function,
+                             reply.finding->verdict.doubt));
+    if (!state.knownFindings.contains(reply.finding->id))
+      INVIVO_TRY(confirm(runner, point, target, *reply.finding));
+    // With the guess gone, the same fault would be a real one.
+    state.knownFindings.erase(reply.finding->id);
+    state.knownFindings.erase(doubtedId(reply.finding->id));
+    INVIVO_TRY(isRepaired ? repairPoint(state, point, *repair)
+                          : withdrawGuess(point, reply.refuted));
+  }
+  return {};
+}
+
+/// How far its first snapshot goes, and which of its guesses hold.
+Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
+  State &state = runner.state;
+  Job &first = state.jobs[point.jobs.front()];
+  INVIVO_TRY(runner.doOnce(first.readiness,
+                           [&] { return settleUntil(runner, first); }));
+  for (const std::size_t index : point.jobs) {
+    Target &target = state.jobs[index].target;
+    // Until it is calibrated, so that the same code serves.
+    target.plan.until = first.target.plan.until;
+    if (target.obstacle.empty() && !state.jobs[index].hasPassedProbes)
+      INVIVO_TRY(probeGuesses(runner, point, target));
+  }
+  return {};
+}
+
+} // namespace
+
+Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair) {
+  const auto outcome = INVIVO_TRY(addRepair(point, repair));
+  if (!outcome)
+    return {};
+  state.note(fmt::format("repaired a constraint of '{}': {}",
+                         point.plan().function, *outcome));
+  return point.readiness == Readiness::Yes
+             ? savePlan(
+                   state,
+                   *std::ranges::find(point.targets, "", &Target::obstacle),
+                   point)
+             : Result<>();
+}
+
+Result<> preparePoint(Runner &runner, FuzzedPoint &point) {
+  State &state = runner.state;
+  return runner.doOnce(point.readiness, [&]() -> Result<> {
+    INVIVO_TRY(point.synthesis ? tryDrivers(runner, *point.synthesis)
+                               : examineCalls(runner, point));
+    for (const std::size_t index : point.jobs)
+      if (Job &job = state.jobs[index]; !job.target.obstacle.empty())
+        state.setAside(job, point.synthesis ? "" : job.target.obstacle);
+    const auto usable = std::ranges::find(point.targets, "", &Target::obstacle);
+    return usable == point.targets.end() ? Result<>()
+                                         : openCorpus(state, point, *usable);
+  });
+}
+
+Result<> prepareJob(Runner &runner, Job &job) {
+  INVIVO_TRY(preparePoint(runner, job.point));
+  return runner.doOnce(job.readiness, [&]() -> Result<> {
+    if (!job.target.obstacle.empty() || job.point.synthesis)
+      return {};
+    INVIVO_TRY(settleUntil(runner, job));
+    return savePlan(runner.state, job.target, job.point);
+  });
+}
+
+Until farthestUntil(const State &state, const FuzzedPoint &point) {
+  Until farthest;
+  for (const std::size_t index : point.jobs) {
+    const Job &job = state.jobs[index];
+    if (const Until &until = job.target.plan.until;
+        until.goesOn && (!farthest.goesOn || until.steps > farthest.steps))
+      farthest = until;
+  }
+  return farthest;
+}
+
+} // namespace invivo::campaign

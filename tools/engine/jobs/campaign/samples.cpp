@@ -1,0 +1,71 @@
+// Data for synthesized calls to start from: what the library has been given.
+#include "tools/engine/jobs/campaign/stages.h"
+
+namespace invivo::campaign {
+namespace {
+
+constexpr std::size_t mostOfEachSource = 48;
+constexpr std::size_t longestSample = 1 << 16;
+
+template <class Items, class Visit>
+void forSpread(const Items &items, Visit visit) {
+  const std::size_t step = items.size() / mostOfEachSource + 1;
+  std::size_t index = 0;
+  for (const auto &item : items)
+    if (index++ % step == 0)
+      visit(item);
+}
+
+void addSample(std::vector<std::string> &samples, std::string_view bytes) {
+  bytes = bytes.substr(0, longestSample);
+  if (!bytes.empty() && std::ranges::count(samples, bytes) == 0)
+    samples.emplace_back(bytes);
+}
+
+} // namespace
+
+void keepSamples(State &state, const std::vector<Point> &points) {
+  std::vector<std::string_view> all;
+  // One of each point first.
+  for (const bool isFirst : {true, false})
+    for (const Point &point : points)
+      for (const Target &target :
+           std::span(point.targets).first(isFirst ? 1 : point.targets.size()))
+        for (std::size_t i = 0; i < target.captured.size(); ++i)
+          if (target.plan.layout[i].hasContent())
+            all.push_back(target.captured[i]);
+  for (const Image &image : state.images)
+    for (const PointSeeds &own : image.seeds)
+      for (const Seed &seed : own.seeds)
+        for (const SeedArgument &argument : seed)
+          if (argument.hasContent)
+            all.push_back(argument.bytes);
+  for (const std::string_view bytes : all)
+    if (state.samples.size() < mostOfEachSource)
+      addSample(state.samples, bytes);
+  for (const Path &folder : state.options.corpusFolders)
+    forSpread(listFiles(folder), [&](const Path &file) {
+      addSample(state.samples, readFile(file, maxInputSize).value_or(""));
+    });
+}
+
+std::vector<std::string> samplesFor(const State &state, bool withCorpora) {
+  std::vector<std::string> samples = state.samples;
+  std::vector<Path> inputs;
+  for (const FuzzedPoint &point : state.points)
+    if (withCorpora && !point.synthesis)
+      for (const std::string &name : point.corpus.names())
+        inputs.push_back(point.corpus.path() / name);
+  // The host's own are valid, and so stay the likelier.
+  for (std::size_t i = 0; samples.size() < mostOfEachSource &&
+                          !state.samples.empty() && withCorpora;
+       ++i)
+    samples.push_back(state.samples[i % state.samples.size()]);
+  forSpread(inputs, [&](const Path &file) {
+    const std::string input = readFile(file, maxInputSize).value_or("");
+    addSample(samples, input.substr(0, input.find(fieldSeparator)));
+  });
+  return samples;
+}
+
+} // namespace invivo::campaign

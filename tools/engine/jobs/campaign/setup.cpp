@@ -1,0 +1,234 @@
+#include "capture/collector/code/function_names.h"
+#include "tools/engine/jobs/campaign/stages.h"
+#include "tools/engine/reports/reports.h"
+#include "typesys/inputs/dictionary.h"
+#include "typesys/support/compression.h"
+#include "typesys/support/text.h"
+
+#include <cmath>
+
+namespace invivo::campaign {
+namespace {
+
+Result<> loadDictionary(State &state) {
+  if (state.options.dictionary.empty())
+    return {};
+  auto words = INVIVO_TRY(readDictionary(state.options.dictionary));
+  if (const auto tooLong = std::erase_if(words, [](const std::string &word) {
+        return word.size() > longestDictionaryWord;
+      }))
+    state.note(fmt::format(
+        "left out {} of '{}' for being over {} bytes", counted(tooLong, "word"),
+        state.options.dictionary.string(), longestDictionaryWord));
+  state.dictionary = state.scratch / "dictionary";
+  return writeFile(state.dictionary, formatDictionary(words));
+}
+
+/// A weak point is soon exhausted, and what an inner one reaches, an outer one
+/// mostly does too.
+double weightOf(const Point &point) {
+  constexpr double scoreThatDoubles = 6;
+  return std::exp2(point.merits.score() / scoreThatDoubles) /
+         (point.plan().isInner ? 2 : 1);
+}
+
+std::string idOf(const std::string &text) {
+  return contentId(text).substr(0, 16);
+}
+
+Path sourceRootOf(const State &state) {
+  if (!state.options.sourceRoot.empty())
+    return absolute(state.options.sourceRoot).lexically_normal();
+  std::vector<Path> files = {
+      state.images.front()
+          .pointSource(state.images.front().snapshots.front())
+          .path};
+  for (const Image &image : state.images)
+    for (const SourceFile &source : image.sourceFiles)
+      files.emplace_back(source.path);
+  return guessSourceRoot(files);
+}
+
+/// As it is before any probe, which would come out the same again.
+std::string planOf(const State &state, const FuzzedPoint &point) {
+  const JobOptions &options = state.options;
+  std::string text =
+      fmt::format("{} {} {}",
+                  static_cast<int>(options.until.value_or(
+                      point.until.value_or(UntilKind::Auto))),
+                  options.maxSteps.value_or(0), options.maxLength.value_or(0));
+  const Layout &layout =
+      std::ranges::find(point.targets, "", &Target::obstacle)->plan.layout;
+  for (const Field &field : layout)
+    text += ' ' + field.name;
+  return idOf(text + joined(describeConstraints(layout)));
+}
+
+/// Its callers, and how many of the point's earlier snapshots have those.
+std::string keyOf(const Target &target,
+                  std::map<std::string, unsigned> &counts) {
+  std::string callers;
+  for (const StackFrame &frame : target.snapshot().callers)
+    callers += fmt::format("{} {} ", frame.function,
+                           Path(frame.file).filename().string());
+  return idOf(callers + std::to_string(counts[callers]++));
+}
+
+/// From what settles its course, so that a seed gives the same summary.
+std::string nameCampaign(const State &state) {
+  const JobOptions &options = state.options;
+  std::string text = fmt::format(
+      "{} {} {}/{} {} {} {} {}", state.summary.seed, state.stored.slices,
+      options.shard, options.shards, options.runs.value_or(0),
+      options.seconds.value_or(0), options.jobs, joined(options.waypoints));
+  for (const Image &image : state.images)
+    text += ' ' + image.id;
+  for (const FuzzedPoint &point : state.points)
+    text += ' ' + point.label + point.stored->plan;
+  return idOf(text);
+}
+
+/// Waypoints stay, until slices on the new code find them superseded.
+StoredSchedule carryOver(const StoredSchedule &earlier,
+                         const std::string &code) {
+  StoredSchedule stored{code, earlier.slices};
+  for (const auto &[name, point] : earlier.points) {
+    StoredPoint &kept = stored.points[name] = {.plan = point.plan,
+                                               .waypoints = point.waypoints};
+    for (auto &[domainName, domain] : kept.waypoints.domains)
+      domain.best = {};
+  }
+  return stored;
+}
+
+} // namespace
+
+std::string codeOf(std::span<const Image> images) {
+  std::set<std::string> files;
+  for (const Image &image : images)
+    for (const SourceFile &source : image.sourceFiles)
+      files.insert(contentId(source.bitcode));
+  for (const Image &image : images)
+    files.insert(image.project.excluded.begin(), image.project.excluded.end());
+  return idOf(joined({files.begin(), files.end()}));
+}
+
+Result<> choosePoints(State &state) {
+  state.sourceRoot = sourceRootOf(state);
+  INVIVO_TRY(chooseDomains(state));
+  std::set<std::string> linkageNames;
+  for (const Image &image : state.images)
+    for (const Snapshot &snapshot : image.snapshots)
+      linkageNames.insert(image.pointOf(snapshot).linkageName);
+  std::multiset<std::string> names;
+  for (const std::string &name : linkageNames)
+    names.insert(qualifiedName(name));
+
+  const JobOptions &options = state.options;
+  std::vector<Point> points = INVIVO_TRY(findPoints(
+      state.images,
+      {options.points, options.pointConfigs, options.constraints,
+       options.limits(),
+       state.hasDiscoveredPoints() || linkageNames.size() > fewPoints,
+       options.checksUndefined, state.change.functions,
+       options.vouchesForPoints}));
+  if (!options.synthesized.empty()) {
+    keepSamples(state, points);
+    if (options.points.empty() &&
+        std::ranges::count(options.synthesized, synthesis::automatic) == 0)
+      points.clear();
+  }
+  for (Point &point : points) {
+    for (const std::string &text : point.notes)
+      state.note(text);
+    for (const Target &target : point.targets)
+      if (!target.obstacle.empty())
+        state.noteSkipped(target.plan, target.obstacle);
+    const Plan &plan = point.plan();
+    std::string label = names.count(plan.function) > 1
+                            ? demangled(plan.point.linkageName)
+                            : plan.function;
+    if (point.canBeFuzzed())
+      state.points.push_back({std::move(point), std::move(label)});
+    else
+      state.unfit.push_back(std::move(point));
+  }
+  if (!options.synthesized.empty())
+    INVIVO_TRY(addSynthesizedPoints(state));
+  if (state.points.empty())
+    return state.nothingExecuted();
+  return {};
+}
+
+Result<> resume(State &state) {
+  INVIVO_TRY(loadDictionary(state));
+  for (const Point &point : state.points)
+    INVIVO_TRY(state.output->checkPlanOfCorpus(point.plan()));
+  StoredSchedule &stored = state.stored =
+      INVIVO_TRY(readSchedule(state.output->path()));
+  // Changed code has other lines, and is explored again.
+  if (const std::string code = codeOf(state.images); code != stored.code)
+    stored = carryOver(stored, code);
+  state.reached = stored.captured;
+  state.earlierSeconds = stored.seconds;
+  stored.sourceRoot = state.sourceRoot;
+  stored.images.clear();
+  for (const Image &image : state.images)
+    stored.images[image.id] = absolute(image.path).lexically_normal();
+  INVIVO_TRY(loadEarlierFindings(state));
+
+  const bool isWeighed = state.hasDiscoveredPoints();
+  const auto weighCaptured = [&](const FuzzedPoint &point) {
+    return isWeighed ? weightOf(point) : 1;
+  };
+  double capturedWeight = 0;
+  for (const FuzzedPoint &point : state.points)
+    capturedWeight += point.synthesis ? 0 : weighCaptured(point);
+  // Drivers stand for many functions, and invented objects give no finding.
+  const auto weigh = [&](const FuzzedPoint &point) {
+    if (!point.synthesis)
+      return weighCaptured(point);
+    return std::max(capturedWeight, 1.0) / (point.invents ? 4 : 1);
+  };
+  std::vector<Schedule::Entry> entries;
+  for (std::size_t i = 0; i < state.points.size(); ++i) {
+    FuzzedPoint &point = state.points[i];
+    const Path corpus = OutputFolder::corpusOf(point.plan());
+    point.stored = &stored.points[corpus.filename()];
+    std::error_code error;
+    if (const std::string plan = planOf(state, point);
+        plan != point.stored->plan ||
+        is_empty(state.output->path() / corpus, error) || error)
+      *point.stored = {plan};
+    resumeDomains(state, point);
+    mergeLines(state.reached, point.stored->newLines);
+    std::map<std::string, unsigned> counts;
+    Names keys;
+    for (Target &target : point.targets) {
+      const std::string key = keyOf(target, counts);
+      keys.insert(key);
+      if (!target.obstacle.empty())
+        continue;
+      point.jobs.push_back(state.jobs.size());
+      state.jobs.push_back({point, target, key});
+      entries.push_back({point.stored->snapshots[key], i, weigh(point),
+                         nearnessOf(state, state.jobs.back())});
+    }
+    for (auto &[name, domain] : point.stored->waypoints.domains)
+      std::erase_if(domain.held, [&](const auto &entry) {
+        return !keys.contains(entry.first);
+      });
+  }
+  const JobOptions &options = state.options;
+  const double budget =
+      options.runs
+          ? static_cast<double>(*options.runs) / runsPerUnit
+          : options.jobs * options.seconds.value_or(
+                               std::numeric_limits<double>::infinity());
+  state.summary.campaign = nameCampaign(state);
+  takeShare(state, entries);
+  state.schedule = {std::move(entries), budget, options.runs.has_value()};
+  return {};
+}
+
+} // namespace invivo::campaign

@@ -1,0 +1,382 @@
+// One worker's time slice of fuzzing on one snapshot.
+#include "tools/engine/jobs/campaign/stages.h"
+
+#include "tools/engine/workers/experiments.h"
+#include "typesys/support/sha1.h"
+
+#include <gsl/util>
+
+#include <cmath>
+
+namespace invivo::campaign {
+namespace {
+
+/// What a new input is worth, in lines. New paths through known lines often
+/// lead on to new ones.
+constexpr double gainOfInput = 0.01;
+/// Between the seeds of two shards, as each slice takes the next.
+constexpr std::uint64_t slicesOfShard = 1'000'003;
+
+using FuzzReply = Reply<worker::FuzzTask>;
+
+class SliceRun {
+public:
+  SliceRun(Runner &runner, const Schedule::Slice &slice)
+      : runner(runner), state(runner.state), slice(slice),
+        job(state.jobs[slice.entry]), point(job.point) {}
+
+  Result<Schedule::Outcome> run() && {
+    INVIVO_TRY(prepareJob(runner, job));
+    if (!state.isUsable(job) || runsLeft(state) == 0 || state.isStopping())
+      return Schedule::Outcome();
+    const auto start = std::chrono::steady_clock::now();
+    const double startsAt = state.summary.seconds;
+    INVIVO_TRY(receiveInputs());
+    const FuzzReply reply = INVIVO_TRY(fuzz(makeSetup(), makeTask()));
+    countRefusals(reply);
+    state.summary.unfinished += reply.unfinished;
+    point.hasHung |= reply.hasHung;
+    for (const std::string &id : reply.unlisted) {
+      state.unlisted.insert(id);
+      state.knownFindings.insert(doubtedId(id));
+    }
+    if (!reply.obstacle.empty())
+      handleLoss(reply);
+    else
+      job.deaths = 0;
+    if (!reply.note.empty())
+      state.note(reply.note);
+    if (executions == 0)
+      return Schedule::Outcome();
+    const std::uint64_t newLines =
+        INVIVO_TRY(measureLines(runner, job, inputsToMeasure(reply, startsAt)));
+    prune(reply);
+    sendInputs();
+
+    Schedule::Outcome outcome{
+        .gain =
+            static_cast<double>(newLines) +
+            gainOfInput * static_cast<double>(added.size() + addedWaypoints),
+        .hasMutated = loading.has_value()};
+    const std::chrono::duration<double> elapsed =
+        std::chrono::steady_clock::now() - start;
+    const bool countsRuns = state.options.runs.has_value();
+    // One that hangs uses up its slice, in however few runs.
+    outcome.work = countsRuns ? std::max(work(), slice.work) : work();
+    outcome.overhead = loading.value_or(work());
+    // A first slice's rest is mostly compilation, which does not recur.
+    if (!countsRuns && state.schedule.entries[slice.entry].spent > 0)
+      outcome.overhead += elapsed.count() - seconds;
+    return outcome;
+  }
+
+private:
+  double work() const {
+    return state.options.runs ? static_cast<double>(executions) / runsPerUnit
+                              : seconds;
+  }
+
+  void countRefusals(const FuzzReply &reply) {
+    std::map<std::string, std::uint64_t> byName;
+    for (RefusedCall &call : refusalsToShow(
+             reply.refusedCalls, *job.target.image, job.target.snapshot())) {
+      byName[call.name] += call.executions;
+      call.point = job.target.plan.function;
+      state.summary.addRefusal(call);
+    }
+    // One execution can make a call on several paths.
+    for (const auto &[name, count] : byName)
+      state.summary.refusedCalls[name] += std::min(count, executions);
+  }
+
+  /// Trouble with the shared folder only costs what it would have brought.
+  Result<> receiveInputs() {
+    if (!point.exchange)
+      return {};
+    const Exchange::Delivery delivery =
+        point.exchange->receive(job.target.plan.layout, job.target.captured);
+    for (const std::string &problem : delivery.problems)
+      state.note(problem);
+    for (const std::string &input : delivery.inputs)
+      if (input.size() <= point.maxLength)
+        INVIVO_TRY(point.corpus.add(input));
+    return {};
+  }
+
+  void sendInputs() {
+    if (!point.exchange)
+      return;
+    std::vector<std::string> inputs;
+    Names names = added;
+    // The waypoints that it has found and still holds.
+    for (const auto &[domain, held] : ledger.heldBy(job.key))
+      std::ranges::set_intersection(held, newWaypoints,
+                                    std::inserter(names, names.end()));
+    for (const std::string &name : names)
+      if (auto input = readFile(point.corpus.path() / name, maxInputSize))
+        inputs.push_back(std::move(*input));
+    if (const auto sent = point.exchange->send(job.target.plan.layout, inputs);
+        !sent)
+      state.note("other shards miss some inputs: " + sent.error().message);
+  }
+
+  /// Drivers can give hundreds, which nobody would read.
+  std::uint64_t doubtsLeft() const {
+    const std::uint64_t mostDoubts = point.invents ? 8 : 24;
+    return mostDoubts - std::min(point.listedDoubts, mostDoubts);
+  }
+
+  worker::Setup makeSetup() const {
+    worker::Setup setup = state.setupFor(job.target);
+    setup.waypoints = waypointsFor(state, job);
+    for (const auto &[id, reason] : state.options.accepted)
+      setup.accepted.insert(id);
+    setup.mustRepeat = state.options.runs.has_value();
+    setup.optimised =
+        setup.mustRepeat ? state.hotSources[job.target.image] : job.optimised;
+    return setup;
+  }
+
+  worker::FuzzTask makeTask() const {
+    const JobOptions &options = state.options;
+    const double time =
+        options.seconds.value_or(std::numeric_limits<double>::infinity());
+    worker::FuzzTask task{
+        .corpusFolders = point.inputFolders,
+        .dictionary = state.dictionary,
+        .maxLength = point.maxLength,
+        // To libFuzzer, 0 means the clock.
+        .seed = static_cast<std::uint32_t>(
+            (state.summary.seed + slicesOfShard * (options.shard - 1) +
+             state.stored.slices++) %
+                INT32_MAX +
+            1),
+        .seconds = std::min(time - runner.seconds, slice.work),
+        // With domains, an input has to give the same values each time.
+        .shortShare = state.domains.empty() ? job.shortShare : 0,
+        .knownFindings = state.knownFindings,
+        .knownLoops = state.knownLoops,
+        .hasHung = point.hasHung,
+        .isFirstLoading = !job.hasLoadedOnce,
+        .yieldsToOthers = state.jobs.size() > 1 && !point.synthesis,
+        .samples = point.synthesis ? samplesFor(state, true) : Texts(),
+        .doubtsLeft = doubtsLeft()};
+    if (!options.runs)
+      return task;
+    const std::uint64_t evenShare = (*options.runs - 1) / options.jobs + 1;
+    task.runs = std::min(
+        {runsLeft(state), evenShare,
+         std::max<std::uint64_t>(std::llround(slice.work * runsPerUnit), 1)});
+    task.seconds = std::min(time - runner.seconds,
+                            time * static_cast<double>(options.jobs) /
+                                static_cast<double>(state.schedule.width()));
+    return task;
+  }
+
+  Result<FuzzReply> fuzz(const worker::Setup &setup,
+                         const worker::FuzzTask &task) {
+    promised = state.options.runs ? task.runs : 0;
+    state.promisedRuns += promised;
+    point.corpus.beginReading();
+    seenWaypoints = ledger.heldBy(job.key);
+    const auto release = gsl::finally([&] {
+      state.promisedRuns -= promised;
+      if (!loading)
+        point.corpus.endReading();
+      state.changed.notify_all();
+    });
+    // A repair changes the job's, but not the worker's.
+    const Target target = job.target;
+    const WorkerObserver observer{
+        [&](worker::Status &status, std::uint64_t) { return onTick(status); },
+        [&](const worker::Event &event) {
+          return std::visit([&](const auto &one) { return take(one, target); },
+                            event);
+        }};
+    return ask(runner.once(point, target, observer), setup, task);
+  }
+
+  Result<> take(const Finding &finding, const Target &target) {
+    return confirm(runner, point, target, finding);
+  }
+
+  Result<> take(const worker::RanQuickCode &code, const Target & /*target*/) {
+    hasRunQuickCode = true;
+    noteQuickCode(state, job, code.sources);
+    return {};
+  }
+
+  void spend(double more) {
+    seconds += more;
+    point.seconds += more;
+    runner.seconds += more;
+    state.summary.seconds += more / state.options.jobs;
+  }
+
+  Result<> onTick(worker::Status &status) {
+    const std::uint64_t moreRuns = status.executions - executions;
+    spend(status.seconds - seconds);
+    if (!runningSince && status.isRunningCode)
+      runningSince = std::chrono::steady_clock::now();
+    executions += moreRuns;
+    point.executions += moreRuns;
+    state.summary.executions += moreRuns;
+    const std::uint64_t kept = std::min(promised, moreRuns);
+    promised -= kept;
+    state.promisedRuns -= kept;
+    if (!loading && status.hasLoaded) {
+      loading = state.options.runs
+                    ? static_cast<double>(status.loadingRuns) / runsPerUnit
+                    : status.loadingSeconds.load();
+      point.corpus.endReading();
+      job.hasLoadedOnce = true;
+    }
+    status.hasBetterCode = hasRunQuickCode && state.optimisations.empty();
+    status.shouldStop = state.isStopping();
+    if (state.failure || (status.shouldStop && !status.isRunningCode))
+      return interrupted();
+    return {};
+  }
+
+  Result<> take(const worker::CorpusChange &change, const Target & /*target*/) {
+    const auto &[name, content] = change;
+    // libFuzzer takes an input back before it gives the shorter one.
+    if (!content) {
+      superseded = name;
+      return {};
+    }
+    found.try_emplace(name, state.summary.seconds);
+    if (INVIVO_TRY(point.corpus.add(*content)))
+      added.insert(name);
+    ledger.onlyWaypoints.erase(name);
+    // Other snapshots may need an older input, so only this slice's own can go.
+    if (const std::string old = std::exchange(superseded, {});
+        added.erase(old) > 0) {
+      found.erase(old);
+      if (ledger.isHeld(old))
+        ledger.onlyWaypoints.insert(old);
+      else
+        point.corpus.remove(old);
+    }
+    return {};
+  }
+
+  Result<> take(const worker::WaypointReport &report,
+                const Target & /*target*/) {
+    for (const std::string &name : report.usefulInputs)
+      ledger.onlyWaypoints.erase(name);
+    for (const std::string &input : report.inputs)
+      if (std::string name = sha1Of(input);
+          !point.corpus.names().contains(name))
+        newWaypoints.insert(std::move(name));
+    addedWaypoints += INVIVO_TRY(
+        storeWaypoints(report, job.key, seenWaypoints, ledger, point.corpus));
+    state.schedule.entries[slice.entry].nearness = nearnessOf(state, job);
+    state.hasUnsavedSlices = true;
+    return {};
+  }
+
+  /// One that dies now and then, of a wild write by unchecked code, goes on.
+  void handleLoss(const FuzzReply &reply) {
+    constexpr std::uint64_t worthRestarting = 1000;
+    constexpr unsigned mostDeaths = 3;
+    job.deaths =
+        executions >= worthRestarting || !reply.hasDied ? 0 : job.deaths + 1;
+    // Or a worker that hangs again and again would stretch --time without end.
+    if (reply.hasDied && runningSince)
+      spend(std::max(0.0, std::chrono::duration<double>(
+                              std::chrono::steady_clock::now() - *runningSince)
+                                  .count() -
+                              seconds));
+    if (state.isStopping() && reply.hasDied)
+      return;
+    if (reply.hasDied && job.deaths < mostDeaths)
+      state.note(fmt::format("restarted '{}': {}", job.target.plan.function,
+                             reply.obstacle));
+    else
+      state.setAside(job, reply.obstacle);
+  }
+
+  DatedInputs inputsToMeasure(const FuzzReply &reply, double startsAt) const {
+    DatedInputs inputs = found;
+    const auto add = [&](const std::string &name) {
+      inputs.try_emplace(name, startsAt);
+    };
+    std::ranges::for_each(reply.usefulInputs, add);
+    // What crashes in a changed line has reached it, though no corpus keeps it.
+    if (state.options.change)
+      for (const auto *list :
+           {&state.summary.findings, &state.summary.doubtful})
+        for (const SavedFinding &finding : *list)
+          if (finding.point == job.target.plan.function &&
+              finding.kind != "timeout")
+            add(std::filesystem::absolute(state.output->path() /
+                                          finding.inputFile));
+    // Of many snapshots, each counts only what it had the time to run.
+    if ((loading && !reply.hasDied) || state.jobs.size() > fewSnapshots)
+      return inputs;
+    std::ranges::for_each(point.corpus.names(), add);
+    for (const Path &folder : state.options.corpusFolders)
+      for (const Path &file : listFiles(folder))
+        add(std::filesystem::absolute(file));
+    return inputs;
+  }
+
+  /// What no snapshot of the point has a use for.
+  void prune(const FuzzReply &reply) {
+    job.redundant = reply.redundantInputs;
+    job.useful = reply.usefulInputs;
+    Names spare = job.redundant;
+    for (const std::size_t index : point.jobs) {
+      const Job &other = state.jobs[index];
+      // One whose workers died may be of use to the next campaign.
+      if (!state.schedule.entries[index].isUsable && other.deaths == 0)
+        continue;
+      if (!std::ranges::includes(point.corpus.names(), other.useful))
+        return;
+      std::erase_if(spare, [&](const std::string &name) {
+        return !other.redundant.contains(name);
+      });
+    }
+    std::erase_if(spare, [&](const std::string &name) {
+      return ledger.isHeld(name) || point.inherited.contains(name);
+    });
+    point.corpus.prune(spare);
+  }
+
+  Runner &runner;
+  State &state;
+  const Schedule::Slice &slice;
+  Job &job;
+  FuzzedPoint &point;
+  WaypointLedger &ledger = point.stored->waypoints;
+  WaypointLedger::ByDomain seenWaypoints;
+  std::size_t addedWaypoints = 0;
+  Names newWaypoints;
+  std::uint64_t executions = 0;
+  double seconds = 0;
+  std::uint64_t promised = 0;
+  /// The work of running the starting inputs, once that is over.
+  std::optional<double> loading;
+  DatedInputs found;
+  /// Of those, the ones that the corpus lacked.
+  Names added;
+  std::string superseded;
+  bool hasRunQuickCode = false;
+  /// Since when the worker has run code.
+  std::optional<std::chrono::steady_clock::time_point> runningSince;
+};
+
+} // namespace
+
+std::uint64_t runsLeft(const State &state) {
+  return state.options.runs.value_or(UINT64_MAX) - state.summary.executions -
+         state.promisedRuns;
+}
+
+Result<Schedule::Outcome> runSlice(Runner &runner,
+                                   const Schedule::Slice &slice) {
+  return SliceRun(runner, slice).run();
+}
+
+} // namespace invivo::campaign

@@ -1,0 +1,124 @@
+// The stages of a campaign, by their files and roughly in their order.
+#pragma once
+
+#include "tools/engine/jobs/campaign/state.h"
+
+namespace invivo::campaign {
+
+// setup.cpp
+
+/// Chooses and ranks the points. It writes nothing to the output folder.
+Result<> choosePoints(State &state);
+/// Takes up what an earlier campaign has left, and makes the schedule.
+Result<> resume(State &state);
+/// A hash of the images' bitcode, and of what is excluded from it.
+std::string codeOf(std::span<const Image> images);
+
+// earlier_findings.cpp
+
+/// Into State::earlier, once the points are chosen.
+Result<> loadEarlierFindings(State &state);
+/// Before a capture replaces the folder's image.ivi: if findings were made on
+/// it, copies it to a second name and returns its ID.
+Result<std::optional<std::string>>
+keepImageOfFindings(const OutputFolder &output);
+/// After that capture. The copy stays if the new image lacks one of their
+/// points.
+Result<> dropImageUnlessNeeded(const OutputFolder &output,
+                               const std::string &id);
+
+// shares.cpp
+
+/// Leaves the other shards' entries unusable.
+void takeShare(State &state, std::vector<Schedule::Entry> &entries);
+/// For a shard that can use none of its own. False if there are no others.
+bool takeOtherShares(State &state);
+bool hasShareOf(const State &state, const FuzzedPoint &point);
+
+// waypoints.cpp
+
+Result<> chooseDomains(State &state);
+void resumeDomains(const State &state, FuzzedPoint &point);
+/// How near it has come to the diff so far.
+Nearness nearnessOf(const State &state, const Job &job);
+worker::WaypointChoice waypointsFor(const State &state, const Job &job);
+/// Warns of the diff's files that have changed since they were compiled.
+void noteOtherSources(State &state);
+void summarizeWaypoints(const State &state, Summary &summary);
+
+// synthesis.cpp and samples.cpp
+
+/// Puts the points of --synthesize among the captured ones.
+Result<> addSynthesizedPoints(State &state);
+/// Gives the targets of its two points their drivers, or else an obstacle.
+Result<> tryDrivers(Runner &runner, Synthesis &synthesis);
+/// Keeps the captured calls' data, for drivers to start from.
+void keepSamples(State &state, const std::vector<Point> &points);
+/// That data, and with `withCorpora`, some of what fuzzing has made of it.
+Texts samplesFor(const State &state, bool withCorpora);
+
+// preparation.cpp
+
+/// Settles which of the point's guesses hold, and opens its corpus.
+Result<> preparePoint(Runner &runner, FuzzedPoint &point);
+/// That, and how far the snapshot's executions go.
+Result<> prepareJob(Runner &runner, Job &job);
+Until farthestUntil(const State &state, const FuzzedPoint &point);
+/// Plans the point's later slices with the repair.
+Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair);
+
+// runners.cpp, slice.cpp and optimisation.cpp
+
+/// Until the budget is spent.
+void runSlices(State &state);
+/// Prepares the snapshot if need be, fuzzes it and counts its new lines.
+Result<Schedule::Outcome> runSlice(Runner &runner,
+                                   const Schedule::Slice &slice);
+/// The campaign's executions that no slice has made or been given.
+std::uint64_t runsLeft(const State &state);
+/// Asks for files that the job has run as quick code to be optimised.
+void noteQuickCode(State &state, Job &job, const worker::Sources &sources);
+/// Optimises those, until `isOver`.
+Result<> optimise(Runner &runner, const std::function<bool()> &isOver);
+
+// confirmation.cpp
+
+/// Runs a worker's finding again in a fresh process, as `invivo replay` would,
+/// and then minimises and saves it. `target` is a copy, since a repair changes
+/// the point's.
+Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
+                 const Finding &found);
+/// Lists an earlier campaign's finding again if it still happens.
+Result<> retry(Runner &runner, EarlierFinding &earlier);
+
+// lines.cpp
+
+/// The names of inputs, with the second of the campaign that each is from.
+using DatedInputs = std::map<std::string, double>;
+/// Counts the lines of those inputs that the job has not yet measured. Returns
+/// how many no point had reached.
+Result<std::uint64_t> measureLines(Runner &runner, Job &job,
+                                   const DatedInputs &inputs);
+/// Finds the unreached branches for the reports, once the slices are over.
+Result<> findBranches(Runner &runner);
+
+// omissions.cpp
+
+/// The linkage names of the functions that may turn out not to have been
+/// fuzzed.
+Names possibleOmissions(const State &state);
+std::vector<Omission> findOmissions(const State &state);
+/// An error if a point that the user has named got no executions.
+Result<> checkNamedPoints(const State &state);
+/// For a capture that has found no point. A summary that is there stays.
+void summarizeLackOfPoints(const OutputFolder &output,
+                           const std::vector<Entrance> &entrances);
+
+// accounts.cpp
+
+Summary summarize(const State &state);
+Progress describeProgress(const State &state);
+/// Writes summary.json, and schedule.json if it has changed.
+Result<> saveState(State &state);
+
+} // namespace invivo::campaign

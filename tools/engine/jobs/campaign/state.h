@@ -1,0 +1,204 @@
+// What the stages of a campaign share.
+//
+// Each of the --jobs is a Runner: a thread that has one worker at a time. It
+// holds State::mutex at all times, except while it waits for a worker or for
+// another runner. So anything may have changed after a request or
+// Runner::doOnce, and nothing else needs a lock.
+#pragma once
+
+#include "tools/engine/jobs/campaign/campaign.h"
+#include "tools/engine/planning/change.h"
+#include "tools/engine/planning/driver_choice.h"
+#include "tools/engine/planning/schedule.h"
+#include "tools/engine/planning/targets.h"
+#include "tools/engine/store/exchange.h"
+#include "tools/engine/workers/experiments.h"
+#include "tools/model/formats/campaign_files.h"
+
+#include <condition_variable>
+
+namespace invivo::campaign {
+
+enum class Readiness : std::uint8_t { No, Underway, Yes };
+
+/// One --synthesize.
+struct Synthesis {
+  /// A function's name, or "auto".
+  std::string request;
+  std::vector<synthesis::Basis> bases;
+  /// Whether its drivers have been tried.
+  Readiness readiness = Readiness::No;
+};
+
+struct FuzzedPoint : Point {
+  /// With the parameter types, where the images hold overloads.
+  std::string label;
+  /// Null for a captured one. Its plans get their drivers in the trial.
+  Synthesis *synthesis = nullptr;
+  bool invents = false;
+  Readiness readiness = Readiness::No;
+  /// Indexes in State::jobs.
+  std::vector<std::size_t> jobs;
+  Corpus corpus;
+  /// Where other shards have some of its snapshots: the inputs that it began
+  /// with, which those may need.
+  Names inherited;
+  /// Empty without --exchange.
+  std::optional<Exchange> exchange;
+  /// The corpus first.
+  std::vector<std::string> inputFolders;
+  /// The inputs that are calls which the host made.
+  Names seeds;
+  std::uint64_t maxLength = 0;
+  /// Within State::stored.
+  StoredPoint *stored = nullptr;
+  /// Why its last snapshot was set aside.
+  std::string obstacle;
+  bool hasHung = false;
+  std::uint64_t listedDoubts = 0;
+  std::set<bool> announcedUntils;
+  /// Of this invocation.
+  std::uint64_t executions = 0;
+  double seconds = 0;
+};
+
+/// A snapshot that is being fuzzed. It has the same index in Schedule::entries.
+struct Job {
+  FuzzedPoint &point;
+  Target &target;
+  /// In StoredPoint::snapshots.
+  std::string key;
+  Readiness readiness = Readiness::No;
+  /// No slice goes to one that is another shard's.
+  bool isOwn = true;
+  double shortShare = 0;
+  bool hasPassedProbes = false;
+  /// Slices in a row in which its worker soon died.
+  unsigned deaths = 0;
+  /// Its own call's lines have been counted, and those of these inputs.
+  bool isMeasured = false;
+  bool hasLoadedOnce = false;
+  Names measured;
+  /// When it last ran the corpus: the inputs that added no coverage, and the
+  /// rest.
+  Names redundant;
+  Names useful;
+  /// The files that were optimised between its slices. They are compiled again
+  /// if
+  /// the cache has lost them.
+  worker::Sources optimised;
+};
+
+/// Listed by the last campaign, and until it has been tried again, by this one.
+struct EarlierFinding {
+  SavedFinding finding;
+  Plan plan;
+  Readiness readiness = Readiness::No;
+  /// It has happened again or is gone, which a worker that dies cannot tell.
+  bool isSettled = false;
+};
+
+struct Optimisation {
+  Job *job = nullptr;
+  worker::Sources sources;
+};
+
+/// Ends a runner's work once the campaign is stopping. It is no failure.
+inline tl::unexpected<Error> interrupted() { return tl::unexpected(Error()); }
+
+struct Runner;
+
+struct State {
+  const JobOptions &options;
+
+  const std::vector<Image> &images;
+  Path scratch;
+  const OutputFolder *output = nullptr;
+  /// The path of the user's dictionary, rewritten for libFuzzer; or empty.
+  std::string dictionary;
+  /// The given one, or else the guessed.
+  Path sourceRoot;
+  std::vector<DomainChoice> domains;
+  /// The diff, in the images' source files.
+  Change change;
+  std::deque<synthesis::Catalog> catalogs;
+  std::deque<Synthesis> syntheses;
+  /// For drivers: the data of the captured calls, and of the user's corpus.
+  std::vector<std::string> samples;
+  /// The IDs of the drivers' doubtful crashes that workers have kept back.
+  std::set<std::string> unlisted;
+  /// The best ranked first.
+  std::deque<FuzzedPoint> points;
+  std::deque<Job> jobs;
+  /// Those of which no snapshot can be fuzzed.
+  std::vector<Point> unfit;
+  /// By linkage name, once the slices are over.
+  std::map<std::string, CodeBehind> codeBehind;
+  /// For the progress: the most edges that any worker has counted.
+  std::map<const FuzzedPoint *, std::uint64_t> edges;
+  Schedule schedule;
+  StoredSchedule stored;
+  bool hasUnsavedSlices = false;
+  /// The captured lines, and those of every point.
+  Lines reached;
+  /// By the first snapshot of a process, whether its run came to the end.
+  std::map<const Snapshot *, bool> measuredProcesses;
+  /// By the same, those that have been run from their start.
+  std::set<const Snapshot *> startedProcesses;
+  std::vector<EarlierFinding> earlier;
+  /// The IDs that workers need not report again.
+  std::set<std::string> knownFindings;
+  std::vector<Loop> knownLoops;
+  /// The seconds of the earlier campaigns on this code.
+  double earlierSeconds = 0;
+  /// Without its points and lines, which `summarize` adds, and with the
+  /// accepted findings among the others.
+  Summary summary;
+  /// The executions that running slices have been given and have not yet made.
+  std::uint64_t promisedRuns = 0;
+
+  /// Where runs are the budget: the files that have run, which later slices
+  /// wait to have optimised.
+  std::map<const Image *, worker::Sources> hotSources;
+  /// Otherwise that is done beside the slices. The first is under way.
+  std::deque<Optimisation> optimisations;
+
+  std::mutex mutex;
+  std::condition_variable_any changed;
+  std::deque<Runner *> runners;
+  /// The first one, which ends the campaign.
+  std::optional<Error> failure;
+
+  bool isStopping() const { return failure || options.isCancelled(); }
+  worker::Setup setupFor(const Target &target) const {
+    return invivo::setupFor(target, options, scratch);
+  }
+  /// As opposed to named ones.
+  bool hasDiscoveredPoints() const;
+  bool isUsable(const Job &job) const;
+  /// With no reason, it says nothing.
+  void setAside(Job &job, const std::string &reason);
+  /// Each text only once.
+  void note(const std::string &text);
+  void noteSkipped(const Plan &plan, const std::string &reason);
+  tl::unexpected<Error> nothingExecuted() const;
+};
+
+struct Runner {
+  State &state;
+  std::optional<Progress::Activity> activity;
+  /// The time that it has spent fuzzing.
+  double seconds = 0;
+
+  /// Runs workers for this target, with the progress shown and the lock let go.
+  RunRequest once(const FuzzedPoint &point, const Target &target,
+                  WorkerObserver observer);
+  /// The same for any task but fuzzing. A worker that dies is started again,
+  /// twice.
+  RunRequest on(const FuzzedPoint &point, const Target &target);
+
+  /// Does `work` unless another runner has, or waits for the one that is at it.
+  Result<> doOnce(Readiness &readiness, const std::function<Result<>()> &work);
+};
+
+} // namespace invivo::campaign

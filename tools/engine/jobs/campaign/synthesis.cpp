@@ -1,0 +1,304 @@
+// The points of --synthesize. Each request has two: one whose drivers have real
+// objects, and one for those that invent some, which needs quick code.
+#include "capture/collector/code/function_names.h"
+#include "tools/engine/jobs/campaign/stages.h"
+#include "tools/engine/planning/driver_choice.h"
+#include "tools/model/formats/plan_file.h"
+#include "typesys/support/text.h"
+
+namespace invivo::campaign {
+namespace {
+
+using namespace synthesis;
+
+constexpr std::size_t mostDriversOfAuto = 2048;
+constexpr std::size_t mostDriversOfName = 512;
+
+Catalog::Namer namerOf(const std::string &request) {
+  return [request](const DefinedFunction &function) {
+    return request != automatic && namesFunction(request, function.linkageName);
+  };
+}
+
+/// The same, however it was typed.
+Result<std::string> resolveName(const State &state, const std::string &typed) {
+  std::set<std::string> all;
+  for (const Image &image : state.images)
+    all.merge(functionsIn(image));
+  std::vector<std::string> matches;
+  std::ranges::copy_if(all, std::back_inserter(matches), [&](const auto &name) {
+    return namesFunction(typed, name);
+  });
+  if (matches.empty()) {
+    const std::string suggestion = suggestNames(typed, all);
+    return fail("{} {} no bitcode for a function '{}'; {}",
+                namesOf(state.images),
+                state.images.size() == 1 ? "holds" : "hold", typed,
+                suggestion.empty() ? "build its file with invivo-cc, link that "
+                                     "into the host, and capture again"
+                                   : suggestion);
+  }
+  const bool isOne = std::ranges::all_of(matches, [&](const std::string &name) {
+    return qualifiedName(name) == qualifiedName(matches.front());
+  });
+  const auto namesakes =
+      std::ranges::count(all, qualifiedName(matches.front()), qualifiedName);
+  return !isOne ? typed
+         : std::cmp_equal(namesakes, matches.size())
+             ? qualifiedName(matches.front())
+             : demangled(matches.front());
+}
+
+FuzzedPoint makePoint(const State &state, Synthesis &own, bool invents) {
+  FuzzedPoint point{.label = own.request +
+                             (invents ? " (invented)" : " (synthesized)"),
+                    .synthesis = &own,
+                    .invents = invents};
+  point.mayReachChange = true;
+  for (const Basis &basis :
+       std::span(own.bases).first(invents ? 1 : own.bases.size()))
+    point.targets.push_back(
+        {.image = &basis.catalog->image,
+         .plan = {
+             .function = own.request,
+             .point = {own.request, invents ? inventedMark : synthesizedMark},
+             .imageId = basis.catalog->image.id,
+             .snapshot = basis.snapshot,
+             .limits = state.options.limits(),
+             .checksUndefined = state.options.checksUndefined}});
+  return point;
+}
+
+/// By the captured calls and their amplification, not by earlier drivers, or a
+/// resumed campaign would have no targets left.
+class ReachedFunctions {
+public:
+  ReachedFunctions(const State &state, const Image &image)
+      : lines(state.stored.captured) {
+    for (const FuzzedPoint &point : state.points)
+      if (!point.synthesis)
+        mergeLines(lines, point.stored->newLines);
+    for (const SourceFile &source : image.sourceFiles)
+      for (const DefinedFunction &function : source.functions)
+        starts[function.file].insert(function.line);
+  }
+
+  bool contains(const DefinedFunction &function) const {
+    const auto reached = lines.find(function.file);
+    if (reached == lines.end())
+      return false;
+    const auto line = reached->second.lower_bound(function.line);
+    const auto next = starts.at(function.file).upper_bound(function.line);
+    return line != reached->second.end() &&
+           (next == starts.at(function.file).end() || *line < *next);
+  }
+
+private:
+  Lines lines;
+  Lines starts;
+};
+
+class Preparation {
+public:
+  Preparation(Runner &runner, Synthesis &own)
+      : runner(runner), state(runner.state), own(own) {}
+
+  Result<> run() && {
+    FuzzedPoint &real = pointOf(false);
+    // No captured point may have had a slice that counted the host's own lines.
+    if (own.request == automatic)
+      INVIVO_TRY(measureLines(runner, state.jobs[real.jobs.front()], {}));
+    std::vector<Drivers> tried;
+    tried.reserve(own.bases.size());
+    for (std::size_t i = 0; i < own.bases.size(); ++i)
+      tried.push_back(INVIVO_TRY(tryOn(own.bases[i], real, real.targets[i])));
+    for (std::size_t i = 0; i < tried.size(); ++i)
+      settle(real.targets[i], tried[i], false);
+    settle(pointOf(true).targets.front(), tried.front(), true);
+    for (const auto &[name, reason] : reasons)
+      if (!kept.contains(name))
+        addDropped(name, reason);
+    if (kept.empty() && reasons.empty() && own.request == automatic)
+      state.note("there is nothing to synthesize, as fuzzing has reached every "
+                 "public function");
+    if (untried > 0)
+      state.note(fmt::format("left out the {} ranked lowest, beyond the limit "
+                             "of {}; name any of them with --synthesize",
+                             counted(untried, "function"), mostDriversOfAuto));
+    return {};
+  }
+
+private:
+  FuzzedPoint &pointOf(bool invents) const {
+    return *std::ranges::find_if(state.points, [&](const FuzzedPoint &point) {
+      return point.synthesis == &own && point.invents == invents;
+    });
+  }
+
+  /// Whoever names a function also says that its objects can be made.
+  bool isVouchedFor(const Driver &driver) const {
+    return (own.request != automatic && driver.takenTypes().empty() &&
+            !driver.givenTypes().empty()) ||
+           std::ranges::any_of(
+               state.options.synthesized, [&](const auto &name) {
+                 return namesFunction(name, driver.id.linkageName);
+               });
+  }
+
+  Drivers choose(const Basis &basis) {
+    const Image &image = basis.catalog->image;
+    Draft draft = basis.catalog->draft(image.snapshots[basis.snapshot],
+                                       namerOf(own.request));
+    const bool isAuto = own.request == automatic;
+    const ReachedFunctions reached(state, image);
+    for (const Draft::Unfit &unfit : draft.unfit)
+      if (isAuto ? !reached.contains(*unfit.function) : unfit.isNamed)
+        reasons.try_emplace(demangled(unfit.id.linkageName), unfit.reason);
+    for (Driver &driver : draft.drivers.all)
+      if (isVouchedFor(driver))
+        driver.usage = Usage::Outer;
+    if (!isAuto)
+      return withHelpers(std::move(draft.drivers), mostDriversOfName);
+    std::size_t targets = 0;
+    for (std::size_t i = 0; i < draft.functions.size(); ++i) {
+      const bool isWanted = !reached.contains(*draft.functions[i]);
+      targets += isWanted ? 1 : 0;
+      draft.drivers.all[i].isTarget = isWanted && targets <= mostDriversOfAuto;
+    }
+    untried = std::max(untried, targets - std::min(targets, mostDriversOfAuto));
+    return withHelpers(std::move(draft.drivers),
+                       mostDriversOfAuto + mostDriversOfName);
+  }
+
+  /// Returns those that pass.
+  Result<Drivers> tryOn(const Basis &basis, const FuzzedPoint &point,
+                        const Target &target) {
+    Drivers drivers = choose(basis);
+    const auto drop = [&](const PointId &id, const std::string &reason) {
+      if (std::ranges::find(drivers.all, id, &Driver::id)->isTarget)
+        reasons.try_emplace(demangled(id.linkageName), reason);
+    };
+    worker::Setup setup = state.setupFor(target);
+    const worker::TryDriversTask task{samplesFor(state, false)};
+    while (std::ranges::count(drivers.all, true, &Driver::isTarget) > 0) {
+      setup.plan.drivers = std::make_shared<Drivers>(drivers);
+      std::uint64_t current = 0;
+      const auto onTick = [&](worker::Status &status,
+                              std::uint64_t) -> Result<> {
+        current = status.triedDriver;
+        return state.isStopping() ? interrupted() : Result<>();
+      };
+      const auto reply =
+          INVIVO_TRY(ask(runner.once(point, target, {onTick}), setup, task));
+      if (reply.drivers) {
+        for (const auto &[id, reason] : reply.dropped)
+          drop(id, reason);
+        return *reply.drivers;
+      }
+      if (!reply.hasDied || current == 0) {
+        state.noteSkipped({qualifiedName(drivers.captured.linkageName)},
+                          reply.obstacle);
+        break;
+      }
+      drop(drivers.all.at(current - 1).id, "in its trial, " + reply.obstacle);
+      drivers.all.erase(drivers.all.begin() +
+                        static_cast<std::ptrdiff_t>(current - 1));
+    }
+    return Drivers();
+  }
+
+  /// What any snapshot has real objects for is not invented.
+  void settle(Target &target, Drivers drivers, bool invents) {
+    std::erase_if(drivers.all, [&](const Driver &driver) {
+      return driver.invents() &&
+             (!invents || !driver.isTarget ||
+              kept.contains(demangled(driver.id.linkageName)));
+    });
+    for (Driver &driver : drivers.all) {
+      driver.isTarget &= driver.invents() == invents;
+      if (driver.isTarget &&
+          kept.insert(demangled(driver.id.linkageName)).second)
+        addKept(driver);
+    }
+    if (std::ranges::count(drivers.all, true, &Driver::isTarget) == 0)
+      target.obstacle = "it has no driver";
+    target.plan.drivers = std::make_shared<Drivers>(std::move(drivers));
+  }
+
+  void addKept(const Driver &driver) {
+    KeptDriver summary{demangled(driver.id.linkageName), driver.invents()};
+    for (const Argument &argument : driver.arguments)
+      if (argument.fate != Fate::Stays)
+        summary.fates[argument.name] = nameOf(argument.fate);
+    state.summary.keptDrivers.push_back(std::move(summary));
+  }
+
+  void addDropped(const std::string &function, const std::string &reason) {
+    state.summary.droppedDrivers.push_back({function, reason});
+    if (own.request != automatic)
+      state.note(
+          fmt::format("dropped the driver of '{}': {}", function, reason));
+  }
+
+  Runner &runner;
+  State &state;
+  Synthesis &own;
+  /// These two are of targets, by demangled name.
+  std::set<std::string> kept;
+  std::map<std::string, std::string> reasons;
+  std::size_t untried = 0;
+};
+
+} // namespace
+
+Result<> addSynthesizedPoints(State &state) {
+  const JobOptions &options = state.options;
+  std::vector<Basis> candidates;
+  for (const Image &image : state.images) {
+    Catalog &catalog = state.catalogs.emplace_back(image);
+    for (std::size_t i = 0; i < image.snapshots.size(); ++i)
+      if (options.points.empty() ||
+          std::ranges::any_of(options.points, [&](const std::string &name) {
+            return namesFunction(name,
+                                 image.pointOf(image.snapshots[i]).linkageName);
+          }))
+        candidates.push_back({&catalog, i});
+  }
+  std::vector<FuzzedPoint> points;
+  for (const std::string &typed : options.synthesized) {
+    const std::string request =
+        typed == automatic ? typed : INVIVO_TRY(resolveName(state, typed));
+    if (std::ranges::count(state.syntheses, request, &Synthesis::request) > 0)
+      continue;
+    Synthesis &own = state.syntheses.emplace_back(
+        Synthesis{request, chooseBases(candidates, namerOf(request),
+                                       request == automatic)});
+    if (!own.bases.empty()) {
+      for (const bool invents : {false, true})
+        points.push_back(makePoint(state, own, invents));
+    } else if (request == automatic) {
+      state.note("there is nothing to synthesize, as the library has no public "
+                 "function");
+    } else {
+      return fail(
+          "'{}' is not in the process of any chosen point; leave out --point",
+          request);
+    }
+  }
+  // After the best, so that their first slices show what they do not reach, but
+  // among those that get a slice however small the budget.
+  const auto place =
+      static_cast<std::ptrdiff_t>(std::min(state.points.size(), fewPoints - 2));
+  state.points.insert(state.points.begin() + place,
+                      std::move_iterator(points.begin()),
+                      std::move_iterator(points.end()));
+  state.summary.hasSynthesis = true;
+  return {};
+}
+
+Result<> tryDrivers(Runner &runner, Synthesis &synthesis) {
+  return runner.doOnce(synthesis.readiness,
+                       [&] { return Preparation(runner, synthesis).run(); });
+}
+
+} // namespace invivo::campaign

@@ -1,0 +1,2 @@
+# Joins output folders into one.
+invivo_folder(USES tools/engine/jobs/campaign)

@@ -1,0 +1,23 @@
+// Tells which file of a newer build stands for which of an image's.
+#pragma once
+
+#include "capture/collector/code/embedded_files.h"
+#include "capture/collector/code/known_code.h"
+
+namespace invivo::new_code {
+
+struct Binary {
+  Path path;
+  std::vector<EmbeddedFile> files;
+
+  /// By its name, whatever the version of a library.
+  bool isBuildOf(const LoadedModule &module) const;
+};
+
+Result<Binary> readBinary(const Path &path);
+
+/// One for each of the image's source files; null where it has no successor.
+std::vector<const EmbeddedFile *>
+matchFiles(const Image &image, const std::vector<Binary> &binaries);
+
+} // namespace invivo::new_code

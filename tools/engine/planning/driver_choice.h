@@ -1,0 +1,27 @@
+// Which snapshots to synthesize calls on, and which drivers to try there.
+#pragma once
+
+#include "tools/engine/planning/catalog.h"
+
+namespace invivo::synthesis {
+
+struct Basis {
+  Catalog *catalog = nullptr;
+  std::size_t snapshot = 0;
+};
+
+/// The few whose captured calls have the most objects for the named functions,
+/// or with `forAll`, for the public ones. Each is in a process that has some.
+std::vector<Basis> chooseBases(const std::vector<Basis> &candidates,
+                               const Catalog::Namer &isNamed, bool forAll);
+
+/// The first `most` of the targets and of the drivers that can make or change
+/// their objects.
+Drivers withHelpers(Drivers drivers, std::size_t most);
+
+/// Those of a stored plan. For another snapshot than its own they are made
+/// again, with what their trial has taught. An error names one that cannot be.
+Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
+                                                  const Basis &basis);
+
+} // namespace invivo::synthesis

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tools/model/finding.h"
+#include "tools/model/formats/config_file.h"
+#include "tools/model/formats/diff_file.h"
+#include "tools/model/progress.h"
+
+namespace invivo {
+
+/// The options, what their files hold, and the client to report to.
+struct JobOptions : Options {
+  Config pointConfigs;
+  Acceptances accepted;
+  /// The content of `diff`.
+  std::optional<Diff> change;
+
+  /// These are called on any thread, but never two at once.
+  Notify onNote = [](const std::string &) {};
+  std::function<void(const Progress &)> onProgress = [](const Progress &) {};
+  std::function<void(const SavedFinding &)> onFinding =
+      [](const SavedFinding &) {};
+  std::function<bool()> isCancelled = [] { return false; };
+};
+
+/// Checks the given options, and fills in the rest from their configuration.
+Result<JobOptions> readJobOptions(Command command, Json given);
+
+} // namespace invivo

@@ -1,0 +1,151 @@
+#include "tools/engine/planning/routes.h"
+
+#include "capture/image/queries/snapshot_call.h"
+#include "typesys/constraints/resolution.h"
+#include "typesys/inputs/captured_fields.h"
+#include "typesys/support/text.h"
+
+namespace invivo {
+namespace {
+
+/// A stored layout with the signature's formats, if its arguments still have
+/// their names and places.
+std::optional<Layout> adopt(Layout layout, const Signature &signature) {
+  const auto refresh = [&](const std::string &name, Place &place) {
+    const auto operand =
+        parseArgumentName(name).and_then([&](const Constraint &parsed) {
+          return resolve(parsed.left.reference, signature);
+        });
+    if (!operand || !place.isSameSpot(pointerOf(*operand).place))
+      return false;
+    place = pointerOf(*operand).place;
+    return true;
+  };
+  for (Field &field : layout) {
+    if (field.kind != Field::Kind::StandardInput &&
+        !refresh(field.name, field.place))
+      return std::nullopt;
+    for (Tie &tie : field.ties)
+      if (!tie.name.empty() && !refresh(tie.name, tie.place))
+        return std::nullopt;
+  }
+  return layout;
+}
+
+/// Whether inputs can be carried over, to the bounds that suit this snapshot.
+/// Not where the user chose, or where one fuzzes a path and the other its file.
+bool carriesOver(const Layout &stored, const Layout &inferred) {
+  return std::ranges::all_of(stored, [&](const Field &field) {
+    const auto other = std::ranges::find(inferred, field.name, &Field::name);
+    return !field.isGiven && other != inferred.end() &&
+           field.elementSize == other->elementSize &&
+           (field.kind == other->kind ||
+            (field.isInMemory() && other->isInMemory()));
+  });
+}
+
+Result<const Point *> choosePoint(const Image &image,
+                                  const std::vector<Point> &points,
+                                  const InputOrigin &origin) {
+  const std::optional<Plan> &plan = origin.plan;
+  std::vector<std::string> names;
+  for (const Point &point : points) {
+    const Plan &candidate = point.plan();
+    if (plan && candidate.point == plan->point)
+      return &point;
+    names.push_back(candidate.point.linkageName);
+  }
+  if (points.size() == 1 && (!plan || origin.hasPoint))
+    return &points.front();
+  return fail(
+      "{}; choose one of {} with --point",
+      plan ? fmt::format("'{}' is an input of '{}', which '{}' does not hold",
+                         origin.path, plan->function, image.path.string())
+           : fmt::format("'{}' has no plan beside it to say which point it is "
+                         "for",
+                         origin.path),
+      joined(names));
+}
+
+void takeSettings(const Plan &stored, Plan &plan) {
+  plan.limits = stored.limits;
+  plan.until = stored.until;
+  plan.isInner = stored.isInner;
+  plan.checksUndefined |= stored.checksUndefined;
+  plan.isUnoptimised = stored.isUnoptimised;
+  plan.soughtFinding = stored.soughtFinding;
+  plan.failingAllocation = stored.failingAllocation;
+}
+
+Result<std::vector<Route>> routesForPoint(const Image &image,
+                                          const Point &point,
+                                          const InputOrigin &origin,
+                                          const Options &options,
+                                          const Path &scratch) {
+  const std::optional<Plan> &plan = origin.plan;
+  const std::vector<Target> &targets = point.targets;
+  const auto stored =
+      plan ? adopt(plan->layout, point.signature) : std::nullopt;
+  std::vector<Route> routes;
+  for (const Target &target : targets) {
+    Route route{setupFor(target, options, scratch)};
+    worker::Setup &setup = route.setup;
+    route.hasSiblings = targets.size() > 1;
+    const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
+    const auto captured = stored ? capturedBytes(*stored, call) : std::nullopt;
+    const bool isOwn =
+        plan && origin.isOfOneSnapshot && plan->imageId == image.id;
+    if (isOwn && (plan->snapshot != target.plan.snapshot || !captured))
+      continue;
+    if (stored && captured &&
+        (isOwn || !carriesOver(*stored, target.plan.layout))) {
+      setup.plan.layout = *stored;
+      setup.captured = *captured;
+    } else if (!target.obstacle.empty()) {
+      continue;
+    } else if (plan) {
+      route.storedLayout = plan->layout;
+    }
+    if (plan)
+      takeSettings(*plan, setup.plan);
+    routes.push_back(std::move(route));
+  }
+  if (routes.empty())
+    return fail("cannot replay '{}' on '{}': {}", origin.path,
+                targets.front().plan.function,
+                targets.front().obstacle.empty()
+                    ? "its plan does not fit the image; copy the input "
+                      "elsewhere to run it without one"
+                    : targets.front().obstacle);
+  return routes;
+}
+
+} // namespace
+
+std::string Route::encode(const std::string &input) const {
+  return storedLayout ? reencodeInput(input, *storedLayout, setup.plan.layout,
+                                      setup.captured)
+                      : input;
+}
+
+Result<std::vector<Route>> findRoutes(const Image &image,
+                                      const std::vector<Point> &points,
+                                      const InputOrigin &origin,
+                                      const Options &options,
+                                      const Path &scratch) {
+  if (!origin.plan || !origin.plan->drivers)
+    return routesForPoint(image,
+                          *INVIVO_TRY(choosePoint(image, points, origin)),
+                          origin, options, scratch);
+  const auto targets =
+      synthesis::targetsFor(image, *origin.plan, origin.isOfOneSnapshot);
+  if (!targets)
+    return fail("cannot replay '{}' from '{}': {}; synthesize its calls again",
+                origin.path, image.path.string(), targets.error().message);
+  std::vector<Route> routes;
+  for (const Target &target : *targets)
+    routes.push_back({setupFor(target, options, scratch)});
+  return routes;
+}
+
+} // namespace invivo

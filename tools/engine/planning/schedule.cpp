@@ -1,0 +1,192 @@
+#include "tools/engine/planning/schedule.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace invivo::campaign {
+namespace {
+
+constexpr double shortestExploration = 1;
+constexpr double longestExploration = 5;
+/// Of the work after the exploration. The rest goes by rank, as a snapshot that
+/// has long found nothing may yet do so.
+constexpr double shareForGain = 0.75;
+/// Rates that add up to less hardly count.
+constexpr double negligibleRate = 0.02;
+
+} // namespace
+
+Schedule::Schedule(std::vector<Entry> given, double budget, bool countsRuns)
+    : entries(std::move(given)), budget(budget), countsRuns(countsRuns) {
+  std::map<std::size_t, std::size_t> counts;
+  std::vector<std::tuple<Nearness, std::size_t, std::size_t>> rounds;
+  rounds.reserve(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    rounds.emplace_back(entries[i].nearness, counts[entries[i].point]++, i);
+  std::set<std::size_t> points;
+  for (const Entry &entry : entries)
+    if (entry.isUsable)
+      points.insert(entry.point);
+  std::ranges::sort(rounds);
+  for (const auto &[nearness, round, entry] : rounds)
+    order.push_back(entry);
+
+  // Where there is a diff, it only has to show which snapshots reach that.
+  const double spare = isFocused() ? budget / 4 : budget;
+  const auto all =
+      static_cast<double>(std::ranges::count(entries, true, &Entry::isUsable));
+  const auto least = static_cast<double>(
+      points.size() <= fewPoints ? fewSnapshots : fewPoints);
+  const double count =
+      std::min(all, std::max(least, spare / 2 / shortestExploration));
+  explored = explorationsLeft = static_cast<std::size_t>(count);
+  // Where the shares are tiny, a second round would be all overhead.
+  const double share = spare / static_cast<double>(explored);
+  explorationWork = std::min(
+      share, std::clamp(share / 2, shortestExploration, longestExploration));
+}
+
+bool Schedule::isFocused() const {
+  return std::ranges::any_of(entries, [](const Entry &entry) {
+    return entry.nearness != Nearness::Reaches;
+  });
+}
+
+/// The others keep a little, as they may yet get there.
+void Schedule::focus(std::vector<double> &shares) const {
+  const std::map<Nearness, double> weights = {
+      {Nearness::Reaches, 36}, {Nearness::MayReach, 3}, {Nearness::Far, 1}};
+  std::map<Nearness, double> sums;
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    if (shares[i] > 0)
+      sums[entries[i].nearness] += shares[i];
+  double total = 0;
+  for (const auto &[nearness, sum] : sums)
+    total += weights.at(nearness);
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    if (const Nearness nearness = entries[i].nearness; shares[i] > 0)
+      shares[i] *= weights.at(nearness) / total / sums[nearness];
+}
+
+std::vector<double> Schedule::shares() const {
+  struct Group {
+    double usable = 0;
+    double bestRate = 0;
+  };
+  std::map<std::size_t, Group> points;
+  double weights = 0;
+  for (const Entry &entry : entries) {
+    if (!entry.isUsable)
+      continue;
+    Group &group = points[entry.point];
+    weights += group.usable++ == 0 ? entry.weight : 0;
+    group.bestRate = std::max(group.bestRate, entry.rate);
+  }
+  // Untried snapshots of a fruitful point are worth a try.
+  const auto rateOf = [&](const Entry &entry) {
+    const Group &group = points[entry.point];
+    return entry.slices > 0 ? entry.rate : group.bestRate / group.usable;
+  };
+  double rates = 0;
+  for (const Entry &entry : entries)
+    rates += entry.isUsable ? rateOf(entry) : 0;
+  const double perRate = shareForGain / (rates + negligibleRate);
+  std::vector<double> result;
+  result.reserve(entries.size());
+  for (const Entry &entry : entries)
+    result.push_back(!entry.isUsable
+                         ? 0
+                         : perRate * rateOf(entry) +
+                               (1 - perRate * rates) * entry.weight / weights /
+                                   points[entry.point].usable);
+  if (isFocused())
+    focus(result);
+  return result;
+}
+
+void Schedule::charge(std::size_t entry, double work) {
+  const std::vector<double> owed = shares();
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    entries[i].credit += work * owed[i];
+  entries[entry].credit -= work;
+}
+
+/// Slices double, since each starts a process and runs the corpus again.
+double Schedule::lengthFor(const Entry &entry) const {
+  const double longest = countsRuns ? 1000 : 60;
+  const double paying = 4 * entry.overhead;
+  if (std::ranges::count(entries, true, &Entry::isUsable) == 1)
+    return std::max({countsRuns ? longest / 4 : longestExploration,
+                     std::min(entry.spent, longest), paying});
+  // But no one slice may settle the campaign.
+  return std::max({explorationWork,
+                   std::min({entry.spent, longest, budget / 16}),
+                   std::min(paying, budget / 4)});
+}
+
+std::optional<Schedule::Slice>
+Schedule::next(const std::function<bool(std::size_t)> &isReady) {
+  const std::vector<double> owed = shares();
+  const auto claimOf = [&](std::size_t i) {
+    return entries[i].credit + explorationWork * owed[i];
+  };
+  std::optional<std::size_t> best;
+  for (const std::size_t i : order) {
+    Entry &entry = entries[i];
+    if (!entry.isUsable || !isReady(i))
+      continue;
+    if (explorationsLeft > 0 && entries.size() > 1 && entry.slices == 0 &&
+        entry.running == 0) {
+      --explorationsLeft;
+      ++entry.running;
+      return Slice{i, explorationWork, true};
+    }
+    if (!best || claimOf(i) > claimOf(*best))
+      best = i;
+  }
+  if (!best)
+    return std::nullopt;
+  // Now, so that another worker takes something else.
+  const Slice slice{*best, lengthFor(entries[*best])};
+  charge(slice.entry, slice.work);
+  ++entries[slice.entry].running;
+  return slice;
+}
+
+void Schedule::finish(const Slice &slice, const Outcome &outcome) {
+  Entry &entry = entries[slice.entry];
+  --entry.running;
+  if (!slice.isExploring)
+    charge(slice.entry, outcome.work - slice.work);
+  if (outcome.work <= 0) {
+    explorationsLeft += slice.isExploring ? 1 : 0;
+    return;
+  }
+  constexpr double weightOfPast = 0.25;
+  const double rate = outcome.gain / outcome.work;
+  const double past = entry.slices++ == 0 ? rate : entry.rate;
+  entry.rate = weightOfPast * past + (1 - weightOfPast) * rate;
+  // It has had no chance yet, so it keeps up with the rest.
+  if (!outcome.hasMutated)
+    entry.rate = std::max(entry.rate,
+                          std::ranges::max(entries, {}, &Entry::rate).rate / 8);
+  entry.spent += outcome.work;
+  entry.overhead = outcome.overhead;
+}
+
+bool isInShare(const Shard &shard, std::uint64_t point, std::uint64_t points,
+               std::uint64_t snapshot, std::uint64_t snapshots) {
+  const std::uint64_t own = shard.index - 1;
+  // Points are dealt there and back, so that the first shard does not get the
+  // best of every round.
+  if (const std::uint64_t seat = point % shard.count; points >= shard.count)
+    return (point / shard.count % 2 == 0 ? seat : shard.count - 1 - seat) ==
+           own;
+  // With more shards than points, those of one point divide its snapshots.
+  const std::uint64_t sharers = (shard.count - 1 - point) / points + 1;
+  const std::uint64_t parts = std::min(sharers, snapshots);
+  return own % points == point && snapshot % parts == own / points % parts;
+}
+
+} // namespace invivo::campaign

@@ -1,0 +1,305 @@
+#include "tools/engine/planning/targets.h"
+
+#include "capture/collector/code/function_names.h"
+#include "capture/collector/code/known_code.h"
+#include "capture/collector/code/library_scope.h"
+#include "typesys/constraints/resolution.h"
+#include "typesys/inference/inference.h"
+#include "typesys/support/text.h"
+
+namespace invivo {
+namespace {
+
+/// Two static functions of one name in files of one name can still differ.
+bool haveSameParameters(const Signature &first, const Signature &second) {
+  const auto typeName = [](const Parameter &one) { return one.type->name; };
+  return std::ranges::equal(first.parameters, second.parameters, {}, typeName,
+                            typeName);
+}
+
+bool haveSameTexts(const Rules &first, const Rules &second) {
+  return std::ranges::all_of(
+      std::array{&Rules::fuzz, &Rules::constraints}, [&](const auto list) {
+        return std::ranges::equal(first.*list, second.*list, {}, &Rule::text,
+                                  &Rule::text);
+      });
+}
+
+void setAside(Point &point, const std::string &obstacle) {
+  for (Target &target : point.targets)
+    target.obstacle = obstacle;
+}
+
+class PointFinder {
+public:
+  PointFinder(std::span<const Image> images, const PointChoice &choice)
+      : images(images), choice(choice),
+        entries(choosePoints(choice.config, choice.names)) {
+    for (const Image &image : images)
+      for (const SourceFile &source : image.sourceFiles)
+        sources[&source] =
+            addSourceFile(program, source.functions, source.bitcode);
+  }
+
+  Result<std::vector<Point>> find() && {
+    INVIVO_TRY(checkNames());
+    for (const Image &image : images)
+      groupSnapshots(image);
+    if (points.empty())
+      return fail("every point of {} is excluded; exclude less",
+                  namesOf(images));
+    for (Point &point : points)
+      readSignature(point);
+    for (const std::string &text : choice.constraints)
+      INVIVO_TRY(addConstraint(INVIVO_TRY(parseConstraint(text))));
+    INVIVO_TRY(planAll());
+    if (!choice.changedFunctions.empty() && points.size() > 1)
+      for (Point &point : points)
+        point.mayReachChange = program.reachesAny(
+            sourceOf(point.targets.front()), point.plan().point.linkageName,
+            choice.changedFunctions);
+    if (choice.isRanked) {
+      for (Point &point : points)
+        weigh(point);
+      std::ranges::sort(points, {}, [](const Point &point) {
+        return std::tuple(-point.merits.score(), point.targets.front().image,
+                          point.plan().snapshot);
+      });
+    }
+    return std::move(points);
+  }
+
+private:
+  /// A configuration may serve several images, so its functions need not all
+  /// have been captured in this one.
+  Result<> checkNames() const {
+    std::set<std::string> captured;
+    std::set<std::string> all;
+    for (const Image &image : images) {
+      for (const Snapshot &snapshot : image.snapshots)
+        captured.insert(image.pointOf(snapshot).linkageName);
+      all.merge(functionsIn(image));
+    }
+    const auto isAmong = [](const PointConfig &entry, const auto &names) {
+      return std::ranges::any_of(names, [&](const std::string &linkageName) {
+        return namesFunction(entry.function, linkageName);
+      });
+    };
+    const bool hasAny = std::ranges::any_of(
+        entries, [&](const auto &entry) { return isAmong(entry, captured); });
+    for (const PointConfig &entry : entries) {
+      const bool isConfigured = choice.names.empty();
+      if (isAmong(entry, captured) ||
+          (hasAny && isConfigured && (entry.afllive || isAmong(entry, all))))
+        continue;
+      std::string suggestion = suggestNames(entry.function, captured);
+      if (isConfigured && isAmong(entry, all))
+        suggestion = "capture again with this --config";
+      else if (isConfigured && suggestion.empty())
+        suggestion = suggestNames(entry.function, all);
+      return fail("{}{} {} no point '{}'; {}", entry.place(), namesOf(images),
+                  images.size() == 1 ? "holds" : "hold", entry.function,
+                  suggestion.empty()
+                      ? "'invivo inspect' lists those that it holds"
+                      : suggestion);
+    }
+    return {};
+  }
+
+  void groupSnapshots(const Image &image) {
+    const HostCode host = hostCodeOf(image);
+    for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
+      const PointId id = identify(image.pointOf(image.snapshots[i]));
+      if (!entries.empty() && entriesFor(entries, id.linkageName).empty())
+        continue;
+      // A point that is named is wanted, whatever a glob says.
+      if (const DefinedFunction &function = image.pointOf(image.snapshots[i]);
+          entries.empty() &&
+          (image.contexts[i].role != Role::Named ||
+           !image.laterExclusions.empty()) &&
+          host.excludes(function.file, function.linkageName))
+        continue;
+      auto point = std::ranges::find(
+          points, id, [](const Point &known) { return known.plan().point; });
+      if (point == points.end())
+        point = points.emplace(point);
+      point->targets.push_back(
+          {.image = &image,
+           .plan = {.function = qualifiedName(id.linkageName),
+                    .point = id,
+                    .imageId = image.id,
+                    .snapshot = i,
+                    .limits = choice.limits,
+                    .checksUndefined = choice.checksUndefined}});
+    }
+  }
+
+  std::size_t sourceOf(const Target &target) const {
+    return sources.at(&target.image->pointSource(target.snapshot()));
+  }
+
+  void readSignature(Point &point) {
+    std::map<std::size_t, Result<Signature>> bySource;
+    for (Target &target : point.targets) {
+      const auto [entry, isNew] = bySource.try_emplace(sourceOf(target));
+      Result<Signature> &signature = entry->second;
+      if (isNew)
+        signature =
+            program.signatureOf(entry->first, target.plan.point.linkageName);
+      if (!signature)
+        target.obstacle = signature.error().message;
+      else if (!point.signature.types)
+        point.signature = *signature;
+      else if (!haveSameParameters(*signature, point.signature))
+        target.obstacle = "it is another function of the same name, with other "
+                          "parameters; capture it in a run of its own";
+    }
+  }
+
+  Result<> addConstraint(const Constraint &constraint) {
+    std::optional<Error> mistake;
+    bool isUsed = false;
+    for (Point &point : points) {
+      const auto resolved = resolve(constraint, point.signature);
+      if (resolved)
+        point.given.constraints.push_back({constraint});
+      else if (!mistake || namesArgumentsOf(constraint, point.signature))
+        mistake = resolved.error();
+      isUsed |= resolved.has_value();
+    }
+    if (!isUsed && mistake)
+      return tl::unexpected(*mistake);
+    return {};
+  }
+
+  Result<> addEntry(Point &point, const PointConfig &entry) {
+    for (const Rule &rule : entry.valid) {
+      INVIVO_TRY(resolve(rule, withResult(point.signature)));
+      point.validRules.push_back(rule.text);
+    }
+    const Rules rules =
+        entry.afllive ? INVIVO_TRY(translate(*entry.afllive, point.signature))
+                      : entry.rules;
+    for (const auto list : {&Rules::fuzz, &Rules::constraints, &Rules::when})
+      (point.given.*list)
+          .insert((point.given.*list).begin(), (rules.*list).begin(),
+                  (rules.*list).end());
+    if (entry.until)
+      point.until = entry.until;
+    return {};
+  }
+
+  static Role roleOf(const Point &point) {
+    Role role = Role::Helper;
+    for (const Target &target : point.targets)
+      role = std::min(role, target.context().role);
+    return role;
+  }
+
+  Result<> plan(Point &point) {
+    const auto own = entriesFor(entries, point.plan().point.linkageName);
+    for (const PointConfig *entry : own)
+      INVIVO_TRY(addEntry(point, *entry));
+    INVIVO_TRY(inferFromCalls(point));
+    // What 'invivo points' printed is still inference until someone edits it.
+    const bool isUnedited =
+        !point.given.fuzz.empty() &&
+        (haveSameTexts(point.given, point.inferred) ||
+         haveSameTexts(point.given, inferRules(point.signature, {})));
+    if (isUnedited)
+      point.given = {.when = point.given.when};
+    const bool isVouched =
+        choice.vouchesForNames &&
+        (!choice.names.empty() || (!own.empty() && !isUnedited));
+    for (Target &target : point.targets)
+      target.plan.isInner = !isVouched && roleOf(point) > Role::Entry;
+    INVIVO_TRY(planTargets(point));
+    // Discovery took a path for an input, but the host went on to write there.
+    if (!isVouched && roleOf(point) != Role::Named &&
+        choice.constraints.empty())
+      for (Target &target : point.targets)
+        if (target.obstacle.empty() &&
+            target.plan.layout.front().kind == Field::Kind::Number)
+          target.obstacle = "it takes no data";
+    return {};
+  }
+
+  /// Rules that suit one overload are no mistake for not suiting another, and
+  /// AFLive's may be for another version of the library.
+  Result<> planAll() {
+    std::set<std::string> planned;
+    std::vector<std::pair<std::string, Error>> mistakes;
+    for (Point &point : points) {
+      if (!point.canBeFuzzed())
+        continue;
+      const Result<> result = plan(point);
+      if (result) {
+        planned.insert(point.plan().function);
+        continue;
+      }
+      setAside(point, result.error().message);
+      if (entries.empty() || !entries.front().afllive)
+        mistakes.emplace_back(point.plan().function, result.error());
+    }
+    for (const auto &[function, mistake] : mistakes)
+      if (!planned.contains(function))
+        return tl::unexpected(mistake);
+    return {};
+  }
+
+  void weigh(Point &point) {
+    const std::string &name = point.plan().point.linkageName;
+    Merits &merits = point.merits = meritsOf(baseName(name), point.inferred);
+    merits.memoryOperations =
+        program.countMemoryOperations(sourceOf(point.targets.front()), name);
+    merits.role = roleOf(point);
+    for (const Target &target : point.targets)
+      if (merits.origin.empty() && merits.takesData)
+        merits.origin = target.context().origin;
+  }
+
+  std::span<const Image> images;
+  const PointChoice &choice;
+  const Config entries;
+  Program program;
+  /// Their indexes in it.
+  std::map<const SourceFile *, std::size_t> sources;
+  std::vector<Point> points;
+};
+
+} // namespace
+
+Result<std::vector<Point>> findPoints(std::span<const Image> images,
+                                      const PointChoice &choice) {
+  return PointFinder(images, choice).find();
+}
+
+std::string namesOf(std::span<const Image> images) {
+  std::vector<std::string> names;
+  for (const Image &image : images)
+    names.push_back(fmt::format("'{}'", image.path.string()));
+  return joined(names);
+}
+
+std::set<std::string> functionsIn(const Image &image) {
+  std::set<std::string> names;
+  for (const SourceFile &source : image.sourceFiles)
+    for (const DefinedFunction &function : source.functions)
+      names.insert(function.linkageName);
+  return names;
+}
+
+worker::Setup setupFor(const Target &target, const Options &options,
+                       const Path &scratchFolder) {
+  const auto patch = target.image->patches.find(target.plan.snapshot);
+  return {.image = target.image->path,
+          .patch =
+              patch == target.image->patches.end() ? nullptr : patch->second,
+          .excluded = target.image->project.excluded,
+          .plan = target.plan,
+          .captured = target.captured,
+          .scratchFolder = scratchFolder,
+          .options = options};
+}
+
+} // namespace invivo

@@ -1,0 +1,139 @@
+// A crash with its identity and its verdict.
+#pragma once
+
+#include "tools/model/crash.h"
+#include "typesys/constraints/config.h"
+#include "typesys/inputs/repair.h"
+
+namespace invivo {
+
+/// Whose fault a crash is. With no doubt, it is the library's.
+struct Verdict {
+  /// Why it may not be the library's fault, as a clause to follow "because".
+  std::string doubt;
+  /// The doubt is about the host's code, so the input is still worth keeping.
+  bool isHostsFault = false;
+  /// A change to the plan that would keep the crash from happening.
+  std::optional<Repair> repair;
+};
+
+/// The lines of one function in which an execution goes round without end.
+struct Loop {
+  std::string file;
+  std::string function;
+  std::uint32_t firstLine = 0;
+  std::uint32_t lastLine = 0;
+  bool isDoubtful = false;
+};
+
+/// Another ID under which users may have stored or accepted the same fault.
+struct Alias {
+  std::string id;
+  /// Other faults have it too, so only one of them can take it over.
+  bool isShared = false;
+};
+
+struct Finding {
+  std::string id;
+  /// AddressSanitizer's name for it, where that has one.
+  std::string kind;
+  /// The innermost frame in the user's code.
+  std::string function;
+  std::string file;
+  std::uint32_t line = 0;
+  Verdict verdict;
+  /// Only a replay gathers this, since most crashes are repeats.
+  std::optional<Crash> crash;
+  std::string input;
+  /// As in the plan.
+  std::uint32_t failingAllocation = 0;
+  std::vector<Alias> aliases;
+  /// For a timeout.
+  std::optional<Loop> loop;
+  /// For a crash of synthesized calls, the function of the last.
+  std::string synthesizedCall;
+  /// It is of a kind that the real run could have had without crashing.
+  bool isMemoryError = false;
+  /// It happened after the point had returned.
+  bool isAfterCall = false;
+  /// The worker that saw it ran code that was not optimised as usual, so a
+  /// replay on optimised code may not show it.
+  bool mayNeedQuickCode = false;
+
+  bool isDoubtful() const { return !verdict.doubt.empty(); }
+  bool isUndefined() const {
+    return kind == "signed-integer-overflow" ||
+           kind == "invalid-shift-exponent";
+  }
+  /// Quick code takes more time and stack than the user's build does.
+  bool dependsOnTier() const {
+    return kind == "timeout" || kind == "stack-overflow";
+  }
+  bool isAt(const Finding &other) const {
+    return kind == other.kind && file == other.file && line == other.line;
+  }
+  /// Its ID, and the aliases that no other fault has.
+  std::set<std::string> ownIds() const;
+  /// If that is one of its aliases, swaps it with the ID.
+  bool adoptId(const std::string &alias);
+  /// The configuration's reason for accepting it, or an empty one.
+  std::string acceptanceIn(const Acceptances &accepted) const;
+};
+
+/// A finding whose input is a file.
+struct SavedFinding : Finding {
+  /// The function that was called.
+  std::string point;
+  /// The path of the image that it was found in.
+  std::string image;
+  /// In a summary, relative to the output folder.
+  std::string inputFile;
+  /// It happened again in a fresh process.
+  bool isConfirmed = false;
+  /// The input with the least change to the captured call, if it is minimised.
+  std::optional<std::string> nearest;
+  std::string acceptance;
+  /// For a shell; empty unless it is stored in an output folder.
+  std::string replayCommand;
+
+  /// Whether it makes a command exit with 1.
+  bool counts() const { return !isDoubtful() && acceptance.empty(); }
+};
+
+INVIVO_FIELDS(Loop, v.file, v.function, v.firstLine, v.lastLine, v.isDoubtful)
+INVIVO_FIELDS(Alias, v.id, v.isShared)
+INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line,
+              v.verdict.doubt, v.verdict.isHostsFault, v.verdict.repair,
+              v.crash, v.input, v.failingAllocation, v.aliases, v.loop,
+              v.synthesizedCall, v.isMemoryError, v.isAfterCall,
+              v.mayNeedQuickCode)
+
+template <class Object> void mapJson(Object &json, SavedFinding &v) {
+  json.members(
+      "id, kind, point, function, file, line, input, doubt, acceptance, "
+      "failing_allocation, synthesized_call, replay_command, crash",
+      v.id, v.kind, v.point, v.function, v.file, v.line, v.inputFile,
+      v.verdict.doubt, v.acceptance, v.failingAllocation, v.synthesizedCall,
+      v.replayCommand, v.crash);
+}
+
+/// Such as "heap-use-after-free in parse", with any failed allocation.
+std::string titleOf(const Finding &finding, const std::string &place = "");
+/// For the events of a block.
+const char *verbOf(CallStack::Event event);
+/// Such as "freed here"; empty for the fault's own.
+std::string titleOf(const CallStack &stack, const Finding &finding);
+
+/// A warning for each accepted ID that is not among `ids`.
+std::vector<std::string> findIdleAcceptances(const Acceptances &accepted,
+                                             const std::set<std::string> &ids);
+
+/// In the set of known IDs, this stands for a fault that has only been seen in
+/// doubt. Another input may yet show it without.
+inline std::string doubtedId(const std::string &id) { return id + '?'; }
+/// And this for all hangs of a synthesized call, wherever their time runs out.
+inline std::string hangId(const std::string &function) {
+  return "timeout " + function;
+}
+
+} // namespace invivo

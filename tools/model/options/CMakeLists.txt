@@ -1,0 +1,2 @@
+# Every option of every command, declared once in options.def.
+invivo_folder(USES typesys/support HEADERS typesys/constraints)

@@ -1,0 +1,336 @@
+// What a worker can be asked to do: one struct for each task, with its answer.
+//
+// Each task gets a process of its own, since libFuzzer never returns and a
+// snapshot takes over the address space. The engine and its workers come from
+// one build, so nothing here has to stay compatible.
+#pragma once
+
+#include "capture/image/code_patch.h"
+#include "tools/model/coverage.h"
+#include "tools/model/finding.h"
+#include "tools/model/options/options.h"
+#include "tools/model/plan.h"
+#include "tools/model/refusal.h"
+
+#include <variant>
+
+namespace invivo::worker {
+
+/// Indexes among an image's source files.
+using Sources = std::set<std::uint32_t>;
+using Ids = std::set<std::string>;
+
+struct WaypointChoice {
+  /// Sorted by name, so that the same code serves however they were listed.
+  std::vector<DomainChoice> domains;
+  Lines changed;
+  /// The point's own, from the configuration.
+  Texts validRules;
+};
+
+/// The snapshot that a task works on, and how it is to be run.
+struct Setup {
+  Path image;
+  /// Null to run the captured code.
+  std::shared_ptr<CodePatch> patch;
+  /// In place of the image's.
+  Texts excluded;
+  Plan plan;
+  /// The bytes of the plan's fields in the captured call.
+  Texts captured;
+  Path scratchFolder;
+  Options options;
+  /// The functions that the patch says are out of reach need not be compiled.
+  bool mayLeaveOutCode = false;
+  /// Of a large program, only these are optimised before the task starts.
+  Sources optimised;
+  /// The task may depend neither on the clock nor on what the cache holds.
+  bool mustRepeat = false;
+  /// The input is known to hang, so it runs in code that shows in which loop.
+  bool isKnownHang = false;
+  WaypointChoice waypoints;
+  /// An input that has one of these leaks is searched for another.
+  Ids accepted;
+};
+INVIVO_FIELDS(Setup, v.image, v.patch, v.excluded, v.plan, v.captured,
+              v.scratchFolder, v.options, v.mayLeaveOutCode, v.optimised,
+              v.mustRepeat, v.isKnownHang, v.waypoints.domains,
+              v.waypoints.changed, v.waypoints.validRules, v.accepted)
+
+/// The code that a task needs.
+enum class Code : std::uint8_t {
+  /// Optimised wherever it runs. The task starts again if it meets quick code.
+  Optimised,
+  /// Optimised where that is ready, and otherwise quick.
+  Fastest,
+  /// All of it optimised, for a program that has no compiler.
+  Complete,
+  /// Only Setup::optimised, for the cache. Nothing runs.
+  CacheOnly,
+  /// Quick code, which has a flag for each line.
+  LineFlags,
+  Debuggable
+};
+
+/// Chooses how far executions go past the return, within the plan's bound.
+struct CalibrateTask {
+  static constexpr Code code = Code::LineFlags;
+  /// It may go by the clock, and leave out what is slow.
+  bool isHurried = false;
+  /// What the host does later has snapshots of its own.
+  bool hasSiblings = false;
+  /// It may try the probes too, which saves starting a worker for them.
+  bool alsoProbes = false;
+
+  struct Answer {
+    Until until;
+    std::string reason;
+    /// An error of the real run after the return. Executions stop short of it.
+    std::optional<Finding> finding;
+    /// The part of the work that should go to executions which end at the
+    /// return.
+    double shortShare = 0;
+    bool hasPassedProbes = false;
+  };
+};
+INVIVO_FIELDS(CalibrateTask, v.isHurried, v.hasSiblings, v.alsoProbes)
+INVIVO_FIELDS(CalibrateTask::Answer, v.until, v.reason, v.finding, v.shortShare,
+              v.hasPassedProbes)
+
+/// Tests each guess about an argument with trivial changes.
+struct ProbeTask {
+  static constexpr Code code = Code::Fastest;
+
+  struct Answer {
+    /// The first argument whose guess is wrong, and the crash that shows it.
+    std::string refuted;
+    std::optional<Finding> finding;
+  };
+};
+INVIVO_FIELDS(ProbeTask::Answer, v.refuted, v.finding)
+
+/// Tries each of the plan's drivers on trivial input.
+struct TryDriversTask {
+  static constexpr Code code = Code::LineFlags;
+  /// Data that the library has been given.
+  Texts samples;
+
+  struct Answer {
+    /// Those that passed, with what the trial has shown of them.
+    std::shared_ptr<const synthesis::Drivers> drivers;
+    std::vector<synthesis::Dropped> dropped;
+  };
+};
+INVIVO_FIELDS(TryDriversTask, v.samples)
+INVIVO_FIELDS(TryDriversTask::Answer, v.drivers, v.dropped)
+
+/// One time slice of fuzzing.
+struct FuzzTask {
+  static constexpr Code code = Code::Fastest;
+  /// New inputs are for the first.
+  Texts corpusFolders;
+  std::string dictionary;
+  std::uint64_t maxLength = 0;
+  std::uint32_t seed = 0;
+  std::uint64_t runs = UINT64_MAX;
+  double seconds = 0;
+  double shortShare = 0;
+  /// These need not be reported again.
+  Ids knownFindings;
+  std::vector<Loop> knownLoops;
+  /// The point has hung in one of those.
+  bool hasHung = false;
+  /// No slice of this campaign has yet run all starting inputs on this
+  /// snapshot.
+  bool isFirstLoading = false;
+  /// It ends early if many of its executions hang.
+  bool yieldsToOthers = false;
+  /// With drivers: data for them, and how many more doubtful crashes to list.
+  Texts samples;
+  std::uint64_t doubtsLeft = 0;
+
+  struct Answer {
+    std::string note;
+    bool hasHung = false;
+    /// Executions that waited for a thread, or needed what the sandbox lacks.
+    std::uint64_t unfinished = 0;
+    std::vector<RefusedCall> refusedCalls;
+    /// The names of the starting inputs that reached something which no shorter
+    /// one did, and of those that did not.
+    Ids usefulInputs;
+    Ids redundantInputs;
+    /// The doubtful crashes of drivers that were beyond `doubtsLeft`.
+    Ids unlisted;
+  };
+};
+INVIVO_FIELDS(FuzzTask, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
+              v.runs, v.seconds, v.shortShare, v.knownFindings, v.knownLoops,
+              v.hasHung, v.isFirstLoading, v.yieldsToOthers, v.samples,
+              v.doubtsLeft)
+INVIVO_FIELDS(FuzzTask::Answer, v.note, v.hasHung, v.unfinished, v.refusedCalls,
+              v.usefulInputs, v.redundantInputs, v.unlisted)
+
+/// Runs one input, and judges and describes any crash.
+struct ReplayTask {
+  static constexpr Code code = Code::Optimised;
+  /// With none, the captured call runs as it was.
+  std::optional<std::string> input;
+  /// Another input with the same fault, closer to the captured call.
+  std::optional<std::string> nearest;
+
+  struct Answer {
+    std::optional<Finding> finding;
+    /// The rest is as in ReplayResult.
+    std::string ending;
+    bool isUnfinished = false;
+    std::optional<int> hostStatus;
+    std::vector<RefusedCall> refusedCalls;
+    std::string output;
+    std::string errors;
+    std::map<std::string, std::string> files;
+  };
+};
+INVIVO_FIELDS(ReplayTask, v.input, v.nearest)
+INVIVO_FIELDS(ReplayTask::Answer, v.finding, v.ending, v.isUnfinished,
+              v.hostStatus, v.refusedCalls, v.output, v.errors, v.files)
+
+/// Cuts down the input of the plan's finding.
+struct MinimiseTask {
+  static constexpr Code code = Code::Optimised;
+  std::string input;
+  /// A smaller input only counts if the judge's experiments do not doubt it.
+  bool weighsDoubts = false;
+
+  /// Nothing where the input is best left as it is.
+  struct Answer {
+    std::optional<std::string> smallest;
+    std::optional<std::string> nearest;
+  };
+};
+INVIVO_FIELDS(MinimiseTask, v.input, v.weighsDoubts)
+INVIVO_FIELDS(MinimiseTask::Answer, v.smallest, v.nearest)
+
+/// Stops at an input's fault for a debugger, and so never answers.
+struct DebugTask {
+  static constexpr Code code = Code::Debuggable;
+  std::optional<std::string> input;
+  /// Of the finding that a replay has shown.
+  std::string kind;
+};
+INVIVO_FIELDS(DebugTask, v.input, v.kind)
+
+/// Runs many inputs in one process, until one has a fault that is not known.
+struct RunCorpusTask {
+  static constexpr Code code = Code::Optimised;
+  Texts inputs;
+  Ids knownFindings;
+
+  struct Answer {
+    /// How many came before the one with `finding`.
+    std::uint64_t cleanInputs = 0;
+    std::optional<Finding> finding;
+    std::uint64_t unfinished = 0;
+  };
+};
+INVIVO_FIELDS(RunCorpusTask, v.inputs, v.knownFindings)
+INVIVO_FIELDS(RunCorpusTask::Answer, v.cleanInputs, v.finding, v.unfinished)
+
+/// Sorts files into those that add coverage to the earlier ones, and the rest.
+struct MinimiseCorpusTask {
+  static constexpr Code code = Code::Optimised;
+  Paths files;
+  /// That of the files, where the plan has another.
+  std::optional<Layout> layout;
+
+  struct Answer {
+    Ids usefulInputs;
+    Ids redundantInputs;
+  };
+};
+INVIVO_FIELDS(MinimiseCorpusTask, v.files, v.layout)
+INVIVO_FIELDS(MinimiseCorpusTask::Answer, v.usefulInputs, v.redundantInputs)
+
+/// Counts the lines that the captured call reaches, and those that inputs add.
+struct MeasureLinesTask {
+  static constexpr Code code = Code::LineFlags;
+  /// Calls that the host made, whose lines count as captured.
+  Paths seedFiles;
+  /// In stages, whose lines are told apart.
+  std::vector<Paths> inputFiles;
+  /// The unchanged call goes on to the host's exit, whatever the plan.
+  bool runsToExit = false;
+
+  struct Answer {
+    LineCoverage coverage;
+    /// Of the unchanged call.
+    std::optional<int> hostStatus;
+    bool hasRefusedCalls = false;
+  };
+};
+INVIVO_FIELDS(MeasureLinesTask, v.seedFiles, v.inputFiles, v.runsToExit)
+INVIVO_FIELDS(MeasureLinesTask::Answer, v.coverage, v.hostStatus,
+              v.hasRefusedCalls)
+
+/// Finds what fuzzing has not reached, and how much code lies behind it.
+struct FindBranchesTask {
+  static constexpr Code code = Code::LineFlags;
+  Lines reached;
+  /// Of those, the ones that the captured calls do not reach.
+  Lines gained;
+  /// Linkage names: of the points, and of the functions to count behind.
+  Ids fuzzedFunctions;
+  Ids entrances;
+
+  struct Answer {
+    std::vector<Branch> branches;
+    std::map<std::string, CodeBehind> behind;
+  };
+};
+INVIVO_FIELDS(FindBranchesTask, v.reached, v.gained, v.fuzzedFunctions,
+              v.entrances)
+INVIVO_FIELDS(FindBranchesTask::Answer, v.branches, v.behind)
+
+/// Compiles an exported target's code, and finds the values of the environment
+/// that it can do without.
+struct ExportTask {
+  static constexpr Code code = Code::Complete;
+  /// In place of each byte of a secret's copy.
+  static constexpr char filler = 'x';
+  Paths seedFiles;
+
+  struct Answer {
+    std::string compiledFiles;
+    /// For the dictionary.
+    Texts words;
+    /// The names of the variables that executions read, and where the values of
+    /// the others are.
+    Texts readVariables;
+    std::vector<AddressRange> unreadValues;
+    /// The copies of those values, in memory and as they stand in files.
+    std::vector<AddressRange> overwritten;
+    Ids overwrittenTexts;
+  };
+};
+INVIVO_FIELDS(ExportTask, v.seedFiles)
+INVIVO_FIELDS(ExportTask::Answer, v.compiledFiles, v.words, v.readVariables,
+              v.unreadValues, v.overwritten, v.overwrittenTexts)
+
+/// Optimises Setup::optimised into the cache.
+struct CompileTask {
+  static constexpr Code code = Code::CacheOnly;
+
+  struct Answer {};
+};
+
+using Task =
+    std::variant<CalibrateTask, ProbeTask, TryDriversTask, FuzzTask, ReplayTask,
+                 MinimiseTask, DebugTask, RunCorpusTask, MinimiseCorpusTask,
+                 MeasureLinesTask, FindBranchesTask, ExportTask, CompileTask>;
+
+struct Request {
+  Setup setup;
+  Task task;
+};
+INVIVO_FIELDS(Request, v.setup, v.task)
+
+} // namespace invivo::worker

@@ -1,0 +1,91 @@
+#include "tools/session/tiers.h"
+
+#include "jit/compiler/compile_files.h"
+#include "sandbox/guest_state.h"
+
+namespace invivo::worker {
+namespace {
+
+/// Of compressed bitcode. Optimising this much takes a few seconds.
+constexpr std::uint64_t largestSmallProgram = megabyte;
+
+Flavour flavourFor(const Setup &setup, Code code, const Image &image) {
+  if (code == Code::Debuggable)
+    return Flavour::Debugging;
+  if (code == Code::LineFlags || setup.isKnownHang)
+    return Flavour::Quick;
+  // Of many snapshots, some will go past the return. Metering all costs less
+  // than
+  // compiling both flavours.
+  constexpr std::size_t manySnapshots = 64;
+  return setup.plan.until.goesOn || image.snapshots.size() > manySnapshots
+             ? Flavour::MeteredFuzzing
+             : Flavour::Fuzzing;
+}
+
+Result<Tiers::Choice> choiceFor(const Setup &setup, Code code,
+                                const Image &image) {
+  if (code == Code::Complete)
+    return Tiers::Choice::Best;
+  const char *forced = std::getenv("INVIVO_TIER");
+  const std::string_view name = forced ? forced : "";
+  const auto &drivers = setup.plan.drivers;
+  if (name == "quick" || setup.plan.isUnoptimised ||
+      (drivers &&
+       std::ranges::any_of(drivers->all, &synthesis::Driver::invents)))
+    return Tiers::Choice::Quick;
+  if (name == "optimised")
+    return Tiers::Choice::Best;
+  if (name == "both")
+    return Tiers::Choice::AsNeeded;
+  if (!name.empty())
+    return fail("INVIVO_TIER is '{}'; set it to quick, optimised or both, or "
+                "unset it",
+                name);
+  std::uint64_t size = 0;
+  for (const LoadedFile &file : image.snapshots.at(setup.plan.snapshot).files)
+    size += image.sourceFiles[file.source].bitcode.size();
+  return size <= largestSmallProgram ? Tiers::Choice::Best
+                                     : Tiers::Choice::AsNeeded;
+}
+
+} // namespace
+
+Result<Tiers> Tiers::choose(const Setup &setup, Code code, const Image &image) {
+  const Flavour flavour = flavourFor(setup, code, image);
+  const auto domains = INVIVO_TRY(loadDomains(setup, image));
+  const CodeOptions best = {
+      flavour, setup.plan.checksUndefined && flavour != Flavour::Quick,
+      sandbox::comparisonGate(), domains.get()};
+  const Choice choice = INVIVO_TRY(choiceFor(setup, code, image));
+  return Tiers{code, best, best.isOptimised() ? choice : Choice::Best,
+               choice != Choice::Best, domains};
+}
+
+Result<std::vector<CompiledFile>>
+Tiers::compile(const Setup &setup, const Image &image, Status &status) const {
+  const Snapshot &snapshot = image.snapshots.at(setup.plan.snapshot);
+  const bool isMixed = choice == Choice::AsNeeded;
+  std::vector<CompileOrder> orders;
+  for (std::size_t i = 0; i < snapshot.files.size(); ++i)
+    if (choice == Choice::Best ||
+        (isMixed && setup.optimised.contains(snapshot.files[i].source)))
+      orders.push_back({i, best});
+    else if (code != Code::CacheOnly)
+      orders.push_back({i,
+                        {Flavour::Quick, best.checksUndefined, best.tracingGate,
+                         best.waypoints},
+                        isMixed && !setup.mustRepeat
+                            ? std::optional(best.flavour)
+                            : std::nullopt});
+  for (CompileOrder &order : orders)
+    order.drivers = setup.plan.drivers.get();
+  status.totalFiles = orders.size();
+  return compileFiles(
+      image, snapshot, orders,
+      INVIVO_TRY(ObjectCache::open(setup.scratchFolder)),
+      {[&](std::size_t file) { status.compilingFile = file + 1; },
+       [&] { ++status.compiledFiles; }});
+}
+
+} // namespace invivo::worker

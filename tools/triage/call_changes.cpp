@@ -1,0 +1,112 @@
+// A finding as a change to a call that really happened.
+#include "tools/triage/triage.h"
+#include "typesys/inputs/difference.h"
+#include "typesys/inputs/minimiser.h"
+#include "typesys/support/text.h"
+
+namespace invivo::worker {
+namespace {
+
+constexpr std::size_t mostBytes = 64;
+constexpr std::size_t mostHunks = 12;
+
+/// As in C, but bytes are never taken for the characters that they might spell.
+std::string literal(std::string_view bytes, std::size_t limit) {
+  std::string text = "\"";
+  for (const unsigned char byte : bytes.substr(0, limit))
+    text += byte == '\n'                  ? "\\n"
+            : byte == '"' || byte == '\\' ? fmt::format("\\{:c}", byte)
+            : byte >= ' ' && byte <= '~'  ? fmt::format("{:c}", byte)
+            : byte == '\t'                ? "\\t"
+            : byte == '\r'                ? "\\r"
+                                          : fmt::format("\\x{:02x}", byte);
+  return text + (bytes.size() > limit ? "\"..." : "\"");
+}
+
+std::string subjectOf(const Field &field) {
+  if (field.kind == Field::Kind::Output)
+    return fmt::format("len({})", field.name);
+  if (field.kind == Field::Kind::StandardInput)
+    return "standard input";
+  return field.isExternal() ? "the content of " + field.name : field.name;
+}
+
+std::string numberOf(const Field &field, std::string_view bytes) {
+  return formatNumber(field.format(),
+                      field.format().numberOf(decodeNumber(field, bytes)));
+}
+
+/// The arguments that give its length.
+Texts lengthsOf(const Field &field) {
+  Texts names;
+  for (const Tie &tie : field.ties)
+    if (tie.measure == Tie::Measure::Length && !tie.name.empty())
+      names.push_back(tie.name);
+  return names;
+}
+
+std::string lengthOf(const Field &field, std::string_view bytes) {
+  return field.hasContent() ? std::to_string(bytes.size() / field.elementSize)
+                            : numberOf(field, bytes);
+}
+
+std::string withSize(std::string_view bytes, std::size_t limit) {
+  return fmt::format("{} ({})", literal(bytes, limit),
+                     counted(bytes.size(), "byte"));
+}
+
+std::string describeStretch(std::string_view bytes) {
+  constexpr std::size_t limit = mostBytes / 2;
+  return bytes.empty()          ? ""
+         : bytes.size() > limit ? withSize(bytes, limit)
+                                : literal(bytes, limit);
+}
+
+void addChanges(const Field &field, std::string_view captured,
+                std::string_view bytes, std::vector<ArgumentChange> &changes) {
+  Texts numbers = lengthsOf(field);
+  if (field.hasContent()) {
+    const std::vector<Hunk> hunks = findHunks(captured, bytes);
+    for (const Hunk &hunk :
+         std::span(hunks).first(std::min(hunks.size(), mostHunks)))
+      changes.push_back(
+          {subjectOf(field), hunk.at,
+           describeStretch(captured.substr(hunk.at, hunk.removed)),
+           describeStretch(hunk.inserted)});
+    if (hunks.size() > mostHunks)
+      changes.back().more = hunks.size() - mostHunks;
+  } else {
+    numbers.insert(numbers.begin(), subjectOf(field));
+  }
+  for (const std::string &name : numbers)
+    if (lengthOf(field, captured) != lengthOf(field, bytes))
+      changes.push_back({name, std::nullopt, lengthOf(field, captured),
+                         lengthOf(field, bytes)});
+}
+
+} // namespace
+
+void describeArguments(Session &session, std::string_view input,
+                       MaybeInput nearest, FaultyCall &call) {
+  call.kind = FaultyCall::Kind::Fuzzed;
+  call.isOfNearestInput = nearest.has_value();
+  const Texts given = fieldsOf(session.plan.layout, input, session.captured);
+  const Texts nearer =
+      fieldsOf(session.plan.layout, nearest.value_or(input), session.captured);
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const Field &field = session.plan.layout[i];
+    call.arguments.push_back(
+        {subjectOf(field), field.hasContent()
+                               ? session.redact(withSize(given[i], mostBytes))
+                               : numberOf(field, given[i])});
+    for (const std::string &name : lengthsOf(field))
+      call.arguments.push_back({name, lengthOf(field, given[i])});
+    addChanges(field, session.captured[i], nearer[i], call.changes);
+  }
+  for (ArgumentChange &change : call.changes) {
+    change.before = session.redact(change.before);
+    change.after = session.redact(change.after);
+  }
+}
+
+} // namespace invivo::worker

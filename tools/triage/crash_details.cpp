@@ -1,0 +1,204 @@
+// Reads a crash's stacks, objects and call out of the guest, into plain values.
+#include "capture/collector/code/function_names.h"
+#include "tools/triage/judge/doubts.h"
+#include "tools/triage/triage.h"
+#include "typesys/support/text.h"
+
+#include <sstream>
+
+namespace invivo::worker {
+
+namespace {
+
+using Event = CallStack::Event;
+
+StackFrame shown(StackFrame frame) {
+  frame.function = demangled(frame.function);
+  return frame;
+}
+
+class CrashReader {
+public:
+  explicit CrashReader(Session &session)
+      : session(session), diagnosis(session.sandbox.diagnose()) {}
+
+  Crash read() && {
+    const sandbox::Execution &execution = session.execution;
+    const sandbox::FaultDetails &fault = execution.fault;
+    crash = {fault.kind,
+             fault.access,
+             fault.address,
+             fault.size,
+             fault.function ? fault.function : "",
+             fault.source,
+             fault.heaviestBytes,
+             fault.operation,
+             {fault.operands[0], fault.operands[1]},
+             diagnosis.address,
+             execution.trace.frames.front().stackPointer,
+             session.heap.bytesInUse(),
+             session.plan.limits.timeoutSeconds,
+             session.plan.limits.memoryMegabytes};
+    std::istringstream errors(
+        fault.kind == sandbox::Fault::Abort
+            ? session.redact(std::string(execution.lastErrors()))
+            : "");
+    for (std::string line; std::getline(errors, line);)
+      crash.lastErrors.push_back(line);
+    addStack(Event::Fault, execution.trace, readFaultStack(session).frames);
+    addObjects();
+    // A leak's execution stops at its block, so this trace can be an earlier
+    // one's.
+    if (session.failingAllocation != 0 &&
+        session.heap.watch.failed.depth != 0 &&
+        (session.heap.hasFailedAllocation() ||
+         fault.kind == sandbox::Fault::Leak))
+      addStack(Event::FailedAllocation, session.heap.watch.failed);
+    addCall();
+    return std::move(crash);
+  }
+
+private:
+  void addStack(Event event, const sandbox::Trace &trace) {
+    addStack(event, trace, session.stacks.read(trace));
+  }
+
+  void addStack(Event event, const sandbox::Trace &trace, Stack frames) {
+    constexpr std::size_t mostFrames = 48;
+    CallStack &stack = crash.stacks.emplace_back(CallStack{event});
+    if (event == Event::Fault && !crash.libcFunction.empty() && trace.depth > 0)
+      stack.frames.push_back(
+          {trace.frames.front().address, crash.libcFunction});
+    for (const Frame *frame : frames)
+      if (stack.frames.size() < mostFrames)
+        stack.frames.push_back(shown(*frame));
+      else
+        stack.gapAfter = mostFrames;
+    if (trace.isWithinCall && !session.caller)
+      std::ranges::transform(session.snapshot.callers,
+                             std::back_inserter(stack.frames), shown);
+  }
+
+  void addEarlierStack(Event event, Address returnAddress) {
+    CallStack &stack = crash.stacks.emplace_back(CallStack{event, true});
+    if (const auto &calls = session.snapshot.heapCalls;
+        calls.contains(returnAddress))
+      std::ranges::transform(calls.at(returnAddress),
+                             std::back_inserter(stack.frames), shown);
+  }
+
+  /// The argument and function for which a block was made; empty for none.
+  std::string purposeOf(Address block) const {
+    const auto describe = [](const std::string &name,
+                             const std::string &function) {
+      return fmt::format("the argument '{}' of {}", name, function);
+    };
+    const Plan &plan = session.plan;
+    if (const Field *field = session.sandbox.fieldAt(plan.layout, block))
+      return describe(field->name, plan.function);
+    if (!session.caller)
+      return {};
+    const synthesis::Transcript &transcript = session.caller->transcript;
+    for (const synthesis::MadeCall &call : transcript.calls) {
+      const synthesis::Driver &driver =
+          session.drivers.all[session.sequence.calls[call.position].driver];
+      for (std::size_t i = 0; i < driver.arguments.size(); ++i)
+        if (transcript.valuesOf(call, driver)[i].block.begin == block)
+          return describe(driver.arguments[i].name, driver.function);
+    }
+    return session.heap.watch.allocated.depth == 0 ? "a part of an argument"
+                                                   : "";
+  }
+
+  void addBlock(const sandbox::BlockInfo &block) {
+    if (block.captured && block.captured->state == HeapBlock::State::Freed)
+      addEarlierStack(Event::Freed, block.captured->freedBy);
+    else if (block.isFreed)
+      addStack(Event::Freed, session.heap.watch.freed);
+    const Event allocated =
+        block.isFreed ? Event::AllocatedAndFreed : Event::Allocated;
+    const std::string purpose =
+        block.captured ? "" : purposeOf(block.range.begin);
+    if (block.captured)
+      addEarlierStack(allocated, block.captured->allocatedBy);
+    else if (purpose.empty())
+      addStack(allocated, session.heap.watch.allocated);
+    crash.objects.push_back({.range = block.range, .purpose = purpose});
+  }
+
+  void addObjects() {
+    if (diagnosis.block)
+      addBlock(*diagnosis.block);
+    if (const auto &global = diagnosis.global)
+      crash.objects.push_back(
+          {MemoryObject::Kind::Global,
+           demangled(global->name),
+           {global->address, global->address + global->size}});
+    if (const auto &variable = diagnosis.variable) {
+      const auto &frames =
+          session.symbolizer.symbolize(variable->functionStart);
+      crash.objects.push_back(
+          {MemoryObject::Kind::Local, variable->name, variable->range,
+           frames.empty() ? std::nullopt
+                          : std::optional(shown(frames.back()))});
+    }
+  }
+
+  void addCall() {
+    FaultyCall &call = crash.call;
+    call.function = session.caller ? qualifiedName(session.point.linkageName)
+                                   : session.plan.function;
+    Texts words;
+    std::ranges::transform(session.snapshot.process.command,
+                           std::back_inserter(words), shellWord);
+    call.command = session.redact(joined(words, " "));
+    for (const StackFrame &frame : session.snapshot.callers)
+      if (call.callers.empty() || call.callers.back().function != "main")
+        call.callers.push_back(shown(frame));
+    if (!session.caller)
+      return;
+    call.kind = session.sequence.followsCapturedCall
+                    ? FaultyCall::Kind::SynthesizedAfter
+                    : FaultyCall::Kind::SynthesizedInstead;
+    for (const std::string &statement : describeCalls(
+             session.drivers, session.sequence, session.caller->transcript))
+      call.statements.push_back(session.redact(statement));
+  }
+
+  Session &session;
+  const sandbox::Diagnosis diagnosis;
+  Crash crash;
+};
+
+} // namespace
+
+bool completeFinding(Session &session, Reproducer &reproducer, Finding &finding,
+                     MaybeInput input, MaybeInput nearest) {
+  Texts remarks;
+  // A timeout gets no experiments, as each would take all of that time.
+  if (session.execution.fault.kind == sandbox::Fault::Timeout) {
+    if (session.caller && !finding.isDoubtful())
+      finding.verdict.doubt = doubtFromCalls(session, finding);
+  } else {
+    const auto block = session.sandbox.diagnose().block;
+    if (!session.caller)
+      lookIntoDoubts(session, input, finding, remarks);
+    else if (!finding.isDoubtful())
+      finding.verdict.doubt = doubtFromSequence(session, finding);
+    if (nearest)
+      if (const auto same = reproducer.findLike(finding, nearest);
+          !same || same->id != finding.id)
+        nearest.reset();
+    // One more execution records where that block is allocated and freed.
+    session.heap.watch.block = block ? block->range.begin : 0;
+    if (!reproducer.findLike(finding, input))
+      return false;
+  }
+  finding.crash = CrashReader(session).read();
+  finding.crash->remarks = std::move(remarks);
+  if (input && !session.caller)
+    describeArguments(session, *input, nearest, finding.crash->call);
+  return true;
+}
+
+} // namespace invivo::worker

@@ -1,0 +1,46 @@
+// Where a fault is, and the ID that it has wherever and whenever it is found.
+#pragma once
+
+#include "tools/model/finding.h"
+#include "tools/session/stack_reader.h"
+
+namespace invivo::worker {
+
+/// Everything here is a function of these and a stack, so it needs no guest.
+class Identity {
+public:
+  const sandbox::FaultDetails &fault;
+  std::span<const CompiledFile> files;
+  /// The linkage name that stands in where no frame is the user's.
+  const std::string &point;
+
+  /// The innermost frame in the user's code, or null. A recursion can run out
+  /// of stack anywhere, so there it is the cycle's first function by name.
+  const Frame *chooseSite(Stack stack) const;
+
+  /// For a fault at an allocation, skips the library's own wrappers of malloc,
+  /// since every block comes from those.
+  Stack withoutAllocators(Stack stack) const;
+  /// Where the library has given up in a helper such as `die`, skips that.
+  Stack withoutFailureHelpers(Stack stack) const;
+
+  /// It holds no line number and no folder, so it survives edits and a move.
+  std::string idOf(const Finding &finding, Stack stack) const;
+  /// The IDs that folders and configurations of earlier releases have for it.
+  /// `whole` is the stack with its allocators.
+  std::vector<Alias> aliasesOf(const Finding &finding, Stack stack,
+                               Stack whole) const;
+
+private:
+  std::uint32_t markOf(const Frame &frame, bool overfills) const;
+  std::string placeOf(const Finding &finding, Stack stack) const;
+};
+
+/// An ID that is the same for every line of the innermost library function and
+/// its helpers. Empty if there is no such function.
+std::string functionWideId(const Finding &finding, Stack stack);
+
+/// The same for every instance of a template.
+std::string stableName(const std::string &linkageName);
+
+} // namespace invivo::worker

@@ -1,0 +1,75 @@
+// Whether a crash comes of a system call that invivo did not carry out.
+#include "tools/triage/judge/doubts.h"
+
+#include <seccomp.h>
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::Refusal;
+
+/// Its kind and the calls that led to it. Time runs out anywhere.
+std::vector<Address> outlineOf(const sandbox::Execution &execution) {
+  std::vector<Address> outline = {static_cast<Address>(execution.ending),
+                                  static_cast<Address>(execution.fault.kind)};
+  if (execution.fault.kind != sandbox::Fault::Timeout &&
+      execution.fault.kind != sandbox::Fault::StackOverflow)
+    for (const auto &frame :
+         std::span(execution.trace.frames).first(execution.trace.depth))
+      outline.push_back(frame.address);
+  return outline;
+}
+
+} // namespace
+
+RefusedCall describeRefusal(const Refusal &refusal) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64,
+                                       static_cast<int>(refusal.number)),
+      std::free);
+  return {name ? name.get() : std::to_string(refusal.number),
+          std::string(refusal.path()), refusal.isOfUnknownPath,
+          refusal.isAfterCall};
+}
+
+std::optional<Refusal> findNeededRefusal(Session &session) {
+  const sandbox::Execution &execution = session.execution;
+  const std::vector refused(execution.refusedCalls().begin(),
+                            execution.refusedCalls().end());
+  if (refused.empty())
+    return std::nullopt;
+  // The replay of each timeout will tell.
+  if (execution.fault.kind == sandbox::Fault::Timeout &&
+      !session.mayRepeatHangs)
+    return refused.front();
+  const std::vector<Address> outline = outlineOf(execution);
+  const Session::Repeater repeat = session.repeater();
+  const auto isOrdinary = [&](const Refusal &refusal) {
+    return refusal.isAmong(session.capturedRefusals());
+  };
+  std::optional<Refusal> needed;
+  std::vector<Refusal> granted;
+  std::vector<Refusal> now = refused;
+  // A call that is granted can lead on to others.
+  constexpr unsigned mostRounds = 4;
+  for (unsigned round = 0; !needed; ++round) {
+    const std::size_t before = granted.size();
+    for (const Refusal &refusal : now)
+      if (refusal.canBeGranted && !refusal.isAmong(granted))
+        granted.push_back(refusal);
+      else if (const auto odd = std::ranges::find_if_not(refused, isOrdinary);
+               odd != refused.end() && !isOrdinary(refusal))
+        needed = *odd;
+    if (needed || granted.size() == before)
+      break;
+    repeat(granted);
+    if (round == mostRounds || outlineOf(execution) != outline)
+      needed = granted.front();
+    now.assign(execution.refusedCalls().begin(),
+               execution.refusedCalls().end());
+  }
+  repeat({});
+  return needed;
+}
+
+} // namespace invivo::worker

@@ -1,0 +1,144 @@
+#include "tools/triage/judge/reproducer.h"
+
+#include "tools/triage/identity/identity.h"
+#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/verdict.h"
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::Ending;
+using sandbox::Fault;
+
+/// The call that holds the most memory: its bytes, and its last block.
+std::pair<std::uint64_t, Address>
+findHeaviestCaller(const sandbox::Heap &heap) {
+  std::map<std::uint32_t, std::pair<std::uint64_t, Address>> callers;
+  std::pair<std::uint64_t, Address> heaviest;
+  for (const auto chunks : heap.chunks())
+    for (const sandbox::Heap::Chunk &chunk : chunks)
+      if (!chunk.isFreed && chunk.ordinal != 0) {
+        auto &caller = callers[chunk.caller];
+        caller = {caller.first + chunk.size, chunk.address};
+        heaviest = std::max(heaviest, caller);
+      }
+  return heaviest;
+}
+
+/// A function that is not ready for a capacity of 0 goes wrong at whichever
+/// line writes first. After an execution of the input, which it repeats.
+void joinFaultsWithoutRoom(Session &session, std::string_view input,
+                           Finding &finding) {
+  const Field *output = session.overrunArgument();
+  if (!output || output->kind != Field::Kind::Output || session.hasLeftCall())
+    return;
+  const Layout &layout = session.plan.layout;
+  const std::size_t index = output - layout.data();
+  const std::string id =
+      functionWideId(finding, session.stacks.read(session.execution.trace));
+  if (session.lastValues()[index].quantity != 0 || id.empty())
+    return;
+  const auto overruns = [&](std::string_view data, std::uint64_t capacity) {
+    std::vector<std::string> fields = session.fieldsOf(data);
+    fields[index] = encodeNumber(*output, capacity);
+    session.run(encodeInput(fields));
+    return session.overrunArgument() == output;
+  };
+  // Otherwise it is an error by one, which other capacities show as well.
+  if (!overruns(input, 1) && !overruns(session.seed(), 1) &&
+      overruns(session.seed(), 0) &&
+      functionWideId(finding, session.stacks.read(session.execution.trace)) ==
+          id)
+    finding.id = id;
+  session.run(input);
+}
+
+} // namespace
+
+LeakFinder &Reproducer::leaks() {
+  return leakFinder ? *leakFinder : leakFinder.emplace(session);
+}
+
+std::optional<Finding> Reproducer::findCrash(MaybeInput input) {
+  const auto run = [&] {
+    input ? session.run(*input) : session.runUnchanged();
+  };
+  run();
+  // Which allocation is the last straw depends on the input.
+  if (session.execution.hasFault(Fault::OutOfMemory))
+    if (const auto [bytes, block] = findHeaviestCaller(session.heap);
+        bytes > session.execution.fault.size) {
+      const Address watched = std::exchange(session.heap.watch.block, block);
+      run();
+      session.heap.watch.block = watched;
+      session.execution.trace = session.heap.watch.allocated;
+      session.execution.fault.function = nullptr;
+      session.execution.fault.heaviestBytes = bytes;
+    }
+  auto finding = identifyFault(session);
+  if (finding && input)
+    joinFaultsWithoutRoom(session, *input, *finding);
+  return finding;
+}
+
+std::optional<Finding> Reproducer::findUndefined(std::string_view input,
+                                                 Address place) {
+  session.run(input, {.undefined = place});
+  return identifyFault(session);
+}
+
+std::optional<Finding> Reproducer::chooseUndefined(
+    std::string_view input,
+    const std::function<bool(const Finding &)> &isWanted) {
+  const auto places = session.execution.undefined;
+  for (const Address place :
+       std::span(places).first(session.execution.undefinedCount))
+    if (auto finding = findUndefined(input, place);
+        finding && isWanted(*finding))
+      return finding;
+  return std::nullopt;
+}
+
+std::optional<Finding> Reproducer::findLike(const Finding &model,
+                                            MaybeInput input) {
+  if (!input || (model.kind != "leak" && !model.isUndefined()))
+    return findCrash(input);
+  if (model.kind == "leak")
+    return leaks().find(*input);
+  session.run(*input);
+  return chooseUndefined(*input,
+                         [&](const Finding &one) { return one.isAt(model); });
+}
+
+std::optional<Finding> Reproducer::find(MaybeInput &input) {
+  const Plan &plan = session.plan;
+  if (input && plan.checksUndefined && session.flavour() != Flavour::Quick) {
+    session.run(*input);
+    if (auto sought = chooseUndefined(*input, [&](const Finding &one) {
+          return one.id == plan.soughtFinding;
+        }))
+      return sought;
+  }
+  if (auto crash = findCrash(input);
+      crash || !input || session.execution.fault.kind == Fault::Timeout ||
+      session.execution.ending == Ending::OutOfTime)
+    return crash;
+  // Most of fuzzing goes without, which leaves other garbage in locals.
+  session.usesFakeStack = 0;
+  if (auto crash = findCrash(input))
+    return crash;
+  // The real run's own error can be in where its buffer is.
+  if (*input == session.seed()) {
+    session.usesFakeStack = 1;
+    if (auto crash = findCrash({}); crash && crash->isMemoryError) {
+      input.reset();
+      return crash;
+    }
+  }
+  if (auto leak = leaks().find(*input))
+    return leak;
+  session.run(*input);
+  return chooseUndefined(*input, [](const Finding &) { return true; });
+}
+
+} // namespace invivo::worker

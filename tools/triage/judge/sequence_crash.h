@@ -1,0 +1,69 @@
+// What is known of one faulty execution of synthesized calls. It is a copy, as
+// judging it takes further executions.
+#pragma once
+
+#include "tools/session/session.h"
+
+namespace invivo::worker {
+
+/// One argument of a call that was made.
+struct Passed {
+  const synthesis::Driver &driver;
+  const synthesis::Argument &argument;
+  /// In the sequence, and among the call's arguments.
+  std::size_t position;
+  std::size_t index;
+  synthesis::GivenValue given;
+
+  std::string name() const {
+    return fmt::format("'{}' of '{}'", argument.name, driver.function);
+  }
+};
+
+struct SequenceCrash {
+  /// Of the last execution. Both outlive this.
+  SequenceCrash(const Session &session, const Finding &finding);
+
+  const synthesis::Driver &driverOf(const synthesis::MadeCall &call) const {
+    return drivers.all[sequence.calls[call.position].driver];
+  }
+  const synthesis::Value &valueOf(const Passed &one) const {
+    return sequence.calls[one.position].values[one.index];
+  }
+  const synthesis::MadeCall &lastCall() const {
+    return transcript.calls.back();
+  }
+  bool isOfLastCall(const Passed &one) const {
+    return one.position == lastCall().position;
+  }
+  /// The fault is at the block that was made for it.
+  bool isAtFault(const Passed &one) const {
+    return block && one.given.block.begin == block->range.begin;
+  }
+
+  std::vector<const Passed *> objectsOf(const synthesis::MadeCall &call) const;
+  /// The first of those, or `none`.
+  std::uint32_t subjectOf(const synthesis::MadeCall &call) const;
+  /// The calls before the last, less those that only lead to its object.
+  std::vector<const synthesis::MadeCall *> earlierActions() const;
+
+  const synthesis::Drivers &drivers;
+  const synthesis::Sequence sequence;
+  const synthesis::Transcript transcript;
+  const Finding &finding;
+  const bool isCorruption;
+  /// The library has ended the process, and said why.
+  const bool isDeliberate;
+  const bool isWrite;
+  /// The C library's function in which it was found, or empty.
+  const std::string_view libcFunction;
+  const std::optional<sandbox::BlockInfo> block;
+  std::vector<Passed> passed;
+};
+
+/// The two kinds of reason for a doubt, each empty if there is none: what the
+/// calls look like, and how variants of them fare.
+std::string judgeCalls(const SequenceCrash &crash);
+std::string judgeVariants(const SequenceCrash &crash, Session &session);
+
+} // namespace invivo::worker

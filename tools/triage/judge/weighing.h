@@ -1,0 +1,34 @@
+// Runs the experiments of doubts.h on a finding.
+#pragma once
+
+#include "tools/triage/judge/reproducer.h"
+
+namespace invivo::worker {
+
+/// After an execution of the input, which is no timeout. Sets any doubt, and
+/// adds what the report should remark.
+void lookIntoDoubts(Session &session, MaybeInput input, Finding &finding,
+                    Texts &remarks);
+
+/// The same, but it first runs the input. It leaves another execution as the
+/// last.
+void weighDoubts(Session &session, Reproducer &reproducer,
+                 std::string_view input, Finding &finding);
+
+/// The faults that an input has shown in doubt. Another input may show the same
+/// without, so they are weighed again, in a small share of all executions.
+class DoubtedFaults {
+public:
+  explicit DoubtedFaults(const Session &session) : session(session) {}
+
+  bool isWorthWeighing(const std::string &id) const;
+  /// Calls it, and counts its executions.
+  void weigh(const std::string &id, const std::function<void()> &work);
+
+private:
+  const Session &session;
+  std::map<std::string, unsigned> weighings;
+  std::uint64_t spent = 0;
+};
+
+} // namespace invivo::worker

@@ -1,0 +1,91 @@
+#include "tools/worker/fuzzing/crash_filter.h"
+
+#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/reproducer.h"
+#include "tools/triage/judge/verdict.h"
+#include "typesys/synthesis/reducer.h"
+
+namespace invivo::worker {
+
+using namespace synthesis;
+
+Sequence CrashFilter::madeCalls() const {
+  Sequence made{session.sequence.followsCapturedCall};
+  for (const MadeCall &call : session.caller->transcript.calls)
+    made.calls.push_back(session.sequence.calls[call.position]);
+  return made;
+}
+
+bool CrashFilter::callsTarget(const Sequence &sequence) const {
+  return std::ranges::any_of(sequence.calls, [&](const synthesis::Call &call) {
+    return session.drivers.all[call.driver].isTarget;
+  });
+}
+
+/// The time that it ran out of was short. Each try takes that long again.
+bool CrashFilter::isLongHang(const Finding &finding, Sequence &sequence) {
+  constexpr unsigned mostHangs = 4;
+  const Driver &driver = session.drivers.all[sequence.calls.back().driver];
+  if (driver.usage != Usage::Outer || driver.invents() ||
+      std::ranges::none_of(driver.arguments, &Argument::hasContent) ||
+      ++hangsLookedAt > mostHangs)
+    return false;
+  const auto hangs = [&](const Sequence &changed) {
+    return recursIn(session, changed, finding);
+  };
+  Reducer{session.drivers, hangs}.dropCalls(sequence);
+  if (!hangs(sequence) || !doubtFromSequence(session, finding).empty())
+    return false;
+  session.setTimeout(false);
+  const bool isLong = hangs(sequence);
+  session.setTimeout(true);
+  return isLong;
+}
+
+void CrashFilter::note(Finding finding) {
+  // Another input may show a doubtful one without its doubt.
+  constexpr std::uint64_t firstLooks = 8;
+  constexpr std::uint64_t lookPeriod = 128;
+  Sequence sequence = madeCalls();
+  if (sequence.calls.empty() || known.contains(finding.id))
+    return;
+  const Driver &driver = session.drivers.all[sequence.calls.back().driver];
+  const bool isHang = finding.kind == "timeout";
+  const std::string ofHang = hangId(driver.function);
+  const std::uint64_t count =
+      ++counts[{isHang ? ofHang : finding.id, sequence.calls.back().driver}];
+  if (isHang) {
+    if (count > 1 || known.contains(ofHang) || !isLongHang(finding, sequence))
+      return;
+  } else {
+    if (count > firstLooks && count % lookPeriod != 0)
+      return;
+    const auto recurs = [&](const Sequence &changed) {
+      return recursIn(session, changed, finding);
+    };
+    Reducer{session.drivers, recurs}.simplify(sequence);
+    if (!recurs(sequence))
+      return;
+    if (!finding.isDoubtful())
+      finding.verdict.doubt = doubtFromSequence(session, finding);
+  }
+  if (!finding.isDoubtful()) {
+    known.insert(finding.id);
+  } else if (!callsTarget(sequence) ||
+             !known.insert(doubtedId(finding.id)).second) {
+    return;
+  } else if (doubtsLeft == 0 ||
+             (session.plan.function == automatic &&
+              !known.insert(doubtedId(driver.function)).second)) {
+    unlisted.insert(finding.id);
+    return;
+  } else {
+    --doubtsLeft;
+  }
+  finding.input = session.codec->encode(sequence);
+  finding.mayNeedQuickCode =
+      session.hasRunOtherCode() || session.tiers.choice == Tiers::Choice::Quick;
+  send(std::move(finding));
+}
+
+} // namespace invivo::worker

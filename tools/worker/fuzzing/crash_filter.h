@@ -1,0 +1,35 @@
+// Passes on the faults of synthesized calls, reduced and judged. Most are of
+// calls that no real program makes, so each gets only a share of the time.
+#pragma once
+
+#include "tools/session/session.h"
+
+namespace invivo::worker {
+
+class CrashFilter {
+public:
+  /// `known` outlives this.
+  CrashFilter(Session &session, std::set<std::string> &known,
+              std::uint64_t doubtsLeft)
+      : session(session), known(known), doubtsLeft(doubtsLeft) {}
+
+  /// Of the last execution.
+  void note(Finding finding);
+
+  /// The IDs of the doubtful ones that were not passed on.
+  std::set<std::string> unlisted;
+
+private:
+  synthesis::Sequence madeCalls() const;
+  bool callsTarget(const synthesis::Sequence &sequence) const;
+  bool isLongHang(const Finding &finding, synthesis::Sequence &sequence);
+
+  Session &session;
+  std::set<std::string> &known;
+  std::uint64_t doubtsLeft;
+  /// By ID and driver.
+  std::map<std::pair<std::string, std::uint32_t>, std::uint64_t> counts;
+  unsigned hangsLookedAt = 0;
+};
+
+} // namespace invivo::worker

@@ -1,0 +1,37 @@
+// Many inputs in one process, to tell which are worth a replay of their own.
+#include "tools/triage/judge/reproducer.h"
+#include "tools/triage/judge/verdict.h"
+#include "tools/worker/tasks.h"
+
+namespace invivo::worker {
+
+RunCorpusTask::Answer perform(Session &session, const RunCorpusTask &task,
+                              Status & /*status*/) {
+  using sandbox::Ending;
+
+  if (session.continuation.goesOn)
+    session.runUnchanged();
+  Reproducer reproducer(session);
+  RunCorpusTask::Answer answer;
+  for (const std::string &bytes : task.inputs) {
+    session.usesFakeStack = 1;
+    const bool isSuspect = session.run(bytes).ending == Ending::Faulted ||
+                           session.execution.undefinedCount > 0;
+    answer.unfinished += session.isCutShort() ? 1 : 0;
+    // Most inputs are spared the further runs of a whole search.
+    MaybeInput input = bytes;
+    auto finding = isSuspect ? std::nullopt : reproducer.leaks().find(bytes);
+    // The search for leaks leaves other garbage in locals, and can crash by
+    // that.
+    if (!finding && (isSuspect || session.execution.ending == Ending::Faulted))
+      finding = reproducer.find(input);
+    if (finding && !task.knownFindings.contains(finding->id)) {
+      answer.finding = std::move(finding);
+      break;
+    }
+    ++answer.cleanInputs;
+  }
+  return answer;
+}
+
+} // namespace invivo::worker

@@ -1,0 +1,291 @@
+// Tries each driver on trivial input. That shows which objects can really be
+// had, and what each function releases, accepts as null, or takes on trust.
+#include "tools/triage/judge/verdict.h"
+#include "tools/worker/recipes.h"
+#include "tools/worker/tasks.h"
+#include "typesys/synthesis/mutator.h"
+
+namespace invivo::worker {
+namespace {
+
+using namespace synthesis;
+using sandbox::Ending;
+using Kind = Argument::Kind;
+
+constexpr unsigned trivialVariants = 8;
+/// For a function that may give an object, and has not yet.
+constexpr unsigned mostVariants = 64;
+constexpr unsigned mostPreparations = 64;
+
+/// How far an object that cannot be had is done without.
+enum class Lack : std::uint8_t { Waits, IsNull, IsInvented };
+
+class Trial {
+public:
+  Trial(Session &session, const Texts &samples, Status &status)
+      : session(session), samples(samples), status(status),
+        drivers(session.drivers), recipes(session),
+        isTried(drivers.all.size()) {}
+
+  TryDriversTask::Answer run() && {
+    for (const bool followsCapturedCall : {true, false})
+      if (session.run(Sequence{followsCapturedCall}).ending == Ending::Returned)
+        recipes.learn({followsCapturedCall});
+    while (tryAll(Lack::Waits) || tryAll(Lack::IsNull))
+      ;
+    tryAll(Lack::IsInvented);
+    for (const std::uint32_t index : crashing)
+      tryAfterOthers(index);
+
+    TryDriversTask::Answer answer;
+    Drivers kept = drivers;
+    kept.all.clear();
+    for (std::uint32_t i = 0; i < drivers.all.size(); ++i)
+      if (const Driver &driver = drivers.all[i]; driver.example.empty())
+        answer.dropped.push_back({driver.id, reasons[i]});
+      else
+        kept.all.push_back(driver);
+    answer.drivers = std::make_shared<Drivers>(std::move(kept));
+    return answer;
+  }
+
+private:
+  /// Those that give objects come first, so that the others have a choice.
+  bool tryAll(Lack lack) {
+    bool hasTried = false;
+    for (const bool wantsGivers : {true, false}) {
+      if (hasTried && lack != Lack::IsInvented)
+        break;
+      for (std::uint32_t i = 0; i < drivers.all.size(); ++i)
+        if (!isTried[i] && drivers.all[i].givenTypes().empty() != wantsGivers &&
+            makeDo(drivers.all[i], lack)) {
+          isTried[i] = hasTried = true;
+          tryDriver(i);
+        }
+    }
+    return hasTried;
+  }
+
+  /// Whether the driver can be tried.
+  bool makeDo(Driver &driver, Lack lack) const {
+    bool isFirst = true;
+    for (Argument &argument : driver.arguments) {
+      if (argument.kind != Kind::Object)
+        continue;
+      const bool canBeNull =
+          !std::exchange(isFirst, false) && argument.mayBeNull;
+      if (!recipes.of(argument).empty() || (canBeNull && lack != Lack::Waits))
+        continue;
+      if (lack != Lack::IsInvented)
+        return false;
+      if (recipes.of({.type = argument.type}).empty())
+        argument.invent();
+    }
+    return true;
+  }
+
+  Value valueFor(const Argument &argument, unsigned variant, bool isFirst) {
+    if (variant >= trivialVariants)
+      return mutator.makeValue(argument);
+
+    const bool isSparse = variant % 4 == 1 || variant % 4 == 2;
+    if (isSparse && !isFirst && argument.mayBeNull)
+      return {Value::null};
+    if (isSparse && argument.kind == Kind::Number)
+      return valueOfNumber(0);
+    if (argument.isInvented() && variant >= 4)
+      return mutator.makeValue(argument);
+    if (argument.hasContent() && variant % 4 == 3)
+      return {};
+    if (argument.hasContent() && variant % 4 == 2 && !samples.empty())
+      return {0, samples[variant / 4 % samples.size()]};
+    return plainValue(argument);
+  }
+
+  Sequence variantOf(std::uint32_t index, unsigned variant) {
+    const Driver &driver = drivers.all[index];
+    Sequence sequence = recipes.prepare(driver, variant);
+    Call call{index};
+    bool isFirstOfItsSort = true;
+    bool hasContent = false;
+    for (const Argument &argument : driver.arguments) {
+      const bool isFirst = argument.hasContent()
+                               ? !std::exchange(hasContent, true)
+                               : std::exchange(isFirstOfItsSort, false);
+      call.values.push_back(valueFor(argument, variant, isFirst));
+    }
+    sequence.calls.push_back(std::move(call));
+    return sequence;
+  }
+
+  bool hasMadeLastCall(const Sequence &sequence) const {
+    const auto &calls = session.caller->transcript.calls;
+    return !calls.empty() && calls.back().position + 1 == sequence.calls.size();
+  }
+
+  bool passes(const Sequence &sequence) {
+    const Ending ending = session.run(sequence).ending;
+    return hasMadeLastCall(sequence) &&
+           (ending == Ending::Returned || ending == Ending::Escaped);
+  }
+
+  bool hasHung() const {
+    return session.execution.hasFault(sandbox::Fault::Timeout);
+  }
+
+  std::string explainFailure(const Sequence &sequence) {
+    if (!hasMadeLastCall(sequence))
+      return "it reaches nothing, as it needs an object that nothing else "
+             "holds";
+    if (hasHung())
+      return "it hangs on trivial input";
+    if (const auto finding = identifyFault(session))
+      return fmt::format("it crashes on trivial input: {} in {} at {}:{}",
+                         finding->kind, finding->function, finding->file,
+                         finding->line);
+    return "it reaches no end: " + describeEnding(session);
+  }
+
+  /// After its call has returned. Returns whether that is news.
+  bool learnReleases(Driver &driver) const {
+    const sandbox::Caller &caller = *session.caller;
+    const auto given =
+        caller.transcript.valuesOf(caller.transcript.calls.back(), driver);
+    bool isNews = false;
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      Argument &argument = driver.arguments[i];
+      if (argument.kind != Kind::Object || given[i].isNull ||
+          argument.fate >= Fate::TakenOver ||
+          caller.objects.isLive(given[i].object))
+        continue;
+      // A part of a pool is no block that a driver could own.
+      const Address address =
+          caller.transcript.objects[given[i].object].address;
+      const auto block = session.heap.findNear(address);
+      const bool isFreed =
+          block && block->isFreed && block->range.begin == address;
+      argument.fate = isFreed ? Fate::Released : Fate::Kept;
+      isNews |= isFreed;
+    }
+    return isNews;
+  }
+
+  bool hasGivenObject(const Driver &driver) const {
+    const Transcript &transcript = session.caller->transcript;
+    const MadeCall &call = transcript.calls.back();
+    bool hasGiven = call.result != none;
+    for (std::size_t i = 0; i < driver.arguments.size(); ++i)
+      hasGiven |= driver.arguments[i].kind == Kind::Storage &&
+                  transcript.valuesOf(call, driver)[i].object != none;
+    return hasGiven;
+  }
+
+  void tryDriver(std::uint32_t index) {
+    status.triedDriver = index + 1;
+    Driver &driver = drivers.all[index];
+    std::optional<Sequence> example;
+    bool wantsObject = !driver.givenTypes().empty() && !driver.invents();
+    unsigned hangs = 0;
+    bool hasCrashed = false;
+    for (unsigned variant = 0;
+         variant < (wantsObject && example ? mostVariants : trivialVariants) &&
+         hangs < 2;
+         ++variant) {
+      Sequence sequence = variantOf(index, variant);
+      if (!passes(sequence)) {
+        hangs += hasHung() ? 1 : 0;
+        if (!hasCrashed)
+          reasons[index] = explainFailure(sequence);
+        hasCrashed |= hasMadeLastCall(sequence) &&
+                      session.execution.ending == Ending::Faulted;
+        continue;
+      }
+      if (learnReleases(driver))
+        return tryDriver(index);
+      const bool isBetter = !example || (wantsObject && hasGivenObject(driver));
+      if (!isBetter)
+        continue;
+      wantsObject &= !hasGivenObject(driver);
+      if (!driver.invents() && session.execution.ending == Ending::Returned)
+        recipes.learn(sequence);
+      example = std::move(sequence);
+    }
+    if (example)
+      keep(*example);
+    else if (hasCrashed && hangs == 0 && !driver.invents())
+      crashing.push_back(index);
+  }
+
+  /// Another call may have to come first.
+  void tryAfterOthers(std::uint32_t index) {
+    status.triedDriver = index + 1;
+    const auto subjectOf = [](const Driver &driver) {
+      const auto types = driver.takenTypes();
+      return types.empty() ? none : types.front();
+    };
+    unsigned tries = 0;
+    for (const Driver &other : drivers.all) {
+      if (other.example.empty() || other.invents() ||
+          subjectOf(other) != subjectOf(drivers.all[index]) ||
+          !other.givenTypes().empty())
+        continue;
+      Sequence sequence = session.codec->decode(other.example);
+      sequence.calls.push_back(plainCall(drivers, index));
+      if (sequence.calls.size() <= Sequence::mostCalls && passes(sequence))
+        return keep(sequence);
+      if (++tries == mostPreparations || hasHung())
+        return;
+    }
+  }
+
+  void keep(const Sequence &example) {
+    Driver &driver = drivers.all[example.calls.back().driver];
+    driver.example = session.codec->encode(example);
+    for (std::size_t i = 0; i < driver.arguments.size(); ++i) {
+      const auto copesWith = [&](Value value) {
+        constexpr std::uint64_t modestMemory = 4 * megabyte;
+        Sequence changed = example;
+        changed.calls.back().values[i] = std::move(value);
+        return session.run(changed).ending != Ending::Faulted &&
+               (driver.arguments[i].kind != Kind::Number ||
+                session.heap.bytesInUse() < modestMemory);
+      };
+      Argument &argument = driver.arguments[i];
+      if (argument.mayBeNull && !copesWith({Value::null}))
+        argument.mayBeNull = false;
+      if (argument.kind != Kind::Number || !argument.valueNames.empty() ||
+          argument.format.isFloat)
+        continue;
+      std::uint64_t most = 4;
+      for (const std::int64_t far : {64, 4096, 1 << 24, -1}) {
+        if (!copesWith(valueOfNumber(far))) {
+          argument.usualMost = std::min<std::uint64_t>(most, 4096);
+          break;
+        }
+        most = far;
+      }
+    }
+  }
+
+  Session &session;
+  const Texts &samples;
+  Status &status;
+  Drivers &drivers;
+  Recipes recipes;
+  SequenceMutator mutator{drivers, samples, nullptr};
+  std::vector<bool> isTried;
+  std::map<std::uint32_t, std::string> reasons;
+  std::vector<std::uint32_t> crashing;
+};
+
+} // namespace
+
+TryDriversTask::Answer perform(Session &session, const TryDriversTask &task,
+                               Status &status) {
+  if (session.runUnchanged().ending == Ending::Faulted)
+    finish(Unsuitable{"its captured call fails unchanged"});
+  session.setTimeout(true);
+  return Trial(session, task.samples, status).run();
+}
+
+} // namespace invivo::worker
