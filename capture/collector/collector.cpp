@@ -166,10 +166,7 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
   if (hostStatus != 0 && !isHostKnown)
     result.failures.push_back(
         fmt::format("'{}' {}", host, describeStatus(hostStatus)));
-  // These go into the reports.
-  const SecretFinder secrets = SecretFinder::ofOwnEnvironment();
-  for (std::string &failure : result.failures)
-    failure = secrets.redact(failure);
+
   const auto failWith = [&](const std::string &text) {
     result.failures.push_back(text);
     return fail("{}", joined(result.failures, "\n"));

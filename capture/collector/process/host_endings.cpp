@@ -1,9 +1,11 @@
 #include "capture/collector/process/host_endings.h"
 
 #include "capture/collector/process/process_state.h"
+#include "capture/image/queries/environment.h"
 #include "typesys/support/text.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -26,7 +28,20 @@ std::string commandOf(int id) {
   return joined(command, " ");
 }
 
+std::string environmentOf(int id) {
+  std::ifstream entries(fmt::format("/proc/{}/environ", id));
+  return {std::istreambuf_iterator(entries), {}};
+}
+
 } // namespace
+
+/// This goes into reports. A script may have added a secret to the process's
+/// environment, or have taken one of ours out after putting it in the command.
+std::string HostEndings::Process::describeEnd() const {
+  const SecretFinder secrets(environmentOf(getpid()) + environment);
+  return fmt::format("'{}' {}", secrets.redact(command),
+                     describeStatus(status));
+}
 
 std::string describeStatus(int status) {
   const char *name = status > 128 ? sigabbrev_np(status - 128) : nullptr;
@@ -41,15 +56,19 @@ void HostEndings::noteProcess(int id) {
   if (process.program == program || program.empty())
     return;
   const auto parent = static_cast<int>(readStatusField(id, "PPid"));
-  process = {commandOf(id), program, programOf(parent) == program ? parent : 0};
+  process = {commandOf(id), program, environmentOf(id),
+             programOf(parent) == program ? parent : 0};
 }
 
 bool HostEndings::noteEnd(int id, int status) {
   const std::lock_guard lock(mutex);
   const auto found = processes.find(id);
-  if (found != processes.end())
-    found->second.status = status;
-  return found != processes.end();
+  if (found == processes.end())
+    return false;
+  found->second.status = status;
+  if (status == 0)
+    found->second.environment = std::string();
+  return true;
 }
 
 void HostEndings::noteFault(int id, bool isInRuntime) {
@@ -80,9 +99,7 @@ std::vector<std::string> HostEndings::describeFailures() const {
   for (const auto &[id, process] : processes)
     if (process.status != 0 && process.status != skipped &&
         !process.command.empty() && !wasMeantToFail(process))
-      failures.emplace(process.status <= 128,
-                       fmt::format("'{}' {}", process.command,
-                                   describeStatus(process.status)));
+      failures.emplace(process.status <= 128, process.describeEnd());
   std::vector<std::string> sentences;
   for (const auto &[hasExited, sentence] : failures)
     if (sentences.size() < mostNamed)
@@ -98,10 +115,10 @@ std::string HostEndings::describeRuntimesFault() const {
   for (const auto &[id, process] : processes)
     if (process.hasFaultInRuntime && process.status != 0)
       return fmt::format(
-          "'{}' {} after a fault inside invivo's own runtime; leave that "
+          "{} after a fault inside invivo's own runtime; leave that "
           "program out of the command, and if it passes alone, report this as "
           "a bug of invivo's",
-          process.command, describeStatus(process.status));
+          process.describeEnd());
   return {};
 }
 

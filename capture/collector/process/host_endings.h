@@ -33,10 +33,14 @@ private:
   struct Process {
     std::string command;
     std::string program;
+    /// Kept until it has passed, to take its values out of `command`.
+    std::string environment;
     /// 0 unless that runs the same program.
     int parent = 0;
     int status = 0;
     bool hasFaultInRuntime = false;
+
+    std::string describeEnd() const;
   };
 
   bool wasMeantToFail(const Process &process) const;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <sstream>
 
 namespace invivo {
 namespace {
@@ -77,11 +78,10 @@ SecretFinder::SecretFinder(const Image &image, const Snapshot &snapshot) {
     makePublic(snapshot.process.command.front());
 }
 
-SecretFinder SecretFinder::ofOwnEnvironment() {
-  SecretFinder finder;
-  for (char **entry = environ; *entry; ++entry)
-    finder.addEntry(*entry);
-  return finder;
+SecretFinder::SecretFinder(std::string_view environment) {
+  std::istringstream entries{std::string(environment)};
+  for (std::string entry; std::getline(entries, entry, '\0');)
+    addEntry(entry);
 }
 
 void SecretFinder::addEntry(const std::string &entry) {

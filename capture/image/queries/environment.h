@@ -38,8 +38,8 @@ public:
 
   SecretFinder() = default;
   SecretFinder(const Image &image, const Snapshot &snapshot);
-  /// Of this process's own.
-  static SecretFinder ofOwnEnvironment();
+  /// From "NAME=value" entries, each ended by a null character.
+  explicit SecretFinder(std::string_view environment);
 
   /// What these bytes hold is no secret, as with a program's constants.
   void makePublic(std::string_view bytes);

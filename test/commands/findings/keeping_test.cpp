@@ -96,6 +96,28 @@ TEST_CASE("exports and reports hold no copy of a variable that is not needed") {
              contains("heap-buffer-overflow"));
 }
 
+TEST_CASE("a failed test's command is shown without a script's own secret") {
+  const Workspace space;
+  space.write("fails.c", "int main(void) { return 3; }");
+  space.write("suite", "export TOKEN=Zq81xKv0Tt7LmW24\n"
+                       "./fails --key=$TOKEN; ./host");
+  space.expect(0,
+               "invivo-cc fails.c -o fails; invivo-cc plain.c host.c -o host");
+  CHECK(space.runOn(0, "--point target -- sh suite")["host_failures"] ==
+        Json{"'./fails --key=$TOKEN' ended with status 3"});
+  space.expect(1, "grep Zq81xKv0 out/*.{html,json,sarif}");
+}
+
+TEST_CASE("a refused path is shown without a variable's value") {
+  Workspace space("omissions");
+  space.set("TOKEN", "Zq81xKv0Tt7LmW24");
+  space.expect(0, "mkdir folder; touch folder/$TOKEN\n"
+                  "invivo-cc -O1 opens_named.c host.c -o host");
+  CHECK(space.runOn(0, "--point target -- ./host")["refusals"][0]["path"] ==
+        "folder/$TOKEN");
+  space.expect(1, "grep $TOKEN out/*.{html,json,sarif}");
+}
+
 TEST_CASE("a variable whose value is in the input is named") {
   const Workspace space("omissions");
   space.expect(0, "invivo-cc -O0 opened.c opened_host.c -o host\n"
