@@ -22,10 +22,6 @@
 #include <gsl/util>
 #include <sys/auxv.h>
 
-extern "C" void registerFrame(void *table) asm("__register_frame");
-/// From the linker. Its second word is the distance to our .eh_frame.
-extern "C" const std::int32_t unwindIndex[] asm("__GNU_EH_FRAME_HDR");
-
 namespace invivo::sandbox {
 namespace {
 
@@ -159,38 +155,6 @@ bool Sandbox::beginCalls(bool makesCapturedCall) {
   }
   continuation.isSynthesized = true;
   return execution.ending == Ending::Returned;
-}
-
-/// Our unwinder makes the reports, and the guest's carries its exceptions.
-Result<> Sandbox::registerUnwindTables() {
-  std::vector<Address> tables = code.unwindTables;
-  for (const Address table : tables)
-    registerFrame(pointerAt(table));
-  tables.push_back(escapeUnwindTable());
-  // Its exceptions can pass through our hooks.
-  tables.push_back(addressOf(&unwindIndex[1]) + unwindIndex[1]);
-
-  int &guestsErrno = *pointerAt<int>(snapshot.process.errnoAddress);
-  const int capturedErrno = guestsErrno;
-  for (const LoadedModule &module : snapshot.modules) {
-    if (const auto offset = image.symbolTables[module.symbols].unwindOffset)
-      registerFrame(pointerAt(module.base + offset));
-    // A program can have an unwinder of its own, beside libgcc_s.
-    const Address add = native.definedIn(module, "__register_frame");
-    const Address find = native.definedIn(module, "_Unwind_Find_FDE");
-    if (add == 0 || find == 0)
-      continue;
-    // The first search sorts the tables, which no execution should repeat.
-    const Address scratch = alignDown(snapshot.registers.rsp - 256, 16);
-    if (!std::ranges::all_of(
-            tables, [&](Address table) { return enter(add, table, 0); }) ||
-        !enter(find, 1, scratch))
-      return fail("the unwinder in '{}' does not run in this snapshot, as when "
-                  "another thread was using it; capture again",
-                  module.path);
-  }
-  guestsErrno = capturedErrno;
-  return {};
 }
 
 Result<> Sandbox::runInitialisers() {

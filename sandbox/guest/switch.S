@@ -1,5 +1,17 @@
-// Switches between the runner and the guest: stack, thread pointer,
-// floating-point state, and whether system calls are trapped.
+// Switches between the worker's own code, the runner, and the guest.
+//
+// The two share one thread, but each has its own stack, thread pointer and
+// floating-point state. Entering is like setjmp: the runner saves its stack
+// pointer, loads the captured registers and calls the point. Leaving is like
+// longjmp: it loads that stack pointer again, from any depth or from a signal
+// handler. The guest's frames need no clean-up, as the next restore undoes them.
+//
+// Both directions also write invivoDispatchSelector, the byte by which Syscall
+// User Dispatch knows whether to turn a system call into SIGSYS.
+//
+// Our call of the point overwrites the host's return address, so that we see
+// the return. An execution that goes on then jumps to the host's address, and
+// the unwind table at the end of this file does the same for an exception.
 
         .macro  symbol name
         .globl  \name
@@ -7,7 +19,7 @@
 \name:
         .endm
 
-        // The fields of Continuation.
+        // The fields of Continuation, in execution.h.
         .set    stepsLeft, invivoContinuation
         .set    allowance, invivoContinuation + 8
         .set    stepsLeftByCall, invivoContinuation + 16
@@ -44,6 +56,7 @@ runnerModes:
         stmxcsr runnerModes(%rip)
         fnstcw  runnerModes + 4(%rip)
 
+        // %rdi points to the captured Registers.
         mov     %rdi, %r11
         fxrstor64 128(%r11)
         mov     120(%r11), %rax
@@ -65,7 +78,8 @@ callGuest:
         mov     %rax, result(%rip)
         cmpb    $0, goesOn(%rip)
         je      invivoLeaveAtReturn
-        // As leaveCall, with every register that holds a result left alone.
+        // Does what leaveCall does, without touching a register that may hold
+        // the result: switches to the steps that are allowed after the call.
         cmpb    $0, hasLeftCall(%rip)
         jne     1f
         movb    $1, hasLeftCall(%rip)
@@ -75,6 +89,7 @@ callGuest:
         mov     %r11, stepsLeft(%rip)
 1:      jmp     *hostReturn(%rip)
 
+        // Saves the registers that may hold pointers, for the search for leaks.
         symbol  invivoLeaveAtReturn
         .set    at, 0
         .irp    register, rax,rdx,rbx,rbp,r12,r13,r14,r15,rsp
@@ -86,7 +101,7 @@ callGuest:
         mov     runnerStack(%rip), %rsp
         mov     invivoRunnerThreadPointer(%rip), %rax
         wrfsbase %rax
-        // A call keeps only the modes, and leaves the x87 stack empty.
+        // The ABI only needs the control modes back, and an empty x87 stack.
         fnclex
         emms
         ldmxcsr runnerModes(%rip)
@@ -125,7 +140,9 @@ callGuest:
         ud2
         symbol  invivoAfterSignalReturn
 
-        // One CIE with a personality, and one FDE for the call of the guest.
+        // An .eh_frame for the guest's unwinder. Its one FDE says that the frame
+        // of callGuest returns to the host. Its personality routine, in
+        // control.cpp, notes that an exception has left the point.
         .data
         .balign 8
         symbol  invivoEscapeUnwindTable

@@ -1,9 +1,17 @@
 // Undoes an execution's writes to the snapshot's memory.
 //
-// That memory is a private, write-protected mapping of a baseline. The first
-// write to a page faults and makes it hot. Hot pages are copied back after each
-// execution and stay writable, so the steady state makes no system call, and
-// its cost depends on what is written, not on what exists.
+// Forking for each execution, or copying all of memory, would take longer than
+// most executions do. But executions of one call mostly write the same few
+// pages, so only those are copied back.
+//
+// The guest's memory is a private, write-protected mapping of a file, the
+// baseline. The first write to a page faults, and the handler makes the page
+// writable and lists it as hot. After each execution the hot pages are copied
+// from the baseline. They stay writable, so the steady state has no fault and
+// no system call, and its cost does not depend on how much memory there is.
+//
+// A range that the guest maps or protects by itself cannot be tracked so. It is
+// surrendered to the guest, and mapped anew after the execution.
 //
 // Invariants:
 //  - A tracked page is writable only while it is hot or surrendered, or while
