@@ -1,5 +1,6 @@
 // The outer format of an image: a header, then checksummed sections, each with
-// a type and a version, then an end mark. docs/formats.md has the bytes.
+// a type and a version, then an end mark. docs/reference/formats.md has the
+// bytes.
 #pragma once
 
 #include "typesys/support/result.h"

@@ -127,6 +127,14 @@ struct LoadedFile {
   Renewal renewal;
 };
 
+/// Null if the file binds no such name.
+inline const Binding *findBinding(const LoadedFile &file,
+                                  const std::string &name) {
+  const auto found =
+      std::ranges::find(file.bindings, name, &Binding::linkageName);
+  return found == file.bindings.end() ? nullptr : &*found;
+}
+
 struct ElfSymbol {
   std::string name;
   std::uint64_t offset = 0;

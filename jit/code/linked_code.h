@@ -11,6 +11,14 @@
 
 namespace invivo {
 
+/// What the drivers' object defines and imports, for the driver at an index.
+inline std::string driverSymbol(std::size_t index) {
+  return "invivo.driver." + std::to_string(index);
+}
+inline std::string calleeSymbol(std::size_t index) {
+  return "invivo.callee." + std::to_string(index);
+}
+
 /// Names that instrumented code imports, beside the sanitizers' own.
 namespace imports {
 /// These two keep all registers but r11. One takes two integers, and their

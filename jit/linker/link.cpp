@@ -4,7 +4,6 @@
 // most of a worker's time to start.
 #include "jit/linker/link.h"
 
-#include "jit/compiler/drivers.h"
 #include "jit/linker/resolver.h"
 
 #include <llvm/ExecutionEngine/JITLink/EHFrameSupport.h>

@@ -7,7 +7,7 @@ namespace invivo::engine {
 
 namespace {
 
-/// With the result as the commands print it.
+/// Adds the text and the JSON that the command prints for `value`.
 template <class T> Json printed(const T &value, const Json &members) {
   Json answer = {{"text", terminalText(value)}, {"json", jsonText(value)}};
   answer.update(members);

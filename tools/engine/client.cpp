@@ -22,7 +22,8 @@ Client::Client(int socket, int output, int errors) : socket(socket) {
 void Client::listen() {
   for (std::uint8_t number = 0;
        TEMP_FAILURE_RETRY(read(socket, &number, 1)) == 1;)
-    // Ctrl-C asks for less than the others, and must not undo them.
+    // SIGINT may only end the host, so it must not replace a pending signal
+    // that ends the job.
     if (number != SIGINT || signal == 0)
       signal = number == wire::cancel ? SIGTERM : number;
   _exit(1);

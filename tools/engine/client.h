@@ -11,11 +11,12 @@ namespace invivo::engine {
 
 class Client {
 public:
-  /// After the request has been read. It lasts as long as the process.
+  /// Construct it once the request has been read. It must last as long as the
+  /// process.
   Client(int socket, int output, int errors);
 
-  /// Never blocks, so that a job goes on while nobody watches. Of progress,
-  /// only the latest waits. The process ends once a last event is written.
+  /// Never blocks, so that a job goes on while nobody watches. A progress event
+  /// replaces an unsent one. The process ends once the final event is written.
   void send(Json event);
   void note(const std::string &text) { send(wire::event("note", text)); }
   [[noreturn]] static void awaitEnd();

@@ -9,8 +9,9 @@
 namespace invivo::engine {
 namespace {
 
-/// A terminal sends its signals here too, but the caller says what they mean.
-/// Handlers, unlike ignoring, do not pass on to the programs that we start.
+/// A terminal's signals reach the engine too, but only the client decides what
+/// they mean. They are caught and not ignored, since the programs that we start
+/// would inherit an ignored one.
 void resetSignals() {
   // A write past the file size limit then fails, and is reported as any other.
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ})

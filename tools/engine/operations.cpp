@@ -22,7 +22,8 @@ struct Call {
   linkToHost(const std::function<void(const Json &)> &onCaptured) const {
     return {client.streams, [this] { return client.takeSignal(); },
             [this, onCaptured](const CaptureResult &result, const Path &image) {
-              // The host can get Ctrl-C, and end, before we hear of it.
+              // Ctrl-C may have ended the host before it reached us, and must
+              // not end the campaign too.
               client.forget(SIGINT);
               onCaptured(answerOf(result, image));
             }};

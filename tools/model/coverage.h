@@ -38,8 +38,8 @@ void keepLargest(std::vector<Branch> &branches);
 /// The code that a function leads to by direct calls.
 struct CodeBehind {
   std::uint64_t unreachedLines = 0;
-  /// The function must get mutated data, since fuzzing has reached new lines in
-  /// it, or in code that no fuzzed point leads to.
+  /// Fuzzing has reached new lines in the function, or in code that only it
+  /// leads to. So mutated data does get there.
   bool hasGained = false;
 };
 INVIVO_FIELDS(CodeBehind, v.unreachedLines, v.hasGained)

@@ -52,12 +52,12 @@ struct Finding {
   std::optional<Loop> loop;
   /// For a crash of synthesized calls, the function of the last.
   std::string synthesizedCall;
-  /// It is of a kind that the real run could have had without crashing.
+  /// It is a memory error, which the real run could have had without crashing.
   bool isMemoryError = false;
   /// It happened after the point had returned.
   bool isAfterCall = false;
-  /// The worker that saw it ran code that was not optimised as usual, so a
-  /// replay on optimised code may not show it.
+  /// The worker that saw it ran some unoptimised or specially instrumented
+  /// code, so a replay on the usual code may not show it.
   bool mayNeedQuickCode = false;
 
   bool isDoubtful() const { return !verdict.doubt.empty(); }
@@ -131,7 +131,8 @@ std::vector<std::string> findIdleAcceptances(const Acceptances &accepted,
 /// In the set of known IDs, this stands for a fault that has only been seen in
 /// doubt. Another input may yet show it without.
 inline std::string doubtedId(const std::string &id) { return id + '?'; }
-/// And this for all hangs of a synthesized call, wherever their time runs out.
+/// This entry of that set stands for all hangs of a synthesized call, wherever
+/// their time runs out.
 inline std::string hangId(const std::string &function) {
   return "timeout " + function;
 }

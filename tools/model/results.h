@@ -1,4 +1,4 @@
-// What the jobs other than a campaign come to.
+// The results of the jobs other than a campaign.
 #pragma once
 
 #include "tools/model/stored_schedule.h"

@@ -13,13 +13,12 @@ struct SnapshotStats {
   std::uint64_t slices = 0;
   /// Recent gain for each unit of work.
   double rate = 0;
-  /// The work that it is owed.
+  /// Its fair share of the work so far, less what it has had.
   double credit = 0;
 };
 
-/// Which of a point's inputs are waypoints, and for whom. Its snapshots,
-/// domains and workers share one corpus, so an input only leaves once none
-/// needs it.
+/// Which of a point's inputs are waypoints, by domain and snapshot. They all
+/// share one corpus, so an input only leaves it once none of them needs it.
 struct WaypointLedger {
   struct Domain {
     /// A hash of what gives its values their meaning, such as the diff.

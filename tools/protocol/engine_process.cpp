@@ -61,7 +61,8 @@ Result<> EngineProcess::start(const Json &request) {
   Subprocess::Options options{
       .command = {engine},
       .descriptors = {{STDOUT_FILENO, log.get()}, {STDERR_FILENO, log.get()}}};
-  // Under their own numbers, as a host inherits the caller's others.
+  // These keep their numbers, so that they displace none of the caller's other
+  // descriptors, which a host inherits.
   for (const int descriptor : {theirs.get(), output.get(), errors.get()}) {
     options.command.push_back(std::to_string(descriptor));
     if (descriptor >= 0)
@@ -97,7 +98,8 @@ std::string EngineProcess::explainDeath() {
 const Json *EngineProcess::next(int milliseconds) {
   if (isOver || !process)
     return &event;
-  // A child of the caller's may hold the other end, if it forked just then.
+  // The engine's exit is watched too. A child that the caller forked at the
+  // wrong moment may hold the socket open.
   std::array<pollfd, 2> events = {
       {{socket.get(), POLLIN}, {process->exitDescriptor(), POLLIN}}};
   if (poll(events.data(), events.size(), milliseconds) <= 0)

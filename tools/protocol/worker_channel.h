@@ -25,8 +25,8 @@ struct WaypointReport {
     Record best;
   };
   std::map<std::string, Domain> domains;
-  /// The content of those that were in no earlier report. The last report has
-  /// all, as another worker may have had one removed meanwhile.
+  /// The content of the waypoints that no earlier report had. The final report
+  /// has all of them, as another worker may have had one removed meanwhile.
   Texts inputs;
   /// All starting inputs have run, so any other waypoint is superseded.
   bool isComplete = false;
@@ -41,8 +41,8 @@ struct RanQuickCode {
 
 using Event = std::variant<Finding, CorpusChange, WaypointReport, RanQuickCode>;
 
-/// The task has to start again: with these optimised, or if there are none,
-/// with no code left out.
+/// The task has to start again with these files optimised. If there are none,
+/// it needs the functions that were left out.
 struct NeedsOtherCode {
   Sources sources;
 };

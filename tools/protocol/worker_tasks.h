@@ -75,9 +75,10 @@ enum class Code : std::uint8_t {
 /// Chooses how far executions go past the return, within the plan's bound.
 struct CalibrateTask {
   static constexpr Code code = Code::LineFlags;
-  /// It may go by the clock, and leave out what is slow.
+  /// It may measure time, and skip bounds that are slow.
   bool isHurried = false;
-  /// What the host does later has snapshots of its own.
+  /// The host's later calls have snapshots of their own, so there is less
+  /// reason to go on to them.
   bool hasSiblings = false;
   /// It may try the probes too, which saves starting a worker for them.
   bool alsoProbes = false;
@@ -138,14 +139,15 @@ struct FuzzTask {
   /// These need not be reported again.
   Ids knownFindings;
   std::vector<Loop> knownLoops;
-  /// The point has hung in one of those.
+  /// The point has hung before, so executions start with a short time limit.
   bool hasHung = false;
   /// No slice of this campaign has yet run all starting inputs on this
   /// snapshot.
   bool isFirstLoading = false;
   /// It ends early if many of its executions hang.
   bool yieldsToOthers = false;
-  /// With drivers: data for them, and how many more doubtful crashes to list.
+  /// For drivers: data to start from, and how many more doubtful crashes may be
+  /// listed.
   Texts samples;
   std::uint64_t doubtsLeft = 0;
 
@@ -239,7 +241,7 @@ INVIVO_FIELDS(RunCorpusTask::Answer, v.cleanInputs, v.finding, v.unfinished)
 struct MinimiseCorpusTask {
   static constexpr Code code = Code::Optimised;
   Paths files;
-  /// That of the files, where the plan has another.
+  /// The layout in which the files are stored, if it is not the plan's.
   std::optional<Layout> layout;
 
   struct Answer {
@@ -275,7 +277,7 @@ INVIVO_FIELDS(MeasureLinesTask::Answer, v.coverage, v.hostStatus,
 struct FindBranchesTask {
   static constexpr Code code = Code::LineFlags;
   Lines reached;
-  /// Of those, the ones that the captured calls do not reach.
+  /// The reached lines that the captured calls do not reach.
   Lines gained;
   /// Linkage names: of the points, and of the functions to count behind.
   Ids fuzzedFunctions;

@@ -9,8 +9,7 @@ namespace invivo::worker {
 class RunDepth {
 public:
   /// `shortShare` is the part of the work for the former, below 1. With
-  /// `countsRuns`,
-  /// every execution is the same work.
+  /// `countsRuns`, every execution is the same work.
   RunDepth(Session &session, double shortShare, bool countsRuns)
       : session(session), shortShare(shortShare), countsRuns(countsRuns) {}
 

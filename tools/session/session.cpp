@@ -59,7 +59,8 @@ void Session::endExecution() {
     ++quickRuns;
     for (const std::size_t file : entered)
       quickSources.insert(snapshot.files[file].source);
-    // What other tasks say must not depend on what the cache held.
+    // Only fuzzing may run on quick code. Other tasks' answers must not depend
+    // on what the cache held.
     if (tiers.code != Code::Fastest)
       insistOnOptimised();
   }

@@ -13,14 +13,15 @@
 
 namespace invivo::worker {
 
-/// Its base says how the last execution ended, and sets up the next.
+/// The base class holds the outcome of the last execution and the settings for
+/// the next.
 class Session : public sandbox::GuestState {
 public:
   /// `setup` and `image` outlive this.
   Session(const Setup &setup, const Image &image, Tiers tiers);
 
-  /// Once the sandbox has its addresses. `driversObject` is for a plan with
-  /// drivers.
+  /// Call it after `claimAddresses`. `driversObject` is the compiled code of
+  /// the plan's drivers, if any.
   Result<> start(std::vector<CompiledFile> compiled, std::string driversObject,
                  Status &status);
   Flavour flavour() const { return tiers.best.flavour; }
@@ -35,7 +36,7 @@ public:
                                 sandbox::Traps traps = {});
   /// For a plan with drivers.
   const sandbox::Execution &run(const synthesis::Sequence &calls);
-  /// To the plan's, or to a hundredth of that.
+  /// Sets the time limit to the plan's, or if `isShort`, to a hundredth of it.
   void setTimeout(bool isShort) const;
   /// Puts the data in the host's own buffers. False if it does not fit them.
   bool runInOriginals(std::string_view input);
@@ -49,13 +50,13 @@ public:
   /// calls granted.
   using Repeater = std::function<void(std::span<const sandbox::Refusal>)>;
   Repeater repeater();
-  /// The refusals of the unchanged call, which this may have to run. None if
-  /// that
-  /// faults.
+  /// The system calls that are refused in the unchanged call, which this may
+  /// have to run. Empty if that call faults.
   const std::vector<sandbox::Refusal> &capturedRefusals();
   /// The last execution went past the point's return, into the host.
   bool hasLeftCall() const { return continuation.hasLeftCall; }
-  /// It was unfinished, unless only the host was waiting, as a server does.
+  /// The last execution lacked a thread or a function. A host that waits after
+  /// the return, as a server does, is not cut short.
   bool isCutShort() const {
     return execution.isUnfinished() &&
            !(execution.ending == sandbox::Ending::Blocked && hasLeftCall());
@@ -71,11 +72,10 @@ public:
 
   /// What the point returned in the last execution, as a signed number.
   std::optional<Wide> lastResult() const;
-  /// The same, for the last unchanged call.
+  /// What the point returned in the last unchanged call.
   std::optional<Wide> capturedResult;
-  /// Whether the two differ in being zero or in their sign, which is how
-  /// programs
-  /// tell success from failure.
+  /// Whether the last result and the captured one differ in sign or in being
+  /// zero, which is how programs tell success from failure.
   bool hasOtherOutcome() const;
 
   /// Of the last execution; empty for the unchanged call.
@@ -83,7 +83,7 @@ public:
   /// Of the guessed numbers, the first that the last execution changed, or
   /// null.
   const Field *changedGuess() const;
-  /// The input with all those as they were captured.
+  /// The input with every guessed number set back to its captured value.
   std::string withoutGuessedNumbers(std::string_view input) const;
 
   /// The argument whose new block the last execution overran, or null.
@@ -91,8 +91,7 @@ public:
 
   using KeptCounters = gsl::final_action<std::function<void()>>;
   /// At the end of its scope, puts the coverage counters back as they are now,
-  /// so
-  /// that libFuzzer sees those of one execution only. It cannot be nested.
+  /// so that libFuzzer sees those of one execution only. It cannot be nested.
   KeptCounters keepCounters();
   void clearCounters();
   /// For Flavour::Quick. Adds the library's lines: those whose flags are set,

@@ -38,18 +38,19 @@ public:
   /// that only forward.
   std::vector<const Frame *> read(const sandbox::Trace &trace);
 
-  /// Where the return address is that leads out of the innermost run of library
-  /// frames; 0 if the host's code comes first or is not reached.
+  /// The stack slot of the return address by which the innermost library frames
+  /// return to the host. 0 if the host's code is innermost, or is not on the
+  /// stack.
   Address findWayOut(const sandbox::Trace &trace);
-  /// The same for the innermost frames, where those are of code without
-  /// bitcode.
+  /// The same slot for innermost frames of code without bitcode.
   Address findWayOutOfNative(const sandbox::Trace &trace);
   /// The outermost one of those that are inlined there; null for none.
   const Frame *frameAt(Address address) {
     const std::vector<Frame> &frames = framesAt(address);
     return frames.empty() ? nullptr : &frames.back();
   }
-  /// Not in a library without bitcode, which works for its caller.
+  /// False for a frame of a library without bitcode, which only works for its
+  /// caller.
   bool isHostsOwn(const Frame &frame) const;
 
   /// A copy that lives as long as this.

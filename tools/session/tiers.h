@@ -14,12 +14,6 @@
 namespace invivo::worker {
 
 struct Tiers {
-  static Result<Tiers> choose(const Setup &setup, Code code,
-                              const Image &image);
-
-  /// The snapshot's files, or for Code::CacheOnly only those that it asks for.
-  Result<std::vector<CompiledFile>>
-  compile(const Setup &setup, const Image &image, Status &status) const;
 
   enum class Choice : std::uint8_t { Best, Quick, AsNeeded };
 
@@ -32,10 +26,5 @@ struct Tiers {
   /// Of waypoints; null for none. `best` points to it.
   std::shared_ptr<const WaypointOptions> domains;
 };
-
-/// Null if the setup names none. Users' libraries of hooks stay loaded for
-/// good.
-Result<std::shared_ptr<const WaypointOptions>> loadDomains(const Setup &setup,
-                                                           const Image &image);
 
 } // namespace invivo::worker

@@ -91,7 +91,8 @@ void reportAndEnd(const Finding &finding, const Crash &crash,
     leak = whole;
     return hintAtLeak();
   case Fault::Timeout:
-    // It goes by its own clock, and by whole seconds.
+    // libFuzzer only ends on a timeout once its own clock agrees, and that
+    // counts whole seconds.
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds(50)))
       onAlarm();
   case Fault::OutOfMemory:

@@ -13,13 +13,14 @@ void discountMemorySoFar();
 /// On standard error, even if -close_fd_mask has moved that.
 void show(std::string_view text);
 
-/// Within the test of an input, for a finding that has its crash. It only
-/// returns for a leak, which libFuzzer asks about after one more test of the
-/// same input.
+/// Reports a finding from within libFuzzer's test of an input. It only returns
+/// for a leak, which libFuzzer asks about after testing the same input once
+/// more.
 void reportAndEnd(const Finding &finding, const Crash &crash,
                   const Settings &settings);
 
-/// At the start of every test: whether it is that one, which need not run.
+/// Call it at the start of every test. True for libFuzzer's repeat of a leaking
+/// input, which need not run.
 bool repeatsLeak();
 
 } // namespace invivo::target

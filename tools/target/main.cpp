@@ -40,7 +40,8 @@ void startSignalThread() {
   }).detach();
 }
 
-/// At the first input, as libFuzzer has set its handlers by then.
+/// Called at the first input, since libFuzzer has installed its own handlers by
+/// then.
 void takeBackSignals() {
   sandbox::installSignalHandlers();
   block({SIGALRM, SIGINT, SIGTERM, SIGUSR1, SIGUSR2});

@@ -47,8 +47,8 @@ public:
       crash.lastErrors.push_back(line);
     addStack(Event::Fault, execution.trace, readFaultStack(session).frames);
     addObjects();
-    // A leak's execution stops at its block, so this trace can be an earlier
-    // one's.
+    // A leak's execution stops at the allocation, so the failed allocation's
+    // stack may be from an earlier run.
     if (session.failingAllocation != 0 &&
         session.heap.watch.failed.depth != 0 &&
         (session.heap.hasFailedAllocation() ||

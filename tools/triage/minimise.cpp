@@ -41,7 +41,8 @@ MinimiseTask::Answer minimise(Session &session, const MinimiseTask &task,
                               const Status &status) {
   if (session.continuation.goesOn)
     session.runUnchanged();
-  // The caller tries the result for the whole time.
+  // A short time limit will do here, since the engine confirms the result with
+  // the full one.
   if (session.setup.isKnownHang)
     session.timeoutMicroseconds =
         std::min(session.timeoutMicroseconds, hangMicroseconds);

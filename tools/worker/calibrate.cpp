@@ -88,8 +88,7 @@ std::optional<Objection> objectToLastRun(Session &session) {
   return Objection{"the host relies on where its own buffer is"};
 }
 
-CalibrateTask::Answer chooseDistance(Session &session,
-                                     const CalibrateTask &task) {
+CalibrateTask::Answer chooseBound(Session &session, const CalibrateTask &task) {
   const Reach call = tryUntil(session, 0);
   const std::uint64_t callWork = session.continuation.stepsOfCall() + overhead;
   CalibrateTask::Answer answer{.reason =
@@ -124,7 +123,7 @@ CalibrateTask::Answer chooseDistance(Session &session,
   if (whole.lines <= call.lines)
     return answer;
 
-  // Other tests make such calls of their own, and have their own snapshots.
+  // What follows is other tests, whose calls have snapshots of their own.
   if (const std::uint64_t near = cheap + 4 * callWork;
       task.hasSiblings && whole.steps > near &&
       goesOnRegardless(session, call, whole)) {
@@ -150,7 +149,8 @@ CalibrateTask::Answer chooseDistance(Session &session,
     answer.reason = "going on reaches too little more of the library to pay";
     return answer;
   }
-  // Other inputs need more steps to get as far, but some would need no end.
+  // Leave room for inputs that need more steps, but keep a bound, since some
+  // would never end.
   const bool goesToEnd =
       whole.ends && whole.steps <= 4 * (callWork + best.steps);
   answer.until = {true,
@@ -180,7 +180,7 @@ CalibrateTask::Answer perform(Session &session, const CalibrateTask &task,
                               Status & /*status*/) {
   // This code is not optimised, so it gets more time.
   session.timeoutMicroseconds *= 4;
-  CalibrateTask::Answer answer = chooseDistance(session, task);
+  CalibrateTask::Answer answer = chooseBound(session, task);
   session.timeoutMicroseconds /= 4;
   if (task.alsoProbes && session.tiers.startsQuick) {
     session.sandbox.setUntil({});

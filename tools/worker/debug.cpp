@@ -12,7 +12,8 @@ void perform(Session &session, const DebugTask &task, Status & /*status*/) {
     if (!isSystem(module))
       usersCode.push_back(module.range);
 
-  // These take trial executions, whose faults are not the one to stop at.
+  // Finding a leak or undefined arithmetic takes trial executions, whose faults
+  // must not stop the debugger.
   const Finding expected{.kind = task.kind};
   if (expected.kind != "leak" && !expected.isUndefined()) {
     session.shownToDebugger = usersCode;

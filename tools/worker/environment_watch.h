@@ -1,9 +1,9 @@
 // Which of the environment's values the executions read, whether through getenv
 // or through a pointer from before the capture, and in whatever code.
 //
-// Every pointer into an entry is led to a stand-in, whose name ends with a page
-// and whose value is a page that has never been touched. The kernel knows when
-// it has been.
+// Every pointer into an entry is redirected to a stand-in, whose value lies on
+// a page of its own that has never been touched. mincore then tells whether an
+// execution has read it.
 #pragma once
 
 #include "capture/image/queries/environment.h"
@@ -30,8 +30,8 @@ public:
   /// Executions see the stand-ins from then on.
   Result<> start();
 
-  /// After an execution. If it read any for the first time, it has seen the
-  /// wrong values, and the next will see the right ones.
+  /// Call it after an execution. True if that read a value for the first time:
+  /// it then saw the stand-in, and has to be repeated to see the real value.
   bool noteReads();
 
   /// By address.

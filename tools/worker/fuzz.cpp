@@ -52,7 +52,8 @@ public:
 
   /// Returns whether libFuzzer may keep the input.
   bool test(std::string_view input) {
-    // Here, not after the run, so that libFuzzer has saved the last input.
+    // The budget is checked before a run, so that libFuzzer has saved the
+    // previous input.
     if (isBudgetSpent() || tierUp.isDue(executions))
       finishSlice();
     isPartial =
@@ -78,7 +79,8 @@ public:
                                 .first(session.execution.undefinedCount);
         !places.empty() && filter.hasNew(places))
       undefined.assign(places.begin(), places.end());
-    // Tests fail on most inputs, and those are worth as much as any other.
+    // An input on which only the host fails is kept, since tests fail on most
+    // inputs.
     const bool mayKeep = !(hasFaulted && filter.noteCrash(input)) && !hangs;
     const bool looksCloser = mayKeep && deservesCloserLook(input);
     if (looksCloser || !undefined.empty()) {
@@ -93,8 +95,8 @@ public:
     return mayKeep;
   }
 
-  /// For an input that libFuzzer keeps, and so is likely to differ from the
-  /// rest.
+  /// Runs the slow checks on an input that libFuzzer keeps, since it is likely
+  /// to do something new.
   void checkFully(std::string_view input) {
     if (std::exchange(session.usesFakeStack, 1) == 0 || isPartial) {
       session.sandbox.setUntil(session.plan.until);
@@ -126,7 +128,8 @@ private:
 
   void steer(Steering &waypoints, std::string_view input) {
     isPartial |= waypoints.offer(input);
-    // Most are superseded within moments, and so need never be stored.
+    // Waypoints are reported in batches, since most are superseded within
+    // moments.
     constexpr unsigned secondsOfPeriod = 2;
     constexpr unsigned runsOfPeriod = 50'000;
     const std::uint64_t now =
@@ -144,7 +147,8 @@ private:
     send(std::move(report));
   }
 
-  /// For an execution that repeats another, and so is not given more time.
+  /// For an execution that repeats another. A short timeout is not tried again
+  /// with more time.
   bool noteCrash(std::string_view input) {
     return filter.mayOnlyBeSlow() || filter.noteCrash(input);
   }
@@ -168,7 +172,8 @@ private:
     const std::vector<std::uint32_t> sites(made.begin(), made.end());
     const bool failsAll = task.isFirstLoading && input == session.seed() &&
                           !std::exchange(hasFailedCaptured, true);
-    // And one more, so that in time every allocation of a loop is failed.
+    // One further allocation is failed each time, so that every allocation of a
+    // loop gets its turn.
     const std::size_t extra = ++sweeps % std::max<std::size_t>(sites.size(), 1);
     for (std::size_t i = 0; i < sites.size() && !isBudgetSpent(); ++i) {
       if (failures[sites[i]]++ >= failuresPerSite && !failsAll && i != extra)
@@ -203,7 +208,8 @@ private:
                             .usefulInputs = startingInputs.useful,
                             .redundantInputs = startingInputs.redundant,
                             .unlisted = filter.unlisted()};
-    // Quick code tells fewer inputs apart.
+    // Quick code has coarser coverage, so it cannot tell that an input is
+    // redundant.
     if (session.quickRuns > 0 || session.tiers.choice == Tiers::Choice::Quick)
       answer.redundantInputs.clear();
     if (filter.reproducer.leaks().leaksUnchanged())

@@ -3,6 +3,7 @@
 #include "jit/compiler/drivers.h"
 #include "sandbox/loading/confinement.h"
 #include "sandbox/start_up.h"
+#include "tools/worker/compiling.h"
 #include "tools/worker/tasks.h"
 
 #include <poll.h>
@@ -37,7 +38,7 @@ Result<> startSession(Session &session, Status &status) {
   const Setup &setup = session.setup;
   INVIVO_TRY(claimAddresses(session.sandbox));
   std::vector<CompiledFile> files =
-      INVIVO_TRY(session.tiers.compile(setup, session.image, status));
+      INVIVO_TRY(compile(session.tiers, setup, session.image, status));
   std::string drivers;
   if (setup.plan.drivers)
     drivers =
@@ -66,9 +67,9 @@ Result<> serve() {
   const Image image = INVIVO_TRY(openImage(request.setup));
   const Code code =
       std::visit([](const auto &task) { return task.code; }, request.task);
-  const Tiers tiers = INVIVO_TRY(Tiers::choose(request.setup, code, image));
+  const Tiers tiers = INVIVO_TRY(chooseTiers(request.setup, code, image));
   if (code == Code::CacheOnly) {
-    INVIVO_TRY(tiers.compile(request.setup, image, status));
+    INVIVO_TRY(compile(tiers, request.setup, image, status));
     finish(CompileTask::Answer());
   }
   Session session(request.setup, image, tiers);
@@ -103,7 +104,7 @@ int main(int /*count*/, char **arguments) {
                stderr);
     return 2;
   }
-  // Nothing of the user's is to be within reach.
+  // The guest must not be able to reach any of the user's descriptors.
   dup2(invivo::worker::RequestFile, STDIN_FILENO);
   syscall(SYS_close_range, invivo::worker::StatusFile + 1, ~0U, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);

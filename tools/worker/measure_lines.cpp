@@ -18,7 +18,8 @@ MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
   };
   MeasureLinesTask::Answer answer;
   session.addLines(false, answer.coverage.total);
-  // The gain is over all that the host goes on to do, wherever executions end.
+  // New lines are counted against the host's whole run, wherever executions
+  // end.
   if (task.runsToExit)
     session.sandbox.setUntil({session.surroundings.hostStatus >= 0});
   if (const sandbox::Execution &run = session.runUnchanged();

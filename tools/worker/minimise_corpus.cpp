@@ -20,8 +20,8 @@ perform(Session &session, const MinimiseCorpusTask &task, Status & /*status*/) {
                                     session.captured)
                     : *input);
     if (session.execution.hasRunOutOfTime()) {
-      // More are likely to hang. One that is cut short cannot be judged, so it
-      // stays.
+      // Shorten the limit, as more inputs are likely to hang. One that was cut
+      // short cannot be judged, so it is kept.
       session.setTimeout(true);
       answer.usefulInputs.insert(file.filename());
     } else if (const auto finding = identifyFault(session);

@@ -21,8 +21,8 @@ RunCorpusTask::Answer perform(Session &session, const RunCorpusTask &task,
     // Most inputs are spared the further runs of a whole search.
     MaybeInput input = bytes;
     auto finding = isSuspect ? std::nullopt : reproducer.leaks().find(bytes);
-    // The search for leaks leaves other garbage in locals, and can crash by
-    // that.
+    // The search for leaks leaves other garbage in locals, which can itself
+    // bring on a crash.
     if (!finding && (isSuspect || session.execution.ending == Ending::Faulted))
       finding = reproducer.find(input);
     if (finding && !task.knownFindings.contains(finding->id)) {

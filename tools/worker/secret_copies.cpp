@@ -82,8 +82,8 @@ std::string observe(Session &session, const std::vector<std::string> &inputs) {
   return outcome;
 }
 
-/// An execution cannot write to what the host has protected, so there the copy
-/// goes untried.
+/// Read-only memory cannot be changed for a trial, so a copy there is
+/// overwritten in the export untried.
 void overwrite(Session &session, AddressRange range) {
   if (!(session.snapshot.mappingAt(range.begin)->protection & PROT_WRITE))
     return;

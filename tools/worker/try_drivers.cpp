@@ -17,7 +17,7 @@ constexpr unsigned trivialVariants = 8;
 constexpr unsigned mostVariants = 64;
 constexpr unsigned mostPreparations = 64;
 
-/// How far an object that cannot be had is done without.
+/// What to do about an argument for which no real object can be had.
 enum class Lack : std::uint8_t { Waits, IsNull, IsInvented };
 
 class Trial {
@@ -146,7 +146,8 @@ private:
     return "it reaches no end: " + describeEnding(session);
   }
 
-  /// After its call has returned. Returns whether that is news.
+  /// After the driver's call has returned, notes which objects it released.
+  /// Returns whether that is new.
   bool learnReleases(Driver &driver) const {
     const sandbox::Caller &caller = *session.caller;
     const auto given =

@@ -22,7 +22,8 @@ void onSignal(int number) {
   if (number == SIGXFSZ)
     return;
   pendingSignal = number;
-  // Tools such as timeout send SIGTERM twice; only a person insists.
+  // Only a second Ctrl-C ends the command at once. Tools such as timeout send
+  // SIGTERM twice without meaning that.
   if (!isHostRunning && lastSignal.exchange(number) == SIGINT &&
       number == SIGINT) {
     std::signal(number, SIG_DFL);
@@ -30,7 +31,8 @@ void onSignal(int number) {
   }
 }
 
-/// Handlers, unlike ignoring, do not pass on to the programs that we start.
+/// Signals are caught and not ignored, since the programs that we start would
+/// inherit an ignored one.
 void catchSignals() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ})
     if (std::signal(number, onSignal) == SIG_IGN && number != SIGXFSZ)

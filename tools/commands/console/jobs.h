@@ -9,7 +9,7 @@ inline const Switch jsonSwitch = {"--json", "Print the result as JSON"};
 inline constexpr const char *statuses =
     "Exits with 0 for no finding, 1 for findings, and 2 if it could not do the "
     "job.";
-/// Of `invivo run` and `invivo lsp`.
+/// The default budget of `invivo run` and `invivo lsp`.
 inline constexpr double usualSeconds = 60;
 
 /// For a job that only has to be printed. The status is 1 if its result has

@@ -162,7 +162,8 @@ void ProgressDisplay::show(const Progress &progress) {
   }
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  // What wraps or scrolls away cannot be redrawn.
+  // The table has to fit the window, since lines that wrap or scroll away
+  // cannot be redrawn.
   const std::size_t width = size.ws_col > 0 ? size.ws_col - 1 : 79;
   const std::vector<Row> rows =
       table(progress, size.ws_row > 0 ? size.ws_row - 1 : 23, width);

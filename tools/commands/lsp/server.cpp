@@ -20,7 +20,7 @@ struct Found {
   std::vector<Path> folders;
 };
 
-/// Level by level, so that the limits cost what lies deepest.
+/// Searches breadth first, so that the limits cut off the deepest folders.
 Found search(const Path &root) {
   constexpr int mostLevels = 5;
   constexpr std::size_t mostEntries = 20'000;
@@ -56,7 +56,8 @@ public:
     settings.erase("images");
     settings["default_seconds"] = console::usualSeconds;
   }
-  /// Together, as each takes a moment.
+  /// Cancels all campaigns before waiting for any, since each takes a moment to
+  /// end.
   ~Server() { std::ranges::for_each(subjects, &Subject::stop); }
 
   int run() {
@@ -231,7 +232,8 @@ private:
       for (const Subject &subject : subjects)
         if (subject.progress && params.at("token") == subject.progress->token)
           subject.stop();
-    // The editor may know the file by another name, and forget on closing it.
+    // Publish again: the editor may know the file by another URI, and drops
+    // diagnostics when it closes a file.
     if (method == "textDocument/didOpen" && !published.empty())
       show({.findings = true});
   }
@@ -254,7 +256,8 @@ private:
         refuse(id, ServerNotInitialized, "send 'initialize' first");
       else if (isShutDown)
         refuse(id, InvalidRequest, "the server has been shut down");
-      // Few editors ask again, so they get no empty answer meanwhile.
+      // Requests wait until the images are open, since few editors ask again
+      // after an empty answer.
       else if (method != "shutdown" && !isReady())
         waiting.push_back(message);
       else if (const auto result = answer(method, params))

@@ -101,7 +101,7 @@ void Subject::onOpened(const Result<Json> &image,
 }
 
 void Subject::tryNextFolder() {
-  // One with an image of its own is that image's.
+  // A folder with an image.ivi belongs to that image.
   std::erase_if(untriedFolders, [](const Path &one) {
     std::error_code ignored;
     return exists(one / "image.ivi", ignored);
@@ -173,7 +173,8 @@ void Subject::onChecked(const Result<Json> &check) {
   std::ranges::move(listIn<SavedFinding>(check, "added"),
                     std::back_inserter(findings));
   std::erase_if(findings, std::not_fn(&SavedFinding::counts));
-  // The last build that could be checked has lines nearer to this one's.
+  // Keep the lines from the last build that could be checked, which are closer
+  // than the captured ones.
   if (isCodeRefused && !before.empty())
     findings = before;
   unchecked.clear();
@@ -209,7 +210,7 @@ void Subject::fuzz(const std::string &point, bool showsProgress) {
     return;
   }
   Json options = settings;
-  // A click is no promise that an inner function takes any data.
+  // Clicking a lens does not vouch for an inner function, as --point would.
   options.update({{"images", Texts{path}},
                   {"output", folder},
                   {"code", currentCode()},

@@ -79,11 +79,11 @@ private:
   Changes changes;
 
   Stage stage = Stage::Idle;
-  /// Of the last check, and of the last look.
+  /// The times at the last check of the findings, and at the last poll.
   Stamps checked;
   Stamps seen;
   std::chrono::steady_clock::time_point nextLook;
-  /// The stage's, and the one that the user has asked for.
+  /// The job of the current stage, and the campaign that the user has started.
   std::optional<EngineProcess> job;
   std::optional<EngineProcess> campaign;
   std::string fuzzedPoint;

@@ -54,7 +54,7 @@ int runCompiler(bool isCxx, int count, char **given) {
   const std::string passHalf = "-fpass-plugin=" + plugin;
   const std::string headers = "-idirafter" + headerFolderPath().string();
   std::vector<const char *> arguments = {clang};
-  // The compiler proper only knows itself by its first argument.
+  // Clang only acts as the compiler proper if -cc1 is its first argument.
   if (!first.starts_with("-cc1"))
     arguments.insert(arguments.end(),
                      {"--start-no-unused-arguments", frontendHalf.c_str(),

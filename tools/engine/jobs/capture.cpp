@@ -70,7 +70,8 @@ Result<CaptureResult> captureHost(const JobOptions &options,
 Result<AfterCapture> captureForCampaign(JobOptions capture,
                                         JobOptions &campaign,
                                         const HostLink &link) {
-  // Before the host runs, and before its image replaces one that is in use.
+  // Check and lock first: the host may run long, and its image must not replace
+  // one that is in use.
   INVIVO_TRY(checkCampaign(campaign));
   OutputFolder output = INVIVO_TRY(OutputFolder::open(campaign.output));
   capture.image = campaign.output / "image.ivi";
@@ -78,7 +79,8 @@ Result<AfterCapture> captureForCampaign(JobOptions capture,
     if (std::ranges::count(capture.exclude, pattern) == 0)
       capture.exclude.push_back(pattern);
   campaign.images = {capture.image};
-  // As a configuration, since a point that was not reached is no mistake.
+  // The names become configuration entries, since those need not all have been
+  // reached.
   if (campaign.pointConfigs.empty())
     campaign.pointConfigs = choosePoints(capture.pointConfigs, capture.points);
 

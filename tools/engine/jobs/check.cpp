@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds notePeriod{3};
-/// Of the inputs that go to one worker.
+/// The most bytes of inputs to give one worker.
 constexpr std::uint64_t mostBytes = 64 * megabyte;
 
 Result<std::vector<Path>> imagesFor(const JobOptions &options) {
@@ -55,7 +55,7 @@ public:
     if (options.runsCorpus)
       for (const Path &corpus : listFolders(options.folder / "corpus"))
         INVIVO_TRY(attempt(corpus, checkCorpus(corpus)));
-    // Its own input no longer shows it, but another does.
+    // A finding is not fixed if another input still shows it.
     for (const SavedFinding &finding : result.remaining)
       std::erase_if(result.fixed,
                     [&](const auto &one) { return one.id == finding.id; });
@@ -67,7 +67,8 @@ public:
   }
 
 private:
-  /// One input's trouble does not hide what the others show.
+  /// Lists an input that cannot be run as undecided, and goes on with the
+  /// others.
   Result<> attempt(const Path &input, const Result<> &outcome) {
     if (!outcome && options.isCancelled())
       return outcome;
@@ -95,8 +96,9 @@ private:
           .push_back(std::move(finding));
   }
 
-  /// A clean end shows no fix if a refused call may have turned it aside: one
-  /// that the captured code did not meet on its way to the fault.
+  /// A clean run proves no fix if a refused system call may have kept it from
+  /// the fault. That is so unless the captured code met the same refusal and
+  /// still crashed.
   static Result<> checkRefusals(const Replayer &replayer,
                                 const Replay &replay) {
     if (replay.refusedCalls.empty())
@@ -166,7 +168,7 @@ private:
     if (files.empty())
       return {};
     const Plan plan = INVIVO_TRY(planOf(corpus / "any"));
-    // What those show is never more than doubtful.
+    // Calls on invented objects can only give doubtful crashes.
     if (plan.point.localFile == synthesis::inventedMark)
       return {};
     const Replayer &own = replayerFor(plan);
@@ -245,9 +247,9 @@ private:
   /// All of these are IDs.
   std::set<std::string> stored;
   std::set<std::string> listed;
-  /// Those that workers need not stop at again.
+  /// The faults that workers need not stop at again.
   std::set<std::string> seen;
-  /// From the new code's to the stored.
+  /// Maps a fault's ID in the new code to its stored ID.
   std::map<std::string, std::string> renamed;
 };
 
@@ -258,7 +260,8 @@ Result<Regression> checkRegression(const JobOptions &options) {
   const Notify &onNote = options.onNote;
   std::vector<Image> images = INVIVO_TRY(
       openToRun(INVIVO_TRY(imagesFor(options)), {}, options.exclude, onNote));
-  // Whoever names an image or a build means just that.
+  // Rebuilt files are only looked for if the user has named neither an image
+  // nor a build.
   const std::vector<Path> code = options.code.empty() && options.images.empty()
                                      ? findRebuilt(images, onNote)
                                      : options.code;

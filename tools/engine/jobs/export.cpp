@@ -16,7 +16,7 @@ namespace {
 
 using namespace campaign;
 
-/// For all who may read it.
+/// Lets everyone who may read the file run it.
 Result<> makeExecutable(const Path &path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 ||
@@ -62,10 +62,11 @@ public:
   }
 
 private:
-  /// Their jobs, by the lines that the seeds reach within the call.
+  /// Indexes of jobs, by the lines that the seeds reach within the call.
   using Ranked = std::multimap<std::uint64_t, std::size_t, std::greater<>>;
 
-  /// A test can leave a state in which every call fails at once.
+  /// Snapshots are ranked because a test can leave a state in which every call
+  /// fails at once.
   Result<Ranked> rankSnapshots(const FuzzedPoint &point, const Paths &seeds) {
     Ranked ranked;
     for (const std::size_t index : point.jobs) {
@@ -101,8 +102,8 @@ private:
     const Target &target = job.target;
     const std::string program =
         state.options.output / OutputFolder::corpusOf(target.plan).filename();
-    // With none of this job's options, whose paths are no business of the
-    // target's.
+    // The job's options are left out, so that the target holds none of their
+    // paths.
     worker::Setup setup{.plan = target.plan, .captured = target.captured};
     setup.plan.snapshot = 0;
     for (const auto &[id, reason] : state.options.accepted)

@@ -11,8 +11,8 @@ std::string excerptOf(const Image &image, std::size_t index,
   const SecretFinder finder(image, image.snapshots[index]);
   for (std::string &word : snapshot.process.command)
     word = finder.redact(word);
-  // The last copy may have gone through the vector registers, of which only the
-  // first eight can hold arguments.
+  // A secret may still be in the vector registers, from a copy. Only the first
+  // eight can hold arguments, so the rest are cleared.
   constexpr std::size_t firstVector = 160;
   constexpr std::size_t vectorSize = 16;
   char *vectors =
@@ -20,8 +20,8 @@ std::string excerptOf(const Image &image, std::size_t index,
   std::fill_n(vectors + 8 * vectorSize, 8 * vectorSize, 0);
   for (const SecretFinder::Copy &copy : finder.find({vectors, 8 * vectorSize}))
     std::fill_n(vectors + copy.start, copy.size, 0);
-  // The captured command may be another, with arguments that this one never
-  // saw.
+  // The image's own command may have secrets in its arguments, so this
+  // process's is stored.
   ImageWriter writer(
       {image.info.toolVersion, snapshot.process.command, image.info.cpu});
   writer.project = image.project;

@@ -22,7 +22,7 @@ Result<AfterCapture> captureForCampaign(JobOptions capture,
                                         JobOptions &campaign,
                                         const HostLink &link);
 
-/// Those of the files, and then those of the data. With neither, the first
+/// Replays the files, and then the strings of `data`. With neither, the first
 /// captured call runs unchanged.
 Result<std::vector<Replay>> replayInputs(JobOptions options);
 

@@ -4,7 +4,7 @@
 namespace invivo {
 
 Result<std::vector<Replay>> replayInputs(JobOptions options) {
-  // Taken out, or every worker would be sent all of it.
+  // The data is taken out of the options, which every worker gets a copy of.
   const Texts data = std::exchange(options.data, {});
   const std::vector<Image> images = INVIVO_TRY(openToRun(
       {options.image}, options.code, options.exclude, options.onNote));

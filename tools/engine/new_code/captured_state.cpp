@@ -14,8 +14,8 @@ std::string withoutSuffix(const std::string &name) {
   return name.substr(0, name.find('.', 1));
 }
 
-/// Without debug info, a frame does not show what was inlined into it. That is
-/// at most what lies between it and the function that it called.
+/// Without debug info, a frame does not show what was inlined into it. So
+/// assume every function on a call path from `outer` to `inner`.
 Names mayBeInlined(const Outline &outline, const std::string &outer,
                    const std::string &inner) {
   Names below = withCallees(
@@ -59,12 +59,6 @@ std::map<std::string_view, Check> checksOf(const SourceFile &source) {
 
 } // namespace
 
-const Binding *findBinding(const LoadedFile &file, const std::string &name) {
-  const auto found =
-      std::ranges::find(file.bindings, name, &Binding::linkageName);
-  return found == file.bindings.end() ? nullptr : &*found;
-}
-
 CapturedState::CapturedState(const BuildComparison &comparison,
                              const Snapshot &snapshot)
     : image(comparison.image), snapshot(snapshot), comparison(comparison) {
@@ -84,7 +78,8 @@ CapturedState::CapturedState(const BuildComparison &comparison,
   }
 }
 
-/// Not from whole data segments, which hold the address of everything.
+/// Scans the stack, the heap and changed variables. Whole data segments would
+/// hold the address of everything.
 std::set<Address> CapturedState::findPointers() const {
   const Registers &registers = snapshot.registers;
   std::vector<AddressRange> holders = {
@@ -138,7 +133,8 @@ std::set<Address> CapturedState::findPointers() const {
 bool CapturedState::holds(const Binding &binding) const {
   if (!pointers)
     pointers = findPointers();
-  // Its end too, unless that is the start of the next.
+  // A pointer to the end counts too, unless that is also the next variable's
+  // start.
   const std::uint64_t reach = binding.padding > 0 || binding.size == 0
                                   ? binding.size
                                   : binding.size - 1;

@@ -5,8 +5,6 @@
 
 namespace invivo::new_code {
 
-const Binding *findBinding(const LoadedFile &file, const std::string &name);
-
 class CapturedState {
 public:
   /// Both outlive this.
@@ -14,7 +12,7 @@ public:
 
   /// Whether a pointer that the program can still read leads to it.
   bool holds(const Binding &binding) const;
-  /// Whether the process has yet to change the file's variable.
+  /// Whether the variable still has its initial value.
   bool hasInitialValue(const LoadedFile &file, const Binding &binding,
                        const Symbol &symbol) const;
 
@@ -23,15 +21,16 @@ public:
   /// These two are by index among the image's source files, for those that have
   /// changed. The functions on the captured stack:
   std::map<std::uint32_t, Names> live;
-  /// With those that they call without a test of the slot. An execution can
-  /// still run the old machine code of these.
+  /// Those, and what they call without testing its slot. An execution can still
+  /// run the old machine code of these.
   std::map<std::uint32_t, Names> stale;
 
 private:
   std::set<Address> findPointers() const;
 
   const BuildComparison &comparison;
-  /// Into programs and libraries. Most edits never need them.
+  /// The state's pointers into programs and libraries. Found on demand, as most
+  /// edits never need them.
   mutable std::optional<std::set<Address>> pointers;
 };
 

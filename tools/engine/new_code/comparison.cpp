@@ -9,15 +9,15 @@ namespace {
 void inParallel(std::size_t count,
                 const std::function<void(std::size_t)> &work) {
   std::atomic<std::size_t> next = 0;
-  const auto runSlices = [&] {
+  const auto takeWork = [&] {
     for (std::size_t i = next++; i < count; i = next++)
       work(i);
   };
   std::vector<std::jthread> threads;
   while (threads.size() + 1 <
          std::min<std::size_t>(count, std::thread::hardware_concurrency()))
-    threads.emplace_back(runSlices);
-  runSlices();
+    threads.emplace_back(takeWork);
+  takeWork();
 }
 
 tl::unexpected<Error> unreadable(const std::string &path, const Error &cause) {
@@ -26,8 +26,8 @@ tl::unexpected<Error> unreadable(const std::string &path, const Error &cause) {
               path, cause.message);
 }
 
-/// Follows the lines of the functions that are the same. Returns whether that
-/// tells all that has happened to the file's positions.
+/// Maps old lines to new ones in the unchanged functions. Returns whether that
+/// accounts for every source position in the file.
 bool findMoves(const Outline &before, const Outline &after, Moves &moves) {
   bool isComplete = before.symbols.size() == after.symbols.size();
   for (const auto &[name, old] : before.symbols) {

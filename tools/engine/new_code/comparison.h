@@ -47,7 +47,7 @@ public:
   std::vector<Addition> additions;
   /// The files that the new build has too, changed or not.
   std::set<std::uint32_t> rebuilt;
-  /// Those with any such file, or with one that has been added.
+  /// The binaries that supply a rebuilt or an added file.
   std::set<const Binary *> used;
 
 private:

@@ -4,8 +4,8 @@
 namespace invivo::new_code {
 namespace {
 
-/// Of the functions that hold lambdas, those in which one may have taken the
-/// linkage name of another.
+/// The functions whose lambdas may have been renumbered, so that one has
+/// another's linkage name.
 Names withRenumberedLambdas(const FileChange &change) {
   Names changed;
   Names recounted;
@@ -101,7 +101,8 @@ private:
     return true;
   }
 
-  /// Its old code would run, with no checks.
+  /// A removed function that can still be called would run its old code,
+  /// unchecked.
   void checkRemoved(const DefinedFunction &function, const Symbol &old) {
     // Of an inline function, the other files have copies.
     const bool isUsed = isUsedByOldFile(function);
@@ -137,7 +138,8 @@ private:
                      "the new code");
   }
 
-  /// Of a function from a header, or from a file that another includes.
+  /// Warns if a file that was not rebuilt keeps a copy of the function, as from
+  /// a header.
   void checkCopies(const DefinedFunction &function) {
     for (const LoadedFile &other : snapshot.files)
       if (const SourceFile &source = image.sourceFiles[other.source];

@@ -1,12 +1,13 @@
-// What can make a captured state unfit for newer code, beside its variables.
+// Changes to functions and types that make a captured state unfit for the new
+// code. variables.h has those to variables.
 #pragma once
 
 #include "tools/engine/new_code/captured_state.h"
 
 namespace invivo::new_code {
 
-/// Each goes on with "capture again", and ends in ", or" if it has another
-/// remedy.
+/// "capture again" is appended to each message. One that offers another remedy
+/// ends in ", or".
 struct Objections {
   Names refusals;
   Names warnings;

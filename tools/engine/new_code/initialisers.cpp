@@ -5,7 +5,8 @@
 namespace invivo::new_code {
 namespace {
 
-/// With that of all that it calls. The compiler only numbers their names.
+/// A hash of the function and all that it calls. Initialisers are compared by
+/// content, since their names are only numbers.
 std::uint64_t contentOf(const Outline &outline, const std::string &function) {
   std::uint64_t content = 0;
   for (const std::string &name : withCallees(outline, {function}))
@@ -13,7 +14,7 @@ std::uint64_t contentOf(const Outline &outline, const std::string &function) {
   return content;
 }
 
-/// Of this file, in the order of their names.
+/// The variables of this file that those functions use.
 Names variablesOf(const Outline &outline, const Names &functions) {
   Names names;
   for (const std::string &function : functions)
@@ -60,7 +61,8 @@ void choose(const FileChange &change, const std::string &function,
 
 void chooseInitialisers(const BuildComparison &comparison, CodePatch &patch,
                         Objections &objections) {
-  // Of all files together, as a variable may move with its initialiser.
+  // Initialisers are compared across all files, as a variable may move with its
+  // initialiser.
   std::set<std::uint64_t> before;
   std::set<std::uint64_t> after;
   for (const auto &[index, source] : patch.sources) {
@@ -84,7 +86,8 @@ void chooseInitialisers(const BuildComparison &comparison, CodePatch &patch,
         replaced.insert(function);
     const Names constructed = variablesOf(change->before, replaced);
     for (const std::string &function : change->after.initialisers) {
-      // Two files can have the same for static variables of one name.
+      // Two files can have equal initialisers for static variables of one name,
+      // so a new variable's always runs.
       const Names own = variablesOf(change->after, {function});
       const bool isForNew =
           !own.empty() && std::ranges::all_of(own, [&](const auto &name) {

@@ -14,7 +14,8 @@ std::string stemOf(const Path &path) {
   return name.substr(0, std::min(name.find(".so."), name.rfind(".so")));
 }
 
-/// Its own, as those of headers are in many files.
+/// The functions that the file itself defines. Those from headers are in many
+/// files, and identify none.
 std::set<std::string_view>
 namesIn(const std::vector<DefinedFunction> &functions,
         const std::string &path) {
@@ -91,8 +92,8 @@ public:
   }
 
 private:
-  /// Of each source file. A process that has loaded the binary has no code of
-  /// it anywhere else.
+  /// For each source file, whether it is in this binary's module. A process
+  /// that has loaded the binary has its code nowhere else.
   std::vector<Place> placesFor(const Binary &binary) const {
     std::vector<Place> result(image.sourceFiles.size(), Place::Unknown);
     for (const Snapshot &snapshot : image.snapshots) {

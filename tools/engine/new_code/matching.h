@@ -10,7 +10,7 @@ struct Binary {
   Path path;
   std::vector<EmbeddedFile> files;
 
-  /// By its name, whatever the version of a library.
+  /// Compares file names, without a library's version number.
   bool isBuildOf(const LoadedModule &module) const;
 };
 

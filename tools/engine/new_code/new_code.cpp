@@ -27,7 +27,7 @@ std::vector<std::string> firstOf(const Names &messages, const char *noun) {
   return lines;
 }
 
-/// Returns the binaries that it has a use for.
+/// Returns the binaries from which it took code.
 Result<std::set<const Binary *>>
 patchImage(Image &image, const std::vector<Binary> &binaries, Names &warnings) {
   BuildComparison comparison =
@@ -50,7 +50,7 @@ patchImage(Image &image, const std::vector<Binary> &binaries, Names &warnings) {
   return comparison.used;
 }
 
-/// False if it is new to all of them, and fits nothing.
+/// Adds the pattern to each image. False if it is new and matches nothing.
 bool exclude(std::span<Image> images, const std::string &pattern) {
   bool isOfUse = false;
   for (Image &image : images) {

@@ -13,7 +13,8 @@ namespace invivo {
 Result<> takeNewCode(std::span<Image> images, const std::vector<Path> &binaries,
                      const Notify &onNote);
 
-/// With that, each once, and only if this machine can run them.
+/// Opens each image once, checks that this processor can run it, and applies
+/// the exclusions and the new code.
 Result<std::vector<Image>> openToRun(const std::vector<Path> &paths,
                                      const std::vector<Path> &binaries,
                                      const Exclusions &excluded,

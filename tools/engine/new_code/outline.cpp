@@ -19,7 +19,8 @@ namespace {
 
 using namespace llvm;
 
-/// Part by part, as LLVM would verify a module that it has read whole.
+/// Reads function by function, since LLVM spends time verifying a module that
+/// it reads whole.
 Result<std::unique_ptr<Module>> parse(std::string_view compressed,
                                       LLVMContext &context) {
   auto module = getOwningLazyBitcodeModule(
@@ -55,12 +56,12 @@ template <class Range> hash_code hashAll(const Range &items) {
   return hash_combine_range(items.begin(), items.end());
 }
 
-/// Of one symbol.
+/// Hashes the code or the value of one symbol, and notes what it uses.
 class Hasher {
 public:
   explicit Hasher(Symbol &symbol) : symbol(symbol) {}
 
-  /// By its structure, since the names of structs are numbered.
+  /// Types are hashed by structure, since LLVM numbers the names of structs.
   static hash_code of(const llvm::Type *type) {
     hash_code hash = hash_combine(
         type->getTypeID(), type->isIntegerTy() ? type->getIntegerBitWidth() : 0,
@@ -101,7 +102,8 @@ public:
     const Function *callee = call ? call->getCalledFunction() : nullptr;
     if (callee && !callee->isIntrinsic())
       symbol.calls.emplace(callee->getName());
-    // A failed assertion's file and line are a position too.
+    // The file and line that an assertion passes are left out, like any source
+    // position.
     const bool isAssertion = callee && callee->getName() == "__assert_fail";
     for (const Use &operand : user.operands())
       if (!isAssertion ||
@@ -344,7 +346,8 @@ private:
     }
   }
 
-  /// Clang gathers those of a file's variables in one function.
+  /// Clang calls the initialisers of a file's variables from one function,
+  /// which is taken apart here.
   void addInitialiser(const Constant &entry) {
     const auto *function = dyn_cast<Function>(&entry);
     if (!function || !function->getName().starts_with("_GLOBAL__")) {

@@ -43,11 +43,12 @@ struct Symbol {
   bool isWeak = false;
   bool isThreadLocal = false;
   bool isAddressTaken = false;
-  /// So that others may have been inlined into it.
+  /// If so, other functions may have been inlined into it.
   bool isOptimised = false;
-  /// Of a function's parameters and result, or a variable's type.
+  /// A hash of a function's parameters and result, or of a variable's type.
   std::uint64_t shape = 0;
-  /// Of its body or its initial value; for a guard, of the code that it guards.
+  /// A hash of its body or its initial value. For a guard, of the code that it
+  /// guards.
   std::uint64_t content = 0;
   std::uint64_t size = 0;
   std::uint64_t alignment = 1;
@@ -58,14 +59,14 @@ struct Symbol {
   std::string sourceName;
   /// Its linkage name holds only its position among the others.
   bool isLambda = false;
-  /// All but literals, and of those the functions that it calls.
+  /// The symbols that it uses, literals aside, and the functions that it calls.
   Names uses;
   Names calls;
   /// The records that its type, or that of any of its variables, leads to.
   Names records;
-  /// Of those, a function's parameters' own.
+  /// The records that a function's parameters lead to.
   Names parameterRecords;
-  /// A function's own, then one for each instruction.
+  /// The function's own position, and then one for each instruction.
   std::vector<Position> positions;
 
   bool isData() const { return kind != Kind::Function && kind != Kind::Alias; }

@@ -9,7 +9,7 @@ public:
   explicit Reach(std::vector<const Outline *> outlines)
       : outlines(std::move(outlines)), reached(this->outlines.size()) {}
 
-  /// As that file means the name.
+  /// Marks what the name refers to in that file, and all that it uses.
   void add(std::size_t file, const std::string &name) {
     for (open = {{file, &name}}; !open.empty();) {
       const auto [user, next] = open.back();
@@ -45,7 +45,8 @@ void markUnreached(const BuildComparison &comparison,
                    const CapturedState &state, CodePatch &patch) {
   std::vector<const Outline *> outlines;
   for (const LoadedFile &file : patch.files) {
-    // Those run before there is an execution to start again.
+    // Initialisers run before any execution, so a wrong guess could not be
+    // repaired by starting again.
     if (!file.renewal.initialisers.empty())
       return;
     const FileChange *change = comparison.changeOf(file.source);

@@ -96,7 +96,7 @@ private:
            });
   }
 
-  /// Whether a changed file has come to need it from another.
+  /// Whether the changed file now imports the name, and did not before.
   bool isWantedBy(const FileChange &change, const std::string &name) const {
     const Symbol *old = change.before.definition(name);
     const bool wasExported = old && !old->isLocal && !old->isWeak;
@@ -162,8 +162,9 @@ private:
     return {};
   }
 
-  /// The only variable of that name in the source that has lost its linkage
-  /// name, as a static one does in another file, namespace or overload.
+  /// Finds a variable whose linkage name has changed, as when a static one
+  /// moves to another file, namespace or overload. It has to be the only one
+  /// with that source name.
   Captured findMoved(std::uint32_t module, const Symbol &symbol) {
     std::vector<Captured> found;
     for (std::size_t i = 0; i < snapshot.files.size(); ++i)
@@ -180,7 +181,8 @@ private:
                : Captured();
   }
 
-  /// A function's static variables of one name are only numbered.
+  /// Static variables of one name in one function differ only by a number, so
+  /// adding one can swap their values.
   void checkNamesakes(const FileChange &change, const Symbol &symbol,
                       const Captured &old) {
     if (!old.symbol || !old.binding || symbol.kind != Kind::Variable ||

@@ -5,7 +5,7 @@
 
 namespace invivo::new_code {
 
-/// Only of use if it adds no refusal.
+/// The patch must not be used if `objections` has gained a refusal.
 Result<CodePatch> rebind(BuildComparison &comparison,
                          const CapturedState &state, Objections &objections);
 

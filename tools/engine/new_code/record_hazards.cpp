@@ -16,8 +16,9 @@ auto entriesOf(const Outline &outline, const std::string &key) {
   return std::ranges::subrange(first, last);
 }
 
-/// Adds the old layouts that none of the new ones stands for. A record that is
-/// gone may have been renamed to one that its holder has gained.
+/// Adds the old layouts that match none of the new ones. A record that is gone
+/// is compared with those that are new in its holder, as it may have been
+/// renamed.
 void compareHolder(const FileChange &change, const Names &before,
                    const Names &after, std::set<const Entry *> &changed) {
   for (const std::string &key : before) {
@@ -75,7 +76,7 @@ public:
       addObjects(snapshot.files[i], *outlines[i]);
   }
 
-  /// Where the state has it from; empty if it does not use it.
+  /// What the state reaches the record through; empty if it does not.
   std::string rootOf(const Entry &record) const {
     std::string first;
     for (const auto &[entry, root] : roots)
@@ -119,7 +120,8 @@ private:
       const auto [from, next] = open.back();
       open.pop_back();
       for (const std::string &key : *next)
-        // A file that has only declared it means any other's.
+        // If this file only declares the record, any other file's definition
+        // counts.
         for (const Outline *outline : outlines)
           if (outline == from || !from->records.contains(key))
             for (const Entry &entry : entriesOf(*outline, key))
@@ -165,7 +167,8 @@ Result<> checkRecords(BuildComparison &comparison, const CapturedState &state,
     outlines.push_back(INVIVO_TRY(comparison.capturedOutline(file.source)));
   const UsedRecords used(state, outlines);
 
-  // A template's layout mostly follows from a type that says it better.
+  // A standard template mostly changes because a user's type has, and that is
+  // the better one to name.
   const auto isStandard = [](const Entry *entry) {
     return entry->second.name.starts_with("std::") ||
            entry->second.name.starts_with("__gnu_cxx::");

@@ -32,7 +32,7 @@ struct Record {
   /// The keys of the records that it holds or points to.
   std::set<std::string> leadsTo;
 
-  /// Its objects are as long as they are allocated.
+  /// It ends in a flexible array, so its objects can be larger than `size`.
   bool endsInArray() const {
     return !members.empty() && members.back().kind.starts_with("[0]");
   }

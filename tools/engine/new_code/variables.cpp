@@ -91,7 +91,8 @@ std::optional<Binding> VariablePlacer::place(LoadedFile &file,
     return *binding;
   }
   Binding moved = allocate(file, name, symbol);
-  // Nothing had a pointer to a variable that the compiler made read-only.
+  // The compiler only makes a variable read-only if nothing points to it, so
+  // such a one needs no relocation.
   if (old->kind == Kind::Constant || !isReadOnly)
     relocations.push_back({*binding, moved, old->kind == Kind::Constant});
   return moved;
@@ -109,7 +110,8 @@ void VariablePlacer::follow(const Relocation &relocation) {
     const Binding *own = findBinding(file, name);
     if (!change || !own || own->address != relocation.to.address)
       continue;
-    // Any that still has its initial value has the old address in that.
+    // A variable that still has its initial value holds the old address, so it
+    // is initialised again.
     for (const auto &[user, symbol] : change->after.symbols) {
       const Binding *binding = symbol.isData() && symbol.uses.contains(name)
                                    ? findBinding(file, user)
@@ -141,7 +143,8 @@ void VariablePlacer::checkOldPlace(const Relocation &relocation) {
                             demangled(name)));
 }
 
-/// A new variable may be one of these under another name.
+/// Checks the variables that are gone. A new variable may be one of them,
+/// renamed.
 void VariablePlacer::checkLost(const LoadedFile &file,
                                const FileChange &change) {
   Names constructed;

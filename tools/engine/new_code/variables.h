@@ -29,8 +29,8 @@ public:
   std::optional<Binding> place(LoadedFile &file, const std::string &name,
                                const Symbol &symbol, const Captured &old);
 
-  /// After all have been placed: sees to what refers to those that moved, and
-  /// to those that are gone.
+  /// Once all are placed: updates the references to variables that have moved,
+  /// and checks those that are gone.
   void finish();
 
 private:

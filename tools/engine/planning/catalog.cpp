@@ -21,12 +21,6 @@ bool namesPrivate(const std::string &linkageName) {
          hasWord(name, {"internal", "impl", "detail", "details"});
 }
 
-const Binding *bindingOf(const LoadedFile &file, const std::string &name) {
-  const auto found =
-      std::ranges::find(file.bindings, name, &Binding::linkageName);
-  return found == file.bindings.end() ? nullptr : &*found;
-}
-
 /// A function can be in a process twice. The captured call used its own copy.
 std::vector<std::uint32_t> filesByNearness(const Snapshot &snapshot) {
   std::vector<std::uint32_t> files(snapshot.files.size());
@@ -155,7 +149,7 @@ void Catalog::addGlobals(const Snapshot &snapshot, const UserTable &users,
                          std::vector<Root> &roots) {
   for (const auto &[file, function] : users.callbacks) {
     const Binding *binding =
-        bindingOf(snapshot.files[file], function->linkageName);
+        findBinding(snapshot.files[file], function->linkageName);
     const Type *type =
         plan(snapshot.files[file].source, *function).profile.type;
     if (binding && type)
@@ -166,7 +160,7 @@ void Catalog::addGlobals(const Snapshot &snapshot, const UserTable &users,
   for (const LoadedFile &file : snapshot.files)
     for (const auto &[linkageName, name, type] :
          fileUses[file.source].variables) {
-      const Binding *binding = bindingOf(file, linkageName);
+      const Binding *binding = findBinding(file, linkageName);
       const bool isPointer = type->isPointer();
       const std::uint32_t index =
           isPointer ? types.targetOf(*type) : types.indexOf(*type);
@@ -241,7 +235,7 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
       if (!isWanted && (function.isLocal || namesPrivate(name) ||
                         !library.contains(function.file, name)))
         continue;
-      const Binding *binding = bindingOf(file, name);
+      const Binding *binding = findBinding(file, name);
       const Planned &own = plan(file.source, function);
       const Profile &profile = own.profile;
       const bool isPublic =

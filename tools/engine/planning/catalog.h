@@ -19,7 +19,7 @@ struct Draft {
     const DefinedFunction *function = nullptr;
     bool isNamed = false;
   };
-  /// Those of the same for which there can be no driver.
+  /// The named and public functions for which there can be no driver.
   std::vector<Unfit> unfit;
 };
 
@@ -30,7 +30,8 @@ public:
   using Namer = std::function<bool(const DefinedFunction &)>;
   Draft draft(const Snapshot &snapshot, const Namer &isNamed);
 
-  /// Those of the captured call. Types keep their numbers in all drafts.
+  /// The objects that the captured call takes or returns. Types keep their
+  /// numbers in all drafts.
   std::vector<Root> rootsOfCall(const Snapshot &snapshot);
 
   const Image &image;

@@ -27,7 +27,8 @@ std::size_t commonEnd(const Parts &one, const Parts &other) {
          one.rbegin();
 }
 
-/// Of the new path's last parts, how many are surely no prefix.
+/// How many of the path's last parts are surely the file's own, and no prefix
+/// such as "b/".
 std::size_t ownPartsOf(const ChangedFile &file) {
   const Parts after = partsOf(file.newPath);
   const Parts before = partsOf(file.oldPath);
@@ -91,7 +92,7 @@ public:
   }
 
 private:
-  /// The path has to fit, or else the content.
+  /// The source files whose path or content fits the changed file, by how well.
   std::map<Match, Parts> matchesOf(const ChangedFile &file) {
     const Parts parts = partsOf(file.newPath);
     const std::size_t own = ownPartsOf(file);

@@ -27,8 +27,8 @@ Needs needsOf(const Draft &draft, bool forAll) {
   return needs;
 }
 
-/// The things that a snapshot adds to a choice, each with its worth: a
-/// function, a type that its call leads to, and one that the call has itself.
+/// What choosing a snapshot would add, each with its worth: functions, types
+/// that its call leads to, and types that the call has itself.
 using Offer =
     std::map<std::tuple<const Catalog *, int, std::uint32_t>, std::size_t>;
 
@@ -81,7 +81,8 @@ std::vector<Basis> chooseBases(const std::vector<Basis> &candidates,
     std::erase_if(options,
                   [](const Option &one) { return one.isWithinLibrary; });
 
-  // Each has a trial of every driver, and runs the whole corpus in each slice.
+  // Few snapshots are chosen, since each one tries every driver and runs the
+  // whole corpus in each slice.
   constexpr std::size_t mostDiffering = 4;
   const std::size_t mostAlike = std::clamp<std::size_t>(64 / functions, 1, 8);
   std::vector<Basis> chosen;

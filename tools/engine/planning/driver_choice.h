@@ -19,8 +19,8 @@ std::vector<Basis> chooseBases(const std::vector<Basis> &candidates,
 /// their objects.
 Drivers withHelpers(Drivers drivers, std::size_t most);
 
-/// Those of a stored plan. For another snapshot than its own they are made
-/// again, with what their trial has taught. An error names one that cannot be.
+/// The drivers of a stored plan. For another snapshot they are made again, and
+/// keep what their trial found. An error names a function that no longer fits.
 Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
                                                   const Basis &basis);
 

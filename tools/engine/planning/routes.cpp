@@ -32,8 +32,9 @@ std::optional<Layout> adopt(Layout layout, const Signature &signature) {
   return layout;
 }
 
-/// Whether inputs can be carried over, to the bounds that suit this snapshot.
-/// Not where the user chose, or where one fuzzes a path and the other its file.
+/// Whether stored inputs can be re-encoded for this snapshot's own bounds. They
+/// cannot if the user gave the constraints, or if one plan fuzzes a path and
+/// the other its file.
 bool carriesOver(const Layout &stored, const Layout &inferred) {
   return std::ranges::all_of(stored, [&](const Field &field) {
     const auto other = std::ranges::find(inferred, field.name, &Field::name);

@@ -10,7 +10,7 @@ struct Route {
   worker::Setup setup;
   /// The point has other snapshots.
   bool hasSiblings = false;
-  /// That of the inputs, where the setup has another.
+  /// The layout in which the inputs are stored, if it is not the setup's.
   std::optional<Layout> storedLayout;
 
   std::string encode(const std::string &input) const;
@@ -34,8 +34,9 @@ Result<std::vector<Route>> findRoutes(const Image &image,
                                       const Path &scratch);
 
 namespace synthesis {
-/// On the plan's own snapshot for a finding of this image. Otherwise on each
-/// that suits, with those of the same captured function first. Never empty.
+/// Targets for a plan with drivers. A finding of this image gets its own
+/// snapshot. Otherwise each suitable one is returned, those of the same
+/// captured function first. Never empty.
 Result<std::vector<Target>> targetsFor(const Image &image, const Plan &plan,
                                        bool isFinding);
 } // namespace synthesis

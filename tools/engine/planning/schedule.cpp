@@ -9,8 +9,8 @@ namespace {
 
 constexpr double shortestExploration = 1;
 constexpr double longestExploration = 5;
-/// Of the work after the exploration. The rest goes by rank, as a snapshot that
-/// has long found nothing may yet do so.
+/// The share of the work after exploration that goes by recent gain. The rest
+/// goes by rank, as a snapshot that has long found nothing may yet do so.
 constexpr double shareForGain = 0.75;
 /// Rates that add up to less hardly count.
 constexpr double negligibleRate = 0.02;
@@ -32,7 +32,8 @@ Schedule::Schedule(std::vector<Entry> given, double budget, bool countsRuns)
   for (const auto &[nearness, round, entry] : rounds)
     order.push_back(entry);
 
-  // Where there is a diff, it only has to show which snapshots reach that.
+  // With a diff, exploration only has to show which snapshots reach it, and so
+  // gets less time.
   const double spare = isFocused() ? budget / 4 : budget;
   const auto all =
       static_cast<double>(std::ranges::count(entries, true, &Entry::isUsable));
@@ -53,7 +54,8 @@ bool Schedule::isFocused() const {
   });
 }
 
-/// The others keep a little, as they may yet get there.
+/// Gives most of the work to snapshots that reach the diff. The others keep a
+/// little, as they may yet get there.
 void Schedule::focus(std::vector<double> &shares) const {
   const std::map<Nearness, double> weights = {
       {Nearness::Reaches, 36}, {Nearness::MayReach, 3}, {Nearness::Far, 1}};
@@ -112,14 +114,15 @@ void Schedule::charge(std::size_t entry, double work) {
   entries[entry].credit -= work;
 }
 
-/// Slices double, since each starts a process and runs the corpus again.
+/// Slices double in length, since each one has to start a process and run the
+/// corpus again.
 double Schedule::lengthFor(const Entry &entry) const {
   const double longest = countsRuns ? 1000 : 60;
   const double paying = 4 * entry.overhead;
   if (std::ranges::count(entries, true, &Entry::isUsable) == 1)
     return std::max({countsRuns ? longest / 4 : longestExploration,
                      std::min(entry.spent, longest), paying});
-  // But no one slice may settle the campaign.
+  // With several snapshots, no single slice may take most of the budget.
   return std::max({explorationWork,
                    std::min({entry.spent, longest, budget / 16}),
                    std::min(paying, budget / 4)});
@@ -147,7 +150,7 @@ Schedule::next(const std::function<bool(std::size_t)> &isReady) {
   }
   if (!best)
     return std::nullopt;
-  // Now, so that another worker takes something else.
+  // Charge it in advance, so that the next worker picks another snapshot.
   const Slice slice{*best, lengthFor(entries[*best])};
   charge(slice.entry, slice.work);
   ++entries[slice.entry].running;
@@ -167,7 +170,8 @@ void Schedule::finish(const Slice &slice, const Outcome &outcome) {
   const double rate = outcome.gain / outcome.work;
   const double past = entry.slices++ == 0 ? rate : entry.rate;
   entry.rate = weightOfPast * past + (1 - weightOfPast) * rate;
-  // It has had no chance yet, so it keeps up with the rest.
+  // A slice that ended before any mutation says nothing about the snapshot,
+  // which keeps a fair rate.
   if (!outcome.hasMutated)
     entry.rate = std::max(entry.rate,
                           std::ranges::max(entries, {}, &Entry::rate).rate / 8);
@@ -178,7 +182,7 @@ void Schedule::finish(const Slice &slice, const Outcome &outcome) {
 bool isInShare(const Shard &shard, std::uint64_t point, std::uint64_t points,
                std::uint64_t snapshot, std::uint64_t snapshots) {
   const std::uint64_t own = shard.index - 1;
-  // Points are dealt there and back, so that the first shard does not get the
+  // Points are dealt in snake order, so that the first shard does not get the
   // best of every round.
   if (const std::uint64_t seat = point % shard.count; points >= shard.count)
     return (point / shard.count % 2 == 0 ? seat : shard.count - 1 - seat) ==

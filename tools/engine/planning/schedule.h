@@ -33,7 +33,7 @@ public:
   struct Entry : SnapshotStats {
     /// Entries come by point, the best ranked first.
     std::size_t point = 0;
-    /// Of its point, against the others'.
+    /// Its point's weight, relative to the other points.
     double weight = 1;
     Nearness nearness = Nearness::Reaches;
     bool isUsable = true;

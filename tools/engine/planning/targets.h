@@ -34,8 +34,7 @@ struct Point {
   /// The configuration's `valid`.
   std::vector<std::string> validRules;
   /// It may lead to the diff's code, by direct calls or by the addresses that
-  /// those
-  /// take.
+  /// those take.
   bool mayReachChange = false;
   /// Only where points are ranked.
   Merits merits;
@@ -79,7 +78,8 @@ Result<> planTargets(Point &point);
 /// Plans the point's targets again, with that argument as the host gave it.
 Result<> withdrawGuess(Point &point, const std::string &argument);
 
-/// The same, with the repair. Returns what now holds; nothing if it is not new.
+/// Plans the point's targets again with the repair. Returns a description of
+/// it; nothing if it was already made.
 Result<std::optional<std::string>> addRepair(Point &point,
                                              const Repair &repair);
 

@@ -225,7 +225,8 @@ private:
   void writeBranches() {
     add(R"(<h2 id="branches">Unreached branches</h2>)");
     std::vector<Branch> branches = results.stored.branches;
-    // They are from the end of the last campaign that came to one.
+    // The list is from the last campaign that finished, and a later one may
+    // have reached some.
     std::erase_if(branches, [&](const Branch &branch) {
       return hasLine(results.reached, branch.file, branch.target);
     });

@@ -48,7 +48,7 @@ std::vector<std::string> describeDiff(const DiffSummary &diff) {
   return lines;
 }
 
-/// Of each list that the report has in full.
+/// How many entries of a list the terminal shows. The page has them all.
 constexpr std::size_t mostShown = 3;
 
 std::vector<std::string>

@@ -18,7 +18,8 @@ Result<bool> Corpus::add(std::string_view input) {
   if (present.contains(name))
     return false;
   if (doomed.erase(name) == 0) {
-    // Hundreds can come in a second, and a loss of power may cost the last few.
+    // No flush: hundreds of inputs can come in a second, and a power cut only
+    // costs the last few.
     INVIVO_TRY(writeFile(staging, input, Readers::Default, Flush::No));
     // The folder can be a link to another disk.
     if (std::rename(staging.c_str(), (folder / name).c_str()) != 0)

@@ -23,12 +23,12 @@ public:
   /// Returns whether it is new.
   Result<bool> add(std::string_view input);
   void remove(const std::string &name);
-  /// Removes them if they are most of the corpus. Below that, they cost little
+  /// Removes the inputs only if they are most of the corpus. A few cost little,
   /// and may matter under another plan.
   void prune(const Names &redundant);
 
-  /// libFuzzer exits if a file goes between its listing and its reading, so
-  /// files stay until no worker is in between.
+  /// libFuzzer exits if a file disappears between listing and reading it. So
+  /// removals wait until no worker is loading.
   void beginReading() { ++readers; }
   void endReading();
 

@@ -1,6 +1,7 @@
 // One point's folder of inputs that shards trade. A file appears whole, is
 // named by its content and never changes, so nobody waits for anybody, and a
-// shard that runs twice writes the same names. docs/formats.md has the bytes.
+// shard that runs twice writes the same names. docs/reference/formats.md has
+// the bytes.
 #pragma once
 
 #include "capture/image/image.h"

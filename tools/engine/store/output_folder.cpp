@@ -37,9 +37,9 @@ Result<std::optional<Plan>> readPlanIfPresent(const Path &path) {
   return INVIVO_TRY(readPlan(path));
 }
 
-/// Swaps a finished folder in at once. `staged` is then the old one, if any.
-/// Where the file system cannot swap, an old one stays, as it would otherwise
-/// be missing for a moment.
+/// Swaps a finished folder in atomically, which leaves any old one at `staged`.
+/// Where the file system cannot swap, the old one is kept, so that it is never
+/// missing.
 Result<> publish(const Path &staged, const Path &folder) {
   std::error_code error;
   if (renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, folder.c_str(),
@@ -65,7 +65,8 @@ Result<> writeFolder(const Path &root, const Path &relative,
   return publish(staged, root / relative);
 }
 
-/// Of synthesized calls, as a report shows only the start of each.
+/// Writes the data arguments of synthesized calls, of which a report shows only
+/// the start.
 Result<> writeData(const Path &folder, const synthesis::Drivers &drivers,
                    const std::string &input) {
   std::size_t number = 0;

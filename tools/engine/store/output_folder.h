@@ -12,7 +12,8 @@ namespace invivo {
 /// The plan stored with a finding's input or with its corpus, if there is one.
 Result<std::optional<Plan>> findPlanFor(const Path &input);
 
-/// Beside the corpus, since libFuzzer would take it for an input.
+/// The plan lies beside the corpus folder, since libFuzzer would take a file
+/// inside it for an input.
 Path planOfCorpus(const Path &corpus);
 
 /// Whether it is one of a finding's two inputs, by its name.
@@ -37,7 +38,8 @@ public:
 
   const Path &path() const { return root; }
 
-  /// Removes those that killed campaigns on this folder have left.
+  /// Also removes scratch folders that killed campaigns on this folder have
+  /// left.
   Result<TemporaryFolder> createScratch() const;
   /// Where a file can be finished before it is moved to its place.
   Path stagingFile() const { return root / ".invivo-input"; }

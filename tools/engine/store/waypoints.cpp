@@ -27,7 +27,8 @@ Result<std::size_t> storeWaypoints(const worker::WaypointReport &report,
       released.insert(std::exchange(domain.best, reported.best).input);
     Names &held = domain.held[snapshot];
     Names &own = seen[name];
-    // Two slices can each prefer the one of two equals that the other drops.
+    // Release old waypoints only if all new ones are there: of two equal
+    // inputs, two slices can each drop the one that the other keeps.
     if (report.isComplete && std::ranges::all_of(reported.names, isThere))
       for (const std::string &input : std::exchange(own, {})) {
         held.erase(input);

@@ -1,4 +1,4 @@
-// Questions that a campaign and a replay both ask here, so that the two agree.
+// Worker requests that campaigns and replays share, so that the two agree.
 #pragma once
 
 #include "capture/image/image.h"
@@ -19,12 +19,12 @@ Result<Reply<worker::CalibrateTask>> chooseUntil(const RunRequest &run,
                                                  std::optional<UntilKind> kind,
                                                  worker::CalibrateTask task);
 
-/// To follow "executions".
+/// A phrase that follows the word "executions" in a message.
 std::string describeUntil(const Until &until);
 
-/// Those to tell the user of, with the environment's values taken out. A call
-/// that looked for a file which this machine lacks too has had Linux's own
-/// answer.
+/// The refused calls to show, with environment values redacted. A call on a
+/// path that this machine lacks too is left out, since Linux would have
+/// answered the same.
 std::vector<RefusedCall> refusalsToShow(std::vector<RefusedCall> calls,
                                         const Image &image,
                                         const Snapshot &snapshot);

@@ -12,8 +12,9 @@
 namespace invivo {
 namespace {
 
-/// The worker lives on these signals. The captured program's files come after
-/// the stop, or gdb would put breakpoints in them before they are mapped.
+/// The sandbox uses these signals in normal work, so gdb must pass them on. The
+/// captured program's files are added after the stop, or gdb would set
+/// breakpoints in them before they are mapped.
 constexpr const char *script = R"(set startup-with-shell off
 set disable-randomization off
 set print thread-events off

@@ -83,9 +83,9 @@ RunRequest Replayer::runner() const {
   };
 }
 
-/// Optimising an edited file takes five times as long as all else. So a stored
-/// finding is tried on the new code unoptimised. It only counts as gone from
-/// there if the captured code shows it unoptimised too.
+/// Optimising an edited file takes five times as long as the rest of a replay,
+/// so a stored finding is first tried on unoptimised new code. A clean run
+/// there only proves a fix if the old code, unoptimised, shows the fault.
 Result<ReplayReply> Replayer::examineSoon(const worker::Setup &setup,
                                           const worker::ReplayTask &task,
                                           const Path &input) const {

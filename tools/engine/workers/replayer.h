@@ -24,9 +24,11 @@ public:
   /// no plan, or one from another image, each of the point's snapshots is tried
   /// until one has a fault that is not doubtful.
   Result<Replay> runInput(const std::string &path) const;
-  /// With the options applied, except for where executions end.
+  /// The routes for an input, with the user's options applied, except for
+  /// --until.
   Result<std::vector<Route>> routesFor(const InputOrigin &origin) const;
-  /// Until one has a finding. `task` has the input at `path`, as it is stored.
+  /// Tries the routes until one has a finding. `task` holds the input at
+  /// `path`, as it is stored.
   Result<Replay> runEach(const std::vector<Route> &routes,
                          const worker::ReplayTask &task,
                          const std::string &path, bool knowUntil) const;
@@ -51,7 +53,7 @@ private:
   std::vector<Point> points;
 };
 
-/// To call before the work of a replay.
+/// Checks that gdb is there. Call it first, to fail before a long replay.
 Result<> checkGdb();
 /// Runs a replay's finding again under gdb, and returns once the user has left
 /// it. `streams` are as in Subprocess::Options::descriptors.

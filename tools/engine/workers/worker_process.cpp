@@ -137,7 +137,7 @@ Result<worker::Message> runProcess(const worker::Request &request,
     return cannotStart();
   const FileDescriptor replies(ends[0]);
   FileDescriptor workersEnd(ends[1]);
-  // So that it need not wait for us to store its inputs.
+  // A large pipe, so that the worker need not wait while we store its inputs.
   fcntl(ends[1], F_SETPIPE_SZ, megabyte);
   void *shared = mmap(nullptr, sizeof(Status), PROT_READ | PROT_WRITE,
                       MAP_SHARED, statusFile.get(), 0);

@@ -69,7 +69,8 @@ private:
         starts.pop_back();
         keys.pop_back();
       } else if (parsed.is_string()) {
-        // Within a function's own entries, the last has always counted.
+        // A repeated key is only refused at the top level. Deeper down, the
+        // last one counts.
         if (event == Event::key && !keys.back().insert(parsed).second &&
             depth == 1)
           throw std::range_error(parsed.dump() + " is there twice");

@@ -49,7 +49,7 @@ private:
     return fmt::format("{}:{}", name, part.source().begin.line);
   }
 
-  /// One alone stands for a list of it.
+  /// A single value counts as a list of one.
   static std::vector<const toml::node *> itemsOf(const toml::node &value) {
     if (!value.is_array())
       return {&value};
@@ -109,7 +109,8 @@ private:
     return {};
   }
 
-  /// TOML takes a key below a table's heading for one of that table.
+  /// In TOML, an option written below a table's heading belongs to that table,
+  /// which is an easy mistake.
   static std::string remedyFor(const toml::key &key, const Texts &keys) {
     return findOption(key) ? "move it above the first [[point]] or [[accept]]"
                            : offer(std::string(key), keys);
@@ -238,7 +239,7 @@ Result<ConfigFile> parseToml(const std::string &text, const std::string &name) {
 
 Result<ConfigFile> readConfig(const Path &path) {
   const std::string text = INVIVO_TRY(readText(path, largestFile));
-  // No TOML starts so.
+  // A TOML file cannot start with '{' or '/'.
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   const bool isJson =
       start != std::string::npos && (text[start] == '{' || text[start] == '/');

@@ -63,7 +63,8 @@ public:
       if (line.starts_with("@@@ "))
         return mistake("it is the combined diff of a merge; compare the merge "
                        "with one parent, as git diff HEAD^ does");
-      // All that these say of a file may be that it is binary or renamed.
+      // A diff that only has binary or renamed files has no other lines than
+      // these.
       isDiff |= line.starts_with("diff --git ") ||
                 line.starts_with("Only in ") ||
                 line.starts_with("Binary files ");
@@ -114,8 +115,8 @@ private:
     if (!takeRange(header, "@@ -", before) || !takeRange(header, " +", after))
       return mistake(
           "the hunk's line numbers cannot be read; make the diff again");
-    // A deleted file, as diff -N has it. Without context, it is a deleted
-    // start.
+    // "+0,0" is a file that diff -N shows as deleted, or a deletion at the top
+    // with no context. Neither has a line beside it.
     const bool hasNoNeighbours = after.start == 0 && after.count == 0;
     // An empty range names the line before it.
     std::uint32_t number = after.start + (after.count == 0 ? 1 : 0);

@@ -93,7 +93,7 @@ std::optional<SavedFinding> readValues(const Path &path) try {
   require(!finding.crash || finding.crash->operands.size() == 2, "operands");
   return finding;
 } catch (const std::exception &) {
-  // The report beside it says the same.
+  // The caller falls back on report.txt, which has the same facts.
   return std::nullopt;
 }
 

@@ -10,7 +10,7 @@ namespace invivo {
 /// By their names.
 std::map<Path, std::string> filesOf(const SavedFinding &finding);
 
-/// As far as those files tell. Its ID is the folder's name.
+/// Reads what those two files hold. The ID is the folder's name.
 SavedFinding readStoredFinding(const Path &folder);
 
 /// What report.txt holds, safe for a terminal.

@@ -114,8 +114,8 @@ private:
 
   void endParagraph() { text += text.ends_with("\n\n") ? "" : "\n"; }
 
-  /// A parser stops reading the fault's stack at a title that it knows, and
-  /// takes every line within a stack for a frame.
+  /// A sanitizer's parser takes every line for a frame until it meets a title
+  /// that it knows, so it gets those titles and no "...".
   void writeStack(const CallStack &stack) {
     std::string title = titleOf(stack, finding);
     if (isForParsers && stack.event != Event::Fault &&

@@ -87,7 +87,7 @@ void readOption(const Option &option, const Json &value, Options &options) {
     throw std::invalid_argument(fmt::format(
         "'{}' is {}; give a number from {} to {}", option.key,
         value.get<double>(), option.range.first, option.range.second));
-  // A path would silently end there.
+  // A null character would silently cut a path short.
   for (const Json &item : value)
     requireOf(option.key + (value.is_array() ? "[]" : ""),
               option.key == "data" || !item.is_string() ||

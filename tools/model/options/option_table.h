@@ -51,7 +51,7 @@ struct OptionTraits {
   std::vector<Flag> flags;
   /// The least and the greatest, for a number.
   std::pair<double, double> range;
-  /// Those that it takes. For a bool, the words for false and for true.
+  /// The words that it accepts. For a bool, those for false and for true.
   Texts words;
   bool refusesEmpty = false;
   bool splitsAtCommas = false;

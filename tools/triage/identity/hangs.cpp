@@ -53,8 +53,9 @@ std::optional<Loop> turningLoop(const Session &session, const Frame &frame) {
   return std::nullopt;
 }
 
-/// The outermost loop that still goes round: those within it do end, and those
-/// around it wait. Failing that a recursion, or the innermost frame.
+/// Finds the outermost loop that is still going round: the loops inside it do
+/// end, and those around it are waiting. Failing that, a recursion, or else the
+/// innermost frame.
 std::optional<std::pair<std::size_t, Loop>> findHang(const Session &session,
                                                      Stack stack, Owner owner) {
   for (std::size_t i = stack.size(); i-- > 0;)

@@ -1,4 +1,4 @@
-// A timeout strikes anywhere, so a hang is known by its loop.
+// A timeout can strike on any line, so a hang is identified by its loop.
 #pragma once
 
 #include "tools/session/session.h"

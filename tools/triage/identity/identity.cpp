@@ -73,14 +73,16 @@ std::string Identity::placeOf(const Finding &finding, Stack stack) const {
   if (fault.kind == Fault::StackOverflow)
     if (std::string cycle = cycleOf(stack); !cycle.empty())
       return cycle;
-  // Each host has callbacks of its own, in which one bug of the library shows.
+  // The library's frame comes first, since one bug of the library can show in
+  // any host's callbacks.
   auto frame = std::ranges::find(stack, Owner::Library, &Frame::owner);
   if (frame == stack.end())
     frame = std::ranges::find_if(
         stack, [](const Frame *one) { return isUsers(*one); });
   if (frame == stack.end())
     return point;
-  // One missing check of an index shows wherever that index is written through.
+  // One missing bounds check shows at every line that writes through that
+  // index, so those lines share a mark.
   const bool overfills = finding.kind.ends_with("buffer-overflow") &&
                          fault.access == sandbox::Access::Write;
   return fmt::format("{} {} {}", Path((*frame)->file).filename().string(),
@@ -108,7 +110,8 @@ const Frame *Identity::chooseSite(Stack stack) const {
 }
 
 Stack Identity::withoutAllocators(Stack stack) const {
-  // The heaviest call is only known by its innermost frame.
+  // For the allocation that holds the most memory, only the innermost frame is
+  // known.
   if (fault.kind != Fault::Leak &&
       (fault.kind != Fault::OutOfMemory || fault.heaviestBytes != 0))
     return stack;

@@ -40,7 +40,8 @@ private:
 /// its helpers. Empty if there is no such function.
 std::string functionWideId(const Finding &finding, Stack stack);
 
-/// The same for every instance of a template.
+/// The function's name without template arguments, and so the same for every
+/// instance.
 std::string stableName(const std::string &linkageName);
 
 } // namespace invivo::worker

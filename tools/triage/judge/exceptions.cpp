@@ -15,8 +15,9 @@ bool isThrow(const Frame *frame) {
          frame->function.starts_with("_ZSt17rethrow_exception");
 }
 
-/// The C++ library gives up at once where the search finds no handler. Anything
-/// between that and the throw is a function that may not throw.
+/// The C++ library aborts straight from the throw if there is no handler. If
+/// the unwinder is on the stack, the exception has met a function that may not
+/// throw.
 bool hasMetNoexcept(Stack stack) {
   const auto thrower = std::ranges::find_if(stack, isThrow);
   return thrower == stack.end() ||
@@ -25,7 +26,8 @@ bool hasMetNoexcept(Stack stack) {
          });
 }
 
-/// As `at` and `stoi` throw, of which a rethrow leaves no other trace.
+/// Whether the type is one that `at` or `stoi` throws. After a rethrow, the
+/// type is the only sign of where it came from.
 bool hasStandardType(std::string_view errors) {
   const std::size_t at = errors.rfind(lastWords);
   const std::string_view type =

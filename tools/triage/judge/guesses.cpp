@@ -12,8 +12,8 @@ namespace {
 
 using sandbox::Ending;
 
-/// The block or global that the fault is at the edge of, if it is older than
-/// the call and a register passes it.
+/// Whether the fault is at the edge of a block or global that existed before
+/// the call and is one of its arguments.
 bool overflowsOtherArgument(const Session &session) {
   const sandbox::Diagnosis diagnosis = session.sandbox.diagnose();
   const auto &block = diagnosis.block;
@@ -25,7 +25,8 @@ bool overflowsOtherArgument(const Session &session) {
          std::ranges::count(session.snapshot.registers.arguments, start) > 0;
 }
 
-/// No real run sees a file change between two reads.
+/// Whether the host had begun to read the file before the capture. No real run
+/// sees a file change between two reads.
 bool wasPartlyRead(const Session &session, const Field &file) {
   const SnapshotCall call(session.image, session.snapshot);
   const Surroundings &saved = session.surroundings;
@@ -38,7 +39,8 @@ bool wasPartlyRead(const Session &session, const Field &file) {
       });
 }
 
-/// Each takes one guessed number, or one flag of it, back to the captured one.
+/// Variants of the input, each with one guessed number or flag set back to its
+/// captured value.
 std::vector<std::pair<std::string, Repair>>
 withOneOptionRestored(const Session &session, const std::string &input) {
   const Layout &layout = session.plan.layout;

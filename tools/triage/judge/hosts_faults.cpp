@@ -70,7 +70,8 @@ std::string doubtFromUncheckedValue(Session &session, Stack stack,
                      qualifiedName(entry->function));
 }
 
-/// A positive number after a zero, or the reverse, may as well be a count.
+/// Whether the result clearly means failure: negative, null or false. A change
+/// between zero and a positive number may just be a count.
 bool hasPlainlyFailed(const Session &session) {
   const Wide result = session.lastResult().value_or(1);
   const bool isBoolOrPointer = session.plan.resultBits == 8 ||
@@ -78,7 +79,8 @@ bool hasPlainlyFailed(const Session &session) {
   return result < 0 || (result == 0 && isBoolOrPointer);
 }
 
-/// A library has to cope with these after a failure too.
+/// Whether the name is that of a clean-up or error function, which has to work
+/// after a failure too.
 bool isForAfterFailure(const std::string &linkageName) {
   const std::string name = baseName(linkageName);
   return name.starts_with('~') ||
@@ -106,8 +108,9 @@ bool isReachedDirectly(const Session &session, const Frame &entry) {
   return false;
 }
 
-/// A host that knows its input need not ask what type of object came of it. A
-/// function that dispatches on the type is meant for all of them.
+/// A host that knows its input may not check which type of object it got. A
+/// fault behind a call through a pointer still counts, since such dispatch is
+/// meant for every type.
 std::string doubtFromType(const Session &session, Stack stack) {
   const Fault fault = session.execution.fault.kind;
   const Frame *site = identityIn(session).chooseSite(stack);
@@ -159,15 +162,16 @@ std::string doubtFromExclusion(const Session &session, Stack stack) {
              : "";
 }
 
-/// Not one that only drops a reference, whose count the library may have wrong.
+/// Whether the name means freeing. Dropping a reference does not count, since
+/// the library may have the count wrong.
 bool isDestructor(const std::string &linkageName) {
   const std::string name = baseName(linkageName);
   return name.starts_with('~') ||
          hasWord(name, {}, {"free", "destroy", "delete", "dispose", "close"});
 }
 
-/// The function through which the host has asked for the release, itself if it
-/// did so directly; empty if it was the library's own idea.
+/// The function that the host called to release the block, or the host's own
+/// function if that freed it. Empty if the library freed it unasked.
 std::string findReleaser(Session &session, const sandbox::BlockInfo &block,
                          bool isInRealRun) {
   if (block.captured && block.captured->state == HeapBlock::State::Freed) {
@@ -198,8 +202,9 @@ std::string findReleaser(Session &session, const sandbox::BlockInfo &block,
              : "";
 }
 
-/// A fault in the host's own code that only some inputs bring on is a bug of
-/// that program, and is shown as such.
+/// Whether the host uses the freed block or passes it on. A fault in the host's
+/// own code only counts if the real run has it too; otherwise it is reported as
+/// that program's bug.
 bool isUsedByHost(Session &session, const sandbox::BlockInfo &block,
                   bool isInRealRun) {
   const std::vector<const Frame *> stack =
@@ -227,7 +232,8 @@ std::string doubtFromRelease(Session &session, MaybeInput input,
   session.runUnchanged();
   const auto real = identifyFault(session);
   const bool isInRealRun = real && real->isAt(finding);
-  // With a buffer of its own, as the input has, its blocks get like addresses.
+  // Run the captured bytes as an input, so that the blocks get the same
+  // addresses as in the faulty run.
   session.heap.watch.block = block->range.begin;
   session.heap.watch.freed.depth = 0;
   if (!isInRealRun)
@@ -235,7 +241,8 @@ std::string doubtFromRelease(Session &session, MaybeInput input,
   const std::string usualReleaser = findReleaser(session, *block, true);
   input ? session.run(*input) : session.runUnchanged();
   const std::string releaser = findReleaser(session, *block, isInRealRun);
-  // Only the real run shows which of the library's functions is meant to.
+  // If another function frees the block than in the captured run, this one was
+  // not meant to, and the fault is the library's.
   if (isDestructor(releaser) && !usualReleaser.empty() &&
       releaser != usualReleaser)
     return {};

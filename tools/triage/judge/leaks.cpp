@@ -10,7 +10,7 @@ namespace {
 using sandbox::Blocks;
 using sandbox::Ending;
 
-/// Of the lost blocks, and of the freed ones that held each.
+/// How many lost blocks to examine, and how many freed holders of each.
 constexpr std::size_t mostTried = 4;
 
 /// The first few, and then the first from each of a few more calls.
@@ -60,7 +60,8 @@ LeakFinder::LeakFinder(Session &session) : session(session) {
 }
 
 std::optional<Blocks> LeakFinder::lostAtEnd() const {
-  // A register that holds no result holds whatever the function last had in it.
+  // A result register that the function does not use may hold a stale pointer,
+  // so it is cleared.
   if (session.execution.ending == Ending::Returned)
     std::ranges::fill(std::span(session.endRegisters.results)
                           .subspan(session.plan.resultWords),
@@ -89,7 +90,8 @@ bool LeakFinder::isLostInNativeCall(std::string_view input, const Chunk &block,
   session.run(input, {.afterAllocation = block.ordinal, .returnSlot = slot});
   // A C function hardly ever has a second result.
   session.endRegisters.results[1] = 0;
-  // After a failure, such code may lose it later, as setenv does.
+  // After a failed allocation, such code may lose the block in a later call, as
+  // setenv does.
   return isLostNow(block) || (block.ordinal < session.failingAllocation &&
                               session.heap.hasFailedAllocation());
 }
@@ -129,7 +131,8 @@ bool LeakFinder::isLostWithHolder(std::string_view input, const Chunk &block) {
   });
 }
 
-/// Goes by what becomes of the block from the same place in the captured run.
+/// Whether the host's callback frees the block from the same allocation site in
+/// the captured run.
 bool LeakFinder::isForCallbackToFree(const Chunk &block) {
   session.runUnchanged();
   auto &watch = session.heap.watch;

@@ -26,7 +26,8 @@ private:
 
   std::optional<sandbox::Blocks> lostAtEnd() const;
   std::optional<Finding> findAt(const Until &until, std::string_view input);
-  /// Empty if it is the library's loss, and nothing if it cannot be told.
+  /// The reason why the host may have lost the block. Empty if the library has,
+  /// and nothing if that cannot be told.
   std::optional<std::string> findHostsPart(std::string_view input,
                                            const Chunk &block,
                                            const sandbox::Blocks &lost,

@@ -42,7 +42,8 @@ bool mixesVersions(Session &session, const std::string &input) {
     const AddressRange original = originalOf(session, i);
     if (original.size() == 0)
       continue;
-    // An offset into the one, applied to the other.
+    // An overflow of the host's buffer means that an offset into the fuzzed
+    // buffer was applied to it.
     if ((diagnosis.block && !diagnosis.block->isFreed &&
          diagnosis.block->range.contains(original.begin) &&
          diagnosis.kind == "heap-buffer-overflow") ||
@@ -106,7 +107,8 @@ bool mixesWithOriginal(Session &session, const std::string &input,
                        const Finding &finding) {
   if (!session.hasLeftCall())
     return false;
-  // The real run had only one version.
+  // A fault that the unchanged call has too cannot come of two versions of the
+  // buffer.
   session.runUnchanged();
   if (const auto real = identifyFault(session); real && real->id == finding.id)
     return false;
@@ -126,7 +128,8 @@ bool mayBeOffsetFromArgument(const sandbox::FaultDetails &fault) {
          fault.address < sandbox::largeBlockArea.end && fault.size < reach;
 }
 
-/// The linker may have merged a constant with one that the library reads.
+/// A read-only buffer cannot be tried in place, as the linker may have merged
+/// it with a constant that the library reads.
 bool areOriginalsWritable(const Session &session) {
   for (std::size_t i = 0; i < session.captured.size(); ++i)
     if (const Mapping *mapping =
@@ -136,8 +139,9 @@ bool areOriginalsWritable(const Session &session) {
   return true;
 }
 
-/// Whether the captured bytes fail in a new block, and not for its size. So it
-/// is where a function finds the object around its argument.
+/// Whether the captured bytes fail in a new block for another reason than its
+/// size. That happens where a function finds an object from the address of its
+/// argument.
 bool failsOnceMoved(Session &session) {
   session.runUnchanged();
   if (identifyFault(session))
@@ -190,7 +194,8 @@ std::string tryOriginalBuffers(Session &session, const std::string &input,
       std::ranges::all_of(session.lastValues(), [](const FieldValue &value) {
         return value.quantity == value.capturedQuantity;
       });
-  // Probes have tried that within the call.
+  // Within the call, the probes have already tried the captured bytes in a new
+  // block.
   const bool isAfterCall =
       session.hasLeftCall() && finding.failingAllocation == 0;
   const bool isMixed = mixesWithOriginal(session, input, finding);

@@ -21,8 +21,9 @@ public:
   /// The first input that shows the field to be wrong, with the reason as its
   /// doubt.
   std::optional<Finding> refute() {
-    // Where the declaration gives a length, only a count of larger units
-    // explains a miss. A real bug on the host's own input is a small one.
+    // A declared length is only wrong if it counts larger units. So the block
+    // gets almost twice the size, and a real bug's small overflow does not
+    // refute the length.
     const std::uint64_t size = session.captured[index].size();
     if (auto finding =
             faultOf(session.seed(), field.isGuess ? 0 : slackFor(size))) {
@@ -86,7 +87,8 @@ private:
     return std::nullopt;
   }
 
-  /// As for a key, which has one of a few sizes.
+  /// Finds an assertion that rejects any other length, as for a key of a fixed
+  /// size.
   std::optional<Finding> assertsItsLength() {
     std::optional<Finding> finding;
     for (const std::string &input :

@@ -8,7 +8,8 @@ namespace {
 
 using sandbox::Refusal;
 
-/// Its kind and the calls that led to it. Time runs out anywhere.
+/// The fault's kind and its stack, for comparing two runs. A timeout or a stack
+/// overflow can strike anywhere, so those go by kind alone.
 std::vector<Address> outlineOf(const sandbox::Execution &execution) {
   std::vector<Address> outline = {static_cast<Address>(execution.ending),
                                   static_cast<Address>(execution.fault.kind)};
@@ -38,7 +39,8 @@ std::optional<Refusal> findNeededRefusal(Session &session) {
                             execution.refusedCalls().end());
   if (refused.empty())
     return std::nullopt;
-  // The replay of each timeout will tell.
+  // Repeating a timeout is too slow while fuzzing. The replay that confirms it
+  // decides.
   if (execution.fault.kind == sandbox::Fault::Timeout &&
       !session.mayRepeatHangs)
     return refused.front();

@@ -25,8 +25,9 @@ findHeaviestCaller(const sandbox::Heap &heap) {
   return heaviest;
 }
 
-/// A function that is not ready for a capacity of 0 goes wrong at whichever
-/// line writes first. After an execution of the input, which it repeats.
+/// A function that mishandles a capacity of 0 overflows at whichever line
+/// writes first, so those faults get one ID. Call it after an execution of the
+/// input, which it repeats.
 void joinFaultsWithoutRoom(Session &session, std::string_view input,
                            Finding &finding) {
   const Field *output = session.overrunArgument();
@@ -44,7 +45,8 @@ void joinFaultsWithoutRoom(Session &session, std::string_view input,
     session.run(encodeInput(fields));
     return session.overrunArgument() == output;
   };
-  // Otherwise it is an error by one, which other capacities show as well.
+  // If a capacity of 1 overflows too, it is an off-by-one error, which keeps
+  // its own ID.
   if (!overruns(input, 1) && !overruns(session.seed(), 1) &&
       overruns(session.seed(), 0) &&
       functionWideId(finding, session.stacks.read(session.execution.trace)) ==
@@ -64,7 +66,8 @@ std::optional<Finding> Reproducer::findCrash(MaybeInput input) {
     input ? session.run(*input) : session.runUnchanged();
   };
   run();
-  // Which allocation is the last straw depends on the input.
+  // Which allocation passes the limit varies with the input, so blame the call
+  // that holds the most memory.
   if (session.execution.hasFault(Fault::OutOfMemory))
     if (const auto [bytes, block] = findHeaviestCaller(session.heap);
         bytes > session.execution.fault.size) {
@@ -123,11 +126,13 @@ std::optional<Finding> Reproducer::find(MaybeInput &input) {
       crash || !input || session.execution.fault.kind == Fault::Timeout ||
       session.execution.ending == Ending::OutOfTime)
     return crash;
-  // Most of fuzzing goes without, which leaves other garbage in locals.
+  // Try again without the fake stack, as most of fuzzing runs. That leaves
+  // other garbage in locals.
   session.usesFakeStack = 0;
   if (auto crash = findCrash(input))
     return crash;
-  // The real run's own error can be in where its buffer is.
+  // The real run's own error may depend on where its buffer is, so try the
+  // unchanged call too.
   if (*input == session.seed()) {
     session.usesFakeStack = 1;
     if (auto crash = findCrash({}); crash && crash->isMemoryError) {

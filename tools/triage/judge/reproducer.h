@@ -1,5 +1,5 @@
-// Makes an input's finding happen, whatever its kind takes. With a finding, the
-// last execution is the one to report.
+// Reproduces an input's finding, by whichever runs its kind needs. After a
+// success, the last execution is the one to report.
 #pragma once
 
 #include "tools/triage/judge/leaks.h"
@@ -13,8 +13,8 @@ class Reproducer {
 public:
   explicit Reproducer(Session &session) : session(session) {}
 
-  /// Tries every way. The input that stands for the captured call is reset if
-  /// only that call itself has the fault.
+  /// Looks for any kind of finding. Resets `input` if it stands for the
+  /// captured call, and only the unchanged call has the fault.
   std::optional<Finding> find(MaybeInput &input);
 
   /// Looks only for a finding of the model's kind, though it may meet a crash.

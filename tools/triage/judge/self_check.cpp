@@ -66,7 +66,7 @@ std::optional<Objection> objectToReplay(Session &session) {
   const Fault fault = session.execution.fault.kind;
   const bool isOurLimit =
       fault == Fault::Timeout || fault == Fault::OutOfMemory;
-  // An image that does not say gets the benefit of the doubt.
+  // If the image has no exit status, the real run may have crashed.
   const int realStatus = session.surroundings.hostStatus;
   // A server that was told to end did not crash.
   constexpr std::array fromOutside = {SIGHUP, SIGINT, SIGKILL, SIGPIPE,

@@ -42,7 +42,7 @@ struct SequenceCrash {
   }
 
   std::vector<const Passed *> objectsOf(const synthesis::MadeCall &call) const;
-  /// The first of those, or `none`.
+  /// The first object that the call gets, or `none`.
   std::uint32_t subjectOf(const synthesis::MadeCall &call) const;
   /// The calls before the last, less those that only lead to its object.
   std::vector<const synthesis::MadeCall *> earlierActions() const;

@@ -1,4 +1,5 @@
-// Doubts that the calls of a crash give by themselves.
+// Doubts that follow from the calls of a crash alone, with no further
+// execution.
 #include "capture/collector/code/function_names.h"
 #include "tools/triage/judge/sequence_crash.h"
 #include "typesys/support/words.h"
@@ -33,8 +34,8 @@ std::string byOwnBlock(const SequenceCrash &crash, const Passed &one) {
       (argument.kind == Kind::String && crash.isWrite && !hasLength))
     return fmt::format("it goes beyond {}, whose size is only assumed",
                        one.name());
-  // A buffer that is seen to get there is given a terminator in the first
-  // place.
+  // If inference had seen the buffer reach such a function, it would have given
+  // it a terminator.
   const std::string_view reader = crash.libcFunction;
   if (argument.kind == Kind::Buffer && !crash.isWrite &&
       (reader.ends_with("printf") || reader.ends_with("puts") ||
@@ -141,7 +142,8 @@ std::string byObjects(const SequenceCrash &crash) {
   return {};
 }
 
-/// Without what tells only a pointer from its target, as in DocPtr and doc_t *.
+/// A type's name without the words that only mark a pointer or a typedef, so
+/// that DocPtr and doc_t * are equal.
 std::string stemOf(const std::string &typeName) {
   std::string stem;
   for (const std::string &word : wordsOf(typeName))

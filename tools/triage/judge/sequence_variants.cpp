@@ -1,5 +1,6 @@
-// Doubts that show when the calls of a crash are changed. What no data is
-// needed for is more likely a broken rule than a bug that nobody has met.
+// Doubts that show when the calls of a crash are changed. A crash that needs no
+// particular data is more likely a broken rule of use than a bug that nobody
+// has met.
 #include "capture/collector/code/function_names.h"
 #include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/sequence_crash.h"
@@ -41,7 +42,7 @@ bool empties(const Driver &driver) {
       wordsOf(baseName(driver.id.linkageName));
   return isNamed(driver, {"clear", "erase", "evict", "invalidate", "purge",
                           "remove", "reset", "rewind", "truncate"}) ||
-         // As a last word, these would be of the whole object.
+         // As the last word of a name, these would destroy the whole object.
          (words.size() > 1 &&
           hasWord(words[words.size() - 2], {"delete", "discard", "drop"}));
 }
@@ -199,9 +200,9 @@ private:
            });
   }
 
-  /// Whether a fault that needs no data at all can still be put down to the
-  /// earlier calls. No rule of use asks a caller to avoid a dangling pointer
-  /// within an object, but many ask that it is not empty.
+  /// Whether a fault that needs no data can still be blamed on the earlier
+  /// calls. No library asks its caller to avoid a dangling pointer inside an
+  /// object, but many require that the object is not empty.
   bool areActionsAtFault() const {
     return areAllActions([&](const Driver &driver) {
       if (steps(driver))
@@ -245,7 +246,8 @@ private:
   Session &session;
   const Driver &last;
   const std::vector<const MadeCall *> actions;
-  /// The last call has data; and a number which it checks and the fault needs.
+  /// Whether the last call has data, and whether the fault needs a number that
+  /// this call checks.
   bool hasOwnContent = false;
   bool hasOwnNumber = false;
 };

@@ -16,7 +16,7 @@ bool isCaughtOverflow(const sandbox::Execution &execution) {
   return execution.lastErrors().find(" detected ***") != std::string_view::npos;
 }
 
-/// Of the innermost frame that is anyone's.
+/// The owner of the innermost frame outside the system's libraries.
 Owner ownerOf(const Session &session, Stack stack) {
   for (const Frame *frame : stack)
     if (frame->owner != Owner::System)
@@ -53,7 +53,8 @@ bool isMemoryError(const sandbox::Execution &execution,
   }
 }
 
-/// Programs often give up, or trust, where a real system would not have failed.
+/// Doubts that come of the sandbox or this machine. Programs often mishandle a
+/// failure that a real system would not give.
 std::string doubtFromSystem(Session &session) {
   if (session.execution.fault.mayBeMeant)
     return "the program protected that page itself and has a handler for the "

@@ -10,13 +10,14 @@ namespace invivo::worker {
 void lookIntoDoubts(Session &session, MaybeInput input, Finding &finding,
                     Texts &remarks);
 
-/// The same, but it first runs the input. It leaves another execution as the
-/// last.
+/// Runs the input, and then `lookIntoDoubts`. The last execution is no longer
+/// the input's afterwards.
 void weighDoubts(Session &session, Reproducer &reproducer,
                  std::string_view input, Finding &finding);
 
-/// The faults that an input has shown in doubt. Another input may show the same
-/// without, so they are weighed again, in a small share of all executions.
+/// Limits the time spent on faults that have been doubted. Another input may
+/// show one with no doubt, so it is judged again, but only in a small share of
+/// all executions.
 class DoubtedFaults {
 public:
   explicit DoubtedFaults(const Session &session) : session(session) {}

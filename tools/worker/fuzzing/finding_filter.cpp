@@ -46,7 +46,8 @@ bool FindingFilter::noteCrash(std::string_view input) {
   } else if (isInKnownLoop(*finding)) {
     session.setTimeout(hasHung = true);
   } else if (known.insert(finding->id).second) {
-    // Its ID is of wherever the time ran out, until its loop has been found.
+    // Until a replay has found its loop, the ID is that of wherever the time
+    // ran out.
     finding->input = input;
     send(std::move(*finding));
     wantsNewSlice = true;
@@ -79,7 +80,8 @@ void FindingFilter::noteLeak(std::string_view input) {
     note(std::move(*leak), input);
 }
 
-/// With the host's own options, where the fault does not need others.
+/// Reports the fault with the host's own option values, if it happens with
+/// those too.
 void FindingFilter::weighAndSend(Finding finding, std::string_view input) {
   finding.input = input;
   if (session.changedGuess()) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/triage/judge/weighing.h"
-#include "tools/worker/fuzzing/crash_filter.h"
+#include "tools/worker/fuzzing/sequence_filter.h"
 
 namespace invivo::worker {
 
@@ -41,7 +41,7 @@ private:
   std::set<std::string> known;
   DoubtedFaults doubted{session};
   std::set<Address> settledPlaces;
-  CrashFilter synthesized{session, known, task.doubtsLeft};
+  SequenceFilter synthesized{session, known, task.doubtsLeft};
 };
 
 } // namespace invivo::worker

@@ -14,11 +14,11 @@ public:
 
   /// Right after an execution.
   void read();
-  /// Later on, if its input may be kept. Returns whether that took executions
-  /// of its own, which leave the counters alone.
+  /// Offers the input to each domain, after `read`. Returns whether that took
+  /// further executions, which leave the counters alone.
   bool offer(std::string_view input);
 
-  /// Of each domain in turn.
+  /// A waypoint to mutate, from each domain in turn.
   const std::string *choose(std::minstd_rand &random);
 
   WaypointReport report(bool withAllInputs);
@@ -26,7 +26,8 @@ public:
 private:
   struct Domain {
     std::string name;
-    /// For one that the code declares, only once that has updated it.
+    /// For a domain that the code declares, the pool is made at its first
+    /// update.
     std::optional<sandbox::WaypointPool> pool;
     std::optional<sandbox::ReducerCheck> check;
   };

@@ -32,9 +32,8 @@ bool TierUp::isDue(std::uint64_t executions) {
            session.continuation.stepsAfterCall();
   if (quickRuns * leastShareOfQuickRuns < executions)
     return false;
-  // With no clock to go by, it is due once the quick code has cost about as
-  // much as
-  // optimising it will.
+  // With --runs there is no clock, so switch once quick code has cost about as
+  // much as optimising it will.
   return session.setup.mustRepeat
              ? status.hasLoaded && steps > stepsOfByte * bitcodeSize
              : status.hasBetterCode.load();

@@ -36,7 +36,7 @@ void noteIdleAcceptances(campaign::State &state) {
   std::set<std::string> ids;
   for (const SavedFinding &finding : summarize(state).accepted)
     ids.merge(finding.ownIds());
-  // Another shard may have them.
+  // With shards, an accepted ID may match another shard's finding.
   if (state.options.shards == 1)
     for (const std::string &warning :
          findIdleAcceptances(state.options.accepted, ids))

@@ -7,7 +7,8 @@
 
 namespace invivo {
 
-/// Refuses what runCampaign would, as far as that needs no image.
+/// Checks the options that need no image, so that a mistake shows before the
+/// capture.
 Result<> checkCampaign(const JobOptions &options);
 
 /// What a capture that has just made the image passes on.

@@ -12,7 +12,7 @@ Result<ReplayReply> replay(Runner &runner, const FuzzedPoint &point,
                  {input, nearest});
 }
 
-/// Leaves the finding as it is unless a fresh process shows it with less, and
+/// Replaces the finding only if a fresh process confirms the smaller input,
 /// with no doubt.
 Result<> minimise(Runner &runner, const FuzzedPoint &point,
                   const Target &target, SavedFinding &finding) {
@@ -50,8 +50,8 @@ void narrow(Target &target, const std::string &input) {
         synthesis::narrowedTo(*target.plan.drivers, input));
 }
 
-/// An earlier finding's, whatever their trial would say now. False if the
-/// target cannot have them.
+/// Gives the target the drivers of an earlier finding, even if they would fail
+/// their trial today. False if the snapshot cannot run them.
 bool takeDrivers(State &state, const EarlierFinding &earlier, Target &target) {
   synthesis::Catalog &catalog =
       state.catalogs[target.image - state.images.data()];
@@ -61,7 +61,7 @@ bool takeDrivers(State &state, const EarlierFinding &earlier, Target &target) {
   return target.plan.drivers != nullptr;
 }
 
-/// Marks it as known in the same way as a worker's CrashFilter does.
+/// Marks it as known in the same way as a worker's SequenceFilter does.
 void noteSynthesized(State &state, const std::string &id,
                      const Finding &finding) {
   if (finding.kind == "timeout")
@@ -82,8 +82,9 @@ bool isListed(const State &state, const Finding &finding) {
                              });
 }
 
-/// An ID that the folder or the configuration already has for the fault stays.
-/// Of several faults that had one accepted ID, only the first can keep it.
+/// Keeps an ID that the folder or the configuration already uses for this
+/// fault. Where one accepted ID stood for several faults, only the first keeps
+/// it.
 void keepKnownId(State &state, Finding &finding) {
   const Acceptances &accepted = state.options.accepted;
   for (const auto &[id, isShared] : std::vector(finding.aliases)) {
@@ -108,8 +109,9 @@ void keepKnownId(State &state, Finding &finding) {
   }
 }
 
-/// Gives an inner point's data to the best points that the host calls, and
-/// reports what they fail on. Returns whether that is the same fault.
+/// Tries an inner function's crashing data on the best points that the host
+/// calls directly. Returns whether one of them has the same fault, which is
+/// then reported there.
 Result<bool> recursFromOutside(Runner &runner, const Target &inner,
                                const Finding &finding) {
   const Field &field = inner.plan.layout.front();
@@ -134,7 +136,8 @@ Result<bool> recursFromOutside(Runner &runner, const Target &inner,
   return false;
 }
 
-/// It is on disk, and in the summary there, before anyone is told.
+/// Stores the finding and the summary first, so that a finding which was shown
+/// is never lost.
 Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
                 SavedFinding finding, bool keepsId = false) {
   State &state = runner.state;
@@ -173,7 +176,7 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
   target.plan.failingAllocation = found.failingAllocation;
   target.plan.soughtFinding = found.id;
   narrow(target, found.input);
-  // Of a large program, that spares waiting for optimised code.
+  // A doubtful crash is not worth waiting for a large program to be optimised.
   if (target.plan.drivers && found.isDoubtful() && !found.dependsOnTier() &&
       found.mayNeedQuickCode)
     target.plan.isUnoptimised = true;
@@ -187,11 +190,12 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
   const auto &again = reply.finding;
   SavedFinding finding{again.value_or(found)};
   finding.isConfirmed = again.has_value();
-  // Another input or snapshot may show it without the doubt. Each try of a
-  // timeout would take all of that time.
+  // Another input or snapshot may still show this fault with no doubt. Timeouts
+  // get no second chance, since each try takes the whole time limit.
   const bool mayYetBeReal = !found.isDoubtful() && found.kind != "timeout" &&
                             (!again || again->isDoubtful());
-  // Another worker may have more luck.
+  // If this worker died, the fault stays unknown, so that another worker
+  // reports it again.
   if (!reply.hasDied && !target.plan.drivers)
     runner.state.knownFindings.insert(mayYetBeReal ? doubtedId(found.id)
                                                    : found.id);
@@ -216,7 +220,7 @@ Result<> retry(Runner &runner, EarlierFinding &earlier) {
     return plan.imageId == earlier.plan.imageId &&
            plan.snapshot == earlier.plan.snapshot;
   };
-  // If no snapshot can try it, nothing says that it is gone.
+  // The finding stays listed unless some snapshot has run its input to the end.
   bool isInDoubt = true;
   bool hasTried = false;
   const bool hasOwn = std::ranges::any_of(point.jobs, isOwn);

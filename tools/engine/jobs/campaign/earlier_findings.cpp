@@ -10,7 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Those that were fixed are among them, until they have been tried.
+/// Rebuilds the list from the findings' folders. It includes fixed ones, until
+/// they are run again.
 std::vector<SavedFinding> findingsInFolders(const Path &root) {
   std::vector<SavedFinding> findings;
   for (const std::string list : {"findings", "doubtful"})
@@ -33,7 +34,7 @@ std::vector<SavedFinding> findingsInFolders(const Path &root) {
   return findings;
 }
 
-/// Of all three lists.
+/// The findings, the accepted ones and the doubtful crashes.
 Result<std::vector<SavedFinding>> listedFindings(const Path &root) {
   auto last = readSummary(root);
   if (!last && hasNewerSummary(root))
@@ -43,7 +44,8 @@ Result<std::vector<SavedFinding>> listedFindings(const Path &root) {
   return last->allFindings();
 }
 
-/// By their inputs.
+/// The plans of the findings that were made on that image, by the path of their
+/// input.
 Result<std::map<Path, Plan>> plansOnImage(const Path &root,
                                           const std::string &id) {
   std::map<Path, Plan> plans;

@@ -6,7 +6,8 @@ namespace {
 
 using worker::MeasureLinesTask;
 
-/// The unchanged call of a snapshot, or of a start, under the limits of `like`.
+/// A target for the unchanged call of a snapshot or a process's start, with the
+/// limits of `like`.
 Target unchangedCall(const Target &like, const Snapshot &snapshot,
                      std::size_t index) {
   const PointId id = identify(like.image->pointOf(snapshot));
@@ -42,7 +43,7 @@ void addCapturedLines(State &state, const Lines &lines) {
 Result<Lines> runFromStart(Runner &runner, const Job &job, bool &hasExited) {
   const Image &image = *job.target.image;
   Lines lines;
-  // New code is not bound to a start.
+  // --code is only applied to snapshots, so a start would run the old code.
   for (std::size_t i = 0; i < image.starts.size() && image.patches.empty();
        ++i) {
     if (image.starts[i].process.processId !=
@@ -139,7 +140,8 @@ Result<std::uint64_t> measureLines(Runner &runner, Job &job,
     if (start.plan.snapshot != job.target.plan.snapshot &&
         !state.measuredProcesses.contains(&start.snapshot()))
       INVIVO_TRY(runMeasurement(runner, point, start, {.runsToExit = true}));
-    // Where that run was cut short, this one may get further, at a cost.
+    // If the process's first snapshot did not reach the exit, this one may.
+    // That takes time, so only a small campaign tries.
     const auto [run, isFirst] =
         state.measuredProcesses.try_emplace(&start.snapshot());
     task.runsToExit =
@@ -149,7 +151,8 @@ Result<std::uint64_t> measureLines(Runner &runner, Job &job,
   }
   LineCoverage coverage =
       INVIVO_TRY(runMeasurement(runner, point, job.target, task));
-  // A start is no point, and so may draw the library's bounds otherwise.
+  // A start has no point, so it may count some of the host's files as the
+  // library's. Those lines are taken out.
   Lines hosts = early;
   removeLines(hosts, coverage.total);
   removeLines(early, hosts);

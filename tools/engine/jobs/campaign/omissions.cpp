@@ -10,7 +10,8 @@ namespace {
 /// Fewer executions than these hardly get beyond the seeds.
 constexpr std::uint64_t handful = 100;
 
-/// Most obstacles end with their own remedy.
+/// Splits an obstacle's text at its last "; ". `remedy` is for one that
+/// suggests none.
 Omission omissionFor(const std::string &function, const std::string &obstacle,
                      const char *remedy) {
   const std::size_t gap = obstacle.rfind("; ");
@@ -36,14 +37,14 @@ std::optional<Omission> omissionOf(const State &state,
         function, "it got only " + counted(point.executions, "execution"),
         "fuzz for longer; if each is slow, end it sooner with --until "
         "return, or capture a smaller input"};
-  // An earlier campaign on the folder has had it.
+  // An earlier campaign on this folder has fuzzed it.
   if (std::ranges::any_of(point.jobs, &Schedule::Entry::slices, entryOf))
     return std::nullopt;
   return Omission{function, "the campaign ended before its turn",
                   "run again, or choose it with --point"};
 }
 
-/// The names that were given, with or without a capture.
+/// The points that the user named, for the campaign or for its capture.
 std::vector<std::string> requestsOf(const State &state) {
   const JobOptions &options = state.options;
   std::vector<std::string> names = options.points;
@@ -157,7 +158,8 @@ void summarizeLackOfPoints(const OutputFolder &output,
   for (const Entrance &entrance : entrances)
     summary.notFuzzed.push_back({qualifiedName(entrance.linkageName),
                                  entrance.reason, entrance.remedy});
-  // The capture's own error says the same, and matters more than one of this.
+  // A failure to write is ignored, as the user should see the capture's own
+  // error.
   if (std::error_code ignored;
       !exists(output.path() / "summary.json", ignored) &&
       is_empty(output.path() / "findings", ignored))

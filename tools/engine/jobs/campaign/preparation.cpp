@@ -43,7 +43,8 @@ std::optional<std::string> inputFor(const Seed &seed, const Target &target) {
   return hasData ? std::optional(input) : std::nullopt;
 }
 
-/// An input has to stay whole, so its value cannot be left out.
+/// Warns of environment values in the captured input. Unlike a report, an input
+/// cannot be redacted.
 void noteSecrets(State &state, const Target &target) {
   const Image &image = *target.image;
   std::set<std::string> names;
@@ -123,7 +124,8 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
                                point.corpus.path().filename(),
                            state.options.shard);
   INVIVO_TRY(point.synthesis ? addExamples(point) : addSeeds(state, point));
-  // Tried in every snapshot, so that a fault which comes back is seen.
+  // Earlier findings' inputs run in every slice, so that a fault which comes
+  // back is seen.
   const Path earlier =
       state.scratch / fmt::format("findings-{}", point.jobs[0]);
   INVIVO_TRY(createFolders(earlier));
@@ -131,7 +133,8 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
        INVIVO_TRY(state.output->earlierFindings(target.plan, target.captured)))
     INVIVO_TRY(addInput(earlier, input));
   point.inputFolders = {point.corpus.path(), earlier};
-  // The user's inputs are data for the calls, which take room of their own.
+  // A sequence holds a sample and the calls around it, so it needs more room
+  // than the sample.
   if (point.synthesis) {
     std::uint64_t longest = smallestDefaultMaxLength;
     for (const std::string &sample : state.samples)
@@ -144,7 +147,7 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
     point.inputFolders.push_back(std::filesystem::absolute(folder));
   if (state.options.maxLength)
     noteCutInputs(state, point);
-  // Once, so that inputs do not grow from slice to slice.
+  // The limit is fixed here, so that inputs do not grow from slice to slice.
   point.maxLength = state.options.maxLength.value_or(
       std::max(smallestDefaultMaxLength, largestInput(point.inputFolders)));
   return {};
@@ -172,7 +175,7 @@ Result<> settleUntil(Runner &runner, Job &job) {
   }
   plan.until = choice.until;
   job.shortShare = choice.shortShare;
-  // Of many points, these would drown the rest.
+  // With many points, these notes would drown out the others.
   if (!choice.reason.empty() && state.points.size() <= fewPoints &&
       point.announcedUntils.insert(plan.until.goesOn).second)
     state.options.onNote(fmt::format("executions of '{}' {}: {}", plan.function,
@@ -187,7 +190,8 @@ Result<> savePlan(const State &state, const Target &target,
   return state.output->savePlanOfCorpus(plan);
 }
 
-/// A guess that one call refutes is wrong for all of the point's.
+/// A guess that fails its probe on one snapshot is withdrawn for all of the
+/// point's snapshots.
 Result<> probeGuesses(Runner &runner, FuzzedPoint &point,
                       const Target &target) {
   State &state = runner.state;
@@ -217,7 +221,8 @@ Result<> probeGuesses(Runner &runner, FuzzedPoint &point,
   return {};
 }
 
-/// How far its first snapshot goes, and which of its guesses hold.
+/// Chooses how far the point's first snapshot runs, and probes the point's
+/// guesses.
 Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
   State &state = runner.state;
   Job &first = state.jobs[point.jobs.front()];
@@ -225,7 +230,8 @@ Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
                            [&] { return settleUntil(runner, first); }));
   for (const std::size_t index : point.jobs) {
     Target &target = state.jobs[index].target;
-    // Until it is calibrated, so that the same code serves.
+    // Borrow the first snapshot's bound for now, so that both use the same
+    // compiled code.
     target.plan.until = first.target.plan.until;
     if (target.obstacle.empty() && !state.jobs[index].hasPassedProbes)
       INVIVO_TRY(probeGuesses(runner, point, target));

@@ -10,8 +10,9 @@ namespace {
 constexpr std::chrono::milliseconds tick{100};
 constexpr std::chrono::seconds savingPeriod{2};
 
-/// Those that were asked for, or else the best, get a corpus even with no
-/// slice. An inner point's crash is tried on those that are ready.
+/// Named points, or else the best ranked, get a corpus even if they never get a
+/// slice. They also have to be ready before an inner function's crash is tried
+/// on them.
 Result<> prepareMainPoints(Runner &runner) {
   State &state = runner.state;
   const bool preparesAll =
@@ -25,7 +26,8 @@ Result<> prepareMainPoints(Runner &runner) {
     if (FuzzedPoint &point = state.points[i];
         point.readiness == Readiness::No &&
         (hasShareOf(state, point) || (hasInner && i < fewPoints)) &&
-        // That one waits for what the others reach.
+        // `--synthesize auto` waits until it is known what the other points
+        // reach.
         !(point.synthesis && point.synthesis->request == synthesis::automatic))
       INVIVO_TRY(preparePoint(runner, point));
   return {};
@@ -84,7 +86,7 @@ Result<> withoutExceptions(const std::function<Result<>(Runner &)> &stage,
 }
 
 void noteFailure(State &state, const Result<> &result) {
-  // No message means `interrupted`.
+  // An empty message comes from `interrupted`, which is no failure.
   if (!result && !state.failure && !result.error().message.empty())
     state.failure = result.error();
 }

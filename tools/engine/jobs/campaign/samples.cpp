@@ -56,7 +56,8 @@ std::vector<std::string> samplesFor(const State &state, bool withCorpora) {
     if (withCorpora && !point.synthesis)
       for (const std::string &name : point.corpus.names())
         inputs.push_back(point.corpus.path() / name);
-  // The host's own are valid, and so stay the likelier.
+  // The host's data is repeated, so that these valid samples are chosen more
+  // often.
   for (std::size_t i = 0; samples.size() < mostOfEachSource &&
                           !state.samples.empty() && withCorpora;
        ++i)

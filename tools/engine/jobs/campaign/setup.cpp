@@ -24,8 +24,8 @@ Result<> loadDictionary(State &state) {
   return writeFile(state.dictionary, formatDictionary(words));
 }
 
-/// A weak point is soon exhausted, and what an inner one reaches, an outer one
-/// mostly does too.
+/// A low-ranked point runs out of new code soon. An inner function gets half,
+/// since an outer one reaches most of its code too.
 double weightOf(const Point &point) {
   constexpr double scoreThatDoubles = 6;
   return std::exp2(point.merits.score() / scoreThatDoubles) /
@@ -49,7 +49,8 @@ Path sourceRootOf(const State &state) {
   return guessSourceRoot(files);
 }
 
-/// As it is before any probe, which would come out the same again.
+/// A hash of the point's plan before any probe. Probes need no part in it,
+/// since they repeat.
 std::string planOf(const State &state, const FuzzedPoint &point) {
   const JobOptions &options = state.options;
   std::string text =
@@ -64,7 +65,8 @@ std::string planOf(const State &state, const FuzzedPoint &point) {
   return idOf(text + joined(describeConstraints(layout)));
 }
 
-/// Its callers, and how many of the point's earlier snapshots have those.
+/// A key that survives a new capture: the snapshot's callers, and its number
+/// among the point's snapshots with those callers.
 std::string keyOf(const Target &target,
                   std::map<std::string, unsigned> &counts) {
   std::string callers;
@@ -74,7 +76,8 @@ std::string keyOf(const Target &target,
   return idOf(callers + std::to_string(counts[callers]++));
 }
 
-/// From what settles its course, so that a seed gives the same summary.
+/// Hashes only what decides the campaign's course, so that the same seed gives
+/// the same summary.
 std::string nameCampaign(const State &state) {
   const JobOptions &options = state.options;
   std::string text = fmt::format(
@@ -88,7 +91,8 @@ std::string nameCampaign(const State &state) {
   return idOf(text);
 }
 
-/// Waypoints stay, until slices on the new code find them superseded.
+/// What a schedule keeps when the code has changed. Waypoints stay until the
+/// new code shows them to be superseded.
 StoredSchedule carryOver(const StoredSchedule &earlier,
                          const std::string &code) {
   StoredSchedule stored{code, earlier.slices};
@@ -184,7 +188,8 @@ Result<> resume(State &state) {
   double capturedWeight = 0;
   for (const FuzzedPoint &point : state.points)
     capturedWeight += point.synthesis ? 0 : weighCaptured(point);
-  // Drivers stand for many functions, and invented objects give no finding.
+  // Drivers cover many functions, so they weigh as much as all captured points.
+  // Those with invented objects can give no finding, and get a quarter.
   const auto weigh = [&](const FuzzedPoint &point) {
     if (!point.synthesis)
       return weighCaptured(point);

@@ -14,7 +14,7 @@ namespace {
 /// What a new input is worth, in lines. New paths through known lines often
 /// lead on to new ones.
 constexpr double gainOfInput = 0.01;
-/// Between the seeds of two shards, as each slice takes the next.
+/// The gap between two shards' random seeds. Each slice adds one to the seed.
 constexpr std::uint64_t slicesOfShard = 1'000'003;
 
 using FuzzReply = Reply<worker::FuzzTask>;
@@ -61,10 +61,11 @@ public:
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;
     const bool countsRuns = state.options.runs.has_value();
-    // One that hangs uses up its slice, in however few runs.
+    // With --runs, a slice that ended early on hangs is charged in full.
     outcome.work = countsRuns ? std::max(work(), slice.work) : work();
     outcome.overhead = loading.value_or(work());
-    // A first slice's rest is mostly compilation, which does not recur.
+    // Time outside fuzzing counts as overhead, except in a first slice, where
+    // it is mostly compilation.
     if (!countsRuns && state.schedule.entries[slice.entry].spent > 0)
       outcome.overhead += elapsed.count() - seconds;
     return outcome;
@@ -89,7 +90,8 @@ private:
       state.summary.refusedCalls[name] += std::min(count, executions);
   }
 
-  /// Trouble with the shared folder only costs what it would have brought.
+  /// A problem with the shared folder loses those inputs, but does not end the
+  /// campaign.
   Result<> receiveInputs() {
     if (!point.exchange)
       return {};
@@ -108,7 +110,8 @@ private:
       return;
     std::vector<std::string> inputs;
     Names names = added;
-    // The waypoints that it has found and still holds.
+    // Also send the waypoints that this slice has found and that are not yet
+    // superseded.
     for (const auto &[domain, held] : ledger.heldBy(job.key))
       std::ranges::set_intersection(held, newWaypoints,
                                     std::inserter(names, names.end()));
@@ -120,7 +123,7 @@ private:
       state.note("other shards miss some inputs: " + sent.error().message);
   }
 
-  /// Drivers can give hundreds, which nobody would read.
+  /// Drivers can give hundreds of doubtful crashes, which nobody would read.
   std::uint64_t doubtsLeft() const {
     const std::uint64_t mostDoubts = point.invents ? 8 : 24;
     return mostDoubts - std::min(point.listedDoubts, mostDoubts);
@@ -145,7 +148,7 @@ private:
         .corpusFolders = point.inputFolders,
         .dictionary = state.dictionary,
         .maxLength = point.maxLength,
-        // To libFuzzer, 0 means the clock.
+        // Never 0, which makes libFuzzer seed itself from the clock.
         .seed = static_cast<std::uint32_t>(
             (state.summary.seed + slicesOfShard * (options.shard - 1) +
              state.stored.slices++) %
@@ -185,7 +188,8 @@ private:
         point.corpus.endReading();
       state.changed.notify_all();
     });
-    // A repair changes the job's, but not the worker's.
+    // A copy, since a repair may change the job's target while this worker
+    // still runs the old one.
     const Target target = job.target;
     const WorkerObserver observer{
         [&](worker::Status &status, std::uint64_t) { return onTick(status); },
@@ -240,7 +244,8 @@ private:
 
   Result<> take(const worker::CorpusChange &change, const Target & /*target*/) {
     const auto &[name, content] = change;
-    // libFuzzer takes an input back before it gives the shorter one.
+    // To replace an input, libFuzzer first removes it and then adds the shorter
+    // one.
     if (!content) {
       superseded = name;
       return {};
@@ -276,13 +281,15 @@ private:
     return {};
   }
 
-  /// One that dies now and then, of a wild write by unchecked code, goes on.
+  /// A wild write in unchecked code can kill a worker, so a snapshot is only
+  /// set aside if its workers keep dying early.
   void handleLoss(const FuzzReply &reply) {
     constexpr std::uint64_t worthRestarting = 1000;
     constexpr unsigned mostDeaths = 3;
     job.deaths =
         executions >= worthRestarting || !reply.hasDied ? 0 : job.deaths + 1;
-    // Or a worker that hangs again and again would stretch --time without end.
+    // A dead worker's time is charged, or repeated hangs would stretch --time
+    // without end.
     if (reply.hasDied && runningSince)
       spend(std::max(0.0, std::chrono::duration<double>(
                               std::chrono::steady_clock::now() - *runningSince)
@@ -303,7 +310,8 @@ private:
       inputs.try_emplace(name, startsAt);
     };
     std::ranges::for_each(reply.usefulInputs, add);
-    // What crashes in a changed line has reached it, though no corpus keeps it.
+    // No corpus keeps a crashing input, but the changed lines that it reached
+    // still count.
     if (state.options.change)
       for (const auto *list :
            {&state.summary.findings, &state.summary.doubtful})
@@ -312,7 +320,8 @@ private:
               finding.kind != "timeout")
             add(std::filesystem::absolute(state.output->path() /
                                           finding.inputFile));
-    // Of many snapshots, each counts only what it had the time to run.
+    // If the worker did not run the whole corpus, measure all of it anyway,
+    // unless there are too many snapshots for that.
     if ((loading && !reply.hasDied) || state.jobs.size() > fewSnapshots)
       return inputs;
     std::ranges::for_each(point.corpus.names(), add);
@@ -322,14 +331,15 @@ private:
     return inputs;
   }
 
-  /// What no snapshot of the point has a use for.
+  /// Deletes the inputs that are redundant for every snapshot of the point.
   void prune(const FuzzReply &reply) {
     job.redundant = reply.redundantInputs;
     job.useful = reply.usefulInputs;
     Names spare = job.redundant;
     for (const std::size_t index : point.jobs) {
       const Job &other = state.jobs[index];
-      // One whose workers died may be of use to the next campaign.
+      // A snapshot whose workers died still has a say, as the next campaign may
+      // fuzz it.
       if (!state.schedule.entries[index].isUsable && other.deaths == 0)
         continue;
       if (!std::ranges::includes(point.corpus.names(), other.useful))
@@ -359,7 +369,7 @@ private:
   /// The work of running the starting inputs, once that is over.
   std::optional<double> loading;
   DatedInputs found;
-  /// Of those, the ones that the corpus lacked.
+  /// The inputs in `found` that the corpus did not have.
   Names added;
   std::string superseded;
   bool hasRunQuickCode = false;

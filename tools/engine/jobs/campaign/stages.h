@@ -29,9 +29,10 @@ Result<> dropImageUnlessNeeded(const OutputFolder &output,
 
 // shares.cpp
 
-/// Leaves the other shards' entries unusable.
+/// Marks the snapshots of other shards as unusable.
 void takeShare(State &state, std::vector<Schedule::Entry> &entries);
-/// For a shard that can use none of its own. False if there are no others.
+/// For a shard that cannot fuzz any snapshot of its own. False if there are no
+/// others to take.
 bool takeOtherShares(State &state);
 bool hasShareOf(const State &state, const FuzzedPoint &point);
 
@@ -39,7 +40,7 @@ bool hasShareOf(const State &state, const FuzzedPoint &point);
 
 Result<> chooseDomains(State &state);
 void resumeDomains(const State &state, FuzzedPoint &point);
-/// How near it has come to the diff so far.
+/// How near the snapshot has come to the changed lines so far.
 Nearness nearnessOf(const State &state, const Job &job);
 worker::WaypointChoice waypointsFor(const State &state, const Job &job);
 /// Warns of the diff's files that have changed since they were compiled.
@@ -50,18 +51,20 @@ void summarizeWaypoints(const State &state, Summary &summary);
 
 /// Puts the points of --synthesize among the captured ones.
 Result<> addSynthesizedPoints(State &state);
-/// Gives the targets of its two points their drivers, or else an obstacle.
+/// Tries a request's drivers. A target with no driver that passes gets an
+/// obstacle.
 Result<> tryDrivers(Runner &runner, Synthesis &synthesis);
 /// Keeps the captured calls' data, for drivers to start from.
 void keepSamples(State &state, const std::vector<Point> &points);
-/// That data, and with `withCorpora`, some of what fuzzing has made of it.
+/// The data from `keepSamples`, and if `withCorpora`, some inputs from the
+/// points' corpora.
 Texts samplesFor(const State &state, bool withCorpora);
 
 // preparation.cpp
 
 /// Settles which of the point's guesses hold, and opens its corpus.
 Result<> preparePoint(Runner &runner, FuzzedPoint &point);
-/// That, and how far the snapshot's executions go.
+/// Prepares the point, and chooses how far this snapshot's executions go.
 Result<> prepareJob(Runner &runner, Job &job);
 Until farthestUntil(const State &state, const FuzzedPoint &point);
 /// Plans the point's later slices with the repair.
@@ -69,7 +72,7 @@ Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair);
 
 // runners.cpp, slice.cpp and optimisation.cpp
 
-/// Until the budget is spent.
+/// Runs time slices until the budget is spent.
 void runSlices(State &state);
 /// Prepares the snapshot if need be, fuzzes it and counts its new lines.
 Result<Schedule::Outcome> runSlice(Runner &runner,
@@ -78,7 +81,7 @@ Result<Schedule::Outcome> runSlice(Runner &runner,
 std::uint64_t runsLeft(const State &state);
 /// Asks for files that the job has run as quick code to be optimised.
 void noteQuickCode(State &state, Job &job, const worker::Sources &sources);
-/// Optimises those, until `isOver`.
+/// Optimises the files from `noteQuickCode` in the background, until `isOver`.
 Result<> optimise(Runner &runner, const std::function<bool()> &isOver);
 
 // confirmation.cpp
@@ -110,11 +113,12 @@ Names possibleOmissions(const State &state);
 std::vector<Omission> findOmissions(const State &state);
 /// An error if a point that the user has named got no executions.
 Result<> checkNamedPoints(const State &state);
-/// For a capture that has found no point. A summary that is there stays.
+/// Writes a summary for a capture that found no point, unless the folder
+/// already has one.
 void summarizeLackOfPoints(const OutputFolder &output,
                            const std::vector<Entrance> &entrances);
 
-// accounts.cpp
+// summary.cpp
 
 Summary summarize(const State &state);
 Progress describeProgress(const State &state);

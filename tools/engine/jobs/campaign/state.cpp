@@ -50,7 +50,7 @@ bool State::isUsable(const Job &job) const {
 
 void State::setAside(Job &job, const std::string &reason) {
   schedule.entries[indexOf(*this, job)].isUsable = false;
-  // Or it would be taken over from another shard.
+  // Keeps `takeOtherShares` from making it usable again.
   job.isOwn = true;
   if (reason.empty())
     return;

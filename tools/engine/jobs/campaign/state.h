@@ -33,19 +33,20 @@ struct Synthesis {
 struct FuzzedPoint : Point {
   /// With the parameter types, where the images hold overloads.
   std::string label;
-  /// Null for a captured one. Its plans get their drivers in the trial.
+  /// Null for a captured point. Otherwise the plans get their drivers from the
+  /// trial.
   Synthesis *synthesis = nullptr;
   bool invents = false;
   Readiness readiness = Readiness::No;
   /// Indexes in State::jobs.
   std::vector<std::size_t> jobs;
   Corpus corpus;
-  /// Where other shards have some of its snapshots: the inputs that it began
-  /// with, which those may need.
+  /// The corpus as it was at the start, if other shards have some of the
+  /// snapshots. They may need these inputs, so none is pruned.
   Names inherited;
   /// Empty without --exchange.
   std::optional<Exchange> exchange;
-  /// The corpus first.
+  /// Where the starting inputs are. The first folder is the corpus.
   std::vector<std::string> inputFolders;
   /// The inputs that are calls which the host made.
   Names seeds;
@@ -57,7 +58,7 @@ struct FuzzedPoint : Point {
   bool hasHung = false;
   std::uint64_t listedDoubts = 0;
   std::set<bool> announcedUntils;
-  /// Of this invocation.
+  /// These two leave out earlier campaigns on the folder.
   std::uint64_t executions = 0;
   double seconds = 0;
 };
@@ -69,13 +70,13 @@ struct Job {
   /// In StoredPoint::snapshots.
   std::string key;
   Readiness readiness = Readiness::No;
-  /// No slice goes to one that is another shard's.
+  /// False if the snapshot belongs to another shard.
   bool isOwn = true;
   double shortShare = 0;
   bool hasPassedProbes = false;
   /// Slices in a row in which its worker soon died.
   unsigned deaths = 0;
-  /// Its own call's lines have been counted, and those of these inputs.
+  /// Whether the lines of its captured call have been counted.
   bool isMeasured = false;
   bool hasLoadedOnce = false;
   Names measured;
@@ -84,17 +85,17 @@ struct Job {
   Names redundant;
   Names useful;
   /// The files that were optimised between its slices. They are compiled again
-  /// if
-  /// the cache has lost them.
+  /// if the cache has lost them.
   worker::Sources optimised;
 };
 
-/// Listed by the last campaign, and until it has been tried again, by this one.
+/// A finding of the last campaign. It stays listed until it has been run again.
 struct EarlierFinding {
   SavedFinding finding;
   Plan plan;
   Readiness readiness = Readiness::No;
-  /// It has happened again or is gone, which a worker that dies cannot tell.
+  /// It has happened again, or is known to be gone. A worker that died settles
+  /// nothing.
   bool isSettled = false;
 };
 
@@ -130,7 +131,7 @@ struct State {
   /// The best ranked first.
   std::deque<FuzzedPoint> points;
   std::deque<Job> jobs;
-  /// Those of which no snapshot can be fuzzed.
+  /// The points with no snapshot that can be fuzzed.
   std::vector<Point> unfit;
   /// By linkage name, once the slices are over.
   std::map<std::string, CodeBehind> codeBehind;
@@ -143,7 +144,7 @@ struct State {
   Lines reached;
   /// By the first snapshot of a process, whether its run came to the end.
   std::map<const Snapshot *, bool> measuredProcesses;
-  /// By the same, those that have been run from their start.
+  /// The first snapshots of the processes that have been run from their start.
   std::set<const Snapshot *> startedProcesses;
   std::vector<EarlierFinding> earlier;
   /// The IDs that workers need not report again.
@@ -157,28 +158,29 @@ struct State {
   /// The executions that running slices have been given and have not yet made.
   std::uint64_t promisedRuns = 0;
 
-  /// Where runs are the budget: the files that have run, which later slices
-  /// wait to have optimised.
+  /// With --runs: the files that have run as quick code. Later slices wait
+  /// until they are optimised.
   std::map<const Image *, worker::Sources> hotSources;
-  /// Otherwise that is done beside the slices. The first is under way.
+  /// Without --runs, they are optimised in the background. The first entry is
+  /// under way.
   std::deque<Optimisation> optimisations;
 
   std::mutex mutex;
   std::condition_variable_any changed;
   std::deque<Runner *> runners;
-  /// The first one, which ends the campaign.
+  /// The first error, which ends the campaign.
   std::optional<Error> failure;
 
   bool isStopping() const { return failure || options.isCancelled(); }
   worker::Setup setupFor(const Target &target) const {
     return invivo::setupFor(target, options, scratch);
   }
-  /// As opposed to named ones.
+  /// Whether the capture chose the points, and not the user.
   bool hasDiscoveredPoints() const;
   bool isUsable(const Job &job) const;
-  /// With no reason, it says nothing.
+  /// Stops fuzzing the snapshot. A reason, if there is one, becomes a note.
   void setAside(Job &job, const std::string &reason);
-  /// Each text only once.
+  /// Tells the user, unless the same text has been said before.
   void note(const std::string &text);
   void noteSkipped(const Plan &plan, const std::string &reason);
   tl::unexpected<Error> nothingExecuted() const;

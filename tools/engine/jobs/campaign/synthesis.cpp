@@ -20,7 +20,8 @@ Catalog::Namer namerOf(const std::string &request) {
   };
 }
 
-/// The same, however it was typed.
+/// The function's canonical name, so that any spelling leads to the same
+/// corpus.
 Result<std::string> resolveName(const State &state, const std::string &typed) {
   std::set<std::string> all;
   for (const Image &image : state.images)
@@ -69,8 +70,8 @@ FuzzedPoint makePoint(const State &state, Synthesis &own, bool invents) {
   return point;
 }
 
-/// By the captured calls and their amplification, not by earlier drivers, or a
-/// resumed campaign would have no targets left.
+/// The functions that the captured points have reached. What earlier drivers
+/// reached does not count, or a resumed campaign would have no targets left.
 class ReachedFunctions {
 public:
   ReachedFunctions(const State &state, const Image &image)
@@ -105,7 +106,8 @@ public:
 
   Result<> run() && {
     FuzzedPoint &real = pointOf(false);
-    // No captured point may have had a slice that counted the host's own lines.
+    // The host's own lines have to be known here, and no slice may have counted
+    // them yet.
     if (own.request == automatic)
       INVIVO_TRY(measureLines(runner, state.jobs[real.jobs.front()], {}));
     std::vector<Drivers> tried;
@@ -135,7 +137,7 @@ private:
     });
   }
 
-  /// Whoever names a function also says that its objects can be made.
+  /// Naming a function vouches for it, and for the constructors of its objects.
   bool isVouchedFor(const Driver &driver) const {
     return (own.request != automatic && driver.takenTypes().empty() &&
             !driver.givenTypes().empty()) ||
@@ -170,7 +172,7 @@ private:
                        mostDriversOfAuto + mostDriversOfName);
   }
 
-  /// Returns those that pass.
+  /// Tries the drivers on one snapshot, and returns those that pass.
   Result<Drivers> tryOn(const Basis &basis, const FuzzedPoint &point,
                         const Target &target) {
     Drivers drivers = choose(basis);
@@ -207,7 +209,8 @@ private:
     return Drivers();
   }
 
-  /// What any snapshot has real objects for is not invented.
+  /// Keeps a driver that invents objects only if no snapshot has real ones for
+  /// it.
   void settle(Target &target, Drivers drivers, bool invents) {
     std::erase_if(drivers.all, [&](const Driver &driver) {
       return driver.invents() &&
@@ -285,8 +288,9 @@ Result<> addSynthesizedPoints(State &state) {
           request);
     }
   }
-  // After the best, so that their first slices show what they do not reach, but
-  // among those that get a slice however small the budget.
+  // Drivers go after the best points, whose first slices show what is left to
+  // reach. They stay among the first few, which get a slice however small the
+  // budget.
   const auto place =
       static_cast<std::ptrdiff_t>(std::min(state.points.size(), fewPoints - 2));
   state.points.insert(state.points.begin() + place,

@@ -67,14 +67,15 @@ Nearness nearnessOf(const State &state, const Job &job) {
   const WaypointLedger::Domain &diff =
       job.point.stored->waypoints.domains.at("diff");
   const auto held = diff.held.find(job.key);
-  // With no best, what it holds is of another diff.
+  // If there is no best value, the held waypoints are from another diff.
   if (diff.best.value > 0 && held != diff.held.end() && !held->second.empty())
     return Nearness::Reaches;
   return job.point.mayReachChange ? Nearness::MayReach : Nearness::Far;
 }
 
 worker::WaypointChoice waypointsFor(const State &state, const Job &job) {
-  // They compare an input with the captured call, which a driver does not make.
+  // Domains compare an input with the captured call, which a driver does not
+  // make.
   if (job.point.synthesis)
     return {};
   return {state.domains, state.change.lines, job.point.validRules};

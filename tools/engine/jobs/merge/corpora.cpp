@@ -31,7 +31,8 @@ public:
   }
 
 private:
-  /// Shards differ where one has refuted a guess, or has gone further.
+  /// Shards' plans can differ. The one with the most arguments, and then the
+  /// longest bound, is kept.
   void choosePlan() {
     const auto worth = [](const Plan &one) {
       return std::tuple(one.layout.size(), one.until.goesOn, one.until.steps,
@@ -46,7 +47,8 @@ private:
     plan = *best;
   }
 
-  /// Shards keep other drivers, and no one plan could judge all their calls.
+  /// A corpus of synthesized calls is not minimised: each shard has other
+  /// drivers, so no one plan can run it all.
   void findRoutes() {
     for (const Replayer &replayer : replayers)
       if (!plan.drivers && replayer.holds(plan))
@@ -64,7 +66,8 @@ private:
     }
   }
 
-  /// Returns its name. The copy stays when a running shard prunes its own.
+  /// Copies the input, since a running shard may prune its own. Returns the
+  /// copy's name.
   Result<std::string> addToPool(const std::string &input) {
     std::string hash = sha1Of(input);
     if (sizes.try_emplace(hash, input.size()).second)
@@ -75,8 +78,8 @@ private:
   Result<> gather(const Source &source) {
     const Path corpus = source.folder / "corpus" / name;
     const Layout &layout = source.plans.at(name).layout;
-    // Unlike a resumed campaign's, two lone arguments may well be different
-    // ones.
+    // Arguments are compared by name even where each plan has one, since two
+    // shards may have chosen different ones.
     const bool losesFields =
         std::ranges::any_of(layout, [&](const Field &field) {
           return std::ranges::count(plan.layout, field.name, &Field::name) == 0;
@@ -159,7 +162,8 @@ private:
           (!keptByName.contains(hash) || ledger.isHeld(hash)))
         files[hash] = hash;
     std::error_code ignored;
-    // Backwards, so that a file is under its longer name before it is replaced.
+    // Backwards, so that a file gets its longer name before another takes its
+    // old one.
     for (auto file = files.rbegin(); file != files.rend(); ++file) {
       const auto &[own, hash] = *file;
       if (own == hash && exists(folder / own, ignored))
@@ -190,7 +194,7 @@ private:
   std::vector<std::string> captured;
   /// Of the pool's files, which are named by their SHA-1.
   std::map<std::string, std::uint64_t> sizes;
-  /// Those of the files that have other names.
+  /// For each file that a user has named, the SHA-1 of each of its contents.
   std::map<std::string, Names> named;
 };
 

@@ -8,12 +8,12 @@ namespace {
 
 struct Candidate {
   Path folder;
-  /// Null for one that its campaign has seen not to happen any more.
+  /// Null if its campaign has found it to be fixed.
   const SavedFinding *listed = nullptr;
   std::string input;
   std::string plan;
   std::string nearest;
-  /// Without its directions.
+  /// Without the replay command, which depends on the folder.
   SavedFinding stored;
 
   /// The lowest is the best.
@@ -54,8 +54,9 @@ Result<> addCandidates(const Source &source, Candidates &best) {
   return {};
 }
 
-/// By ID. One campaign's acceptance does not hide another's finding, but what
-/// campaigns say now overrules an earlier merge.
+/// The reasons for acceptance, by ID. A finding is only accepted if every
+/// campaign accepts it. An earlier merge's word only counts where no campaign
+/// has the finding.
 std::map<std::string, std::string>
 acceptancesIn(const std::vector<Source> &sources) {
   std::map<std::string, std::pair<bool, std::string>> least;

@@ -54,7 +54,8 @@ Result<> openImages(Merge &merge) {
   else if (!merge.hasAllImages) {
     options.onNote("the corpus is not minimised, as its campaigns ran other "
                    "code than their images'");
-    // Their findings' directions name that code.
+    // The findings' replay commands name that code, so they must not be
+    // rewritten.
     images.clear();
   }
   return {};

@@ -150,8 +150,8 @@ Result<Summary> mergeFolders(const JobOptions &options) {
   if (options.folders.empty() || options.output.empty())
     return fail(
         "give both 'folders' and 'output', to say what to merge and where");
-  // One that is in use is refused before it is read, and a new one is not made
-  // for folders that are refused.
+  // An existing output is locked before it is read. A new one is only made once
+  // the sources have been accepted.
   std::optional<OutputFolder> output;
   if (isPresent(options.output / "findings"))
     output = INVIVO_TRY(OutputFolder::open(options.output));

@@ -34,7 +34,7 @@ struct Merge {
   std::vector<Source> sources;
   /// By ID, as far as they are to be had.
   std::vector<Image> images;
-  /// Only then can an input be known to be of no use.
+  /// A corpus is only minimised if all images are there.
   bool hasAllImages = false;
   const OutputFolder *output = nullptr;
   Path scratch;
@@ -44,18 +44,21 @@ struct Merge {
   std::map<std::string, std::uint64_t> corpusSizes;
 };
 
-/// As each folder is read, since all of them may not fit in memory.
+/// Called for each folder as it is read, since all schedules together may not
+/// fit in memory.
 void addSchedule(StoredSchedule &sum, StoredSchedule added, bool isMerged);
-/// After the last. Returns the lines that were reached.
+/// Called after the last folder. Returns the lines that were reached.
 Lines finishSchedule(StoredSchedule &sum);
 
 Result<> openImages(Merge &merge);
-/// Those that `invivo run` has left in the folders, as those may now go.
+/// Copies the images that lie in the source folders, since the user may delete
+/// those folders.
 Result<> keepImages(Merge &merge);
 
 Result<> mergeCorpora(Merge &merge);
 Result<> mergeFindings(Merge &merge);
-/// All of the summary but its findings, after those two.
+/// Fills in the rest of the summary, once the corpora and the findings are
+/// merged.
 void mergeSummaries(Merge &merge, const Lines &reached);
 
 /// Nothing if its campaign has deleted it meanwhile.

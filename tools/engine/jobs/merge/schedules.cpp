@@ -6,7 +6,8 @@ namespace {
 
 using namespace campaign;
 
-/// The greater, so that an empty one never counts.
+/// Keeps the greater value, so that an empty one never wins and order does not
+/// matter.
 template <class T> void keepGreater(T &kept, const T &other) {
   kept = std::max(kept, other);
 }
@@ -68,7 +69,8 @@ void addSchedule(StoredSchedule &sum, StoredSchedule added, bool isMerged) {
   sum.checksums.merge(added.checksums);
   for (auto &[name, point] : added.points)
     addPoint(sum.points[name], point);
-  // The last is that of finishSchedule, not a shard's.
+  // A merged folder's last milestone was added by finishSchedule, and belongs
+  // to no shard.
   if (isMerged && !added.history.empty())
     added.history.pop_back();
   addHistory(sum.history, added.history);

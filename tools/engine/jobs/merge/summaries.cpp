@@ -107,7 +107,7 @@ void addOmissions(Merge &merge) {
   sum.hostFailures = {failures.begin(), failures.end()};
 }
 
-/// From the schedule, since only that says which of two values is the better.
+/// The values come from the schedule, since only that has their ranks.
 void addWaypoints(Merge &merge) {
   Summary &sum = merge.summary;
   for (const Source &source : merge.sources)

@@ -1,4 +1,4 @@
-#include "tools/worker/fuzzing/crash_filter.h"
+#include "tools/worker/fuzzing/sequence_filter.h"
 
 #include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/reproducer.h"
@@ -9,21 +9,22 @@ namespace invivo::worker {
 
 using namespace synthesis;
 
-Sequence CrashFilter::madeCalls() const {
+Sequence SequenceFilter::madeCalls() const {
   Sequence made{session.sequence.followsCapturedCall};
   for (const MadeCall &call : session.caller->transcript.calls)
     made.calls.push_back(session.sequence.calls[call.position]);
   return made;
 }
 
-bool CrashFilter::callsTarget(const Sequence &sequence) const {
+bool SequenceFilter::callsTarget(const Sequence &sequence) const {
   return std::ranges::any_of(sequence.calls, [&](const synthesis::Call &call) {
     return session.drivers.all[call.driver].isTarget;
   });
 }
 
-/// The time that it ran out of was short. Each try takes that long again.
-bool CrashFilter::isLongHang(const Finding &finding, Sequence &sequence) {
+/// Whether a short timeout lasts for the full time limit too. Each try is slow,
+/// so only a few likely ones are made.
+bool SequenceFilter::isLongHang(const Finding &finding, Sequence &sequence) {
   constexpr unsigned mostHangs = 4;
   const Driver &driver = session.drivers.all[sequence.calls.back().driver];
   if (driver.usage != Usage::Outer || driver.invents() ||
@@ -42,7 +43,7 @@ bool CrashFilter::isLongHang(const Finding &finding, Sequence &sequence) {
   return isLong;
 }
 
-void CrashFilter::note(Finding finding) {
+void SequenceFilter::note(Finding finding) {
   // Another input may show a doubtful one without its doubt.
   constexpr std::uint64_t firstLooks = 8;
   constexpr std::uint64_t lookPeriod = 128;

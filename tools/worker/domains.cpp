@@ -1,5 +1,5 @@
 // Loads the domains of waypoints that a setup names.
-#include "tools/session/tiers.h"
+#include "tools/worker/compiling.h"
 
 #include "capture/collector/code/library_scope.h"
 #include "jit/waypoints/domains/built_in.h"

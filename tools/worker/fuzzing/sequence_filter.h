@@ -6,11 +6,11 @@
 
 namespace invivo::worker {
 
-class CrashFilter {
+class SequenceFilter {
 public:
   /// `known` outlives this.
-  CrashFilter(Session &session, std::set<std::string> &known,
-              std::uint64_t doubtsLeft)
+  SequenceFilter(Session &session, std::set<std::string> &known,
+                 std::uint64_t doubtsLeft)
       : session(session), known(known), doubtsLeft(doubtsLeft) {}
 
   /// Of the last execution.

@@ -1,4 +1,4 @@
-// What a campaign shows and stores of itself.
+// Turns a campaign's state into its summary and its progress, and saves it.
 #include "tools/engine/jobs/campaign/stages.h"
 
 namespace invivo::campaign {

@@ -1,10 +1,12 @@
-#include "tools/session/tiers.h"
+#include "tools/worker/compiling.h"
 
 #include "jit/compiler/compile_files.h"
 #include "sandbox/guest_state.h"
 
 namespace invivo::worker {
 namespace {
+
+using Choice = Tiers::Choice;
 
 /// Of compressed bitcode. Optimising this much takes a few seconds.
 constexpr std::uint64_t largestSmallProgram = megabyte;
@@ -14,30 +16,28 @@ Flavour flavourFor(const Setup &setup, Code code, const Image &image) {
     return Flavour::Debugging;
   if (code == Code::LineFlags || setup.isKnownHang)
     return Flavour::Quick;
-  // Of many snapshots, some will go past the return. Metering all costs less
-  // than
-  // compiling both flavours.
+  // With many snapshots, some will go past the return. Counting steps in all of
+  // them costs less than compiling the code twice.
   constexpr std::size_t manySnapshots = 64;
   return setup.plan.until.goesOn || image.snapshots.size() > manySnapshots
              ? Flavour::MeteredFuzzing
              : Flavour::Fuzzing;
 }
 
-Result<Tiers::Choice> choiceFor(const Setup &setup, Code code,
-                                const Image &image) {
+Result<Choice> choiceFor(const Setup &setup, Code code, const Image &image) {
   if (code == Code::Complete)
-    return Tiers::Choice::Best;
+    return Choice::Best;
   const char *forced = std::getenv("INVIVO_TIER");
   const std::string_view name = forced ? forced : "";
   const auto &drivers = setup.plan.drivers;
   if (name == "quick" || setup.plan.isUnoptimised ||
       (drivers &&
        std::ranges::any_of(drivers->all, &synthesis::Driver::invents)))
-    return Tiers::Choice::Quick;
+    return Choice::Quick;
   if (name == "optimised")
-    return Tiers::Choice::Best;
+    return Choice::Best;
   if (name == "both")
-    return Tiers::Choice::AsNeeded;
+    return Choice::AsNeeded;
   if (!name.empty())
     return fail("INVIVO_TIER is '{}'; set it to quick, optimised or both, or "
                 "unset it",
@@ -45,13 +45,12 @@ Result<Tiers::Choice> choiceFor(const Setup &setup, Code code,
   std::uint64_t size = 0;
   for (const LoadedFile &file : image.snapshots.at(setup.plan.snapshot).files)
     size += image.sourceFiles[file.source].bitcode.size();
-  return size <= largestSmallProgram ? Tiers::Choice::Best
-                                     : Tiers::Choice::AsNeeded;
+  return size <= largestSmallProgram ? Choice::Best : Choice::AsNeeded;
 }
 
 } // namespace
 
-Result<Tiers> Tiers::choose(const Setup &setup, Code code, const Image &image) {
+Result<Tiers> chooseTiers(const Setup &setup, Code code, const Image &image) {
   const Flavour flavour = flavourFor(setup, code, image);
   const auto domains = INVIVO_TRY(loadDomains(setup, image));
   const CodeOptions best = {
@@ -62,16 +61,18 @@ Result<Tiers> Tiers::choose(const Setup &setup, Code code, const Image &image) {
                choice != Choice::Best, domains};
 }
 
-Result<std::vector<CompiledFile>>
-Tiers::compile(const Setup &setup, const Image &image, Status &status) const {
+Result<std::vector<CompiledFile>> compile(const Tiers &tiers,
+                                          const Setup &setup,
+                                          const Image &image, Status &status) {
+  const CodeOptions &best = tiers.best;
   const Snapshot &snapshot = image.snapshots.at(setup.plan.snapshot);
-  const bool isMixed = choice == Choice::AsNeeded;
+  const bool isMixed = tiers.choice == Choice::AsNeeded;
   std::vector<CompileOrder> orders;
   for (std::size_t i = 0; i < snapshot.files.size(); ++i)
-    if (choice == Choice::Best ||
+    if (tiers.choice == Choice::Best ||
         (isMixed && setup.optimised.contains(snapshot.files[i].source)))
       orders.push_back({i, best});
-    else if (code != Code::CacheOnly)
+    else if (tiers.code != Code::CacheOnly)
       orders.push_back({i,
                         {Flavour::Quick, best.checksUndefined, best.tracingGate,
                          best.waypoints},
