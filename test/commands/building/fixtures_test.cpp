@@ -9,7 +9,7 @@ namespace {
 void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
                               GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
-                                       "v8", "v9", "v10")));
+                                       "v8", "v9", "v10", "v11")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -70,6 +70,16 @@ TEST_CASE("a stored campaign gives its reports") {
              contains("SUMMARY: invivo: heap-use-after-free"));
   CHECK_THAT(space.read("out/findings.sarif"),
              contains("\"uri\": \"ledger.c\""));
+}
+
+TEST_CASE("a stored finding.json gives the report that was stored with it") {
+  const Workspace space;
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v11/out .");
+  const std::string report = space.output("cat out/findings/*/report.txt");
+  space.expect(1, "rm out/findings/*/report.txt; invivo report out");
+  CHECK(Json::parse(space.read("out/findings.sarif"))["runs"][0]["results"][0]
+                                                     ["properties"]["report"] ==
+        report);
 }
 
 TEST_CASE("a stored schedule goes on") {

@@ -40,6 +40,30 @@ TEST_CASE("a configuration chooses the calls, the arguments and their bounds") {
         space.output("cat out/findings/*/report.txt"));
 }
 
+TEST_CASE("a configuration sets options, and the command line overrules it") {
+  const Workspace space;
+  space.write("settings/inputs/one", "only in the seeds");
+  space.write("settings/invivo.toml",
+              "runs = 70\nseed = 5\ncorpus = ['inputs']\n"
+              "calls = 1\ntime = 600\n");
+  space.expect(0, "invivo-cc plain.c host.c -o host");
+  const auto run = [&](const std::string &options) {
+    return Json::parse(space.output(
+        "invivo run --json --point target --config settings/invivo.toml " +
+        options + " -- ./host"));
+  };
+  const Json summary = run("");
+  CHECK(summary["executions"] == 70);
+  CHECK(summary["seed"] == 5);
+  CHECK(run("--runs 20")["executions"] == 20);
+  CHECK_THAT(space
+                 .expect(2, "rm -r settings/inputs\n"
+                            "invivo-jit-fuzz invivo-out/image.ivi --config "
+                            "settings/invivo.toml")
+                 .err,
+             contains("the corpus 'settings/inputs' is not a folder"));
+}
+
 TEST_CASE("a mistake comes with its file, its line and the near names") {
   const Workspace space("config");
   capturePacket(space);
