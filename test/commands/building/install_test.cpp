@@ -28,7 +28,7 @@ TEST_CASE("the installed commands need only their helpers' folder") {
 TEST_CASE("one line of CMake fuzzes an existing test") {
   Workspace space;
   space.install();
-  space.writeExamples("installing.md");
+  space.writeExamples("guides/my-test-suite.md");
   space.expect(0, "cp \"$SOURCE\"/tools/demo/* .\n"
                   "sed -i 's/VERSION 3.22/VERSION 3.0/' CMakeLists.txt");
   const std::string test = "cmake --build build; ctest --test-dir build";
@@ -66,7 +66,10 @@ TEST_CASE("the installed manual's links lead somewhere") {
   Workspace space;
   space.install();
   space.expect(0, R"sh(cd "$PREFIX"/share/doc/invivo/docs
-      grep -ohP '\]\(\K[^#) ]+(?=[#)])' *.md | sort -u | xargs ls)sh");
+      for page in *.md */*.md; do
+        { grep -ohP '\]\(\K[^#) ]+(?=[#)])' "$page" || true; } |
+          (cd "$(dirname "$page")" && xargs -r ls)
+      done)sh");
 }
 
 TEST_CASE("bash completes commands, options and their choices") {
@@ -81,8 +84,8 @@ TEST_CASE("bash completes commands, options and their choices") {
         "set +e; _invivo; echo \"${COMPREPLY[*]}\"");
   };
   CHECK(complete("invivo rep") == "report replay\n");
-  CHECK(complete("invivo check --co") == "--code --config\n");
-  CHECK(complete("invivo-jit-fuzz --until ''") == "return exit auto\n");
+  CHECK(complete("invivo check --co") == "--config --code\n");
+  CHECK(complete("invivo-jit-fuzz --until ''") == "auto return exit\n");
   CHECK(complete("invivo run --until = e") == "exit\n");
   CHECK(complete("invivo-capture -- invivo-jit") == "invivo-jit-fuzz\n");
   CHECK(complete("invivo replay ima") == "\n");

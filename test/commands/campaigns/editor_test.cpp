@@ -39,7 +39,7 @@ Json firstWith(const std::vector<Json> &messages, const std::string &key,
 
 TEST_CASE("Neovim fuzzes from a lens, and follows the finding through builds") {
   Workspace space("editor");
-  space.writeExamples("editors.md");
+  space.writeExamples("guides/editor.md");
   space.set("HOME", space.path("home"));
   // The campaigns end when they are stopped.
   CHECK(space.output("sed -i \"s/'lsp'/&, '--seed', '1', '--runs', "

@@ -9,7 +9,7 @@ class Embedding : public Workspace {
 public:
   Embedding() : Workspace("embedding") {
     install();
-    writeExamples("api.md");
+    writeExamples("reference/api.md");
     set("PKG_CONFIG_PATH", path("my tools/lib/pkgconfig"));
     set("LD_LIBRARY_PATH", path("my tools/lib"));
     expect(0, "cp \"$SOURCE\"/tools/demo/* .\n"
@@ -71,6 +71,15 @@ TEST_CASE("the manual's C and Python drive the C interface") {
     CHECK(event["event"] == "error");
     CHECK_THAT(event["value"], contains(words));
   }
+}
+
+TEST_CASE("the C++ interface takes any option by name") {
+  const Embedding space;
+  space.build("clang++-19 -std=c++17 named_options.cpp -o named");
+  CHECK_THAT(space.output("./named"),
+             contains("no point was discovered") &&
+                 contains("'runs': 'many' is not a plain number") &&
+                 contains("this job has no option 'speed'"));
 }
 
 TEST_CASE("campaigns run at once in a threaded program with another LLVM") {
