@@ -13,6 +13,7 @@ file(GLOB_RECURSE programs CONFIGURE_DEPENDS
   programs/*.c programs/*.cpp bench/*.c subjects/*.c ../tools/demo/*.c)
 add_library(invivo_programs OBJECT EXCLUDE_FROM_ALL ${programs})
 target_include_directories(invivo_programs PRIVATE programs
+  programs/continuation/runs programs/replay/runtime
   ../jit/waypoints/include ../tools/libinvivo/include)
 target_compile_options(invivo_programs PRIVATE -O0 -UNDEBUG)
 # clang-tidy is of another version, and has no sanitizer headers of its own.

@@ -37,8 +37,15 @@ Workspace::Workspace(const std::string &topic)
   for (const auto &entry : fs::directory_iterator(programs))
     if (entry.is_regular_file())
       fs::copy(entry, folder.path());
-  if (!topic.empty())
-    fs::copy(programs / topic, folder.path(), fs::copy_options::recursive);
+  if (topic.empty())
+    return;
+  std::vector<Path> parts = listFolders(programs / topic);
+  if (std::cmp_less(
+          parts.size(),
+          std::distance(fs::directory_iterator(programs / topic), {})))
+    parts = {programs / topic};
+  for (const Path &part : parts)
+    fs::copy(part, folder.path(), fs::copy_options::recursive);
 }
 
 void Workspace::set(const std::string &name, const std::string &value) {

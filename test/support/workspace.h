@@ -21,7 +21,8 @@ struct Outcome {
 class Workspace {
 public:
   /// Starts with a copy of the files in test/programs and in its `topic`
-  /// folder.
+  /// folder. A large topic has only subfolders, whose files are copied side by
+  /// side.
   explicit Workspace(const std::string &topic = "");
 
   /// In the environment of all later scripts.

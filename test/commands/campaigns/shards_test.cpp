@@ -87,7 +87,7 @@ TEST_CASE("a shard whose snapshots fail takes those of the others") {
   const Workspace space("scaling");
   // The second call has the fault as it is.
   space.expect(
-      0, "cp \"$SOURCE\"/test/programs/faults/argument_overread.c .\n"
+      0, "cp \"$SOURCE\"/test/programs/faults/bounds/argument_overread.c .\n"
          "invivo-cc -DPLANTED=1 first_byte_host.c argument_overread.c -o host\n"
          "invivo-capture -o image.ivi --point target -- sh -c './host a; "
          "./host !'");
