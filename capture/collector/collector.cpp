@@ -76,11 +76,10 @@ std::string Collector::explainLackOfPoints() {
 }
 
 void Collector::addWarnings(std::vector<std::string> &warnings) {
-  if (discovery.isFull)
-    warnings.push_back(fmt::format(
-        "discovery stops at {} points, of which {} with no data from outside "
-        "and no parser's name; name further ones with --point",
-        Discovery::mostPoints, Discovery::mostMinorPoints));
+  if (!discovery.reachedLimit.empty())
+    warnings.push_back(
+        fmt::format("discovery stops at {}; name further ones with --point",
+                    discovery.reachedLimit));
   for (const std::string &pattern : code.findIdleExclusions())
     warnings.push_back(idleExclusion(pattern));
   std::vector<std::string> names;
@@ -128,7 +127,7 @@ Result<> Collector::writeImage(CaptureResult &result) {
         std::ranges::count_if(wanted, [&](std::size_t number) {
           return std::ranges::binary_search(written.snapshots, number);
         });
-    if (wanted.empty() && (!point.lackedRoom || discovery.isFull))
+    if (wanted.empty() && !point.lackedRoom)
       continue;
     const std::string name = qualifiedName(point.function.linkageName);
     if (count < wanted.size() || point.lackedRoom)
@@ -245,7 +244,8 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
     }
     if (deadline && now > *deadline)
       host.signal(SIGKILL);
-    // What the host has left running may never stop calling.
+    // The host's end comes first, since a process that it left running may
+    // never stop calling.
     if (events[0].revents != 0 && events[1].revents == 0) {
       if (const auto connection = listener.accept())
         collector.serve(*connection);

@@ -135,7 +135,7 @@ Collector::conditionsOf(const Point &point) {
   return conditions;
 }
 
-/// As it would be fuzzed, were it the only call.
+/// Plans the call as if it were the point's only one.
 PlannedCall Collector::planAlone(const Point &point, const LiveCall &call) {
   const std::string &name = point.function.linkageName;
   const Result<Signature> &signature = code.signatureOf(point.file, name);

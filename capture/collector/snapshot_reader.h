@@ -22,7 +22,7 @@ public:
 private:
   struct Host;
 
-  /// What snapshots share is worked out once.
+  /// An ELF file is read once, however many snapshots have it loaded.
   struct KnownElf : ElfFile {
     std::optional<std::uint32_t> storedTable;
     /// By offset: what its resolvers returned, and where its calls are.

@@ -30,7 +30,8 @@ bool isInputStream(const Type &type) {
          });
 }
 
-/// One that the library calls for its input answers with a count or a byte.
+/// Whether it is a callback through which the library gets its input, by its
+/// name or its type's.
 bool isSource(const std::string &name, const Type &type) {
   if (!pointeeOf(type).isFunction() &&
       !type.bareName.starts_with("function<") &&
@@ -90,7 +91,8 @@ std::optional<Entrance> findObject(const Signature &signature, bool isParser) {
 std::optional<Entrance> findEntrance(Program &program, std::size_t file,
                                      const std::string &linkageName,
                                      std::string_view name, bool isFuzzed,
-                                     const std::set<std::string> &fuzzedTypes) {
+                                     const std::set<std::string> &fuzzedTypes,
+                                     bool hostReadStandardInput) {
   const auto signature = program.signatureOf(file, linkageName);
   if (!signature)
     return std::nullopt;
@@ -98,7 +100,9 @@ std::optional<Entrance> findEntrance(Program &program, std::size_t file,
   if (auto way = findIndirectWay(*signature, isParser && !isFuzzed);
       way || isFuzzed)
     return way;
-  if (program.soonUsesAny(file, linkageName,
+  // A mention alone shows little: every flex scanner falls back on stdin.
+  if (hostReadStandardInput &&
+      program.soonUsesAny(file, linkageName,
                           {"stdin", "getchar", "getchar_unlocked", "scanf",
                            "__isoc99_scanf", "__isoc23_scanf", "_ZSt3cin"}))
     return Entrance{.reason = "it reads standard input by itself",

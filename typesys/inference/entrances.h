@@ -15,6 +15,7 @@ namespace invivo {
 std::optional<Entrance> findEntrance(Program &program, std::size_t file,
                                      const std::string &linkageName,
                                      std::string_view name, bool isFuzzed,
-                                     const std::set<std::string> &fuzzedTypes);
+                                     const std::set<std::string> &fuzzedTypes,
+                                     bool hostReadStandardInput);
 
 } // namespace invivo

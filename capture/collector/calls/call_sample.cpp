@@ -167,7 +167,8 @@ std::vector<std::size_t> CallSample::bestSnapshots() const {
     return std::pair(-static_cast<int>(entry.first), entry.second);
   });
   std::vector<std::size_t> numbers;
-  // What seemed to be another state may have turned out to be noise.
+  // A snapshot that was kept for its state is dropped if that difference has
+  // turned out to be noise.
   for (const auto &[novelty, number] : ranked)
     if (novelty != Novelty::None || numbers.size() < quota.firstCalls)
       numbers.push_back(number);

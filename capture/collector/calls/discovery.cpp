@@ -12,7 +12,8 @@ namespace {
 /// forks the host, so they are limited.
 constexpr unsigned looksAtPromising = 32;
 constexpr unsigned looksAtOthers = 2;
-/// Of those, with nothing at all to fuzz, unless it is named as a parser.
+/// How many looks that find nothing to fuzz a function gets, unless it is named
+/// as a parser.
 constexpr unsigned mostEmptyLooks = 6;
 
 /// A file that is opened for writing can exist, from an earlier run.
@@ -130,12 +131,17 @@ Discovery::entranceOf(const CandidatePoint &point,
         std::ranges::any_of(programs, importsIt) || code.isUsedByHost(name)))
     return std::nullopt;
   auto entrance = findEntrance(code.program, point.file, name, baseName(name),
-                               point.isSaved, fuzzedTypes);
+                               point.isSaved, fuzzedTypes,
+                               recorder.mayHaveReadStandardInput());
   if (!entrance)
     return std::nullopt;
   entrance->linkageName = name;
   entrance->file = point.function.file;
-  if (!point.isSaved && (point.lackedRoom || point.snapshots > 0))
+  if (!point.isSaved && point.snapshots == 0 && point.isBeyondLimit)
+    *entrance = {name, point.function.file,
+                 "discovery had reached its limit on points",
+                 "name it with --point, or capture fewer tests", true};
+  else if (!point.isSaved && (point.lackedRoom || point.snapshots > 0))
     *entrance = {name, point.function.file,
                  "the image had no room for another point",
                  "name it with --point, or raise --image-limit", true};
@@ -164,7 +170,8 @@ std::optional<CallContext> Discovery::judge(CandidatePoint &point,
   const Origin origin =
       findOrigin(planned, call, process.snapshot,
                  recorder.recentInput(process.connection.peerProcess()));
-  // What the library has made or examined itself, it may rightly trust.
+  // An inner function may rightly trust data that the library has made or
+  // checked itself.
   const bool isMinor = origin.source.empty();
   if ((role != Role::Entry && (isMinor || origin.isCursor)) ||
       (isMinor &&
@@ -177,8 +184,13 @@ std::optional<CallContext> Discovery::judge(CandidatePoint &point,
     const bool isFiller = isMinor && !namesParser(baseName(name));
     const bool hasRoom =
         points < mostPoints && (!isFiller || minorPoints < mostMinorPoints);
-    isFull |= !hasRoom;
-    point.lackedRoom |= !hasRoom;
+    if (!hasRoom)
+      reachedLimit = points < mostPoints
+                         ? fmt::format("{} points that have no data from "
+                                       "outside and are not named as parsers",
+                                       mostMinorPoints)
+                         : fmt::format("{} points", mostPoints);
+    point.isBeyondLimit |= !hasRoom;
     if (!hasRoom)
       return std::nullopt;
     ++points;

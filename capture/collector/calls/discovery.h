@@ -19,8 +19,10 @@ struct CandidatePoint {
   unsigned emptyLooks = 0;
   /// One of those had data from outside.
   bool hasOrigin = false;
-  /// A snapshot of it was not taken, for one of the limits.
+  /// A snapshot of it was not taken, for the size of the image.
   bool lackedRoom = false;
+  /// The same, for the number of points.
+  bool isBeyondLimit = false;
   /// The image has one of its snapshots.
   bool isSaved = false;
   /// Whether its signature allows any; known from its first call on.
@@ -30,7 +32,8 @@ struct CandidatePoint {
 class Discovery {
 public:
   static constexpr std::size_t mostPoints = 128;
-  /// Of those, with no data from outside and not named as parsers.
+  /// The limit for points that have no data from outside and are not named as
+  /// parsers.
   static constexpr std::size_t mostMinorPoints = 32;
 
   Discovery(KnownCode &code, FileRecorder &recorder)
@@ -51,13 +54,14 @@ public:
                                      const std::vector<std::string> &programs);
 
   /// Whether a point was left out for one of the limits.
-  bool isFull = false;
+  /// Such as "128 points"; empty unless a point was turned down for it.
+  std::string reachedLimit;
 
 private:
   bool takesData(CandidatePoint &point);
   bool isInnerParser(const CandidatePoint &point);
 
-  /// What the points with data from outside return pointers to.
+  /// The struct types to which points with data from outside return pointers.
   std::set<std::string> fuzzedTypes;
 
   bool isImportedBy(const std::string &module, const CandidatePoint &point);

@@ -23,7 +23,8 @@ bool endsWithScoped(std::string name, std::string typed) {
   return name == typed || name.ends_with("::" + typed);
 }
 
-/// Those of target_clones have a suffix, as OpenMP's outlined parts do.
+/// The variants of target_clones add a suffix to the name. So do OpenMP's
+/// outlined parts, which are no variants.
 bool isVariantOf(const std::string &linkageName, const std::string &name) {
   return linkageName.starts_with(name + '.') &&
          linkageName.find(".omp_") == std::string::npos &&

@@ -44,7 +44,8 @@ std::size_t KnownCode::add(const Manifest &manifest,
                        bitcode.emplace_back(std::move(compressedBitcode)));
 }
 
-/// Those have rows, but no bodies. So few files need to be parsed.
+/// Aliases and indirect functions have rows but no bodies, so only files with
+/// such a row need to be parsed.
 void KnownCode::addOtherNames(std::size_t file) {
   if (std::ranges::any_of(manifests[file].rows, [&](const Binding &row) {
         return row.kind == Binding::Kind::Function &&

@@ -56,8 +56,8 @@ private:
 
   std::deque<std::string> bitcode;
   std::deque<Manifest> manifests;
-  /// What follows holds for so many of them. A later file can change whose an
-  /// earlier one is.
+  /// How many files the members below account for. A later file can change
+  /// whether an earlier one is the host's.
   std::size_t settledCount = 0;
   HostCode host;
   TestFrameworks frameworks;

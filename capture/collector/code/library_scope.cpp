@@ -54,7 +54,8 @@ void HostCode::add(const std::vector<DefinedFunction> &functions) {
   kinds.clear();
 }
 
-/// What the folders above a project are called says nothing of it.
+/// Only folders within the project count, since the names of those above it say
+/// nothing.
 bool HostCode::isInTestFolder(const Path &file) const {
   for (Path folder = file.parent_path(); folder.has_relative_path();
        folder = folder.parent_path()) {

@@ -186,7 +186,8 @@ void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
   record({&tree}, processId, "/proc/self/exe", Use::Look);
   for (const char *path : machineFiles)
     record({&tree}, processId, path, Use::Keep);
-  // So that a name which the input makes up is known not to exist.
+  // List these folders, so that a name which an input makes up is known not to
+  // exist.
   constexpr std::uint64_t largestListing = 32 << 10;
   for (const Path &path : {folder, Path("/")})
     if (!isSpare &&
@@ -277,8 +278,14 @@ void FileRecorder::noteEnd(int processId, std::optional<int> status) {
 
 void FileRecorder::noteGap(int processId, const std::string &when) {
   const std::lock_guard lock(mutex);
+  hasAnyGap = true;
   if (!areSpare(treesByProcess[processId]))
     gaps.insert(when);
+}
+
+bool FileRecorder::mayHaveReadStandardInput() {
+  const std::lock_guard lock(mutex);
+  return hasReadStandardInput || hasAnyGap;
 }
 
 RecentInput FileRecorder::recentInput(int processId) {

@@ -6,6 +6,7 @@
 #include "capture/collector/files/watched_calls.h"
 #include "capture/image/image_writer.h"
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 
@@ -42,6 +43,9 @@ public:
   void noteDestroyed(int processId, const FileStatus &file);
   /// No bytes mean the end.
   void noteRead(int processId, const FileStatus &pipe, std::string_view bytes);
+  void noteStandardInputRead() { hasReadStandardInput = true; }
+  /// False only if no process was seen to, and none went unwatched.
+  bool mayHaveReadStandardInput();
   /// Its later calls are not seen.
   void noteEnd(int processId, std::optional<int> status);
   /// To follow "files that the host used".
@@ -92,6 +96,8 @@ private:
   std::uint64_t savedBytes = 0;
   std::set<std::string> overLimit;
   std::set<std::string> gaps;
+  bool hasAnyGap = false;
+  std::atomic<bool> hasReadStandardInput = false;
 };
 
 } // namespace invivo

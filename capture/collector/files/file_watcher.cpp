@@ -96,7 +96,7 @@ private:
   struct Call {
     long number = -1;
     std::array<std::uint64_t, 6> arguments{};
-    /// What it destroys if it succeeds.
+    /// The file that the system call destroys if it succeeds.
     std::optional<FileStatus> victim;
   };
 
@@ -265,6 +265,8 @@ void Tracer::noteRead(int thread, const Call &call, std::size_t count) {
       call.arguments[2] == 0)
     return;
   const auto descriptor = static_cast<int>(call.arguments[0]);
+  if (descriptor == STDIN_FILENO)
+    recorder.noteStandardInputRead();
   const auto status =
       statusOf(fmt::format("/proc/{}/fd/{}", thread, descriptor), true);
   if (!status || !isFedFromOutside(*status, descriptor))

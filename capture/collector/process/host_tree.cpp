@@ -52,7 +52,8 @@ void endDescendants() {
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + HostTree::gracePeriod;
   std::set<pid_t> told;
-  // One that we may not signal, or that hangs in the kernel, is left.
+  // A process that we may not signal, or that hangs in the kernel, is given up
+  // on.
   while (Clock::now() < deadline + HostTree::gracePeriod) {
     pid_t ended = 0;
     while ((ended = waitpid(-1, nullptr, WNOHANG | __WALL)) > 0)

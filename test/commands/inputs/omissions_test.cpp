@@ -49,6 +49,34 @@ TEST_CASE(
             .empty());
 }
 
+TEST_CASE("standard input is only named if the host has read it") {
+  const Workspace space("omissions");
+  space.expect(0, "invivo-cc -O0 falls_back.c falls_back_host.c -o host");
+  const auto reasons = [&](const std::string &arguments) {
+    return space.runOn(0, "-- ./host " + arguments)["not_fuzzed"].dump();
+  };
+  CHECK_THAT(reasons("words -"), contains("it reads standard input by itself"));
+  CHECK_THAT(reasons("words"), !contains("standard input"));
+}
+
+TEST_CASE(
+    "a function beyond discovery's limit is not put down to the image's size") {
+  const Workspace space;
+  space.expect(0, R"(echo 'int main(void) {' >main.c
+      for i in $(seq 34); do
+        echo "int note$i(const char *s) { int n = 0; while (*s) n += *s++ == 'x'; return n; }" >>notes.c
+        echo "int note$i(const char *); note$i(\"some words\");" >>main.c
+      done
+      echo '}' >>main.c; invivo-cc main.c notes.c -o host)");
+  const Outcome outcome =
+      space.expect(0, "invivo run --json --runs 100 -- ./host");
+  CHECK_THAT(
+      outcome.err,
+      contains("discovery stops at 32 points that have no data from outside"));
+  CHECK(each(Json::parse(outcome.out)["not_fuzzed"], "reason")
+            .count("discovery had reached its limit on points") == 2);
+}
+
 TEST_CASE("what gets its data from a fuzzed point is not listed") {
   const Workspace space("omissions");
   space.expect(0, "invivo-cc -O0 opened.c opened_host.c -o host");
