@@ -15,7 +15,7 @@ struct Reading {
   /// tell. Empty for all.
   std::span<const Word> aggregates;
   std::vector<KeyValue> values;
-  /// Of a sum. Its site is the sum's.
+  /// For a sum, its greatest part, whose site is reported as the sum's.
   Word greatestPart = 0;
 };
 

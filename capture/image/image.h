@@ -43,7 +43,7 @@ public:
   std::vector<Snapshot> starts;
   /// The binaries whose code has taken the place of the captured.
   std::vector<Path> newCode;
-  /// Those of the project's that were not given to the capture.
+  /// The exclusions that were added after the capture.
   Exclusions laterExclusions;
   /// By snapshot.
   std::map<std::size_t, std::shared_ptr<CodePatch>> patches;

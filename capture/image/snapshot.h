@@ -37,7 +37,7 @@ struct MovedFile {
   std::string path;
   /// The new MD5, where the compiler gave one.
   std::string checksum;
-  /// Those of the functions that have not changed.
+  /// Maps the old lines of unchanged functions to their new ones.
   std::map<std::uint32_t, std::uint32_t> lines;
 
   std::uint32_t lineOf(std::uint32_t old) const {
@@ -62,7 +62,7 @@ struct SourceFile {
   /// Not stored. Null unless this file is from a CodePatch.
   std::shared_ptr<ReplacedFile> replaced;
 
-  /// Those of the process's own code, which have the slots.
+  /// The functions of the captured build, which the process has slots for.
   const std::vector<DefinedFunction> &nativeFunctions() const;
 };
 

@@ -140,7 +140,8 @@ bool needsLateCheck(const Function &function) {
   // Nothing has changed how an unoptimised function is called.
   if (function.hasOptNone())
     return true;
-  // One that returns a constant has to go on folding in link-time optimisation.
+  // A function that only returns a constant gets no test, so that link-time
+  // optimisation can still fold it.
   return isCallableFromOutside(function) && function.getInstructionCount() > 1;
 }
 

@@ -43,8 +43,8 @@ struct Watch {
 /// Zeros are its first state. A forked child gets zeros, which keeps it out of
 /// the snapshots.
 struct Memory {
-  /// Not the heap's, which a signal handler may need, or may leave held by a
-  /// jump.
+  /// A lock of its own, since a signal handler may need the heap's, or may jump
+  /// out and leave it held.
   SpinLock lock;
   /// By point, plus one.
   std::array<std::uint32_t, 1024> points;
@@ -231,7 +231,8 @@ bool isNovel(std::uint32_t point, Watch &watch, const Traits &traits) {
   return isNew(point, context) || hasNewData;
 }
 
-/// Not for long: a signal handler may have interrupted the lock's holder.
+/// Gives up soon, since a signal handler may have interrupted the lock's
+/// holder.
 template <class Work> bool ifUnlocked(Work work) {
   if (!memory || !memory.load()->lock.lockSoon())
     return false;
@@ -297,7 +298,7 @@ Traits describeCall(const Registers &registers, const ArmedSlot &slot,
       CallReader(registers, *chain, reader)
           .read(filter, slot.table->slots, traits);
     traits.effort = std::exchange(watch->effort, 0);
-    // So that the next call like it does not pass.
+    // Records the call, so that the next one like it is filtered out.
     watch->calls -= traits.isRecursive ? 0 : 1;
     isNovel(slot.arming.point, *watch, traits);
   });

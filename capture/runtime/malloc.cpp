@@ -48,7 +48,7 @@ void *allocateAligned(std::size_t size, std::size_t alignment, Address caller) {
   return allocateOrFail(size, std::bit_ceil(alignment), caller);
 }
 
-/// As glibc would end the host.
+/// Ends the host in the same way as glibc would.
 [[noreturn]] void abortOnBadPointer() {
   constexpr std::string_view message =
       "free(): double free or invalid pointer\n";

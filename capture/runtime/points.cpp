@@ -51,7 +51,7 @@ bool shouldDivertVariadic(Address function) {
     diversionCount = count - 1;
     return false;
   }
-  // Those that a jump has abandoned.
+  // Drop the entries of calls that a longjmp has left.
   while (count > 0 && mark - diversions[count - 1].mark < 8 * megabyte)
     --count;
   if (count == diversions.size())
@@ -65,7 +65,8 @@ bool shouldDivertVariadic(Address function) {
   return true;
 }
 
-/// That of the call which has come to the runtime with this stack, or null.
+/// The entry of the call that has reached the runtime with this stack pointer,
+/// or null.
 Diversion *diversionAt(Address stackPointer) {
   Diversion *last =
       diversionCount > 0 ? &diversions[diversionCount - 1] : nullptr;

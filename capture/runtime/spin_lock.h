@@ -22,7 +22,8 @@ public:
     }
     return false;
   }
-  /// Not for ever: a signal handler may have interrupted the holder.
+  /// Gives up in the end, since a signal handler may have interrupted the
+  /// holder.
   bool lockPatiently() {
     for (int attempt = 0; attempt < 20'000; ++attempt) {
       if (lockSoon())

@@ -27,8 +27,8 @@ struct WaypointOptions;
 struct CodeOptions {
   Flavour flavour = Flavour::Fuzzing;
   bool checksUndefined = false;
-  /// Of a byte: whether comparisons are reported. Testing a fixed address takes
-  /// one instruction and no register.
+  /// The address of a byte that says whether comparisons are reported. Testing
+  /// a fixed address takes one instruction and no register.
   Address tracingGate = 0;
   /// Null for none.
   const WaypointOptions *waypoints = nullptr;
@@ -139,7 +139,8 @@ struct CompiledFile {
   std::vector<KeyGroup> keyGroups;
   /// The sizes of the Renewal's variables, by linkage name.
   std::map<std::string, std::uint64_t> renewed;
-  /// Not cached. They apply to the object's debug info; all else has had them.
+  /// Moved lines, which are not cached. The other members already have them
+  /// applied, but the object's debug info does not.
   Moves moves;
 };
 

@@ -80,7 +80,7 @@ struct WaypointState {
 
   struct Own {
     std::array<std::uint64_t, waypoints::variableCount> variables;
-    /// What calls have been charged with.
+    /// The allocated bytes that have been attributed to calls so far.
     std::uint64_t claimedBytes;
   };
   std::uint64_t assumptions;
@@ -134,7 +134,7 @@ struct LinkedCode {
   std::vector<Address> initialisers;
   /// For each file, a byte for each edge or block.
   std::vector<AddressRange> counters;
-  /// And whether those are the flags of quick code.
+  /// For each file, whether its counters are the flags of quick code.
   std::vector<bool> isQuick;
   /// In the order of the files and of their own.
   std::vector<KeyGroup> keyGroups;

@@ -38,7 +38,8 @@ void initializeLlvm() {
       "invivo",
       // Globals are the process's own, and were padded when it was built.
       "-asan-globals=0",
-      // Or reading bitcode verifies all of it; clang has done so.
+      // Without this, reading bitcode verifies all of it, which Clang has
+      // already done.
       "-disable-auto-upgrade-debug-info",
       // These merge the accesses of two branches into one that has no line.
       "-sink-common-insts=false", "-hoist-common-insts=false",

@@ -14,7 +14,8 @@ struct CompileOrder {
   CodeOptions options;
   /// Taken instead if the cache has it.
   std::optional<Flavour> better;
-  /// Those of the plan, which may call what the native code has lost.
+  /// The plan's drivers, which may call functions that the linker dropped from
+  /// the native code.
   const synthesis::Drivers *drivers = nullptr;
 };
 

@@ -35,7 +35,7 @@ Shape shapeOf(const synthesis::Driver &driver) {
             shape.onStack,
             divideCeil(index + std::max<std::uint64_t>(size, 16), 8));
     }
-  // Only then do further integers go on the stack.
+  // Integers only go on the stack once all registers are taken.
   if (shape.onStack > 0)
     shape.integers = DriverWords().integers.size();
   return shape;

@@ -12,9 +12,11 @@ struct LinkedFiles {
   LinkedCode code;
   /// For each file, the memory of its .text section.
   std::vector<AddressRange> text;
-  /// And its bytes for CompiledFile::withNullArguments.
+  /// For each file, the address of its bytes for
+  /// CompiledFile::withNullArguments.
   std::vector<Address> nullArguments;
-  /// And the addresses of its sections and of the data that it imports.
+  /// For each file, the addresses of its sections and of the data that it
+  /// imports.
   std::vector<std::map<std::string, Address, std::less<>>> placed;
 };
 

@@ -218,7 +218,7 @@ void leaveOut(Module &module, const std::set<std::string> &functions) {
         any_of(function, std::mem_fn(&BasicBlock::hasAddressTaken)))
       continue;
     function.dropAllReferences();
-    // What it promised its callers no longer holds.
+    // The new body does not keep the promises of these attributes.
     function.removeFnAttr(Attribute::Memory);
     function.removeFnAttr(Attribute::WillReturn);
     IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));

@@ -32,8 +32,8 @@ void collectWords(llvm::Module &module, CompiledFile &file);
 /// For Flavour::Quick, while the blocks are still clang's.
 void addLineFlags(llvm::Module &module, CompiledFile &file);
 
-/// Likewise, so that keys and values are the same in every flavour. Only marks
-/// what the domains ask for.
+/// Runs before optimisation, so that keys and values are the same in every
+/// flavour. It only marks what the domains ask for.
 void markWaypoints(llvm::Module &module, const WaypointOptions &options,
                    CompiledFile &file);
 

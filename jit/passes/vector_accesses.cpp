@@ -22,7 +22,8 @@ struct Form {
   int base;
   int data;
   int mask = none;
-  /// With these, the last operand is their scale.
+  /// The operand with the indexes, if any. The last operand is then their
+  /// scale.
   int indexes = none;
 };
 

@@ -44,7 +44,8 @@ bool getsSizeOfCaller(const Value *value) {
 bool isAllocatorWrapper(const Function &function) {
   if (!function.getReturnType()->isPointerTy() || function.size() > mostBlocks)
     return false;
-  // One that looks at data may well be a point, which has no caller to charge.
+  // A function that looks at data is no mere wrapper. It may be a point, which
+  // has no caller to charge.
   if (any_of(instructions(function), [](const Instruction &instruction) {
         return isa<MemTransferInst>(instruction) ||
                (isa<LoadInst>(instruction) &&

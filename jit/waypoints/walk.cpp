@@ -52,7 +52,7 @@ public:
 private:
   enum class Owner : std::uint8_t { Library, Standard, Host };
 
-  /// As it was before any mark.
+  /// A function's body as it was before any mark was added.
   struct Body {
     Function &function;
     std::string file;

@@ -20,8 +20,8 @@ struct Comparison {
 
 class ComparisonLog {
 public:
-  /// Of a place that is passed again and again, it will keep that `round`, or
-  /// else the last.
+  /// Starts a new trace. Of a comparison that runs many times, it keeps that
+  /// `round`, or else the last.
   void restart(std::uint32_t round);
   void add(Address place, std::uint64_t first, std::uint64_t second,
            std::uint8_t width);

@@ -37,7 +37,7 @@ struct NumberedKeys {
   std::size_t usedCount;
   /// A hash table of indexes, each plus 1.
   std::array<std::uint32_t, 2 * most> table;
-  /// Of a domain that has asked for one too many, plus 1.
+  /// The index, plus 1, of a domain that has asked for too many keys.
   std::uint32_t overflowingDomain;
   /// For each domain that the code declares, once it has been updated.
   std::array<Declaration, WaypointState::mostDomains> declarations;

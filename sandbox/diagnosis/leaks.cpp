@@ -63,7 +63,7 @@ public:
     }
   }
 
-  /// And all that those lead to.
+  /// Marks the blocks that the roots lead to, directly or not.
   void follow(const std::vector<Root> &roots) {
     for (const Root &root : roots)
       scan(root);

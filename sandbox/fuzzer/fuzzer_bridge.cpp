@@ -107,7 +107,8 @@ FILE *openCorpusFile(const Path &path) {
 }
 
 std::vector<std::string> commandLineFor(const FuzzerOptions &options) {
-  // Its own handlers and watchdogs would run on the guest's thread pointer.
+  // libFuzzer's own handlers and watchdogs are off, since they would run on the
+  // guest's thread pointer.
   std::vector<std::string> arguments = {
       "invivo",
       "-timeout=0",

@@ -38,8 +38,9 @@ invivoEscapePersonality(int /*version*/, _Unwind_Action actions,
       (actions & _UA_SEARCH_PHASE))
     return _URC_CONTINUE_UNWIND;
   leaveCall(Ending::Escaped);
-  // That frame takes no stack, so the second pass would mistake it for the
-  // host's. It is taken out before then.
+  // The frame in switch.S takes no stack, so the unwinder's second pass would
+  // mistake it for the host's. Putting the host's return address back removes
+  // it before then.
   *pointerAt<Address>(entryStackPointer) = continuation.hostReturn;
   return _URC_CONTINUE_UNWIND;
 }

@@ -57,7 +57,7 @@ struct Trace {
     /// Within the instruction that was running, or calling.
     Address address;
     Address functionStart;
-    /// As it is once the frame's callee has returned.
+    /// The stack pointer once the frame's callee has returned.
     Address stackPointer;
   };
   std::size_t depth = 0;
@@ -156,9 +156,9 @@ struct Continuation {
 
   /// Metered code counts it down, and ends the execution below zero.
   std::int64_t stepsLeft = unbounded;
-  /// What that is set to once the call is over.
+  /// The steps that are allowed once the call is over.
   std::int64_t allowance = unbounded;
-  /// And what it was then.
+  /// The value of `stepsLeft` at the end of the call.
   std::int64_t stepsLeftByCall = unbounded;
   Address hostReturn = 0;
   bool goesOn = false;

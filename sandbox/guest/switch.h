@@ -18,7 +18,8 @@ void invivoEnterGuest(const invivo::Registers *registers,
                       invivo::Address target);
 /// Returns from invivoEnterGuest, from any depth or signal handler.
 [[noreturn]] void invivoLeaveGuest();
-/// The same as a return address, which first saves the EndRegisters.
+/// Serves as a return address. It saves the EndRegisters, and then leaves the
+/// guest.
 void invivoLeaveAtReturn();
 
 /// Loads rbx, rbp, r12 to r15, rsp and rip, with `result` in eax.

@@ -96,7 +96,8 @@ void chargeTime(std::uint64_t microseconds) {
   faultAt({.kind = Fault::Timeout});
 }
 
-/// So that at a timeout they show only what ran in the last few ticks.
+/// Clears the line flags shortly before a timeout, so that they show only the
+/// loop that is still running.
 void clearEarlyFlags() {
   constexpr std::uint64_t lastStretch = 3 * tickMicroseconds;
   if (execution.microseconds < tickMicroseconds ||

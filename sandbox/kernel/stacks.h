@@ -20,7 +20,7 @@ AddressRange stackHolding(Address address);
 
 /// The frames above may never be returned from.
 void forgetFrames(Address stackPointer);
-/// Those below are dead.
+/// Unpoisons the frames below the stack pointer, which are dead.
 void forgetFramesBelow(Address stackPointer);
 
 /// Makes the entry of an unwinder's function, which is writable, forget frames.

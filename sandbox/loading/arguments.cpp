@@ -158,7 +158,7 @@ bool setStream(FILE &stream, std::string_view bytes) {
   stream._flags &= ~(streamInBackup | _IO_EOF_SEEN);
   stream._IO_read_base = stream._IO_read_ptr = stream._IO_read_end =
       stream._IO_buf_base;
-  // So that it asks for its position.
+  // Makes stdio ask the descriptor for its position.
   stream._offset = -1;
   return setUnread(unread->descriptor,
                    unread->pushedBack.size() + unread->buffered.size(), bytes);

@@ -63,7 +63,7 @@ public:
                                           std::uint64_t alignment, bool zeroed,
                                           const char *caller,
                                           Family family = Family::Malloc) {
-    // As this is inlined, it is the hook's.
+    // This function is inlined, so the return address is that of the hook.
     return allocateFor(addressOf(__builtin_return_address(0)), size, alignment,
                        zeroed, caller, family);
   }

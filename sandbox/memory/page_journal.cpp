@@ -138,7 +138,8 @@ void PageJournal::restore() {
     restoreAll();
     return;
   }
-  // Or one large input would slow down all later ones.
+  // Unchanged pages are protected again, or one large input would slow down all
+  // later ones.
   const bool looksForIdle =
       hotCount > fewPages || ++restores % restoresBetweenLooks == 0;
   bool foundIdle = false;

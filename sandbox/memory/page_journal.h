@@ -36,7 +36,7 @@ public:
     /// A byte for each page, zero at first.
     bool *isHot = nullptr;
     std::uint64_t offsetInFile = 0;
-    /// As opposed to shadow and the guest kernel's records.
+    /// False for the shadow and for the guest kernel's records.
     bool isGuests = false;
     /// No file was behind it in the host.
     bool isAnonymous = false;

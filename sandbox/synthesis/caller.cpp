@@ -264,7 +264,7 @@ bool Caller::takeResults(const Driver &driver) {
     if (const Argument &argument = driver.arguments[i];
         argument.kind == Kind::Object && !given[i].isNull) {
       isSafe &= objects.noteUse(given[i].object, argument.fate, passed.front());
-      // What has taken its place outlives it.
+      // An object that replaces a released one must not go with it.
       if (given[i].object == parent && argument.fate != Fate::Stays)
         parent = none;
     }

@@ -152,7 +152,8 @@ std::uint32_t LiveObjects::add(LiveObject object,
     return none;
   const std::uint32_t index = append(object);
   states[index].holders.assign(holders.begin(), holders.end());
-  // As a reader holds its source.
+  // The new object may hold the call's other objects, as a reader holds its
+  // source.
   if (startsBlock(object.address))
     for (const std::uint32_t holder : holders)
       states[holder].holders.push_back(index);

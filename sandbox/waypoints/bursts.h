@@ -40,8 +40,8 @@ private:
   Meter meter;
   std::int64_t mutations = 0;
   std::int64_t burstStart = 0;
-  /// What coverage has had more than the waypoints. Unless it is negative, this
-  /// burst is theirs.
+  /// How much more work coverage has had than the waypoints. Unless it is
+  /// negative, this burst is the waypoints'.
   std::int64_t credit = 0;
   /// The last mutation, and how many more go on from it.
   std::string current;

@@ -150,8 +150,8 @@ public:
     for (User *user : limit.users())
       if (isa<LoadInst>(user) && user->getType()->isIntegerTy())
         limits.set_union(derivedFrom(*user));
-    // Such a one is a capacity, which often bounds a count that bounds an
-    // index.
+    // A capacity often bounds a count, which in turn bounds an index, so follow
+    // one more comparison.
     for (Value *value : Values(limits))
       for (Use &use : value->uses())
         if (auto *test = dyn_cast<ICmpInst>(use.getUser());

@@ -11,7 +11,7 @@ struct PlannedCall {
   std::vector<std::string> captured;
   /// Why this call cannot be fuzzed so, or empty.
   std::string obstacle;
-  /// That is a constraint of the user's, which it breaks.
+  /// The obstacle is that the call breaks one of the user's constraints.
   bool contradictsUser = false;
 };
 

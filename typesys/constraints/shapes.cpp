@@ -19,7 +19,8 @@ void shapeNumber(const Type &type, const Shape &shape, Field &field) {
     for (const Type::Enumerator &enumerator : type.enumerators)
       if (!enumerator.isSentinel())
         domain.choices.push_back(enumerator.value);
-  // So that one with only sentinels is not taken to allow anything.
+  // An enum with only sentinels still needs a choice, since no choices would
+  // mean any value.
   if (!shape.changingBits && domain.choices.empty() &&
       !type.enumerators.empty())
     domain.choices.push_back(type.enumerators.front().value);

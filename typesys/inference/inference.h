@@ -16,7 +16,8 @@ Rules inferRules(const Signature &signature, const Calls &calls);
 /// False where no call could give it anything to fuzz.
 bool mayTakeData(const Signature &signature);
 
-/// Those that follow from its name, without scopes, and its inferred rules.
+/// The merits that follow from a function's name, without scopes, and from its
+/// inferred rules.
 Merits meritsOf(std::string_view name, const Rules &rules);
 
 } // namespace invivo

@@ -136,7 +136,8 @@ std::string evidenceOfString(const Candidate &pointer, const Calls &calls) {
     if (start == 0)
       continue;
     const auto text = call->readString(start, element.size);
-    // One that is kept for later is not seen to reach printf.
+    // A format that is stored for later is not seen to reach printf, so go by
+    // its name and content.
     if (text && text->find('%') != std::string::npos &&
         hasWord(pointer.label, {"format"}))
       return "";
@@ -285,7 +286,7 @@ bool explainsTheRest(const Candidates &members, const Pair &pair,
   return true;
 }
 
-/// As __FILE__ is, for a message.
+/// Whether the path is a __FILE__ that is only passed for a message.
 bool isPlaceInSource(const Candidate &path, const Candidates &all,
                      const Calls &calls) {
   const auto isItsLine = [&](const Candidate &other) {

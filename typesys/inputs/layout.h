@@ -90,7 +90,7 @@ struct Field {
     /// What is yet to be read from a FILE *, and from a descriptor.
     Stream,
     Descriptor,
-    /// The same, for no argument.
+    /// What is yet to be read from standard input, which no argument names.
     StandardInput,
     /// A block whose capacity is fuzzed, and not its content.
     Output,
@@ -136,7 +136,7 @@ struct Field {
   }
   /// Whether it is tried before it is trusted.
   bool needsProbes() const { return isGuess || isInMemory(); }
-  /// Of that quantity.
+  /// The number format of the field's value or capacity.
   NumberFormat format() const {
     return kind == Kind::Output ? NumberFormat{32} : place.format;
   }

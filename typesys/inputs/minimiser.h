@@ -22,7 +22,7 @@ struct Minimiser {
   /// With the least change to the captured call.
   std::string nearest(const std::string &input) const;
 
-  /// Of that change.
+  /// The size of the input's change from the captured call.
   std::size_t distance(const std::string &input) const;
 };
 

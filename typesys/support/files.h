@@ -73,7 +73,7 @@ Result<> writeFile(const Path &path, std::string_view bytes,
                    Readers readers = Readers::Default,
                    Flush flush = Flush::Yes);
 
-/// Those that writeFile was at when its process was killed.
+/// Removes the temporary files that writeFile left when its process was killed.
 void removePartialFiles(const Path &folder);
 
 /// Finds out early what would stop writeFile.

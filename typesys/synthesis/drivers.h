@@ -72,7 +72,8 @@ enum class Fate : std::uint8_t {
   Released,
 };
 
-/// Of a last argument that is no parameter, but the room for the result.
+/// The name of a last argument that is no parameter, but the room for a
+/// returned struct.
 inline constexpr const char *returnedName = "$result";
 
 struct Argument {
@@ -147,7 +148,7 @@ struct Argument {
     return kind == Kind::Invented || kind == Kind::Record;
   }
   bool hasBytes() const { return hasContent() || isInvented(); }
-  /// Of an object that cannot be had.
+  /// Turns the argument into invented memory, where no real object can be had.
   void invent() {
     kind = Kind::Invented;
     type = none;
@@ -191,7 +192,8 @@ struct Driver {
   /// It is named for shutting the library down.
   bool isLast = false;
 
-  /// These are not stored. Any other driver is only there to prepare for one.
+  /// The rest is not stored. A driver that is no target is only there to
+  /// prepare objects for one.
   bool isTarget = true;
   /// It or a callee refers to a global that can change.
   bool usesVariables = false;

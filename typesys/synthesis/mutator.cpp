@@ -232,7 +232,7 @@ bool SequenceMutator::replaceCall() {
   Call other = makeCall(types.empty()
                             ? anyOf(targets)
                             : anyOf((isLast ? takers : givers)[types.front()]));
-  // What has got one function far may do so for its relatives.
+  // Data that has got one function far may do so for its relatives.
   const Driver &driver = drivers.all[other.driver];
   for (std::size_t i = 0; i < other.values.size(); ++i)
     for (std::size_t j = 0; j < old.arguments.size(); ++j) {
@@ -259,7 +259,7 @@ void SequenceMutator::addCallsOf(const std::string &input) {
       isWhole ? other.calls.begin() : other.calls.end() - 1, other.calls.end());
 }
 
-/// Not the last.
+/// Drops any call but the last.
 void SequenceMutator::dropCall() {
   sequence.calls.erase(
       sequence.calls.begin() +

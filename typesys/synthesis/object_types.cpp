@@ -99,8 +99,8 @@ void ObjectTypes::addMembers(const Type &type, const std::string &prefix,
                              std::uint64_t offset, ObjectType &described) {
   for (const Type::Member &member : type.members) {
     const std::uint64_t at = offset + member.bitOffset / 8;
-    // What a private pointer leads to, methods often give out too; but not
-    // this.
+    // Methods often give out what a private pointer leads to, but seldom a
+    // private struct member.
     if (!member.isBase && !member.isPublic &&
         member.type->kind == Type::Kind::Struct)
       continue;

@@ -40,7 +40,8 @@ struct MadeCall {
   bool hasFailed = false;
 };
 
-/// Of a block of invented memory, unless its type is known to be larger.
+/// The size of a block of invented memory, unless its type is known to be
+/// larger.
 inline constexpr std::uint64_t inventedSize = 2048;
 
 /// A read of invented memory that nothing had written, or a call of it.

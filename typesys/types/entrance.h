@@ -7,7 +7,7 @@ namespace invivo {
 
 struct Entrance {
   std::string linkageName;
-  /// That defines it.
+  /// The source file that defines it.
   std::string file;
   std::string reason;
   std::string remedy;

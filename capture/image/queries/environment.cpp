@@ -10,7 +10,7 @@
 namespace invivo {
 namespace {
 
-/// So much of a longer value gives it away.
+/// This many bytes of a longer value count as a copy of it.
 constexpr std::size_t pieceSize = 16;
 
 std::uint64_t keyOf(std::string_view bytes) {

@@ -6,7 +6,7 @@
 
 namespace invivo {
 
-/// Of a Registers, const or not: the word in a register.
+/// The word of a saved register. `registers` may be const or not.
 template <class Saved> auto *registerAt(Saved &registers, Location location) {
   constexpr std::size_t firstVector = 160;
   using Word = std::remove_pointer_t<decltype(registers.arguments.data())>;

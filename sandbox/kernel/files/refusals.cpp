@@ -45,7 +45,8 @@ void fillOutputs(const Call &call) {
     if ((!isLocal && !(block && block->range.contains(start))) ||
         heap.argumentRange.contains(start))
       continue;
-    // What has no red zone after it is a frame of code without checks.
+    // An object with no red zone after it is in a frame of unchecked code, and
+    // its size is unknown.
     if (const Address end = findPoison(start, 4 * mostBytes))
       std::fill_n(pointerAt(start), std::min(end - start, mostBytes), 1);
   }
@@ -68,7 +69,8 @@ long grant(const Call &call) {
   }
 }
 
-/// What these bring is another program's work, which cannot be made up.
+/// These system calls depend on another program, whose answer cannot be made
+/// up.
 bool involvesOthers(long number) {
   constexpr std::array numbers = {
       SYS_fork,           SYS_vfork,      SYS_execve,      SYS_execveat,

@@ -9,8 +9,8 @@ namespace invivo::sandbox {
 /// Of the call that is being served.
 bool isGranted(std::string_view path = {});
 
-/// For one that the image lacks. Nobody knows its content, so reading is
-/// refused.
+/// Stands in for a file that the image lacks. Its content is unknown, so
+/// reading is refused.
 Node &makeStandInFile();
 
 } // namespace invivo::sandbox
