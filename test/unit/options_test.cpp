@@ -82,6 +82,8 @@ TEST_CASE("a mistake in a configuration's option names its line and remedy") {
       {{"\njobs = 0",
         "toml:2: 'jobs': '0' is not a plain number from 1 to 256"},
        {"timout = 1", "did you mean 'timeout'"},
+       {"output = 'x'", "give --output on the command line"},
+       {"until = 'exit'", "or set it in a [[point]]"},
        {"jobs = [1, 2]", "takes one value"},
        {"undefined = 'yes'", "not one of: false, true"},
        {"[[point]]\nfunction = 'f'\njobs = 2",

@@ -21,7 +21,7 @@ SavedFinding useAfterFree(const std::string &function = "readName") {
       .access = sandbox::Access::Read,
       .address = 0x1004,
       .size = 1,
-      .operands = {0, 0},
+      .operands = {"0", "0"},
       .badAddress = 0x1004,
       .stacks = {{Event::Fault,
                   false,
@@ -95,9 +95,8 @@ TEST_CASE("a finding's stored values give its report, even for names that are "
   const SavedFinding finding = useAfterFree("read\xe9\033[2J");
   for (const auto &[name, content] : filesOf(finding))
     space.write("3fa1c2d9" / name, content);
-  // The report is not needed for that, and stands in for damaged values.
-  space.write("3fa1c2d9" / Path(GENERATE("report.txt", "finding.json")),
-              "{damaged");
+  // Either file is enough.
+  space.write("3fa1c2d9" / Path(GENERATE("report.txt", "finding.json")), "");
   CHECK(reportText(readStoredFinding(space.path("3fa1c2d9"))) ==
         reportText(finding));
 }

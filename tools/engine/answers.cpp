@@ -29,8 +29,11 @@ Json linesOf(const Lines &lines, const std::string &file) {
 
 Json answerOf(const SavedFinding &finding, const Path &folder) {
   const auto stackOf = [&](const CallStack &stack) {
-    return Json{{"title", titleOf(stack, finding)},
-                {"frames", toJson(stack.frames)}};
+    Json frames = toJson(stack.frames);
+    for (Json &frame : frames)
+      if (frame["function"] == "")
+        frame["function"] = "??";
+    return Json{{"title", titleOf(stack, finding)}, {"frames", frames}};
   };
   Json answer = toJson(finding);
   answer.update(

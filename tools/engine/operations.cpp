@@ -15,7 +15,6 @@ namespace {
 /// One operation under way.
 struct Call {
   Client &client;
-  const Json &given;
   JobOptions options;
 
   HostLink
@@ -60,8 +59,7 @@ Result<Json> runFuzz(Call &call) {
   };
   std::optional<AfterCapture> captured;
   if (options.capture) {
-    JobOptions capture =
-        INVIVO_TRY(readJobOptions(command::Capture, call.given.at("capture")));
+    JobOptions &capture = *options.captureJob;
     capture.onNote = options.onNote;
     captured = INVIVO_TRY(captureForCampaign(
         capture, options, call.linkToHost(std::bind_front(tell, "captured"))));
@@ -162,8 +160,11 @@ Result<Json> perform(const std::string &name, const Json &options,
   if (operation->requiredPath && options.is_object() &&
       !options.contains(operation->requiredPath))
     return fail("'{}' is missing; give its path", operation->requiredPath);
-  Call call{client, options,
-            INVIVO_TRY(readJobOptions(operation->command, options))};
+  // An unset variable must not silently stand for the default.
+  for (const char *key : {"image", "output"})
+    if (options.is_object() && options.value(key, Json()) == "")
+      return fail("'{}' is empty; give a path", key);
+  Call call{client, INVIVO_TRY(readJobOptions(operation->command, options))};
   call.options.onNote = [&](const std::string &text) { client.note(text); };
   call.options.isCancelled = [&] { return client.hasCancelled(); };
   return operation->run(call);

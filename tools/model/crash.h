@@ -77,6 +77,13 @@ struct FaultyCall {
   std::vector<std::string> statements;
 };
 
+/// A report.txt from an earlier release, or one that a user has edited. It is
+/// cut at the paragraph with the replay command, which a merge has to replace.
+struct StoredReport {
+  std::string start;
+  std::string end;
+};
+
 struct Crash {
   /// These are as in sandbox::FaultDetails.
   sandbox::Fault fault = sandbox::Fault::Segv;
@@ -87,7 +94,8 @@ struct Crash {
   AddressRange source;
   std::uint64_t heaviestBytes = 0;
   char operation = 0;
-  std::vector<std::int64_t> operands;
+  /// In decimal.
+  std::vector<std::string> operands;
 
   /// The first byte of the access that is not allowed.
   Address badAddress = 0;
@@ -103,9 +111,9 @@ struct Crash {
   FaultyCall call;
   std::vector<std::string> remarks;
 
-  /// For a finding that was stored as report.txt alone: that text, without its
-  /// directions and its last line. Of the rest, only the stacks are then known.
-  std::string storedText;
+  /// Set where report.txt is not what these values give. It is then shown as it
+  /// is.
+  std::optional<StoredReport> storedReport;
 };
 
 INVIVO_JSON(AddressRange, v.begin, v.end)

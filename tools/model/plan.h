@@ -33,8 +33,8 @@ struct Plan {
   /// and `point` only names the corpus.
   std::shared_ptr<const synthesis::Drivers> drivers;
 
-  /// These are not stored: they are the signature's. The bits of the function's
-  /// result, if that is an integer or a pointer; otherwise 0.
+  /// These two are not stored, as they follow from the function's signature.
+  /// The bits of its result, if that is an integer or a pointer; otherwise 0.
   std::uint8_t resultBits = 0;
   /// The registers in which it may return a pointer.
   std::uint8_t resultWords = 2;

@@ -96,13 +96,14 @@ void describeArguments(Session &session, std::string_view input,
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Field &field = session.plan.layout[i];
     call.arguments.push_back(
-        {subjectOf(field), field.hasContent()
-                               ? session.redact(withSize(given[i], mostBytes))
-                               : numberOf(field, given[i])});
+        {subjectOf(field), field.hasContent() ? withSize(given[i], mostBytes)
+                                              : numberOf(field, given[i])});
     for (const std::string &name : lengthsOf(field))
       call.arguments.push_back({name, lengthOf(field, given[i])});
     addChanges(field, session.captured[i], nearer[i], call.changes);
   }
+  for (ArgumentValue &argument : call.arguments)
+    argument.value = session.redact(argument.value);
   for (ArgumentChange &change : call.changes) {
     change.before = session.redact(change.before);
     change.after = session.redact(change.after);

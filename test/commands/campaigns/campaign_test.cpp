@@ -66,7 +66,7 @@ TEST_CASE(
         coverage["lines_fuzzed"]);
 }
 
-TEST_CASE("after the screening, most work goes where new lines are found") {
+TEST_CASE("after exploration, most work goes where new lines are found") {
   const Workspace space("campaign");
   captureManyPoints(space, "",
                     "--point check0 --point check1 --point parseDeep");

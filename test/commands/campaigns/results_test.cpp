@@ -55,7 +55,8 @@ TEST_CASE("the summary describes the campaign and the output folder") {
   const std::string folder = "findings/" + finding["id"].get<std::string>();
   CHECK(finding["input"] == folder + "/input");
   CHECK(space.output("cd out/" + folder + "; find * -type f | sort") ==
-        "arguments/data\ninput\nnearest-arguments/data\nnearest-input\n"
+        "arguments/data\nfinding.json\ninput\nnearest-arguments/"
+        "data\nnearest-input\n"
         "plan.json\nreport.txt\n");
   CHECK_THAT(outcome.err,
              contains(space.read("out/" + folder + "/report.txt")));

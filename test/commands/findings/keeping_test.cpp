@@ -108,6 +108,44 @@ TEST_CASE("a failed test's command is shown without a script's own secret") {
   space.expect(1, "grep Zq81xKv0 out/*.{html,json,sarif}");
 }
 
+TEST_CASE("a fuzzed number is shown without a variable's value") {
+  Workspace space("scaling");
+  space.set("PIN", "482917365501");
+  space.write("pin.toml",
+              "[[point]]\nfunction = 'unlock'\nfuzz = ['pin', 'data']\n");
+  space.expect(0, "invivo-cc -O0 -DPLANTED=1 takes_pin.c -o host");
+  space.runOn(1, "--config pin.toml -- ./host");
+  CHECK_THAT(space.output("cat out/findings/*/report.txt"),
+             contains("pin = $PIN"));
+  space.expect(
+      1, "grep $PIN out/findings/*/{*.json,*.txt} out/*.{html,json,sarif}");
+}
+
+TEST_CASE("a report that a user has edited is kept as it is") {
+  const Workspace space;
+  const std::string edit = GENERATE(
+      as<std::string>(), "echo 'Triage: ours' >>report.txt",
+      "sed -i s/close/hidden/ report.txt", "sed -i '/^SUMMARY/d' report.txt",
+      "sed -i '/^SUMMARY/!d' report.txt",
+      R"(echo '{"version": 1}' >finding.json)");
+  const std::string fixture = GENERATE("v10", "v11");
+  INFO(fixture << ": " << edit);
+  space.expect(
+      0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/{{out,image.ivi}} .\n"
+                     "cd out/findings/*; {}",
+                     fixture, edit));
+  const std::string report = space.output("cat out/findings/*/report.txt");
+  space.expect(1, "invivo report out");
+  CHECK(Json::parse(space.read("out/findings.sarif"))["runs"][0]["results"][0]
+                                                     ["properties"]["report"] ==
+        report);
+  // A merge only replaces the command.
+  space.expect(1, "invivo merge -o all out --image image.ivi");
+  const std::string rest = "sed '/^Its ID is/,+2d' ";
+  CHECK(space.output(rest + "all/findings/*/report.txt") ==
+        space.output(rest + "out/findings/*/report.txt"));
+}
+
 TEST_CASE("a refused path is shown without a variable's value") {
   Workspace space("omissions");
   space.set("TOKEN", "Zq81xKv0Tt7LmW24");

@@ -56,6 +56,11 @@ TEST_CASE("a configuration sets options, and the command line overrules it") {
   CHECK(summary["executions"] == 70);
   CHECK(summary["seed"] == 5);
   CHECK(run("--runs 20")["executions"] == 20);
+  CHECK_THAT(
+      space.output(
+          "invivo run --point target --config <(echo runs = 30) -- ./host"),
+      contains("30 executions"));
+  space.expect(125, "invivo-capture -o '' --point target -- ./host");
   CHECK_THAT(space
                  .expect(2, "rm -r settings/inputs\n"
                             "invivo-jit-fuzz invivo-out/image.ivi --config "

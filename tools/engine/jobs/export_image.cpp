@@ -20,8 +20,8 @@ std::string excerptOf(const Image &image, std::size_t index,
   std::fill_n(vectors + 8 * vectorSize, 8 * vectorSize, 0);
   for (const SecretFinder::Copy &copy : finder.find({vectors, 8 * vectorSize}))
     std::fill_n(vectors + copy.start, copy.size, 0);
-  // The image's own command may have secrets in its arguments, so this
-  // process's is stored.
+  // The target gets this process's command. The one that was captured, such as
+  // make's, may have other secrets in it.
   ImageWriter writer(
       {image.info.toolVersion, snapshot.process.command, image.info.cpu});
   writer.project = image.project;

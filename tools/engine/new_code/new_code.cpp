@@ -145,6 +145,9 @@ std::vector<Path> findRebuilt(std::span<const Image> images,
         "'{}' has changed since the capture, so its new code is checked",
         path.string()));
   }
+  if (rebuilt.empty() && unread.empty())
+    onNote("no captured program or library has been rebuilt, so the captured "
+           "code is checked");
   if (!unread.empty())
     onNote(
         fmt::format("there is no build of {} from invivo-cc where it was "

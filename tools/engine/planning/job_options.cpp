@@ -8,13 +8,16 @@ Result<JobOptions> readJobOptions(Command command, Json given) {
     ConfigFile config = INVIVO_TRY(readConfig(job.config));
     job.pointConfigs = std::move(config.points);
     job.accepted = std::move(config.accepted);
-    addOptions(command, config.options, given);
+    job.configured = std::move(config.options);
+    addOptions(command, job.configured, given);
   }
-  // A capture's configuration holds for the campaign that follows it too.
-  if (job.capture && !job.capture->config.empty()) {
-    ConfigFile config = INVIVO_TRY(readConfig(job.capture->config));
-    job.accepted.merge(config.accepted);
-    addOptions(command, config.options, given);
+  // A capture's configuration holds for the campaign that follows it too. It is
+  // read only once, since it may be a pipe.
+  if (job.capture) {
+    job.captureJob = std::make_shared<JobOptions>(
+        INVIVO_TRY(readJobOptions(command::Capture, given.at("capture"))));
+    job.accepted.merge(job.captureJob->accepted);
+    addOptions(command, job.captureJob->configured, given);
   }
   static_cast<Options &>(job) = INVIVO_TRY(readOptions(command, given));
   if (!job.seconds && !job.runs)

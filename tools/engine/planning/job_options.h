@@ -11,8 +11,12 @@ namespace invivo {
 struct JobOptions : Options {
   Config pointConfigs;
   Acceptances accepted;
+  /// The options that the configuration sets, for any command.
+  Json configured = Json::object();
   /// The content of `diff`.
   std::optional<Diff> change;
+  /// The same for `capture`.
+  std::shared_ptr<JobOptions> captureJob;
 
   /// These are called on any thread, but never two at once.
   Notify onNote = [](const std::string &) {};

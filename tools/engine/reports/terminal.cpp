@@ -254,11 +254,15 @@ std::string terminalText(const Regression &regression) {
         {"Remaining:\n", &regression.remaining},
         {"New:\n", &regression.added}}) {
     text += findings->empty() ? "" : heading;
-    for (const SavedFinding &finding : *findings)
+    for (SavedFinding finding : *findings) {
+      // Here they have no heading of their own.
+      if (!finding.acceptance.empty())
+        finding.acceptance.insert(0, "accepted: ");
       text += describe(finding) +
               (findings == &regression.fixed
                    ? ""
                    : directionsFor(finding, {}, regression.code));
+    }
   }
   text += regression.undecided.empty() ? "" : "Undecided:\n";
   for (const auto &[input, reason] : regression.undecided)

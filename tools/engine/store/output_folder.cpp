@@ -130,8 +130,8 @@ std::string replayCommand(const Path &image, const std::vector<Path> &code,
   return printable(command);
 }
 
-void addDirections(SavedFinding &finding, const Image &image,
-                   const Path &input) {
+void setReplayCommand(SavedFinding &finding, const Image &image,
+                      const Path &input) {
   // So that it is the same however the paths were typed.
   const auto whole = [](const Path &path) {
     std::error_code ignored;
@@ -240,7 +240,7 @@ Result<> OutputFolder::saveFinding(const Image &image, const Plan &plan,
                                    SavedFinding &finding) const {
   const Path relative = listOf(finding) / finding.id;
   finding.inputFile = relative / "input";
-  addDirections(finding, image, root / finding.inputFile);
+  setReplayCommand(finding, image, root / finding.inputFile);
   return writeFolder(root, relative, [&](const Path &staged) -> Result<> {
     INVIVO_TRY(
         writeArguments(staged / "arguments", plan, captured, finding.input));

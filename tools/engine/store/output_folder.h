@@ -25,8 +25,8 @@ Result<std::optional<std::string>> findNearestFor(const Path &input);
 std::string replayCommand(const Path &image, const Paths &code,
                           const Path &input);
 /// Sets the command that replays a stored finding from any folder.
-void addDirections(SavedFinding &finding, const Image &image,
-                   const Path &input);
+void setReplayCommand(SavedFinding &finding, const Image &image,
+                      const Path &input);
 
 /// Under the name that libFuzzer would give it.
 Result<> addInput(const Path &folder, std::string_view input);
@@ -64,7 +64,7 @@ public:
   static Path listOf(const Finding &finding) {
     return !finding.isDoubtful() ? "findings" : "doubtful";
   }
-  /// Sets its `inputFile` and its directions.
+  /// Sets its `inputFile` and its `replayCommand`.
   Result<> saveFinding(const Image &image, const Plan &plan,
                        const Texts &captured, SavedFinding &finding) const;
   /// For one that another campaign has saved: its folder, and its files by

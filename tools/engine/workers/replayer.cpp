@@ -69,7 +69,7 @@ Result<Replay> Replayer::runInput(const std::string &path) const {
                          .parent_path()
                          .filename());
     finding->acceptance = finding->acceptanceIn(options.accepted);
-    addDirections(*finding, image, path);
+    setReplayCommand(*finding, image, path);
   }
   return replay;
 }

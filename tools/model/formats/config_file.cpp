@@ -80,6 +80,14 @@ private:
                       Json &options) const {
     const Option *option = findOption(key);
     if (!option) {
+      for (const Option &other : allOptions())
+        if (other.flags.front().name.ends_with(fmt::format("--{}", key.str())))
+          return fail(
+              "{}: '{}' cannot be set here; give --{} on the command line{}",
+              originOf(key), key.str(), key.str(),
+              key == "until" || key == "constraint"
+                  ? ", or set it in a [[point]]"
+                  : "");
       Texts names;
       std::ranges::transform(allOptions(), std::back_inserter(names),
                              &Option::configName);

@@ -46,25 +46,35 @@ StackFrame parseFrame(StringRef text) {
           .column = first != 0 ? last : 0};
 }
 
-/// The migration for a folder with no finding.json, as earlier releases wrote
-/// them. It is the only place where a report is read back.
+/// Recovers what it can from a report.txt that finding.json does not account
+/// for. It is the only place where a report is read back.
 SavedFinding migrateReport(StringRef report) {
   SavedFinding finding;
-  const auto [body, summary] = report.rsplit("SUMMARY: invivo: ");
-  const auto [kind, rest] = summary.rtrim().split(' ');
+  const std::size_t summary =
+      std::min(report.rfind("SUMMARY: invivo: "), report.size());
+  const auto [kind, rest] = report.substr(summary)
+                                .split('\n')
+                                .first.rtrim()
+                                .split("invivo: ")
+                                .second.split(' ');
   auto [place, function] = rest.rsplit(" in ");
   finding.kind = kind;
   finding.function = function;
   finding.line = takeNumber(place);
   finding.file = place;
-  const std::size_t directions = body.rfind("\nIts ID is ");
-  finding.replayCommand = body.substr(directions).split(":\n").second.trim();
-  if (summary.empty())
-    return finding;
+
+  const std::size_t directions = std::min(report.rfind("Its ID is "), summary);
+  StringRef end = report.substr(directions);
+  if (directions < summary) {
+    const auto [command, after] = end.split('\n').second.split('\n');
+    finding.replayCommand = command.trim();
+    end = after.ltrim("\r\n");
+  }
+  const StringRef body = report.take_front(directions);
 
   using Event = CallStack::Event;
   Crash &crash = finding.crash.emplace();
-  crash.storedText = body.substr(0, std::min(directions, body.size() - 1) + 1);
+  crash.storedReport = {body.str(), end.str()};
   StringRef title;
   for (const StringRef line : llvm::split(body, '\n')) {
     if (line.starts_with("    #0 "))
@@ -90,6 +100,7 @@ std::optional<SavedFinding> readValues(const Path &path) try {
   if (json.at("version") != findingVersion)
     return std::nullopt;
   auto finding = fromJson<SavedFinding>(json);
+  require(!finding.kind.empty(), "kind");
   require(!finding.crash || finding.crash->operands.size() == 2, "operands");
   return finding;
 } catch (const std::exception &) {
@@ -101,7 +112,7 @@ std::optional<SavedFinding> readValues(const Path &path) try {
 
 std::map<Path, std::string> filesOf(const SavedFinding &finding) {
   std::map<Path, std::string> files = {{reportName, reportText(finding)}};
-  if (finding.crash && !finding.crash->storedText.empty())
+  if (finding.crash && finding.crash->storedReport)
     return files;
   Json json = {{"version", findingVersion}};
   json.update(toJson(finding));
@@ -114,11 +125,21 @@ std::map<Path, std::string> filesOf(const SavedFinding &finding) {
 }
 
 SavedFinding readStoredFinding(const Path &folder) {
-  auto stored = readValues(folder / valuesName);
+  const std::string report =
+      readFile(folder / reportName, 16 * megabyte).value_or("");
   SavedFinding finding =
-      stored ? std::move(*stored)
-             : migrateReport(
-                   readFile(folder / reportName, 16 * megabyte).value_or(""));
+      readValues(folder / valuesName).value_or(SavedFinding());
+  // A user may have added a note to the report, or taken a secret out.
+  if (!report.empty() &&
+      (finding.kind.empty() || report != reportText(finding))) {
+    SavedFinding read = migrateReport(report);
+    if (finding.kind.empty()) {
+      finding = std::move(read);
+    } else {
+      finding.crash = std::move(read.crash);
+      finding.replayCommand = std::move(read.replayCommand);
+    }
+  }
   finding.id = folder.filename();
   return finding;
 }

@@ -7,10 +7,11 @@
 
 namespace invivo {
 
-/// By their names.
+/// The content of each of the two, by its name.
 std::map<Path, std::string> filesOf(const SavedFinding &finding);
 
-/// Reads what those two files hold. The ID is the folder's name.
+/// Where the two differ, the text of report.txt is kept. The ID is the folder's
+/// name.
 SavedFinding readStoredFinding(const Path &folder);
 
 /// What report.txt holds, safe for a terminal.

@@ -232,12 +232,11 @@ std::string reportText(const SavedFinding &finding) {
                                  finding.function, finding.file, finding.line,
                                  finding.verdict.doubt)) +
            '\n' + directions;
+  if (const auto &stored = finding.crash->storedReport)
+    return stored->start + directions + stored->end;
   ReportWriter writer(finding, *finding.crash, false);
-  writer.text = finding.crash->storedText;
-  if (writer.text.empty()) {
-    writer.writeHeading();
-    writer.writeBody();
-  }
+  writer.writeHeading();
+  writer.writeBody();
   // Scripts count on the summary being the last line.
   return writer.text + directions +
          printable(fmt::format("SUMMARY: invivo: {} {}:{} in {}", finding.kind,

@@ -118,7 +118,7 @@ Result<> dropImageUnlessNeeded(const OutputFolder &output,
       continue;
     isNeeded = true;
     SavedFinding finding = readStoredFinding(input.parent_path());
-    addDirections(finding, INVIVO_TRY(Image::open(kept)), input);
+    setReplayCommand(finding, INVIVO_TRY(Image::open(kept)), input);
     for (const auto &[name, content] : filesOf(finding))
       INVIVO_TRY(writeFile(input.parent_path() / name, content));
   }

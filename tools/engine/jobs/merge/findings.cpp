@@ -86,7 +86,7 @@ Result<std::string> store(const Merge &merge, const Path &name,
       std::ranges::find(merge.images, plan ? plan->imageId : "", &Image::id);
   if (SavedFinding finding = candidate.stored;
       image != merge.images.end() && !finding.kind.empty()) {
-    addDirections(finding, *image, merge.output->path() / name / "input");
+    setReplayCommand(finding, *image, merge.output->path() / name / "input");
     for (auto &[file, content] : filesOf(finding))
       files[file] = std::move(content);
   }
