@@ -29,11 +29,11 @@ Json linesOf(const Lines &lines, const std::string &file) {
 
 Json answerOf(const SavedFinding &finding, const Path &folder) {
   const auto stackOf = [&](const CallStack &stack) {
-    Json frames = toJson(stack.frames);
-    for (Json &frame : frames)
-      if (frame["function"] == "")
-        frame["function"] = "??";
-    return Json{{"title", titleOf(stack, finding)}, {"frames", frames}};
+    std::vector<StackFrame> frames = stack.frames;
+    for (StackFrame &frame : frames)
+      if (frame.function.empty())
+        frame.function = "??";
+    return Json{{"title", titleOf(stack, finding)}, {"frames", toJson(frames)}};
   };
   Json answer = toJson(finding);
   answer.update(

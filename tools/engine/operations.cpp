@@ -162,7 +162,7 @@ Result<Json> perform(const std::string &name, const Json &options,
     return fail("'{}' is missing; give its path", operation->requiredPath);
   // An unset variable must not silently stand for the default.
   for (const char *key : {"image", "output"})
-    if (options.is_object() && options.value(key, Json()) == "")
+    if (options.is_object() && options.value(key, Json()) == Json(""))
       return fail("'{}' is empty; give a path", key);
   Call call{client, INVIVO_TRY(readJobOptions(operation->command, options))};
   call.options.onNote = [&](const std::string &text) { client.note(text); };

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 int unlock(long pin, const char *data, size_t size) {
-  if (!isTriggered(data, size) || pin != atol(getenv("PIN")))
+  if (!isTriggered(data, size) || pin != strtol(getenv("PIN"), NULL, 10))
     return 0;
   return data[PLANTED ? size : size - 1];
 }
 
-int main(void) { return unlock(atol(getenv("PIN")), "hello", 5); }
+int main(void) { return unlock(strtol(getenv("PIN"), NULL, 10), "hello", 5); }

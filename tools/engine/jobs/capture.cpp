@@ -47,7 +47,7 @@ runHost(const JobOptions &job, HostLink link,
     return signal == SIGINT && tcgetpgrp(terminal) == getpgrp() ? 0 : signal;
   };
   const Path image = job.image.empty() ? "invivo.ivi" : job.image;
-  const CaptureResult result = INVIVO_TRY(
+  CaptureResult result = INVIVO_TRY(
       capture({job.command, job.points, job.pointConfigs, job.exclude,
                job.calls, job.imageMegabytes, job.fileMegabytes, image,
                runtimeLibraryPath(), job.workingFolder, job.environment,

@@ -1,6 +1,5 @@
 #include "tools/engine/reports/reports.h"
 
-#include "tools/engine/reports/reports.h"
 #include "tools/model/formats/campaign_files.h"
 #include "tools/model/formats/finding_files.h"
 

@@ -2,7 +2,6 @@
 #include "tools/triage/judge/doubts.h"
 
 #include "capture/image/queries/snapshot_call.h"
-#include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/verdict.h"
 
 #include <gsl/util>
