@@ -1,2 +1,2 @@
 # Compiles bitcode to objects, and keeps those in the cache.
-invivo_folder(USES jit/waypoints)
+invivo_folder(HOT USES jit/waypoints)

@@ -1,3 +1,3 @@
 # Links compiled objects to a snapshot, and finds the source lines of their
 # addresses.
-invivo_folder(USES jit/code capture/image/queries)
+invivo_folder(HOT USES jit/code capture/image/queries)

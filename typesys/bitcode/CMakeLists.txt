@@ -1,2 +1,2 @@
 # Reads types, and how parameters are used, from a library's bitcode.
-invivo_folder(USES typesys/types)
+invivo_folder(HOT USES typesys/types)
