@@ -163,8 +163,7 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
                        .failures = endings.describeFailures(),
                        .warnings = {problems.begin(), problems.end()}};
   if (hostStatus != 0 && !isHostKnown)
-    result.failures.push_back(
-        fmt::format("'{}' {}", host, describeStatus(hostStatus)));
+    result.failures.push_back(describeEnd(host, hostStatus));
 
   const auto failWith = [&](const std::string &text) {
     result.failures.push_back(text);

@@ -132,7 +132,7 @@ Discovery::entranceOf(const CandidatePoint &point,
     return std::nullopt;
   auto entrance = findEntrance(code.program, point.file, name, baseName(name),
                                point.isSaved, fuzzedTypes,
-                               recorder.mayHaveReadStandardInput());
+                               recorder.mayHaveReadStandardInput);
   if (!entrance)
     return std::nullopt;
   entrance->linkageName = name;

@@ -278,14 +278,9 @@ void FileRecorder::noteEnd(int processId, std::optional<int> status) {
 
 void FileRecorder::noteGap(int processId, const std::string &when) {
   const std::lock_guard lock(mutex);
-  hasAnyGap = true;
+  mayHaveReadStandardInput = true;
   if (!areSpare(treesByProcess[processId]))
     gaps.insert(when);
-}
-
-bool FileRecorder::mayHaveReadStandardInput() {
-  const std::lock_guard lock(mutex);
-  return hasReadStandardInput || hasAnyGap;
 }
 
 RecentInput FileRecorder::recentInput(int processId) {

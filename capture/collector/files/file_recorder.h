@@ -43,9 +43,8 @@ public:
   void noteDestroyed(int processId, const FileStatus &file);
   /// No bytes mean the end.
   void noteRead(int processId, const FileStatus &pipe, std::string_view bytes);
-  void noteStandardInputRead() { hasReadStandardInput = true; }
-  /// False only if no process was seen to, and none went unwatched.
-  bool mayHaveReadStandardInput();
+  /// Set once a process reads it, or goes unwatched.
+  std::atomic<bool> mayHaveReadStandardInput = false;
   /// Its later calls are not seen.
   void noteEnd(int processId, std::optional<int> status);
   /// To follow "files that the host used".
@@ -96,8 +95,6 @@ private:
   std::uint64_t savedBytes = 0;
   std::set<std::string> overLimit;
   std::set<std::string> gaps;
-  bool hasAnyGap = false;
-  std::atomic<bool> hasReadStandardInput = false;
 };
 
 } // namespace invivo

@@ -266,7 +266,7 @@ void Tracer::noteRead(int thread, const Call &call, std::size_t count) {
     return;
   const auto descriptor = static_cast<int>(call.arguments[0]);
   if (descriptor == STDIN_FILENO)
-    recorder.noteStandardInputRead();
+    recorder.mayHaveReadStandardInput = true;
   const auto status =
       statusOf(fmt::format("/proc/{}/fd/{}", thread, descriptor), true);
   if (!status || !isFedFromOutside(*status, descriptor))

@@ -35,9 +35,10 @@ std::string environmentOf(int id) {
 
 } // namespace
 
-/// This goes into reports. A script may have added a secret to the process's
-/// environment, or have taken one of ours out after putting it in the command.
-std::string HostEndings::Process::describeEnd() const {
+std::string describeEnd(const std::string &command, int status,
+                        const std::string &environment) {
+  // A script may have added a secret to the process's environment, or have
+  // taken one of ours out after putting it in the command.
   const SecretFinder secrets(environmentOf(getpid()) + environment);
   return fmt::format("'{}' {}", secrets.redact(command),
                      describeStatus(status));
@@ -99,7 +100,9 @@ std::vector<std::string> HostEndings::describeFailures() const {
   for (const auto &[id, process] : processes)
     if (process.status != 0 && process.status != skipped &&
         !process.command.empty() && !wasMeantToFail(process))
-      failures.emplace(process.status <= 128, process.describeEnd());
+      failures.emplace(
+          process.status <= 128,
+          describeEnd(process.command, process.status, process.environment));
   std::vector<std::string> sentences;
   for (const auto &[hasExited, sentence] : failures)
     if (sentences.size() < mostNamed)
@@ -118,7 +121,7 @@ std::string HostEndings::describeRuntimesFault() const {
           "{} after a fault inside invivo's own runtime; leave that "
           "program out of the command, and if it passes alone, report this as "
           "a bug of invivo's",
-          process.describeEnd());
+          describeEnd(process.command, process.status, process.environment));
   return {};
 }
 

@@ -12,6 +12,11 @@ namespace invivo {
 /// "died of SIGSEGV" or "ended with status 1", from what a shell gives.
 std::string describeStatus(int status);
 
+/// The command and its status, for a report: with no value of our own
+/// environment or of `environment`, which is as /proc gives it.
+std::string describeEnd(const std::string &command, int status,
+                        const std::string &environment = {});
+
 class HostEndings {
 public:
   /// While it runs.
@@ -39,8 +44,6 @@ private:
     int parent = 0;
     int status = 0;
     bool hasFaultInRuntime = false;
-
-    std::string describeEnd() const;
   };
 
   bool wasMeantToFail(const Process &process) const;

@@ -106,6 +106,14 @@ TEST_CASE("a failed test's command is shown without a script's own secret") {
   CHECK(space.runOn(0, "--point target -- sh suite")["host_failures"] ==
         Json{"'./fails --key=$TOKEN' ended with status 3"});
   space.expect(1, "grep Zq81xKv0 out/*.{html,json,sarif}");
+
+  // Nor is the captured command's own, where that has no code from invivo-cc.
+  space.expect(0,
+               "export KEY=9fYb3Ue6RcH1sDo5\n"
+               "printf '#!/bin/sh\\n./host; exit 4' >run-$KEY; chmod +x run-*\n"
+               "invivo run -o other --runs 10 --point target -- ./run-$KEY");
+  CHECK(Json::parse(space.read("other/summary.json"))["host_failures"] ==
+        Json{"'./run-$KEY' ended with status 4"});
 }
 
 TEST_CASE("a fuzzed number is shown without a variable's value") {
