@@ -7,6 +7,7 @@
 #include "capture/pass/sanitizer_calls.h"
 #include "typesys/support/compression.h"
 
+#include <cereal/types/optional.hpp>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -36,9 +37,14 @@ std::string saveBitcode(Module &module, const FrontendNotes &notes) {
       variable->setSanitizerMetadata(metadata);
     }
   }
+  LLVMContext &context = module.getContext();
+  NamedMDNode *source = module.getOrInsertNamedMetadata(sourceNotesName);
+  source->addOperand(
+      MDNode::get(context, MDString::get(context, toBytes(notes.source))));
   std::string bytes;
   raw_string_ostream stream(bytes);
   WriteBitcodeToFile(module, stream);
+  source->eraseFromParent();
   return compress(bytes);
 }
 

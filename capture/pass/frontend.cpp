@@ -2,6 +2,8 @@
 // has read them, spares the wrapper from understanding the command line.
 #include "capture/pass/frontend.h"
 
+#include "capture/pass/source_reader.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
@@ -18,8 +20,8 @@ using namespace clang;
 /// Completes the notes, and passes them on.
 class NoteTaker : public ASTConsumer {
 public:
-  NoteTaker(FrontendNotes notes, CodeGenOptions &options)
-      : notes(std::move(notes)), options(options) {}
+  NoteTaker(FrontendNotes notes, CompilerInstance &compiler)
+      : notes(std::move(notes)), compiler(compiler) {}
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (const Decl *declaration : group)
@@ -35,13 +37,24 @@ public:
     if (context.getDiagnostics().hasErrorOccurred())
       return;
     ASTNameGenerator names(context);
-    for (const Decl *declaration : found) {
-      notes.unsanitized.insert(names.getName(declaration));
-      if (isa<CXXMethodDecl>(declaration))
-        for (const std::string &name : names.getAllManglings(declaration))
-          notes.unsanitized.insert(name);
-    }
-    appendNotes(notes, options.RecordCommandLine);
+    const auto namesOf = [&](const Decl *declaration) {
+      std::vector<std::string> all = isa<CXXMethodDecl>(declaration)
+                                         ? names.getAllManglings(declaration)
+                                         : std::vector<std::string>();
+      all.push_back(names.getName(declaration));
+      return all;
+    };
+    for (const Decl *declaration : found)
+      for (const std::string &name : namesOf(declaration))
+        notes.unsanitized.insert(name);
+    for (const FunctionDecl *function : definitions)
+      if (function->isUsed() || !function->isInlined())
+        for (const std::string &name : namesOf(function))
+          notes.source.declarations[name] =
+              readDeclaration(compiler, *function);
+    notes.source.inclusions = readInclusions(compiler);
+    notes.source.options = readOptions(compiler);
+    appendNotes(notes, compiler.getCodeGenOpts().RecordCommandLine);
   }
 
 private:
@@ -54,14 +67,20 @@ private:
       for (const auto *attribute : declaration.specific_attrs<NoSanitizeAttr>())
         if (attribute->getMask() & SanitizerKind::Address)
           found.push_back(&declaration);
+    if (const auto *function = dyn_cast<FunctionDecl>(&declaration);
+        function && function->doesThisDeclarationHaveABody() &&
+        !function->isImplicit() &&
+        !compiler.getSourceManager().isInSystemHeader(function->getLocation()))
+      definitions.push_back(function);
     if (const auto *scope = dyn_cast<DeclContext>(&declaration))
       for (const Decl *inner : scope->noload_decls())
         visit(*inner);
   }
 
   FrontendNotes notes;
-  CodeGenOptions &options;
+  CompilerInstance &compiler;
   std::vector<const Decl *> found;
+  std::vector<const FunctionDecl *> definitions;
 };
 
 /// Code finds AddressSanitizer by GCC's macro or by Clang's __has_feature. A
@@ -145,7 +164,7 @@ class Action : public PluginASTAction {
       compiler.getPreprocessor().addPPCallbacks(
           std::make_unique<SanitizerFeature>(compiler.getPreprocessor(),
                                              compiler.getLangOpts()));
-    return std::make_unique<NoteTaker>(notes, compiler.getCodeGenOpts());
+    return std::make_unique<NoteTaker>(notes, compiler);
   }
 
   bool ParseArgs(const CompilerInstance & /*compiler*/,

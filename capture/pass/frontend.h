@@ -3,6 +3,8 @@
 // the recorded command line.
 #pragma once
 
+#include "typesys/types/source_notes.h"
+
 #include <cstdint>
 #include <set>
 #include <string>
@@ -22,6 +24,7 @@ struct FrontendNotes {
   /// Linkage names of what is declared no_sanitize("address"), of which clang
   /// leaves no trace in IR unless that sanitizer is on.
   std::set<std::string> unsanitized;
+  SourceNotes source;
 };
 
 void appendNotes(const FrontendNotes &notes, std::string &commandLine);

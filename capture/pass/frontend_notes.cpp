@@ -2,6 +2,7 @@
 
 #include "typesys/support/archive.h"
 
+#include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
@@ -13,7 +14,7 @@ constexpr llvm::StringLiteral notesMark = " invivo-notes=";
 
 } // namespace
 
-INVIVO_FIELDS(FrontendNotes, v.requested, v.isAssembly, v.unsanitized)
+INVIVO_FIELDS(FrontendNotes, v.requested, v.isAssembly, v.unsanitized, v.source)
 
 void appendNotes(const FrontendNotes &notes, std::string &commandLine) {
   commandLine += notesMark.str() + llvm::toHex(toBytes(notes));

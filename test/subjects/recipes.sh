@@ -136,6 +136,21 @@ build_yajl() { with_cmake; }
 build_cmark() { with_cmake -DCMARK_STATIC=OFF; }
 build_tiff() { with_autotools --disable-static --disable-docs --disable-contrib --disable-cxx; }
 build_unrtf() { with_autotools; }
+build_libonig() {
+  with_cmake -DBUILD_TEST=OFF
+  $CC -Isrc -Ibuild sample/names.c -Lbuild -lonig -Wl,-rpath,"$PWD/build" -o names
+}
+build_giflib() { make -j"$(nproc)" CC="$CC" OFLAGS="$CFLAGS" libgif.so gif2rgb; }
+build_libtasn1-6() {
+  ./configure --disable-doc --disable-static --disable-gcc-warnings
+  make -j"$(nproc)" -C lib
+  make -j"$(nproc)" -C src
+}
+build_lz4() {
+  cmake -S build/cmake -B made -G Ninja -DLZ4_BUILD_LEGACY_LZ4C=OFF
+  cmake --build made
+  made/lz4 -BD -B4 lib/README.md README.lz4
+}
 
 # Each runs after the library's own recipe, and builds its tests without running them.
 build_tests_libexif() {
@@ -229,6 +244,22 @@ describe_host() {
     ;;
   # Its third case is the reproducer of that bug.
   openssl) point=ossl_punycode_decode host=(test/punycode_test -test 1) ;;
+  yajl) point=yajl_tree_parse host=(build/example/parse_config) piped=example/sample.config ;;
+  jansson)
+    point=json_load_file
+    host=(build/bin/json_process test/suites/valid/complex-array)
+    ;;
+  json-c) point=json_tokener_parse_ex host=(build/apps/json_parse tests/valid_nested.json) ;;
+  libyaml) point=yaml_parser_set_input_file host=(build/run-loader examples/anchors.yaml) ;;
+  cmark) point=cmark_parser_feed host=(build/src/cmark why-cmark-and-not-x.md) ;;
+  libconfig) within=tests point=config_read_file host=(./libconfig_tests) ;;
+  libonig) point=onig_new host=(./names) ;;
+  giflib) point=DGifOpenFileName host=(./gif2rgb -1 -o o.rgb pic/treescap.gif) ;;
+  libtasn1-6)
+    point=asn1_der_decoding
+    host=(src/asn1Decoding tests/pkix.asn tests/TestIndef2.p12 PKIX1.pkcs-12-PFX)
+    ;;
+  lz4) point=LZ4F_decompress host=(made/lz4 -dc README.lz4) ;;
   tinyxml2:file) point=XMLDocument::LoadFile host=(build/xmltest resources/utf8test.xml) ;;
   tinyxml2)
     point=XMLDocument::LoadFile host=(build/xmltest)

@@ -1,6 +1,7 @@
 #include "typesys/bitcode/program.h"
 
 #include "typesys/bitcode/effects.h"
+#include "typesys/bitcode/notes_reader.h"
 #include "typesys/bitcode/parameters.h"
 #include "typesys/bitcode/uses.h"
 
@@ -62,6 +63,7 @@ public:
     std::string bitcode;
     std::unique_ptr<Module> module;
     std::optional<Error> problem;
+    SourceNotes notes;
   };
 
   Module *moduleOf(std::size_t index) {
@@ -147,6 +149,7 @@ private:
     if (!module)
       return fail("{}", toString(module.takeError()));
     file.module = std::move(*module);
+    file.notes = readSourceNotes(*file.module);
     return {};
   }
 };
@@ -184,7 +187,26 @@ Result<Signature> Program::signatureOf(std::size_t file,
   }
   findUses(signature.parameters, arguments,
            [&](Function *callee) { return files->bodyOf(callee); });
+  if (const auto &all = notesOf(file).declarations;
+      all.contains(function) &&
+      all.at(function).parameters.size() == signature.parameters.size())
+    for (auto [parameter, said] :
+         zip(signature.parameters, all.at(function).parameters)) {
+      Uses &uses = parameter.uses;
+      uses.declared = said;
+      // A string need not fill its array.
+      if (said.bytes != 0 && uses.asString.empty() && uses.boundedBy.empty()) {
+        uses.fixedBytes = said.bytes;
+        uses.isRead |=
+            parameter.type->element && parameter.type->element->isConst;
+      }
+    }
   return signature;
+}
+
+const SourceNotes &Program::notesOf(std::size_t file) {
+  files->moduleOf(file);
+  return files->all[file].notes;
 }
 
 Result<Profile> Program::profileOf(std::size_t file,

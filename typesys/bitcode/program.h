@@ -25,6 +25,7 @@ public:
   std::size_t addFile(Loader loader,
                       const std::vector<std::string> &globalFunctions);
 
+  const SourceNotes &notesOf(std::size_t file);
   Result<Signature> signatureOf(std::size_t file, const std::string &function);
 
   /// With its signature.

@@ -39,6 +39,13 @@ Candidates memberCandidates(const Candidate &whole) {
         return {};
       candidates.push_back({member, member.memberName, candidates.size()});
     }
+  for (Candidate &member : candidates)
+    if (const auto &counted = whole.uses.declared.countedMembers;
+        counted.contains(member.label))
+      if (const auto count = std::ranges::find(
+              candidates, counted.at(member.label), &Candidate::label);
+          count != candidates.end())
+        member.uses.declared.length = count->position;
   if (candidates.size() > mostMembersOfBuffer)
     std::erase_if(candidates, std::not_fn(namesInput));
   return candidates;

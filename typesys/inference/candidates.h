@@ -21,8 +21,12 @@ struct Candidate : Operand {
     return call.valueAt(pointerOf(*this).place).value_or(0);
   }
   bool pointsToConst() const { return type->element->isConst; }
+  bool hasDeclaredSize() const {
+    return uses.fixedBytes != 0 && uses.fixedBytes == uses.declared.bytes;
+  }
   bool isBoundedBy(const Candidate &limit) const {
-    return std::ranges::count(uses.boundedBy, limit.position) > 0;
+    return uses.declared.length == limit.position ||
+           std::ranges::count(uses.boundedBy, limit.position) > 0;
   }
 };
 

@@ -75,6 +75,16 @@ std::optional<Pair> weighLength(const Candidates &all, const Calls &calls,
   const Candidate &pointer = all[pointerAt];
   const Candidate &length = all[lengthAt];
   const bool isArray = mayBeArray(pointer);
+  if (const auto declared = pointer.uses.declared.length;
+      declared && (pointer.type->mayPointToBytes() || isArray)) {
+    const Pair pair{&pointer, &length, "len",
+                    INT_MAX,  false,   "its declaration says so"};
+    return declared == length.position &&
+                   length.type->kind == Type::Kind::Integer &&
+                   fitsSomeCall(pair, calls)
+               ? std::optional(pair)
+               : std::nullopt;
+  }
   if (!(mayBeData(pointer) || isArray) || !mayBeLength(length))
     return std::nullopt;
   Pair pair{&pointer, &length, "len"};

@@ -171,8 +171,10 @@ std::optional<Proposal> proposeFixed(const Candidate &pointer,
   return Proposal{
       .subject = pointer,
       .claims = {{fmt::format("len({}) == {}", pointer.name, count),
-                  "the code reads that many elements, and never more"}},
-      .isGuess = true,
+                  pointer.hasDeclaredSize()
+                      ? "its declaration says so"
+                      : "the code reads that many elements, and never more"}},
+      .isGuess = !pointer.hasDeclaredSize(),
       .hasFixedSize = true,
       .sizes = std::vector(calls.size(), count * elementSize)};
 }
@@ -412,7 +414,7 @@ Proposals proposeMembers(const Candidate &whole, const Calls &calls) {
   for (const Pair &pair : findPairs(pairable, calls)) {
     const Candidate &pointer = *pair.pointer;
     Proposal proposal = proposePair(pair, calls);
-    proposal.isGuess = true;
+    proposal.isGuess = !pointer.uses.declared.length;
     // Beside other members, only a stream's input is free to change.
     const bool isStreamInput = namesInput(pointer) && namesInput(*pair.limit);
     if (!mayBeData(pointer) || namesOutput(pointer) ||

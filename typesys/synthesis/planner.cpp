@@ -90,7 +90,7 @@ private:
 
   static void assumeSize(const Uses &uses, Argument &argument) {
     argument.size = uses.fixedBytes != 0 ? uses.fixedBytes : assumedSize;
-    argument.isGuess = true;
+    argument.isGuess = argument.size != uses.declared.bytes;
   }
 
   /// False unless inference has taken it for data.
@@ -235,6 +235,7 @@ private:
                       .secondHalf = parameter.secondHalf,
                       .values = effects.numbers,
                       .mayBeNull = effects.isCheckedForNull &&
+                                   !parameter.uses.declared.isNonnull &&
                                    parameter.type->isPointer() &&
                                    parameter.name != "this",
                       .texts = effects.texts};

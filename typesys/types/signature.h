@@ -2,6 +2,7 @@
 // convention puts them, and what the function's code does with them.
 #pragma once
 
+#include "typesys/types/source_notes.h"
 #include "typesys/types/types.h"
 
 #include <deque>
@@ -31,7 +32,11 @@ struct Uses {
   std::uint64_t testedBits = 0;
   bool isOnlyTested = false;
 
-  bool isOnlyWritten() const { return isWritten && !isRead && !escapes; }
+  ParameterDeclaration declared;
+
+  bool isOnlyWritten() const {
+    return declared.isOnlyWritten || (isWritten && !isRead && !escapes);
+  }
 };
 
 struct Parameter {
