@@ -86,7 +86,8 @@ set(folders
   tools/session tools/triage/identity tools/triage/judge tools/triage
   tools/worker/fuzzing tools/worker tools/target
   tools/engine/store tools/engine/planning tools/engine/workers
-  tools/engine/new_code tools/engine/reports tools/engine/jobs/campaign
+  tools/engine/new_code tools/engine/reports tools/engine/reproducers
+  tools/engine/jobs/campaign
   tools/engine/jobs/merge tools/engine/jobs tools/engine
   tools/libinvivo/include/invivo tools/libinvivo
   tools/commands/wrapper tools/commands/cc tools/commands/cxx

@@ -2,6 +2,7 @@
 
 #include "sandbox/guest/control.h"
 #include "sandbox/guest/debugger_stop.h"
+#include "sandbox/kernel/files/descriptors.h"
 #include "sandbox/kernel/files/mappings.h"
 #include "sandbox/kernel/signals.h"
 #include "sandbox/memory/fake_stack.h"
@@ -27,6 +28,15 @@ AddressRange stillReadable(Address address, AddressRange captured) {
   captured.end =
       journal.firstSurrendered({address, std::max(address, captured.end)});
   return address < captured.end ? captured : AddressRange();
+}
+
+std::optional<std::string> stillUnread(int descriptor) {
+  const OpenFile *file = fileOf(descriptor);
+  if (!file)
+    return std::nullopt;
+  const std::string_view content = file->node->content;
+  return std::string(
+      content.substr(std::min<std::size_t>(file->offset, content.size())));
 }
 
 bool hasProtectedPages() {

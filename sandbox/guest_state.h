@@ -39,6 +39,8 @@ Address comparisonGate();
 /// After an execution: the mapping that it made around `address`, or else the
 /// part of `captured` that it has left mapped.
 AddressRange stillReadable(Address address, AddressRange captured);
+/// What it has yet to read from the descriptor; nothing if that is not open.
+std::optional<std::string> stillUnread(int descriptor);
 /// Whether it has protected pages, which we would crash on reading.
 bool hasProtectedPages();
 

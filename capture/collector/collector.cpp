@@ -92,7 +92,7 @@ void Collector::addWarnings(std::vector<std::string> &warnings) {
         joined(names)));
   names.clear();
   for (const Point &point : set.points)
-    if (point.hasOrigin && point.sample.seeds.lackedRoom)
+    if (point.hasOrigin && point.sample.seeds.lackedRoom && isDiscovering())
       names.push_back(qualifiedName(point.function.linkageName));
   if (!names.empty())
     warnings.push_back(fmt::format(
@@ -169,8 +169,9 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
     result.failures.push_back(text);
     return fail("{}", joined(result.failures, "\n"));
   };
-  const bool hasNone = std::ranges::all_of(
-      set.points, [](const Point &point) { return point.snapshots == 0; });
+  const bool hasNone = std::ranges::all_of(set.points, [&](const Point &point) {
+    return point.snapshots == 0 || !(point.isNamed || isDiscovering());
+  });
   if (hasNone && !problems.empty())
     return failWith(joined(result.warnings, "\n"));
   if (armings.empty())

@@ -91,9 +91,10 @@ Result<> Collector::registerFile(const Connection &connection,
           protocol::isStart(arming.point) ? nullptr : &set.points[arming.point];
       if (point && isNewRun)
         point->sample.noteNewRun(program);
-      if (point ? known.earlyRuns.size() == 1 || !point->wasOffered ||
-                      wantsCalls(*point, program)
-                : needsStart)
+      if (point && (point->isNamed || isDiscovering())
+              ? known.earlyRuns.size() == 1 || !point->wasOffered ||
+                    wantsCalls(*point, program)
+              : needsStart)
         chosen.push_back({file, arming.function, arming.point});
     }
     if (chosen.size() == before)
@@ -117,11 +118,28 @@ void Collector::takeStart(const Connection &connection) {
       known->second.starts.push_back(*number);
 }
 
+/// A crash of a named function that no user can call is tried on the public
+/// calls that lead to it.
+bool Collector::wantsCallers() {
+  constexpr unsigned mostSnapshots = 12;
+  return callerSnapshots < mostSnapshots &&
+         std::ranges::any_of(
+             set.named,
+             [&](std::size_t index) {
+               const Point &point = set.points[index];
+               const std::string &name = point.function.linkageName;
+               return point.snapshots < 3 &&
+                      !code.program.isVisible(point.file, name) &&
+                      !code.isUsedByHost(name);
+             });
+}
+
 bool Collector::wantsCalls(Point &point, const std::string &program) {
-  if (point.looks >= PointSet::mostLooks)
+  if (point.looks >= PointSet::mostLooks ||
+      (!point.isNamed && !isDiscovering() && !wantsCallers()))
     return false;
   return point.snapshots > 0 ? point.sample.wantsCalls(program)
-                             : !isDiscovering() || discovery.wantsToSee(point);
+                             : point.isNamed || discovery.wantsToSee(point);
 }
 
 Result<std::vector<ResolvedConstraint>>
@@ -153,19 +171,20 @@ PlannedCall Collector::planAlone(const Point &point, const LiveCall &call) {
 void Collector::setQuota(Point &point) {
   constexpr std::size_t usualCalls = 3;
   const bool isParser = namesParser(baseName(point.function.linkageName));
-  const bool isMajor = !isDiscovering() || point.hasOrigin || isParser;
+  const bool isMajor = point.isNamed || point.hasOrigin || isParser;
   CallSample::Quota &quota = point.sample.quota;
   quota = isMajor ? CallSample::Quota{usualCalls, 12, 6,
-                                      isParser || !isDiscovering() ? 256U : 64U}
+                                      isParser || point.isNamed ? 256U : 64U}
                   : CallSample::Quota{usualCalls, usualCalls, usualCalls, 32};
   if (options.callsPerPoint)
     quota.firstCalls = quota.snapshots = quota.eagerSnapshots =
         *options.callsPerPoint;
   point.sample.seeds.lackedRoom |= seedBytes > imageLimit() / 4;
-  point.sample.seeds.quota = seedBytes > imageLimit() / 4          ? 0
-                             : point.hasOrigin || !isDiscovering() ? 2048
-                             : isParser                            ? 512
-                                                                   : 16;
+  point.sample.seeds.quota =
+      seedBytes > imageLimit() / 4 || !(point.isNamed || isDiscovering()) ? 0
+      : point.hasOrigin || point.isNamed                                  ? 2048
+      : isParser                                                          ? 512
+                                                                          : 16;
 }
 
 Result<> Collector::takeCall(const Connection &connection,
@@ -198,7 +217,7 @@ Result<> Collector::takeCall(const Connection &connection,
   bool wantsSnapshot = sample.wantsSnapshot(offer);
   // Some of what is there will be replaced, so the limit itself is too early.
   if (wantsSnapshot && writer.size() > 2 * imageLimit() &&
-      (point.snapshots > 0 || isDiscovering())) {
+      (point.snapshots > 0 || !point.isNamed)) {
     point.lackedRoom = true;
     wantsSnapshot = false;
     sample.noteRefusal(offer, 1);
@@ -244,7 +263,7 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
   // A fork takes the longer the more mappings there are, and an allocator with
   // guard pages makes thousands.
   const unsigned cost =
-      isDiscovering()
+      !point.isNamed
           ? std::min<unsigned>(1 + process.snapshot.mappings.size() / 500, 8)
           : 1;
   point.looks += cost;
@@ -253,13 +272,18 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
       }))
     return {};
   const bool needsPlan =
-      wantsSnapshot && (isDiscovering() || sample.seeds.layout.empty());
+      wantsSnapshot && (!point.isNamed || sample.seeds.layout.empty());
   const PlannedCall planned =
       needsPlan ? planAlone(point, call) : PlannedCall();
   std::optional<CallContext> context;
   if (wantsSnapshot)
-    context = isDiscovering() ? discovery.judge(point, process, call, planned)
-                              : CallContext();
+    context = point.isNamed ? CallContext()
+                            : discovery.judge(point, process, call, planned);
+  if (context && !point.isNamed && !isDiscovering()) {
+    if (context->role != Role::Entry)
+      return {};
+    ++callerSnapshots;
+  }
   if (wantsSnapshot && !context && point.snapshots > 0)
     sample.noteRefusal(offer, cost);
   if (context && sample.seeds.layout.empty())

@@ -39,6 +39,7 @@ private:
   std::uint64_t imageLimit() const { return options.imageMegabytes * megabyte; }
   Result<> registerFile(const Connection &connection,
                         const protocol::Greeting &greeting);
+  bool wantsCallers();
   bool wantsCalls(Point &point, const std::string &program);
   Result<std::vector<ResolvedConstraint>> conditionsOf(const Point &point);
   PlannedCall planAlone(const Point &point, const LiveCall &call);
@@ -74,6 +75,7 @@ private:
   /// By ID.
   std::map<int, KnownProcess> processes;
   std::uint64_t seedBytes = 0;
+  unsigned callerSnapshots = 0;
   std::set<std::string> problems;
 };
 

@@ -135,10 +135,13 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   INVIVO_TRY(unpackAll(SectionType::CallContext, contexts, own));
   INVIVO_TRY(unpackAll(SectionType::Seeds, seeds, {}));
   INVIVO_TRY(unpackAll(SectionType::Start, starts, {}));
+  INVIVO_TRY(unpackAll(SectionType::StartSurroundings, startSurroundings, {}));
   contexts.resize(snapshots.size());
-  if (!only && !std::ranges::all_of(starts, [&](const Snapshot &start) {
-        return hasValidIndexes(start);
-      }))
+  const auto isValid = [&](const auto &record) {
+    return hasValidIndexes(record);
+  };
+  if (!only && !(std::ranges::all_of(starts, isValid) &&
+                 std::ranges::all_of(startSurroundings, isValid)))
     return malformed("a snapshot refers to something that is missing");
   for (std::size_t i = surroundings.size(); i < snapshots.size(); ++i)
     surroundings.push_back(bareSurroundings(snapshots[i].process));
@@ -200,6 +203,25 @@ bool Image::hasValidIndexes(const Surroundings &saved) const {
              [&](const LineRow &row) {
                return isWithin(row.file, saved.lineFiles);
              });
+}
+
+std::optional<std::size_t> Image::startOf(const Snapshot &snapshot) const {
+  for (std::size_t i = std::min(starts.size(), startSurroundings.size());
+       i-- > 0;)
+    if (starts[i].process.processId == snapshot.process.processId &&
+        starts[i].process.command == snapshot.process.command)
+      return snapshots.size() + i;
+  return std::nullopt;
+}
+
+void Image::replaceContent(std::size_t snapshot, std::uint32_t node,
+                           std::string_view bytes) {
+  SavedNode &file = surroundings.at(snapshot).nodes.at(node);
+  file.content = contentSections.size();
+  file.skipped = 0;
+  file.status.size = S_ISREG(file.status.mode) ? bytes.size() : 0;
+  replacedContent = std::make_shared<std::string>(compress(bytes));
+  contentSections.emplace_back(*replacedContent);
 }
 
 std::string Image::contentOf(const SavedNode &node) const {

@@ -38,8 +38,8 @@ public:
   std::vector<PointSeeds> seeds;
   Project project;
   /// Of processes with snapshots, at their first calls. They are no points, and
-  /// only serve to count lines. For openPart, their indexes follow those of
-  /// `snapshots`, and the opened one is then among those.
+  /// serve to count lines and to prove findings. For openPart, their indexes
+  /// follow those of `snapshots`, and the opened one is then among those.
   std::vector<Snapshot> starts;
   /// The binaries whose code has taken the place of the captured.
   std::vector<Path> newCode;
@@ -51,10 +51,19 @@ public:
   /// Once for a snapshot. `id` stays, as the state does.
   void patch(std::size_t index, std::shared_ptr<CodePatch> change);
 
+  /// Gives one of the snapshot's saved files other content.
+  void replaceContent(std::size_t snapshot, std::uint32_t node,
+                      std::string_view bytes);
   bool isStart(const Snapshot &snapshot) const {
     return &snapshot >= snapshots.data() + callCount;
   }
 
+  /// The index for openPart of the last start of the snapshot's process.
+  std::optional<std::size_t> startOf(const Snapshot &snapshot) const;
+  /// Of one of `starts`, by that index.
+  const Surroundings &surroundingsOfStart(std::size_t index) const {
+    return startSurroundings.at(index - snapshots.size());
+  }
   /// `snapshot` is one of `snapshots`.
   const Surroundings &surroundingsOf(const Snapshot &snapshot) const {
     return surroundings[&snapshot - snapshots.data()];
@@ -84,7 +93,9 @@ private:
 
   std::shared_ptr<const void> mappedFile;
   std::vector<Surroundings> surroundings;
+  std::vector<Surroundings> startSurroundings;
   std::vector<std::string_view> contentSections;
+  std::shared_ptr<const std::string> replacedContent;
   std::vector<std::string_view> pageSections;
   std::size_t callCount = 0;
   std::uint64_t pageCount = 0;

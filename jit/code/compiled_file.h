@@ -96,6 +96,10 @@ struct CompiledFile {
     /// The same for all lines that write to one array through one index or
     /// cursor; 0 for any other line.
     std::uint32_t writeMark = 0;
+    /// The mark that earlier releases gave it under _FORTIFY_SOURCE.
+    std::uint32_t fortifiedMark = 0;
+    /// How many overloads come before its function.
+    std::uint32_t overload = 0;
   };
   /// A key's id is its position here, which is from the unoptimised bitcode.
   struct KeyGroup {
@@ -121,6 +125,8 @@ struct CompiledFile {
   std::map<std::string, std::string> cycles;
   /// The functions that only one other can call.
   std::vector<std::string> helpers;
+  /// Those that are declared with `alloc_size`.
+  std::vector<std::string> allocators;
   /// When a function gives up: always, if its argument says so, or if the
   /// function that it ends with always does.
   enum class FailureHelper : std::uint8_t { Always, OnRequest, WithCallee };

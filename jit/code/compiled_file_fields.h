@@ -14,11 +14,13 @@ INVIVO_FIELDS(CompiledFile::Block, v.lines, v.dominator, v.branchLine,
 INVIVO_FIELDS(CompiledFile::Loop, v.header, v.firstLine, v.lastLine)
 INVIVO_FIELDS(CompiledFile::FunctionLines, v.linkageName, v.file, v.blocks,
               v.loops)
-INVIVO_FIELDS(CompiledFile::LineMark, v.line, v.mark, v.writeMark)
+INVIVO_FIELDS(CompiledFile::LineMark, v.line, v.mark, v.writeMark,
+              v.fortifiedMark, v.overload)
 INVIVO_FIELDS(CompiledFile::KeyGroup, v.domain, v.linkageName, v.file, v.lines)
 INVIVO_FIELDS(CompiledFile, v.flavour, v.object, v.exports, v.globals,
               v.counterCount, v.lines, v.checksums, v.lineMarks, v.cycles,
-              v.helpers, v.failureHelpers, v.catchers, v.versionedImports,
-              v.withNullArguments, v.words, v.keyGroups, v.renewed)
+              v.helpers, v.allocators, v.failureHelpers, v.catchers,
+              v.versionedImports, v.withNullArguments, v.words, v.keyGroups,
+              v.renewed)
 
 } // namespace invivo

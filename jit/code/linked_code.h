@@ -125,8 +125,9 @@ struct LinkedCode {
   AddressRange range;
   /// The point.
   Address entry = 0;
-  /// In the order of the plan's.
+  /// In the order of the plan's, and the functions that they call.
   std::vector<Address> drivers;
+  std::vector<Address> callees;
   std::vector<Forward> forwards;
   std::vector<Global> globals;
   /// For code that is newer than the state. The functions then run once.

@@ -117,8 +117,9 @@ private:
 class Linker {
 public:
   Linker(const Image &image, const Snapshot &snapshot,
-         const std::vector<CompiledFile> &files, const SandboxSymbols &sandbox)
-      : image(image), snapshot(snapshot), files(files),
+         const std::vector<CompiledFile> &files, const CompiledDrivers &drivers,
+         const SandboxSymbols &sandbox)
+      : image(image), snapshot(snapshot), files(files), drivers(drivers),
         resolver(image, snapshot, files, sandbox),
         memory(sandbox.codeBase, linked),
         session(cantFail(SelfExecutorProcessControl::Create(
@@ -138,7 +139,7 @@ public:
   }
   ~Linker() { consumeError(session.endSession()); }
 
-  Result<LinkedFiles> link(const CompiledDrivers &drivers) {
+  Result<LinkedFiles> link() {
     for (const auto step :
          {&Linker::readObject, &Linker::addFile, &Linker::collectSymbols})
       for (std::size_t i = 0; i < files.size(); ++i)
@@ -149,7 +150,7 @@ public:
                       "capture again",
                       sourceOf(i).path, errors.empty() ? reason : errors);
         }
-    if (llvm::Error error = addDrivers(drivers))
+    if (llvm::Error error = addDrivers())
       return fail("cannot link the synthesized drivers: {}; if their plan was "
                   "edited, restore it",
                   toString(std::move(error)));
@@ -189,6 +190,13 @@ private:
       else if (!name.empty() && name != "_GLOBAL_OFFSET_TABLE_")
         own.imports.push_back(name);
     }
+    linked.code.callees.resize(drivers.all.size());
+    StringMap<Address> &targets = exported.emplace_back();
+    for (const auto &function : files[file].exports)
+      targets[function.linkageName] = own.codeAddresses.lookup(function.symbol);
+    for (const auto [index, driver] : enumerate(drivers.all))
+      if (driver.file == file)
+        linked.code.callees[index] = targets.lookup(driver.id.linkageName);
     return llvm::Error::success();
   }
 
@@ -196,7 +204,14 @@ private:
     SymbolMap imports;
     for (const StringRef name : symbols[file].imports) {
       const Resolver::Target target = resolver.resolve(file, name);
-      imports[session.intern(name)] = {ExecutorAddr(addressOf(target)),
+      Address address = addressOf(target);
+      if (target.symbol && drivers.observedFiles.contains(file)) {
+        const std::size_t index =
+            find(linked.code.callees, address) - linked.code.callees.begin();
+        if (index < std::min(drivers.all.size(), drivers.stubs.size()))
+          address = drivers.stubs[index];
+      }
+      imports[session.intern(name)] = {ExecutorAddr(address),
                                        JITSymbolFlags::Exported};
       linked.placed[file][name.str()] = target.address;
     }
@@ -285,28 +300,23 @@ private:
     const StringMap<Address> &expected = symbols[file].codeAddresses;
     if (addressOf(anchorSymbol) != expected.lookup(anchorSymbol))
       return createStringError("its code is not where it was expected");
-    StringMap<Address> targets;
-    for (const auto &function : compiled.exports)
-      targets[function.linkageName] = expected.lookup(function.symbol);
+    const StringMap<Address> &targets = exported[file];
     addForwards(file, targets);
     for (const std::string &name : snapshot.files[file].renewal.initialisers)
       code.initialisers.push_back(targets.lookup(name));
     if (file == snapshot.pointFile)
       code.entry = targets.lookup(image.pointOf(snapshot).linkageName);
-    exported.push_back(std::move(targets));
+
     return llvm::Error::success();
   }
 
-  llvm::Error addDrivers(const CompiledDrivers &drivers) {
+  llvm::Error addDrivers() {
     if (drivers.all.empty())
       return llvm::Error::success();
     SymbolMap callees;
     SymbolLookupSet names;
     for (const auto [index, driver] : enumerate(drivers.all)) {
-      const Address callee =
-          driver.file < exported.size()
-              ? exported[driver.file].lookup(driver.id.linkageName)
-              : 0;
+      const Address callee = linked.code.callees[index];
       if (callee == 0)
         return createStringError("the image has no code for '" +
                                  driver.function + "'");
@@ -333,6 +343,7 @@ private:
   const Image &image;
   const Snapshot &snapshot;
   const std::vector<CompiledFile> &files;
+  const CompiledDrivers &drivers;
   Resolver resolver;
   std::vector<Symbols> symbols;
   /// For each file, by linkage name.
@@ -351,7 +362,7 @@ Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,
                               const std::vector<CompiledFile> &files,
                               const CompiledDrivers &drivers,
                               const SandboxSymbols &sandbox) {
-  return Linker(image, snapshot, files, sandbox).link(drivers);
+  return Linker(image, snapshot, files, drivers, sandbox).link();
 }
 
 } // namespace invivo

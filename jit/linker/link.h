@@ -23,6 +23,9 @@ struct LinkedFiles {
 struct CompiledDrivers {
   std::span<const synthesis::Driver> all;
   std::string object;
+  /// These files call a stub in place of each driver's function.
+  std::set<std::size_t> observedFiles;
+  std::vector<Address> stubs;
 };
 
 Result<LinkedFiles> linkFiles(const Image &image, const Snapshot &snapshot,

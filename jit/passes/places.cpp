@@ -4,6 +4,7 @@
 
 #include "capture/collector/code/library_scope.h"
 #include "capture/objects/source_path.h"
+#include "typesys/bitcode/notes_reader.h"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/StringExtras.h>
@@ -25,7 +26,17 @@ struct LineUses {
   std::set<StringRef> names;
   /// The parts of the addresses that it writes to, where those vary.
   std::set<std::string> writes;
+  /// The C library's functions that it calls through a fortified wrapper.
+  std::set<StringRef> fortified;
+  const DISubprogram *function = nullptr;
 };
+
+/// The name of the C library's function whose wrapper it calls, or empty.
+StringRef fortifiedCallee(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  StringRef name = call ? call->getCalledOperand()->getName() : "";
+  return name.consume_back(".inline") ? name : "";
+}
 
 /// What an address is computed from.
 struct Origins {
@@ -69,6 +80,8 @@ void addWrite(const Instruction &instruction, const Locals &locals,
     origins.add(store->getPointerOperand(), locals);
   else if (const auto *copy = dyn_cast<MemIntrinsic>(&instruction))
     origins.add(copy->getRawDest(), locals);
+  else if (fortifiedCallee(instruction).starts_with("mem"))
+    origins.add(instruction.getOperand(0), locals);
   if (origins.isKnown && origins.varies)
     uses.writes.merge(origins.parts);
 }
@@ -86,7 +99,8 @@ StringRef nameUsedBy(const Instruction &instruction, const Locals &locals) {
   if (name.starts_with("_Z"))
     return "C++";
   // With optimisation, the C library's headers turn some calls into others.
-  return call && cast<GlobalValue>(used)->isDeclarationForLinker()
+  return call && (cast<GlobalValue>(used)->isDeclarationForLinker() ||
+                  !fortifiedCallee(instruction).empty())
              ? ""
              : name.split('.').first;
 }
@@ -109,8 +123,12 @@ void addNames(const Function &function, std::map<unsigned, LineUses> &byLine) {
     else if (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction))
       byLine.try_emplace(location->getLine());
     if (const auto line = byLine.find(location->getLine());
-        line != byLine.end())
+        line != byLine.end()) {
       addWrite(instruction, locals, line->second);
+      line->second.function = function.getSubprogram();
+      if (const StringRef name = fortifiedCallee(instruction); !name.empty())
+        line->second.fortified.insert(name);
+    }
   }
 }
 
@@ -131,11 +149,23 @@ void markLines(const Module &module, CompiledFile &file) {
     std::vector<CompiledFile::LineMark> &marks = file.lineMarks[path];
     for (const auto &[function, lines] : functions) {
       std::map<std::string, unsigned> counts;
+      std::map<std::string, unsigned> fortifiedCounts;
+      std::map<StringRef, std::set<unsigned>> overloads;
       for (const auto &[line, used] : lines) {
-        const std::string text = join(used.names, " ");
+        const auto markOf = [](const std::set<StringRef> &names, auto &seen) {
+          const std::string text = join(names, " ");
+          return djbHash(text + ' ' + std::to_string(seen[text]++));
+        };
+        std::set<StringRef> all = used.fortified;
+        all.insert(used.names.begin(), used.names.end());
+        std::set<unsigned> &starts =
+            overloads[used.function->getScope()->getName()];
+        starts.insert(used.function->getLine());
         marks.push_back(
-            {line, djbHash(text + ' ' + std::to_string(counts[text]++)),
-             used.writes.empty() ? 0 : djbHash(join(used.writes, " "))});
+            {line, markOf(used.names, counts),
+             used.writes.empty() ? 0 : djbHash(join(used.writes, " ")),
+             markOf(all, fortifiedCounts),
+             static_cast<std::uint32_t>(starts.size() - 1)});
       }
     }
     std::ranges::sort(marks, {}, [](const CompiledFile::LineMark &one) {
@@ -194,6 +224,9 @@ void markPlaces(Module &module, CompiledFile &file) {
   for (const Function &function : module)
     if (hasOneCaller(function))
       file.helpers.push_back(function.getName().str());
+  for (const auto &[name, declared] : readSourceNotes(module).declarations)
+    if (declared.isAllocator)
+      file.allocators.push_back(name);
 }
 
 } // namespace invivo

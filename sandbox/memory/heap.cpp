@@ -363,6 +363,8 @@ Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
     watch.freed.depth = 0;
     recordTrace(watch.allocated);
   }
+  if (watch.keepsLatest)
+    recordTrace(watch.latest);
   if (allocations == traps.leakedAllocation)
     reportFault({Fault::Leak, address, size, Access::Unknown, caller});
   if (allocations == traps.afterAllocation)
@@ -373,6 +375,8 @@ Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
 void Heap::noteRelease(Address address) {
   if (address == watch.block)
     recordTrace(watch.freed);
+  if (watch.keepsLatest)
+    recordTrace(watch.latest);
   if (address == traps.afterRelease)
     stopAtReturn();
 }
@@ -537,7 +541,8 @@ std::optional<BlockInfo> Heap::findNear(Address address) const {
     return BlockInfo{{chunk->address, chunk->address + chunk->size},
                      chunk->isFreed,
                      nullptr,
-                     chunk->caller};
+                     chunk->caller,
+                     chunk->ordinal};
   }
   const HeapBlock *block = nearest(captured, address);
   if (!block || std::ranges::none_of(capturedRegions, [&](AddressRange region) {

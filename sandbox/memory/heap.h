@@ -25,6 +25,7 @@ struct BlockInfo {
   const HeapBlock *captured = nullptr;
   /// For a newer one, as in its chunk.
   std::uint32_t caller = 0;
+  std::uint32_t ordinal = 0;
 };
 
 class Heap {
@@ -118,6 +119,7 @@ public:
     return std::span(sites).first(
         std::min<std::size_t>(allocations, sites.size()));
   }
+  std::uint32_t allocationCount() const { return allocations; }
   bool hasFailedAllocation() const {
     return failingAllocation != 0 && allocations >= failingAllocation;
   }
@@ -147,6 +149,9 @@ public:
     Trace allocated;
     Trace freed;
     Trace failed;
+    /// Of the latest allocation or release, whatever its block.
+    bool keepsLatest = false;
+    Trace latest;
   } watch;
 
 private:

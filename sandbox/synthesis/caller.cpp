@@ -258,7 +258,8 @@ bool Caller::takeResults(const Driver &driver) {
   MadeCall &made = transcript.calls.back();
   const auto given = std::span(transcript.values).last(driver.arguments.size());
   std::uint32_t parent = passed.empty() ? none : passed.front();
-  made.hasFailed = driver.hasFailed(continuation.result);
+  made.word = continuation.result;
+  made.hasFailed = driver.hasFailed(made.word);
   bool isSafe = !driver.isLast;
   for (std::size_t i = 0; i < given.size(); ++i)
     if (const Argument &argument = driver.arguments[i];
@@ -305,7 +306,7 @@ const Execution &Caller::run(const Sequence &sequence) {
       transcript.values.resize(first);
       continue;
     }
-    transcript.calls.push_back({i, first});
+    transcript.calls.push_back({i, first, heap.allocationCount()});
     goesOn = sandbox.callNext(entries[call.driver], addressOf(&words), 0) &&
              takeResults(drivers.all[call.driver]);
   }

@@ -18,6 +18,11 @@ bool Finding::adoptId(const std::string &alias) {
   return true;
 }
 
+bool Finding::isSameBug(const Finding &other) const {
+  const std::set<std::string> ids = ownIds();
+  return std::ranges::find_first_of(ids, other.ownIds()) != ids.end();
+}
+
 std::string Finding::acceptanceIn(const Acceptances &accepted) const {
   for (const std::string &own : ownIds())
     if (!isDoubtful() && accepted.contains(own))

@@ -2,20 +2,10 @@
 #pragma once
 
 #include "tools/model/crash.h"
+#include "tools/model/verdict.h"
 #include "typesys/constraints/config.h"
-#include "typesys/inputs/repair.h"
 
 namespace invivo {
-
-/// Whose fault a crash is. With no doubt, it is the library's.
-struct Verdict {
-  /// Why it may not be the library's fault, as a clause to follow "because".
-  std::string doubt;
-  /// The doubt is about the host's code, so the input is still worth keeping.
-  bool isHostsFault = false;
-  /// A change to the plan that would keep the crash from happening.
-  std::optional<Repair> repair;
-};
 
 /// The lines of one function in which an execution goes round without end.
 struct Loop {
@@ -76,6 +66,17 @@ struct Finding {
   std::set<std::string> ownIds() const;
   /// If that is one of its aliases, swaps it with the ID.
   bool adoptId(const std::string &alias);
+  /// One of those IDs is the other's too.
+  bool isSameBug(const Finding &other) const;
+  /// Its entry in the set of faults that need not be reported again. A doubtful
+  /// one may yet be shown without that doubt, and one of synthesized calls by a
+  /// real call, so neither stands for the ID itself.
+  std::string knownAs() const {
+    return isDoubtful()
+               ? id + '?' + (synthesizedCall.empty() ? verdict.rule : "")
+           : synthesizedCall.empty() ? id
+                                     : id + '~';
+  }
   /// The configuration's reason for accepting it, or an empty one.
   std::string acceptanceIn(const Acceptances &accepted) const;
 };
@@ -96,17 +97,36 @@ struct SavedFinding : Finding {
   /// For a shell; empty unless it is stored in an output folder.
   std::string replayCommand;
 
+  /// The host has it too when it is run from its start, on a changed file.
+  bool isShownByInput = false;
+  /// What reproduce/run does, or why there is none. Empty if that was not
+  /// tried.
+  std::string reproduction;
+
+  /// The strongest way in by which it was shown.
+  std::string proof() const {
+    return isShownByInput            ? "input"
+           : synthesizedCall.empty() ? "call"
+                                     : "sequence";
+  }
   /// Whether it makes a command exit with 1.
   bool counts() const { return !isDoubtful() && acceptance.empty(); }
 };
 
 INVIVO_FIELDS(Loop, v.file, v.function, v.firstLine, v.lastLine, v.isDoubtful)
-INVIVO_FIELDS(Alias, v.id, v.isShared)
-INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line,
-              v.verdict.doubt, v.verdict.isHostsFault, v.verdict.repair,
-              v.crash, v.input, v.failingAllocation, v.aliases, v.loop,
+INVIVO_FIELDS_AND_JSON(Alias, v.id, v.isShared)
+INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.verdict.rule,
+              v.verdict.doubt, v.verdict.remedy, v.verdict.repair, v.crash,
+              v.input, v.failingAllocation, v.aliases, v.loop,
               v.synthesizedCall, v.isMemoryError, v.isAfterCall,
               v.mayNeedQuickCode)
+
+template <class Object> void mapProof(Object &json, SavedFinding &finding) {
+  std::string proof = finding.proof();
+  if (json.has("proof", !finding.isDoubtful()))
+    json.required("proof", proof);
+  finding.isShownByInput = proof == "input";
+}
 
 template <class Object> void mapJson(Object &json, SavedFinding &v) {
   json.members(
@@ -115,6 +135,9 @@ template <class Object> void mapJson(Object &json, SavedFinding &v) {
       v.id, v.kind, v.point, v.function, v.file, v.line, v.inputFile,
       v.verdict.doubt, v.acceptance, v.failingAllocation, v.synthesizedCall,
       v.replayCommand, v.crash);
+  json.members("rule, remedy, aliases, reproduction", v.verdict.rule,
+               v.verdict.remedy, v.aliases, v.reproduction);
+  mapProof(json, v);
 }
 
 /// Such as "heap-use-after-free in parse", with any failed allocation.
@@ -128,11 +151,8 @@ std::string titleOf(const CallStack &stack, const Finding &finding);
 std::vector<std::string> findIdleAcceptances(const Acceptances &accepted,
                                              const std::set<std::string> &ids);
 
-/// In the set of known IDs, this stands for a fault that has only been seen in
-/// doubt. Another input may yet show it without.
-inline std::string doubtedId(const std::string &id) { return id + '?'; }
-/// This entry of that set stands for all hangs of a synthesized call, wherever
-/// their time runs out.
+/// This entry of the known faults stands for all hangs of a synthesized call,
+/// wherever their time runs out.
 inline std::string hangId(const std::string &function) {
   return "timeout " + function;
 }

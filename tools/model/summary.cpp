@@ -48,7 +48,7 @@ void Summary::dropSettledDoubts() {
   for (const auto *list : {&findings, &accepted})
     for (const SavedFinding &real : *list)
       std::erase_if(doubtful, [&](const SavedFinding &doubted) {
-        return real.isAt(doubted);
+        return real.isAt(doubted) || real.ownIds().contains(doubted.id);
       });
 }
 
@@ -58,6 +58,28 @@ std::string Summary::describeDrivers() const {
       keptDrivers.size() + droppedDrivers.size(), keptDrivers.size(),
       std::ranges::count(keptDrivers, true, &KeptDriver::invents),
       droppedDrivers.size());
+}
+
+std::vector<std::vector<SavedFinding>> Summary::groupDoubts() const {
+  std::map<std::string, std::vector<SavedFinding>> byRule;
+  for (const SavedFinding &crash : doubtful)
+    byRule[crash.verdict.rule].push_back(crash);
+  std::vector<std::vector<SavedFinding>> groups;
+  groups.reserve(byRule.size());
+  for (auto &[rule, group] : byRule)
+    groups.push_back(std::move(group));
+  std::ranges::sort(groups, {}, [](const auto &group) {
+    return std::pair(~group.size(), group.front().verdict.rule);
+  });
+  return groups;
+}
+
+std::string Summary::describePassedOver() const {
+  std::vector<std::string> counts;
+  for (const auto &[rule, executions] : passedOver)
+    counts.push_back(
+        fmt::format("{} ({})", rule, counted(executions, "execution")));
+  return counts.empty() ? "" : "Passed over: " + joined(counts);
 }
 
 bool PointSummary::hasFound(const SavedFinding &finding) const {

@@ -102,6 +102,7 @@ struct CampaignTotals {
   std::map<std::string, std::uint64_t> refusedCalls;
   std::uint64_t unfinished = 0;
   Shard shard;
+  PassedOver passedOver;
 };
 
 struct Summary {
@@ -122,13 +123,14 @@ struct Summary {
   std::vector<SavedFinding> doubtful;
   std::map<std::string, std::uint64_t> refusedCalls;
   std::uint64_t unfinished = 0;
+  PassedOver passedOver;
   bool hasSeveralImages = false;
   std::map<std::string, DomainSummary> waypoints;
   std::optional<DiffSummary> diff;
   bool hasSynthesis = false;
   std::vector<KeptDriver> keptDrivers;
   std::vector<DroppedDriver> droppedDrivers;
-  /// Doubtful crashes of drivers, beyond those that are listed.
+  /// Doubtful crashes of calls among which is no target.
   std::uint64_t unlistedDoubts = 0;
   /// What was left out, and why.
   std::vector<std::string> notes;
@@ -147,6 +149,10 @@ struct Summary {
   std::vector<SavedFinding> allFindings() const;
 
   std::string describeDrivers() const;
+  /// The doubtful crashes by rule, the largest group first.
+  std::vector<std::vector<SavedFinding>> groupDoubts() const;
+  /// A sentence, or nothing if there were none.
+  std::string describePassedOver() const;
 };
 
 } // namespace invivo

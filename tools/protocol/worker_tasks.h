@@ -51,11 +51,14 @@ struct Setup {
   WaypointChoice waypoints;
   /// An input that has one of these leaks is searched for another.
   Ids accepted;
+  /// Other content for one of the snapshot's saved files, by its node.
+  std::optional<std::pair<std::uint32_t, std::string>> replacedFile;
 };
 INVIVO_FIELDS(Setup, v.image, v.patch, v.excluded, v.plan, v.captured,
               v.scratchFolder, v.options, v.mayLeaveOutCode, v.optimised,
               v.mustRepeat, v.isKnownHang, v.waypoints.domains,
-              v.waypoints.changed, v.waypoints.validRules, v.accepted)
+              v.waypoints.changed, v.waypoints.validRules, v.accepted,
+              v.replacedFile)
 
 /// The code that a task needs.
 enum class Code : std::uint8_t {
@@ -146,10 +149,8 @@ struct FuzzTask {
   bool isFirstLoading = false;
   /// It ends early if many of its executions hang.
   bool yieldsToOthers = false;
-  /// For drivers: data to start from, and how many more doubtful crashes may be
-  /// listed.
+  /// For drivers: data to start from.
   Texts samples;
-  std::uint64_t doubtsLeft = 0;
 
   struct Answer {
     std::string note;
@@ -161,16 +162,16 @@ struct FuzzTask {
     /// one did, and of those that did not.
     Ids usefulInputs;
     Ids redundantInputs;
-    /// The doubtful crashes of drivers that were beyond `doubtsLeft`.
+    /// The doubtful crashes of drivers in which no target is called.
     Ids unlisted;
+    PassedOver passedOver;
   };
 };
 INVIVO_FIELDS(FuzzTask, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
               v.runs, v.seconds, v.shortShare, v.knownFindings, v.knownLoops,
-              v.hasHung, v.isFirstLoading, v.yieldsToOthers, v.samples,
-              v.doubtsLeft)
+              v.hasHung, v.isFirstLoading, v.yieldsToOthers, v.samples)
 INVIVO_FIELDS(FuzzTask::Answer, v.note, v.hasHung, v.unfinished, v.refusedCalls,
-              v.usefulInputs, v.redundantInputs, v.unlisted)
+              v.usefulInputs, v.redundantInputs, v.unlisted, v.passedOver)
 
 /// Runs one input, and judges and describes any crash.
 struct ReplayTask {
@@ -211,6 +212,40 @@ struct MinimiseTask {
 };
 INVIVO_FIELDS(MinimiseTask, v.input, v.weighsDoubts)
 INVIVO_FIELDS(MinimiseTask::Answer, v.smallest, v.nearest)
+
+/// Looks for an input with the fault that an inner function has on its own.
+struct PromoteTask {
+  static constexpr Code code = Code::Fastest;
+  Finding model;
+  /// The inner function's data, in its captured call and in the crash.
+  std::string captured;
+  std::string crashing;
+
+  struct Answer {
+    std::optional<Finding> finding;
+  };
+};
+INVIVO_FIELDS(PromoteTask, v.model, v.captured, v.crashing)
+INVIVO_FIELDS(PromoteTask::Answer, v.finding)
+
+/// Shows a finding from the start of its process: by the host's own run, or if
+/// the plan has drivers, by public calls alone.
+struct ProveTask {
+  static constexpr Code code = Code::Fastest;
+  Finding model;
+  /// For a real call: by argument, its captured bytes and the finding's.
+  std::map<std::string, std::pair<std::string, std::string>> arguments;
+
+  struct Answer {
+    bool isShown = false;
+    /// The body of a `main` that makes the calls, and their drivers.
+    Texts statements;
+    std::set<std::uint32_t> drivers;
+    bool isCxx = false;
+  };
+};
+INVIVO_FIELDS(ProveTask, v.model, v.arguments)
+INVIVO_FIELDS(ProveTask::Answer, v.isShown, v.statements, v.drivers, v.isCxx)
 
 /// Stops at an input's fault for a debugger, and so never answers.
 struct DebugTask {
@@ -326,8 +361,9 @@ struct CompileTask {
 
 using Task =
     std::variant<CalibrateTask, ProbeTask, TryDriversTask, FuzzTask, ReplayTask,
-                 MinimiseTask, DebugTask, RunCorpusTask, MinimiseCorpusTask,
-                 MeasureLinesTask, FindBranchesTask, ExportTask, CompileTask>;
+                 MinimiseTask, PromoteTask, ProveTask, DebugTask, RunCorpusTask,
+                 MinimiseCorpusTask, MeasureLinesTask, FindBranchesTask,
+                 ExportTask, CompileTask>;
 
 struct Request {
   Setup setup;

@@ -1,4 +1,5 @@
 #include "tools/session/session.h"
+#include "sandbox/synthesis/observer.h"
 
 #include <malloc.h>
 
@@ -17,13 +18,22 @@ Result<> Session::start(std::vector<CompiledFile> compiled,
   files = std::move(compiled);
   if (plan.drivers)
     drivers = *plan.drivers;
-  linked = INVIVO_TRY(linkFiles(image, snapshot, files,
-                                {drivers.all, std::move(driversObject)},
-                                sandbox::Sandbox::symbols()));
+  CompiledDrivers callers{drivers.all, std::move(driversObject)};
+  // Drivers on a process's start are for making the host's own calls again.
+  if (plan.drivers && image.isStart(snapshot)) {
+    callers.stubs = sandbox::observerStubs();
+    for (std::size_t i = 0; i < files.size(); ++i)
+      if (library.host.hasFile(
+              image.sourceFiles[snapshot.files[i].source].path))
+        callers.observedFiles.insert(i);
+  }
+  linked = INVIVO_TRY(
+      linkFiles(image, snapshot, files, callers, sandbox::Sandbox::symbols()));
   if (plan.drivers) {
     codec = std::make_unique<synthesis::SequenceCodec>(drivers);
     caller = std::make_unique<sandbox::Caller>(sandbox, drivers,
                                                linked.code.drivers);
+    sandbox::setObserver(linked.code.callees, {});
   }
   if (tiers.best.isOptimised())
     feedback = {linked.code, snapshot.pointFile};
@@ -88,9 +98,10 @@ const sandbox::Execution &Session::executeSequence(sandbox::Traps traps) {
   return result;
 }
 
-const sandbox::Execution &Session::run(const synthesis::Sequence &calls) {
+const sandbox::Execution &Session::run(const synthesis::Sequence &calls,
+                                       sandbox::Traps wanted) {
   sequence = calls;
-  return executeSequence({});
+  return executeSequence(wanted);
 }
 
 Session::Repeater Session::repeater() {

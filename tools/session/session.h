@@ -35,9 +35,15 @@ public:
   const sandbox::Execution &run(std::string_view input,
                                 sandbox::Traps traps = {});
   /// For a plan with drivers.
-  const sandbox::Execution &run(const synthesis::Sequence &calls);
+  const sandbox::Execution &run(const synthesis::Sequence &calls,
+                                sandbox::Traps wanted = {});
   /// Sets the time limit to the plan's, or if `isShort`, to a hundredth of it.
   void setTimeout(bool isShort) const;
+  /// Until the end of its scope, executions do not go on into the host.
+  auto endAtReturn() {
+    sandbox.setUntil({});
+    return gsl::finally([this] { sandbox.setUntil(plan.until); });
+  }
   /// Puts the data in the host's own buffers. False if it does not fit them.
   bool runInOriginals(std::string_view input);
   /// Sets one field, and leaves the others where the host has them.

@@ -31,7 +31,7 @@ bool Tester::test(std::string_view input) {
       judge(*finding, input);
     else if (!isPassedOver(*finding))
       checkFully(input);
-    return finding->verdict.isHostsFault;
+    return finding->verdict.isHostsFault();
   }
   if (session.execution.hasRunOutOfTime())
     return false;

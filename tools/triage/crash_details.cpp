@@ -1,6 +1,6 @@
 // Reads a crash's stacks, objects and call out of the guest, into plain values.
 #include "capture/collector/code/function_names.h"
-#include "tools/triage/judge/doubts.h"
+#include "tools/triage/identity/hangs.h"
 #include "tools/triage/triage.h"
 #include "typesys/support/text.h"
 
@@ -176,26 +176,27 @@ private:
 bool completeFinding(Session &session, Reproducer &reproducer, Finding &finding,
                      MaybeInput input, MaybeInput nearest) {
   Texts remarks;
-  // A timeout gets no experiments, as each would take all of that time.
+  // A timeout is not run again, as that would take all of its time.
   if (session.execution.fault.kind == sandbox::Fault::Timeout) {
-    if (session.caller && !finding.isDoubtful())
-      finding.verdict.doubt = doubtFromCalls(session, finding);
+    finding.crash = CrashReader(session).read();
+    judge(session, input, finding);
   } else {
     const auto block = session.sandbox.diagnose().block;
-    if (!session.caller)
-      lookIntoDoubts(session, input, finding, remarks);
-    else if (!finding.isDoubtful())
-      finding.verdict.doubt = doubtFromSequence(session, finding);
+    remarks = judge(session, input, finding);
+    if (input && !finding.isDoubtful())
+      addKin(session, reproducer, *input, finding);
     if (nearest)
       if (const auto same = reproducer.findLike(finding, nearest);
-          !same || same->id != finding.id)
+          !same || !same->isSameBug(finding))
         nearest.reset();
+    const auto stopWatching =
+        gsl::finally([&] { session.heap.watch.block = 0; });
     // One more execution records where that block is allocated and freed.
     session.heap.watch.block = block ? block->range.begin : 0;
     if (!reproducer.findLike(finding, input))
       return false;
+    finding.crash = CrashReader(session).read();
   }
-  finding.crash = CrashReader(session).read();
   finding.crash->remarks = std::move(remarks);
   if (input && !session.caller)
     describeArguments(session, *input, nearest, finding.crash->call);

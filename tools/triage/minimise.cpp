@@ -49,7 +49,7 @@ MinimiseTask::Answer minimise(Session &session, const MinimiseTask &task,
   Reproducer reproducer(session);
   MaybeInput given = task.input;
   const auto model = reproducer.find(given);
-  if (!model || !given || model->id != session.plan.soughtFinding)
+  if (!model || !given || !model->ownIds().contains(session.plan.soughtFinding))
     return {};
 
   unsigned tries = 0;
@@ -62,7 +62,7 @@ MinimiseTask::Answer minimise(Session &session, const MinimiseTask &task,
         if (finding && finding->id == model->id && task.weighsDoubts)
           weighDoubts(session, reproducer, input, *finding);
         return finding && finding->id == model->id &&
-               finding->verdict.doubt == model->verdict.doubt;
+               finding->verdict.rule == model->verdict.rule;
       },
       [&] {
         return tries >= mostTries || status.shouldStop ||

@@ -10,11 +10,17 @@ namespace invivo::worker {
 bool completeFinding(Session &session, Reproducer &reproducer, Finding &finding,
                      MaybeInput input, MaybeInput nearest = {});
 
+/// Adds, as aliases, the IDs of the other ways in which the finding's bug
+/// shows.
+void addKin(Session &session, Reproducer &reproducer, std::string_view input,
+            Finding &finding);
+
 /// Adds the input's arguments, and how those of `nearest` differ from the
 /// captured ones.
 void describeArguments(Session &session, std::string_view input,
                        MaybeInput nearest, FaultyCall &call);
 
+PromoteTask::Answer promote(Session &session, const PromoteTask &task);
 MinimiseTask::Answer minimise(Session &session, const MinimiseTask &task,
                               const Status &status);
 

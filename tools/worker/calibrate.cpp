@@ -1,6 +1,5 @@
 // Chooses how far a snapshot's executions go, from how much more of the library
 // the unchanged call reaches for how much more work.
-#include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/self_check.h"
 #include "tools/triage/judge/verdict.h"
 #include "tools/worker/tasks.h"

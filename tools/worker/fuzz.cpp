@@ -2,7 +2,6 @@
 #include "sandbox/fuzzer/fuzzer_bridge.h"
 #include "tools/session/run_depth.h"
 #include "tools/session/session.h"
-#include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/self_check.h"
 #include "tools/triage/judge/verdict.h"
 #include "tools/worker/fuzzing/finding_filter.h"
@@ -207,7 +206,8 @@ private:
                             .unfinished = unfinished,
                             .usefulInputs = startingInputs.useful,
                             .redundantInputs = startingInputs.redundant,
-                            .unlisted = filter.unlisted()};
+                            .unlisted = filter.unlisted(),
+                            .passedOver = filter.passedOver};
     // Quick code has coarser coverage, so it cannot tell that an input is
     // redundant.
     if (session.quickRuns > 0 || session.tiers.choice == Tiers::Choice::Quick)

@@ -25,6 +25,8 @@ Result<Image> openImage(const Setup &setup) {
     return fail("'{}' was replaced while in use; run the command again",
                 setup.image.string());
   image.project.excluded = setup.excluded;
+  if (const auto &file = setup.replacedFile)
+    image.replaceContent(setup.plan.snapshot, file->first, file->second);
   if (setup.patch) {
     if (!setup.mayLeaveOutCode)
       for (LoadedFile &file : setup.patch->files)

@@ -1,5 +1,4 @@
 // Counts the lines that the captured calls reach, and those that inputs add.
-#include "tools/triage/judge/doubts.h"
 #include "tools/worker/tasks.h"
 
 namespace invivo::worker {

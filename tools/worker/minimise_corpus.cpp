@@ -25,7 +25,7 @@ perform(Session &session, const MinimiseCorpusTask &task, Status & /*status*/) {
       session.setTimeout(true);
       answer.usefulInputs.insert(file.filename());
     } else if (const auto finding = identifyFault(session);
-               !finding || finding->verdict.isHostsFault) {
+               !finding || finding->verdict.isHostsFault()) {
       (novelty.note() ? answer.usefulInputs : answer.redundantInputs)
           .insert(file.filename());
     }

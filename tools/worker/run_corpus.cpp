@@ -25,7 +25,8 @@ RunCorpusTask::Answer perform(Session &session, const RunCorpusTask &task,
     // bring on a crash.
     if (!finding && (isSuspect || session.execution.ending == Ending::Faulted))
       finding = reproducer.find(input);
-    if (finding && !task.knownFindings.contains(finding->id)) {
+    if (finding && !task.knownFindings.contains(finding->id) &&
+        !task.knownFindings.contains(finding->knownAs())) {
       answer.finding = std::move(finding);
       break;
     }

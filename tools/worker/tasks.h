@@ -2,7 +2,7 @@
 // snapshot unsuitable, or fails, calls `finish` itself.
 #pragma once
 
-#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/verdict.h"
 #include "tools/triage/triage.h"
 
 namespace invivo::worker {
@@ -28,6 +28,13 @@ FindBranchesTask::Answer perform(Session &session, const FindBranchesTask &task,
 ExportTask::Answer perform(Session &session, const ExportTask &task,
                            Status &status);
 
+ProveTask::Answer perform(Session &session, const ProveTask &task,
+                          Status &status);
+
+inline auto perform(Session &session, const PromoteTask &task,
+                    Status & /*status*/) {
+  return promote(session, task);
+}
 inline auto perform(Session &session, const ProbeTask & /*task*/,
                     Status & /*status*/) {
   return probe(session);

@@ -34,8 +34,11 @@ public:
     while (tryAll(Lack::Waits) || tryAll(Lack::IsNull))
       ;
     tryAll(Lack::IsInvented);
-    for (const std::uint32_t index : crashing)
-      tryAfterOthers(index);
+    // The crash may be a bug that any input shows, so it is for the judge.
+    for (const Sequence &sequence : crashing)
+      if (Driver &driver = drivers.all[sequence.calls.back().driver];
+          !tryAfterOthers(sequence.calls.back().driver) && driver.isTarget)
+        driver.example = session.codec->encode(sequence);
 
     TryDriversTask::Answer answer;
     Drivers kept = drivers;
@@ -187,7 +190,7 @@ private:
     std::optional<Sequence> example;
     bool wantsObject = !driver.givenTypes().empty() && !driver.invents();
     unsigned hangs = 0;
-    bool hasCrashed = false;
+    std::optional<Sequence> crash;
     for (unsigned variant = 0;
          variant < (wantsObject && example ? mostVariants : trivialVariants) &&
          hangs < 2;
@@ -195,10 +198,12 @@ private:
       Sequence sequence = variantOf(index, variant);
       if (!passes(sequence)) {
         hangs += hasHung() ? 1 : 0;
-        if (!hasCrashed)
-          reasons[index] = explainFailure(sequence);
-        hasCrashed |= hasMadeLastCall(sequence) &&
-                      session.execution.ending == Ending::Faulted;
+        if (crash)
+          continue;
+        if (hasMadeLastCall(sequence) &&
+            session.execution.ending == Ending::Faulted)
+          crash = sequence;
+        reasons[index] = explainFailure(sequence);
         continue;
       }
       if (learnReleases(driver))
@@ -213,12 +218,12 @@ private:
     }
     if (example)
       keep(*example);
-    else if (hasCrashed && hangs == 0 && !driver.invents())
-      crashing.push_back(index);
+    else if (crash && hangs == 0 && !driver.invents())
+      crashing.push_back(*crash);
   }
 
   /// Another call may have to come first.
-  void tryAfterOthers(std::uint32_t index) {
+  bool tryAfterOthers(std::uint32_t index) {
     status.triedDriver = index + 1;
     const auto subjectOf = [](const Driver &driver) {
       const auto types = driver.takenTypes();
@@ -232,11 +237,14 @@ private:
         continue;
       Sequence sequence = session.codec->decode(other.example);
       sequence.calls.push_back(plainCall(drivers, index));
-      if (sequence.calls.size() <= Sequence::mostCalls && passes(sequence))
-        return keep(sequence);
+      if (sequence.calls.size() <= Sequence::mostCalls && passes(sequence)) {
+        keep(sequence);
+        return true;
+      }
       if (++tries == mostPreparations || hasHung())
-        return;
+        break;
     }
+    return false;
   }
 
   void keep(const Sequence &example) {
@@ -276,7 +284,8 @@ private:
   SequenceMutator mutator{drivers, samples, nullptr};
   std::vector<bool> isTried;
   std::map<std::uint32_t, std::string> reasons;
-  std::vector<std::uint32_t> crashing;
+  /// A call of each driver that always crashes.
+  std::vector<Sequence> crashing;
 };
 
 } // namespace

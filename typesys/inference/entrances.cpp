@@ -39,8 +39,7 @@ bool isSource(const std::string &name, const Type &type) {
     return false;
   return hasWord(name + ' ' + type.name,
                  {"in", "input", "source", "src", "get", "getc", "next", "fill",
-                  "fetch", "recv", "pull"},
-                 {"read", "reader"});
+                  "fetch", "recv", "pull", "read", "reader"});
 }
 
 bool isCallback(const Type &type) {

@@ -39,18 +39,15 @@ std::vector<Wide> changedQuantities(const Field &field, Wide captured) {
 
 } // namespace
 
-Probes probesFor(const Layout &layout, const std::vector<std::string> &captured,
-                 std::size_t index) {
+std::vector<std::string> probesFor(const Layout &layout,
+                                   const std::vector<std::string> &captured,
+                                   std::size_t index) {
   const Field &field = layout[index];
   std::vector<std::string> changes;
-  Probes probes;
+
   if (field.hasContent()) {
     changes = changedContents(field, captured[index]);
-    probes.resized =
-        std::ranges::count_if(changes, [&](const std::string &one) {
-          return one.size() != captured[index].size();
-        });
-    probes.tolerated = changes.size() / 2;
+
   } else {
     const Wide own =
         field.format().numberOf(decodeNumber(field, captured[index]));
@@ -61,9 +58,9 @@ Probes probesFor(const Layout &layout, const std::vector<std::string> &captured,
   std::vector<std::string> fields = captured;
   for (std::string &change : changes) {
     fields[index] = std::move(change);
-    probes.inputs.push_back(encodeInput(fields));
+    change = encodeInput(fields);
   }
-  return probes;
+  return changes;
 }
 
 } // namespace invivo

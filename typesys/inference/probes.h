@@ -6,16 +6,9 @@
 
 namespace invivo {
 
-struct Probes {
-  /// Each changes one field, and leaves the rest as captured.
-  std::vector<std::string> inputs;
-  /// This many come first, and change only its length.
-  std::size_t resized = 0;
-  /// A real bug can show on a few. More faults than this refute the guess.
-  std::size_t tolerated = 0;
-};
-
-Probes probesFor(const Layout &layout, const std::vector<std::string> &captured,
-                 std::size_t index);
+/// Each input changes one field, and leaves the rest as captured.
+std::vector<std::string> probesFor(const Layout &layout,
+                                   const std::vector<std::string> &captured,
+                                   std::size_t index);
 
 } // namespace invivo

@@ -40,11 +40,11 @@ std::vector<std::string> Merits::describe() const {
 bool namesParser(std::string_view name) {
   return name.starts_with("d2i_") ||
          hasWord(name,
-                 {"from", "lex", "scan", "feed", "eval", "import", "open"},
-                 {"parse", "parser", "decode", "decoder", "decompress",
-                  "uncompress", "inflate", "deserialize", "deserialise",
-                  "unpack", "unmarshal", "load", "loads", "read", "compile",
-                  "tokenize", "decrypt", "unescape"});
+                 {"from", "lex", "scan", "feed", "eval", "import", "open",
+                  "load", "loads", "read", "parse", "yyparse"},
+                 {"parser", "decode", "decoder", "decompress", "uncompress",
+                  "inflate", "deserialize", "deserialise", "unpack",
+                  "unmarshal", "compile", "tokenize", "decrypt", "unescape"});
 }
 
 } // namespace invivo

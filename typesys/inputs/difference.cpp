@@ -85,6 +85,18 @@ std::vector<Hunk> findHunks(std::string_view original,
   return weightOf(anchored) < weightOf(positional) ? anchored : positional;
 }
 
+std::optional<std::pair<std::size_t, std::size_t>>
+findStretch(std::string_view whole, std::string_view part) {
+  constexpr std::size_t enough = 16;
+  std::size_t at = whole.find(part);
+  if (at == std::string_view::npos)
+    at = whole.find(part.substr(0, enough));
+  if (part.empty() || at == std::string_view::npos)
+    return std::nullopt;
+  const std::string_view rest = whole.substr(at);
+  return std::pair(at, std::ranges::mismatch(rest, part).in2 - part.begin());
+}
+
 std::string applyHunks(std::string_view original, std::span<const Hunk> hunks) {
   std::string changed;
   std::size_t done = 0;

@@ -1,6 +1,7 @@
 // How one string of bytes differs from another.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,10 @@ struct Hunk {
 /// In order, and short but not always the shortest.
 std::vector<Hunk> findHunks(std::string_view original,
                             std::string_view changed);
+
+/// Where `whole` first holds `part`, or the start of it, and how much of it.
+std::optional<std::pair<std::size_t, std::size_t>>
+findStretch(std::string_view whole, std::string_view part);
 
 std::string applyHunks(std::string_view original, std::span<const Hunk> hunks);
 

@@ -13,6 +13,9 @@ void apply(const Repair &repair, Field &field, std::string_view captured) {
     if (!captured.empty())
       domain.least = std::max<Wide>(domain.least, 1);
     break;
+  case Repair::Kind::SameLength:
+    domain.least = domain.most = captured.size() / field.elementSize;
+    break;
   case Repair::Kind::KeepFlags:
     domain.changingBits &= ~repair.value;
     break;
@@ -35,6 +38,8 @@ std::string describe(const Repair &repair, const Field &field) {
   switch (repair.kind) {
   case Repair::Kind::NotEmpty:
     return fmt::format("'{}' is never empty", field.name);
+  case Repair::Kind::SameLength:
+    return fmt::format("'{}' keeps its captured length", field.name);
   case Repair::Kind::KeepFlags:
     return fmt::format("the bits {:#x} of '{}' stay as the host gave them",
                        repair.value, field.name);

@@ -9,6 +9,8 @@ namespace invivo {
 struct Repair {
   enum class Kind : std::uint8_t {
     NotEmpty,
+    /// It keeps the captured length.
+    SameLength,
     /// `value` has the flags that stay as captured.
     KeepFlags,
     /// `value` has the number's bits.

@@ -163,6 +163,14 @@ Result<> writeFile(const Path &path, std::string_view bytes, Readers readers,
   return fileError("write", path, error);
 }
 
+Result<> makeExecutable(const Path &path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 ||
+      chmod(path.c_str(), status.st_mode | (status.st_mode & 0444) >> 2) != 0)
+    return fileError("make an executable of", path, errno);
+  return {};
+}
+
 void removePartialFiles(const Path &folder) {
   removeAllNamed(folder, ".invivo-");
 }

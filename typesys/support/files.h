@@ -73,6 +73,8 @@ Result<> writeFile(const Path &path, std::string_view bytes,
                    Readers readers = Readers::Default,
                    Flush flush = Flush::Yes);
 
+/// Lets everyone who may read the file run it.
+Result<> makeExecutable(const Path &path);
 /// Removes the temporary files that writeFile left when its process was killed.
 void removePartialFiles(const Path &folder);
 

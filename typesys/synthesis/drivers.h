@@ -203,6 +203,10 @@ struct Driver {
   /// How inputs name it.
   std::uint32_t key() const;
   bool invents() const;
+  /// As far as its type's name shows.
+  bool returnsPointer() const {
+    return resultType != none || resultName.ends_with('*');
+  }
   bool hasFailed(std::uint64_t result) const;
   /// The types of the objects that it takes, and of those that it may give.
   std::vector<std::uint32_t> takenTypes() const;

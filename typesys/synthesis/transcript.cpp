@@ -16,18 +16,16 @@ using Holder = Argument::Holder;
 using Link = ObjectType::Link;
 
 /// In octal, as a hexadecimal escape would take in the digits after it.
-std::string literal(std::string_view bytes) {
-  constexpr std::size_t mostBytes = 200;
+std::string spellBytes(std::string_view bytes) {
   std::string text = "\"";
-  for (const unsigned char byte : bytes.substr(0, mostBytes))
-    text += byte == '\n'                  ? "\\n"
-            : byte == '"' || byte == '\\' ? fmt::format("\\{:c}", byte)
-            : byte >= ' ' && byte <= '~'  ? fmt::format("{:c}", byte)
-                                          : fmt::format("\\{:03o}", byte);
-  return bytes.size() > mostBytes
-             ? fmt::format("{}\" /* and {} */", text,
-                           counted(bytes.size() - mostBytes, "more byte"))
-             : text + '"';
+  for (const unsigned char byte : bytes)
+    text +=
+        byte == '\n' ? "\\n"
+        : byte == '"' || byte == '\\' || (byte == '?' && text.ends_with('?'))
+            ? fmt::format("\\{:c}", byte)
+        : byte >= ' ' && byte <= '~' ? fmt::format("{:c}", byte)
+                                     : fmt::format("\\{:03o}", byte);
+  return text + '"';
 }
 
 std::string declaration(const std::string &type, const std::string &name) {
@@ -37,8 +35,9 @@ std::string declaration(const std::string &type, const std::string &name) {
 class CallWriter {
 public:
   CallWriter(const Drivers &drivers, const Sequence &sequence,
-             const Transcript &transcript)
-      : drivers(drivers), sequence(sequence), transcript(transcript) {}
+             const Transcript &transcript, Dialect dialect)
+      : drivers(drivers), sequence(sequence), transcript(transcript),
+        dialect(dialect) {}
 
   std::vector<std::string> write() && {
     for (const MadeCall &call : transcript.calls)
@@ -50,6 +49,32 @@ private:
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args &&...args) {
     lines.push_back(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  bool isProgram() const { return dialect != Dialect::Report; }
+
+  std::string literal(std::string_view bytes) const {
+    constexpr std::size_t mostShown = 200;
+    constexpr std::size_t ofLine = 64;
+    if (!isProgram())
+      return spellBytes(bytes.substr(0, mostShown)) +
+             (bytes.size() > mostShown
+                  ? fmt::format(" /* and {} */",
+                                counted(bytes.size() - mostShown, "more byte"))
+                  : "");
+    std::string text = spellBytes(bytes.substr(0, ofLine));
+    for (std::size_t at = ofLine; at < bytes.size(); at += ofLine)
+      text += "\n      " + spellBytes(bytes.substr(at, ofLine));
+    return text;
+  }
+
+  /// From `void *`, which only C does by itself.
+  std::string converted(const Argument &argument,
+                        const std::string &text) const {
+    std::string type = argument.typeName;
+    if (type.ends_with('&'))
+      type = type.substr(0, type.find('&')) + '*';
+    return dialect == Dialect::Cxx ? fmt::format("({}){}", type, text) : text;
   }
 
   std::string newName(const std::string &stem) {
@@ -123,8 +148,13 @@ private:
                         std::size_t index) {
     if (argument.kind == Kind::File && value.choice == Value::pathOnly)
       return literal(contentOf(argument, value));
-    const std::string path = literal(pathOfValue(index));
-    line("/* {} holds: */ {};", path, literal(value.bytes));
+    const std::string path =
+        literal(pathOfValue(index).substr(isProgram() ? 1 : 0));
+    if (isProgram())
+      line("write_file({}, {}, {});", path, literal(value.bytes),
+           value.bytes.size());
+    else
+      line("/* {} holds: */ {};", path, literal(value.bytes));
     return argument.kind == Kind::File ? path
            : argument.kind == Kind::Stream
                ? fmt::format("fopen({}, \"r+\")", path)
@@ -137,19 +167,30 @@ private:
     const bool isSlot = isHeld && argument.type != none;
     if (given.object != none)
       objectNames[given.object] = name;
-    if (isSlot)
-      line("{} *{} = NULL;", drivers.types[argument.type].name, name);
-    else
-      line("{} = calloc(1, {});",
-           declaration(isHeld ? "void *" : argument.typeName, name),
-           given.block.size());
-    return isSlot ? '&' + name : name;
+    if (isSlot) {
+      line("{} *{} = NULL;",
+           dialect == Dialect::C ? "void" : drivers.types[argument.type].name,
+           name);
+      return (dialect == Dialect::C ? "(void *)&" : "&") + name;
+    }
+    const std::string block = fmt::format("calloc(1, {})", given.block.size());
+    if (dialect == Dialect::Cxx && !isHeld && argument.name != "this" &&
+        argument.name != returnedName)
+      line("auto {} = {};", name, converted(argument, block));
+    else if (dialect != Dialect::Cxx || argument.name != "this")
+      line("{} = {};",
+           declaration(isHeld || isProgram() ? "void *" : argument.typeName,
+                       name),
+           block);
+    return name;
   }
 
   std::string writeData(const Argument &argument, const Value &value,
                         const GivenValue &given) {
     const std::string_view content = contentOf(argument, value);
-    if (argument.kind == Kind::String && argument.elementSize == 1)
+    // A sanitizer sees more around a block than around a literal.
+    if (argument.kind == Kind::String && argument.elementSize == 1 &&
+        (!isProgram() || argument.holder > Holder::Pointer))
       return literal(content);
     if (argument.kind == Kind::Strings) {
       std::string list = "(const char *[]){";
@@ -161,13 +202,21 @@ private:
       return list + "NULL, NULL}";
     }
     const std::string name = newName(argument.name);
-    line("void *{} = calloc(1, {});", name,
-         std::max(given.block.size(), argument.size));
-    if (!content.empty())
+    const std::uint64_t size = std::max(given.block.size(), argument.size);
+    // AddressSanitizer gives an empty block a byte.
+    if (isProgram() && size == 0)
+      line("void *{} = (char *)malloc(1) + 1;", name);
+    else if (isProgram() && argument.kind == Kind::String &&
+             argument.elementSize == 1)
+      line("void *{} = strdup({});", name, literal(content));
+    else
+      line("void *{} = calloc(1, {});", name, size);
+    if (!content.empty() && !lines.back().ends_with("\");"))
       line("memcpy({}, {}, {});", name, literal(content), content.size());
     return argument.kind == Kind::Record
                ? fmt::format("*({} *){}", argument.typeName, name)
-               : name;
+           : argument.holder == Holder::None ? converted(argument, name)
+                                             : name;
   }
 
   std::string writeValue(const Argument &argument, const Value &value,
@@ -175,7 +224,7 @@ private:
                          const std::vector<std::string> &earlier) {
     const GivenValue &given = transcript.values[index];
     if (given.isNull)
-      return "NULL";
+      return converted(argument, "NULL");
     switch (argument.kind) {
     case Kind::Object:
       return nameOf(given.object);
@@ -186,21 +235,28 @@ private:
       return writeStorage(argument, given);
     case Kind::Number:
     case Kind::Length:
-      return numberText(argument, given.word);
+      // Overloads go by the type.
+      return argument.holder == Holder::None && argument.valueNames.empty() &&
+                     !argument.typeName.ends_with('&')
+                 ? converted(argument, numberText(argument, given.word))
+                 : numberText(argument, given.word);
     case Kind::End: {
       const std::size_t first = index - earlier.size();
-      return fmt::format(
+      const std::string end = fmt::format(
           "(char *){} + {}",
           argument.measured < earlier.size() ? earlier[argument.measured]
                                              : "start",
           given.word - transcript.values[first + argument.measured].word);
+      return isProgram() ? converted(argument, "(void *)(" + end + ")") : end;
     }
     case Kind::File:
     case Kind::Stream:
     case Kind::Descriptor:
       return writeFile(argument, value, index);
     case Kind::Callback:
-      return given.object == none ? "return_zero" : nameOf(given.object);
+      return given.object != none ? nameOf(given.object)
+             : isProgram()        ? converted(argument, "(void *)return_zero")
+                                  : "return_zero";
     case Kind::Context:
       return given.object == none
                  ? fmt::format("calloc(1, {})", given.block.size())
@@ -218,12 +274,26 @@ private:
     if (argument.holder == Holder::None)
       return isReference ? '*' + text : text;
     if (argument.holder != Holder::Pointer)
-      return argument.kind == Kind::String
-                 ? text
-                 : fmt::format("{{{0}, {0} + {1}}}", text, given.block.size());
+      return argument.kind == Kind::String ? text
+             : argument.holder == Holder::StringView
+                 ? fmt::format("{{(char *){}, {}}}", text, given.block.size())
+                 : fmt::format(
+                       "{{(unsigned char *){0}, (unsigned char *){0} + {1}}}",
+                       text, given.block.size());
     if (argument.kind == Kind::Storage || isReference)
       return text;
     const std::string name = newName(argument.name);
+    if (isProgram()) {
+      const bool isNumber =
+          argument.kind == Kind::Number || argument.kind == Kind::Length;
+      line("{} = {};",
+           declaration(isNumber ? argument.typeName.substr(
+                                      0, argument.typeName.size() - 2)
+                                : "void *",
+                       name),
+           text);
+      return isNumber ? '&' + name : converted(argument, "(void *)&" + name);
+    }
     line("{} = malloc(8);", declaration(argument.typeName, name));
     line("*{} = {};", name, text);
     return name;
@@ -245,22 +315,39 @@ private:
       texts.pop_back();
     if (driver.isMethod) {
       const std::string method = callee.substr(callee.rfind(':') + 1);
-      callee = driver.arguments.front().kind == Kind::Storage
-                   ? fmt::format("new ({}) {}", texts.front(),
-                                 callee.substr(0, callee.rfind("::")))
-                   : memberOf(texts.front(), method);
+      const std::string type = callee.substr(0, callee.rfind("::"));
+      callee = driver.arguments.front().kind != Kind::Storage
+                   ? memberOf(texts.front(), method)
+               : isProgram()
+                   ? fmt::format("auto {} = new {}", texts.front(), type)
+                   : fmt::format("new ({}) {}", texts.front(), type);
       texts.erase(texts.begin());
     }
-    if (made.result != none)
-      callee =
-          fmt::format("{} *{} = {}", drivers.types[driver.resultType].name,
-                      objectNames[made.result] = newName("object"), callee);
-    line("{}({});", callee, joined(texts));
+    const std::string text = fmt::format("{}({})", callee, joined(texts));
+    if (made.result != none || (isProgram() && driver.returnsPointer())) {
+      const std::string name = objectNames[made.result] =
+          newName(made.result == none ? "result" : "object");
+      line("{}{} = {};",
+           dialect == Dialect::Cxx ? "auto &&"
+           : isProgram()           ? "__auto_type "
+                         : drivers.types[driver.resultType].name + " *",
+           name, text);
+      if (isProgram() && made.result != none &&
+          !driver.resultName.ends_with('&'))
+        line("if (!{})\n    exit(0);", name);
+    } else if (isProgram() && driver.statusBits != 0 && !made.hasFailed &&
+               &made != &transcript.calls.back()) {
+      line("if ({} {})\n    exit(0);", text,
+           driver.success ? fmt::format("!= {}", *driver.success) : "< 0");
+    } else {
+      line("{};", text);
+    }
   }
 
   const Drivers &drivers;
   const Sequence &sequence;
   const Transcript &transcript;
+  const Dialect dialect;
   std::map<std::string, unsigned> counts;
   std::map<std::uint32_t, std::string> objectNames;
   std::vector<std::string> lines;
@@ -270,8 +357,26 @@ private:
 
 std::vector<std::string> describeCalls(const Drivers &drivers,
                                        const Sequence &sequence,
-                                       const Transcript &transcript) {
-  return CallWriter(drivers, sequence, transcript).write();
+                                       const Transcript &transcript,
+                                       Dialect dialect) {
+  return CallWriter(drivers, sequence, transcript, dialect).write();
+}
+
+std::string programHelpers(const std::vector<std::string> &statements) {
+  const std::string all = joined(statements);
+  std::string text;
+  if (all.find("return_zero") != std::string::npos)
+    text += "static long return_zero(void) { return 0; }\n\n";
+  if (all.find("write_file(") != std::string::npos)
+    text +=
+        R"(static void write_file(const char *path, const char *bytes, size_t size) {
+  FILE *file = fopen(path, "w");
+  fwrite(bytes, 1, size, file);
+  fclose(file);
+}
+
+)";
+  return text;
 }
 
 std::string pathOfValue(std::size_t index) {

@@ -36,7 +36,11 @@ struct MadeCall {
   std::uint32_t position = 0;
   /// In Transcript::values.
   std::uint32_t firstValue = 0;
+  /// The execution's count when the call started.
+  std::uint32_t earlierAllocations = 0;
   std::uint32_t result = none;
+  /// As it left the register.
+  std::uint64_t word = 0;
   bool hasFailed = false;
 };
 
@@ -71,10 +75,20 @@ struct Transcript {
   }
 };
 
-/// As statements of C, or of C++ for methods.
+enum class Dialect : std::uint8_t {
+  /// To be read: like C, or C++ for methods, with long data cut short.
+  Report,
+  /// To be compiled, after `programHelpers`. It stops where a call fails.
+  C,
+  Cxx
+};
+
 std::vector<std::string> describeCalls(const Drivers &drivers,
                                        const Sequence &sequence,
-                                       const Transcript &transcript);
+                                       const Transcript &transcript,
+                                       Dialect dialect = Dialect::Report);
+/// The functions that those statements use.
+std::string programHelpers(const std::vector<std::string> &statements);
 
 /// Of the file that is made for an argument.
 std::string pathOfValue(std::size_t index);

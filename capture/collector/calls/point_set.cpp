@@ -13,8 +13,9 @@ std::vector<protocol::Arming> PointSet::addFile(const Manifest &manifest,
     const DefinedFunction &function = manifest.functions[i];
     functionNames.insert(function.linkageName);
     const bool isMain = function.linkageName == "main";
-    if (requests.empty() ? isMain || isStandardHeader(function.file)
-                         : entriesFor(requests, function.linkageName).empty()) {
+    const bool isNamed = !entriesFor(requests, function.linkageName).empty();
+    if (!isNamed && (isMain || isStandardHeader(function.file) ||
+                     (!requests.empty() && function.isLocal))) {
       if (canBePoint(function) && !isStandardHeader(function.file))
         chosen.push_back(
             {.function = i,
@@ -25,7 +26,9 @@ std::vector<protocol::Arming> PointSet::addFile(const Manifest &manifest,
     const auto [index, isNew] =
         pointsById.try_emplace({id.linkageName, id.localFile}, points.size());
     if (isNew)
-      points.push_back({{function, file}});
+      points.push_back({{function, file}, isNamed});
+    if (isNew && isNamed)
+      named.push_back(index->second);
     if (!canBePoint(function))
       continue;
     Point &point = points[index->second];
@@ -98,17 +101,17 @@ PointSet::explainMisses(const std::string &host) const {
 }
 
 std::vector<ImageWriter::Choice> PointSet::chooseSnapshots() const {
-  std::vector<std::tuple<std::size_t, bool, std::size_t>> ranked;
+  std::vector<std::tuple<std::size_t, bool, bool, std::size_t>> ranked;
   for (const Point &point : points) {
     std::size_t round = 0;
     for (const std::size_t number : point.sample.bestSnapshots())
-      ranked.emplace_back(round++, !point.hasOrigin, number);
+      ranked.emplace_back(round++, !point.isNamed, !point.hasOrigin, number);
   }
   std::ranges::sort(ranked);
   std::vector<ImageWriter::Choice> choices;
   choices.reserve(ranked.size());
-  for (const auto &[round, isMinor, number] : ranked)
-    choices.push_back({number, round == 0 && !requests.empty()});
+  for (const auto &[round, isDiscovered, isMinor, number] : ranked)
+    choices.push_back({number, round == 0 && !isDiscovered});
   return choices;
 }
 

@@ -13,6 +13,8 @@ public:
   static constexpr unsigned mostLooks = 20'000;
 
   struct Point : CandidatePoint {
+    /// Otherwise it is discovered: where some are named, only as a way to them.
+    bool isNamed = false;
     bool isCapturable = false;
     bool seesInlinedCalls = false;
     bool wasOffered = false;
@@ -38,6 +40,8 @@ public:
   /// Empty where points are discovered.
   const Config requests;
   std::deque<Point> points;
+  /// The indexes of those that are named.
+  std::vector<std::size_t> named;
 
 private:
   std::string explainMiss(const std::string &request,

@@ -85,9 +85,13 @@ inline void checkApart(const void *to, size_t toSize, const void *from,
                        size_t fromSize, const char *function) {
   const AddressRange source = {addressOf(from), addressOf(from) + fromSize};
   if (toSize > 0 && fromSize > 0 &&
-      source.overlaps({addressOf(to), addressOf(to) + toSize}))
+      source.overlaps({addressOf(to), addressOf(to) + toSize})) {
+    // An overflow can run on into the other object, and is then the cause.
+    reads(from, fromSize, function);
+    writes(to, toSize, function);
     reportFault({Fault::Overlap, addressOf(to), toSize, Access::Write, function,
                  source});
+  }
 }
 
 /// What _FORTIFY_SOURCE adds: the compiler's own bound, which also holds within

@@ -137,11 +137,11 @@ private:
     if (auto now = replay.finding) {
       // An edit of the faulty line itself changes the ID.
       const bool isSame =
-          now->id == before.id ||
+          now->ownIds().contains(before.id) ||
           (!stored.contains(now->id) && now->kind == before.kind &&
            printable(now->function) == before.function);
       // A fix often returns an error that the host is not ready for.
-      if (now->isDoubtful() && (isSame || !now->verdict.isHostsFault))
+      if (now->isDoubtful() && (isSame || !now->verdict.isHostsFault()))
         return fail("it now ends in a doubtful {} in {}, because {}", now->kind,
                     now->function, now->verdict.doubt);
       if (isSame) {
@@ -222,7 +222,7 @@ private:
     // Another input may show it without the doubt.
     if (!finding || finding->isDoubtful()) {
       if (first.isDoubtful())
-        seen.insert(first.id);
+        seen.insert(first.knownAs());
       return true;
     }
     seen.insert(first.id);

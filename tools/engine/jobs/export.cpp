@@ -9,21 +9,10 @@
 #include "typesys/support/sha1.h"
 #include "typesys/support/text.h"
 
-#include <sys/stat.h>
-
 namespace invivo {
 namespace {
 
 using namespace campaign;
-
-/// Lets everyone who may read the file run it.
-Result<> makeExecutable(const Path &path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 ||
-      chmod(path.c_str(), status.st_mode | (status.st_mode & 0444) >> 2) != 0)
-    return fileError("make an executable of", path, errno);
-  return {};
-}
 
 class Exporter {
 public:
@@ -142,6 +131,11 @@ Result<std::vector<ExportedTarget>> exportEach(State &state) {
   std::vector<std::string> inner;
   const std::lock_guard lock(state.mutex);
   for (FuzzedPoint &point : state.points) {
+    if (point.isOnlyCaller)
+      continue;
+    // A target has no other call to try a crash on, so the user's word counts.
+    for (Target &target : point.targets)
+      target.plan.isInner &= target.context().role != Role::Named;
     if (point.plan().isInner) {
       inner.push_back(point.label);
       continue;

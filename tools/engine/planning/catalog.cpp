@@ -3,7 +3,8 @@
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/code/known_code.h"
 #include "capture/image/queries/snapshot_call.h"
-#include "typesys/support/words.h"
+#include "tools/engine/planning/exposure.h"
+#include "tools/model/names.h"
 #include "typesys/synthesis/planner.h"
 
 #include <numeric>
@@ -18,7 +19,7 @@ bool namesPrivate(const std::string &linkageName) {
   // That destructor also deletes, and is only for the compiler to call.
   return baseName(linkageName).starts_with('_') ||
          linkageName.ends_with("D0Ev") || linkageName.starts_with("_ZT") ||
-         hasWord(name, {"internal", "impl", "detail", "details"});
+         suggests(name, Meaning::Private);
 }
 
 /// A function can be in a process twice. The captured call used its own copy.
@@ -32,19 +33,6 @@ std::vector<std::uint32_t> filesByNearness(const Snapshot &snapshot) {
                       file);
   });
   return files;
-}
-
-/// What a shared library exports; nothing for the program itself.
-std::optional<std::set<std::string_view>>
-exportsOf(const Image &image, const Snapshot &snapshot, std::uint32_t module) {
-  if (module == 0)
-    return std::nullopt;
-  std::set<std::string_view> names;
-  for (const ElfSymbol &symbol :
-       image.symbolTables[snapshot.modules[module].symbols].symbols)
-    if (symbol.isExported)
-      names.insert(symbol.name);
-  return names;
 }
 
 } // namespace
@@ -221,13 +209,12 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
   };
   std::vector<Entry> entries;
   std::set<std::pair<std::string, std::string>> seen;
-  std::map<std::uint32_t, std::optional<std::set<std::string_view>>> exports;
+  const Interface interface(image, snapshot,
+                            std::bind_front(&Program::notesOf, &program));
   bool hasVisible = false;
   for (const std::uint32_t index : filesByNearness(snapshot)) {
     const LoadedFile &file = snapshot.files[index];
-    if (!exports.contains(file.module))
-      exports[file.module] = exportsOf(image, snapshot, file.module);
-    const auto &exported = exports[file.module];
+
     for (const DefinedFunction &function :
          image.sourceFiles[file.source].functions) {
       const std::string &name = function.linkageName;
@@ -240,7 +227,7 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
       const Profile &profile = own.profile;
       const bool isPublic =
           profile.isAccessible &&
-          (profile.isInline || !exported || exported->contains(name));
+          (profile.isInline || interface.isExported(file, name));
       const PointId id = identify(function);
       if (!(isWanted || isPublic) || (binding && binding->isOverridden()) ||
           !seen.emplace(id.linkageName, id.localFile).second)
@@ -280,7 +267,8 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
     Driver &driver = draft.drivers.all.emplace_back(*own->driver);
     driver.file = file;
     driver.isTarget = isWanted;
-    if (!isWanted)
+    if (!isWanted && interface.exposureOf(snapshot.files[file], *function) !=
+                         Exposure::Public)
       driver.usage =
           users.usageOf(function->linkageName, snapshot.files[file].source);
     draft.functions.push_back(function);

@@ -34,6 +34,10 @@ public:
   /// numbers in all drafts.
   std::vector<Root> rootsOfCall(const Snapshot &snapshot);
 
+  const SourceNotes &notesOf(std::uint32_t source) {
+    return program.notesOf(source);
+  }
+
   const Image &image;
 
 private:

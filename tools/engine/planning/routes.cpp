@@ -56,7 +56,8 @@ Result<const Point *> choosePoint(const Image &image,
       return &point;
     names.push_back(candidate.point.linkageName);
   }
-  if (points.size() == 1 && (!plan || origin.hasPoint))
+  if ((points.size() == 1 || points[1].isOnlyCaller) &&
+      (!plan || origin.hasPoint))
     return &points.front();
   return fail(
       "{}; choose one of {} with --point",

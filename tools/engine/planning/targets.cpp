@@ -3,8 +3,11 @@
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/code/known_code.h"
 #include "capture/collector/code/library_scope.h"
+#include "tools/engine/planning/catalog.h"
+#include "tools/engine/planning/exposure.h"
 #include "typesys/constraints/resolution.h"
 #include "typesys/inference/inference.h"
+#include "typesys/inputs/difference.h"
 #include "typesys/support/text.h"
 
 namespace invivo {
@@ -45,7 +48,7 @@ public:
     INVIVO_TRY(checkNames());
     for (const Image &image : images)
       groupSnapshots(image);
-    if (points.empty())
+    if (std::ranges::all_of(points, &Point::isOnlyCaller))
       return fail("every point of {} is excluded; exclude less",
                   namesOf(images));
     for (Point &point : points)
@@ -53,6 +56,7 @@ public:
     for (const std::string &text : choice.constraints)
       INVIVO_TRY(addConstraint(INVIVO_TRY(parseConstraint(text))));
     INVIVO_TRY(planAll());
+    doubtNamedPoints();
     if (!choice.changedFunctions.empty() && points.size() > 1)
       for (Point &point : points)
         point.mayReachChange = program.reachesAny(
@@ -66,7 +70,12 @@ public:
                           point.plan().snapshot);
       });
     }
-    return std::move(points);
+    std::vector<Point> ordered;
+    for (const bool isOnlyCaller : {false, true})
+      for (Point &point : points)
+        if (point.isOnlyCaller == isOnlyCaller)
+          ordered.push_back(std::move(point));
+    return ordered;
   }
 
 private:
@@ -108,9 +117,14 @@ private:
 
   void groupSnapshots(const Image &image) {
     const HostCode host = hostCodeOf(image);
+    const bool hasNamed =
+        std::ranges::count(image.contexts, Role::Named, &CallContext::role) > 0;
     for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
       const PointId id = identify(image.pointOf(image.snapshots[i]));
-      if (!entries.empty() && entriesFor(entries, id.linkageName).empty())
+      const bool isChosen = !entriesFor(entries, id.linkageName).empty();
+      const bool isOnlyCaller =
+          hasNamed && image.contexts[i].role != Role::Named && !isChosen;
+      if (!entries.empty() && !isChosen && !isOnlyCaller)
         continue;
       // A point that is named is wanted, whatever a glob says.
       if (const DefinedFunction &function = image.pointOf(image.snapshots[i]);
@@ -122,7 +136,8 @@ private:
       auto point = std::ranges::find(
           points, id, [](const Point &known) { return known.plan().point; });
       if (point == points.end())
-        point = points.emplace(point);
+        point = points.insert(point, {.isOnlyCaller = isOnlyCaller});
+      point->isOnlyCaller &= isOnlyCaller;
       point->targets.push_back(
           {.image = &image,
            .plan = {.function = qualifiedName(id.linkageName),
@@ -160,6 +175,8 @@ private:
     std::optional<Error> mistake;
     bool isUsed = false;
     for (Point &point : points) {
+      if (point.isOnlyCaller)
+        continue;
       const auto resolved = resolve(constraint, point.signature);
       if (resolved)
         point.given.constraints.push_back({constraint});
@@ -196,6 +213,39 @@ private:
     return role;
   }
 
+  Exposure exposureOf(const Target &target) {
+    const Image &image = *target.image;
+    const Snapshot &snapshot = target.snapshot();
+    const Interface &interface =
+        interfaces
+            .try_emplace(
+                &snapshot, image, snapshot,
+                [this, &image](std::uint32_t source) -> const SourceNotes & {
+                  return program.notesOf(
+                      sources.at(&image.sourceFiles[source]));
+                })
+            .first->second;
+    return interface.exposureOf(snapshot.files[snapshot.pointFile],
+                                image.pointOf(snapshot));
+  }
+
+  /// A name alone does not vouch for a function that no user can call, where
+  /// the call that led to it can be asked.
+  void doubtNamedPoints() {
+    for (const Point &outer : points)
+      for (Point &point : points)
+        if (outer.isOnlyCaller && !point.isOnlyCaller &&
+            point.given.fuzz.empty() && point.given.constraints.empty())
+          for (Target &target : point.targets)
+            if (std::ranges::any_of(outer.targets,
+                                    [&](const Target &caller) {
+                                      return passesDataOn(caller, target);
+                                    }) &&
+                synthesis::isWithinLibrary(*target.image, target.snapshot()) &&
+                exposureOf(target) == Exposure::Private)
+              target.plan.isInner = true;
+  }
+
   Result<> plan(Point &point) {
     const auto own = entriesFor(entries, point.plan().point.linkageName);
     for (const PointConfig *entry : own)
@@ -212,7 +262,9 @@ private:
         choice.vouchesForNames &&
         (!choice.names.empty() || (!own.empty() && !isUnedited));
     for (Target &target : point.targets)
-      target.plan.isInner = !isVouched && roleOf(point) > Role::Entry;
+      target.plan.isInner =
+          !isVouched && roleOf(point) > Role::Entry &&
+          exposureOf(point.targets.front()) != Exposure::Public;
     INVIVO_TRY(planTargets(point));
     // Discovery took a path for an input, but the host went on to write there.
     if (!isVouched && roleOf(point) != Role::Named &&
@@ -264,6 +316,7 @@ private:
   Program program;
   /// Their indexes in it.
   std::map<const SourceFile *, std::size_t> sources;
+  std::map<const Snapshot *, Interface> interfaces;
   std::vector<Point> points;
 };
 
@@ -272,6 +325,16 @@ private:
 Result<std::vector<Point>> findPoints(std::span<const Image> images,
                                       const PointChoice &choice) {
   return PointFinder(images, choice).find();
+}
+
+bool passesDataOn(const Target &outer, const Target &inner) {
+  return outer.obstacle.empty() && inner.obstacle.empty() &&
+         outer.image == inner.image &&
+         outer.snapshot().process.processId ==
+             inner.snapshot().process.processId &&
+         std::ranges::any_of(outer.captured, [&](const std::string &bytes) {
+           return findStretch(bytes, inner.captured.front()).has_value();
+         });
 }
 
 std::string namesOf(std::span<const Image> images) {

@@ -36,6 +36,9 @@ struct Point {
   /// It may lead to the diff's code, by direct calls or by the addresses that
   /// those take.
   bool mayReachChange = false;
+  /// It was only captured as a way to a named inner function, whose crashes are
+  /// tried on it.
+  bool isOnlyCaller = false;
   /// Only where points are ranked.
   Merits merits;
   /// Arguments whose guesses have been refuted.
@@ -82,6 +85,9 @@ Result<> withdrawGuess(Point &point, const std::string &argument);
 /// it; nothing if it was already made.
 Result<std::optional<std::string>> addRepair(Point &point,
                                              const Repair &repair);
+
+/// Whether the inner call's data is a part of the outer one's.
+bool passesDataOn(const Target &outer, const Target &inner);
 
 /// Their paths, in quotes.
 std::string namesOf(std::span<const Image> images);

@@ -31,6 +31,7 @@ Result<FolderResults> readResults(const Path &folder,
       SavedFinding saved =
           readStoredFinding((folder / finding.inputFile).parent_path());
       finding.crash = std::move(saved.crash);
+      finding.reproduction = std::move(saved.reproduction);
       finding.replayCommand = std::move(saved.replayCommand);
       finding.failingAllocation =
           std::max(finding.failingAllocation, saved.failingAllocation);

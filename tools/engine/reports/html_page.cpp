@@ -27,7 +27,7 @@ nav a{margin-right:1rem}.dim,th{color:var(--dim)}
 table{border-collapse:collapse;width:100%}
 td,th{text-align:left;vertical-align:top;padding:.3rem .8rem .3rem 0;border-bottom:1px solid var(--faint)}
 th{font-weight:500}.n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}
-details{border-bottom:1px solid var(--faint)}summary{cursor:pointer;padding:.4rem 0}
+details details{margin-left:1.5rem}details{border-bottom:1px solid var(--faint)}summary{cursor:pointer;padding:.4rem 0}
 summary:hover{background:var(--faint)}.report{background:var(--faint);padding:.8rem;white-space:pre-wrap}
 .file summary,.heads{display:grid;grid-template-columns:1fr 5rem 5rem 5.5rem 14%;gap:.8rem;align-items:center}
 .file code:before{content:"\25b8  "}.file[open] code:before{content:"\25be  "}
@@ -126,7 +126,15 @@ private:
     listFindings(summary.accepted, false);
     if (!summary.doubtful.empty())
       add(R"(<h2>Doubtful</h2><p class="dim">These crashes may be no fault of the library.</p>)");
-    listFindings(summary.doubtful, false);
+    for (const std::vector<SavedFinding> &group : summary.groupDoubts()) {
+      add("<details><summary><b>{}</b> <code>{}</code></summary>", group.size(),
+          escapeHtml(group.front().verdict.rule));
+      listFindings(group, false);
+      add("</details>");
+    }
+    if (!summary.passedOver.empty())
+      add(R"(<p class="dim">{}.</p>)",
+          escapeHtml(summary.describePassedOver()));
   }
 
   void writeOmissions() {

@@ -58,6 +58,7 @@ Json resultOf(const FolderResults &results, const SavedFinding &finding) {
           {"suppressions", suppressions},
           {"properties",
            {{"point", finding.point},
+            {"proof", finding.proof()},
             {"input", finding.inputFile},
             {"report", reportText(finding)}}}};
 }

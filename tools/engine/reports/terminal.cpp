@@ -94,6 +94,23 @@ std::string describe(const SavedFinding &finding) {
          '\n';
 }
 
+/// Two lines for each cause, so that they fit on a screen however many there
+/// are.
+std::vector<std::string> describeDoubts(const Summary &summary) {
+  std::vector<std::string> lines;
+  for (const std::vector<SavedFinding> &group : summary.groupDoubts()) {
+    const SavedFinding &first = group.front();
+    lines.push_back(fmt::format("  {} {}, such as {}: {}", group.size(),
+                                first.verdict.rule.empty()
+                                    ? "of an earlier release"
+                                    : first.verdict.rule,
+                                first.id, first.verdict.doubt));
+    if (!first.verdict.remedy.empty())
+      lines.push_back("    " + first.verdict.remedy);
+  }
+  return lines;
+}
+
 std::string directionsFor(const SavedFinding &finding, const Path &folder,
                           const std::vector<Path> &code) {
   // A stored summary names the image only where there are several.
@@ -219,19 +236,31 @@ std::string terminalText(const Summary &summary, const Path &folder,
     line(counted(summary.unfinished, "execution") +
          " needed a thread or a function that the snapshot lacks");
   const auto list = [&](const std::vector<SavedFinding> &findings) {
-    for (const SavedFinding &finding : findings)
-      text += describe(finding) + directionsFor(finding, folder, code);
+    for (const SavedFinding &finding : findings) {
+      text += describe(finding);
+      if (!finding.verdict.remedy.empty())
+        line("    to settle it, " + finding.verdict.remedy);
+      text += directionsFor(finding, folder, code);
+    }
   };
   if (!summary.accepted.empty())
     line(fmt::format("{} accepted:", summary.accepted.size()));
   list(summary.accepted);
-  if (!summary.doubtful.empty())
+  if (!summary.passedOver.empty())
+    line(summary.describePassedOver());
+  if (summary.doubtful.size() > mostShown) {
+    line(fmt::format("{} doubtful, by rule; the report lists each:",
+                     summary.doubtful.size()));
+    std::ranges::for_each(describeDoubts(summary), line);
+  } else if (!summary.doubtful.empty()) {
     line(fmt::format("{} doubtful:", summary.doubtful.size()));
-  list(summary.doubtful);
+    list(summary.doubtful);
+  }
   if (summary.unlistedDoubts > 0)
-    line(fmt::format("  and {} of drivers, not saved; --synthesize FUNCTION "
-                     "lists those of one function",
-                     summary.unlistedDoubts));
+    line(fmt::format(
+        "Not saved: {} doubtful, of helpers alone; --synthesize FUNCTION "
+        "lists those of one function",
+        summary.unlistedDoubts));
   for (const std::string &failure : summary.hostFailures)
     line("Under the capture, " + failure);
   line(fmt::format(

@@ -65,6 +65,16 @@ Result<> writeFolder(const Path &root, const Path &relative,
   return publish(staged, root / relative);
 }
 
+Result<> writeFiles(const Path &folder, const FolderFiles &files) {
+  for (const auto &[name, content] : files) {
+    INVIVO_TRY(createFolders((folder / name).parent_path()));
+    INVIVO_TRY(writeFile(folder / name, content));
+  }
+  return files.contains(reproducerScript)
+             ? makeExecutable(folder / reproducerScript)
+             : Result<>();
+}
+
 /// Writes the data arguments of synthesized calls, of which a report shows only
 /// the start.
 Result<> writeData(const Path &folder, const synthesis::Drivers &drivers,
@@ -236,8 +246,8 @@ OutputFolder::earlierFindings(const Plan &plan, const Texts &captured) const {
 }
 
 Result<> OutputFolder::saveFinding(const Image &image, const Plan &plan,
-                                   const Texts &captured,
-                                   SavedFinding &finding) const {
+                                   const Texts &captured, SavedFinding &finding,
+                                   const FolderFiles &reproducer) const {
   const Path relative = listOf(finding) / finding.id;
   finding.inputFile = relative / "input";
   setReplayCommand(finding, image, root / finding.inputFile);
@@ -245,8 +255,8 @@ Result<> OutputFolder::saveFinding(const Image &image, const Plan &plan,
     INVIVO_TRY(
         writeArguments(staged / "arguments", plan, captured, finding.input));
     INVIVO_TRY(writeFile(staged / "input", finding.input));
-    for (const auto &[name, content] : filesOf(finding))
-      INVIVO_TRY(writeFile(staged / name, content));
+    INVIVO_TRY(writeFiles(staged, filesOf(finding)));
+    INVIVO_TRY(writeFiles(staged, reproducer));
     INVIVO_TRY(writeFile(staged / planName, planText(plan)));
     if (finding.nearest) {
       INVIVO_TRY(writeFile(staged / nearestName, *finding.nearest));
@@ -257,15 +267,22 @@ Result<> OutputFolder::saveFinding(const Image &image, const Plan &plan,
   });
 }
 
-Result<>
-OutputFolder::replaceFinding(const Path &relative,
-                             const std::map<Path, std::string> &files) const {
-  return writeFolder(root, relative, [&](const Path &staged) -> Result<> {
-    for (const auto &[name, content] : files) {
-      INVIVO_TRY(createFolders((staged / name).parent_path()));
-      INVIVO_TRY(writeFile(staged / name, content));
-    }
-    return {};
+FolderFiles OutputFolder::takeProof(SavedFinding &finding) const {
+  const Path folder = root / listOf(finding) / finding.id;
+  const SavedFinding stored = readStoredFinding(folder);
+  finding.isShownByInput = stored.isShownByInput;
+  finding.reproduction = stored.reproduction;
+  FolderFiles files;
+  for (const Path &file : listFiles((folder / reproducerScript).parent_path()))
+    files[file.lexically_relative(folder)] =
+        readFile(file, maxInputSize).value_or("");
+  return files;
+}
+
+Result<> OutputFolder::replaceFinding(const Path &relative,
+                                      const FolderFiles &files) const {
+  return writeFolder(root, relative, [&](const Path &staged) {
+    return writeFiles(staged, files);
   });
 }
 

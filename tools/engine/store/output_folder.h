@@ -31,6 +31,10 @@ void setReplayCommand(SavedFinding &finding, const Image &image,
 /// Under the name that libFuzzer would give it.
 Result<> addInput(const Path &folder, std::string_view input);
 
+/// The content of each file, by its path within a finding's folder.
+using FolderFiles = std::map<Path, std::string>;
+inline constexpr const char *reproducerScript = "reproduce/run";
+
 class OutputFolder {
 public:
   /// Refuses a folder that another campaign is using.
@@ -66,11 +70,13 @@ public:
   }
   /// Sets its `inputFile` and its `replayCommand`.
   Result<> saveFinding(const Image &image, const Plan &plan,
-                       const Texts &captured, SavedFinding &finding) const;
+                       const Texts &captured, SavedFinding &finding,
+                       const FolderFiles &reproducer) const;
+  /// Gives it the proof that its folder has. Returns that one's files.
+  FolderFiles takeProof(SavedFinding &finding) const;
   /// For one that another campaign has saved: its folder, and its files by
   /// name.
-  Result<> replaceFinding(const Path &relative,
-                          const std::map<Path, std::string> &files) const;
+  Result<> replaceFinding(const Path &relative, const FolderFiles &files) const;
   Result<> saveSummary(const Summary &summary) const;
 
 private:

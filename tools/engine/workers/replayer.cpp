@@ -65,9 +65,12 @@ Result<Replay> Replayer::runInput(const std::string &path) const {
       runEach(INVIVO_TRY(routesFor(origin)), task, path, plan.has_value()));
   if (auto &finding = replay.finding; finding && plan && isOfFinding(path)) {
     std::error_code ignored;
-    finding->adoptId(weakly_canonical(absolute(Path(path)), ignored)
-                         .parent_path()
-                         .filename());
+    const SavedFinding stored = readStoredFinding(
+        weakly_canonical(absolute(Path(path)), ignored).parent_path());
+    if (finding->id == stored.id || finding->adoptId(stored.id)) {
+      finding->isShownByInput = stored.isShownByInput;
+      finding->reproduction = stored.reproduction;
+    }
     finding->acceptance = finding->acceptanceIn(options.accepted);
     setReplayCommand(*finding, image, path);
   }

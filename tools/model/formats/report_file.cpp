@@ -99,6 +99,9 @@ public:
       line("NOTE: {}", remark);
     if (finding.isDoubtful())
       line("NOTE: doubtful, because {}", finding.verdict.doubt);
+    if (!finding.verdict.remedy.empty())
+      line("NOTE: the rule is {}; to settle it, {}", finding.verdict.rule,
+           finding.verdict.remedy);
     endParagraph();
   }
 
@@ -237,6 +240,8 @@ std::string reportText(const SavedFinding &finding) {
   ReportWriter writer(finding, *finding.crash, false);
   writer.writeHeading();
   writer.writeBody();
+  if (!finding.reproduction.empty())
+    writer.text += printable(finding.reproduction) + "\n\n";
   // Scripts count on the summary being the last line.
   return writer.text + directions +
          printable(fmt::format("SUMMARY: invivo: {} {}:{} in {}", finding.kind,

@@ -28,6 +28,9 @@ void mapFinding(JsonObject &json, SavedFinding &finding, bool isDoubtful) {
   json.sparse("synthesized", isSynthesized);
   finding.synthesizedCall = isSynthesized ? finding.point : "";
   json.sparse("failing_allocation", finding.failingAllocation);
+  json.sparse("rule", finding.verdict.rule);
+  json.sparse("remedy", finding.verdict.remedy);
+  mapProof(json, finding);
 }
 
 void mapFindings(JsonObject &json, const std::string &key,
@@ -73,6 +76,7 @@ void mapJson(JsonObject &json, CampaignTotals &totals) {
                "unfinished_executions",
                totals.executions, totals.seconds, totals.points,
                totals.refusedCalls, totals.unfinished);
+  json.sparse("passed_over", totals.passedOver);
   mapShard(json, totals.shard);
 }
 
@@ -112,6 +116,7 @@ void mapJson(JsonObject &json, Summary &summary) {
       "refused_system_calls, refusals, unfinished_executions, waypoints, notes",
       summary.refusedCalls, summary.refusals, summary.unfinished,
       summary.waypoints, summary.notes);
+  json.optional("passed_over", summary.passedOver);
   json.sparse("campaign", summary.campaign);
   mapShard(json, summary.shard);
   json.sparse("merged", summary.merged);

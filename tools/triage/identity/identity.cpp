@@ -17,26 +17,37 @@ bool isUsers(const Frame &frame) {
 }
 
 /// Names a recursion by all the functions that can call each other, since
-/// inputs take different ways round it. Empty if the stack shows no cycle.
-std::string cycleOf(Stack stack) {
-  std::set<std::string> names;
+/// inputs take different ways round it. With a frame that is in it, or null if
+/// the stack shows no cycle.
+std::pair<std::string, const Frame *> cycleOf(Stack stack) {
+  std::map<std::string, const Frame *> names;
   std::map<std::string_view, std::ptrdiff_t> counts;
   for (const Frame *frame : stack) {
     if (!isUsers(*frame) || ++counts[frame->function] != cycleRepeats)
       continue;
     const CompiledFile *file = frame->compiled;
-    names.insert(stableName(file && file->cycles.contains(frame->function)
-                                ? file->cycles.at(frame->function)
-                                : frame->function));
+    const std::string &first = file && file->cycles.contains(frame->function)
+                                   ? file->cycles.at(frame->function)
+                                   : frame->function;
+    // Only a function that is its own cycle's first says which overload it is.
+    const Frame *&known = names[stableName(first)];
+    known = !known || first == frame->function ? frame : known;
   }
-  return names.empty() ? "" : *names.begin();
+  if (names.empty())
+    return {};
+  return *names.begin();
 }
 
-std::string hashOf(const Finding &finding, const std::string &place) {
-  return contentId(
-             fmt::format("{} {} {}", finding.kind, place, finding.isDoubtful()))
+/// Earlier releases gave a doubtful crash another ID than a finding.
+std::string hashOf(const std::string &kind, const std::string &place,
+                   bool isOfDoubt = false) {
+  return contentId(fmt::format("{} {} {}", kind, place, isOfDoubt))
       .substr(0, 8);
 }
+
+/// Which of these an access gives depends on the buffer, and not on the bug.
+constexpr std::array overflowKinds = {
+    "heap-buffer-overflow", "stack-buffer-overflow", "global-buffer-overflow"};
 
 } // namespace
 
@@ -52,8 +63,8 @@ std::string stableName(const std::string &linkageName) {
   return name;
 }
 
-/// A hash of the code on the frame's line, or on the next one that has any.
-std::uint32_t Identity::markOf(const Frame &frame, bool overfills) const {
+/// Of the frame's line, or of the next one that has any code.
+const CompiledFile::LineMark *Identity::markOf(const Frame &frame) const {
   const CompiledFile *own = frame.compiled;
   for (const CompiledFile &file : own ? std::span(own, 1) : files) {
     const auto marks = file.lineMarks.find(frame.file);
@@ -62,32 +73,53 @@ std::uint32_t Identity::markOf(const Frame &frame, bool overfills) const {
     const auto next = std::ranges::lower_bound(marks->second, frame.line, {},
                                                &CompiledFile::LineMark::line);
     if (next != marks->second.end())
-      return overfills && next->line == frame.line && next->writeMark != 0
-                 ? next->writeMark
-                 : next->mark;
+      return &*next;
   }
-  return frame.line - frame.functionLine;
+  return nullptr;
 }
 
-std::string Identity::placeOf(const Finding &finding, Stack stack) const {
+Identity::Naming Identity::namingOf(const Finding &finding) const {
+  return {finding.kind.ends_with("buffer-overflow") &&
+          fault.access == sandbox::Access::Write};
+}
+
+std::string Identity::placeOf(Stack stack, Naming naming) const {
+  // A plain mark counts the lines of all overloads together, but these two
+  // do not.
+  const auto withOverload = [&](const std::string &name, const Frame &frame) {
+    const auto *mark = naming.countsOverloads ? markOf(frame) : nullptr;
+    return mark && mark->overload > 0
+               ? fmt::format("{} #{}", name, mark->overload)
+               : name;
+  };
   if (fault.kind == Fault::StackOverflow)
-    if (std::string cycle = cycleOf(stack); !cycle.empty())
-      return cycle;
+    if (const auto [name, frame] = cycleOf(stack); frame)
+      return name == stableName(frame->function) ? withOverload(name, *frame)
+                                                 : name;
   // The library's frame comes first, since one bug of the library can show in
   // any host's callbacks.
-  auto frame = std::ranges::find(stack, Owner::Library, &Frame::owner);
-  if (frame == stack.end())
-    frame = std::ranges::find_if(
+  auto found = std::ranges::find(stack, Owner::Library, &Frame::owner);
+  if (found == stack.end())
+    found = std::ranges::find_if(
         stack, [](const Frame *one) { return isUsers(*one); });
-  if (frame == stack.end())
+  if (found == stack.end())
     return point;
-  // One missing bounds check shows at every line that writes through that
-  // index, so those lines share a mark.
-  const bool overfills = finding.kind.ends_with("buffer-overflow") &&
-                         fault.access == sandbox::Access::Write;
-  return fmt::format("{} {} {}", Path((*frame)->file).filename().string(),
-                     stableName((*frame)->function),
-                     markOf(**frame, overfills));
+  const Frame &frame = **found;
+  const std::string function = Path(frame.file).filename().string() + ' ' +
+                               stableName(frame.function) + ' ';
+  const auto *mark = markOf(frame);
+  if (!mark)
+    return function + std::to_string(frame.line - frame.functionLine);
+  if (naming.overfills && mark->line == frame.line && mark->writeMark != 0)
+    return withOverload(function + std::to_string(mark->writeMark), frame);
+  return function +
+         std::to_string(naming.isFortified ? mark->fortifiedMark : mark->mark);
+}
+
+std::string Identity::wholePlaceOf(Stack stack, Naming naming) const {
+  const Stack outer = withoutFailureHelpers(stack);
+  return placeOf(stack, naming) +
+         (outer.size() == stack.size() ? "" : " " + placeOf(outer, naming));
 }
 
 const Frame *Identity::chooseSite(Stack stack) const {
@@ -109,14 +141,17 @@ const Frame *Identity::chooseSite(Stack stack) const {
   return innermost;
 }
 
-Stack Identity::withoutAllocators(Stack stack) const {
+Stack Identity::withoutAllocators(Stack stack, bool asksDeclarations) const {
   // For the allocation that holds the most memory, only the innermost frame is
   // known.
   if (fault.kind != Fault::Leak &&
       (fault.kind != Fault::OutOfMemory || fault.heaviestBytes != 0))
     return stack;
-  const auto caller = std::ranges::find_if(stack, [](const Frame *frame) {
-    return frame->owner == Owner::Library &&
+  const auto caller = std::ranges::find_if(stack, [&](const Frame *frame) {
+    const bool isDeclared =
+        asksDeclarations && frame->compiled &&
+        std::ranges::count(frame->compiled->allocators, frame->function) > 0;
+    return frame->owner == Owner::Library && !isDeclared &&
            !hasWord(baseName(frame->function), {},
                     {"alloc", "allocate", "dup"});
   });
@@ -152,42 +187,62 @@ Stack Identity::withoutFailureHelpers(Stack stack) const {
 }
 
 std::string Identity::idOf(const Finding &finding, Stack stack) const {
-  const Stack outer = withoutFailureHelpers(stack);
-  return hashOf(
-      finding,
-      placeOf(finding, stack) +
-          (outer.size() == stack.size() ? "" : " " + placeOf(finding, outer)));
+  return hashOf(finding.kind, wholePlaceOf(stack, namingOf(finding)));
+}
+
+std::string Identity::idOfCause(const std::string &cause, Stack stack) const {
+  return hashOf(cause, placeOf(stack, {}));
 }
 
 std::vector<Alias> Identity::aliasesOf(const Finding &finding, Stack stack,
                                        Stack whole) const {
-  // By the line's distance from the start of its function.
+  std::vector<Alias> aliases;
+  const auto addAs = [&](const std::string &id, bool isShared) {
+    if (id != finding.id && std::ranges::count(aliases, id, &Alias::id) == 0)
+      aliases.push_back({id, isShared});
+  };
+  const auto add = [&](const std::string &place, bool isShared) {
+    addAs(hashOf(finding.kind, place), isShared);
+    if (finding.isDoubtful())
+      addAs(hashOf(finding.kind, place, true), isShared);
+  };
+  const Naming naming = namingOf(finding);
+  add(wholePlaceOf(stack, naming), false);
+  // An index that is far enough out hits no memory at all.
+  const bool isWild = finding.kind == "segv" && fault.address >= 1ULL << 32;
+  if (isWild || std::ranges::count(overflowKinds, finding.kind) > 0)
+    for (const char *kind : overflowKinds)
+      for (const bool overfills :
+           {naming.overfills, naming.overfills || isWild})
+        addAs(hashOf(kind, placeOf(stack, {overfills})), false);
+
+  // The rest are those of earlier releases. First by the line's distance from
+  // the start of its function.
   const Frame *site = chooseSite(whole);
-  std::vector<Alias> aliases = {
-      {hashOf(finding,
-              !site || fault.kind == Fault::Timeout
-                  ? point
-                  : fmt::format("{} {} {}",
-                                Path(site->file).filename().string(),
-                                site->function,
-                                fault.kind == Fault::StackOverflow
-                                    ? 0
-                                    : site->line - site->functionLine)),
-       fault.kind == Fault::Timeout}};
+  add(!site || fault.kind == Fault::Timeout
+          ? point
+          : fmt::format("{} {} {}", Path(site->file).filename().string(),
+                        site->function,
+                        fault.kind == Fault::StackOverflow
+                            ? 0
+                            : site->line - site->functionLine),
+      fault.kind == Fault::Timeout);
   const auto frame = std::ranges::find(stack, Owner::Library, &Frame::owner);
+  if (const auto *mark = frame == stack.end() ? nullptr : markOf(**frame);
+      mark && mark->fortifiedMark != mark->mark)
+    add(wholePlaceOf(stack, {.isFortified = true}), false);
+  add(wholePlaceOf(withoutAllocators(whole, false), {naming.overfills, false}),
+      true);
   if (withoutFailureHelpers(stack).size() != stack.size()) {
     // By the helper alone, whichever check had failed.
-    aliases.push_back({hashOf(finding, placeOf(finding, stack)), true});
+    add(placeOf(stack, naming), true);
   } else if (fault.function && frame != stack.end()) {
     // Calls of the C library that the optimiser merged had their function's
     // line.
     Frame merged = **frame;
     merged.line = merged.functionLine;
-    const std::array<const Frame *, 1> only = {&merged};
-    aliases.push_back({hashOf(finding, placeOf(finding, only)), true});
+    add(placeOf(std::array<const Frame *, 1>{&merged}, naming), true);
   }
-  std::erase_if(aliases,
-                [&](const Alias &alias) { return alias.id == finding.id; });
   return aliases;
 }
 
@@ -196,7 +251,7 @@ std::string functionWideId(const Finding &finding, Stack stack) {
     const CompiledFile *file = frame->compiled;
     if (frame->owner == Owner::Library && file &&
         std::ranges::count(file->helpers, frame->function) == 0)
-      return hashOf(finding,
+      return hashOf(finding.kind,
                     fmt::format("{} {}", Path(frame->file).filename().string(),
                                 stableName(frame->function)));
   }

@@ -1,3 +1,3 @@
-# Where a crash becomes a finding, or doubtful: verdict.cpp decides, from the
-# doubts that the other files raise.
+# Where a crash becomes a finding, or doubtful. verdict.cpp goes through the rules
+# of tools/model/rules.def, and the other files hold their experiments.
 invivo_folder(HOT USES tools/triage/identity)

@@ -1,10 +1,9 @@
 // Faults that may come of what inference assumed, and not of a bug.
-#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/experiments.h"
 
 #include "capture/image/queries/snapshot_call.h"
-#include "tools/triage/judge/verdict.h"
-
-#include <gsl/util>
+#include "tools/triage/judge/self_check.h"
+#include "typesys/inputs/minimiser.h"
 
 namespace invivo::worker {
 namespace {
@@ -13,7 +12,7 @@ using sandbox::Ending;
 
 /// Whether the fault is at the edge of a block or global that existed before
 /// the call and is one of its arguments.
-bool overflowsOtherArgument(const Session &session) {
+bool isAtOlderArgument(const Session &session) {
   const sandbox::Diagnosis diagnosis = session.sandbox.diagnose();
   const auto &block = diagnosis.block;
   const Address start = block && block->captured && !block->isFreed
@@ -67,86 +66,125 @@ withOneOptionRestored(const Session &session, const std::string &input) {
   return inputs;
 }
 
-std::string findDoubt(const Session &session, Finding &finding) {
-  const Plan &plan = session.plan;
-  const std::vector<FieldValue> &values = session.lastValues();
-  if (plan.isInner && !values.empty())
-    return fmt::format("'{}' is an inner function, whose callers may rule out "
-                       "this input; if they do not, name it with --point",
-                       plan.function);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const Field &field = plan.layout[i];
-    if (field.kind == Field::Kind::File && session.hasLeftCall() &&
-        !finding.isMemoryError && wasPartlyRead(session, field))
-      return fmt::format(
-          "the host had already read from the file '{}', and may "
-          "have checked its captured content",
-          field.name);
-    if (!field.isInMemory() || field.isGiven)
-      continue;
-    if (values[i].quantity == 0 && values[i].capturedQuantity != 0 &&
-        isAssertionOfPoint(session, finding)) {
-      finding.verdict.repair = {Repair::Kind::NotEmpty, field.name};
-      return fmt::format("'{0}' seems to require that '{1}' is not empty; if "
-                         "so, add the constraint 'len({1}) > 0'",
-                         plan.function, field.name);
-    }
-    // Inference only sets this bound beside a pointer of unknown size.
-    if (field.domain.least < field.domain.most &&
-        field.domain.most == values[i].capturedQuantity &&
-        finding.isMemoryError && overflowsOtherArgument(session))
-      return fmt::format("it overflows an argument that has no length, which "
-                         "the host may have sized to suit the captured '{}'",
-                         field.name);
-  }
-  // Options often lift a limit on purpose.
-  const Field *number = session.changedGuess();
-  if (!number || finding.isMemoryError)
-    return {};
-  return fmt::format("it needs another value of '{0}' than the host's, which "
-                     "may ask for it; if not, list '{0}' under 'fuzz' in a "
-                     "configuration",
-                     number->name);
+/// Whether the assertion fails with that field at that size, whatever it holds.
+bool failsAtSize(const Suspect &crash, std::vector<std::string> fields,
+                 std::size_t index, std::size_t size) {
+  Session &session = crash.session;
+  const std::string &captured = session.captured[index];
+  return std::ranges::all_of(
+      Texts{captured.empty() ? "0" : captured, "a", "\n", "\xff"},
+      [&](const std::string &pattern) {
+        fields[index].clear();
+        while (fields[index].size() < size)
+          fields[index] += pattern;
+        fields[index].resize(size);
+        session.run(encodeInput(fields));
+        const auto again = identifyFault(session);
+        return again && again->id == crash.finding.id;
+      });
 }
 
 } // namespace
 
-void doubtFromPlan(const Session &session, Finding &finding) {
-  finding.verdict.doubt = findDoubt(session, finding);
+Evidence isAtInnerPoint(Suspect &crash) {
+  const Plan &plan = crash.session.plan;
+  return evidenceIf(plan.isInner && !crash.session.lastValues().empty(),
+                    plan.function,
+                    "list its arguments under 'fuzz' in a [[point]] of a "
+                    "configuration, or give --point and a --constraint");
 }
 
-void doubtFromProbes(Session &session, const std::string &input,
-                     Finding &finding) {
-  const auto refutation = probe(session).finding;
-  if (refutation &&
-      (refutation->id == finding.id || refutation->input == input))
-    finding.verdict.doubt = refutation->verdict.doubt;
+Evidence changesReadFile(Suspect &crash) {
+  const Session &session = crash.session;
+  if (session.hasLeftCall() && !crash.finding.isMemoryError &&
+      !session.lastValues().empty())
+    for (const Field &field : session.plan.layout)
+      if (field.kind == Field::Kind::File && wasPartlyRead(session, field))
+        return Texts{field.name};
+  return {};
+}
+
+Evidence overflowsOtherArgument(Suspect &crash) {
+  const std::vector<FieldValue> &values = crash.session.lastValues();
+  for (std::size_t i = 0; i < values.size() && crash.finding.isMemoryError; ++i)
+    // Inference only sets this bound beside a pointer of unknown size.
+    if (const Field &field = crash.session.plan.layout[i];
+        field.isInMemory() && !field.isGiven &&
+        field.domain.least < field.domain.most &&
+        field.domain.most == values[i].capturedQuantity &&
+        isAtOlderArgument(crash.session))
+      return Texts{field.name};
+  return {};
+}
+
+/// A length is the caller's to choose, but content is not.
+Evidence assertsOnLength(Suspect &crash) {
+  Session &session = crash.session;
+  if (!crash.input || crash.finding.kind != "abort" ||
+      !isAssertion(session.execution) || session.hasLeftCall())
+    return {};
+  const Texts fields =
+      fieldsOf(session.plan.layout, *crash.input, session.captured);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const Field &field = session.plan.layout[i];
+    const std::size_t captured = session.captured[i].size();
+    const auto failsAt =
+        std::bind_front(failsAtSize, std::cref(crash), fields, i);
+    if (!field.isInMemory() || field.isGiven || fields[i].size() == captured ||
+        !failsAt(fields[i].size()) || failsAt(captured))
+      continue;
+    if (captured > 0 && failsAt(captured - field.elementSize) &&
+        failsAt(captured + field.elementSize) && failsAt(2 * captured))
+      crash.repair = {Repair::Kind::SameLength, field.name};
+    else if (failsAt(0))
+      crash.repair = {Repair::Kind::NotEmpty, field.name};
+    return Texts{fmt::format("length of '{}'", field.name)};
+  }
+  return {};
+}
+
+/// Options often lift a limit on purpose.
+Evidence needsOtherOption(Suspect &crash) {
+  const Field *number = crash.session.changedGuess();
+  if (!number || crash.finding.isMemoryError)
+    return {};
+  return Texts{number->name, "which may ask for it"};
 }
 
 /// An option that makes the function accept what it otherwise turns down may be
 /// the caller's promise that no check is needed.
-void doubtFromOptions(Session &session, const std::string &input,
-                      Finding &finding) {
-  const Plan &plan = session.plan;
-  const auto variants = withOneOptionRestored(session, input);
-  if (finding.isDoubtful() || plan.resultBits == 0 || variants.empty())
-    return;
-  session.sandbox.setUntil({});
-  const auto goOnAgain =
-      gsl::finally([&] { session.sandbox.setUntil(plan.until); });
+Evidence liftsCheck(Suspect &crash) {
+  Session &session = crash.session;
+  if (!crash.input || session.plan.resultBits == 0)
+    return {};
+  const auto variants = withOneOptionRestored(session, *crash.input);
+  if (variants.empty())
+    return {};
+  const auto untilReturn = session.endAtReturn();
   session.runUnchanged();
   for (const auto &[variant, repair] : variants)
     if (const Ending ending = session.run(variant).ending;
         ending == Ending::Escaped ||
         (ending == Ending::Returned && session.hasOtherOutcome())) {
-      finding.verdict.doubt = fmt::format(
-          "it needs another value of '{0}' than the host's, without which the "
-          "input seems to be rejected; if that value turns off no check, list "
-          "'{0}' under 'fuzz' in a configuration",
-          repair.argument);
-      finding.verdict.repair = repair;
-      return;
+      crash.repair = repair;
+      return Texts{repair.argument,
+                   "without which the input seems to be rejected"};
     }
+  return {};
+}
+
+/// The captured call may have the same fault, either as the real run did or
+/// only here.
+Evidence failsUnchanged(Suspect &crash) {
+  if (!crash.input)
+    return {};
+  crash.session.runUnchanged();
+  const auto own = identifyFault(crash.session);
+  if (!own || !own->isAt(crash.finding))
+    return {};
+  const auto objection = objectToReplay(crash.session);
+  crash.remarks.insert(crash.remarks.begin(), "The captured call has it too.");
+  return evidenceIf(!objection || !objection->finding);
 }
 
 } // namespace invivo::worker

@@ -1,11 +1,10 @@
 // Faults that come of how the host uses the library.
-#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/experiments.h"
 
 #include "capture/collector/code/function_names.h"
+#include "tools/model/names.h"
 #include "tools/triage/identity/identity.h"
 #include "tools/triage/judge/reproducer.h"
-#include "tools/triage/judge/verdict.h"
-#include "typesys/support/words.h"
 
 #include <gsl/util>
 
@@ -18,15 +17,6 @@ using Owner = Frame::Owner;
 
 /// Offsets from a null pointer.
 constexpr Address nearNull = 16 * pageSize;
-
-std::string doubtFromAllocation(Session &session) {
-  return session.heap.hasFailedAllocation() &&
-                 std::ranges::count(
-                     session.stacks.read(session.heap.watch.failed),
-                     Owner::Library, &Frame::owner) == 0
-             ? "the allocation that was made to fail is the host's own"
-             : "";
-}
 
 /// The library function that the host called, on the way to a site in the
 /// library; null if its arguments are not known.
@@ -44,32 +34,6 @@ const Frame *entryOf(const Session &session, Stack stack, const Frame *site) {
   return entry;
 }
 
-/// A host that knows its input need not check that the library accepted it.
-std::string doubtFromUncheckedValue(Session &session, Stack stack,
-                                    const Frame *site) {
-  const sandbox::FaultDetails &fault = session.execution.fault;
-  const bool isNull = fault.kind == Fault::Segv && fault.address < nearNull;
-  const bool isUnchecked =
-      isNull || fault.kind == Fault::Fpe || fault.kind == Fault::Undefined;
-  if (!session.hasLeftCall())
-    return site && site->owner == Owner::Host && isUnchecked
-               ? "the host's own callback uses what it is given without "
-                 "checking it"
-               : "";
-  if (!site || site->owner == Owner::Host)
-    return isUnchecked ? "the host's own code uses a result without checking it"
-                       : "";
-  if (!isNull && fault.kind != Fault::Abort)
-    return {};
-  const Frame *entry = entryOf(session, stack, site);
-  if (!entry ||
-      !(session.newArgumentBits(*entry).value_or(0) & ~gotFuzzedBuffer))
-    return {};
-  return fmt::format("the host passes '{}' a null pointer where the captured "
-                     "run did not, probably a result that it did not check",
-                     qualifiedName(entry->function));
-}
-
 /// Whether the result clearly means failure: negative, null or false. A change
 /// between zero and a positive number may just be a count.
 bool hasPlainlyFailed(const Session &session) {
@@ -79,17 +43,53 @@ bool hasPlainlyFailed(const Session &session) {
   return result < 0 || (result == 0 && isBoolOrPointer);
 }
 
-/// Whether the name is that of a clean-up or error function, which has to work
-/// after a failure too.
-bool isForAfterFailure(const std::string &linkageName) {
-  const std::string name = baseName(linkageName);
-  return name.starts_with('~') ||
-         hasWord(name,
-                 {"abort", "clear", "del", "done", "drop", "end", "fini",
-                  "finish", "put", "reset", "status", "term", "unref"},
-                 {"cleanup", "close", "deinit", "delete", "destroy", "dispose",
-                  "err", "error", "finalize", "free", "message", "msg",
-                  "release"});
+/// By its name, it has to cope with any object in any state.
+bool seemsForCleanUp(const Frame &entry) {
+  return std::ranges::any_of(
+      std::array{Meaning::Destroys, Meaning::DropsReference, Meaning::Resets,
+                 Meaning::Reports},
+      std::bind_front(suggests, baseName(entry.function)));
+}
+
+/// Whether, in the captured run, the function frees a block that it has not
+/// made itself.
+bool releasesInCapturedRun(Session &session, const Frame &entry) {
+  constexpr std::size_t mostTried = 32;
+  session.runUnchanged();
+  std::vector<Address> freed;
+  for (const auto chunks : session.heap.chunks())
+    for (const sandbox::Heap::Chunk &chunk : chunks)
+      if (chunk.isFreed && freed.size() < mostTried)
+        freed.push_back(chunk.address);
+  session.heap.forEachCapturedFree([&](const HeapBlock &block) {
+    if (freed.size() < 2 * mostTried)
+      freed.push_back(block.address);
+  });
+  auto &watch = session.heap.watch;
+  const auto stopWatching = gsl::finally([&] { watch.block = 0; });
+  const auto isWithinEntry = [&](const sandbox::Trace &trace) {
+    return std::ranges::count(session.stacks.read(trace), entry.function,
+                              &Frame::function) > 0;
+  };
+  return std::ranges::any_of(freed, [&](Address block) {
+    watch.block = block;
+    watch.allocated.depth = watch.freed.depth = 0;
+    session.runUnchanged();
+    return isWithinEntry(watch.freed) && !isWithinEntry(watch.allocated);
+  });
+}
+
+/// The outermost frame of the library, or null.
+const Frame *outermostOfLibrary(Stack stack) {
+  const Frame *entry = nullptr;
+  for (const Frame *frame : stack)
+    entry = frame->owner == Owner::Library ? frame : entry;
+  return entry;
+}
+
+bool followsOtherOutcome(const Suspect &crash) {
+  return crash.finding.kind != "leak" && crash.session.hasLeftCall() &&
+         crash.session.hasOtherOutcome();
 }
 
 /// Whether all calls from the entry to the fault are direct. A pointer to a
@@ -108,72 +108,18 @@ bool isReachedDirectly(const Session &session, const Frame &entry) {
   return false;
 }
 
-/// A host that knows its input may not check which type of object it got. A
-/// fault behind a call through a pointer still counts, since such dispatch is
-/// meant for every type.
-std::string doubtFromType(const Session &session, Stack stack) {
-  const Fault fault = session.execution.fault.kind;
-  const Frame *site = identityIn(session).chooseSite(stack);
-  if (!session.hasLeftCall() || !site || site->owner != Owner::Library ||
-      fault == Fault::Leak || fault == Fault::StackOverflow)
-    return {};
-  const Frame *entry = entryOf(session, stack, site);
-  if (!entry || isForAfterFailure(entry->function) ||
-      !session.gotOtherKindOfObject(*entry) ||
-      !isReachedDirectly(session, *entry))
-    return {};
-  return fmt::format("the host passes '{}' another kind of object than in the "
-                     "captured run, and may not have checked its type",
-                     qualifiedName(entry->function));
-}
-
-std::string doubtFromFailure(const Session &session, const Finding &finding,
-                             Stack stack) {
-  if (!session.hasLeftCall() || !session.hasOtherOutcome() ||
-      finding.kind == "leak")
-    return {};
-  const Frame *entry = nullptr;
-  for (const Frame *frame : stack)
-    entry = frame->owner == Owner::Library ? frame : entry;
-  if (entry)
-    return hasPlainlyFailed(session) && !isForAfterFailure(entry->function)
-               ? fmt::format("the host goes on to call '{}' although '{}' has "
-                             "reported a failure",
-                             qualifiedName(entry->function),
-                             session.plan.function)
-               : "";
-  // A block that is older than the call is not its result.
-  if (const auto block = session.sandbox.diagnose().block;
-      block && block->captured && block->isFreed)
-    return {};
-  return fmt::format(
-      "the host's own code goes on as if '{}' had not reported a failure",
-      session.plan.function);
-}
-
-std::string doubtFromExclusion(const Session &session, Stack stack) {
-  const Frame *site = identityIn(session).chooseSite(stack);
-  return site &&
-                 std::ranges::count(stack, Owner::Library, &Frame::owner) ==
-                     0 &&
-                 session.hasLeftCall() &&
-                 session.library.host.excludes(site->file, site->function)
-             ? "it is in excluded code, which the host itself has called"
-             : "";
-}
-
-/// Whether the name means freeing. Dropping a reference does not count, since
-/// the library may have the count wrong.
+/// Dropping a reference does not count, since the library may have the count
+/// wrong.
 bool isDestructor(const std::string &linkageName) {
-  const std::string name = baseName(linkageName);
-  return name.starts_with('~') ||
-         hasWord(name, {}, {"free", "destroy", "delete", "dispose", "close"});
+  return suggests(baseName(linkageName), Meaning::Destroys);
 }
 
 /// The function that the host called to release the block, or the host's own
 /// function if that freed it. Empty if the library freed it unasked.
+/// One that `usually` frees it is meant to, whatever its name.
 std::string findReleaser(Session &session, const sandbox::BlockInfo &block,
-                         bool isInRealRun) {
+                         bool isInRealRun,
+                         const std::optional<std::string> &usually) {
   if (block.captured && block.captured->state == HeapBlock::State::Freed) {
     const auto calls = session.snapshot.heapCalls.find(block.captured->freedBy);
     if (calls == session.snapshot.heapCalls.end() || calls->second.empty())
@@ -195,7 +141,12 @@ std::string findReleaser(Session &session, const sandbox::BlockInfo &block,
       host = frame;
   if (!entry)
     return host ? host->function : "";
-  return host && !trace.isWithinCall && isDestructor(entry->function) &&
+  const bool isMeant =
+      isDestructor(entry->function) ||
+      (usually.value_or(entry->function) == entry->function &&
+       block.range.contains(session.firstPointerOf(*entry)) &&
+       !suggests(baseName(entry->function), Meaning::DropsReference));
+  return host && !trace.isWithinCall && isMeant &&
                  (isInRealRun ||
                   block.range.contains(session.firstPointerOf(*entry)))
              ? entry->function
@@ -223,8 +174,89 @@ bool isUsedByHost(Session &session, const sandbox::BlockInfo &block,
 
 } // namespace
 
-std::string doubtFromRelease(Session &session, MaybeInput input,
-                             const Finding &finding) {
+Evidence isInExcludedCode(Suspect &crash) {
+  const Frame *site = crash.site;
+  if (!site || outermostOfLibrary(crash.frames) || !crash.session.hasLeftCall())
+    return {};
+  return evidenceIf(
+      crash.session.library.host.excludes(site->file, site->function),
+      qualifiedName(site->function));
+}
+
+/// A host that knows its input need not check that the library accepted it.
+Evidence usesUnchecked(Suspect &crash) {
+  const Session &session = crash.session;
+  const Frame *site = crash.site;
+  const sandbox::FaultDetails &fault = session.execution.fault;
+  const bool isNull = fault.kind == Fault::Segv && fault.address < nearNull;
+  const bool isUnchecked =
+      isNull || fault.kind == Fault::Fpe || fault.kind == Fault::Undefined;
+  if (!session.hasLeftCall())
+    return evidenceIf(site && site->owner == Owner::Host && isUnchecked,
+                      "uses what its callback is given");
+  if (!site || site->owner == Owner::Host)
+    return evidenceIf(isUnchecked, "uses a result");
+  if (crash.finding.isMemoryError || (!isNull && fault.kind != Fault::Abort))
+    return {};
+  const Frame *entry = entryOf(session, crash.frames, site);
+  if (!entry ||
+      !(session.newArgumentBits(*entry).value_or(0) & ~gotFuzzedBuffer))
+    return {};
+  return Texts{
+      fmt::format("passes a null pointer on to '{}', unlike the captured run,",
+                  qualifiedName(entry->function))};
+}
+
+Evidence goesOnInHost(Suspect &crash) {
+  if (!followsOtherOutcome(crash) || outermostOfLibrary(crash.frames))
+    return {};
+  // A block that is older than the call is not its result.
+  const auto block = crash.session.sandbox.diagnose().block;
+  return evidenceIf(!(block && block->captured && block->isFreed),
+                    "the host's own code goes on", crash.session.plan.function);
+}
+
+/// The library has to cope with what a careful host does after a failure: the
+/// calls that it only makes then, and its usual clean-up.
+Evidence goesOnInLibrary(Suspect &crash) {
+  Session &session = crash.session;
+  const Frame *entry = outermostOfLibrary(crash.frames);
+  if (!entry || !followsOtherOutcome(crash) || !hasPlainlyFailed(session) ||
+      crash.finding.kind == "double-free" || seemsForCleanUp(*entry))
+    return {};
+  const bool isNoted = session.firstPointerOf(*entry) != 0;
+  session.runUnchanged();
+  if ((isNoted && session.firstPointerOf(*entry) == 0) ||
+      releasesInCapturedRun(session, *entry))
+    return {};
+  return Texts{fmt::format("the host goes on to call '{}'",
+                           qualifiedName(entry->function)),
+               session.plan.function};
+}
+
+/// A host that knows its input may not check which type of object it got. A
+/// fault behind a call through a pointer still counts, since such dispatch is
+/// meant for every type.
+Evidence passesOtherType(Suspect &crash) {
+  const Session &session = crash.session;
+  const Fault fault = session.execution.fault.kind;
+  if (!session.hasLeftCall() || !crash.site ||
+      crash.site->owner != Owner::Library || fault == Fault::Leak ||
+      fault == Fault::StackOverflow || fault == Fault::DoubleFree)
+    return {};
+  const Frame *entry = entryOf(session, crash.frames, crash.site);
+  if (!entry || !session.gotOtherKindOfObject(*entry) ||
+      seemsForCleanUp(*entry))
+    return {};
+  return evidenceIf(isReachedDirectly(session, *entry),
+                    qualifiedName(entry->function));
+}
+
+Evidence usesOwnRelease(Suspect &crash) {
+  Session &session = crash.session;
+  const Finding &finding = crash.finding;
+  if (finding.kind == "leak")
+    return {};
   const auto block = session.sandbox.diagnose().block;
   if (!block || !block->isFreed)
     return {};
@@ -238,9 +270,11 @@ std::string doubtFromRelease(Session &session, MaybeInput input,
   session.heap.watch.freed.depth = 0;
   if (!isInRealRun)
     session.run(session.seed());
-  const std::string usualReleaser = findReleaser(session, *block, true);
-  input ? session.run(*input) : session.runUnchanged();
-  const std::string releaser = findReleaser(session, *block, isInRealRun);
+  const std::string usualReleaser =
+      findReleaser(session, *block, true, std::nullopt);
+  crash.input ? session.run(*crash.input) : session.runUnchanged();
+  const std::string releaser =
+      findReleaser(session, *block, isInRealRun, usualReleaser);
   // If another function frees the block than in the captured run, this one was
   // not meant to, and the fault is the library's.
   if (isDestructor(releaser) && !usualReleaser.empty() &&
@@ -252,22 +286,7 @@ std::string doubtFromRelease(Session &session, MaybeInput input,
   if (releaser.empty() ||
       !(isUsedByHost(session, *block, isInRealRun) || isHostsOwnRelease))
     return {};
-  return fmt::format("the host goes on to use a block that it has released "
-                     "itself, in '{}'",
-                     qualifiedName(releaser));
-}
-
-std::string doubtFromHost(Session &session, const Finding &finding,
-                          Stack stack) {
-  std::string doubt = doubtFromAllocation(session);
-  if (doubt.empty())
-    doubt = doubtFromExclusion(session, stack);
-  if (doubt.empty() && !finding.isMemoryError)
-    doubt = doubtFromUncheckedValue(session, stack,
-                                    identityIn(session).chooseSite(stack));
-  if (doubt.empty())
-    doubt = doubtFromFailure(session, finding, stack);
-  return doubt.empty() ? doubtFromType(session, stack) : doubt;
+  return Texts{qualifiedName(releaser)};
 }
 
 bool isOnFuzzedBufferFromHost(Session &session) {

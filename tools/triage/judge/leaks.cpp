@@ -1,5 +1,6 @@
 #include "tools/triage/judge/leaks.h"
 
+#include "tools/triage/identity/hangs.h"
 #include "tools/triage/judge/verdict.h"
 
 #include <gsl/util>
@@ -114,7 +115,9 @@ bool LeakFinder::isHandedToHost(std::string_view input, const Chunk &block) {
   return true;
 }
 
-bool LeakFinder::isLostWithHolder(std::string_view input, const Chunk &block) {
+bool LeakFinder::isLostWithHolder(
+    std::string_view input, const Chunk &block,
+    const std::function<Address(const sandbox::Trace &)> &findSlot) {
   session.run(input);
   std::vector<Address> holders = sandbox::findFreedHolders(block);
   holders.resize(std::min(holders.size(), mostTried));
@@ -123,7 +126,7 @@ bool LeakFinder::isLostWithHolder(std::string_view input, const Chunk &block) {
   return std::ranges::any_of(holders, [&](Address holder) {
     watch.block = holder;
     session.run(input);
-    const Address slot = session.stacks.findWayOut(watch.freed);
+    const Address slot = findSlot(watch.freed);
     if (slot == 0)
       return false;
     session.run(input, {.afterRelease = holder, .returnSlot = slot});
@@ -181,24 +184,27 @@ std::optional<std::string> LeakFinder::findHostsPart(std::string_view input,
     return std::nullopt;
   if (isLostNow(block) ||
       (!sandbox::isHeldByCaller(block, lost) &&
-       isLostWithHolder(input, block) && !isHandedToHost(input, block)))
+       isLostWithHolder(
+           input, block,
+           std::bind_front(&StackReader::findWayOut, &session.stacks)) &&
+       !isHandedToHost(input, block)))
     return "";
-  return "the library hands the block over, and the host may be the one that "
-         "does not free it";
+  return "the library hands the block over";
 }
 
 std::optional<Finding> LeakFinder::blame(std::string_view input,
                                          const Chunk &block,
                                          std::string doubt) {
   if (doubt.empty() && isForCallbackToFree(block))
-    doubt = "the host's own callback frees such a block in the captured run, "
-            "and may be the one that does not now";
+    doubt = "the host's own callback frees such a block in the captured run";
   // The runs that stop at a return leave the failed allocation's stack cut
   // short.
   if (session.failingAllocation != 0)
     session.run(input);
   session.run(input, {.leakedAllocation = block.ordinal});
-  return identifyFault(session, doubt);
+  return identifyFault(
+      session, doubt.empty() ? Verdict()
+                             : Verdict::of(Assumption::HostsLeak, "", {doubt}));
 }
 
 std::optional<Finding> LeakFinder::findAt(const Until &until,
@@ -240,6 +246,46 @@ std::optional<Finding> LeakFinder::findAt(const Until &until,
     isLibrarys = true;
   }
   return chosen ? blame(input, chosen->first, chosen->second) : std::nullopt;
+}
+
+std::string LeakFinder::identifyExit(std::string_view input) {
+  const auto restore = withoutFakeStack(session);
+  const Chunk block{.address = session.execution.fault.address,
+                    .ordinal = session.traps.leakedAllocation};
+  const auto findSlots = [&](const sandbox::Trace &trace) {
+    std::vector<std::pair<Address, const Frame *>> slots;
+    for (std::size_t i = 0; i + 1 < trace.depth; ++i)
+      if (const Frame *frame = session.stacks.frameAt(trace.frames[i].address);
+          frame && frame->owner == Frame::Owner::Library && !frame->isNative)
+        slots.emplace_back(trace.frames[i + 1].stackPointer - sizeof(Address),
+                           frame);
+    return slots;
+  };
+  const auto callers = findSlots(session.execution.trace);
+  // Each member that a destructor forgets is a bug of its own.
+  if (isLostWithHolder(input, block, [&](const sandbox::Trace &freed) {
+        const auto slots = findSlots(freed);
+        return slots.empty() ? 0 : slots.front().first;
+      }))
+    return {};
+  auto &watch = session.heap.watch;
+  const auto loser = std::ranges::find_if(callers, [&](const auto &caller) {
+    session.run(input,
+                {.afterAllocation = block.ordinal, .returnSlot = caller.first});
+    return isLostNow(block);
+  });
+  // So is each block that a function allocates itself, and forgets.
+  if (loser == callers.end() || loser == callers.begin())
+    return {};
+  // A way out is known by the last line at which it allocates or frees.
+  watch.keepsLatest = true;
+  session.run(input,
+              {.afterAllocation = block.ordinal, .returnSlot = loser->first});
+  watch.keepsLatest = false;
+  for (const auto &[slot, frame] : findSlots(watch.latest))
+    if (slot == loser->first)
+      return identityIn(session).idOfCause("exit", {&frame, 1});
+  return {};
 }
 
 std::optional<Finding> LeakFinder::find(std::string_view input) {

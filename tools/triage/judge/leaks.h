@@ -19,6 +19,9 @@ public:
   /// With a finding, the last execution has stopped at the block's allocation.
   std::optional<Finding> find(std::string_view input);
 
+  /// After `find` has given a finding: an ID for the way out of a function by
+  /// which the block is lost. Empty if it is lost along with another block.
+  std::string identifyExit(std::string_view input);
   bool leaksUnchanged() const { return hasOwnLeak; }
 
 private:
@@ -37,7 +40,10 @@ private:
   bool isLostInNativeCall(std::string_view input, const Chunk &block,
                           Address slot);
   bool isHandedToHost(std::string_view input, const Chunk &block);
-  bool isLostWithHolder(std::string_view input, const Chunk &block);
+  /// `findSlot` says which return to look at, from the stack of a release.
+  bool isLostWithHolder(
+      std::string_view input, const Chunk &block,
+      const std::function<Address(const sandbox::Trace &)> &findSlot);
   bool isForCallbackToFree(const Chunk &block);
   /// Of the last execution, which has escaped from the point.
   bool isEscapeHosts() const;

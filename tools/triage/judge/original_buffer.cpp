@@ -1,10 +1,9 @@
 // Faults that come of moving a fuzzed buffer out of the host's own.
-#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/experiments.h"
 
 #include "capture/image/queries/snapshot_call.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/shadow.h"
-#include "tools/triage/judge/verdict.h"
 #include "typesys/inputs/captured_fields.h"
 
 #include <sys/mman.h>
@@ -14,10 +13,6 @@ namespace {
 
 using sandbox::Ending;
 using sandbox::Fault;
-
-constexpr const char *staleOriginal =
-    "the host goes on to use its own copy of the argument, which still has the "
-    "captured content and size";
 
 /// Where the host has the bytes of a fuzzed argument; empty for other kinds.
 AddressRange originalOf(const Session &session, std::size_t field) {
@@ -179,12 +174,13 @@ bool isSizeKnown(const Field &field) {
          !field.ties.empty();
 }
 
-} // namespace
-
-std::string tryOriginalBuffers(Session &session, const std::string &input,
-                               Finding &finding) {
-  if (finding.isDoubtful() || finding.kind == "leak" || finding.isUndefined())
+/// A fuzzed buffer is a new block, where a real run has the host's own.
+std::optional<Assumption> tryOriginalBuffers(Suspect &crash) {
+  Session &session = crash.session;
+  const Finding &finding = crash.finding;
+  if (!crash.input || finding.kind == "leak" || finding.isUndefined())
     return {};
+  const std::string &input = *crash.input;
   const Field *overrun = session.overrunArgument();
   const bool mayBeFromMove =
       !session.hasLeftCall() &&
@@ -202,31 +198,51 @@ std::string tryOriginalBuffers(Session &session, const std::string &input,
   const bool fits = session.runInOriginals(input);
   const auto there = fits ? identifyFault(session) : std::nullopt;
   // With the captured sizes, that is a run that the host could really have.
-  if (there && there->isAt(finding) && (hasCapturedSizes || !isMixed))
-    return "It also happens with these bytes in the host's own buffer.";
-  if (isMixed)
-    finding.verdict.doubt = staleOriginal;
-  else if (isAfterCall && failsOnceMoved(session))
-    finding.verdict.doubt =
-        "the captured bytes fail too once they are moved out of the "
-        "host's own buffer, so the library may rely on where that is";
-  else if (there || (!fits && (overrun || !mayBeFromMove ||
-                               !hasPartThatNeedsMove(session, input, finding))))
+  if (there && there->isAt(finding) && (hasCapturedSizes || !isMixed)) {
+    crash.remarks.emplace_back(
+        "It also happens with these bytes in the host's own buffer.");
     return {};
-  else if (overrun && isSizeKnown(*overrun))
-    return fmt::format("The host's own buffer has room after '{}', which hides "
-                       "it. A caller need not give any.",
-                       overrun->name);
-  else if (overrun)
-    finding.verdict.doubt = fmt::format(
-        "it goes beyond the size that was assumed for '{0}', but not beyond "
-        "the host's own buffer; give 'len({0})' in a constraint",
-        overrun->name);
-  else if (mayBeFromMove)
-    finding.verdict.doubt =
-        "it does not happen with the same bytes in the host's own "
-        "buffer, so the library may rely on where that is";
+  }
+  if (isMixed)
+    return Assumption::StaleBuffer;
+  if (isAfterCall && failsOnceMoved(session))
+    return Assumption::MovedBuffer;
+  if (there || (!fits && (overrun || !mayBeFromMove ||
+                          !hasPartThatNeedsMove(session, input, finding))))
+    return {};
+  if (!overrun)
+    return mayBeFromMove ? std::optional(Assumption::MovedBuffer)
+                         : std::nullopt;
+  if (!isSizeKnown(*overrun))
+    return Assumption::AssumedSize;
+  crash.remarks.push_back(
+      fmt::format("The host's own buffer has room after '{}', which hides "
+                  "it. A caller need not give any.",
+                  overrun->name));
   return {};
+}
+
+bool originalsShow(Suspect &crash, Assumption assumption) {
+  if (!crash.ofOriginals)
+    crash.ofOriginals.emplace(tryOriginalBuffers(crash));
+  return *crash.ofOriginals == assumption;
+}
+
+} // namespace
+
+Evidence mixesBuffers(Suspect &crash) {
+  return evidenceIf(originalsShow(crash, Assumption::StaleBuffer));
+}
+
+Evidence needsMovedBuffer(Suspect &crash) {
+  return evidenceIf(originalsShow(crash, Assumption::MovedBuffer));
+}
+
+Evidence passesAssumedSize(Suspect &crash) {
+  const Field *overrun = crash.session.overrunArgument();
+  return overrun ? evidenceIf(originalsShow(crash, Assumption::AssumedSize),
+                              overrun->name)
+                 : std::nullopt;
 }
 
 } // namespace invivo::worker

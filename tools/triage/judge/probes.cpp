@@ -1,9 +1,6 @@
 // Tries each guess about an argument before it is trusted.
 #include "typesys/inference/probes.h"
-#include "tools/triage/judge/doubts.h"
-#include "tools/triage/judge/verdict.h"
-
-#include <gsl/util>
+#include "tools/triage/judge/experiments.h"
 
 #include <span>
 
@@ -15,11 +12,9 @@ using sandbox::Ending;
 class Prober {
 public:
   Prober(Session &session, std::size_t index)
-      : session(session), index(index), field(session.plan.layout[index]),
-        probes(probesFor(session.plan.layout, session.captured, index)) {}
+      : session(session), index(index), field(session.plan.layout[index]) {}
 
-  /// The first input that shows the field to be wrong, with the reason as its
-  /// doubt.
+  /// The first crash that shows the guess to be wrong.
   std::optional<Finding> refute() {
     // A declared length is only wrong if it counts larger units. So the block
     // gets almost twice the size, and a real bug's small overflow does not
@@ -27,23 +22,20 @@ public:
     const std::uint64_t size = session.captured[index].size();
     if (auto finding =
             faultOf(session.seed(), field.isGuess ? 0 : slackFor(size))) {
-      finding->verdict.doubt = fmt::format(
-          "the captured call itself only fails once '{}' has the size that was "
-          "assumed, so that guess may be wrong",
-          field.name);
+      reason = "the captured call itself only fails once that has the size "
+               "that was assumed";
       finding->verdict.repair = findUnits(size);
       return finding;
     }
-    if (field.isGiven && !field.isGuess)
-      return std::nullopt;
-    auto finding = field.isGuess ? failsOnChanges() : assertsItsLength();
-    if (finding)
-      finding->verdict.doubt = fmt::format(
-          "the call fails on trivial changes to '{}', so the guess may be "
-          "wrong that it is free to change",
-          field.name);
-    return finding;
+    // What came from outside the process could have been anything.
+    const bool isFromOutside =
+        field.hasContent() &&
+        !session.image.contexts[session.plan.snapshot].origin.empty();
+    reason = "the call fails on trivial changes";
+    return field.isGuess && !isFromOutside ? failsOnChanges() : std::nullopt;
   }
+
+  std::string reason;
 
 private:
   static std::uint64_t slackFor(std::uint64_t size) {
@@ -76,53 +68,64 @@ private:
     return finding;
   }
 
+  /// A shallow bug shows on some changes of the content, and a wrong guess on
+  /// all. A number need only have one value that is not allowed.
   std::optional<Finding> failsOnChanges() {
-    std::vector<Finding> faults;
-    for (const std::string &input : probes.inputs) {
-      if (auto finding = faultOf(input))
-        faults.push_back(std::move(*finding));
-      if (faults.size() > probes.tolerated)
-        return faults.front();
-    }
-    return std::nullopt;
-  }
-
-  /// Finds an assertion that rejects any other length, as for a key of a fixed
-  /// size.
-  std::optional<Finding> assertsItsLength() {
-    std::optional<Finding> finding;
+    std::optional<Finding> first;
     for (const std::string &input :
-         std::span(probes.inputs).first(probes.resized))
-      if (finding = faultOf(input);
-          !finding || !isAssertionOfPoint(session, *finding))
-        return std::nullopt;
-    return finding;
+         probesFor(session.plan.layout, session.captured, index)) {
+      auto finding = faultOf(input);
+      if (finding.has_value() != field.hasContent())
+        return finding;
+      first = first ? first : finding;
+    }
+    return first;
   }
 
   Session &session;
   std::size_t index;
   const Field &field;
-  const Probes probes;
 };
 
-} // namespace
-
-ProbeTask::Answer probe(Session &session) {
-  const Plan &plan = session.plan;
-  session.sandbox.setUntil({});
-  const auto goOnAgain =
-      gsl::finally([&] { session.sandbox.setUntil(plan.until); });
+/// The first crash that refutes a guess, and the details for its verdict.
+std::optional<std::pair<Finding, Texts>> findRefutation(Session &session) {
+  const Layout &layout = session.plan.layout;
+  const auto untilReturn = session.endAtReturn();
   if (session.runUnchanged().ending == Ending::Faulted) {
     session.insistOnOptimised();
     return {};
   }
-  for (std::size_t i = 0; i < plan.layout.size(); ++i)
-    if (plan.layout[i].needsProbes())
-      if (auto finding = Prober(session, i).refute()) {
-        session.insistOnOptimised();
-        return {plan.layout[i].name, std::move(finding)};
-      }
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    Prober prober(session, i);
+    if (auto finding =
+            layout[i].needsProbes() ? prober.refute() : std::nullopt) {
+      session.insistOnOptimised();
+      return {{std::move(*finding), {layout[i].name, prober.reason}}};
+    }
+  }
   return {};
+}
+
+} // namespace
+
+ProbeTask::Answer probe(Session &session) {
+  auto refutation = findRefutation(session);
+  if (!refutation)
+    return {};
+  auto &[finding, details] = *refutation;
+  const std::optional<Repair> repair = finding.verdict.repair;
+  finding.verdict = Verdict::of(Assumption::RefutedGuess, "", details);
+  finding.verdict.repair = repair;
+  return {details.front(), std::move(finding)};
+}
+
+Evidence failsInProbe(Suspect &crash) {
+  const auto refutation =
+      crash.input ? findRefutation(crash.session) : std::nullopt;
+  if (!refutation || (refutation->first.id != crash.finding.id &&
+                      refutation->first.input != crash.input))
+    return {};
+  return refutation->second;
 }
 
 } // namespace invivo::worker

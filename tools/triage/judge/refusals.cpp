@@ -1,5 +1,6 @@
-// Whether a crash comes of a system call that invivo did not carry out.
-#include "tools/triage/judge/doubts.h"
+// Faults that come of the sandbox or of this machine. Programs often mishandle
+// a failure that a real system would not give.
+#include "tools/triage/judge/experiments.h"
 
 #include <seccomp.h>
 
@@ -21,18 +22,9 @@ std::vector<Address> outlineOf(const sandbox::Execution &execution) {
   return outline;
 }
 
-} // namespace
-
-RefusedCall describeRefusal(const Refusal &refusal) {
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64,
-                                       static_cast<int>(refusal.number)),
-      std::free);
-  return {name ? name.get() : std::to_string(refusal.number),
-          std::string(refusal.path()), refusal.isOfUnknownPath,
-          refusal.isAfterCall};
-}
-
+/// The first refused system call that the fault may depend on. It depends on
+/// none if it stays the same when those calls are made to succeed. Afterwards
+/// the last execution is as it was.
 std::optional<Refusal> findNeededRefusal(Session &session) {
   const sandbox::Execution &execution = session.execution;
   const std::vector refused(execution.refusedCalls().begin(),
@@ -72,6 +64,38 @@ std::optional<Refusal> findNeededRefusal(Session &session) {
   }
   repeat({});
   return needed;
+}
+
+} // namespace
+
+RefusedCall describeRefusal(const Refusal &refusal) {
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64,
+                                       static_cast<int>(refusal.number)),
+      std::free);
+  return {name ? name.get() : std::to_string(refusal.number),
+          std::string(refusal.path()), refusal.isOfUnknownPath,
+          refusal.isAfterCall};
+}
+
+/// Corrupting memory is a bug however the program got there.
+Evidence needsRefusal(Suspect &crash) {
+  const auto refusal = crash.finding.isMemoryError
+                           ? std::nullopt
+                           : findNeededRefusal(crash.session);
+  if (!refusal)
+    return {};
+  const RefusedCall call = describeRefusal(*refusal);
+  return Texts{crash.session.redact(call.describe()), call.remedy()};
+}
+
+Evidence hasHandler(Suspect &crash) {
+  return evidenceIf(crash.session.execution.fault.mayBeMeant &&
+                    !crash.finding.isMemoryError);
+}
+
+Evidence lacksInstruction(Suspect &crash) {
+  return evidenceIf(crash.session.execution.fault.isUnknownInstruction);
 }
 
 } // namespace invivo::worker

@@ -1,7 +1,6 @@
 #include "tools/triage/judge/reproducer.h"
 
 #include "tools/triage/identity/identity.h"
-#include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/verdict.h"
 
 namespace invivo::worker {

@@ -3,11 +3,9 @@
 #pragma once
 
 #include "tools/triage/judge/leaks.h"
+#include "tools/triage/judge/verdict.h"
 
 namespace invivo::worker {
-
-/// With none, the captured call runs unchanged.
-using MaybeInput = std::optional<std::string_view>;
 
 class Reproducer {
 public:

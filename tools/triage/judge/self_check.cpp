@@ -1,6 +1,5 @@
 #include "tools/triage/judge/self_check.h"
 
-#include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/verdict.h"
 
 #include <gsl/util>

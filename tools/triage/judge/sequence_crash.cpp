@@ -1,16 +1,49 @@
-// Gathers what the rules for synthesized calls look at, and applies them.
-#include "tools/triage/judge/doubts.h"
 
-#include "tools/triage/judge/reproducer.h"
+
 #include "tools/triage/judge/sequence_crash.h"
-#include "tools/triage/judge/verdict.h"
+#include "tools/triage/judge/reproducer.h"
 
 namespace invivo::worker {
 
 using namespace synthesis;
 
-SequenceCrash::SequenceCrash(const Session &session, const Finding &finding)
-    : drivers(session.drivers), sequence(session.sequence),
+namespace {
+
+/// The positions of the counters that an execution of the calls sets.
+std::vector<std::size_t> waysOf(Session &session, const Sequence &sequence) {
+  session.clearCounters();
+  session.run(sequence);
+  std::vector<std::size_t> ways;
+  for (const AddressRange counters : session.feedback.counters())
+    for (Address at = counters.begin; at < counters.end; ++at)
+      if (*pointerAt(at) != 0)
+        ways.push_back(at);
+  std::ranges::sort(ways);
+  return ways;
+}
+
+/// A little longer, shorter, and with one byte changed near either end.
+Texts neighboursOf(const std::string &bytes) {
+  constexpr std::size_t nearEnd = 12;
+  Texts near;
+  for (const std::size_t more : {1, 2, 8, 64})
+    for (const char filler :
+         {bytes.empty() ? ' ' : bytes.back(), 'a', '\0', '\x80'})
+      near.push_back(bytes + std::string(more, filler));
+  for (std::size_t less = 1; less < bytes.size(); less *= 2)
+    near.insert(near.end(),
+                {bytes.substr(0, bytes.size() - less), bytes.substr(0, less)});
+  for (std::size_t at = 0; at < bytes.size(); ++at)
+    if (at < nearEnd || at + nearEnd >= bytes.size())
+      for (const int byte : {1, bytes[at] - 1, (bytes[at] & 0xff) / 2})
+        near.emplace_back(bytes)[at] = static_cast<char>(byte);
+  return near;
+}
+
+} // namespace
+
+SequenceCrash::SequenceCrash(Session &session, const Finding &finding)
+    : session(session), drivers(session.drivers), sequence(session.sequence),
       transcript(session.caller->transcript), finding(finding),
       isCorruption(finding.isMemoryError),
       isDeliberate(session.execution.fault.kind == sandbox::Fault::Abort &&
@@ -26,6 +59,49 @@ SequenceCrash::SequenceCrash(const Session &session, const Finding &finding)
       passed.push_back({driver, driver.arguments[i], call.position, i,
                         transcript.valuesOf(call, driver)[i]});
   }
+  isInOwnMemory = session.sandbox.diagnose().variable ||
+                  std::ranges::any_of(passed,
+                                      [&](const Passed &one) {
+                                        return isOfLastCall(one) &&
+                                               one.argument.hasContent() &&
+                                               isAtFault(one);
+                                      }) ||
+                  (block && block->ordinal > lastCall().earlierAllocations);
+}
+
+Sequence SequenceCrash::with(const Passed &one, Value value) const {
+  Sequence changed = sequence;
+  changed.calls[one.position].values[one.index] = std::move(value);
+  return changed;
+}
+
+bool SequenceCrash::recurs(const Sequence &changed) const {
+  return changed == sequence || recursIn(session, changed, finding);
+}
+
+bool SequenceCrash::goesWrong(const Sequence &changed) const {
+  return session.run(changed).ending == sandbox::Ending::Faulted &&
+         session.execution.fault.kind != sandbox::Fault::OutOfMemory &&
+         session.execution.fault.kind != sandbox::Fault::Timeout;
+}
+
+bool SequenceCrash::hasTwin() {
+  if (isTwinFound || finding.kind == "timeout")
+    return isTwinFound.value_or(false);
+  const std::vector<std::size_t> faulty = waysOf(session, sequence);
+  isTwinFound = std::ranges::any_of(passed, [&](const Passed &one) {
+    return one.argument.hasContent() && !one.given.isNull &&
+           std::ranges::any_of(
+               neighboursOf(std::string(contentOf(one.argument, valueOf(one)))),
+               [&](const std::string &bytes) {
+                 return std::ranges::includes(
+                            waysOf(session,
+                                   with(one, {valueOf(one).choice, bytes})),
+                            faulty) &&
+                        session.execution.ending == sandbox::Ending::Returned;
+               });
+  });
+  return *isTwinFound;
 }
 
 std::vector<const Passed *>
@@ -67,24 +143,6 @@ bool recursIn(Session &session, const Sequence &sequence,
   // Where the time runs out is chance.
   return again && (model.kind == "timeout" ? again->kind == model.kind
                                            : again->id == model.id);
-}
-
-std::string doubtFromSequence(Session &session, const Finding &finding) {
-  const SequenceCrash crash(session, finding);
-  std::string doubt = judgeCalls(crash);
-  if (!doubt.empty())
-    return doubt;
-  // Only a timeout needs all of the time, and its variants need not.
-  const std::uint64_t given = session.timeoutMicroseconds;
-  if (finding.kind == "timeout")
-    session.setTimeout(true);
-  doubt = judgeVariants(crash, session);
-  session.timeoutMicroseconds = given;
-  return doubt;
-}
-
-std::string doubtFromCalls(const Session &session, const Finding &finding) {
-  return judgeCalls({session, finding});
 }
 
 } // namespace invivo::worker

@@ -2,7 +2,7 @@
 // judging it takes further executions.
 #pragma once
 
-#include "tools/session/session.h"
+#include "tools/triage/judge/experiments.h"
 
 namespace invivo::worker {
 
@@ -22,7 +22,7 @@ struct Passed {
 
 struct SequenceCrash {
   /// Of the last execution. Both outlive this.
-  SequenceCrash(const Session &session, const Finding &finding);
+  SequenceCrash(Session &session, const Finding &finding);
 
   const synthesis::Driver &driverOf(const synthesis::MadeCall &call) const {
     return drivers.all[sequence.calls[call.position].driver];
@@ -47,6 +47,19 @@ struct SequenceCrash {
   /// The calls before the last, less those that only lead to its object.
   std::vector<const synthesis::MadeCall *> earlierActions() const;
 
+  /// The calls, with another value for that argument.
+  synthesis::Sequence with(const Passed &one, synthesis::Value value) const;
+  bool recurs(const synthesis::Sequence &changed) const;
+  /// It faults, and not for lack of time or memory.
+  bool goesWrong(const synthesis::Sequence &changed) const;
+  /// Whether the same calls, with nothing changed but their data, take every
+  /// way that the crash took and end well. Then the data is what is wrong.
+  bool hasTwin();
+  /// That, and the fault is in memory that only the last call has had. Then
+  /// nothing about its objects or the earlier calls excuses it.
+  bool isOfDataAlone() { return isInOwnMemory && hasTwin(); }
+
+  Session &session;
   const synthesis::Drivers &drivers;
   const synthesis::Sequence sequence;
   const synthesis::Transcript transcript;
@@ -59,11 +72,11 @@ struct SequenceCrash {
   const std::string_view libcFunction;
   const std::optional<sandbox::BlockInfo> block;
   std::vector<Passed> passed;
-};
+  /// The fault is in the last call's data, its locals, or a block that it made.
+  bool isInOwnMemory = false;
 
-/// The two kinds of reason for a doubt, each empty if there is none: what the
-/// calls look like, and how variants of them fare.
-std::string judgeCalls(const SequenceCrash &crash);
-std::string judgeVariants(const SequenceCrash &crash, Session &session);
+private:
+  std::optional<bool> isTwinFound;
+};
 
 } // namespace invivo::worker

@@ -2,37 +2,13 @@
 
 #include "capture/collector/code/function_names.h"
 #include "tools/triage/identity/identity.h"
-#include "tools/triage/judge/doubts.h"
+#include "tools/triage/judge/sequence_crash.h"
 
 namespace invivo::worker {
 namespace {
 
 using sandbox::Ending;
 using sandbox::Fault;
-using Owner = Frame::Owner;
-
-/// The C library aborts on the overflows that it notices.
-bool isCaughtOverflow(const sandbox::Execution &execution) {
-  return execution.lastErrors().find(" detected ***") != std::string_view::npos;
-}
-
-/// The owner of the innermost frame outside the system's libraries.
-Owner ownerOf(const Session &session, Stack stack) {
-  for (const Frame *frame : stack)
-    if (frame->owner != Owner::System)
-      return frame->owner;
-  return session.hasLeftCall() ? Owner::Host : Owner::Library;
-}
-
-/// Many programs answer a failed allocation by aborting or throwing on purpose.
-bool givesUpForMemory(const Session &session) {
-  return session.execution.fault.kind == Fault::Abort &&
-         session.heap.hasFailedAllocation() &&
-         !isCaughtOverflow(session.execution) &&
-         session.execution.lastErrors().find("Assertion") ==
-             std::string_view::npos;
-}
-
 /// A fault that the real run could have had without crashing.
 bool isMemoryError(const sandbox::Execution &execution,
                    const std::string &kind) {
@@ -53,27 +29,47 @@ bool isMemoryError(const sandbox::Execution &execution,
   }
 }
 
-/// Doubts that come of the sandbox or this machine. Programs often mishandle a
-/// failure that a real system would not give.
-std::string doubtFromSystem(Session &session) {
-  if (session.execution.fault.mayBeMeant)
-    return "the program protected that page itself and has a handler for the "
-           "fault, which invivo does not run";
-  if (session.execution.fault.isUnknownInstruction)
-    return "this processor lacks the instruction; build and capture for the "
-           "oldest one that is to run it";
-  const auto refusal = findNeededRefusal(session);
-  return refusal
-             ? fmt::format("it follows the {}, which invivo does not carry out",
-                           session.redact(describeRefusal(*refusal).describe()))
-             : "";
+struct Experiments {
+  Assumption assumption;
+  Evidence (*look)(Suspect &);
+  Evidence (*onCall)(Suspect &);
+  Evidence (*onSequence)(SequenceCrash &);
+};
+
+constexpr std::array allRules = {
+#define INVIVO_RULE(enumerator, name, source, look, call, sequence, ...)       \
+  Experiments{Assumption::enumerator, look, call, sequence},
+#include "tools/model/rules.def"
+#include <gsl/util>
+};
+
+template <class Try>
+Verdict firstToHold(const std::string &function, Try experiment) {
+  for (const Experiments &rule : allRules)
+    if (Evidence evidence = experiment(rule))
+      return Verdict::of(rule.assumption, function, std::move(*evidence));
+  return {};
+}
+
+Verdict judgeSequence(Session &session, const Finding &finding) {
+  if (session.caller->transcript.calls.empty())
+    return Verdict::of(Assumption::CapturedCallFails);
+  SequenceCrash crash(session, finding);
+  // Only a timeout needs all of the time, and its variants need not.
+  const std::uint64_t given = session.timeoutMicroseconds;
+  const auto restore =
+      gsl::finally([&] { session.timeoutMicroseconds = given; });
+  if (finding.kind == "timeout")
+    session.setTimeout(true);
+  return firstToHold(finding.synthesizedCall, [&](const Experiments &rule) {
+    return rule.onSequence(crash);
+  });
 }
 
 } // namespace
 
-std::optional<Finding> identifyFault(Session &session,
-                                     const std::string &hostsFault) {
-  if (session.execution.ending != Ending::Faulted || givesUpForMemory(session))
+std::optional<Finding> lookAtFault(Session &session, const Verdict &known) {
+  if (session.execution.ending != Ending::Faulted)
     return std::nullopt;
   const Fault fault = session.execution.fault.kind;
   const Identity identity = identityIn(session);
@@ -84,60 +80,70 @@ std::optional<Finding> identifyFault(Session &session,
       thrown.empty() ? identity.withoutAllocators(frames) : thrown;
   const Frame *site =
       identity.chooseSite(identity.withoutFailureHelpers(stack));
-  if (!thrown.empty() && !isExceptionAFault(session, frames))
-    return std::nullopt;
-  if (fault == Fault::Abort && thrown.empty() &&
-      !isCaughtOverflow(session.execution) &&
-      ownerOf(session, stack) == Owner::Host)
-    return std::nullopt;
-  if (fault == Fault::Timeout && session.hasLeftCall() &&
-      (!site || site->owner == Owner::Host))
-    return std::nullopt;
-
-  const Plan &plan = session.plan;
-  const DefinedFunction &point = session.point;
   Finding finding{.kind = thrown.empty() ? session.sandbox.diagnose().kind
                                          : "uncaught-exception",
-                  .function = site ? demangled(site->function) : plan.function,
-                  .file = site ? site->file : point.file,
-                  .line = site ? site->line : point.line};
+                  .function =
+                      site ? demangled(site->function) : session.plan.function,
+                  .file = site ? site->file : session.point.file,
+                  .line = site ? site->line : session.point.line};
   finding.isMemoryError = isMemoryError(session.execution, finding.kind);
-  // Corrupting memory is a bug however the program got there.
-  if (!finding.isMemoryError)
-    finding.verdict.doubt = doubtFromSystem(session);
-  if (!finding.isDoubtful()) {
-    finding.verdict.doubt = hostsFault.empty()
-                                ? doubtFromHost(session, finding, stack)
-                                : hostsFault;
-    finding.verdict.isHostsFault = finding.isDoubtful();
-  }
-  if (!finding.isDoubtful())
-    doubtFromPlan(session, finding);
-  finding.id = identity.idOf(finding, stack);
-  finding.aliases =
-      identity.aliasesOf(finding, stack, thrown.empty() ? frames : thrown);
   finding.isAfterCall = session.hasLeftCall();
   if (session.heap.hasFailedAllocation() || fault == Fault::Leak)
     finding.failingAllocation = session.heap.failingAllocation;
-  if (loop)
-    loop->isDoubtful = finding.isDoubtful();
-  finding.loop = std::move(loop);
   if (session.caller && !session.caller->transcript.calls.empty()) {
     const auto position = session.caller->transcript.calls.back().position;
     finding.synthesizedCall =
         session.drivers.all[session.sequence.calls[position].driver].function;
   }
+
+  Suspect crash{session, finding, frames, identity.chooseSite(stack)};
+  finding.verdict =
+      !known.doubt.empty()
+          ? known
+          : firstToHold(session.plan.function, [&](const Experiments &rule) {
+              return rule.look(crash);
+            });
+  if (finding.verdict.isFrom(Verdict::Source::Ending))
+    return finding;
+  finding.id = identity.idOf(finding, stack);
+  finding.aliases =
+      identity.aliasesOf(finding, stack, thrown.empty() ? frames : thrown);
+  if (loop)
+    loop->isDoubtful = finding.isDoubtful();
+  finding.loop = std::move(loop);
   return finding;
 }
 
-bool isAssertionOfPoint(const Session &session, const Finding &finding) {
-  return session.execution.fault.kind == Fault::Abort &&
-         session.execution.lastErrors().find("Assertion") !=
-             std::string_view::npos &&
-         finding.function == demangled(session.point.linkageName);
+std::optional<Finding> identifyFault(Session &session, const Verdict &known) {
+  auto finding = lookAtFault(session, known);
+  if (finding && finding->verdict.isFrom(Verdict::Source::Ending))
+    return std::nullopt;
+  return finding;
 }
 
-std::string describeEnding(const Session &session) {
+Texts judge(Session &session, MaybeInput input, Finding &finding) {
+  if (!finding.isDoubtful() && session.caller)
+    finding.verdict = judgeSequence(session, finding);
+  // Each experiment on a hang would take all of its time.
+  if (finding.isDoubtful() || session.caller || finding.kind == "timeout")
+    return {};
+  Suspect crash{session, finding, session.stacks.read(session.execution.trace)};
+  crash.site = identityIn(session).chooseSite(crash.frames);
+  crash.input = input;
+  const sandbox::Traps traps = session.traps;
+  std::uint64_t count = session.executionCount();
+  finding.verdict =
+      firstToHold(session.plan.function, [&](const Experiments &rule) {
+        if (session.executionCount() != count && finding.kind != "leak")
+          input ? session.run(*input, traps) : session.runUnchanged();
+        count = session.executionCount();
+        return rule.onCall(crash);
+      });
+  finding.verdict.repair = crash.repair;
+  return finding.isDoubtful() ? Texts() : crash.remarks;
+}
+
+std::string describeEnding(Session &session) {
   const char *subject = session.hasLeftCall() ? "the host" : "the call";
   switch (session.execution.ending) {
   case Ending::Returned:
@@ -171,14 +177,7 @@ std::string describeEnding(const Session &session) {
   case Ending::Faulted:
     break;
   }
-  if (givesUpForMemory(session))
-    return "it gave up when the allocation failed, which is not a finding";
-  if (hasUncaughtException(session.execution))
-    return "the host does not catch an exception that was thrown on purpose or "
-           "by its own code, which is not a finding";
-  return session.execution.fault.kind == Fault::Timeout
-             ? "the host's own code was still running at the time limit"
-             : "the host's own code aborted, which is not a finding";
+  return lookAtFault(session).value_or(Finding()).verdict.doubt;
 }
 
 } // namespace invivo::worker

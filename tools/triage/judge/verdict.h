@@ -1,22 +1,39 @@
 // Where a crash becomes a finding: which kind it is, where, and whether it is
-// the library's fault. The quick doubts are raised here, and weighing.h has the
-// rest.
+// the library's fault.
 #pragma once
 
 #include "tools/session/session.h"
 
 namespace invivo::worker {
 
-/// For the last execution. Nothing if it did not fault, or if only the host
-/// gave up. It is quick, as most crashes are repeats. `hostsFault` is a doubt
-/// that the caller already knows of.
-std::optional<Finding> identifyFault(Session &session,
-                                     const std::string &hostsFault = "");
+/// With none, the captured call runs unchanged.
+using MaybeInput = std::optional<std::string_view>;
 
-/// Whether the last execution failed an assertion in the point's own body.
-bool isAssertionOfPoint(const Session &session, const Finding &finding);
+/// For the last execution, with the verdict of the rules' looks, unless the
+/// caller has one. Nothing if it did not fault. It is quick, as most crashes
+/// are repeats.
+std::optional<Finding> lookAtFault(Session &session, const Verdict &known = {});
+/// The same, but nothing for an ending that is passed over.
+std::optional<Finding> identifyFault(Session &session,
+                                     const Verdict &known = {});
+
+/// After an execution of the finding, which is no longer the last afterwards:
+/// withdraws each assumption in turn, and sets the verdict. Returns what the
+/// report should remark. Reduce a sequence first, or calls that have no part in
+/// the fault count too.
+Texts judge(Session &session, MaybeInput input, Finding &finding);
 
 /// For an execution with no finding.
-std::string describeEnding(const Session &session);
+std::string describeEnding(Session &session);
+
+/// Whether the sequence has the model's fault.
+bool recursIn(Session &session, const synthesis::Sequence &sequence,
+              const Finding &model);
+/// Whether the fault came after the return, in the host's own use of a fuzzed
+/// buffer or in a call to which the host passed a pointer into one.
+bool isOnFuzzedBufferFromHost(Session &session);
+/// Finds the first guess that trivial changes refute.
+ProbeTask::Answer probe(Session &session);
+RefusedCall describeRefusal(const sandbox::Refusal &refusal);
 
 } // namespace invivo::worker

@@ -1,16 +1,11 @@
-// Runs the experiments of doubts.h on a finding.
+// The judge's experiments, within a campaign's time.
 #pragma once
 
 #include "tools/triage/judge/reproducer.h"
 
 namespace invivo::worker {
 
-/// After an execution of the input, which is no timeout. Sets any doubt, and
-/// adds what the report should remark.
-void lookIntoDoubts(Session &session, MaybeInput input, Finding &finding,
-                    Texts &remarks);
-
-/// Runs the input, and then `lookIntoDoubts`. The last execution is no longer
+/// Runs the input, and then `judge`. The last execution is no longer
 /// the input's afterwards.
 void weighDoubts(Session &session, Reproducer &reproducer,
                  std::string_view input, Finding &finding);

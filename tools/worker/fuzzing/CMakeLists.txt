@@ -1,3 +1,3 @@
 # What the fuzzing loop does beside running inputs: it filters crashes, keeps
 # waypoints and asks for faster code.
-invivo_folder(HOT USES tools/triage/judge)
+invivo_folder(HOT USES tools/triage)

@@ -2,7 +2,6 @@
 
 #include "tools/triage/identity/hangs.h"
 #include "tools/triage/identity/identity.h"
-#include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/verdict.h"
 
 namespace invivo::worker {
@@ -32,20 +31,25 @@ bool FindingFilter::mayOnlyBeSlow() {
 }
 
 bool FindingFilter::noteCrash(std::string_view input) {
-  auto finding = identifyFault(session);
+  auto finding = lookAtFault(session);
   if (!finding)
     return false;
+  if (finding->verdict.isFrom(Verdict::Source::Ending)) {
+    ++passedOver[finding->verdict.rule];
+    return false;
+  }
   if (session.caller) {
     synthesized.note(std::move(*finding));
     return true;
   }
-  const bool isHostsFault = finding->verdict.isHostsFault;
+  const bool isHostsFault = finding->verdict.isHostsFault();
   finding->mayNeedQuickCode = session.hasRunOtherCode();
   if (finding->kind != "timeout") {
     note(std::move(*finding), input);
   } else if (isInKnownLoop(*finding)) {
     session.setTimeout(hasHung = true);
-  } else if (known.insert(finding->id).second) {
+  } else if (!known.contains(finding->id) &&
+             known.insert(finding->knownAs()).second) {
     // Until a replay has found its loop, the ID is that of wherever the time
     // ran out.
     finding->input = input;
@@ -96,13 +100,11 @@ void FindingFilter::weighAndSend(Finding finding, std::string_view input) {
   }
   Finding weighed = finding;
   weighDoubts(session, reproducer, finding.input, weighed);
-  if (known.contains(finding.id) ||
-      !known
-           .insert(weighed.verdict.doubt == finding.verdict.doubt
-                       ? finding.id
-                       : doubtedId(finding.id))
-           .second)
+  if (known.contains(finding.id) || !known.insert(weighed.knownAs()).second)
     return;
+  if (weighed.isDoubtful() && weighed.failingAllocation != 0 &&
+      weighed.verdict.isHostsFault())
+    return void(++passedOver[weighed.verdict.rule]);
   wantsNewSlice |= weighed.verdict.repair.has_value();
   finding.mayNeedQuickCode = session.hasRunOtherCode();
   send(std::move(finding));
@@ -112,8 +114,10 @@ void FindingFilter::note(Finding finding, std::string_view input) {
   if (session.caller)
     return synthesized.note(std::move(finding));
   // Hardly any host is written for a failed allocation.
-  if ((finding.verdict.isHostsFault && finding.failingAllocation != 0) ||
-      known.contains(finding.id) || !doubted.isWorthWeighing(finding.id))
+  if (finding.verdict.isHostsFault() && finding.failingAllocation != 0)
+    return void(++passedOver[finding.verdict.rule]);
+  if (known.contains(finding.id) || known.contains(finding.knownAs()) ||
+      !doubted.isWorthWeighing(finding.id))
     return;
   doubted.weigh(finding.id, [&] { weighAndSend(finding, input); });
 }

@@ -30,6 +30,7 @@ public:
   bool wantsNewSlice = false;
   bool hasHung;
   Reproducer reproducer;
+  PassedOver passedOver;
 
 private:
   bool isInKnownLoop(const Finding &finding);
@@ -41,7 +42,7 @@ private:
   std::set<std::string> known;
   DoubtedFaults doubted{session};
   std::set<Address> settledPlaces;
-  SequenceFilter synthesized{session, known, task.doubtsLeft};
+  SequenceFilter synthesized{session, known, passedOver};
 };
 
 } // namespace invivo::worker

@@ -1,8 +1,8 @@
 #include "tools/worker/fuzzing/sequence_filter.h"
 
-#include "tools/triage/judge/doubts.h"
 #include "tools/triage/judge/reproducer.h"
 #include "tools/triage/judge/verdict.h"
+#include "tools/triage/triage.h"
 #include "typesys/synthesis/reducer.h"
 
 namespace invivo::worker {
@@ -24,7 +24,7 @@ bool SequenceFilter::callsTarget(const Sequence &sequence) const {
 
 /// Whether a short timeout lasts for the full time limit too. Each try is slow,
 /// so only a few likely ones are made.
-bool SequenceFilter::isLongHang(const Finding &finding, Sequence &sequence) {
+bool SequenceFilter::isLongHang(Finding finding, Sequence &sequence) {
   constexpr unsigned mostHangs = 4;
   const Driver &driver = session.drivers.all[sequence.calls.back().driver];
   if (driver.usage != Usage::Outer || driver.invents() ||
@@ -35,7 +35,10 @@ bool SequenceFilter::isLongHang(const Finding &finding, Sequence &sequence) {
     return recursIn(session, changed, finding);
   };
   Reducer{session.drivers, hangs}.dropCalls(sequence);
-  if (!hangs(sequence) || !doubtFromSequence(session, finding).empty())
+  if (!hangs(sequence))
+    return false;
+  judge(session, {}, finding);
+  if (finding.isDoubtful())
     return false;
   session.setTimeout(false);
   const bool isLong = hangs(sequence);
@@ -48,7 +51,8 @@ void SequenceFilter::note(Finding finding) {
   constexpr std::uint64_t firstLooks = 8;
   constexpr std::uint64_t lookPeriod = 128;
   Sequence sequence = madeCalls();
-  if (sequence.calls.empty() || known.contains(finding.id))
+  if (sequence.calls.empty() || known.contains(finding.id) ||
+      known.contains(finding.id + '~'))
     return;
   const Driver &driver = session.drivers.all[sequence.calls.back().driver];
   const bool isHang = finding.kind == "timeout";
@@ -57,7 +61,7 @@ void SequenceFilter::note(Finding finding) {
       ++counts[{isHang ? ofHang : finding.id, sequence.calls.back().driver}];
   if (isHang) {
     if (count > 1 || known.contains(ofHang) || !isLongHang(finding, sequence))
-      return;
+      return void(++passedOver[Verdict::of(Assumption::SlowCalls).rule]);
   } else {
     if (count > firstLooks && count % lookPeriod != 0)
       return;
@@ -66,26 +70,20 @@ void SequenceFilter::note(Finding finding) {
     };
     Reducer{session.drivers, recurs}.simplify(sequence);
     if (!recurs(sequence))
-      return;
-    if (!finding.isDoubtful())
-      finding.verdict.doubt = doubtFromSequence(session, finding);
+      return void(++passedOver[Verdict::of(Assumption::NotRepeated).rule]);
+    judge(session, {}, finding);
   }
-  if (!finding.isDoubtful()) {
-    known.insert(finding.id);
-  } else if (!callsTarget(sequence) ||
-             !known.insert(doubtedId(finding.id)).second) {
+  if (finding.isDoubtful() && !callsTarget(sequence))
+    return void(unlisted.insert(finding.id));
+  if (!known.insert(finding.knownAs()).second)
     return;
-  } else if (doubtsLeft == 0 ||
-             (session.plan.function == automatic &&
-              !known.insert(doubtedId(driver.function)).second)) {
-    unlisted.insert(finding.id);
-    return;
-  } else {
-    --doubtsLeft;
-  }
   finding.input = session.codec->encode(sequence);
   finding.mayNeedQuickCode =
       session.hasRunOtherCode() || session.tiers.choice == Tiers::Choice::Quick;
+  // There can be hundreds of these, too many for a fresh process each.
+  if (Reproducer reproducer(session);
+      finding.isDoubtful() && reproducer.findLike(finding, finding.input))
+    completeFinding(session, reproducer, finding, finding.input);
   send(std::move(finding));
 }
 

@@ -8,25 +8,25 @@ namespace invivo::worker {
 
 class SequenceFilter {
 public:
-  /// `known` outlives this.
+  /// All outlive this.
   SequenceFilter(Session &session, std::set<std::string> &known,
-                 std::uint64_t doubtsLeft)
-      : session(session), known(known), doubtsLeft(doubtsLeft) {}
+                 PassedOver &passedOver)
+      : session(session), known(known), passedOver(passedOver) {}
 
   /// Of the last execution.
   void note(Finding finding);
 
-  /// The IDs of the doubtful ones that were not passed on.
+  /// The IDs of the doubtful ones that call no target, and are not passed on.
   std::set<std::string> unlisted;
 
 private:
   synthesis::Sequence madeCalls() const;
   bool callsTarget(const synthesis::Sequence &sequence) const;
-  bool isLongHang(const Finding &finding, synthesis::Sequence &sequence);
+  bool isLongHang(Finding finding, synthesis::Sequence &sequence);
 
   Session &session;
   std::set<std::string> &known;
-  std::uint64_t doubtsLeft;
+  PassedOver &passedOver;
   /// By ID and driver.
   std::map<std::pair<std::string, std::uint32_t>, std::uint64_t> counts;
   unsigned hangsLookedAt = 0;

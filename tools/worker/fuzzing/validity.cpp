@@ -1,7 +1,7 @@
 #include "tools/worker/fuzzing/validity.h"
 
 #include "capture/collector/code/known_code.h"
-#include "capture/image/queries/snapshot_call.h"
+#include "tools/session/guest_call.h"
 
 namespace invivo::worker {
 namespace {
@@ -9,10 +9,9 @@ namespace {
 using sandbox::Ending;
 
 /// The last execution's arguments and result, and the memory as it left it.
-class ReturnedCall : public SnapshotCall {
+class ReturnedCall : public GuestCall {
 public:
-  explicit ReturnedCall(const Session &session)
-      : SnapshotCall(session.image, session.snapshot), session(session) {}
+  using GuestCall::GuestCall;
 
   std::uint64_t word(Location location) const override {
     if (location == resultLocation)
@@ -21,26 +20,6 @@ public:
                ? SnapshotCall::word(location)
                : *registerAt(session.sandbox.givenRegisters(), location);
   }
-
-  Extent extentOf(Address address) const override {
-    if (sandbox::hasProtectedPages())
-      return {};
-    if (const auto block = session.heap.findNear(address))
-      return block->range.contains(address) && !block->isFreed
-                 ? Extent{block->range, true}
-                 : Extent();
-    const Extent captured = SnapshotCall::extentOf(address);
-    const AddressRange range = sandbox::stillReadable(address, captured.range);
-    return {range, captured.isObject && range.begin == captured.range.begin &&
-                       range.size() > 0};
-  }
-
-  std::string read(AddressRange range) const override {
-    return {pointerAt<char>(range.begin), range.size()};
-  }
-
-private:
-  const Session &session;
 };
 
 Result<Signature> readSignature(const Session &session) {

@@ -31,13 +31,13 @@ Result<> minimise(Runner &runner, const FuzzedPoint &point,
               ? INVIVO_TRY(replay(runner, point, target, *input, reply.nearest))
                     .finding
               : std::nullopt;
-      if (again && again->id == finding.id && !again->isDoubtful()) {
+      if (again && again->isSameBug(finding) && !again->isDoubtful()) {
         static_cast<Finding &>(finding) = *again;
         finding.nearest = reply.nearest;
         return {};
       }
     }
-    if (target.plan.drivers || finding.kind == "timeout")
+    if (finding.kind == "timeout")
       break;
   }
   return {};
@@ -53,33 +53,37 @@ void narrow(Target &target, const std::string &input) {
 /// Gives the target the drivers of an earlier finding, even if they would fail
 /// their trial today. False if the snapshot cannot run them.
 bool takeDrivers(State &state, const EarlierFinding &earlier, Target &target) {
-  synthesis::Catalog &catalog =
-      state.catalogs[target.image - state.images.data()];
+  synthesis::Catalog &catalog = state.catalogOf(*target.image);
   target.plan.drivers =
       synthesis::driversFor(earlier.plan, {&catalog, target.plan.snapshot})
           .value_or(nullptr);
   return target.plan.drivers != nullptr;
 }
 
-/// Marks it as known in the same way as a worker's SequenceFilter does.
-void noteSynthesized(State &state, const std::string &id,
-                     const Finding &finding) {
-  if (finding.kind == "timeout")
+/// Marks it as known in the same way as a worker's filter does.
+void markKnown(State &state, Finding finding) {
+  if (finding.kind == "timeout" && !finding.synthesizedCall.empty())
     state.knownFindings.insert(hangId(finding.synthesizedCall));
-  if (!finding.isDoubtful())
-    state.knownFindings.insert(id);
-  else
-    state.knownFindings.insert(
-        {doubtedId(id), doubtedId(finding.synthesizedCall)});
+  for (const std::string &id :
+       finding.isDoubtful() ? Names{finding.id} : finding.ownIds()) {
+    finding.id = id;
+    state.knownFindings.insert(finding.knownAs());
+  }
 }
 
-bool isListed(const State &state, const Finding &finding) {
-  const Summary &summary = state.summary;
-  return std::ranges::any_of(!finding.isDoubtful() ? summary.findings
-                                                   : summary.doubtful,
-                             [&](const SavedFinding &listed) {
-                               return listed.ownIds().contains(finding.id);
-                             });
+std::vector<SavedFinding> &listFor(State &state, const Finding &finding) {
+  return finding.isDoubtful() ? state.summary.doubtful : state.summary.findings;
+}
+
+/// Whether its bug is listed, and by a proof that is no weaker.
+bool isListed(State &state, const Finding &finding) {
+  return std::ranges::any_of(
+      listFor(state, finding), [&](const SavedFinding &listed) {
+        return finding.isDoubtful() ? listed.ownIds().contains(finding.id)
+                                    : listed.isSameBug(finding) &&
+                                          (listed.synthesizedCall.empty() ||
+                                           !finding.synthesizedCall.empty());
+      });
 }
 
 /// Keeps an ID that the folder or the configuration already uses for this
@@ -109,33 +113,6 @@ void keepKnownId(State &state, Finding &finding) {
   }
 }
 
-/// Tries an inner function's crashing data on the best points that the host
-/// calls directly. Returns whether one of them has the same fault, which is
-/// then reported there.
-Result<bool> recursFromOutside(Runner &runner, const Target &inner,
-                               const Finding &finding) {
-  const Field &field = inner.plan.layout.front();
-  std::vector<FieldValue> values;
-  decodeInput(inner.plan.layout, finding.input, inner.captured, values);
-  std::size_t tried = 0;
-  for (FuzzedPoint &point : runner.state.points) {
-    const auto target = std::ranges::find(point.targets, "", &Target::obstacle);
-    if (point.readiness != Readiness::Yes || target == point.targets.end() ||
-        target->plan.isInner || !field.hasContent() ||
-        !target->plan.layout.front().hasContent() || tried++ >= fewPoints)
-      continue;
-    const auto outer = INVIVO_TRY(replay(runner, point, *target,
-                                         values.front().toString(field)))
-                           .finding;
-    if (!outer || outer->isDoubtful() || outer->kind != finding.kind ||
-        outer->function != finding.function)
-      continue;
-    INVIVO_TRY(confirm(runner, point, *target, *outer));
-    return true;
-  }
-  return false;
-}
-
 /// Stores the finding and the summary first, so that a finding which was shown
 /// is never lost.
 Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
@@ -148,25 +125,40 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
   if (finding.isConfirmed && finding.verdict.repair)
     INVIVO_TRY(repairPoint(state, point, *finding.verdict.repair));
   if (finding.isConfirmed && target.plan.isInner &&
-      INVIVO_TRY(recursFromOutside(runner, target, finding)))
+      INVIVO_TRY(promote(runner, target, finding)))
     return {};
   if (isListed(state, finding))
     return {};
-  if (!keepsId)
+  std::vector<SavedFinding> &list = listFor(state, finding);
+  // A real call takes the place of synthesized ones.
+  if (const auto weaker = std::ranges::find_if(
+          list, std::bind_front(&Finding::isSameBug, &finding));
+      weaker != list.end() && !finding.isDoubtful()) {
+    finding.aliases.push_back({std::exchange(finding.id, weaker->id)});
+    list.erase(weaker);
+  } else if (!keepsId) {
     keepKnownId(state, finding);
+  }
   finding.acceptance = finding.acceptanceIn(state.options.accepted);
   finding.point = finding.synthesizedCall.empty() ? target.plan.function
                                                   : finding.synthesizedCall;
-  if (target.plan.drivers && finding.isDoubtful())
-    ++point.listedDoubts;
+
   finding.image = target.image->path;
-  INVIVO_TRY(state.output->saveFinding(*target.image, target.plan,
-                                       target.captured, finding));
-  (!finding.isDoubtful() ? state.summary.findings : state.summary.doubtful)
-      .push_back(finding);
-  INVIVO_TRY(state.output->saveSummary(summarize(state)));
+  const auto save = [&](const FolderFiles &reproducer) -> Result<> {
+    INVIVO_TRY(state.output->saveFinding(*target.image, target.plan,
+                                         target.captured, finding, reproducer));
+    const auto listed = std::ranges::find(list, finding.id, &SavedFinding::id);
+    (listed == list.end() ? list.emplace_back() : *listed) = finding;
+    return state.output->saveSummary(summarize(state));
+  };
+  // The user may have edited a reproducer, or made a test of it.
+  const FolderFiles earlier =
+      keepsId ? state.output->takeProof(finding) : FolderFiles();
+  INVIVO_TRY(save(earlier));
   state.options.onFinding(finding);
-  return {};
+  if (finding.isDoubtful() || !earlier.empty() || state.isStopping())
+    return {};
+  return save(INVIVO_TRY(prove(runner, point, target, finding)));
 }
 
 } // namespace
@@ -176,37 +168,46 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
   target.plan.failingAllocation = found.failingAllocation;
   target.plan.soughtFinding = found.id;
   narrow(target, found.input);
-  // A doubtful crash is not worth waiting for a large program to be optimised.
-  if (target.plan.drivers && found.isDoubtful() && !found.dependsOnTier() &&
-      found.mayNeedQuickCode)
-    target.plan.isUnoptimised = true;
+  // The worker has completed a doubtful one of synthesized calls itself.
+  if (found.crash) {
+    target.plan.isUnoptimised =
+        found.mayNeedQuickCode && !found.dependsOnTier();
+    markKnown(runner.state, found);
+    return record(runner, point, target, {found});
+  }
   ReplayReply reply = INVIVO_TRY(replay(runner, point, target, found.input));
   if (!reply.finding && found.mayNeedQuickCode) {
-    if (found.dependsOnTier())
+    if (found.dependsOnTier()) {
+      ++runner.state.summary
+            .passedOver[Verdict::of(Assumption::NotRepeated).rule];
       return {};
+    }
     target.plan.isUnoptimised = true;
     reply = INVIVO_TRY(replay(runner, point, target, found.input));
   }
   const auto &again = reply.finding;
   SavedFinding finding{again.value_or(found)};
   finding.isConfirmed = again.has_value();
-  // Another input or snapshot may still show this fault with no doubt. Timeouts
-  // get no second chance, since each try takes the whole time limit.
-  const bool mayYetBeReal = !found.isDoubtful() && found.kind != "timeout" &&
-                            (!again || again->isDoubtful());
+  if (!finding.isConfirmed)
+    finding.verdict = Verdict::of(Assumption::NotRepeated);
   // If this worker died, the fault stays unknown, so that another worker
   // reports it again.
-  if (!reply.hasDied && !target.plan.drivers)
-    runner.state.knownFindings.insert(mayYetBeReal ? doubtedId(found.id)
-                                                   : found.id);
-  if (!finding.isConfirmed)
-    finding.verdict.doubt = "it did not happen again in a fresh process";
-  target.plan.soughtFinding = finding.id;
+  if (!reply.hasDied) {
+    markKnown(runner.state, finding);
+    // Another input may show it without the doubt. Timeouts get no second
+    // chance, since each try takes the whole time limit.
+    Finding asFound = found;
+    if (found.kind != "timeout" && !found.isDoubtful())
+      asFound.verdict = finding.verdict;
+    markKnown(runner.state, asFound);
+  }
+  if (found.id != finding.id && !finding.ownIds().contains(found.id))
+    target.plan.soughtFinding = finding.id;
   if (!finding.isDoubtful() && !isListed(runner.state, finding) &&
-      !runner.state.isStopping())
+      !runner.state.isStopping()) {
     INVIVO_TRY(minimise(runner, point, target, finding));
-  if (!reply.hasDied && target.plan.drivers)
-    noteSynthesized(runner.state, found.id, finding);
+    markKnown(runner.state, finding);
+  }
   return record(runner, point, target, std::move(finding));
 }
 
@@ -251,15 +252,12 @@ Result<> retry(Runner &runner, EarlierFinding &earlier) {
     isInDoubt = (std::exchange(hasTried, true) && isInDoubt) || reply.hasDied;
     if (!again)
       continue;
-    // Another input may yet show a doubtful one without its doubt.
-    if (!again->isDoubtful())
-      state.knownFindings.insert(again->id);
-    if (target.plan.drivers)
-      noteSynthesized(state, again->id, *again);
+    markKnown(state, *again);
     SavedFinding finding{*again};
     finding.isConfirmed = true;
     finding.nearest = nearest;
-    target.plan.soughtFinding = finding.id;
+    if (!finding.ownIds().contains(target.plan.soughtFinding))
+      target.plan.soughtFinding = finding.id;
     const bool keepsId =
         finding.id == earlier.finding.id || finding.adoptId(earlier.finding.id);
     INVIVO_TRY(record(runner, point, target, std::move(finding), keepsId));

@@ -72,6 +72,7 @@ Result<> loadEarlierFindings(State &state) {
         });
     finding.input = INVIVO_TRY(readFile(input, maxInputSize));
     finding.nearest = INVIVO_TRY(findNearestFor(input));
+    finding.aliases = readStoredFinding(input.parent_path()).aliases;
     finding.acceptance = finding.acceptanceIn(state.options.accepted);
     finding.failingAllocation = plan.failingAllocation;
     const Path further =

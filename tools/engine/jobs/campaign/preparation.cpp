@@ -210,11 +210,8 @@ Result<> probeGuesses(Runner &runner, FuzzedPoint &point,
       state.note(fmt::format("'{}' of '{}' keeps the host's value: {}",
                              reply.refuted, target.plan.function,
                              reply.finding->verdict.doubt));
-    if (!state.knownFindings.contains(reply.finding->id))
+    if (!state.knownFindings.contains(reply.finding->knownAs()))
       INVIVO_TRY(confirm(runner, point, target, *reply.finding));
-    // With the guess gone, the same fault would be a real one.
-    state.knownFindings.erase(reply.finding->id);
-    state.knownFindings.erase(doubtedId(reply.finding->id));
     INVIVO_TRY(isRepaired ? repairPoint(state, point, *repair)
                           : withdrawGuess(point, reply.refuted));
   }

@@ -11,21 +11,16 @@ constexpr std::chrono::milliseconds tick{100};
 constexpr std::chrono::seconds savingPeriod{2};
 
 /// Named points, or else the best ranked, get a corpus even if they never get a
-/// slice. They also have to be ready before an inner function's crash is tried
-/// on them.
+/// slice.
 Result<> prepareMainPoints(Runner &runner) {
   State &state = runner.state;
   const bool preparesAll =
       !state.hasDiscoveredPoints() || !state.options.pointConfigs.empty();
-  const bool hasInner =
-      std::ranges::any_of(state.points, [&](const FuzzedPoint &point) {
-        return point.plan().isInner && hasShareOf(state, point);
-      });
+
   for (std::size_t i = 0;
        i < state.points.size() && (preparesAll || i < fewPoints); ++i)
     if (FuzzedPoint &point = state.points[i];
-        point.readiness == Readiness::No &&
-        (hasShareOf(state, point) || (hasInner && i < fewPoints)) &&
+        point.readiness == Readiness::No && hasShareOf(state, point) &&
         // `--synthesize auto` waits until it is known what the other points
         // reach.
         !(point.synthesis && point.synthesis->request == synthesis::automatic))

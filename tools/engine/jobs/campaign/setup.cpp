@@ -120,6 +120,8 @@ std::string codeOf(std::span<const Image> images) {
 Result<> choosePoints(State &state) {
   state.sourceRoot = sourceRootOf(state);
   INVIVO_TRY(chooseDomains(state));
+  for (const Image &image : state.images)
+    state.catalogs.emplace_back(image);
   std::set<std::string> linkageNames;
   for (const Image &image : state.images)
     for (const Snapshot &snapshot : image.snapshots)
@@ -143,6 +145,11 @@ Result<> choosePoints(State &state) {
       points.clear();
   }
   for (Point &point : points) {
+    if (point.isOnlyCaller) {
+      if (point.canBeFuzzed())
+        state.points.push_back({std::move(point)});
+      continue;
+    }
     for (const std::string &text : point.notes)
       state.note(text);
     for (const Target &target : point.targets)
@@ -159,7 +166,7 @@ Result<> choosePoints(State &state) {
   }
   if (!options.synthesized.empty())
     INVIVO_TRY(addSynthesizedPoints(state));
-  if (state.points.empty())
+  if (std::ranges::all_of(state.points, &Point::isOnlyCaller))
     return state.nothingExecuted();
   return {};
 }

@@ -6,7 +6,9 @@ namespace invivo::campaign {
 
 void takeShare(State &state, std::vector<Schedule::Entry> &entries) {
   const std::uint64_t captured =
-      std::ranges::count(state.points, nullptr, &FuzzedPoint::synthesis);
+      std::ranges::count_if(state.points, [](const FuzzedPoint &point) {
+        return !point.synthesis && !point.isOnlyCaller;
+      });
   std::uint64_t rank = 0;
   for (const FuzzedPoint &point : state.points) {
     // Drivers stand for many functions, so every shard has them.
@@ -14,6 +16,7 @@ void takeShare(State &state, std::vector<Schedule::Entry> &entries) {
       continue;
     for (std::size_t i = 0; i < point.jobs.size(); ++i)
       entries[point.jobs[i]].isUsable = state.jobs[point.jobs[i]].isOwn =
+          !point.isOnlyCaller &&
           isInShare(state.summary.shard, rank, captured, i, point.jobs.size());
     ++rank;
   }
@@ -22,7 +25,8 @@ void takeShare(State &state, std::vector<Schedule::Entry> &entries) {
 bool takeOtherShares(State &state) {
   bool hasTaken = false;
   for (std::size_t i = 0; i < state.jobs.size(); ++i)
-    if (!std::exchange(state.jobs[i].isOwn, true))
+    if (!state.jobs[i].point.isOnlyCaller &&
+        !std::exchange(state.jobs[i].isOwn, true))
       hasTaken = state.schedule.entries[i].isUsable = true;
   if (hasTaken)
     state.note("none of this shard's snapshots can be fuzzed, so it takes "

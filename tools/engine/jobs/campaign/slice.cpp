@@ -36,10 +36,9 @@ public:
     countRefusals(reply);
     state.summary.unfinished += reply.unfinished;
     point.hasHung |= reply.hasHung;
-    for (const std::string &id : reply.unlisted) {
-      state.unlisted.insert(id);
-      state.knownFindings.insert(doubtedId(id));
-    }
+    state.unlisted.insert(reply.unlisted.begin(), reply.unlisted.end());
+    for (const auto &[rule, count] : reply.passedOver)
+      state.summary.passedOver[rule] += count;
     if (!reply.obstacle.empty())
       handleLoss(reply);
     else
@@ -123,12 +122,6 @@ private:
       state.note("other shards miss some inputs: " + sent.error().message);
   }
 
-  /// Drivers can give hundreds of doubtful crashes, which nobody would read.
-  std::uint64_t doubtsLeft() const {
-    const std::uint64_t mostDoubts = point.invents ? 8 : 24;
-    return mostDoubts - std::min(point.listedDoubts, mostDoubts);
-  }
-
   worker::Setup makeSetup() const {
     worker::Setup setup = state.setupFor(job.target);
     setup.waypoints = waypointsFor(state, job);
@@ -162,8 +155,7 @@ private:
         .hasHung = point.hasHung,
         .isFirstLoading = !job.hasLoadedOnce,
         .yieldsToOthers = state.jobs.size() > 1 && !point.synthesis,
-        .samples = point.synthesis ? samplesFor(state, true) : Texts(),
-        .doubtsLeft = doubtsLeft()};
+        .samples = point.synthesis ? samplesFor(state, true) : Texts()};
     if (!options.runs)
       return task;
     const std::uint64_t evenShare = (*options.runs - 1) / options.jobs + 1;

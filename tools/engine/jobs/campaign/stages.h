@@ -94,6 +94,16 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
 /// Lists an earlier campaign's finding again if it still happens.
 Result<> retry(Runner &runner, EarlierFinding &earlier);
 
+// proofs.cpp
+
+/// Tries an inner function's crash through the calls that the host makes.
+/// Returns whether one has the same fault, which is then reported there.
+Result<bool> promote(Runner &runner, const Target &inner,
+                     const Finding &finding);
+/// Sets the finding's proof, and returns the files of its reproducer, if any.
+Result<FolderFiles> prove(Runner &runner, const FuzzedPoint &point,
+                          const Target &target, SavedFinding &finding);
+
 // lines.cpp
 
 /// The names of inputs, with the second of the campaign that each is from.

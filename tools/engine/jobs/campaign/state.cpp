@@ -40,7 +40,8 @@ std::size_t indexOf(const State &state, const Job &job) {
 bool State::hasDiscoveredPoints() const {
   return options.points.empty() &&
          std::ranges::any_of(images, [](const Image &image) {
-           return image.contexts.front().role != Role::Named;
+           return std::ranges::count(image.contexts, Role::Named,
+                                     &CallContext::role) == 0;
          });
 }
 

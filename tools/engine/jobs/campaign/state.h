@@ -56,7 +56,7 @@ struct FuzzedPoint : Point {
   /// Why its last snapshot was set aside.
   std::string obstacle;
   bool hasHung = false;
-  std::uint64_t listedDoubts = 0;
+
   std::set<bool> announcedUntils;
   /// These two leave out earlier campaigns on the folder.
   std::uint64_t executions = 0;
@@ -126,7 +126,7 @@ struct State {
   std::deque<Synthesis> syntheses;
   /// For drivers: the data of the captured calls, and of the user's corpus.
   std::vector<std::string> samples;
-  /// The IDs of the drivers' doubtful crashes that workers have kept back.
+  /// As in FuzzTask::Answer.
   std::set<std::string> unlisted;
   /// The best ranked first.
   std::deque<FuzzedPoint> points;
@@ -147,7 +147,8 @@ struct State {
   /// The first snapshots of the processes that have been run from their start.
   std::set<const Snapshot *> startedProcesses;
   std::vector<EarlierFinding> earlier;
-  /// The IDs that workers need not report again.
+  /// The faults that workers need not report again, as Finding::knownAs has
+  /// them.
   std::set<std::string> knownFindings;
   std::vector<Loop> knownLoops;
   /// The seconds of the earlier campaigns on this code.
@@ -174,6 +175,9 @@ struct State {
   bool isStopping() const { return failure || options.isCancelled(); }
   worker::Setup setupFor(const Target &target) const {
     return invivo::setupFor(target, options, scratch);
+  }
+  synthesis::Catalog &catalogOf(const Image &image) {
+    return catalogs[&image - images.data()];
   }
   /// Whether the capture chose the points, and not the user.
   bool hasDiscoveredPoints() const;

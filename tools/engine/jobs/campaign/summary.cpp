@@ -50,7 +50,8 @@ Summary summarize(const State &state) {
                    countLines(state.reached)};
   std::vector<const FuzzedPoint *> listed;
   for (const FuzzedPoint &point : state.points) {
-    if (point.readiness == Readiness::Yes && point.canBeFuzzed())
+    if (point.readiness == Readiness::Yes && point.canBeFuzzed() &&
+        !point.isOnlyCaller)
       listed.push_back(&point);
     // One that an earlier campaign has tried is not left out.
     const auto hasHadSlice = [&](std::size_t index) {
@@ -83,7 +84,10 @@ Summary summarize(const State &state) {
                        isAccepted);
   std::erase_if(summary.findings, isAccepted);
   summarizeWaypoints(state, summary);
-  summary.unlistedDoubts = state.unlisted.size();
+  summary.unlistedDoubts =
+      std::ranges::count_if(state.unlisted, [&](const std::string &id) {
+        return !state.knownFindings.contains(id + '?');
+      });
   return summary;
 }
 
@@ -107,7 +111,7 @@ Progress describeProgress(const State &state) {
         summary.findings, [&](const SavedFinding &finding) {
           return !isAccepted(finding) && own.hasFound(finding);
         });
-    if (!point.synthesis || point.canBeFuzzed())
+    if (!point.isOnlyCaller && (!point.synthesis || point.canBeFuzzed()))
       progress.points.push_back({point.label, point.executions, point.seconds,
                                  countLines(point.stored->newLines), findings});
   }

@@ -258,7 +258,7 @@ Result<> addSynthesizedPoints(State &state) {
   const JobOptions &options = state.options;
   std::vector<Basis> candidates;
   for (const Image &image : state.images) {
-    Catalog &catalog = state.catalogs.emplace_back(image);
+    Catalog &catalog = state.catalogOf(image);
     for (std::size_t i = 0; i < image.snapshots.size(); ++i)
       if (options.points.empty() ||
           std::ranges::any_of(options.points, [&](const std::string &name) {

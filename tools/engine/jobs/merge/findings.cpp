@@ -18,7 +18,8 @@ struct Candidate {
 
   /// The lowest is the best.
   auto cost() const {
-    return std::tuple(!listed, listed && !listed->isConfirmed, input.size(),
+    return std::tuple(!listed, listed && !listed->isConfirmed,
+                      listed && !listed->synthesizedCall.empty(), input.size(),
                       input, plan, nearest, reportText(stored));
   }
 };
@@ -110,6 +111,12 @@ Result<> mergeFindings(Merge &merge) {
     SavedFinding finding = *candidate.listed;
     finding.acceptance = !finding.isDoubtful() ? reasons[finding.id] : "";
     finding.image = image.empty() ? finding.image : image;
+    finding.aliases = candidate.stored.aliases;
+    // Two shards may have come upon one bug at two of its lines.
+    if (finding.counts() &&
+        std::ranges::any_of(summary.findings,
+                            std::bind_front(&Finding::isSameBug, &finding)))
+      continue;
     (finding.isDoubtful()         ? summary.doubtful
      : finding.acceptance.empty() ? summary.findings
                                   : summary.accepted)

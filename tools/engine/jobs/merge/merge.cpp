@@ -13,9 +13,9 @@ namespace {
 namespace fs = std::filesystem;
 
 CampaignTotals totalsOf(const Summary &summary) {
-  CampaignTotals totals{
-      summary.executions,   summary.seconds,    {},
-      summary.refusedCalls, summary.unfinished, summary.shard};
+  CampaignTotals totals{summary.executions,   summary.seconds,    {},
+                        summary.refusedCalls, summary.unfinished, summary.shard,
+                        summary.passedOver};
   for (const PointSummary &point : summary.points)
     totals.points[point.corpusFolder] += point.executions;
   return totals;

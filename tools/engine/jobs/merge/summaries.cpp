@@ -20,6 +20,8 @@ void addTotals(Merge &merge) {
     sum.unfinished += totals.unfinished;
     for (const auto &[name, count] : totals.refusedCalls)
       sum.refusedCalls[name] += count;
+    for (const auto &[rule, count] : totals.passedOver)
+      sum.passedOver[rule] += count;
   }
 }
 

@@ -1,5 +1,5 @@
-// Whether an exception that nobody caught is the library's fault.
-#include "tools/triage/judge/doubts.h"
+// The ways in which a program gives up on purpose.
+#include "tools/triage/judge/experiments.h"
 
 namespace invivo::worker {
 namespace {
@@ -84,9 +84,13 @@ bool isHostInC(const Session &session) {
 
 } // namespace
 
-bool hasUncaughtException(const sandbox::Execution &execution) {
-  return execution.lastErrors().find("terminate called after throwing") !=
-         std::string_view::npos;
+bool isCaughtOverflow(const sandbox::Execution &execution) {
+  return execution.lastErrors().find(" detected ***") != std::string_view::npos;
+}
+
+bool isAssertion(const sandbox::Execution &execution) {
+  return execution.fault.kind == sandbox::Fault::Abort &&
+         execution.lastErrors().find("Assertion") != std::string_view::npos;
 }
 
 Stack throwingPart(const sandbox::Execution &execution, Stack stack) {
@@ -94,22 +98,65 @@ Stack throwingPart(const sandbox::Execution &execution, Stack stack) {
   if (thrower != stack.end())
     return {thrower, stack.end()};
   // One that reached a noexcept function has left its thrower behind.
-  return hasUncaughtException(execution) ? stack : Stack();
+  return execution.lastErrors().find("terminate called after throwing") !=
+                 std::string_view::npos
+             ? stack
+             : Stack();
 }
 
-bool isExceptionAFault(const Session &session, Stack stack) {
-  const Stack thrown = throwingPart(session.execution, stack);
+/// A library may refuse an input by throwing, and an example program need not
+/// catch. But it should not let out the standard library's exception, nor any
+/// where no caller could catch it, nor another type than its caller expects.
+Evidence throwsOnPurpose(Suspect &crash) {
+  if (crash.finding.kind != "uncaught-exception")
+    return {};
+  const Session &session = crash.session;
+  const Stack thrown = throwingPart(session.execution, crash.frames);
   const auto user = std::ranges::find_if(
       thrown, [](const Frame *frame) { return frame->owner != Owner::System; });
   if (user == thrown.end() || session.stacks.isHostsOwn(**user))
-    return user == thrown.end() && !session.hasLeftCall();
+    return evidenceIf(user != thrown.end() || session.hasLeftCall());
   const bool isInLibrarysThread =
       !session.execution.trace.isWithinCall &&
       std::ranges::count(thrown, Owner::Host, &Frame::owner) == 0;
-  return hasMetNoexcept(stack) ||
-         !isThrownOnPurpose(thrown, session.execution.lastErrors()) ||
-         isInLibrarysThread || isHostInC(session) ||
-         hostCatchesOtherTypes(session, thrown);
+  return evidenceIf(!hasMetNoexcept(crash.frames) &&
+                    isThrownOnPurpose(thrown, session.execution.lastErrors()) &&
+                    !isInLibrarysThread && !isHostInC(session) &&
+                    !hostCatchesOtherTypes(session, thrown));
+}
+
+/// Many programs answer a failed allocation by aborting or throwing.
+Evidence givesUpForMemory(Suspect &crash) {
+  const sandbox::Execution &execution = crash.session.execution;
+  return evidenceIf(execution.fault.kind == sandbox::Fault::Abort &&
+                    crash.session.heap.hasFailedAllocation() &&
+                    !isCaughtOverflow(execution) && !isAssertion(execution));
+}
+
+/// Tests are meant to fail on changed input.
+Evidence abortsInHost(Suspect &crash) {
+  const auto user = std::ranges::find_if(crash.frames, [](const Frame *frame) {
+    return frame->owner != Owner::System;
+  });
+  return evidenceIf(
+      crash.finding.kind == "abort" && !crash.finding.isMemoryError &&
+      (user == crash.frames.end() ? crash.session.hasLeftCall()
+                                  : (*user)->owner == Owner::Host));
+}
+
+Evidence runsOnInHost(Suspect &crash) {
+  return evidenceIf(crash.finding.kind == "timeout" &&
+                    crash.session.hasLeftCall() &&
+                    (!crash.site || crash.site->owner == Owner::Host));
+}
+
+/// Hardly any host is written for that.
+Evidence failsHostsAllocation(Suspect &crash) {
+  Session &session = crash.session;
+  return evidenceIf(
+      session.heap.hasFailedAllocation() &&
+      std::ranges::count(session.stacks.read(session.heap.watch.failed),
+                         Owner::Library, &Frame::owner) == 0);
 }
 
 } // namespace invivo::worker

@@ -1,0 +1,203 @@
+// Tries a crash by a stronger way in than the one that found it.
+#include "tools/engine/jobs/campaign/stages.h"
+#include "tools/engine/reproducers/reproducers.h"
+#include "typesys/inputs/minimiser.h"
+
+namespace invivo::campaign {
+namespace {
+
+class Prover {
+public:
+  Prover(Runner &runner, const FuzzedPoint &point, const Target &target,
+         SavedFinding &finding, std::size_t start)
+      : runner(runner), point(point), target(target), finding(finding),
+        start(start) {}
+
+  Result<FolderFiles> run() && {
+    const auto file = INVIVO_TRY(findInput());
+    finding.isShownByInput = file.has_value();
+    if (!subject.knowsOptions())
+      return giveUp(
+          "its objects are from an earlier invivo-cc; build and capture again");
+    auto files =
+        file ? reproduce::withHost(subject, *file, false) : std::nullopt;
+    if (!files)
+      files = INVIVO_TRY(findProgram());
+    if (!files && file)
+      files = reproduce::withHost(subject, *file, true);
+    if (!files)
+      return giveUp(obstacle);
+    finding.reproduction = fmt::format(
+        "{} in its folder shows it without invivo, by {}.", reproducerScript,
+        files->contains(reproduce::changedFile) ? "the host on a changed file"
+                                                : "public calls");
+    return *files;
+  }
+
+private:
+  FolderFiles giveUp(const std::string &reason) {
+    finding.reproduction =
+        fmt::format("It has no {}, as {}.", reproducerScript, reason);
+    return {};
+  }
+
+  worker::Setup atStart() const {
+    const PointId id = identify(image.pointOf(subject.start));
+    return runner.state.setupFor({&image,
+                                  {.function = id.linkageName,
+                                   .point = id,
+                                   .imageId = image.id,
+                                   .snapshot = start,
+                                   .limits = target.plan.limits,
+                                   .until = {true},
+                                   .checksUndefined = finding.isUndefined(),
+                                   .isUnoptimised = true}});
+  }
+
+  Result<std::optional<reproduce::ChangedInput>> findInput() {
+    for (auto &file : reproduce::findChangedInputs(subject, target.plan.layout,
+                                                   target.captured, fields)) {
+      worker::Setup setup = atStart();
+      setup.replacedFile = {file.node, file.content};
+      if (INVIVO_TRY(
+              ask(runner.on(point, target), setup, worker::ProveTask{finding}))
+              .isShown)
+        return std::move(file);
+    }
+    return std::nullopt;
+  }
+
+  /// The public functions, as far as the process has them at its start.
+  synthesis::Drivers publicDrivers() const {
+    const Snapshot &snapshot = target.snapshot();
+    synthesis::Drivers drivers =
+        subject.catalog
+            .draft(snapshot, [](const DefinedFunction &) { return false; })
+            .drivers;
+    // A program has neither the host's objects nor its callbacks.
+    drivers.roots.clear();
+    const std::vector<LoadedFile> &files = subject.start.files;
+    for (synthesis::Driver &driver : drivers.all)
+      driver.file = std::ranges::find(files, snapshot.files[driver.file].source,
+                                      &LoadedFile::source) -
+                    files.begin();
+    std::erase_if(drivers.all, [&](const synthesis::Driver &driver) {
+      return driver.file == files.size() || subject.headerOf(driver).empty();
+    });
+    // The trial has shown what the finding's own functions release and accept.
+    for (synthesis::Driver &driver : drivers.all)
+      for (const synthesis::Driver &tried :
+           target.plan.drivers ? target.plan.drivers->all
+                               : std::vector<synthesis::Driver>())
+        for (std::size_t i = 0;
+             tried.id == driver.id && i < driver.arguments.size(); ++i) {
+          driver.arguments[i].fate = tried.arguments[i].fate;
+          driver.arguments[i].mayBeNull = tried.arguments[i].mayBeNull;
+        }
+    return drivers;
+  }
+
+  Result<std::optional<FolderFiles>> findProgram() {
+    const auto drivers = std::make_shared<synthesis::Drivers>(publicDrivers());
+    const std::string &last =
+        target.plan.drivers ? finding.synthesizedCall : target.plan.function;
+    if (std::ranges::count(drivers->all, last, &synthesis::Driver::function) ==
+        0) {
+      obstacle = fmt::format("no header offers '{}' with arguments that a "
+                             "program can be written for",
+                             last);
+      return std::nullopt;
+    }
+    worker::Setup setup = atStart();
+    setup.plan.drivers = drivers;
+    setup.plan.until = {};
+    worker::ProveTask task{finding};
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      task.arguments[target.plan.layout[i].name] = {target.captured[i],
+                                                    fields[i]};
+    const auto reply = INVIVO_TRY(ask(runner.on(point, target), setup, task));
+    if (!reply.isShown)
+      return std::nullopt;
+    std::vector<const synthesis::Driver *> called;
+    for (const std::uint32_t index : reply.drivers)
+      called.push_back(&drivers->all[index]);
+    auto files = reproduce::withProgram(
+        subject, {reply.statements, called, reply.isCxx});
+    if (files)
+      return std::move(*files);
+    obstacle = files.error().message;
+    return std::nullopt;
+  }
+
+  Runner &runner;
+  const FuzzedPoint &point;
+  const Target &target;
+  SavedFinding &finding;
+  const std::size_t start;
+  const Image &image = *target.image;
+  const reproduce::Subject subject{runner.state.catalogOf(image),
+                                   image.starts[start - image.snapshots.size()],
+                                   image.surroundingsOfStart(start), finding,
+                                   runner.state.sourceRoot};
+  const Texts fields =
+      fieldsOf(target.plan.layout, finding.input, target.captured);
+  std::string obstacle =
+      "its state cannot be rebuilt from public calls or from a changed file";
+};
+
+} // namespace
+
+Result<bool> promote(Runner &runner, const Target &inner,
+                     const Finding &finding) {
+  constexpr std::size_t mostTried = 4;
+  if (!inner.plan.layout.front().hasContent())
+    return false;
+  const worker::PromoteTask task{
+      finding, inner.captured.front(),
+      fieldsOf(inner.plan.layout, finding.input, inner.captured).front()};
+  // First the calls that really led to it, then one of each other point.
+  std::vector<std::pair<FuzzedPoint *, Target>> outer;
+  for (const bool hasLedToIt : {true, false})
+    for (FuzzedPoint &point : runner.state.points)
+      if (const auto target = std::ranges::find_if(
+              point.targets,
+              [&](const Target &one) {
+                return one.obstacle.empty() &&
+                       passesDataOn(one, inner) == hasLedToIt;
+              });
+          !point.synthesis && target != point.targets.end() &&
+          !target->plan.isInner &&
+          std::ranges::count(outer, &point,
+                             &decltype(outer)::value_type::first) == 0 &&
+          outer.size() < mostTried)
+        outer.emplace_back(&point, *target);
+  for (const auto &[point, target] : outer)
+    if (const auto reply = INVIVO_TRY(ask(runner.on(*point, target),
+                                          runner.state.setupFor(target), task));
+        reply.finding) {
+      INVIVO_TRY(confirm(runner, *point, target, *reply.finding));
+      return std::ranges::any_of(
+          runner.state.summary.findings,
+          std::bind_front(&Finding::isSameBug, &*reply.finding));
+    }
+  return false;
+}
+
+Result<FolderFiles> prove(Runner &runner, const FuzzedPoint &point,
+                          const Target &target, SavedFinding &finding) {
+  const auto start = target.image->startOf(target.snapshot());
+  const char *obstacle =
+      finding.failingAllocation != 0 ? "it needs an allocation to fail"
+      : target.image->patches.contains(target.plan.snapshot)
+          ? "its code is newer than the capture; capture again"
+      : !start ? "the image lacks the start of its process; capture that "
+                 "program alone"
+               : nullptr;
+  if (start && !obstacle)
+    return Prover(runner, point, target, finding, *start).run();
+  finding.reproduction =
+      fmt::format("It has no {}, as {}.", reproducerScript, obstacle);
+  return FolderFiles();
+}
+
+} // namespace invivo::campaign

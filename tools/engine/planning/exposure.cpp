@@ -1,0 +1,52 @@
+#include "tools/engine/planning/exposure.h"
+
+#include "capture/collector/code/function_names.h"
+#include "tools/model/names.h"
+
+namespace invivo {
+
+Interface::Interface(const Image &image, const Snapshot &snapshot, Notes notes)
+    : notesOf(std::move(notes)) {
+  const LibraryScope library(image, snapshot);
+  for (const LoadedFile &file : snapshot.files) {
+    const SourceFile &source = image.sourceFiles[file.source];
+    if (library.host.hasFile(source.path))
+      for (const Inclusion &inclusion : notesOf(file.source).inclusions)
+        hostsHeaders.insert(inclusion.header);
+    const auto [names, isNew] = exports.try_emplace(file.module);
+    if (isNew)
+      for (const ElfSymbol &symbol :
+           image.symbolTables[snapshot.modules[file.module].symbols].symbols)
+        if (symbol.isExported)
+          names->second.insert(symbol.name);
+    for (const DefinedFunction &function : source.functions)
+      if (!function.isLocal && function.file == source.path &&
+          !isExported(file, function.linkageName))
+        selective.insert(file.module);
+  }
+}
+
+Exposure Interface::exposureOf(const LoadedFile &file,
+                               const DefinedFunction &function) const {
+  const auto &all = notesOf(file.source).declarations;
+  const auto found = all.find(function.linkageName);
+  const Declaration declared =
+      found == all.end() ? Declaration() : found->second;
+  const Path header = declared.header;
+  const bool isInHeader = function.file == declared.header;
+  if ((!isInHeader &&
+       (function.isLocal || !isExported(file, function.linkageName))) ||
+      suggests(qualifiedName(function.linkageName), Meaning::Private) ||
+      suggests((header.parent_path().filename() / header.stem()).native(),
+               Meaning::Private))
+    return Exposure::Private;
+  // Nobody deprecates what was never offered.
+  if (!header.empty() &&
+      (hostsHeaders.contains(declared.header) || declared.isDeprecated ||
+       std::ranges::count(header, "include") > 0 ||
+       (!isInHeader && selective.contains(file.module))))
+    return Exposure::Public;
+  return declared.isHidden ? Exposure::Private : Exposure::Unknown;
+}
+
+} // namespace invivo

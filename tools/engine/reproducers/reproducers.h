@@ -1,0 +1,72 @@
+// The two ways to show a finding without invivo. Both build the library from
+// its sources as they are then, so that they pass once it is fixed.
+#pragma once
+
+#include "tools/engine/planning/catalog.h"
+#include "tools/engine/store/output_folder.h"
+#include "typesys/support/text.h"
+
+namespace invivo::reproduce {
+
+/// A finding, and the process that it is to be shown in.
+struct Subject {
+  synthesis::Catalog &catalog;
+  const Snapshot &start;
+  const Surroundings &saved;
+  const Finding &finding;
+  /// The script can be given another checkout in its place.
+  Path project;
+
+  bool knowsOptions() const;
+  /// Empty if none declares its function.
+  std::string headerOf(const synthesis::Driver &driver) const;
+};
+
+/// One of the files that the host read, with the finding's data in it.
+struct ChangedInput {
+  std::uint32_t node = 0;
+  std::string content;
+};
+inline constexpr const char *changedFile = "reproduce/changed-file";
+
+/// Those in which the captured data has the finding's `fields` in its place.
+std::vector<ChangedInput> findChangedInputs(const Subject &subject,
+                                            const Layout &layout,
+                                            const Texts &captured,
+                                            const Texts &fields);
+/// Nothing if the host cannot be made to read the file. Unless `mayGuess`, that
+/// takes an argument or standard input.
+std::optional<FolderFiles> withHost(const Subject &subject,
+                                    const ChangedInput &input, bool mayGuess);
+
+struct PublicCalls {
+  Texts statements;
+  std::vector<const synthesis::Driver *> drivers;
+  bool isCxx = false;
+};
+/// An error if the program does not compile.
+Result<FolderFiles> withProgram(const Subject &subject,
+                                const PublicCalls &calls);
+
+/// Builds a program in "$work", runs it, and exits with 1 if it has the fault.
+class Script {
+public:
+  /// With the host's sources, or with only the library's.
+  Script(const Subject &subject, bool buildsHost);
+
+  /// One word of it, with the project's folder as a variable.
+  std::string word(const std::string &text) const;
+  /// `source` is a word already.
+  void compile(const std::string &source, const Texts &options);
+  /// `preparation` and `arguments` are commands' text.
+  std::string finish(const std::string &preparation,
+                     const std::string &arguments) &&;
+
+private:
+  const Subject &subject;
+  std::string builds;
+  Texts lastOptions;
+  bool hasCxx = false;
+};
+
+} // namespace invivo::reproduce

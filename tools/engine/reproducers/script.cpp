@@ -1,0 +1,142 @@
+#include "capture/collector/code/library_scope.h"
+#include "capture/image/queries/environment.h"
+#include "capture/image/queries/native_symbols.h"
+#include "tools/engine/reproducers/reproducers.h"
+
+#include <llvm/Config/llvm-config.h>
+
+namespace invivo::reproduce {
+namespace {
+
+constexpr const char *scriptText = R"sh(#!/usr/bin/env bash
+# Builds the library with Clang's sanitizers, and shows this fault:
+# {title}
+#
+# Exits with 1 if it is there, with 0 if not, and with 2 if the build fails.
+# PROJECT names another checkout, built in the same way, and CLANG a compiler.
+set -u
+here=$(cd "$(dirname "${{BASH_SOURCE[0]}}")" && pwd)
+captured={project}
+project=$(cd "${{PROJECT:-$captured}}" && pwd) || exit 2
+clang=${{CLANG:-$(command -v clang-{version} || echo clang)}}
+checks=({checks})
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+
+count=0
+compile() {{
+  ((++count <= $(nproc))) || wait -n
+  "$clang" -c -g -w -ffunction-sections -fdata-sections "${{checks[@]}}" "${{options[@]}}" \
+    "$1" -o "$work/$count.o" || touch "$work/failed" &
+}}
+{builds}wait
+[[ ! -e $work/failed ]] || exit 2
+"$clang" {driver}"${{checks[@]}}" -Wl,--gc-sections,--allow-multiple-definition \
+  "$work"/*.o {libraries}-lm -o "$work/program" || exit 2
+
+{preparation}
+# The program's own statuses say nothing: it may now turn the input down.
+export ASAN_OPTIONS=exitcode=86:max_malloc_fill_size=1048576:{settings}
+export UBSAN_OPTIONS=exitcode=86:print_stacktrace=1
+{limit}"$work/program"{arguments}
+(($? != {status})) || exit 1
+echo "The fault did not happen." >&2
+)sh";
+
+std::string settingsFor(const Finding &finding) {
+  const std::string &kind = finding.kind;
+  const std::uint64_t memory =
+      finding.crash ? finding.crash->memoryMegabytes : 0;
+  return kind == "leak" ? "detect_leaks=1"
+                        : "detect_leaks=0:" +
+                              (kind == "out-of-memory"
+                                   ? fmt::format("max_allocation_size_mb={0}:"
+                                                 "hard_rss_limit_mb={0}",
+                                                 memory)
+                               : kind == "abort" || kind == "uncaught-exception"
+                                   ? "allocator_may_return_null=1:handle_abort="
+                                     "1:handle_sigill=1:handle_sigtrap=1"
+                                   : "allocator_may_return_null=1:detect_stack_"
+                                     "use_after_return=1");
+}
+
+} // namespace
+
+bool Subject::knowsOptions() const {
+  return std::ranges::none_of(start.files, [&](const LoadedFile &file) {
+    return catalog.notesOf(file.source).options.empty();
+  });
+}
+
+Script::Script(const Subject &subject, bool buildsHost) : subject(subject) {
+  const Image &image = subject.catalog.image;
+  const HostCode host = hostCodeOf(image);
+  std::set<std::uint32_t> seen;
+  for (const LoadedFile &file : subject.start.files)
+    if (const std::string &path = image.sourceFiles[file.source].path;
+        (buildsHost || !host.hasFile(path)) && seen.insert(file.source).second)
+      compile(word(path), subject.catalog.notesOf(file.source).options);
+}
+
+std::string Script::word(const std::string &text) const {
+  const std::string &root = subject.project.native();
+  const std::size_t at = text.find(root);
+  if (root.size() < 2 || at == std::string::npos ||
+      (at + root.size() < text.size() && text[at + root.size()] != '/'))
+    return shellWord(text);
+  const auto part = [](const std::string &own) {
+    return own.empty() ? "" : shellWord(own);
+  };
+  return part(text.substr(0, at)) + "\"$project\"" +
+         part(text.substr(at + root.size()));
+}
+
+void Script::compile(const std::string &source, const Texts &options) {
+  if (options != std::exchange(lastOptions, options)) {
+    const SecretFinder secrets(subject.catalog.image, subject.start);
+    Texts words;
+    for (const std::string &option : options)
+      words.push_back(
+          word(option.starts_with("-D") ? secrets.redact(option) : option));
+    builds += fmt::format("options=({})\n", joined(words, " "));
+  }
+  hasCxx |= options.front() == "-xc++";
+  builds += fmt::format("compile {}\n", source);
+}
+
+std::string Script::finish(const std::string &preparation,
+                           const std::string &arguments) && {
+  const Snapshot &start = subject.start;
+  std::string libraries;
+  for (std::uint32_t i = 1; i < start.modules.size(); ++i) {
+    const LoadedModule &module = start.modules[i];
+    hasCxx |= Path(module.path).filename().native().starts_with("libstdc++");
+    // Those with bitcode too, for any part of them that has none.
+    if (!isSystem(module))
+      libraries +=
+          fmt::format("-Wl,--as-needed {} -Xlinker -rpath -Xlinker {} ",
+                      word(module.path), word(Path(module.path).parent_path()));
+  }
+  const Finding &finding = subject.finding;
+  const bool isHang = finding.kind == "timeout";
+  return fmt::format(
+      scriptText, fmt::arg("title", printable(titleOf(finding))),
+      fmt::arg("project", shellWord(subject.project)),
+      fmt::arg("version", LLVM_VERSION_MAJOR),
+      fmt::arg("checks", finding.isUndefined()
+                             ? "-fsanitize=address,signed-integer-overflow,"
+                               "shift-exponent -fno-sanitize-recover=all"
+                             : "-fsanitize=address"),
+      fmt::arg("builds", builds),
+      fmt::arg("driver", hasCxx ? "--driver-mode=g++ " : ""),
+      fmt::arg("libraries", libraries), fmt::arg("preparation", preparation),
+      fmt::arg("settings", settingsFor(finding)),
+      // Unoptimised code takes longer.
+      fmt::arg("limit", isHang && finding.crash
+                            ? fmt::format("timeout {} ",
+                                          4 * finding.crash->timeoutSeconds)
+                            : ""),
+      fmt::arg("arguments", arguments), fmt::arg("status", isHang ? 124 : 86));
+}
+
+} // namespace invivo::reproduce

@@ -1,0 +1,28 @@
+// What a name suggests. The judge only asks where it has no evidence.
+#pragma once
+
+#include <string_view>
+
+namespace invivo {
+
+enum class Meaning : unsigned char {
+  /// A function that ends an object's life.
+  Destroys,
+  /// One that may or may not, as others can share the object.
+  DropsReference,
+  /// One that leaves it fit for further use.
+  Resets,
+  /// One that says what has gone wrong.
+  Reports,
+  /// One that trusts its caller.
+  Unchecked,
+  /// A function, a scope or a header that is not for the library's users.
+  Private,
+  /// In a type's name, a word that only marks a pointer or a typedef.
+  Decoration,
+};
+
+/// Goes by whole words.
+bool suggests(std::string_view name, Meaning meaning);
+
+} // namespace invivo

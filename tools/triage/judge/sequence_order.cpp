@@ -1,0 +1,196 @@
+// Faults that come of which calls invivo chose to make, and on which objects.
+#include "capture/collector/code/function_names.h"
+#include "tools/model/names.h"
+#include "tools/triage/judge/sequence_crash.h"
+#include "typesys/support/words.h"
+
+namespace invivo::worker {
+namespace {
+
+using namespace synthesis;
+using Kind = Argument::Kind;
+using Source = LiveObject::Source;
+
+bool isSame(const Transcript &transcript, std::uint32_t one,
+            std::uint32_t other) {
+  return one != none && other != none &&
+         transcript.objects[one].address == transcript.objects[other].address;
+}
+
+/// The object whose fields lead to it, going back no further than `limit`.
+std::uint32_t startOf(const Transcript &transcript, std::uint32_t object,
+                      std::uint32_t limit = none) {
+  while (!isSame(transcript, object, limit) &&
+         transcript.objects[object].source == Source::Link)
+    object = transcript.objects[object].parent;
+  return object;
+}
+
+/// A caller may stay with an object, go on to what it has just been given, or
+/// go back to where that came from.
+bool follows(const SequenceCrash &crash, std::uint32_t object,
+             std::size_t call) {
+  const Transcript &transcript = crash.transcript;
+  const std::uint32_t previous = crash.subjectOf(transcript.calls[call - 1]);
+  const std::uint32_t start = startOf(transcript, object, previous);
+  const LiveObject &first = transcript.objects[start];
+  if (isSame(transcript, start, previous) ||
+      (first.source == Source::Call && first.index + 1 == call))
+    return true;
+  for (std::uint32_t at = previous;
+       at != none && transcript.objects[at].source == Source::Call;)
+    if (at = transcript.objects[at].parent; isSame(transcript, at, object))
+      return true;
+  return false;
+}
+
+std::string findOddPairing(const SequenceCrash &crash) {
+  const Transcript &transcript = crash.transcript;
+  bool hasObjects = false;
+  for (std::size_t i = 0; i < transcript.calls.size(); ++i) {
+    const MadeCall &call = transcript.calls[i];
+    const Driver &driver = crash.driverOf(call);
+    if (crash.objectsOf(call).size() > 1)
+      return fmt::format("'{}' gets several objects", driver.function);
+    const std::uint32_t object = crash.subjectOf(call);
+    if (i > 0 && (object == none ? hasObjects : !follows(crash, object, i)))
+      return fmt::format("'{}' follows '{}' on another object", driver.function,
+                         crash.driverOf(transcript.calls[i - 1]).function);
+    hasObjects |= object != none || !driver.givenTypes().empty();
+    if (object != none && crash.drivers.isWithinLibrary &&
+        transcript.objects[startOf(transcript, object)].source == Source::Root)
+      return fmt::format("one is from a call of '{}' that the library made in "
+                         "the middle of its work",
+                         qualifiedName(crash.drivers.captured.linkageName));
+  }
+  return {};
+}
+
+/// A type's name without the words that only mark a pointer or a typedef, so
+/// that DocPtr and doc_t * are equal.
+std::string stemOf(const std::string &typeName) {
+  std::string stem;
+  for (const std::string &word : wordsOf(typeName))
+    if (!suggests(word, Meaning::Decoration))
+      stem += word;
+  return stem;
+}
+
+/// One struct can stand for several things, each with a typedef of its own.
+std::string findOtherTypedef(const SequenceCrash &crash) {
+  for (const MadeCall &call : crash.transcript.calls)
+    for (const Passed *one : crash.objectsOf(call)) {
+      const LiveObject &object = crash.transcript.objects[one->given.object];
+      if (object.source != Source::Call || object.type != one->argument.type)
+        continue;
+      const Driver &giver =
+          crash.driverOf(crash.transcript.calls[object.index]);
+      if (giver.resultType == object.type &&
+          stemOf(giver.resultName) != stemOf(one->argument.typeName))
+        return fmt::format("'{}' gives a {}, and '{}' asks for a {}",
+                           giver.function, giver.resultName,
+                           one->driver.function, one->argument.typeName);
+    }
+  return {};
+}
+
+/// Whether the fault stays with plain values for the arguments that are chosen.
+template <class Test>
+bool recursWithPlain(const SequenceCrash &crash, Test isChosen) {
+  Sequence changed = crash.sequence;
+  for (const Passed &one : crash.passed)
+    if (isChosen(one) && !one.given.isNull && one.argument.kind != Kind::Object)
+      changed.calls[one.position].values[one.index] = plainValue(one.argument);
+  return crash.recurs(changed);
+}
+
+bool isReachedByFields(const SequenceCrash &crash) {
+  const auto &objects = crash.transcript.objects;
+  for (std::uint32_t at = crash.subjectOf(crash.lastCall()); at != none;
+       at = objects[at].parent)
+    if (objects[at].source == Source::Link)
+      return true;
+  return false;
+}
+
+/// A function that frees an object's parts for good cannot be called twice.
+const Driver *findTeardown(const SequenceCrash &crash) {
+  for (const MadeCall *call : crash.earlierActions()) {
+    const Driver &driver = crash.driverOf(*call);
+    Sequence twice = crash.sequence;
+    twice.calls.resize(call->position + 1);
+    twice.calls.push_back(twice.calls.back());
+    if (crash.goesWrong(twice))
+      return &driver;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+Evidence callsInnerFunction(SequenceCrash &crash) {
+  for (const MadeCall &call : crash.transcript.calls)
+    if (const Driver &driver = crash.driverOf(call);
+        &call == &crash.lastCall() ? driver.usage != Usage::Outer
+                                   : driver.usage == Usage::Inner)
+      return Texts{driver.function, "give --synthesize " + driver.function};
+  return {};
+}
+
+Evidence isNamedUnchecked(SequenceCrash &crash) {
+  for (const MadeCall &call : crash.transcript.calls)
+    if (const std::string &name = crash.driverOf(call).function;
+        suggests(name, Meaning::Unchecked))
+      return Texts{name};
+  return {};
+}
+
+Evidence goesOnInCalls(SequenceCrash &crash) {
+  const auto &calls = crash.transcript.calls;
+  const auto failed = std::ranges::find(calls, true, &MadeCall::hasFailed);
+  if (failed == calls.end())
+    return {};
+  return Texts{"the calls go on", crash.driverOf(*failed).function};
+}
+
+Evidence needsPairing(SequenceCrash &crash) {
+  if (std::string mismatch = findOtherTypedef(crash); !mismatch.empty())
+    return Texts{mismatch};
+  std::string doubt = findOddPairing(crash);
+  if (doubt.empty() && isReachedByFields(crash) &&
+      (!crash.earlierActions().empty() ||
+       recursWithPlain(
+           crash, [&](const Passed &one) { return crash.isOfLastCall(one); })))
+    doubt = fmt::format("'{}' gets a part of another object",
+                        crash.finding.synthesizedCall);
+  return evidenceIf(!doubt.empty() && !crash.isOfDataAlone(), doubt);
+}
+
+/// A crash that needs no particular data is more likely a broken rule of use
+/// than a bug that nobody has met. But no library asks its caller to avoid a
+/// dangling pointer inside an object that is still alive.
+Evidence needsState(SequenceCrash &crash) {
+  const bool isOnFreedBlock = crash.finding.kind == "heap-use-after-free" ||
+                              crash.finding.kind == "double-free";
+  if (isOnFreedBlock && !crash.earlierActions().empty()) {
+    const Driver *teardown = findTeardown(crash);
+    return teardown ? Evidence({fmt::format("'{}' cannot be called twice, so "
+                                            "it may end the object's life",
+                                            teardown->function)})
+                    : std::nullopt;
+  }
+  const auto isOwnData = [&](const Passed &one) {
+    return crash.isOfLastCall(one) && one.argument.hasContent();
+  };
+  const bool hasOwnData = std::ranges::any_of(crash.passed, isOwnData);
+  if ((crash.isInOwnMemory && crash.isCorruption && hasOwnData) ||
+      crash.hasTwin())
+    return {};
+  if (recursWithPlain(crash, [&](const Passed &one) {
+        return crash.isCorruption ? crash.isOfLastCall(one) : isOwnData(one);
+      }))
+    return Texts{"no data of its own leads it there"};
+  return {};
+}
+
+} // namespace invivo::worker

@@ -1,0 +1,146 @@
+#include "tools/worker/history.h"
+
+#include "sandbox/synthesis/observer.h"
+#include "tools/session/guest_call.h"
+
+namespace invivo::worker {
+namespace {
+
+using namespace synthesis;
+using Kind = Argument::Kind;
+using Holder = Argument::Holder;
+
+class CallReader : GuestCall {
+public:
+  CallReader(const Session &session, Driver &driver,
+             const sandbox::ObservedFrame &frame)
+      : GuestCall(session), driver(driver), frame(frame) {}
+
+  Value valueOf(std::size_t index) const {
+    Argument &argument = driver.arguments[index];
+    const bool isNumber =
+        (argument.kind == Kind::Number && argument.holder == Holder::None) ||
+        argument.kind == Kind::Length || argument.kind == Kind::End ||
+        argument.kind == Kind::Descriptor || argument.kind == Kind::Record;
+    if (!isNumber && argument.holder <= Holder::Pointer &&
+        frame.word(argument.location) == 0) {
+      argument.mayBeNull = true;
+      return {Value::null};
+    }
+    const std::uint64_t word = wordOf(argument);
+    switch (argument.kind) {
+    case Kind::Number:
+      // Flags are seldom one of the named values.
+      if (numberOf(argument, valueOfNumber(word)) !=
+          argument.format.rawOf(argument.format.numberOf(word)))
+        argument.valueNames.clear();
+      return valueOfNumber(word);
+    case Kind::Output:
+      return valueOfNumber(
+          std::min(sizeOf(index).value_or(largestOutput) / argument.elementSize,
+                   largestOutput));
+    case Kind::Buffer:
+    case Kind::String:
+      return {0, bytesOf(index)};
+    case Kind::File: {
+      const std::string path = readString(word).value_or("");
+      const auto content = readFile(path);
+      return content ? Value{0, *content} : Value{Value::pathOnly, path};
+    }
+    case Kind::Stream:
+      return {0, readStream(word).value_or("")};
+    case Kind::Descriptor:
+      return {0, readDescriptor(static_cast<int>(word)).value_or("")};
+    default:
+      return {};
+    }
+  }
+
+private:
+  std::string readUpTo(Address start, std::uint64_t size) const {
+    const AddressRange range = extentOf(start).range;
+    return range.contains(start)
+               ? read({start, start + std::min(size, range.end - start)})
+               : "";
+  }
+
+  std::uint64_t readWord(Address at) const {
+    std::uint64_t word = 0;
+    readUpTo(at, sizeof word)
+        .copy(reinterpret_cast<char *>(&word), sizeof word);
+    return word;
+  }
+
+  /// The number, or the start of the elements.
+  std::uint64_t wordOf(const Argument &argument) const {
+    const std::uint64_t word =
+        frame.word(argument.holder == Holder::StringView ? argument.secondHalf
+                                                         : argument.location);
+    return argument.holder >= Holder::Pointer &&
+                   argument.holder <= Holder::Vector
+               ? readWord(word)
+               : word;
+  }
+
+  /// In bytes, as the call gives it.
+  std::optional<std::uint64_t> sizeOf(std::size_t index) const {
+    const Argument &argument = driver.arguments[index];
+    const std::uint64_t first = frame.word(argument.location);
+    if (argument.holder == Holder::Vector)
+      return readWord(first + sizeof(Address)) - wordOf(argument);
+    if (argument.holder > Holder::Pointer)
+      return argument.elementSize * (argument.holder == Holder::String
+                                         ? readWord(first + sizeof(Address))
+                                     : argument.holder == Holder::Span
+                                         ? frame.word(argument.secondHalf)
+                                         : first);
+    const auto limit =
+        std::ranges::find(driver.arguments, index, &Argument::measured);
+    if (limit == driver.arguments.end())
+      return std::nullopt;
+    if (limit->kind == Kind::End)
+      return wordOf(*limit) - wordOf(argument);
+    // A negative length stands for that of a string.
+    const Wide length = limit->format.numberOf(wordOf(*limit));
+    return length < 0 || length > maxInputSize
+               ? std::nullopt
+               : std::optional<std::uint64_t>(length * limit->elementSize);
+  }
+
+  std::string bytesOf(std::size_t index) const {
+    const Argument &argument = driver.arguments[index];
+    if (const auto size = sizeOf(index); size || argument.size != 0)
+      return readUpTo(wordOf(argument), size.value_or(argument.size));
+    return readString(wordOf(argument), argument.elementSize).value_or("");
+  }
+
+  Driver &driver;
+  const sandbox::ObservedFrame &frame;
+};
+
+} // namespace
+
+std::vector<Call> recordHistory(Session &session) {
+  constexpr std::size_t mostCalls = 1 << 16;
+  constexpr std::uint64_t mostBytes = 256 * megabyte;
+  std::vector<Call> calls;
+  std::uint64_t bytes = 0;
+  sandbox::setObserver(
+      session.linked.code.callees,
+      [&](std::uint32_t index, const sandbox::ObservedFrame &frame) {
+        if (calls.size() == mostCalls || bytes > mostBytes)
+          return;
+        Driver &driver = session.drivers.all[index];
+        Call &call = calls.emplace_back(Call{index});
+        for (std::size_t i = 0; i < driver.arguments.size(); ++i)
+          bytes +=
+              call.values
+                  .emplace_back(CallReader(session, driver, frame).valueOf(i))
+                  .bytes.size();
+      });
+  session.runUnchanged();
+  sandbox::setObserver(session.linked.code.callees, {});
+  return calls;
+}
+
+} // namespace invivo::worker

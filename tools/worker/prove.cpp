@@ -1,0 +1,240 @@
+// Shows a finding again from the start of its process, where nothing of the
+// snapshot's state is taken for granted.
+#include "sandbox/diagnosis/leaks.h"
+#include "tools/triage/identity/hangs.h"
+#include "tools/worker/history.h"
+#include "tools/worker/tasks.h"
+#include "typesys/synthesis/reducer.h"
+
+namespace invivo::worker {
+namespace {
+
+using namespace synthesis;
+using sandbox::Ending;
+
+/// `run` makes one execution with the traps that it is given.
+bool hasFault(Session &session, const Finding &model,
+              const std::function<void(sandbox::Traps)> &run) {
+  const auto isModel = [&] {
+    const auto finding = identifyFault(session);
+    return finding && finding->kind == model.kind &&
+           (model.loop ? isWithin(*model.loop,
+                                  session.stacks.read(session.execution.trace))
+                       : finding->isAt(model) || finding->isSameBug(model));
+  };
+  run({});
+  std::vector<sandbox::Traps> stops;
+  if (model.isUndefined())
+    for (const Address place : std::span(session.execution.undefined)
+                                   .first(session.execution.undefinedCount))
+      stops.push_back({.undefined = place});
+  if (model.kind == "leak") {
+    // A program would hold what the calls return.
+    for (const MadeCall &call : session.caller
+                                    ? session.caller->transcript.calls
+                                    : std::vector<MadeCall>())
+      if (const Driver &driver =
+              session.drivers.all[session.sequence.calls[call.position].driver];
+          driver.returnsPointer())
+        session.heap.ignoreBlockAt(call.word);
+    session.endRegisters.results = {};
+    std::set<std::uint32_t> callers;
+    for (const auto &block : sandbox::findLostBlocks(session.linked.code)
+                                 .value_or(sandbox::Blocks()))
+      if (callers.insert(block.caller).second || stops.size() < 8)
+        stops.push_back({.leakedAllocation = block.ordinal});
+  }
+  return isModel() ||
+         std::ranges::any_of(stops, [&](const sandbox::Traps &traps) {
+           run(traps);
+           return isModel();
+         });
+}
+
+/// Rebuilds the state of the captured call from the calls that led to it.
+class Rebuilder {
+public:
+  Rebuilder(Session &session, const ProveTask &task)
+      : session(session), task(task) {}
+
+  std::optional<Sequence> run() {
+    if (!task.model.synthesizedCall.empty()) {
+      own = session.codec->decode(task.model.input);
+      if (Sequence alone{false, own.calls}; search(alone))
+        return reduced(alone);
+    }
+    session.sandbox.setUntil({true});
+    history = recordHistory(session);
+    session.sandbox.setUntil({});
+    for (const std::size_t at : findCapturedCalls())
+      for (const std::size_t reach : {0, 1, 3, 8, 24, 96})
+        if (Sequence sequence = around(at, reach); search(sequence))
+          return reduced(sequence);
+    return std::nullopt;
+  }
+
+private:
+  /// The call, with the finding's arguments or else with the captured ones.
+  Call withArguments(Call call, bool areChanged) const {
+    const Driver &driver = session.drivers.all[call.driver];
+    for (std::size_t i = 0; i < call.values.size(); ++i)
+      for (const std::string &name :
+           {driver.arguments[i].name, '*' + driver.arguments[i].name})
+        if (const auto given = task.arguments.find(name);
+            given != task.arguments.end())
+          call.values[i] = {0, areChanged ? given->second.second
+                                          : given->second.first};
+    return call;
+  }
+
+  /// Which calls may be the captured one, the likeliest first.
+  std::vector<std::size_t> findCapturedCalls() const {
+    constexpr std::size_t mostTried = 6;
+    std::vector<std::pair<std::size_t, std::size_t>> ranked;
+    for (std::size_t at = 0; at < history.size(); ++at) {
+      const Call &call = history[at];
+      if (session.drivers.all[call.driver].id != session.drivers.captured)
+        continue;
+      const Call captured = withArguments(call, false);
+      std::size_t differences = 0;
+      for (std::size_t i = 0; i < call.values.size(); ++i)
+        differences += call.values[i] == captured.values[i] ? 0 : 1;
+      ranked.emplace_back(differences, at);
+    }
+    std::ranges::sort(ranked);
+    std::vector<std::size_t> positions;
+    for (std::size_t i = 0; i < std::min(ranked.size(), mostTried); ++i)
+      positions.push_back(ranked[i].second);
+    return positions;
+  }
+
+  /// The host's first calls, which set the library up, and its last before
+  /// that one; then what the finding has from there on.
+  Sequence around(std::size_t at, std::size_t reach) {
+    constexpr std::size_t mostAfter = 96;
+    Sequence sequence;
+    for (std::size_t i = 0; i < at; ++i)
+      if (i < reach / 2 || i + reach >= at)
+        sequence.calls.push_back(history[i]);
+    if (own.calls.empty()) {
+      changed = withArguments(history[at], true);
+      sequence.calls.push_back(changed);
+    } else if (own.followsCapturedCall) {
+      sequence.calls.push_back(history[at]);
+    }
+    if (task.model.isAfterCall || task.model.kind == "leak")
+      for (std::size_t i = at + 1; i < std::min(history.size(), at + mostAfter);
+           ++i)
+        sequence.calls.push_back(history[i]);
+    sequence.calls.insert(sequence.calls.end(), own.calls.begin(),
+                          own.calls.end());
+    return sequence;
+  }
+
+  bool hasModelsFault(const Sequence &sequence) const {
+    return hasFault(session, task.model, [&](sandbox::Traps traps) {
+      session.run(sequence, traps);
+    });
+  }
+
+  /// With the captured arguments, the calls must not have the fault. If they
+  /// do, it comes of a call that is missing.
+  bool shows(const Sequence &sequence) const {
+    if (!own.calls.empty() || withArguments(changed, false) == changed)
+      return hasModelsFault(sequence);
+    Sequence twin = sequence;
+    std::ranges::replace(twin.calls, changed, withArguments(changed, false));
+    return !hasModelsFault(twin) && hasModelsFault(sequence);
+  }
+
+  /// Which object a call has had is not known, so each is tried.
+  bool search(Sequence &sequence) const {
+    constexpr std::size_t mostVaried = 4;
+    constexpr std::uint8_t mostChoices = 12;
+    if (shows(sequence))
+      return true;
+    const std::size_t count = std::min(own.calls.size(), mostVaried);
+    for (Call &call : std::span(sequence.calls)
+                          .last(task.model.kind == "timeout" ? 0 : count))
+      for (std::size_t i = 0; i < call.values.size(); ++i) {
+        std::uint8_t &choice = call.values[i].choice;
+        const std::uint8_t given = choice;
+        if (session.drivers.all[call.driver].arguments[i].kind !=
+                Argument::Kind::Object ||
+            given == Value::null)
+          continue;
+        for (choice = 0; choice < mostChoices; ++choice)
+          if (choice != given && shows(sequence))
+            return true;
+        choice = given;
+      }
+    return false;
+  }
+
+  /// Right after it has shown the fault.
+  Sequence reduced(Sequence sequence) const {
+    // The reducer keeps the last call, which a leak may not need.
+    if (task.model.kind == "leak")
+      sequence.calls.push_back(sequence.calls.back());
+    else
+      sequence.calls.resize(session.caller->transcript.calls.back().position +
+                            1);
+    const auto withoutSpare = [&](Sequence calls) {
+      calls.calls.resize(calls.calls.size() -
+                         (task.model.kind == "leak" ? 1 : 0));
+      return calls;
+    };
+    if (task.model.kind != "timeout")
+      Reducer{
+          session.drivers,
+          [&](const Sequence &shorter) { return shows(withoutSpare(shorter)); }}
+          .dropCalls(sequence);
+    return withoutSpare(sequence);
+  }
+
+  Session &session;
+  const ProveTask &task;
+  std::vector<Call> history;
+  /// One of the two is the finding's: its synthesized calls, or the real one.
+  Sequence own;
+  Call changed;
+};
+
+} // namespace
+
+ProveTask::Answer perform(Session &session, const ProveTask &task,
+                          Status & /*status*/) {
+  constexpr std::uint64_t hangMicroseconds = 200'000;
+  if (task.model.kind == "timeout")
+    session.timeoutMicroseconds =
+        std::min(session.timeoutMicroseconds, hangMicroseconds);
+  session.usesFakeStack = task.model.kind == "leak" ? 0 : 1;
+  if (!session.caller)
+    return {hasFault(session, task.model, [&](sandbox::Traps traps) {
+      session.runUnchanged(traps);
+    })};
+
+  const auto sequence = Rebuilder(session, task).run();
+  if (!sequence)
+    return {};
+  session.run(*sequence);
+  ProveTask::Answer answer{true};
+  const Transcript &transcript = session.caller->transcript;
+  for (const MadeCall &call : transcript.calls) {
+    const std::uint32_t driver = sequence->calls[call.position].driver;
+    answer.drivers.insert(driver);
+    answer.isCxx |=
+        session.drivers.all[driver].id.linkageName.starts_with("_Z");
+  }
+  answer.statements = describeCalls(session.drivers, *sequence, transcript,
+                                    answer.isCxx ? Dialect::Cxx : Dialect::C);
+  // Other calls' data comes along, which the finding's own input does not hold.
+  const SecretFinder secrets(session.image, session.snapshot);
+  for (const Call &call : sequence->calls)
+    for (const Value &value : call.values)
+      if (!secrets.find(value.bytes).empty())
+        return {};
+  return answer;
+}
+
+} // namespace invivo::worker
