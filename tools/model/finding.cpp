@@ -19,8 +19,11 @@ bool Finding::adoptId(const std::string &alias) {
 }
 
 bool Finding::isSameBug(const Finding &other) const {
-  const std::set<std::string> ids = ownIds();
-  return std::ranges::find_first_of(ids, other.ownIds()) != ids.end();
+  const std::set<std::string> others = other.ownIds();
+  return others.contains(id) || ownIds().contains(other.id) ||
+         std::ranges::any_of(aliases, [&](const Alias &alias) {
+           return alias.isCause && others.contains(alias.id);
+         });
 }
 
 std::string Finding::acceptanceIn(const Acceptances &accepted) const {

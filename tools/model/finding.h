@@ -21,6 +21,9 @@ struct Alias {
   std::string id;
   /// Other faults have it too, so only one of them can take it over.
   bool isShared = false;
+  /// It names what an experiment has shown to be the cause, so all faults that
+  /// have it are one bug.
+  bool isCause = false;
 };
 
 struct Finding {
@@ -66,7 +69,7 @@ struct Finding {
   std::set<std::string> ownIds() const;
   /// If that is one of its aliases, swaps it with the ID.
   bool adoptId(const std::string &alias);
-  /// One of those IDs is the other's too.
+  /// One has the other's ID among those, or they have one cause.
   bool isSameBug(const Finding &other) const;
   /// Its entry in the set of faults that need not be reported again. A doubtful
   /// one may yet be shown without that doubt, and one of synthesized calls by a
@@ -114,7 +117,7 @@ struct SavedFinding : Finding {
 };
 
 INVIVO_FIELDS(Loop, v.file, v.function, v.firstLine, v.lastLine, v.isDoubtful)
-INVIVO_FIELDS_AND_JSON(Alias, v.id, v.isShared)
+INVIVO_FIELDS_AND_JSON(Alias, v.id, v.isShared, v.isCause)
 INVIVO_FIELDS(Finding, v.id, v.kind, v.function, v.file, v.line, v.verdict.rule,
               v.verdict.doubt, v.verdict.remedy, v.verdict.repair, v.crash,
               v.input, v.failingAllocation, v.aliases, v.loop,

@@ -19,6 +19,11 @@ std::string describeVictim(const Session &session) {
                                                    : block->caller);
 }
 
+std::uint64_t sizeOfVictim(const Session &session) {
+  const auto block = session.sandbox.diagnose().block;
+  return block ? block->range.size() : 0;
+}
+
 void resize(std::string &bytes, std::size_t unit, int count) {
   const std::string last = bytes.size() < unit
                                ? std::string(unit, 'a')
@@ -64,9 +69,12 @@ std::vector<Finding> findNeighbours(Session &session, std::string_view input,
   constexpr int mostSteps = 8;
   const std::string victim = describeVictim(session);
   const sandbox::Access access = session.execution.fault.access;
+  const std::uint64_t size = sizeOfVictim(session);
   std::vector<Finding> neighbours;
   for (const int direction : {-1, 1})
-    for (std::size_t i = 0; i < withEachResized(session, input, 0).size(); ++i)
+    for (std::size_t i = 0; i < withEachResized(session, input, 0).size();
+         ++i) {
+      std::vector<Finding> walk = {finding};
       for (int step = 1; step <= mostSteps; ++step) {
         session.run(withEachResized(session, input, direction * step)[i]);
         auto other = identifyFault(session);
@@ -75,8 +83,18 @@ std::vector<Finding> findNeighbours(Session &session, std::string_view input,
             session.execution.fault.access != access ||
             describeVictim(session) != victim)
           break;
-        neighbours.push_back(std::move(*other));
+        if (other->id == walk.back().id)
+          continue;
+        // In a buffer that keeps its size, one overflow never moves back.
+        if (sizeOfVictim(session) == size &&
+            std::ranges::count(walk, other->id, &Finding::id) > 0) {
+          walk.resize(1);
+          break;
+        }
+        walk.push_back(std::move(*other));
       }
+      neighbours.insert(neighbours.end(), walk.begin() + 1, walk.end());
+    }
   return neighbours;
 }
 
@@ -86,7 +104,7 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
             Finding &finding) {
   const auto add = [&](const std::string &id) {
     if (!id.empty() && !finding.ownIds().contains(id))
-      finding.aliases.push_back({id});
+      finding.aliases.push_back({.id = id, .isCause = true});
   };
   if (!reproducer.findLike(finding, input))
     return;
@@ -105,7 +123,10 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
   // Whichever is found first, the ID is that of the first line.
   Finding first = finding;
   for (const Finding &other : findNeighbours(session, input, finding)) {
-    std::ranges::for_each(other.ownIds(), add);
+    add(other.id);
+    for (const Alias &alias : other.aliases)
+      if (std::ranges::count(finding.aliases, alias.id, &Alias::id) == 0)
+        finding.aliases.push_back(alias);
     first = other.line < first.line ? other : first;
   }
   finding.adoptId(first.id);

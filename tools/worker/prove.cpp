@@ -66,6 +66,15 @@ public:
     session.sandbox.setUntil({true});
     history = recordHistory(session);
     session.sandbox.setUntil({});
+    // A host that includes the library's source is not seen to call it.
+    for (std::uint32_t i = 0; i < session.drivers.all.size(); ++i)
+      if (const Driver &driver = session.drivers.all[i];
+          driver.id == session.drivers.captured &&
+          std::ranges::count(history, i, &Call::driver) == 0) {
+        Call &call = history.emplace_back(Call{i});
+        for (const Argument &argument : driver.arguments)
+          call.values.push_back(plainValue(argument));
+      }
     for (const std::size_t at : findCapturedCalls())
       for (const std::size_t reach : {0, 1, 3, 8, 24, 96})
         if (Sequence sequence = around(at, reach); search(sequence))

@@ -121,7 +121,8 @@ TEST_CASE("stored synthesized calls replay, and their campaign goes on") {
   const auto findings = [&] {
     return Json::parse(space.read("synthesized/summary.json"))["findings"];
   };
-  const Json before = findings();
+  Json before = findings();
+  before[0]["proof"] = "sequence";
   space.expect(1, "invivo-jit-fuzz image.ivi --runs 9 -o synthesized "
                   "--synthesize ledgerRun");
   CHECK(findings() == before);

@@ -187,12 +187,11 @@ TEST_CASE("a test that fails on changed input is a normal end") {
 TEST_CASE("a null result that the host does not check is doubtful") {
   const Workspace space("continuation");
   capture(space, "follows_null.c");
-  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
-             contains("the host's own code"));
+  CHECK(onlyOf(fuzz(space, 0)["doubtful"])["rule"] == "unchecked-result");
   capture(space, "passes_null.c", buggyDecoder);
   const Json summary = fuzz(space, 1);
   CHECK_THAT(onlyOf(summary["doubtful"])["reason"].get<std::string>(),
-             contains("passes 'isLetter' a null pointer"));
+             contains("a null pointer on to 'isLetter'"));
   // Its argument was null in the real run too.
   CHECK(onlyOf(summary["findings"])["function"] == "lookUp");
 }

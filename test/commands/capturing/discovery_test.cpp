@@ -69,10 +69,15 @@ TEST_CASE("invivo run gains lines, and an inner function's needs are no bug") {
   CHECK(lines["lines_captured"] < lines["lines_fuzzed"]);
   CHECK(lines["lines_fuzzed"] <= lines["lines_total"]);
   CHECK(summary["executions"] == 30000);
-  CHECK_THAT(summary["doubtful"][0]["reason"], contains("an inner function"));
+  CHECK(summary["doubtful"][0]["rule"] == "inner-function");
   space.expect(0, "invivo replay out/image.ivi out/doubtful/*/input");
+  // Its user says that it has to take any data, and then its header does.
   space.expect(1, "invivo-jit-fuzz out/image.ivi --point recordsParseHeader "
-                  "--runs 3000 --seed 1");
+                  "--constraint 'len(bytes) == size' --runs 3000 --seed 1");
+  space.expect(
+      0, "rm -r out; invivo-cc -O2 -DOFFERS_HEADER records.c reader.c -o host");
+  CHECK(Json::parse(space.expect(1, runReader).out)["findings"][0]["point"] ==
+        "recordsParseHeader");
 }
 
 TEST_CASE(

@@ -71,7 +71,7 @@ TEST_CASE("a name that has to lie in its entry gives no finding") {
     return space.fuzz(status,
                       "--runs 200 --until exit --constraint 'string(name)'");
   };
-  checkOnlyDoubt(fuzz("", 0), "once they are moved");
+  checkOnlyDoubt(fuzz("", 0), "may rely on where that is");
   CHECK(fuzz("-DPLANTED=1", 1)["findings"].size() == 1);
 }
 

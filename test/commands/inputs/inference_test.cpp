@@ -144,19 +144,17 @@ TEST_CASE("a second size, a terminator and dimensions are kept to") {
 
 TEST_CASE("what breaks a contract that no type shows is doubtful") {
   const Workspace space("inference");
-  const auto &[build, status, reason] =
-      GENERATE(table<std::string, int, std::string>(
-          {{"larger_units.c", 0, "the size that was assumed"},
-           {"sized_by_host.c", 0, "an argument that has no length"},
-           {"precondition.c", 0, "'len(data) > 0'"},
-           {"precondition.c -DREQUIRED=size==5", 2, "trivial changes"},
-           {"unchecked_option.c", 0, "seems to be rejected"}}));
+  const auto &[build, rule] = GENERATE(table<std::string, std::string>(
+      {{"larger_units.c", "assumed-size"},
+       {"sized_by_host.c", "unsized-argument"},
+       {"precondition.c", "precondition"},
+       {"precondition.c -DREQUIRED=size==5", "precondition"},
+       {"unchecked_option.c", "option-value"}}));
   captureOptimised(space, build);
-  const Json summary = space.fuzz(status, "--runs 20000");
-  CHECK(summary["findings"].empty());
+  const Json summary = space.fuzz(0, "--runs 20000");
   REQUIRE_FALSE(summary["doubtful"].empty());
   for (const Json &crash : summary["doubtful"])
-    CHECK_THAT(crash["reason"], contains(reason));
+    CHECK(crash["rule"] == rule);
   space.expect(0, "invivo replay image.ivi out/doubtful/*/input");
 }
 

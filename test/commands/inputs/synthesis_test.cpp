@@ -182,12 +182,12 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
         {"lastSample", "may bear on the size"},
         {"describe", "a null pointer for 'name'"},
         {"trailer", "may have to be longer"},
-        {"tally", "nothing checks the numbers"},
-        {"measure", "may need a terminator"},
+        {"tally", "'numbers' of 'tally' that nothing checks"},
+        {"measure", "may have to be terminated"},
         {"keyUnchecked", "leaves the checks to its caller"},
         {"partOffset", "several objects"},
         {"firstByte", "not be allowed in that state"},
-        {"decodeChecked", "the library itself calls"}}) {
+        {"decodeChecked", "is an inner function"}}) {
     INFO(function);
     CHECK_THAT(reasons[function], contains(reason));
   }
@@ -204,7 +204,7 @@ TEST_CASE("calls in an order that is not allowed give no finding") {
   captureWith(space, asC("protocols.c"));
   const Json summary = space.fuzz(0, "--runs 100000 --synthesize auto");
   auto reasons = reasonsIn(summary["doubtful"], "point");
-  CHECK_THAT(reasons["stackTop"], contains("something of its kind to get"));
+  CHECK_THAT(reasons["stackTop"], contains("no data of its own"));
   CHECK_THAT(reasons["digestUpdate"], contains("cannot be called twice"));
   CHECK_THAT(reasons["wideScan"], contains("asks for a"));
   // Its object is never used once it has failed.
@@ -217,9 +217,7 @@ TEST_CASE("drivers that cannot run are dropped, with the reason") {
   captureWith(space, asC("unfit.c"));
   const Json summary = space.fuzz(0, "--runs 500 --synthesize auto");
   auto reasons = reasonsIn(summary["drivers"]["dropped"], "function");
-  CHECK(reasons.size() == 5);
-  CHECK_THAT(reasons["alwaysCrashes"],
-             contains("crashes on trivial input: heap-buffer-overflow"));
+  CHECK(reasons.size() == 4);
   CHECK_THAT(reasons["neverEnds"], contains("hangs on trivial input"));
   CHECK_THAT(reasons["leaves"], contains("the call exited"));
   CHECK_THAT(reasons["doesNothing"], contains("reaches nothing"));

@@ -7,6 +7,7 @@
 
 int recordsSetName(const char *name) { return strlen(name) > 100; }
 
+/* Needs at least 4 bytes. */
 int recordsParseHeader(const unsigned char *bytes, size_t size) {
   if (bytes[3] == '!')
     return bytes[size - 1 + PLANTED];

@@ -4,5 +4,6 @@
 
 int recordsLoad(const char *path);
 int recordsSetName(const char *name);
-/* Needs at least 4 bytes. */
+#ifdef OFFERS_HEADER
 int recordsParseHeader(const unsigned char *bytes, size_t size);
+#endif

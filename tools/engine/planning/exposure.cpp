@@ -12,7 +12,8 @@ Interface::Interface(const Image &image, const Snapshot &snapshot, Notes notes)
     const SourceFile &source = image.sourceFiles[file.source];
     if (library.host.hasFile(source.path))
       for (const Inclusion &inclusion : notesOf(file.source).inclusions)
-        hostsHeaders.insert(inclusion.header);
+        if (!library.host.hasFile(inclusion.header))
+          hostsHeaders.insert(Path(inclusion.header).filename());
     const auto [names, isNew] = exports.try_emplace(file.module);
     if (isNew)
       for (const ElfSymbol &symbol :
@@ -42,7 +43,7 @@ Exposure Interface::exposureOf(const LoadedFile &file,
     return Exposure::Private;
   // Nobody deprecates what was never offered.
   if (!header.empty() &&
-      (hostsHeaders.contains(declared.header) || declared.isDeprecated ||
+      (hostsHeaders.contains(header.filename()) || declared.isDeprecated ||
        std::ranges::count(header, "include") > 0 ||
        (!isInHeader && selective.contains(file.module))))
     return Exposure::Public;

@@ -26,6 +26,7 @@ public:
 
 private:
   Notes notesOf;
+  /// By name, since a build may give the host a copy.
   std::set<std::string> hostsHeaders;
   /// By shared library.
   std::map<std::uint32_t, std::set<std::string_view>> exports;

@@ -87,11 +87,11 @@ const char *findNumbersPart(const SequenceCrash &crash, const Passed &one) {
 const char *findForm(const SequenceCrash &crash, const Passed &one) {
   const Argument &argument = one.argument;
   const std::string_view content = contentOf(argument, crash.valueOf(one));
-  // If inference had seen the buffer reach such a function, it would have given
-  // it a terminator.
+  // Code that takes the whole buffer for a string may mean something else by
+  // its length. Code that does so with a part has forgotten where that ends.
   if (const std::string_view reader = crash.libcFunction;
       isOverrun(crash, one) && argument.kind == Kind::Buffer &&
-      !crash.isWrite &&
+      !crash.isWrite && crash.accessSize > crash.block->range.size() &&
       (reader.ends_with("printf") || reader.ends_with("puts") ||
        (reader.starts_with("str") && !reader.starts_with("strn"))))
     return "terminated";
@@ -100,6 +100,9 @@ const char *findForm(const SequenceCrash &crash, const Passed &one) {
     return "more than empty";
   if (crash.isAtFault(one) && recursFilled(crash, one, 'a'))
     return "longer, whatever it holds";
+  if (crash.isAtFault(one) && content != inAscii(content) &&
+      crash.recurs(crash.with(one, {0, "\u00e9\u00e9"})))
+    return "measured in characters, since valid UTF-8 has the fault too";
   if (argument.kind == Kind::String && argument.elementSize == 1 &&
       !isValidText(content) &&
       !crash.recurs(crash.with(one, {0, inAscii(content)})))

@@ -91,7 +91,7 @@ bool isListed(State &state, const Finding &finding) {
 /// it.
 void keepKnownId(State &state, Finding &finding) {
   const Acceptances &accepted = state.options.accepted;
-  for (const auto &[id, isShared] : std::vector(finding.aliases)) {
+  for (const auto &[id, isShared, isCause] : std::vector(finding.aliases)) {
     const Path input = Path(OutputFolder::listOf(finding)) / id / "input";
     if (!isShared && isPresent(state.output->path() / input)) {
       finding.adoptId(id);

@@ -21,8 +21,10 @@ public:
           "its objects are from an earlier invivo-cc; build and capture again");
     auto files =
         file ? reproduce::withHost(subject, *file, false) : std::nullopt;
-    if (!files)
-      files = INVIVO_TRY(findProgram());
+    // A field that leads to an object may be one that the headers do not show.
+    for (const bool usesFields : {false, true})
+      if (!files)
+        files = INVIVO_TRY(findProgram(usesFields));
     if (!files && file)
       files = reproduce::withHost(subject, *file, true);
     if (!files)
@@ -97,8 +99,13 @@ private:
     return drivers;
   }
 
-  Result<std::optional<FolderFiles>> findProgram() {
+  Result<std::optional<FolderFiles>> findProgram(bool usesFields) {
     const auto drivers = std::make_shared<synthesis::Drivers>(publicDrivers());
+    for (synthesis::ObjectType &type : drivers->types)
+      std::erase_if(type.links, [&](const auto &link) {
+        return !usesFields &&
+               link.kind != synthesis::ObjectType::Link::Kind::Base;
+      });
     const std::string &last =
         target.plan.drivers ? finding.synthesizedCall : target.plan.function;
     if (std::ranges::count(drivers->all, last, &synthesis::Driver::function) ==
