@@ -37,15 +37,10 @@ std::string saveBitcode(Module &module, const FrontendNotes &notes) {
       variable->setSanitizerMetadata(metadata);
     }
   }
-  LLVMContext &context = module.getContext();
-  NamedMDNode *source = module.getOrInsertNamedMetadata(sourceNotesName);
-  source->addOperand(
-      MDNode::get(context, MDString::get(context, toBytes(notes.source))));
   std::string bytes;
   raw_string_ostream stream(bytes);
   WriteBitcodeToFile(module, stream);
-  source->eraseFromParent();
-  return compress(bytes);
+  return Annexed{compress(bytes), compress(toBytes(notes.source))}.bytes();
 }
 
 void keepRequestedDebugInfo(Module &module, const FrontendNotes &notes) {

@@ -122,8 +122,7 @@ Declaration readDeclaration(const CompilerInstance &compiler,
   const unsigned first =
       method && method->isImplicitObjectMemberFunction() ? 1 : 0;
   Declaration declared{.isHidden = function.getVisibility() == HiddenVisibility,
-                       .isDeprecated = function.isDeprecated(),
-                       .isAllocator = function.hasAttr<AllocSizeAttr>()};
+                       .isDeprecated = function.isDeprecated()};
   auto &parameters = declared.parameters;
   parameters.resize(first + function.getNumParams());
   // From the last to the first.

@@ -52,7 +52,7 @@ void addUnboundFunctions(const SourceFile &source, const LoadedFile &file,
 /// Of addresses, compileFile reads only which are equal.
 std::string describeInputs(const SourceFile &source, const LoadedFile &file,
                            const std::set<std::string> &entries) {
-  std::string shape = contentId(source.bitcode);
+  std::string shape = contentId(Annexed::of(source.bitcode).frame);
   for (const std::string &entry : entries)
     shape += ' ' + entry;
   for (const std::string &function : file.renewal.leftOut)

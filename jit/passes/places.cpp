@@ -4,7 +4,6 @@
 
 #include "capture/collector/code/library_scope.h"
 #include "capture/objects/source_path.h"
-#include "typesys/bitcode/notes_reader.h"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/StringExtras.h>
@@ -224,9 +223,10 @@ void markPlaces(Module &module, CompiledFile &file) {
   for (const Function &function : module)
     if (hasOneCaller(function))
       file.helpers.push_back(function.getName().str());
-  for (const auto &[name, declared] : readSourceNotes(module).declarations)
-    if (declared.isAllocator)
-      file.allocators.push_back(name);
+  for (const Function &function : module)
+    if (!function.isDeclaration() &&
+        function.hasFnAttribute(Attribute::AllocSize))
+      file.allocators.push_back(function.getName().str());
 }
 
 } // namespace invivo

@@ -87,10 +87,8 @@ std::vector<Finding> findNeighbours(Session &session, std::string_view input,
           continue;
         // In a buffer that keeps its size, one overflow never moves back.
         if (sizeOfVictim(session) == size &&
-            std::ranges::count(walk, other->id, &Finding::id) > 0) {
-          walk.resize(1);
-          break;
-        }
+            std::ranges::count(walk, other->id, &Finding::id) > 0)
+          return {};
         walk.push_back(std::move(*other));
       }
       neighbours.insert(neighbours.end(), walk.begin() + 1, walk.end());

@@ -1,10 +1,12 @@
 #include "typesys/bitcode/program.h"
 
 #include "typesys/bitcode/effects.h"
-#include "typesys/bitcode/notes_reader.h"
 #include "typesys/bitcode/parameters.h"
 #include "typesys/bitcode/uses.h"
+#include "typesys/support/archive.h"
+#include "typesys/support/compression.h"
 
+#include <cereal/types/optional.hpp>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
@@ -59,7 +61,8 @@ bool isAccessible(const Function *body) {
 class Program::Files {
 public:
   struct File {
-    Loader loader;
+    /// Empty once it is loaded.
+    std::string_view compressed;
     std::string bitcode;
     std::unique_ptr<Module> module;
     std::optional<Error> problem;
@@ -68,8 +71,9 @@ public:
 
   Module *moduleOf(std::size_t index) {
     File &file = all.at(index);
-    if (const Loader loader = std::exchange(file.loader, nullptr))
-      if (const Result<> loaded = load(file, loader); !loaded)
+    if (const std::string_view compressed = std::exchange(file.compressed, {});
+        !compressed.empty())
+      if (const Result<> loaded = load(file, compressed); !loaded)
         file.problem = loaded.error();
     return file.module.get();
   }
@@ -143,13 +147,16 @@ public:
   TypeTable types;
 
 private:
-  Result<> load(File &file, const Loader &loader) {
-    file.bitcode = INVIVO_TRY(loader());
+  Result<> load(File &file, std::string_view compressed) {
+    file.bitcode = INVIVO_TRY(decompress(compressed));
     auto module = getLazyBitcodeModule({file.bitcode, ""}, context);
     if (!module)
       return fail("{}", toString(module.takeError()));
     file.module = std::move(*module);
-    file.notes = readSourceNotes(*file.module);
+    if (const std::string_view annex = Annexed::of(compressed).annex;
+        !annex.empty())
+      file.notes = fromBytes<SourceNotes>(INVIVO_TRY(decompress(annex)))
+                       .value_or(SourceNotes());
     return {};
   }
 };
@@ -158,11 +165,11 @@ Program::Program() : files(std::make_unique<Files>()) {}
 Program::~Program() = default;
 Program::Program(Program &&) noexcept = default;
 
-std::size_t Program::addFile(Loader loader,
+std::size_t Program::addFile(std::string_view compressedBitcode,
                              const std::vector<std::string> &globalFunctions) {
   for (const std::string &name : globalFunctions)
     files->definers.try_emplace(name, files->all.size());
-  files->all.push_back({std::move(loader)});
+  files->all.push_back({compressedBitcode});
   return files->all.size() - 1;
 }
 

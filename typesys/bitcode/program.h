@@ -13,16 +13,14 @@ namespace invivo {
 
 class Program {
 public:
-  /// Gives a file's unoptimised bitcode, with debug info.
-  using Loader = std::function<Result<std::string>()>;
-
   Program();
   ~Program();
   Program(Program &&other) noexcept;
 
   /// Calls from other files to `globalFunctions` are followed into this one.
-  /// Returns its index.
-  std::size_t addFile(Loader loader,
+  /// Its bitcode is unoptimised, has debug info, and outlives this. Returns its
+  /// index.
+  std::size_t addFile(std::string_view compressedBitcode,
                       const std::vector<std::string> &globalFunctions);
 
   const SourceNotes &notesOf(std::size_t file);

@@ -6,6 +6,38 @@
 
 namespace invivo {
 
+namespace {
+
+/// That of a skippable frame.
+struct AnnexHeader {
+  std::uint32_t magic = ZSTD_MAGIC_SKIPPABLE_START + 1;
+  std::uint32_t size = 0;
+};
+
+} // namespace
+
+Annexed Annexed::of(std::string_view compressed) {
+  const std::size_t size =
+      ZSTD_findFrameCompressedSize(compressed.data(), compressed.size());
+  if (ZSTD_isError(size))
+    return {};
+  std::string_view rest = compressed.substr(size);
+  AnnexHeader header;
+  rest.remove_prefix(
+      rest.copy(reinterpret_cast<char *>(&header), sizeof header));
+  const bool hasAnnex =
+      header.magic == AnnexHeader().magic && header.size <= rest.size();
+  return {compressed.substr(0, size),
+          rest.substr(0, hasAnnex ? header.size : 0)};
+}
+
+std::string Annexed::bytes() const {
+  const AnnexHeader header{.size = static_cast<std::uint32_t>(annex.size())};
+  return std::string(frame)
+      .append(reinterpret_cast<const char *>(&header), sizeof header)
+      .append(annex);
+}
+
 std::string compress(std::string_view bytes) {
   std::string result(ZSTD_compressBound(bytes.size()), '\0');
   const std::size_t size =
@@ -35,10 +67,13 @@ std::vector<std::string_view> findCompressedParts(std::string_view bytes) {
   std::vector<std::string_view> frames;
   for (std::size_t at = bytes.find(mark); at != std::string_view::npos;
        at = bytes.find(mark, at + 1))
-    if (const std::size_t size =
-            ZSTD_findFrameCompressedSize(&bytes[at], bytes.size() - at);
-        !ZSTD_isError(size))
-      frames.push_back(bytes.substr(at, size));
+    if (const auto [frame, annex] = Annexed::of(bytes.substr(at));
+        !annex.empty()) {
+      frames.emplace_back(frame.begin(), annex.end());
+      at += frames.back().size() - 1;
+    } else if (!frame.empty()) {
+      frames.push_back(frame);
+    }
   return frames;
 }
 

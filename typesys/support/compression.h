@@ -15,7 +15,17 @@ inline constexpr std::uint64_t maxUncompressedSize = 8ULL << 30;
 std::string compress(std::string_view bytes);
 Result<std::string> decompress(std::string_view compressed);
 
-/// The whole zstd frames that lie anywhere in `bytes`.
+/// A frame with an annex after it, which `decompress` skips.
+struct Annexed {
+  std::string_view frame;
+  /// Empty for none.
+  std::string_view annex;
+
+  static Annexed of(std::string_view compressed);
+  std::string bytes() const;
+};
+
+/// The whole zstd frames that lie anywhere in `bytes`, each with its annex.
 std::vector<std::string_view> findCompressedParts(std::string_view bytes);
 
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed = 0);

@@ -12,9 +12,9 @@
 
 namespace invivo {
 
-/// Its name in a file's saved bitcode. Objects outlive releases, so the members
-/// below are frozen: other ones need another number.
-inline constexpr const char *sourceNotesName = "invivo.source.1";
+// They are the annex of a file's bitcode, so that another macro or folder does
+// not make that other code. Objects outlive releases, so the members below are
+// frozen: other ones need an annex with another magic number.
 
 struct ParameterDeclaration {
   bool isNonnull = false;
@@ -32,8 +32,7 @@ struct Declaration {
   std::string header;
   bool isHidden = false;
   bool isDeprecated = false;
-  /// It has `alloc_size`.
-  bool isAllocator = false;
+
   /// With `this`.
   std::vector<ParameterDeclaration> parameters;
 };
@@ -56,8 +55,7 @@ struct SourceNotes {
 
 INVIVO_FIELDS(ParameterDeclaration, v.isNonnull, v.isOnlyWritten, v.bytes,
               v.length, v.countedMembers)
-INVIVO_FIELDS(Declaration, v.header, v.isHidden, v.isDeprecated, v.isAllocator,
-              v.parameters)
+INVIVO_FIELDS(Declaration, v.header, v.isHidden, v.isDeprecated, v.parameters)
 INVIVO_FIELDS(Inclusion, v.header, v.through)
 INVIVO_FIELDS(SourceNotes, v.declarations, v.inclusions, v.options)
 

@@ -1,7 +1,5 @@
 #include "capture/collector/code/known_code.h"
 
-#include "typesys/support/compression.h"
-
 namespace invivo {
 
 Result<Manifest> parseManifest(std::string_view compressed) {
@@ -19,7 +17,7 @@ std::size_t addSourceFile(Program &program,
   for (const DefinedFunction &function : functions)
     if (!function.isLocal)
       global.push_back(function.linkageName);
-  return program.addFile([=] { return decompress(compressedBitcode); }, global);
+  return program.addFile(compressedBitcode, global);
 }
 
 bool canBePoint(const DefinedFunction &function) {

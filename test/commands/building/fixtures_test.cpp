@@ -55,7 +55,8 @@ TEST_CASE("a stored image keeps what discovery saw") {
 TEST_CASE("a stored campaign resumes and loses nothing") {
   const Workspace space;
   copyFixture(space);
-  const Json finding = storedFinding(space);
+  Json finding = storedFinding(space);
+  finding["proof"] = "call";
   space.expect(0, "sha1sum out/corpus/*/* out/findings/*/input >sums");
   space.expect(1, "invivo-jit-fuzz image.ivi --runs 1000 --seed 1 -o out");
   CHECK(storedFinding(space) == finding);

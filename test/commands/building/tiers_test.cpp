@@ -70,7 +70,9 @@ TEST_CASE("the stack that quick code takes is no finding") {
           .out,
       contains("stack-overflow"));
   space.set("INVIVO_TIER", "both");
-  CHECK(space.fuzz(0, "--runs 20 --corpus seeds")["doubtful"].empty());
+  const Json summary = space.fuzz(0, "--runs 20 --corpus seeds");
+  CHECK(summary["doubtful"].empty());
+  CHECK(summary["passed_over"].contains("not-repeated"));
 }
 
 TEST_CASE("quick code prunes no corpus") {

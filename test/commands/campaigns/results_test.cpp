@@ -57,7 +57,7 @@ TEST_CASE("the summary describes the campaign and the output folder") {
   CHECK(space.output("cd out/" + folder + "; find * -type f | sort") ==
         "arguments/data\nfinding.json\ninput\nnearest-arguments/"
         "data\nnearest-input\n"
-        "plan.json\nreport.txt\n");
+        "plan.json\nreport.txt\nreproduce/calls.c\nreproduce/run\n");
   CHECK_THAT(outcome.err,
              contains(space.read("out/" + folder + "/report.txt")));
   space.expect(0, "cd out/corpus/target; for f in *; do echo \"$f  $f\"; done "

@@ -200,8 +200,7 @@ TEST_CASE(
     "an instruction that the processor lacks is no finding, but a trap is") {
   const Workspace space("scaling");
   space.capture("unknown_instruction.c");
-  CHECK_THAT(space.fuzz(0)["doubtful"][0]["reason"],
-             contains("lacks the instruction"));
+  CHECK(space.fuzz(0)["doubtful"][0]["rule"] == "missing-instruction");
   space.capture("-DPLANTED=1 unknown_instruction.c");
   CHECK(space.fuzz(1)["findings"][0]["kind"] == "abort");
 }

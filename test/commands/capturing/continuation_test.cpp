@@ -129,7 +129,10 @@ TEST_CASE("a hang after the return is a timeout only in the library") {
   capture(space, "decodes.c", "hangs.c");
   space.expect(0, replay);
   capture(space, "hanging_host.c");
-  CHECK_THAT(space.output(replay), contains("still running at the time limit"));
+  CHECK(space
+            .fuzz(0, "--runs 3 --corpus seeds --until exit --max-steps "
+                     "1000000000000 --timeout 0.1")["passed_over"]
+            .contains("host-timeout"));
 }
 
 TEST_CASE("a host that only allocates takes steps too") {
@@ -199,15 +202,13 @@ TEST_CASE("a null result that the host does not check is doubtful") {
 TEST_CASE("a crash from mixing the host's buffer with the fuzzed is doubtful") {
   const Workspace space("continuation");
   capture(space, "mixes.c");
-  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
-             contains("its own copy of the argument"));
+  CHECK(onlyOf(fuzz(space, 0)["doubtful"])["rule"] == "stale-buffer");
 }
 
 TEST_CASE("a crash from the host's length on the fuzzed buffer is doubtful") {
   const Workspace space("continuation");
   capture(space, "keeps_length.c");
-  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
-             contains("its own copy of the argument"));
+  CHECK(onlyOf(fuzz(space, 0)["doubtful"])["rule"] == "stale-buffer");
   // With the captured size too, it is real.
   capture(space, "-DPLANTED=1 keeps_length.c");
   CHECK(onlyOf(fuzz(space, 1)["findings"])["function"] == "copyOut");
@@ -223,8 +224,7 @@ TEST_CASE("auto stops before a host that subtracts its own pointer") {
 TEST_CASE("a fault that the program arranges for its handler is doubtful") {
   const Workspace space("continuation");
   capture(space, "host.c", "write_barrier.c");
-  CHECK_THAT(onlyOf(fuzz(space, 0)["doubtful"])["reason"].get<std::string>(),
-             contains("has a handler"));
+  CHECK(onlyOf(fuzz(space, 0)["doubtful"])["rule"] == "handled-fault");
 }
 
 TEST_CASE("an exception is a finding only if nothing catches it") {

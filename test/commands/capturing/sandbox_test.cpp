@@ -110,7 +110,7 @@ TEST_CASE("a failed assertion in the host is not a finding") {
   const Workspace space("sandbox");
   space.expect(0, "invivo-cc host_callback.c splitter.c -o host\n"
                   "invivo-capture -o image.ivi --point split -- ./host");
-  CHECK(fuzzTriggered(space, 0)["findings"].empty());
+  CHECK(fuzzTriggered(space, 0)["passed_over"].contains("host-abort"));
   CHECK_THAT(endingOf(space, "trigger"),
              contains("the host's own code aborted"));
 }

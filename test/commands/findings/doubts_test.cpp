@@ -23,10 +23,9 @@ void captureParse(const Workspace &space, const std::string &build) {
                       "invivo-capture -o image.ivi --point parse -- ./host");
 }
 
-void checkOnlyDoubt(const Json &summary, const std::string &reason) {
+void checkOnlyDoubt(const Json &summary, const std::string &rule) {
   INFO(summary.dump(2));
-  REQUIRE(summary["doubtful"].size() == 1);
-  CHECK_THAT(summary["doubtful"][0]["reason"], contains(reason));
+  CHECK(each(summary["doubtful"], "rule") == Values{rule});
 }
 
 } // namespace
@@ -34,21 +33,21 @@ void checkOnlyDoubt(const Json &summary, const std::string &reason) {
 TEST_CASE("a host's misuse is doubtful") {
   const Workspace space("documents");
   space.expect(0, "invivo-cc -O1 -c document.c");
-  for (const auto &[host, point, reason] :
-       {std::tuple{"follows_failure.c", "parse", "without checking it"},
-        {"passes_failure_on.c", "parse", "a null pointer"},
-        {"ignores_status.c", "parseInto", "goes on to call 'titleLength'"},
-        {"reads_after_failure.c", "parseInto", "had not reported a failure"},
-        {"indexes_by_status.c", "classify", "had not reported a failure"},
-        {"skips_destroy.c", "parseInto", "hands the block over"},
-        {"drops_comment.c", "parse", "hands the block over"},
-        {"keeps_share.c", "parse", "hands the block over"},
-        {"-DINTO keeps_share.c", "parse", "hands the block over"},
-        {"leaks_own_block.c", "feed", "own code allocates"},
-        {"keeps_gift.c", "feed", "callback frees such a block"}}) {
+  for (const auto &[host, point, rule] :
+       {std::tuple{"follows_failure.c", "parse", "unchecked-result"},
+        {"passes_failure_on.c", "parse", "unchecked-result"},
+        {"ignores_status.c", "parseInto", "ignored-failure"},
+        {"reads_after_failure.c", "parseInto", "ignored-failure"},
+        {"indexes_by_status.c", "classify", "ignored-failure"},
+        {"skips_destroy.c", "parseInto", "host-leak"},
+        {"drops_comment.c", "parse", "host-leak"},
+        {"keeps_share.c", "parse", "host-leak"},
+        {"-DINTO keeps_share.c", "parse", "host-leak"},
+        {"leaks_own_block.c", "feed", "host-leak"},
+        {"keeps_gift.c", "feed", "host-leak"}}) {
     INFO(host);
     captureHost(space, host, point);
-    checkOnlyDoubt(space.fuzz(0, toExit), reason);
+    checkOnlyDoubt(space.fuzz(0, toExit), rule);
   }
 }
 
@@ -56,7 +55,7 @@ TEST_CASE("a host that assumes the type of a result gives no finding") {
   const Workspace space("documents");
   space.expect(0, "invivo-cc -O1 -c values.c -o document.o");
   captureHost(space, "assumes_list.c", "parseValue");
-  checkOnlyDoubt(space.fuzz(0, toExit), "another kind of object");
+  checkOnlyDoubt(space.fuzz(0, toExit), "object-type");
   space.expect(0, "invivo-cc -O1 -DPLANTED=1 -c values.c -o document.o");
   captureHost(space, "assumes_list.c", "parseValue");
   CHECK(space.fuzz(1, toExit)["findings"].size() == 1);
@@ -71,7 +70,7 @@ TEST_CASE("a name that has to lie in its entry gives no finding") {
     return space.fuzz(status,
                       "--runs 200 --until exit --constraint 'string(name)'");
   };
-  checkOnlyDoubt(fuzz("", 0), "may rely on where that is");
+  checkOnlyDoubt(fuzz("", 0), "moved-buffer");
   CHECK(fuzz("-DPLANTED=1", 1)["findings"].size() == 1);
 }
 
@@ -97,8 +96,7 @@ TEST_CASE("a fault that only a moved buffer has is doubtful") {
   const Workspace space("inference");
   captureParse(space, "known_base.c");
   space.write("seeds/long", "!and longer than the host's");
-  checkOnlyDoubt(space.fuzz(0, "--runs 50 --corpus seeds"),
-                 "in the host's own buffer");
+  checkOnlyDoubt(space.fuzz(0, "--runs 50 --corpus seeds"), "moved-buffer");
 }
 
 TEST_CASE("a wrong unit is repaired, and the bug behind it is found") {
@@ -107,7 +105,7 @@ TEST_CASE("a wrong unit is repaired, and the bug behind it is found") {
       "--runs 30000", "--runs 30000 --constraint 'len(pixels) == count'");
   captureParse(space, "bug_behind_units.c");
   const Json twin = space.fuzz(0, options);
-  checkOnlyDoubt(twin, "the size that was assumed");
+  checkOnlyDoubt(twin, "refuted-guess");
   CHECK_THAT(twin["notes"].dump(), contains("counts units of 4 bytes"));
   space.expect(0, "invivo replay image.ivi out/corpus/parse/*");
   captureParse(space, "-DPLANTED=1 bug_behind_units.c");

@@ -72,7 +72,9 @@ TEST_CASE("only an exception that was not thrown on purpose is a finding") {
     CHECK_THAT(space.output(fmt::format(
                    "invivo replay image.ivi --until exit seeds/{}", letter)),
                contains("no finding; the host does not catch an exception"));
-  const Json findings = space.fuzz(1, "--runs 50 --corpus seeds")["findings"];
+  const Json summary = space.fuzz(1, "--runs 50 --corpus seeds");
+  CHECK(summary["passed_over"].contains("thrown-on-purpose"));
+  const Json &findings = summary["findings"];
   CHECK(findings.size() == 4);
   CHECK(each(findings, "kind").count("uncaught-exception") == 4);
 }
@@ -82,9 +84,9 @@ TEST_CASE("a refused system call only excuses a crash that depends on it") {
   CHECK(each(findPlanted(space, "-O1 after_refusal.c host.c"), "kind") ==
         Values{"fpe"});
   space.expect(0, "invivo-cc -O1 -DDEPENDS after_refusal.c host.c -o host");
-  CHECK_THAT(
-      space.runOn(0, "--point target -- ./host")["doubtful"][0]["reason"],
-      contains("'inotify_init1'"));
+  const Json crash = space.runOn(0, "--point target -- ./host")["doubtful"][0];
+  CHECK(crash["rule"] == "refused-call");
+  CHECK_THAT(crash["reason"], contains("'inotify_init1'"));
 }
 
 TEST_CASE(
@@ -141,8 +143,7 @@ TEST_CASE("a host's own use after free is doubtful, and the library's is not") {
                         release);
     const Json summary = space.runOn(0, "--point noteParse -- ./host");
     REQUIRE(summary["doubtful"].size() == 1);
-    CHECK_THAT(summary["doubtful"][0]["reason"],
-               contains("that it has released itself"));
+    CHECK(summary["doubtful"][0]["rule"] == "released-by-host");
   }
 }
 

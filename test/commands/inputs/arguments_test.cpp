@@ -93,7 +93,7 @@ TEST_CASE("a wrong guess about a size is not a finding") {
   const Workspace space("arguments");
   captureParse(space, "fixed_width.c");
   CHECK_THAT(space.expect(2, "invivo-jit-fuzz image.ivi --runs 100 -o out").err,
-             contains("the guess about 'key' may be wrong"));
+             contains("guess may be wrong"));
   const Json summary = Json::parse(space.read("out/summary.json"));
   CHECK(summary["findings"].empty());
   CHECK(summary["doubtful"].size() == 1);

@@ -145,7 +145,7 @@ TEST_CASE("a second size, a terminator and dimensions are kept to") {
 TEST_CASE("what breaks a contract that no type shows is doubtful") {
   const Workspace space("inference");
   const auto &[build, rule] = GENERATE(table<std::string, std::string>(
-      {{"larger_units.c", "assumed-size"},
+      {{"larger_units.c", "refuted-guess"},
        {"sized_by_host.c", "unsized-argument"},
        {"precondition.c", "precondition"},
        {"precondition.c -DREQUIRED=size==5", "precondition"},

@@ -108,7 +108,7 @@ TEST_CASE("a nested struct is built as it is read, and its crash is doubtful") {
   captureWith(space, "-DPLANTED=1 " + asC("nested_struct.c"));
   const Json summary = space.fuzz(0, options);
   REQUIRE(placesOf(summary["doubtful"]) == markedIn(space, "nested_struct.c"));
-  CHECK_THAT(summary["doubtful"][0]["reason"], contains("an invented object"));
+  CHECK(summary["doubtful"][0]["rule"] == "invented-object");
   CHECK(keptIn(summary)["settingsApply"]["invents"] == true);
   const std::string report = space.output("cat out/doubtful/*/report.txt");
   CHECK_THAT(report, contains("+ 8) = invented2;") &&
@@ -165,6 +165,7 @@ TEST_CASE("a callback is one of the host's, or a harmless one") {
   captureWith(space, asC("callback.c"), "handleSize", "visitor.c");
   const Json summary = space.fuzz(0, "--runs 2000 --synthesize auto");
   CHECK(keptIn(summary).contains("handleLog"));
+  CHECK(summary["doubtful"][0]["rule"] == "made-up-argument");
   CHECK(placesOf(summary["doubtful"]) == markedIn(space, "callback.c"));
   CHECK_THAT(space.output("cat out/doubtful/*/report.txt"),
              contains("handleVisit(handle, answer);"));
@@ -173,30 +174,46 @@ TEST_CASE("a callback is one of the host's, or a harmless one") {
 TEST_CASE("calls against a contract give no finding, and each says why") {
   const Workspace space("synthesis");
   captureWith(space, asC("contracts.c"));
-  auto reasons = reasonsIn(
-      space.fuzz(0, "--runs 100000 --synthesize auto")["doubtful"], "point");
-  for (const auto &[function, reason] :
-       {std::pair{"slotAt", "'at' of 'slotAt'"},
-        {"checkName", "stops on purpose"},
-        {"secondCharacter", "valid UTF-8"},
-        {"lastSample", "may bear on the size"},
-        {"describe", "a null pointer for 'name'"},
-        {"trailer", "may have to be longer"},
-        {"tally", "'numbers' of 'tally' that nothing checks"},
-        {"measure", "may have to be terminated"},
-        {"keyUnchecked", "leaves the checks to its caller"},
-        {"partOffset", "several objects"},
-        {"firstByte", "not be allowed in that state"},
-        {"decodeChecked", "is an inner function"}}) {
-    INFO(function);
-    CHECK_THAT(reasons[function], contains(reason));
+  const std::string shown =
+      space.output("invivo-jit-fuzz image.ivi -o out --seed 1 --runs 100000 "
+                   "--synthesize auto");
+  CHECK_THAT(shown, contains("doubtful, by rule") &&
+                        contains(" data-format, such as "));
+  const Json summary = Json::parse(space.read("out/summary.json"));
+  std::map<std::string, Values> rules;
+  for (const Json &crash : summary["doubtful"]) {
+    rules[crash["point"]].insert(crash["rule"].get<std::string>());
+    CHECK(!crash["remedy"].get<std::string>().empty());
   }
-  // As that reason says.
+  for (const auto &[function, rule] : {std::pair{"slotAt", "unchecked-number"},
+                                       {"checkName", "precondition"},
+                                       {"secondCharacter", "data-format"},
+                                       {"prefixSize", "data-format"},
+                                       {"lastSample", "unchecked-number"},
+                                       {"describe", "null-argument"},
+                                       {"trailer", "data-format"},
+                                       {"tally", "unchecked-number"},
+                                       {"measure", "data-format"},
+                                       {"pageEnd", "assumed-size"},
+                                       {"reserve", "requested-memory"},
+                                       {"keyUnchecked", "unchecked-name"},
+                                       {"partOffset", "object-pairing"},
+                                       {"firstByte", "call-order"},
+                                       {"decodeChecked", "inner-function"}}) {
+    INFO(function << ": " << summary["doubtful"].dump(2));
+    CHECK(rules[function].contains(rule));
+  }
+  // As its remedy says.
   CHECK(
       space.fuzz(
           1,
           "--runs 30000 --synthesize decodeChecked")["findings"][0]["point"] ==
       "decodeChecked");
+}
+
+TEST_CASE("bugs that come near to breaking a contract are findings") {
+  const Workspace space("synthesis");
+  checkTwins(space, "near_misses.c", "--runs 60000 --synthesize auto");
 }
 
 TEST_CASE("calls in an order that is not allowed give no finding") {
@@ -259,8 +276,10 @@ TEST_CASE("a function that the linker dropped, or a static one, can be named") {
 
 TEST_CASE("a synthesized call that hangs on its data is a finding") {
   const Workspace space("synthesis");
-  checkTwins(space, "hang.c",
-             "--runs 600 --timeout 0.2 --synthesize handleSkip");
+  CHECK(checkTwins(
+            space, "hang.c",
+            "--runs 600 --timeout 0.2 --synthesize handleSkip")["passed_over"]
+            .contains("slow-calls"));
 }
 
 TEST_CASE("auto also amplifies, and leaves out what that reaches") {

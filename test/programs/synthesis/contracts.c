@@ -21,6 +21,25 @@ int secondCharacter(const char *text) {
   return text[(unsigned char)*text >= 0xf0 ? 4 : 1];
 }
 
+/// `count` is in characters.
+size_t prefixSize(const unsigned char *text, size_t count) {
+  size_t size = 0;
+  for (; count > 0 && text[size] != 0; --count)
+    size += text[size] >= 0xc0 ? 2 : 1;
+  return size;
+}
+
+/// `page` has 8192 bytes.
+static volatile int lastOffset = 4096;
+int pageEnd(const void *page) { return ((const char *)page)[lastOffset]; }
+
+/// The caller has that much memory.
+int reserve(uint32_t kilobytes) {
+  void *block = opaque(malloc((size_t)kilobytes << 10));
+  free(block);
+  return block ? 0 : -1;
+}
+
 /// `samples` holds `count` numbers of that width.
 enum Width { Narrow, Wide };
 int lastSample(enum Width width, const unsigned char *samples, size_t count) {

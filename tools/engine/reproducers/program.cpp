@@ -4,7 +4,7 @@
 #include "typesys/support/subprocess.h"
 #include "typesys/synthesis/transcript.h"
 
-#include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace invivo::reproduce {
@@ -106,18 +106,24 @@ private:
 };
 
 /// Empty if it compiles.
-Result<std::string> findCompileError(const Path &source, const Texts &options) {
-  const Path log = source.parent_path() / "log";
-  const FileDescriptor errors(
-      open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+Result<std::string> findCompileError(const std::string &text,
+                                     const Texts &options) {
+  const FileDescriptor source(memfd_create("invivo-program", MFD_CLOEXEC));
+  const FileDescriptor errors(memfd_create("invivo-log", MFD_CLOEXEC));
+  if (!writeAll(source.get(), text))
+    return fail("there is no memory to hold it");
+  lseek(source.get(), 0, SEEK_SET);
   Subprocess::Options check{
       .command = {INVIVO_CLANG, "-fsyntax-only", "-w", "-ferror-limit=1"},
-      .descriptors = {{STDERR_FILENO, errors.get()}}};
+      .descriptors = {{STDIN_FILENO, source.get()},
+                      {STDERR_FILENO, errors.get()}}};
   check.command.insert(check.command.end(), options.begin(), options.end());
-  check.command.push_back(source);
+  check.command.emplace_back("-");
   if (INVIVO_TRY(Subprocess::start(check)).wait() == 0)
     return "";
-  const std::string said = INVIVO_TRY(readFile(log, megabyte));
+  lseek(errors.get(), 0, SEEK_SET);
+  const std::string said =
+      INVIVO_TRY(readAll(errors.get(), "its errors", megabyte));
   const std::size_t at = std::min(said.find("error: "), said.size());
   return at == said.size() ? "Clang failed"
                            : said.substr(at, said.find('\n', at) - at);
@@ -134,16 +140,15 @@ std::string Subject::headerOf(const synthesis::Driver &driver) const {
 
 Result<FolderFiles> withProgram(const Subject &subject,
                                 const PublicCalls &calls) {
-  const TemporaryFolder scratch = INVIVO_TRY(TemporaryFolder::create());
+
   const std::string name = calls.isCxx ? "calls.cpp" : "calls.c";
   ProgramWriter writer(subject, calls);
   std::string problem;
   for (const bool includesAsHost : {false, true}) {
     const std::string text = writer.write(includesAsHost);
-    INVIVO_TRY(
-        writeFile(scratch.path() / name, text, Readers::Owner, Flush::No));
+
     const std::string error =
-        INVIVO_TRY(findCompileError(scratch.path() / name, writer.options));
+        INVIVO_TRY(findCompileError(text, writer.options));
     problem = problem.empty() ? error : problem;
     if (!error.empty())
       continue;

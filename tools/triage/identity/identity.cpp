@@ -226,7 +226,8 @@ std::vector<Alias> Identity::aliasesOf(const Finding &finding, Stack stack,
                         fault.kind == Fault::StackOverflow
                             ? 0
                             : site->line - site->functionLine),
-      fault.kind == Fault::Timeout);
+      fault.kind == Fault::Timeout ||
+          site != chooseSite(withoutFailureHelpers(stack)));
   const auto frame = std::ranges::find(stack, Owner::Library, &Frame::owner);
   if (const auto *mark = frame == stack.end() ? nullptr : markOf(**frame);
       mark && mark->fortifiedMark != mark->mark)

@@ -5,6 +5,8 @@
 #include "tools/triage/triage.h"
 #include "typesys/synthesis/reducer.h"
 
+#include <gsl/util>
+
 namespace invivo::worker {
 
 using namespace synthesis;
@@ -81,6 +83,10 @@ void SequenceFilter::note(Finding finding) {
   finding.mayNeedQuickCode =
       session.hasRunOtherCode() || session.tiers.choice == Tiers::Choice::Quick;
   // There can be hundreds of these, too many for a fresh process each.
+  const auto restore =
+      gsl::finally([this, before = std::exchange(session.usesFakeStack, 1)] {
+        session.usesFakeStack = before;
+      });
   if (Reproducer reproducer(session);
       finding.isDoubtful() && reproducer.findLike(finding, finding.input))
     completeFinding(session, reproducer, finding, finding.input);

@@ -155,10 +155,10 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
   const FolderFiles earlier =
       keepsId ? state.output->takeProof(finding) : FolderFiles();
   INVIVO_TRY(save(earlier));
+  if (!finding.isDoubtful() && earlier.empty() && !state.isStopping())
+    INVIVO_TRY(save(INVIVO_TRY(prove(runner, point, target, finding))));
   state.options.onFinding(finding);
-  if (finding.isDoubtful() || !earlier.empty() || state.isStopping())
-    return {};
-  return save(INVIVO_TRY(prove(runner, point, target, finding)));
+  return {};
 }
 
 } // namespace

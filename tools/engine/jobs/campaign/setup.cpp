@@ -111,7 +111,7 @@ std::string codeOf(std::span<const Image> images) {
   std::set<std::string> files;
   for (const Image &image : images)
     for (const SourceFile &source : image.sourceFiles)
-      files.insert(contentId(source.bitcode));
+      files.insert(contentId(Annexed::of(source.bitcode).frame));
   for (const Image &image : images)
     files.insert(image.project.excluded.begin(), image.project.excluded.end());
   return idOf(joined({files.begin(), files.end()}));

@@ -1,0 +1,6 @@
+#include "reader.h"
+
+int main() {
+  text::Reader reader(6);
+  return reader.feed("hello") - 1;
+}

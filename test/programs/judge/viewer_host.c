@@ -1,0 +1,5 @@
+#include "program.h"
+
+int shadeOf(int level);
+
+int main(void) { return shadeOf(target("hello", 5)); }
