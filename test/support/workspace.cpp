@@ -101,8 +101,10 @@ Json Workspace::runOn(int status, const std::string &options) const {
   for (const std::string trigger : {"!", "#", "?"})
     write("seeds/" + trigger, std::string(4, trigger.front()));
   expect(status,
-         "rm -rf out; invivo run -o out --seed 1 --runs 300 --corpus seeds " +
-             options);
+         fmt::format(
+             "rm -rf out; invivo run -o out --seed 1 --corpus seeds {}{}",
+             options.find("--runs") == std::string::npos ? "--runs 300 " : "",
+             options));
   return Json::parse(read("out/summary.json"));
 }
 

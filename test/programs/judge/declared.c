@@ -2,7 +2,6 @@
 #include "program.h"
 
 struct Packet {
-  int kind;
   int count;
   const char *__attribute__((counted_by(count))) payload;
 };
@@ -22,7 +21,7 @@ int byMember(const struct Packet *packet) { return peek(packet->payload); }
 
 int target(const char *data, size_t size) {
   const int count = (int)size;
-  const struct Packet packet = {count, count, data};
+  const struct Packet packet = {count, data};
   return byArray(count, count, data) + byAccess(data, count, count) +
          byBound("a key of 16 byte") + byMember(&packet);
 }

@@ -31,7 +31,9 @@ size_t prefixSize(const unsigned char *text, size_t count) {
 
 /// `page` has 8192 bytes.
 static volatile int lastOffset = 4096;
-int pageEnd(const void *page) { return ((const char *)page)[lastOffset]; }
+int pageEnd(const uint8_t *page, int isLong) {
+  return ((const volatile char *)page)[isLong == 7 ? lastOffset : 0];
+}
 
 /// The caller has that much memory.
 int reserve(uint32_t kilobytes) {

@@ -30,12 +30,13 @@ int readKind(const uint8_t *data, size_t size) {
 }
 
 /// The name may be null, and then too little room is made.
-int greet(const char *name) {
+int greet(int times, const char *name) {
   const size_t size = name ? 1 : 6;
-  volatile char *text = opaque(malloc(name ? size : size - PLANTED));
+  volatile char *text =
+      opaque(malloc(name || times != 7 ? size : size - PLANTED));
   text[size - 1] = 0; /* heap-buffer-overflow */
   free((char *)text);
-  return 0;
+  return times;
 }
 
 /// Neither the two objects nor the callback have a part in it.

@@ -229,6 +229,14 @@ private:
                                 image.pointOf(snapshot));
   }
 
+  /// After a tail call, the two have the same return address.
+  static bool mayBeUnder(const Target &outer, const Target &inner) {
+    return synthesis::isWithinLibrary(*inner.image, inner.snapshot()) ||
+           std::ranges::equal(outer.snapshot().callers,
+                              inner.snapshot().callers, {},
+                              &StackFrame::address, &StackFrame::address);
+  }
+
   /// A name alone does not vouch for a function that no user can call, where
   /// the call that led to it can be asked.
   void doubtNamedPoints() {
@@ -239,9 +247,9 @@ private:
           for (Target &target : point.targets)
             if (std::ranges::any_of(outer.targets,
                                     [&](const Target &caller) {
-                                      return passesDataOn(caller, target);
+                                      return passesDataOn(caller, target) &&
+                                             mayBeUnder(caller, target);
                                     }) &&
-                synthesis::isWithinLibrary(*target.image, target.snapshot()) &&
                 exposureOf(target) == Exposure::Private)
               target.plan.isInner = true;
   }

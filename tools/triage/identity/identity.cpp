@@ -214,7 +214,7 @@ std::vector<Alias> Identity::aliasesOf(const Finding &finding, Stack stack,
     for (const char *kind : overflowKinds)
       for (const bool overfills :
            {naming.overfills, naming.overfills || isWild})
-        addAs(hashOf(kind, placeOf(stack, {overfills})), false);
+        addAs(hashOf(kind, wholePlaceOf(stack, {overfills})), false);
 
   // The rest are those of earlier releases. First by the line's distance from
   // the start of its function.
