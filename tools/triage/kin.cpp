@@ -1,5 +1,6 @@
 // One bug can show at several lines. These experiments find the others, so that
 // it is listed once.
+#include "capture/collector/code/function_names.h"
 #include "tools/triage/identity/hangs.h"
 #include "tools/triage/triage.h"
 #include "typesys/inputs/minimiser.h"
@@ -15,8 +16,9 @@ std::string describeVictim(const Session &session) {
   return diagnosis.variable ? diagnosis.variable->name
          : diagnosis.global ? diagnosis.global->name
          : !block           ? ""
-                  : std::to_string(block->captured ? block->range.begin
-                                                   : block->caller);
+         : block->captured
+             ? std::to_string(block->range.begin)
+             : fmt::format("{} {}", block->caller, block->ordinal);
 }
 
 std::uint64_t sizeOfVictim(const Session &session) {
@@ -113,8 +115,12 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
     const Identity identity{atAllocation, session.files,
                             session.plan.point.linkageName};
     const auto failed = session.stacks.read(session.heap.watch.failed);
+    // A constructor may be called twice, with a check missing after each.
+    const Stack own = identity.withoutAllocators(failed);
+    const bool isCalledThere =
+        own.size() > 1 && demangled(own[1]->function) == finding.function;
     return add(identity.idOfCause("failure for " + finding.function,
-                                  identity.withoutAllocators(failed)));
+                                  own.subspan(isCalledThere ? 1 : 0)));
   }
   if (!finding.kind.ends_with("buffer-overflow"))
     return;

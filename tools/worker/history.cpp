@@ -45,7 +45,8 @@ public:
     case Kind::File: {
       const std::string path = readString(word).value_or("");
       const auto content = readFile(path);
-      return content ? Value{0, *content} : Value{Value::pathOnly, path};
+      return content ? Value{0, *content}
+                     : Value{Value::pathOnly, Path(path).filename()};
     }
     case Kind::Stream:
       return {0, readStream(word).value_or("")};

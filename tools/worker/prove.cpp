@@ -1,6 +1,7 @@
 // Shows a finding again from the start of its process, where nothing of the
 // snapshot's state is taken for granted.
 #include "sandbox/diagnosis/leaks.h"
+#include "sandbox/loading/boot.h"
 #include "tools/triage/identity/hangs.h"
 #include "tools/worker/history.h"
 #include "tools/worker/tasks.h"
@@ -17,6 +18,9 @@ bool hasFault(Session &session, const Finding &model,
               const std::function<void(sandbox::Traps)> &run) {
   const auto isModel = [&] {
     const auto finding = identifyFault(session);
+    // Which error a wild access gives depends on what lies there.
+    if (finding && model.kind == "segv" && finding->isMemoryError)
+      return finding->file == model.file && finding->line == model.line;
     return finding && finding->kind == model.kind &&
            (model.loop ? isWithin(*model.loop,
                                   session.stacks.read(session.execution.trace))
@@ -79,10 +83,35 @@ public:
       for (const std::size_t reach : {0, 1, 3, 8, 24, 96})
         if (Sequence sequence = around(at, reach); search(sequence))
           return reduced(sequence);
+    // The finding may have used objects that no call of the host's has made.
+    constexpr std::size_t mostMakers = 8;
+    for (std::size_t choice = 0; choice < mostMakers && !own.calls.empty();
+         ++choice)
+      if (Sequence sequence = afterMakers(choice); search(sequence))
+        return reduced(sequence);
     return std::nullopt;
   }
 
 private:
+  /// The finding's calls, after one that makes each object that they take.
+  Sequence afterMakers(std::size_t choice) const {
+    const std::vector<Driver> &all = session.drivers.all;
+    Sequence sequence;
+    for (const Call &call : own.calls)
+      for (const std::uint32_t type : all[call.driver].takenTypes()) {
+        std::vector<std::uint32_t> makers;
+        for (std::uint32_t i = 0; i < all.size(); ++i)
+          if (all[i].takenTypes().empty() && !all[i].invents() &&
+              std::ranges::count(all[i].givenTypes(), type) > 0)
+            makers.push_back(i);
+        if (!makers.empty())
+          sequence.calls.push_back(
+              plainCall(session.drivers, makers[choice % makers.size()]));
+      }
+    sequence.calls.insert(sequence.calls.end(), own.calls.begin(),
+                          own.calls.end());
+    return sequence;
+  }
   /// The call, with the finding's arguments or else with the captured ones.
   Call withArguments(Call call, bool areChanged) const {
     const Driver &driver = session.drivers.all[call.driver];
@@ -239,9 +268,17 @@ ProveTask::Answer perform(Session &session, const ProveTask &task,
                                     answer.isCxx ? Dialect::Cxx : Dialect::C);
   // Other calls' data comes along, which the finding's own input does not hold.
   const SecretFinder secrets(session.image, session.snapshot);
+  // The program runs in a scratch folder, and may write nowhere else.
+  const bool writes = std::ranges::any_of(
+      sandbox::collectWritings().files, [](const auto &file) {
+        return Path(file.first).parent_path() !=
+               Path(pathOfValue(0)).parent_path();
+      });
   for (const Call &call : sequence->calls)
     for (const Value &value : call.values)
-      if (!secrets.find(value.bytes).empty())
+      if (!secrets.find(value.bytes).empty() ||
+          ((writes || value.choice == Value::pathOnly) &&
+           (value.bytes.starts_with('/') || value.bytes.starts_with("../"))))
         return {};
   return answer;
 }

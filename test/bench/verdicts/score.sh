@@ -6,8 +6,8 @@ labels=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/labels.txt
 is_fixed() {
   local replay
   replay=$(timeout -s KILL 120 invivo replay --json clean.ivi "$1" 2>/dev/null) || true
-  jq -e --arg function "$2" \
-    '.replays[0] | .point and (.finding // .doubtful).function != $function' <<<"$replay" &>/dev/null
+  jq -e --arg function "$2" '.replays[0] | .point and
+    ((.finding // .doubtful) | .function != $function and .kind != "leak")' <<<"$replay" &>/dev/null
 }
 
 # label_of LIBRARY FUNCTION POINT: the first line of labels.txt that matches.

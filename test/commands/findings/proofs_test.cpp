@@ -52,18 +52,25 @@ TEST_CASE("a reproducer makes the public calls that led to the captured one") {
   // Its user may have made a test of it.
   space.expect(1, "echo '// mine' >>$(echo out/findings/*/reproduce/calls.c)\n"
                   "invivo-jit-fuzz out/image.ivi -o out --runs 9");
-  space.expect(0, "grep mine out/findings/*/reproduce/calls.c");
+  space.expect(1,
+               "echo stale >$(echo out/findings/*/input)\n"
+               "invivo-jit-fuzz out/image.ivi -o out --runs 99 --corpus seeds");
+  space.expect(0, "grep mine out/findings/*/reproduce/calls.c; test -x "
+                  "out/findings/*/reproduce/run");
 }
 
 TEST_CASE("a reproducer runs the host where a file holds the data") {
   const Workspace space("judge");
   space.write("my input", "hello");
-  space.expect(0, labels);
-  CHECK(onlyFinding(space, "--point labelSet -- ./host 'my input'")["proof"] ==
-        "input");
+  space.expect(0, labels + "; ln -s 'my input' link");
+  const std::string input = GENERATE("'my input'", "link");
+  CHECK(onlyFinding(space, "--point labelSet --source-root . -- ./host " +
+                               input + " -o$PWD/log")["proof"] == "input");
+  space.write("log", "mine");
   CHECK(space.output("cat out/findings/*/reproduce/changed-file") == "!");
   checkScript(space, "label.c");
   CHECK(space.read("my input") == "hello");
+  CHECK(space.read("log") == "mine");
 }
 
 TEST_CASE("a reproducer of synthesized calls makes their objects") {

@@ -216,6 +216,15 @@ TEST_CASE("bugs that come near to breaking a contract are findings") {
   checkTwins(space, "near_misses.c", "--runs 60000 --synthesize auto");
 }
 
+TEST_CASE("an index is a function's to check if it checks its object") {
+  const Workspace space("synthesis");
+  const std::string options = "--runs 5000 --synthesize auto";
+  captureWith(space, asC("forgotten_index.c"));
+  CHECK(space.fuzz(0, options)["doubtful"].empty());
+  captureWith(space, "-DPLANTED=1 " + asC("forgotten_index.c"));
+  CHECK(space.fuzz(1, options)["findings"].size() == 1);
+}
+
 TEST_CASE("calls in an order that is not allowed give no finding") {
   const Workspace space("synthesis");
   captureWith(space, asC("protocols.c"));

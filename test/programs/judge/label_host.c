@@ -1,4 +1,5 @@
-/* Sets a label to the file that is named, or else to a text of its own. */
+/* Sets a label to the file that is named, or else to a text of its own.
+ * -oFILE then makes that file empty. */
 #include "label.h"
 
 #include <stdio.h>
@@ -11,6 +12,8 @@ int main(int count, char **words) {
     size = fread(text, 1, sizeof text, file);
     fclose(file);
   }
+  if (count > 2)
+    fclose(fopen(words[2] + 2, "w"));
   struct Label *label = labelNew(12);
   labelSet(label, text, size);
   labelFree(label);

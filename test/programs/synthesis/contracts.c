@@ -25,7 +25,8 @@ int secondCharacter(const char *text) {
 size_t prefixSize(const unsigned char *text, size_t count) {
   size_t size = 0;
   for (; count > 0 && text[size] != 0; --count)
-    size += text[size] >= 0xc0 ? 2 : 1;
+    if (text[size++] >= 0xc0 && text[size] != 0)
+      ++size;
   return size;
 }
 

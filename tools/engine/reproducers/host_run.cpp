@@ -20,12 +20,23 @@ std::map<std::uint32_t, Path> findPaths(const Surroundings &saved) {
   return paths;
 }
 
-bool isOfSystem(const Path &path) {
-  return std::ranges::any_of(
-      std::array{"/usr/", "/etc/", "/lib", "/proc/", "/sys/", "/dev/"},
-      [&](const char *start) {
-        return (path / "").native().starts_with(start);
-      });
+bool isUnder(const Path &path, const Path &folder) {
+  return (path / "").native().starts_with((folder / "").native());
+}
+
+bool isOfKernel(const Path &path) {
+  return isUnder(path, "/dev") || isUnder(path, "/proc") ||
+         isUnder(path, "/sys");
+}
+
+/// Where a path starts in an argument such as --output=/a or -o/a.
+std::size_t startOfPath(const std::string &word) {
+  const std::size_t slash = word.find('/');
+  const bool isAbsolute =
+      slash != std::string::npos && word.find("://") == std::string::npos &&
+      (slash == 0 || (slash == 2 && word.starts_with('-')) ||
+       std::string_view("=:,@").find(word[slash - 1]) != std::string::npos);
+  return isAbsolute ? slash : word.starts_with('-') ? word.find('=') + 1 : 0;
 }
 
 } // namespace
@@ -85,19 +96,31 @@ std::optional<FolderFiles> withHost(const Subject &subject,
   FolderFiles files = {{changedFile, input.content}};
   std::string arguments;
   bool isReached = false;
+  const Path folder = subject.start.process.workingFolder;
+  std::vector<Path> named = {folder, subject.project};
   for (const std::string &word :
        std::span(subject.start.process.command).subspan(1)) {
-    const std::size_t value = word.starts_with('-') ? word.find('=') + 1 : 0;
-    const std::string path = word.substr(value);
-    const SavedNode *node = path.empty() ? nullptr : findSavedNode(saved, path);
+    if (!secrets.find(word).empty())
+      return std::nullopt;
+    const std::size_t start = startOfPath(word);
+    Path path = word.substr(start);
+    const SavedNode *node =
+        path.empty() ? nullptr : findSavedNode(saved, path.native());
     isReached |= node == &saved.nodes[input.node];
-    const bool isMoved =
-        path.starts_with('/') &&
-        (node == &saved.nodes[input.node] || !isOfSystem(path));
-    arguments +=
-        ' ' + (isMoved ? (value > 0 ? shellWord(word.substr(0, value)) : "") +
-                             inCopy(path)
-                       : shellWord(secrets.redact(word)));
+    // The copy has no links.
+    if (const auto real =
+            node ? paths.find(node - saved.nodes.data()) : paths.end();
+        real != paths.end() &&
+        real->second / "" != (folder / path / "").lexically_normal())
+      path = real->second;
+    if (node || path.is_absolute())
+      named.push_back((folder / path).lexically_normal());
+    if (!path.is_absolute() || isOfKernel(path)) {
+      arguments += ' ' + shellWord(word);
+      continue;
+    }
+    arguments += ' ' + (start > 0 ? shellWord(word.substr(0, start)) : "") +
+                 inCopy(path);
   }
   const SavedDescriptor *standardInput = findSavedDescriptor(saved, 0);
   if (standardInput && standardInput->node == input.node) {
@@ -120,27 +143,36 @@ std::optional<FolderFiles> withHost(const Subject &subject,
                                             std::string::npos;
                                });
   };
-  if (!isReached && (!mayGuess || !paths.contains(input.node) ||
-                     std::ranges::any_of(subject.start.files, hasOwnPaths)))
+  if ((!isReached &&
+       (!mayGuess ||
+        !isUnder(paths.contains(input.node) ? paths.at(input.node) : "",
+                 subject.project))) ||
+      std::ranges::any_of(subject.start.files, hasOwnPaths))
     return std::nullopt;
   for (const auto &[name, content] : files)
     if (!secrets.find(content).empty())
       return std::nullopt;
 
-  const Path folder = subject.start.process.workingFolder;
-  std::string preparation =
-      "copy() { mkdir -p \"$(dirname \"$2\")\" && cp \"$1\" \"$2\"; }\n";
-  for (const auto &[node, path] : paths)
+  std::string preparation = "copy() { mkdir -p \"$(dirname \"$2\")\" && cp "
+                            "\"$1\" \"$2\" || exit 2; }\n";
+  for (const auto &[node, path] : paths) {
+    const SavedNode &one = saved.nodes[node];
+    // Only what is named, or lies near, can be reached within the copy.
+    const bool isNear =
+        !isOfKernel(path) && std::ranges::any_of(named, [&](const Path &own) {
+          return own != own.root_path() && isUnder(path, own);
+        });
     if (node == input.node)
-      preparation += fmt::format("copy \"$here/changed-file\" {} || exit 2\n",
-                                 inCopy(path));
-    else if (S_ISREG(saved.nodes[node].status.mode) &&
-             saved.nodes[node].content != noIndex && !isOfSystem(path))
+      preparation +=
+          fmt::format("copy \"$here/changed-file\" {}\n", inCopy(path));
+    else if (isNear && S_ISREG(one.status.mode) && one.content != noIndex)
       preparation +=
           fmt::format("copy {} {}\n", script.word(path), inCopy(path));
-    else if (S_ISDIR(saved.nodes[node].status.mode) && !isOfSystem(path) &&
-             !folder.native().starts_with(path.native()))
+    else if (isNear && S_ISDIR(one.status.mode))
       preparation += fmt::format("mkdir -p {}\n", inCopy(path));
+  }
+  for (const Path &path : std::span(named).subspan(2))
+    preparation += fmt::format("mkdir -p {}\n", inCopy(path.parent_path()));
   preparation +=
       fmt::format("mkdir -p {0} && cd {0} || exit 2", inCopy(folder));
   files[reproducerScript] = std::move(script).finish(preparation, arguments);

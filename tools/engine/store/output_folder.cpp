@@ -19,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char *stagingName = ".partial";
+constexpr const char *reproducerFolder = "reproduce";
 constexpr const char *planName = "plan.json";
 constexpr const char *nearestName = "nearest-input";
 
@@ -56,7 +58,7 @@ Result<> publish(const Path &staged, const Path &folder) {
 /// `fill` writes its files elsewhere, so that it appears whole or not at all.
 Result<> writeFolder(const Path &root, const Path &relative,
                      const std::function<Result<>(const Path &)> &fill) {
-  const Path staged = root / ".partial";
+  const Path staged = root / stagingName;
   std::error_code ignored;
   const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, ignored); });
   fs::remove_all(staged, ignored);
@@ -246,9 +248,14 @@ OutputFolder::earlierFindings(const Plan &plan, const Texts &captured) const {
 }
 
 Result<> OutputFolder::saveFinding(const Image &image, const Plan &plan,
-                                   const Texts &captured, SavedFinding &finding,
-                                   const FolderFiles &reproducer) const {
+                                   const Texts &captured,
+                                   SavedFinding &finding) const {
   const Path relative = listOf(finding) / finding.id;
+  if (hasReproducer(finding)) {
+    const SavedFinding stored = readStoredFinding(root / relative);
+    finding.isShownByInput = stored.isShownByInput;
+    finding.reproduction = stored.reproduction;
+  }
   finding.inputFile = relative / "input";
   setReplayCommand(finding, image, root / finding.inputFile);
   return writeFolder(root, relative, [&](const Path &staged) -> Result<> {
@@ -256,7 +263,14 @@ Result<> OutputFolder::saveFinding(const Image &image, const Plan &plan,
         writeArguments(staged / "arguments", plan, captured, finding.input));
     INVIVO_TRY(writeFile(staged / "input", finding.input));
     INVIVO_TRY(writeFiles(staged, filesOf(finding)));
-    INVIVO_TRY(writeFiles(staged, reproducer));
+    std::error_code error;
+    if (hasReproducer(finding))
+      fs::copy(root / relative / reproducerFolder, staged / reproducerFolder,
+               fs::copy_options::recursive | fs::copy_options::copy_symlinks,
+               error);
+    if (error)
+      return fileError("copy", root / relative / reproducerFolder,
+                       error.value());
     INVIVO_TRY(writeFile(staged / planName, planText(plan)));
     if (finding.nearest) {
       INVIVO_TRY(writeFile(staged / nearestName, *finding.nearest));
@@ -267,16 +281,30 @@ Result<> OutputFolder::saveFinding(const Image &image, const Plan &plan,
   });
 }
 
-FolderFiles OutputFolder::takeProof(SavedFinding &finding) const {
-  const Path folder = root / listOf(finding) / finding.id;
-  const SavedFinding stored = readStoredFinding(folder);
-  finding.isShownByInput = stored.isShownByInput;
-  finding.reproduction = stored.reproduction;
-  FolderFiles files;
-  for (const Path &file : listFiles((folder / reproducerScript).parent_path()))
-    files[file.lexically_relative(folder)] =
-        readFile(file, maxInputSize).value_or("");
-  return files;
+bool OutputFolder::hasReproducer(const Finding &finding) const {
+  return isPresent(root / listOf(finding) / finding.id / reproducerFolder);
+}
+
+Result<> OutputFolder::addProof(const SavedFinding &finding,
+                                const FolderFiles &reproducer) const {
+  const Path relative = listOf(finding) / finding.id;
+  if (!reproducer.empty())
+    INVIVO_TRY(writeFolder(
+        root, relative / reproducerFolder, [&](const Path &staged) -> Result<> {
+          INVIVO_TRY(createFolders(staged));
+          for (const auto &[name, content] : reproducer)
+            INVIVO_TRY(writeFile(staged / name.filename(), content));
+          return makeExecutable(staged / Path(reproducerScript).filename());
+        }));
+  // By way of the staging folder, which a campaign clears after a kill.
+  const Path staged = root / stagingName;
+  std::error_code error;
+  const auto cleanUp = gsl::finally([&] { fs::remove_all(staged, error); });
+  INVIVO_TRY(writeFiles(staged, filesOf(finding)));
+  for (const Path &file : listFiles(staged))
+    if (fs::rename(file, root / relative / file.filename(), error); error)
+      return fileError("write", root / relative, error.value());
+  return {};
 }
 
 Result<> OutputFolder::replaceFinding(const Path &relative,

@@ -68,12 +68,13 @@ public:
   static Path listOf(const Finding &finding) {
     return !finding.isDoubtful() ? "findings" : "doubtful";
   }
-  /// Sets its `inputFile` and its `replayCommand`.
+  /// Sets its `inputFile` and its `replayCommand`. A reproducer that its folder
+  /// has stays, and gives it its proof, since the user may have edited that.
   Result<> saveFinding(const Image &image, const Plan &plan,
-                       const Texts &captured, SavedFinding &finding,
-                       const FolderFiles &reproducer) const;
-  /// Gives it the proof that its folder has. Returns that one's files.
-  FolderFiles takeProof(SavedFinding &finding) const;
+                       const Texts &captured, SavedFinding &finding) const;
+  bool hasReproducer(const Finding &finding) const;
+  Result<> addProof(const SavedFinding &finding,
+                    const FolderFiles &reproducer) const;
   /// For one that another campaign has saved: its folder, and its files by
   /// name.
   Result<> replaceFinding(const Path &relative, const FolderFiles &files) const;

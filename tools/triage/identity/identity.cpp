@@ -212,9 +212,9 @@ std::vector<Alias> Identity::aliasesOf(const Finding &finding, Stack stack,
   const bool isWild = finding.kind == "segv" && fault.address >= 1ULL << 32;
   if (isWild || std::ranges::count(overflowKinds, finding.kind) > 0)
     for (const char *kind : overflowKinds)
-      for (const bool overfills :
-           {naming.overfills, naming.overfills || isWild})
-        addAs(hashOf(kind, wholePlaceOf(stack, {overfills})), false);
+      addAs(hashOf(kind, wholePlaceOf(
+                             stack, {fault.access == sandbox::Access::Write})),
+            false);
 
   // The rest are those of earlier releases. First by the line's distance from
   // the start of its function.

@@ -101,7 +101,9 @@ const char *findForm(const SequenceCrash &crash, const Passed &one) {
   if (crash.isAtFault(one) && recursFilled(crash, one, 'a'))
     return "longer, whatever it holds";
   if (crash.isAtFault(one) && content != inAscii(content) &&
-      crash.recurs(crash.with(one, {0, "\u00e9\u00e9"})))
+      crash.goesWrong(crash.with(one, {0, "\u00e9\u00e9"})) &&
+      identifyFault(crash.session).value_or(Finding()).function ==
+          crash.finding.function)
     return "measured in characters, since valid UTF-8 has the fault too";
   if (argument.kind == Kind::String && argument.elementSize == 1 &&
       !isValidText(content) &&
@@ -172,7 +174,9 @@ Evidence needsNumber(SequenceCrash &crash) {
   return inAnyArgument(crash, [&](const Passed &one) {
     const Argument &argument = one.argument;
     const char *part =
-        argument.kind == Kind::Number ? findNumbersPart(crash, one) : nullptr;
+        argument.kind == Kind::Number && &one != crash.findForgottenIndex()
+            ? findNumbersPart(crash, one)
+            : nullptr;
     if (argument.kind == Kind::Buffer && argument.elementSize > 1 &&
         !recursFilled(crash, one, '\0') &&
         crash.goesWrong(crash.with(

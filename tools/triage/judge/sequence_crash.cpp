@@ -105,6 +105,56 @@ bool SequenceCrash::hasTwin() {
   return *isTwinFound;
 }
 
+bool SequenceCrash::isForgottenIndex(const Passed &one) {
+  constexpr std::int64_t far = 1 << 28;
+  constexpr std::uint8_t mostObjects = 8;
+  const auto endsWell = [&](const Sequence &changed) {
+    const auto &made = session.caller->transcript.calls;
+    return session.run(changed).ending == sandbox::Ending::Returned &&
+           !made.empty() && made.back().position == one.position;
+  };
+  const auto addressAt = [&](std::int64_t index) -> Address {
+    return goesWrong(with(one, valueOfNumber(index)))
+               ? session.execution.fault.address
+               : 0;
+  };
+  if (!endsWell(with(one, valueOfNumber(0))))
+    return false;
+  // The address of the fault moves with an index, by one element at a time.
+  const Address next = addressAt(far + 1);
+  const Address first = addressAt(far);
+  const auto there = identifyFault(session);
+  if (!there || first == 0 || next <= first || next - first > pageSize)
+    return false;
+  const Passed &subject = *objectsOf(lastCall()).front();
+  Sequence changed = with(one, valueOfNumber(far));
+  std::uint8_t &choice =
+      changed.calls[one.position].values[subject.index].choice;
+  for (std::uint8_t other = 0; other <= mostObjects; ++other)
+    if (choice = other == mostObjects ? Value::null : other;
+        endsWell(changed)) {
+      cause = there->id;
+      return true;
+    }
+  return false;
+}
+
+const Passed *SequenceCrash::findForgottenIndex() {
+  if (forgottenIndex)
+    return *forgottenIndex;
+  forgottenIndex = nullptr;
+  if ((isCorruption || finding.kind == "segv") &&
+      objectsOf(lastCall()).size() == 1 &&
+      std::ranges::none_of(passed,
+                           [&](const Passed &one) { return isAtFault(one); }))
+    for (const Passed &one : passed)
+      if (!*forgottenIndex && isOfLastCall(one) &&
+          one.argument.kind == Argument::Kind::Number &&
+          one.argument.valueNames.empty() && isForgottenIndex(one))
+        forgottenIndex = &one;
+  return *forgottenIndex;
+}
+
 std::vector<const Passed *>
 SequenceCrash::objectsOf(const MadeCall &call) const {
   std::vector<const Passed *> objects;

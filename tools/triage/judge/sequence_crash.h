@@ -58,6 +58,9 @@ struct SequenceCrash {
   /// That, and the fault is in memory that only the last call has had. Then
   /// nothing about its objects or the earlier calls excuses it.
   bool isOfDataAlone() { return isInOwnMemory && hasTwin(); }
+  /// An index of the last call that is all that is wrong, in a function that
+  /// turns other bad arguments down; or null.
+  const Passed *findForgottenIndex();
 
   Session &session;
   const synthesis::Drivers &drivers;
@@ -76,8 +79,14 @@ struct SequenceCrash {
   /// The fault is in the last call's data, its locals, or a block that it made.
   bool isInOwnMemory = false;
 
+  /// The ID of the fault that such an index gives when it is far out of range.
+  std::string cause;
+
 private:
+  bool isForgottenIndex(const Passed &one);
+
   std::optional<bool> isTwinFound;
+  std::optional<const Passed *> forgottenIndex;
 };
 
 } // namespace invivo::worker

@@ -158,6 +158,7 @@ Evidence needsPairing(SequenceCrash &crash) {
     return Texts{mismatch};
   std::string doubt = findOddPairing(crash);
   if (doubt.empty() && isReachedByFields(crash) &&
+      !crash.findForgottenIndex() &&
       (!crash.earlierActions().empty() ||
        recursWithPlain(
            crash, [&](const Passed &one) { return crash.isOfLastCall(one); })))
@@ -184,7 +185,7 @@ Evidence needsState(SequenceCrash &crash) {
   };
   const bool hasOwnData = std::ranges::any_of(crash.passed, isOwnData);
   if ((crash.isInOwnMemory && crash.isCorruption && hasOwnData) ||
-      crash.hasTwin())
+      crash.findForgottenIndex() || crash.hasTwin())
     return {};
   if (recursWithPlain(crash, [&](const Passed &one) {
         return crash.isCorruption ? crash.isOfLastCall(one) : isOwnData(one);

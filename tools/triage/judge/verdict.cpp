@@ -51,7 +51,7 @@ Verdict firstToHold(const std::string &function, Try experiment) {
   return {};
 }
 
-Verdict judgeSequence(Session &session, const Finding &finding) {
+Verdict judgeSequence(Session &session, Finding &finding) {
   if (session.caller->transcript.calls.empty())
     return Verdict::of(Assumption::CapturedCallFails);
   SequenceCrash crash(session, finding);
@@ -61,9 +61,15 @@ Verdict judgeSequence(Session &session, const Finding &finding) {
       gsl::finally([&] { session.timeoutMicroseconds = given; });
   if (finding.kind == "timeout")
     session.setTimeout(true);
-  return firstToHold(finding.synthesizedCall, [&](const Experiments &rule) {
-    return rule.onSequence(crash);
-  });
+  Verdict verdict =
+      firstToHold(finding.synthesizedCall, [&](const Experiments &rule) {
+        return rule.onSequence(crash);
+      });
+  // What lies at a bad index may do harm wherever it is used.
+  if (verdict.doubt.empty() && !crash.cause.empty() &&
+      !finding.ownIds().contains(crash.cause))
+    finding.aliases.push_back({.id = crash.cause, .isCause = true});
+  return verdict;
 }
 
 } // namespace

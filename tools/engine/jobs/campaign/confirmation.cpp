@@ -127,9 +127,16 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
   if (finding.isConfirmed && target.plan.isInner &&
       INVIVO_TRY(promote(runner, target, finding)))
     return {};
-  if (isListed(state, finding))
-    return {};
   std::vector<SavedFinding> &list = listFor(state, finding);
+  if (isListed(state, finding)) {
+    // The bug may have been accepted under this one of its IDs.
+    for (SavedFinding &listed : list)
+      if (listed.counts() && listed.isSameBug(finding)) {
+        listed.aliases.push_back({finding.id});
+        listed.acceptance = listed.acceptanceIn(state.options.accepted);
+      }
+    return {};
+  }
   // A real call takes the place of synthesized ones.
   if (const auto weaker = std::ranges::find_if(
           list, std::bind_front(&Finding::isSameBug, &finding));
@@ -144,19 +151,23 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
                                                   : finding.synthesizedCall;
 
   finding.image = target.image->path;
-  const auto save = [&](const FolderFiles &reproducer) -> Result<> {
-    INVIVO_TRY(state.output->saveFinding(*target.image, target.plan,
-                                         target.captured, finding, reproducer));
+  INVIVO_TRY(state.output->saveFinding(*target.image, target.plan,
+                                       target.captured, finding));
+  list.push_back(finding);
+  INVIVO_TRY(state.output->saveSummary(summarize(state)));
+  if (!finding.isDoubtful() && !state.output->hasReproducer(finding) &&
+      !state.isStopping()) {
+    const FolderFiles reproducer = prove(runner, point, target, finding);
+    // Another job may have put a real call in its place meanwhile.
     const auto listed = std::ranges::find(list, finding.id, &SavedFinding::id);
-    (listed == list.end() ? list.emplace_back() : *listed) = finding;
-    return state.output->saveSummary(summarize(state));
-  };
-  // The user may have edited a reproducer, or made a test of it.
-  const FolderFiles earlier =
-      keepsId ? state.output->takeProof(finding) : FolderFiles();
-  INVIVO_TRY(save(earlier));
-  if (!finding.isDoubtful() && earlier.empty() && !state.isStopping())
-    INVIVO_TRY(save(INVIVO_TRY(prove(runner, point, target, finding))));
+    if (listed == list.end() ||
+        listed->synthesizedCall != finding.synthesizedCall)
+      return {};
+    finding.acceptance = listed->acceptance;
+    *listed = finding;
+    INVIVO_TRY(state.output->addProof(finding, reproducer));
+    INVIVO_TRY(state.output->saveSummary(summarize(state)));
+  }
   state.options.onFinding(finding);
   return {};
 }

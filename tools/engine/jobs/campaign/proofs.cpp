@@ -17,10 +17,12 @@ public:
     const auto file = INVIVO_TRY(findInput());
     finding.isShownByInput = file.has_value();
     if (!subject.knowsOptions())
-      return giveUp(
+      return fail(
           "its objects are from an earlier invivo-cc; build and capture again");
-    auto files =
-        file ? reproduce::withHost(subject, *file, false) : std::nullopt;
+    // A sanitizer would report the host's own leaks too.
+    auto files = file && finding.kind != "leak"
+                     ? reproduce::withHost(subject, *file, false)
+                     : std::nullopt;
     // A field that leads to an object may be one that the headers do not show.
     for (const bool usesFields : {false, true})
       if (!files)
@@ -28,7 +30,7 @@ public:
     if (!files && file)
       files = reproduce::withHost(subject, *file, true);
     if (!files)
-      return giveUp(obstacle);
+      return fail("{}", obstacle);
     finding.reproduction = fmt::format(
         "{} in its folder shows it without invivo, by {}.", reproducerScript,
         files->contains(reproduce::changedFile) ? "the host on a changed file"
@@ -37,12 +39,6 @@ public:
   }
 
 private:
-  FolderFiles giveUp(const std::string &reason) {
-    finding.reproduction =
-        fmt::format("It has no {}, as {}.", reproducerScript, reason);
-    return {};
-  }
-
   worker::Setup atStart() const {
     const PointId id = identify(image.pointOf(subject.start));
     return runner.state.setupFor({&image,
@@ -190,8 +186,8 @@ Result<bool> promote(Runner &runner, const Target &inner,
   return false;
 }
 
-Result<FolderFiles> prove(Runner &runner, const FuzzedPoint &point,
-                          const Target &target, SavedFinding &finding) {
+FolderFiles prove(Runner &runner, const FuzzedPoint &point,
+                  const Target &target, SavedFinding &finding) {
   const auto start = target.image->startOf(target.snapshot());
   const char *obstacle =
       finding.failingAllocation != 0 ? "it needs an allocation to fail"
@@ -200,11 +196,17 @@ Result<FolderFiles> prove(Runner &runner, const FuzzedPoint &point,
       : !start ? "the image lacks the start of its process; capture that "
                  "program alone"
                : nullptr;
-  if (start && !obstacle)
-    return Prover(runner, point, target, finding, *start).run();
-  finding.reproduction =
-      fmt::format("It has no {}, as {}.", reproducerScript, obstacle);
-  return FolderFiles();
+  Result<FolderFiles> files =
+      start && !obstacle ? Prover(runner, point, target, finding, *start).run()
+                         : fail("{}", obstacle);
+  if (files)
+    return std::move(*files);
+  // No error here is worth ending the campaign for.
+  finding.reproduction = fmt::format(
+      "It has no {}, as {}.", reproducerScript,
+      runner.state.isStopping() ? "the campaign was stopped; run it again"
+                                : files.error().message);
+  return {};
 }
 
 } // namespace invivo::campaign

@@ -38,7 +38,9 @@ std::string idOf(const std::string &text) {
 
 Path sourceRootOf(const State &state) {
   if (!state.options.sourceRoot.empty())
-    return absolute(state.options.sourceRoot).lexically_normal();
+    return (absolute(state.options.sourceRoot) / "")
+        .lexically_normal()
+        .parent_path();
   std::vector<Path> files = {
       state.images.front()
           .pointSource(state.images.front().snapshots.front())

@@ -101,8 +101,8 @@ Result<> retry(Runner &runner, EarlierFinding &earlier);
 Result<bool> promote(Runner &runner, const Target &inner,
                      const Finding &finding);
 /// Sets the finding's proof, and returns the files of its reproducer, if any.
-Result<FolderFiles> prove(Runner &runner, const FuzzedPoint &point,
-                          const Target &target, SavedFinding &finding);
+FolderFiles prove(Runner &runner, const FuzzedPoint &point,
+                  const Target &target, SavedFinding &finding);
 
 // lines.cpp
 

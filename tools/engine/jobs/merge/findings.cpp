@@ -19,7 +19,8 @@ struct Candidate {
   /// The lowest is the best.
   auto cost() const {
     return std::tuple(!listed, listed && !listed->isConfirmed,
-                      listed && !listed->synthesizedCall.empty(), input.size(),
+                      listed && !listed->synthesizedCall.empty(),
+                      !isPresent(folder / reproducerScript), input.size(),
                       input, plan, nearest, reportText(stored));
   }
 };
@@ -113,10 +114,13 @@ Result<> mergeFindings(Merge &merge) {
     finding.image = image.empty() ? finding.image : image;
     finding.aliases = candidate.stored.aliases;
     // Two shards may have come upon one bug at two of its lines.
-    if (finding.counts() &&
-        std::ranges::any_of(summary.findings,
-                            std::bind_front(&Finding::isSameBug, &finding)))
+    if (const auto same = std::ranges::find_if(
+            summary.findings, std::bind_front(&Finding::isSameBug, &finding));
+        finding.counts() && same != summary.findings.end()) {
+      if (!same->synthesizedCall.empty() && finding.synthesizedCall.empty())
+        *same = std::move(finding);
       continue;
+    }
     (finding.isDoubtful()         ? summary.doubtful
      : finding.acceptance.empty() ? summary.findings
                                   : summary.accepted)
