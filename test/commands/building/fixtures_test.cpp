@@ -9,7 +9,7 @@ namespace {
 void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
                               GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
-                                       "v8", "v9", "v10", "v11")));
+                                       "v8", "v9", "v10", "v11", "v12")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -75,12 +75,23 @@ TEST_CASE("a stored campaign gives its reports") {
 
 TEST_CASE("a stored finding.json gives the report that was stored with it") {
   const Workspace space;
-  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v11/out .");
+  space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/out .",
+                              GENERATE("v11", "v12")));
   const std::string report = space.output("cat out/findings/*/report.txt");
   space.expect(1, "rm out/findings/*/report.txt; invivo report out");
   CHECK(Json::parse(space.read("out/findings.sarif"))["runs"][0]["results"][0]
                                                      ["properties"]["report"] ==
         report);
+}
+
+TEST_CASE("a stored image keeps what its declarations and its build said") {
+  const Workspace space;
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v12/* .\n"
+                  "rm -r out/findings/*/reproduce");
+  space.expect(1, "invivo-jit-fuzz image.ivi --runs 1 -o out");
+  // The calls are rebuilt, though their header is gone with its folder.
+  CHECK_THAT(space.output("cat out/findings/*/report.txt"),
+             contains("'ledger.h' file not found"));
 }
 
 TEST_CASE("a stored schedule goes on") {

@@ -194,6 +194,8 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
                                        {"trailer", "data-format"},
                                        {"tally", "unchecked-number"},
                                        {"measure", "data-format"},
+                                       {"unpack", "data-format"},
+                                       {"repeat", "made-up-argument"},
                                        {"pageEnd", "assumed-size"},
                                        {"reserve", "requested-memory"},
                                        {"keyUnchecked", "unchecked-name"},

@@ -30,6 +30,28 @@ size_t prefixSize(const unsigned char *text, size_t count) {
   return size;
 }
 
+/// `packed` is trusted, and ends where its first byte says.
+int unpack(const char *packed) {
+  return packed[0] == '!' ? packed[9] : packed[packed[0] & 7 ? 6 : 0];
+}
+
+/// Both have `size` bytes.
+int isSame(const char *one, const char *other, size_t size) {
+  for (size_t i = 0; i < size; ++i)
+    if (one[i] != other[i])
+      return 0;
+  return 1;
+}
+
+/// The earlier output lies in front of `out`.
+int repeat(const uint8_t *data, size_t size, char *out, size_t outSize) {
+  if (size == 0 || data[0] != 'R')
+    return 0;
+  for (size_t i = 0; i < outSize; ++i)
+    out[i] = out[i - 1];
+  return 1;
+}
+
 /// `page` has 8192 bytes.
 static volatile int lastOffset = 4096;
 int pageEnd(const uint8_t *page, int isLong) {

@@ -41,13 +41,20 @@ int greet(int times, const char *name) {
 
 /// Neither the two objects nor the callback have a part in it.
 static __attribute__((noinline)) int skipTag(const uint8_t *data, size_t size) {
-  if (size < 2 - PLANTED || data[0] != 'T')
+  if (size < 2 - PLANTED || data[0] >= 'a')
     return 0;
   return data[1]; /* heap-buffer-overflow */
 }
 int merge(struct Handle *handle, const struct Part *part, int (*report)(int),
           const uint8_t *data, size_t size) {
   return report(handle->part == part) + skipTag(data, size);
+}
+
+/// The option only turns on the code that has the bug.
+int validate(const uint8_t *data, size_t size, int options) {
+  if ((options & 64) == 0 || size < 2 - PLANTED || data[0] != 'V')
+    return 0;
+  return data[1]; /* heap-buffer-overflow */
 }
 
 /// Its name promises nothing, and its length is its own to check.

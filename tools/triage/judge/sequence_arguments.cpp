@@ -29,13 +29,51 @@ std::string inAscii(std::string_view bytes) {
   return text;
 }
 
+constexpr std::array farValues = {-4099, -3, 67, 4099, 1 << 20};
+
+bool hasLength(const Passed &one) {
+  return one.argument.holder > Argument::Holder::Pointer ||
+         std::ranges::count(one.driver.arguments, one.index,
+                            &Argument::measured) > 0;
+}
+
+Value filled(const SequenceCrash &crash, const Passed &one, char byte) {
+  return {
+      0, std::string(contentOf(one.argument, crash.valueOf(one)).size(), byte)};
+}
+
 bool recursFilled(const SequenceCrash &crash, const Passed &one, char byte) {
-  return crash.recurs(
-      crash.with(one, {0, std::string(crash.valueOf(one).bytes.size(), byte)}));
+  return crash.recurs(crash.with(one, filled(crash, one, byte)));
 }
 
 bool isOverrun(const SequenceCrash &crash, const Passed &one) {
   return crash.isAtFault(one) && crash.finding.kind == "heap-buffer-overflow";
+}
+
+/// Whether the calls go beyond that argument, at whatever line, with that
+/// content.
+bool overrunsWith(const SequenceCrash &crash, const Passed &one,
+                  Value content) {
+  if (!crash.goesWrong(crash.with(one, std::move(content))))
+    return false;
+  const SequenceCrash other(crash.session, crash.finding);
+  return std::ranges::any_of(other.passed, [&](const Passed &same) {
+    return same.position == one.position && same.index == one.index &&
+           other.isAtFault(same);
+  });
+}
+
+/// The caller may have to keep earlier output in front of an output. With no
+/// objects, whatever else lies there is hit by chance.
+bool readsBefore(const SequenceCrash &crash, const Passed &output) {
+  constexpr Address window = 1 << 16;
+  const Address start = output.given.block.begin;
+  if (!crash.isCorruption || crash.isWrite || crash.address >= start ||
+      start - crash.address > window)
+    return false;
+  const bool isAtAnEnd = crash.block && crash.address == crash.block->range.end;
+  return crash.isAtFault(output) ||
+         (!isAtAnEnd && crash.objectsOf(crash.lastCall()).empty());
 }
 
 /// What the argument may have to do, or null.
@@ -46,6 +84,9 @@ const char *findNeed(SequenceCrash &crash, const Passed &one) {
     return "point to something else";
   if (crash.isAtFault(one) && !isOverrun(crash, one))
     return "be allocated in another way";
+  if (argument.kind == Kind::Output && crash.isOfLastCall(one) &&
+      readsBefore(crash, one))
+    return "lie within a larger buffer";
   const char *need =
       argument.kind == Kind::Callback &&
               (one.given.object != none || crash.transcript.hasCalledBack)
@@ -61,8 +102,21 @@ const char *findNeed(SequenceCrash &crash, const Passed &one) {
              : nullptr;
 }
 
+/// Whether the number only turns on the code that goes beyond the data: other
+/// data of that size is harmless with it, and no value moves the fault.
+bool isOnlyMode(const SequenceCrash &crash, const Passed &number,
+                const Passed &data) {
+  if (!data.argument.hasContent() || !hasLength(data) ||
+      crash.goesWrong(crash.with(data, filled(crash, data, 'a'))))
+    return false;
+  return std::ranges::none_of(farValues, [&](std::int64_t far) {
+    return crash.goesWrong(crash.with(number, valueOfNumber(far))) &&
+           crash.session.execution.fault.address != crash.address;
+  });
+}
+
 /// Why the number may be the caller's to get right, or null.
-const char *findNumbersPart(const SequenceCrash &crash, const Passed &one) {
+const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
   const bool isFree = one.argument.valueNames.empty();
   if (std::ranges::all_of(
           isFree ? std::vector<std::int64_t>{0, 1, 2} : one.argument.values,
@@ -72,12 +126,25 @@ const char *findNumbersPart(const SequenceCrash &crash, const Passed &one) {
     return nullptr;
   if (!crash.isCorruption)
     return "may not be allowed";
-  if (std::ranges::any_of(crash.passed, [&](const Passed &other) {
-        return other.position == one.position && crash.isAtFault(other);
-      }))
-    return "may bear on the size of another argument";
+  for (const Passed &other : crash.passed) {
+    if (other.position != one.position)
+      continue;
+    if (crash.isAtFault(other))
+      return isOnlyMode(crash, one, other)
+                 ? nullptr
+                 : "may bear on the size of another argument";
+    if (other.argument.kind == Kind::Object && !other.given.isNull &&
+        crash.block)
+      if (const LiveObject &object =
+              crash.transcript.objects[other.given.object];
+          object.source == LiveObject::Source::Link &&
+          object.address == crash.block->range.begin &&
+          crash.block->range.size() > crash.drivers.types[object.type].size &&
+          !crash.findForgottenIndex())
+        return "may count the elements of another argument";
+  }
   // A function that checks a number turns down those far out of range too.
-  for (const std::int64_t far : {-4099, -3, 67, 4099, 1 << 20})
+  for (const std::int64_t far : farValues)
     if (isFree && crash.goesWrong(crash.with(one, valueOfNumber(far))))
       return "nothing checks";
   return nullptr;
@@ -98,12 +165,13 @@ const char *findForm(const SequenceCrash &crash, const Passed &one) {
   if (content.empty() && !crash.isCorruption &&
       !crash.recurs(crash.with(one, plainValue(argument))))
     return "more than empty";
-  if (crash.isAtFault(one) && recursFilled(crash, one, 'a'))
+  if (crash.isAtFault(one) && overrunsWith(crash, one, filled(crash, one, 'a')))
     return "longer, whatever it holds";
+  if (argument.kind == Kind::String && crash.isCorruption && !hasLength(one) &&
+      overrunsWith(crash, one, plainValue(argument)))
+    return "more than a string, as the code goes beyond plain text too";
   if (crash.isAtFault(one) && content != inAscii(content) &&
-      crash.goesWrong(crash.with(one, {0, "\u00e9\u00e9"})) &&
-      identifyFault(crash.session).value_or(Finding()).function ==
-          crash.finding.function)
+      overrunsWith(crash, one, {0, "\u00e9\u00e9"}))
     return "measured in characters, since valid UTF-8 has the fault too";
   if (argument.kind == Kind::String && argument.elementSize == 1 &&
       !isValidText(content) &&
@@ -138,14 +206,19 @@ Evidence needsMadeUpArgument(SequenceCrash &crash) {
 Evidence passesAssumedBlock(SequenceCrash &crash) {
   return inAnyArgument(crash, [&](const Passed &one) {
     const Argument &argument = one.argument;
-    const bool hasLength = argument.holder > Argument::Holder::Pointer ||
-                           std::ranges::count(one.driver.arguments, one.index,
-                                              &Argument::measured) > 0;
+    // As in memcmp, one length may be that of two arguments.
+    const auto sharesLength = [&] {
+      return std::ranges::any_of(crash.passed, [&](const Passed &other) {
+        return other.position == one.position && other.argument.hasContent() &&
+               hasLength(other) && !recursFilled(crash, other, 'a');
+      });
+    };
     return evidenceIf(
         isOverrun(crash, one) && argument.kind != Kind::Context &&
             (argument.isGuess ||
              (argument.kind == Kind::Storage && argument.type == none) ||
-             (argument.kind == Kind::String && crash.isWrite && !hasLength)),
+             (argument.kind == Kind::String && !hasLength(one) &&
+              (crash.isWrite || sharesLength()))),
         argument.name);
   });
 }
@@ -179,8 +252,7 @@ Evidence needsNumber(SequenceCrash &crash) {
             : nullptr;
     if (argument.kind == Kind::Buffer && argument.elementSize > 1 &&
         !recursFilled(crash, one, '\0') &&
-        crash.goesWrong(crash.with(
-            one, {0, std::string(crash.valueOf(one).bytes.size(), '\x7f')})))
+        crash.goesWrong(crash.with(one, filled(crash, one, '\x7f'))))
       part = "nothing checks";
     return part ? Evidence({one.name(), part}) : std::nullopt;
   });

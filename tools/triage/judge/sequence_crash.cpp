@@ -49,6 +49,7 @@ SequenceCrash::SequenceCrash(Session &session, const Finding &finding)
       isDeliberate(session.execution.fault.kind == sandbox::Fault::Abort &&
                    !isCorruption && session.execution.errorOutputSize > 0),
       isWrite(session.execution.fault.access == sandbox::Access::Write),
+      address(session.execution.fault.address),
       accessSize(session.execution.fault.size),
       libcFunction(session.execution.fault.function
                        ? session.execution.fault.function

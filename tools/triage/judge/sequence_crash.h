@@ -71,6 +71,7 @@ struct SequenceCrash {
   /// The library has ended the process, and said why.
   const bool isDeliberate;
   const bool isWrite;
+  const Address address;
   const std::uint64_t accessSize;
   /// The C library's function in which it was found, or empty.
   const std::string_view libcFunction;

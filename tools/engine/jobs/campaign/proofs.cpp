@@ -23,7 +23,8 @@ public:
     auto files = file && finding.kind != "leak"
                      ? reproduce::withHost(subject, *file, false)
                      : std::nullopt;
-    // A field that leads to an object may be one that the headers do not show.
+    // A field or global that leads to an object may be one that the headers do
+    // not show.
     for (const bool usesFields : {false, true})
       if (!files)
         files = INVIVO_TRY(findProgram(usesFields));
@@ -73,7 +74,9 @@ private:
             .draft(snapshot, [](const DefinedFunction &) { return false; })
             .drivers;
     // A program has neither the host's objects nor its callbacks.
-    drivers.roots.clear();
+    std::erase_if(drivers.roots, [](const synthesis::Root &root) {
+      return root.kind != synthesis::Root::Kind::Global;
+    });
     const std::vector<LoadedFile> &files = subject.start.files;
     for (synthesis::Driver &driver : drivers.all)
       driver.file = std::ranges::find(files, snapshot.files[driver.file].source,
@@ -97,6 +100,8 @@ private:
 
   Result<std::optional<FolderFiles>> findProgram(bool usesFields) {
     const auto drivers = std::make_shared<synthesis::Drivers>(publicDrivers());
+    if (!usesFields)
+      drivers->roots.clear();
     for (synthesis::ObjectType &type : drivers->types)
       std::erase_if(type.links, [&](const auto &link) {
         return !usesFields &&
