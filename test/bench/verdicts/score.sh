@@ -32,7 +32,8 @@ script_status() {
 # function, point, verdict and label, and its script's status before and after
 # the fix.
 list_crashes() {
-  local id function point verdict input label before after
+  local id function point verdict input label before after fixed
+  fixed=$(jq -r '.source_root | sub("/planted"; "/clean")' "$3/schedule.json")
   jq -r '(.findings + .doubtful)[] | [.id, .function, .point,
     (if .reason == null then "finding" elif .reason | test("invented object") then "invented"
      else .rule // "doubtful" end), .input] | @tsv' "$3/summary.json" |
@@ -46,7 +47,7 @@ list_crashes() {
         label=$(label_of "$1" "$function" "$point")
       fi
       [[ $verdict != finding ]] || before=$(script_status "$3/${input%/*}")
-      [[ $before$label != 1planted ]] || after=$(script_status "$3/${input%/*}" "$PWD/clean")
+      [[ $before$label != 1planted ]] || after=$(script_status "$3/${input%/*}" "$fixed")
       printf '%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n' \
         "$1" "$id" "$function" "$point" "$verdict" "$label" "$before" "$after"
     done

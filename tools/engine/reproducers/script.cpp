@@ -13,7 +13,7 @@ constexpr const char *scriptText = R"sh(#!/usr/bin/env bash
 # {title}
 #
 # Exits with 1 if it is there, with 0 if not, and with 2 if the build fails.
-# PROJECT names another checkout, built in the same way, and CLANG a compiler.
+# PROJECT names another copy of the folder in $captured, and CLANG a compiler.
 set -u
 here=$(cd "$(dirname "${{BASH_SOURCE[0]}}")" && pwd)
 captured={project}

@@ -74,8 +74,12 @@ private:
             .draft(snapshot, [](const DefinedFunction &) { return false; })
             .drivers;
     // A program has neither the host's objects nor its callbacks.
-    std::erase_if(drivers.roots, [](const synthesis::Root &root) {
-      return root.kind != synthesis::Root::Kind::Global;
+    std::erase_if(drivers.roots, [&](const synthesis::Root &root) {
+      // A real call needs just those globals that it was given.
+      return root.kind != synthesis::Root::Kind::Global ||
+             (!target.plan.drivers &&
+              std::ranges::count(snapshot.registers.arguments, root.address) ==
+                  0);
     });
     const std::vector<LoadedFile> &files = subject.start.files;
     for (synthesis::Driver &driver : drivers.all)
