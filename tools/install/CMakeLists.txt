@@ -51,6 +51,7 @@ foreach(name capture/image/records.h capture/image/seeds.h capture/image/snapsho
         jit/waypoints/domains jit/waypoints/include tools/demo tools/recipes
         capture/image/project.h sandbox/checks/libc/described.cpp
         typesys/types/source_notes.h tools/model/rules.def
+        test/bench/verdicts/labels.txt
         typesys/synthesis/drivers.h tools/model/crash.h tools/cmake/folders.cmake
         tools/model/options/options.def sandbox/memory/page_journal.h
         sandbox/guest/switch.S sandbox/unwinding.cpp)

@@ -98,6 +98,21 @@ std::vector<Finding> findNeighbours(Session &session, std::string_view input,
   return neighbours;
 }
 
+/// Who has ignored a failure is not known, so the few calls nearest to it stand
+/// for that. A null pointer, though, is for its own user to check.
+std::string identifyFailure(const Identity &identity, Stack failed,
+                            const Finding &finding) {
+  constexpr std::size_t mostCalls = 3;
+  std::string cause =
+      "failure for " + (finding.kind == "segv" ? finding.function : "");
+  for (std::size_t i = 0; i < std::min(failed.size(), mostCalls); ++i) {
+    cause = identity.idOfCause(cause, failed.subspan(i));
+    if (demangled(failed[i]->function) == finding.function)
+      break;
+  }
+  return failed.empty() ? "" : cause;
+}
+
 } // namespace
 
 void addKin(Session &session, Reproducer &reproducer, std::string_view input,
@@ -115,12 +130,8 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
     const Identity identity{atAllocation, session.files,
                             session.plan.point.linkageName};
     const auto failed = session.stacks.read(session.heap.watch.failed);
-    // A constructor may be called twice, with a check missing after each.
-    const Stack own = identity.withoutAllocators(failed);
-    const bool isCalledThere =
-        own.size() > 1 && demangled(own[1]->function) == finding.function;
-    return add(identity.idOfCause("failure for " + finding.function,
-                                  own.subspan(isCalledThere ? 1 : 0)));
+    return add(
+        identifyFailure(identity, identity.withoutAllocators(failed), finding));
   }
   if (!finding.kind.ends_with("buffer-overflow"))
     return;

@@ -162,7 +162,7 @@ private:
   }
 
   std::string writeStorage(const Argument &argument, const GivenValue &given) {
-    const std::string name = newName(argument.name);
+    std::string name = newName(argument.name);
     const bool isHeld = argument.holder == Holder::Pointer;
     const bool isSlot = isHeld && argument.type != none;
     if (given.object != none)
@@ -282,7 +282,7 @@ private:
                        text, given.block.size());
     if (argument.kind == Kind::Storage || isReference)
       return text;
-    const std::string name = newName(argument.name);
+    std::string name = newName(argument.name);
     if (isProgram()) {
       const bool isNumber =
           argument.kind == Kind::Number || argument.kind == Kind::Length;

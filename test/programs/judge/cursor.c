@@ -4,7 +4,7 @@
 int target(const char *data, size_t size) {
   if (!isTriggered(data, size) || (!PLANTED && size < 7))
     return 0;
-  const volatile char *at = data + 5;
+  const volatile unsigned char *at = (const unsigned char *)data + 5;
   const int high = *at++;
   const int low = *at++;
   return high * 256 + low;

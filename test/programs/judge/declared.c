@@ -1,6 +1,9 @@
 /* Only the declarations say how large each buffer is. */
 #include "program.h"
 
+/* Only invivo-cc knows GCC's `access`. */
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+
 struct Packet {
   int count;
   const char *__attribute__((counted_by(count))) payload;

@@ -25,8 +25,7 @@ int secondCharacter(const char *text) {
 size_t prefixSize(const unsigned char *text, size_t count) {
   size_t size = 0;
   for (; count > 0 && text[size] != 0; --count)
-    if (text[size++] >= 0xc0 && text[size] != 0)
-      ++size;
+    size += text[size] >= 0xc0 && text[size + 1] != 0 ? 2 : 1;
   return size;
 }
 

@@ -100,7 +100,8 @@ std::optional<std::pair<Finding, Texts>> findRefutation(Session &session) {
     if (auto finding =
             layout[i].needsProbes() ? prober.refute() : std::nullopt) {
       session.insistOnOptimised();
-      return {{std::move(*finding), {layout[i].name, prober.reason}}};
+      return std::pair(std::move(*finding),
+                       Texts{layout[i].name, prober.reason});
     }
   }
   return {};

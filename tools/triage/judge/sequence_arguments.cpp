@@ -126,6 +126,7 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
     return nullptr;
   if (!crash.isCorruption)
     return "may not be allowed";
+  const AddressRange hit = crash.block ? crash.block->range : AddressRange();
   for (const Passed &other : crash.passed) {
     if (other.position != one.position)
       continue;
@@ -133,13 +134,12 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
       return isOnlyMode(crash, one, other)
                  ? nullptr
                  : "may bear on the size of another argument";
-    if (other.argument.kind == Kind::Object && !other.given.isNull &&
-        crash.block)
+    if (other.argument.kind == Kind::Object && !other.given.isNull)
       if (const LiveObject &object =
               crash.transcript.objects[other.given.object];
           object.source == LiveObject::Source::Link &&
-          object.address == crash.block->range.begin &&
-          crash.block->range.size() > crash.drivers.types[object.type].size &&
+          object.address == hit.begin &&
+          hit.size() > crash.drivers.types[object.type].size &&
           !crash.findForgottenIndex())
         return "may count the elements of another argument";
   }
@@ -158,7 +158,7 @@ const char *findForm(const SequenceCrash &crash, const Passed &one) {
   // its length. Code that does so with a part has forgotten where that ends.
   if (const std::string_view reader = crash.libcFunction;
       isOverrun(crash, one) && argument.kind == Kind::Buffer &&
-      !crash.isWrite && crash.accessSize > crash.block->range.size() &&
+      !crash.isWrite && crash.accessSize > one.given.block.size() &&
       (reader.ends_with("printf") || reader.ends_with("puts") ||
        (reader.starts_with("str") && !reader.starts_with("strn"))))
     return "terminated";

@@ -141,19 +141,17 @@ bool SequenceCrash::isForgottenIndex(const Passed &one) {
 }
 
 const Passed *SequenceCrash::findForgottenIndex() {
-  if (forgottenIndex)
-    return *forgottenIndex;
-  forgottenIndex = nullptr;
-  if ((isCorruption || finding.kind == "segv") &&
+  if (!std::exchange(hasTriedIndexes, true) &&
+      (isCorruption || finding.kind == "segv") &&
       objectsOf(lastCall()).size() == 1 &&
       std::ranges::none_of(passed,
                            [&](const Passed &one) { return isAtFault(one); }))
     for (const Passed &one : passed)
-      if (!*forgottenIndex && isOfLastCall(one) &&
+      if (!forgottenIndex && isOfLastCall(one) &&
           one.argument.kind == Argument::Kind::Number &&
           one.argument.valueNames.empty() && isForgottenIndex(one))
         forgottenIndex = &one;
-  return *forgottenIndex;
+  return forgottenIndex;
 }
 
 std::vector<const Passed *>

@@ -87,7 +87,8 @@ private:
   bool isForgottenIndex(const Passed &one);
 
   std::optional<bool> isTwinFound;
-  std::optional<const Passed *> forgottenIndex;
+  bool hasTriedIndexes = false;
+  const Passed *forgottenIndex = nullptr;
 };
 
 } // namespace invivo::worker

@@ -131,6 +131,7 @@ private:
     if (!reply.isShown)
       return std::nullopt;
     std::vector<const synthesis::Driver *> called;
+    called.reserve(reply.drivers.size());
     for (const std::uint32_t index : reply.drivers)
       called.push_back(&drivers->all[index]);
     auto files = reproduce::withProgram(
