@@ -71,6 +71,9 @@ std::vector<Finding> findNeighbours(Session &session, std::string_view input,
   constexpr int mostSteps = 8;
   const std::string victim = describeVictim(session);
   const sandbox::Access access = session.execution.fault.access;
+  // A helper may make the copy that its caller terminates.
+  const bool mayBeInHelper =
+      access == sandbox::Access::Write && !victim.empty();
   const std::uint64_t size = sizeOfVictim(session);
   std::vector<Finding> neighbours;
   for (const int direction : {-1, 1})
@@ -81,7 +84,7 @@ std::vector<Finding> findNeighbours(Session &session, std::string_view input,
         session.run(withEachResized(session, input, direction * step)[i]);
         auto other = identifyFault(session);
         if (!other || other->kind != finding.kind ||
-            other->function != finding.function ||
+            (other->function != finding.function && !mayBeInHelper) ||
             session.execution.fault.access != access ||
             describeVictim(session) != victim)
           break;

@@ -24,6 +24,7 @@ TEST_CASE("one bug that shows at several places is one finding") {
   const Workspace space("judge");
   const auto &[file, options] = GENERATE(table<std::string, std::string>(
       {{"copy_and_end.c", ""},
+       {"-DIN_HELPER copy_and_end.c", ""},
        {"cursor.c", ""},
        {"two_entries.c", ""},
        {"error_exits.c", ""},

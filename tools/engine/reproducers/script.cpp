@@ -29,10 +29,14 @@ compile() {{
   "$clang" -c -g -w -ffunction-sections -fdata-sections "${{checks[@]}}" "${{options[@]}}" \
     "$1" -o "$work/$count.o" || touch "$work/failed" &
 }}
-{builds}wait
+libraries=()
+link() {{
+  [[ ! -e $1 ]] || libraries+=(-Xlinker --as-needed "$1" -Xlinker -rpath -Xlinker "${{1%/*}}")
+}}
+{builds}{libraries}wait
 [[ ! -e $work/failed ]] || exit 2
 "$clang" {driver}"${{checks[@]}}" -Wl,--gc-sections,--allow-multiple-definition \
-  "$work"/*.o {libraries}-lm -o "$work/program" || exit 2
+  "$work"/*.o "${{libraries[@]}}" -lm -o "$work/program" || exit 2
 
 {preparation}
 # The program's own statuses say nothing: it may now turn the input down.
@@ -111,11 +115,10 @@ std::string Script::finish(const std::string &preparation,
   for (std::uint32_t i = 1; i < start.modules.size(); ++i) {
     const LoadedModule &module = start.modules[i];
     hasCxx |= Path(module.path).filename().native().starts_with("libstdc++");
-    // Those with bitcode too, for any part of them that has none.
+    // Those with bitcode too, for any part of them that has none. Another
+    // checkout need not have built them.
     if (!isSystem(module))
-      libraries +=
-          fmt::format("-Wl,--as-needed {} -Xlinker -rpath -Xlinker {} ",
-                      word(module.path), word(Path(module.path).parent_path()));
+      libraries += fmt::format("link {}\n", word(module.path));
   }
   const Finding &finding = subject.finding;
   const bool isHang = finding.kind == "timeout";
