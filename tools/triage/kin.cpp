@@ -76,9 +76,9 @@ std::vector<Finding> findNeighbours(Session &session, std::string_view input,
       access == sandbox::Access::Write && !victim.empty();
   const std::uint64_t size = sizeOfVictim(session);
   std::vector<Finding> neighbours;
+  const std::size_t dataCount = withEachResized(session, input, 0).size();
   for (const int direction : {-1, 1})
-    for (std::size_t i = 0; i < withEachResized(session, input, 0).size();
-         ++i) {
+    for (std::size_t i = 0; i < dataCount; ++i) {
       std::vector<Finding> walk = {finding};
       for (int step = 1; step <= mostSteps; ++step) {
         session.run(withEachResized(session, input, direction * step)[i]);

@@ -1,5 +1,3 @@
-
-
 #include "tools/triage/judge/sequence_crash.h"
 #include "tools/triage/judge/reproducer.h"
 

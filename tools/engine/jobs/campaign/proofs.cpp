@@ -23,11 +23,14 @@ public:
     auto files = file && finding.kind != "leak"
                      ? reproduce::withHost(subject, *file, false)
                      : std::nullopt;
-    // A field or global that leads to an object may be one that the headers do
-    // not show.
-    for (const bool usesFields : {false, true})
+    if (!files) {
+      const synthesis::Drivers drivers = publicDrivers();
+      // A field or global that leads to an object may be one that the headers
+      // do not show.
+      files = INVIVO_TRY(findProgram(withoutFields(drivers)));
       if (!files)
-        files = INVIVO_TRY(findProgram(usesFields));
+        files = INVIVO_TRY(findProgram(drivers));
+    }
     if (!files && file)
       files = reproduce::withHost(subject, *file, true);
     if (!files)
@@ -89,11 +92,11 @@ private:
     std::erase_if(drivers.all, [&](const synthesis::Driver &driver) {
       return driver.file == files.size() || subject.headerOf(driver).empty();
     });
+    if (!target.plan.drivers)
+      return drivers;
     // The trial has shown what the finding's own functions release and accept.
     for (synthesis::Driver &driver : drivers.all)
-      for (const synthesis::Driver &tried :
-           target.plan.drivers ? target.plan.drivers->all
-                               : std::vector<synthesis::Driver>())
+      for (const synthesis::Driver &tried : target.plan.drivers->all)
         for (std::size_t i = 0;
              tried.id == driver.id && i < driver.arguments.size(); ++i) {
           driver.arguments[i].fate = tried.arguments[i].fate;
@@ -102,15 +105,18 @@ private:
     return drivers;
   }
 
-  Result<std::optional<FolderFiles>> findProgram(bool usesFields) {
-    const auto drivers = std::make_shared<synthesis::Drivers>(publicDrivers());
-    if (!usesFields)
-      drivers->roots.clear();
-    for (synthesis::ObjectType &type : drivers->types)
-      std::erase_if(type.links, [&](const auto &link) {
-        return !usesFields &&
-               link.kind != synthesis::ObjectType::Link::Kind::Base;
+  static synthesis::Drivers withoutFields(synthesis::Drivers drivers) {
+    drivers.roots.clear();
+    for (synthesis::ObjectType &type : drivers.types)
+      std::erase_if(type.links, [](const auto &link) {
+        return link.kind != synthesis::ObjectType::Link::Kind::Base;
       });
+    return drivers;
+  }
+
+  Result<std::optional<FolderFiles>> findProgram(synthesis::Drivers offered) {
+    const auto drivers =
+        std::make_shared<synthesis::Drivers>(std::move(offered));
     const std::string &last =
         target.plan.drivers ? finding.synthesizedCall : target.plan.function;
     if (std::ranges::count(drivers->all, last, &synthesis::Driver::function) ==
