@@ -27,8 +27,6 @@ constexpr std::uint64_t retainedSize = 64 * megabyte;
 constexpr std::size_t maxChunks = 1ULL << 28;
 /// By realloc in one execution, which takes about a millisecond.
 constexpr std::uint64_t mostMovedBytes = 8 * megabyte;
-/// AddressSanitizer's fill byte. Used as a pointer or a size, it fails at once.
-constexpr int freshByte = 0xbe;
 
 long mapMemory(Address at, std::uint64_t size, int protection, int flags) {
   return rawSyscall(SYS_mmap, at, size, protection,

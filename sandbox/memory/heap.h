@@ -124,6 +124,10 @@ public:
     return failingAllocation != 0 && allocations >= failingAllocation;
   }
 
+  /// AddressSanitizer's fill byte. Used as a pointer or a size, it fails at
+  /// once.
+  static constexpr std::uint8_t freshByte = 0xbe;
+
   /// From 1; 0 for none. Its stack is kept in `watch`.
   std::uint32_t failingAllocation = 0;
 

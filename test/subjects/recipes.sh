@@ -127,7 +127,10 @@ with_autotools() {
   ./configure "$@"
   make -j"$(nproc)"
 }
-build_pugixml() { with_cmake -DPUGIXML_BUILD_TESTS=ON; }
+build_pugixml() {
+  with_cmake
+  $CXX -Isrc docs/samples/xpath_select.cpp build/libpugixml.a -o xpath_select
+}
 build_libconfig() { with_autotools --disable-doc --disable-examples --disable-static; }
 build_jansson() { with_cmake -DJANSSON_BUILD_DOCS=OFF; }
 build_json-c() { with_cmake -DDISABLE_WERROR=ON -DBUILD_STATIC_LIBS=OFF; }
@@ -146,6 +149,17 @@ build_libtasn1-6() {
   make -j"$(nproc)" -C lib
   make -j"$(nproc)" -C src
 }
+build_libplist() { with_autotools --without-cython --disable-static; }
+build_mxml() {
+  ./configure
+  make -j"$(nproc)" libmxml.a testmxml.o
+  $CC testmxml.o libmxml.a -o testmxml
+}
+build_utf8proc() {
+  with_cmake -DBUILD_SHARED_LIBS=ON
+  $CC test/{misc,tests}.c -Lbuild -lutf8proc -Wl,-rpath,"$PWD/build" -o misc
+}
+build_http-parser() { $CC -O2 -g -I. http_parser.c contrib/url_parser.c -o url_parser; }
 build_lz4() {
   cmake -S build/cmake -B made -G Ninja -DLZ4_BUILD_LEGACY_LZ4C=OFF
   cmake --build made
@@ -157,6 +171,7 @@ build_tests_libexif() {
   make -j"$(nproc)"
   make -j"$(nproc)" check TESTS=
 }
+build_tests_pugixml() { with_cmake -DPUGIXML_BUILD_TESTS=ON; }
 build_tests_cjson() { cmake --build build; }
 build_tests_libjpeg-turbo() { cmake --build build; }
 build_tests_tiff() { make -j"$(nproc)" check TESTS=; }
@@ -260,6 +275,13 @@ describe_host() {
     host=(src/asn1Decoding tests/pkix.asn tests/TestIndef2.p12 PKIX1.pkcs-12-PFX)
     ;;
   lz4) point=LZ4F_decompress host=(made/lz4 -dc README.lz4) ;;
+  libplist) point=plist_from_bin host=(tools/plistutil -i test/data/order.bplist) ;;
+  mxml) point=mxmlLoadFile host=(./testmxml test.xml) ;;
+  utf8proc) point=utf8proc_map host=(./misc) ;;
+  http-parser)
+    point=http_parser_parse_url host=(./url_parser get 'http://user@example.org:80/a?b#c')
+    ;;
+  pugixml) within=docs/samples point=xml_document::load_file host=(../../xpath_select) ;;
   tinyxml2:file) point=XMLDocument::LoadFile host=(build/xmltest resources/utf8test.xml) ;;
   tinyxml2)
     point=XMLDocument::LoadFile host=(build/xmltest)

@@ -5,6 +5,8 @@
 #include "tools/triage/triage.h"
 #include "typesys/inputs/minimiser.h"
 
+#include <gsl/util>
+
 namespace invivo::worker {
 namespace {
 
@@ -26,94 +28,165 @@ std::uint64_t sizeOfVictim(const Session &session) {
   return block ? block->range.size() : 0;
 }
 
-void resize(std::string &bytes, std::size_t unit, int count) {
-  const std::string last = bytes.size() < unit
-                               ? std::string(unit, 'a')
-                               : bytes.substr(bytes.size() - unit);
+/// Repeats or removes the elements that end `back` elements before its end.
+void resize(std::string &bytes, std::size_t unit, std::size_t back, int count) {
+  const std::size_t end = bytes.size() - std::min(bytes.size(), back * unit);
+  const std::string last =
+      end < unit ? std::string(unit, 'a') : bytes.substr(end - unit, unit);
   for (; count > 0; --count)
-    bytes += last;
-  bytes.resize(bytes.size() - std::min(bytes.size(), -count * unit));
+    bytes.insert(end, last);
+  const std::size_t removed = std::min(end, -count * unit);
+  bytes.erase(end - removed, removed);
 }
 
-/// For each of the input's data, the input with that longer by `count`
-/// elements.
-Texts withEachResized(const Session &session, std::string_view input,
-                      int count) {
-  Texts inputs;
-  if (session.codec) {
-    const synthesis::Sequence sequence = session.codec->decode(input);
-    for (std::size_t at = 0; at < sequence.calls.size(); ++at)
-      for (std::size_t i = 0; i < sequence.calls[at].values.size(); ++i)
-        if (const auto &argument =
-                session.drivers.all[sequence.calls[at].driver].arguments[i];
-            argument.hasContent()) {
-          synthesis::Sequence changed = sequence;
-          std::string &bytes = changed.calls[at].values[i].bytes;
-          bytes = std::string(contentOf(argument, changed.calls[at].values[i]));
-          resize(bytes, argument.elementSize, count);
-          inputs.push_back(session.codec->encode(changed));
-        }
-  }
+/// One of an input's data, and the input with other bytes for it.
+struct Datum {
+  std::string bytes;
+  std::size_t elementSize;
+  std::function<std::string(std::string)> inputWith;
+};
+
+std::vector<Datum> dataOf(const Session &session, std::string_view input) {
+  std::vector<Datum> data;
+  const synthesis::Sequence sequence =
+      session.codec ? session.codec->decode(input) : synthesis::Sequence();
+  for (std::size_t at = 0; at < sequence.calls.size(); ++at)
+    for (std::size_t i = 0; i < sequence.calls[at].values.size(); ++i)
+      if (const auto &argument =
+              session.drivers.all[sequence.calls[at].driver].arguments[i];
+          argument.hasContent())
+        data.push_back(
+            {std::string(contentOf(argument, sequence.calls[at].values[i])),
+             argument.elementSize,
+             [&session, changed = sequence, at, i](std::string bytes) mutable {
+               changed.calls[at].values[i].bytes = std::move(bytes);
+               return session.codec->encode(changed);
+             }});
   const Layout &layout = session.plan.layout;
   for (std::size_t i = 0; i < layout.size(); ++i)
-    if (layout[i].hasContent()) {
-      Texts fields = fieldsOf(layout, input, session.captured);
-      resize(fields[i], layout[i].elementSize, count);
-      inputs.push_back(encodeInput(fields));
-    }
-  return inputs;
+    if (Texts fields = fieldsOf(layout, input, session.captured);
+        layout[i].hasContent())
+      data.push_back({fields[i], layout[i].elementSize,
+                      [fields, i](std::string bytes) mutable {
+                        fields[i] = std::move(bytes);
+                        return encodeInput(fields);
+                      }});
+  return data;
 }
 
 /// Where nothing bounds a length, each element more or less moves the overflow
 /// to the next access, with no clean run in between.
-std::vector<Finding> findNeighbours(Session &session, std::string_view input,
-                                    const Finding &finding) {
-  constexpr int mostSteps = 8;
-  const std::string victim = describeVictim(session);
-  const sandbox::Access access = session.execution.fault.access;
-  // A helper may make the copy that its caller terminates.
-  const bool mayBeInHelper =
-      access == sandbox::Access::Write && !victim.empty();
-  const std::uint64_t size = sizeOfVictim(session);
-  std::vector<Finding> neighbours;
-  const std::size_t dataCount = withEachResized(session, input, 0).size();
-  for (const int direction : {-1, 1})
-    for (std::size_t i = 0; i < dataCount; ++i) {
-      std::vector<Finding> walk = {finding};
-      for (int step = 1; step <= mostSteps; ++step) {
-        session.run(withEachResized(session, input, direction * step)[i]);
-        auto other = identifyFault(session);
-        if (!other || other->kind != finding.kind ||
-            (other->function != finding.function && !mayBeInHelper) ||
-            session.execution.fault.access != access ||
-            describeVictim(session) != victim)
-          break;
-        if (other->id == walk.back().id)
-          continue;
-        // In a buffer that keeps its size, one overflow never moves back.
-        if (sizeOfVictim(session) == size &&
-            std::ranges::count(walk, other->id, &Finding::id) > 0)
-          return {};
-        walk.push_back(std::move(*other));
-      }
-      neighbours.insert(neighbours.end(), walk.begin() + 1, walk.end());
-    }
-  return neighbours;
-}
+class Neighbours {
+public:
+  /// Right after the finding's execution.
+  Neighbours(Session &session, const Finding &finding)
+      : session(session), finding(finding) {}
 
-/// Who has ignored a failure is not known, so the few calls nearest to it stand
-/// for that. A null pointer, though, is for its own user to check.
-std::string identifyFailure(const Identity &identity, Stack failed,
-                            const Finding &finding) {
+  std::vector<Finding> find(std::string_view input) && {
+    constexpr std::size_t mostSpots = 16;
+    for (const Datum &datum : dataOf(session, input))
+      for (const int direction : {-1, 1}) {
+        add(walk(datum, 0, direction));
+        // A field in the middle is what has a length if it makes no difference
+        // which of three elements goes. A tag or a separator is no such field.
+        const std::size_t count = datum.bytes.size() / datum.elementSize;
+        for (std::size_t back = 1; back + 3 <= count;
+             back += count / mostSpots + 1)
+          if (const auto first = walk(datum, back, direction);
+              !first.empty() &&
+              isSame(first, walk(datum, back + 1, direction)) &&
+              isSame(first, walk(datum, back + 2, direction)))
+            add(first);
+      }
+    return hasMovedBack ? std::vector<Finding>() : std::move(found);
+  }
+
+private:
+  static bool isSame(const std::vector<Finding> &one,
+                     const std::vector<Finding> &other) {
+    return std::ranges::equal(one, other, {}, &Finding::id, &Finding::id);
+  }
+
+  void add(const std::vector<Finding> &met) {
+    found.insert(found.end(), met.begin(), met.end());
+  }
+
+  bool isAlike(const Finding &other) const {
+    // A helper may make the copy that its caller terminates.
+    return other.kind == finding.kind &&
+           (other.function == finding.function ||
+            (access == sandbox::Access::Write && !victim.empty())) &&
+           session.execution.fault.access == access &&
+           describeVictim(session) == victim;
+  }
+
+  /// The other faults that it meets.
+  std::vector<Finding> walk(const Datum &datum, std::size_t back,
+                            int direction) {
+    constexpr int mostSteps = 8;
+    std::vector<Finding> met = {finding};
+    for (int step = 1; step <= mostSteps; ++step) {
+      std::string bytes = datum.bytes;
+      resize(bytes, datum.elementSize, back, direction * step);
+      session.run(datum.inputWith(std::move(bytes)));
+      auto other = identifyFault(session);
+      if (!other || !isAlike(*other))
+        break;
+      if (other->id == met.back().id)
+        continue;
+      // In a buffer that keeps its size, one overflow never moves back.
+      hasMovedBack |= sizeOfVictim(session) == size &&
+                      std::ranges::count(met, other->id, &Finding::id) > 0;
+      met.push_back(std::move(*other));
+    }
+    return {met.begin() + 1, met.end()};
+  }
+
+  Session &session;
+  const Finding &finding;
+  const std::string victim = describeVictim(session);
+  const std::uint64_t size = sizeOfVictim(session);
+  const sandbox::Access access = session.execution.fault.access;
+  std::vector<Finding> found;
+  bool hasMovedBack = false;
+};
+
+/// Who has misused an allocation is not known, so the few calls nearest to it
+/// stand for that.
+std::string identifyAllocation(Session &session, const sandbox::Trace &trace,
+                               std::string cause, const Finding &finding) {
   constexpr std::size_t mostCalls = 3;
-  std::string cause =
-      "failure for " + (finding.kind == "segv" ? finding.function : "");
-  for (std::size_t i = 0; i < std::min(failed.size(), mostCalls); ++i) {
-    cause = identity.idOfCause(cause, failed.subspan(i));
-    if (demangled(failed[i]->function) == finding.function)
+  const sandbox::FaultDetails atAllocation{sandbox::Fault::Leak};
+  const Identity identity{atAllocation, session.files,
+                          session.plan.point.linkageName};
+  const auto frames = session.stacks.read(trace);
+  const Stack calls = identity.withoutAllocators(frames);
+  for (std::size_t i = 0; i < std::min(calls.size(), mostCalls); ++i) {
+    cause = identity.idOfCause(cause, calls.subspan(i));
+    if (demangled(calls[i]->function) == finding.function)
       break;
   }
-  return failed.empty() ? "" : cause;
+  return calls.empty() ? "" : cause;
+}
+
+/// A string that has room for its terminator and lacks it is the fault of its
+/// writer, whoever reads it. Empty for any other overflow.
+std::string identifyUnterminated(Session &session, Reproducer &reproducer,
+                                 std::string_view input,
+                                 const Finding &finding) {
+  const sandbox::FaultDetails &fault = session.execution.fault;
+  const auto block = session.sandbox.diagnose().block;
+  if (!fault.function || !readsToTerminator(fault.function) ||
+      fault.access != sandbox::Access::Read || !block || block->captured ||
+      block->range.size() == 0 ||
+      *pointerAt(block->range.end - 1) != sandbox::Heap::freshByte)
+    return {};
+  const auto stopWatching = gsl::finally([&] { session.heap.watch.block = 0; });
+  session.heap.watch.block = block->range.begin;
+  return reproducer.findLike(finding, input)
+             ? identifyAllocation(session, session.heap.watch.allocated,
+                                  "unterminated", finding)
+             : "";
 }
 
 } // namespace
@@ -128,19 +201,18 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
     return;
   if (finding.kind == "leak")
     return add(reproducer.leaks().identifyExit(input));
-  if (finding.failingAllocation != 0) {
-    const sandbox::FaultDetails atAllocation{sandbox::Fault::Leak};
-    const Identity identity{atAllocation, session.files,
-                            session.plan.point.linkageName};
-    const auto failed = session.stacks.read(session.heap.watch.failed);
-    return add(
-        identifyFailure(identity, identity.withoutAllocators(failed), finding));
-  }
+  // A null pointer is for its own user to check.
+  if (finding.failingAllocation != 0)
+    return add(identifyAllocation(
+        session, session.heap.watch.failed,
+        "failure for " + (finding.kind == "segv" ? finding.function : ""),
+        finding));
   if (!finding.kind.ends_with("buffer-overflow"))
     return;
+  add(identifyUnterminated(session, reproducer, input, finding));
   // Whichever is found first, the ID is that of the first line.
   Finding first = finding;
-  for (const Finding &other : findNeighbours(session, input, finding)) {
+  for (const Finding &other : Neighbours(session, finding).find(input)) {
     add(other.id);
     for (const Alias &alias : other.aliases)
       if (std::ranges::count(finding.aliases, alias.id, &Alias::id) == 0)

@@ -52,6 +52,13 @@ public:
       return {0, readStream(word).value_or("")};
     case Kind::Descriptor:
       return {0, readDescriptor(static_cast<int>(word)).value_or("")};
+    case Kind::Storage:
+      // What was taken for an output already holds an object.
+      if (const Extent held = extentOf(word);
+          argument.holder == Holder::Pointer && argument.type != none &&
+          held.isObject && held.range.begin == word)
+        argument.kind = Kind::Object;
+      return {};
     default:
       return {};
     }
@@ -139,7 +146,10 @@ std::vector<Call> recordHistory(Session &session) {
                   .emplace_back(CallReader(session, driver, frame).valueOf(i))
                   .bytes.size();
       });
+  // The host's locals can only be read on the real stack.
+  const auto usesFakeStack = std::exchange(session.usesFakeStack, 0);
   session.runUnchanged();
+  session.usesFakeStack = usesFakeStack;
   sandbox::setObserver(session.linked.code.callees, {});
   return calls;
 }

@@ -70,15 +70,15 @@ public:
     session.sandbox.setUntil({true});
     history = recordHistory(session);
     session.sandbox.setUntil({});
-    // A host that includes the library's source is not seen to call it.
+    // A call from the library itself is not seen, so its other arguments are
+    // tried as plain and as empty.
     for (std::uint32_t i = 0; i < session.drivers.all.size(); ++i)
       if (const Driver &driver = session.drivers.all[i];
           driver.id == session.drivers.captured &&
-          std::ranges::count(history, i, &Call::driver) == 0) {
-        Call &call = history.emplace_back(Call{i});
-        for (const Argument &argument : driver.arguments)
-          call.values.push_back(plainValue(argument));
-      }
+          std::ranges::count(history, i, &Call::driver) == 0)
+        history.insert(history.end(),
+                       {plainCall(session.drivers, i),
+                        Call{i, std::vector<Value>(driver.arguments.size())}});
     for (const std::size_t at : findCapturedCalls())
       for (const std::size_t reach : {0, 1, 3, 8, 24, 96})
         if (Sequence sequence = around(at, reach); search(sequence))
@@ -191,7 +191,8 @@ private:
     constexpr std::uint8_t mostChoices = 12;
     if (shows(sequence))
       return true;
-    const std::size_t count = std::min(own.calls.size(), mostVaried);
+    const std::size_t count =
+        std::clamp<std::size_t>(own.calls.size(), 1, mostVaried);
     for (Call &call : std::span(sequence.calls)
                           .last(task.model.kind == "timeout" ? 0 : count))
       for (std::size_t i = 0; i < call.values.size(); ++i) {

@@ -260,7 +260,10 @@ private:
                 session.heap.bytesInUse() < modestMemory);
       };
       Argument &argument = driver.arguments[i];
-      if (argument.mayBeNull && !copesWith({Value::null}))
+      // Following it shows that null is not accepted. Other harm is for the
+      // judge.
+      if (argument.mayBeNull && !copesWith({Value::null}) &&
+          !identifyFault(session).value_or(Finding()).isMemoryError)
         argument.mayBeNull = false;
       if (argument.kind != Kind::Number || !argument.valueNames.empty() ||
           argument.format.isFloat)

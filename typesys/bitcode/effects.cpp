@@ -1,5 +1,6 @@
 #include "typesys/bitcode/effects.h"
 
+#include "typesys/support/names.h"
 #include "typesys/support/words.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -7,6 +8,8 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <algorithm>
+#include <llvm/IR/CFG.h>
 #include <set>
 
 namespace invivo {
@@ -21,8 +24,7 @@ constexpr std::size_t mostCandidates = 64;
 bool frees(const CallBase &call) {
   const auto *hook = dyn_cast<LoadInst>(call.getCalledOperand());
   if (hook && isa<GlobalVariable>(hook->getPointerOperand()))
-    return hasWord(hook->getPointerOperand()->getName(), {},
-                   {"free", "dealloc", "deallocate"});
+    return suggests(hook->getPointerOperand()->getName(), Meaning::Frees);
   const StringRef name = plainName(call);
   return name == "free" || name.starts_with("_Zdl");
 }
@@ -119,6 +121,40 @@ private:
   Effects effects;
 };
 
+struct Return {
+  const Value *value;
+  unsigned line;
+  /// How many branches decide that it is reached, and how many lead there.
+  unsigned checks;
+  unsigned ways;
+};
+
+/// Empty if it has only one.
+std::vector<Return> findReturns(Function &function) {
+  const auto *exit = dyn_cast<ReturnInst>(function.back().getTerminator());
+  const auto *result =
+      exit ? dyn_cast_or_null<PHINode>(exit->getReturnValue()) : nullptr;
+  if (!result)
+    return {};
+  const DominatorTree tree(function);
+  // Clang sends returns through the cleanups of their scopes.
+  SmallSetVector<const PHINode *, 4> merges;
+  merges.insert(result);
+  std::vector<Return> returns;
+  for (std::size_t i = 0; i < merges.size(); ++i)
+    for (const Use &way : merges[i]->incoming_values()) {
+      const BasicBlock *block = merges[i]->getIncomingBlock(way);
+      const DomTreeNode *node = tree.getNode(block);
+      const DebugLoc &place = block->getTerminator()->getDebugLoc();
+      if (const auto *merge = dyn_cast<PHINode>(way))
+        merges.insert(merge);
+      else if (node && !isa<UndefValue>(way))
+        returns.push_back({way, place ? place.getLine() : 0, node->getLevel(),
+                           pred_size(block)});
+    }
+  return returns;
+}
+
 } // namespace
 
 Effects findEffects(Argument &parameter, BodyFinder bodyOf) {
@@ -126,32 +162,24 @@ Effects findEffects(Argument &parameter, BodyFinder bodyOf) {
 }
 
 std::optional<std::int64_t> findSuccess(Function &function) {
-  const auto *exit = dyn_cast<ReturnInst>(function.back().getTerminator());
-  const auto *result =
-      exit ? dyn_cast_or_null<PHINode>(exit->getReturnValue()) : nullptr;
-  if (!result)
+  const std::vector<Return> returns = findReturns(function);
+  if (returns.empty())
     return std::nullopt;
-  const DominatorTree tree(function);
-  // Clang sends returns through the cleanups of their scopes.
-  SmallSetVector<const PHINode *, 4> merges;
-  merges.insert(result);
-  std::pair<unsigned, unsigned> deepest;
-  const Value *value = nullptr;
-  for (std::size_t i = 0; i < merges.size(); ++i)
-    for (const Use &way : merges[i]->incoming_values()) {
-      const BasicBlock *block = merges[i]->getIncomingBlock(way);
-      const DomTreeNode *node = tree.getNode(block);
-      const DebugLoc &place = block->getTerminator()->getDebugLoc();
-      if (const auto *merge = dyn_cast<PHINode>(way)) {
-        merges.insert(merge);
-      } else if (node && !isa<UndefValue>(way) &&
-                 std::pair(node->getLevel(), place ? place.getLine() : 0) >=
-                     deepest) {
-        deepest = {node->getLevel(), place ? place.getLine() : 0};
-        value = way;
-      }
-    }
-  const auto *constant = dyn_cast_or_null<ConstantInt>(value);
+  // Success comes last, unless a label for errors does. It also comes after the
+  // most checks, unless those are nested. Where the two differ, there are more
+  // ways to fail.
+  const auto waysTo = [&](const Value *value) {
+    unsigned ways = 0;
+    for (const Return &one : returns)
+      ways += one.value == value ? one.ways : 0;
+    return ways;
+  };
+  const Value *last = std::ranges::max(returns, {}, &Return::line).value;
+  const Value *deepest = std::ranges::max(returns, {}, [](const Return &one) {
+                           return std::pair(one.checks, one.line);
+                         }).value;
+  const auto *constant =
+      dyn_cast<ConstantInt>(waysTo(deepest) < waysTo(last) ? deepest : last);
   if (!constant || constant->getBitWidth() > 64 ||
       (constant->isNegative() && constant->getBitWidth() > 1))
     return std::nullopt;

@@ -105,6 +105,15 @@ std::string evidenceOfOutput(const Candidate &pointer, const Candidate *limit) {
   return "";
 }
 
+/// The bug may be just that nothing bounds the output. A number that is passed
+/// by address, though, may only be a result.
+bool isNamedAsItsRoom(const Pair &pair) {
+  const Candidate &limit = *pair.limit;
+  return !pair.isGuess && !limit.name.starts_with('*') &&
+         (namesCapacity(limit) || namesOutput(limit) ||
+          isNamedAfter(limit, *pair.pointer));
+}
+
 bool isText(std::string_view bytes) {
   return std::ranges::none_of(bytes, [](unsigned char byte) {
     return std::iscntrl(byte) && !std::isspace(byte) && byte != '\033';
@@ -332,7 +341,8 @@ Proposals proposeBlocks(const Signature &signature,
     }
     addSecondSize(pair, pairs, candidates, calls, proposal);
     if (proposal.kind == Kind::Output || pair.limit->name.starts_with('*'))
-      proposal.isGuess = !pair.pointer->isBoundedBy(*pair.limit);
+      proposal.isGuess =
+          !pair.pointer->isBoundedBy(*pair.limit) && !isNamedAsItsRoom(pair);
   }
   for (const Candidate &candidate : candidates) {
     if (std::ranges::any_of(pairs, [&](const Pair &pair) {

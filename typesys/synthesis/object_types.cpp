@@ -37,6 +37,8 @@ std::uint32_t ObjectTypes::add(const std::string &tag, const Type &type) {
   if (isNew) {
     std::string name =
         type.name.starts_with("const ") ? type.name.substr(6) : type.name;
+    if (type.kind == Type::Kind::Struct && name == type.bareName)
+      name.insert(0, structWord);
     entries.push_back({type.isPointer() ? "void" : std::move(name), &type});
   }
   Entry &entry = entries[known->second];

@@ -10,6 +10,9 @@
 
 namespace invivo::synthesis {
 
+/// Starts the name of an object's type where that is no typedef, as C needs it.
+inline constexpr std::string_view structWord = "struct ";
+
 class ObjectTypes {
 public:
   /// Of what a pointer or reference leads to; `none` unless that is an object

@@ -1,6 +1,7 @@
 #include "typesys/synthesis/planner.h"
 
 #include "typesys/inference/proposals.h"
+#include "typesys/support/names.h"
 #include "typesys/support/words.h"
 
 namespace invivo::synthesis {
@@ -12,23 +13,13 @@ using Holder = Argument::Holder;
 /// For a block whose size nothing gives.
 constexpr std::uint64_t assumedSize = 4096;
 
-bool namesEnding(const std::string &name) {
-  return name.starts_with('~') ||
-         hasWord(name,
-                 {"del", "done", "end", "exit", "final", "fini", "finish",
-                  "kill", "quit", "term", "unref"},
-                 {"cleanup", "close", "deinit", "delete", "destroy", "dispose",
-                  "finalize", "free", "release", "shutdown", "teardown",
-                  "terminate", "uninit", "unload"});
-}
-
 /// Unlike doc_delete_item, after which the object itself lives on.
 bool namesEndingOfAll(const std::string &name) {
   std::vector<std::string> words = wordsOf(name);
-  while (!words.empty() && hasWord(words.back(), {"all", "content", "contents",
-                                                  "ex", "members", "v"}))
+  while (!words.empty() && suggests(words.back(), Meaning::Whole))
     words.pop_back();
-  return name.starts_with('~') || (!words.empty() && namesEnding(words.back()));
+  return name.starts_with('~') ||
+         (!words.empty() && suggests(words.back(), Meaning::Ends));
 }
 
 class Planner {
@@ -146,8 +137,8 @@ private:
       argument.type = none;
     if (argument.type != none) {
       argument.holder = Holder::Pointer;
-      argument.kind =
-          isInput || namesEnding(name) ? Kind::Object : Kind::Storage;
+      argument.kind = isInput || suggests(name, Meaning::Ends) ? Kind::Object
+                                                               : Kind::Storage;
     } else if (inner.mayPointToBytes() && !inner.pointsToVoid() &&
                !effects.isWritten) {
       argument.kind = Kind::Strings;
@@ -275,9 +266,8 @@ private:
     const Effects &effects = profile.effects[position];
     const bool isOnlyWritten = effects.isWritten && !effects.isRead;
     const bool isMade =
-        isFirst && (isConstructor() ||
-                    (hasWord(name, {"init", "initialize", "initialise"}) &&
-                     (effects.isCleared || isOnlyWritten)));
+        isFirst && (isConstructor() || (suggests(name, Meaning::Initialises) &&
+                                        (effects.isCleared || isOnlyWritten)));
     // As in parse(parser, &document), which reads what it has put there.
     const bool isFilled = !isFirst && effects.isCleared;
     if (argument.holder == Holder::None && argument.size != 0 &&
@@ -291,8 +281,8 @@ private:
       argument.fate = Fate::Released;
     } else if (!isFirst && effects.isStored) {
       argument.fate = effects.isWritten ? Fate::TakenOver : Fate::Kept;
-    } else if (isLast &&
-               (isFirst ? namesEndingOfAll(name) : namesEnding(name))) {
+    } else if (isLast && (isFirst ? namesEndingOfAll(name)
+                                  : suggests(name, Meaning::Ends))) {
       argument.fate = Fate::Kept;
     }
   }

@@ -2,6 +2,7 @@
 
 #include "typesys/inputs/layout.h"
 #include "typesys/support/text.h"
+#include "typesys/synthesis/object_types.h"
 
 #include <fmt/core.h>
 
@@ -77,6 +78,13 @@ private:
     return dialect == Dialect::Cxx ? fmt::format("({}){}", type, text) : text;
   }
 
+  std::string spellType(std::uint32_t type) const {
+    const std::string &name = drivers.types[type].name;
+    return dialect != Dialect::C && name.starts_with(structWord)
+               ? name.substr(structWord.size())
+               : name;
+  }
+
   std::string newName(const std::string &stem) {
     const std::string usable =
         stem.starts_with('$') || stem == "this" ? "object" : stem;
@@ -95,6 +103,11 @@ private:
     std::string parent = nameOf(object.parent);
     if (link.kind == Link::Kind::Base)
       return parent;
+    // In C, the variable that a call has set up is a `void *`.
+    if (const LiveObject &whole = transcript.objects[object.parent];
+        dialect == Dialect::C && whole.source == LiveObject::Source::Call &&
+        transcript.calls[whole.index].result != object.parent)
+      parent = fmt::format("(({} *){})", spellType(whole.type), parent);
     const std::string field = memberOf(parent, link.name);
     return link.kind == Link::Kind::Part ? '&' + field
            : link.kind == Link::Kind::PointerArray
@@ -169,8 +182,7 @@ private:
       objectNames[given.object] = name;
     if (isSlot) {
       line("{} *{} = NULL;",
-           dialect == Dialect::C ? "void" : drivers.types[argument.type].name,
-           name);
+           dialect == Dialect::C ? "void" : spellType(argument.type), name);
       return (dialect == Dialect::C ? "(void *)&" : "&") + name;
     }
     const std::string block = fmt::format("calloc(1, {})", given.block.size());
@@ -330,7 +342,7 @@ private:
       line("{}{} = {};",
            dialect == Dialect::Cxx ? "auto &&"
            : isProgram()           ? "__auto_type "
-                         : drivers.types[driver.resultType].name + " *",
+                                   : spellType(driver.resultType) + " *",
            name, text);
       if (isProgram() && made.result != none &&
           !driver.resultName.ends_with('&'))

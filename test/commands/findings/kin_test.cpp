@@ -10,7 +10,8 @@ Json findingsWith(const Workspace &space, int planted, const std::string &build,
   INFO(build << " with PLANTED=" << planted);
   space.capture(fmt::format("-O1 -DPLANTED={} {}", planted, build));
   for (const char *seed :
-       {"!", "!!!!", "!!!!!!", "####", "12345678", "123456789012"})
+       {"!", "!!!!", "!!!!!!", "####", "12345678", "123456789012",
+        "n[12345678]....", "n[123456789012]....", "v[123456789012]...."})
     space.write(std::string("seeds/") + seed, seed);
   const Json summary =
       space.fuzz(planted == 0 ? 0 : 1, "--runs 100 --corpus seeds " + options);
@@ -25,6 +26,8 @@ TEST_CASE("one bug that shows at several places is one finding") {
   const auto &[file, options] = GENERATE(table<std::string, std::string>(
       {{"copy_and_end.c", ""},
        {"-DIN_HELPER copy_and_end.c", ""},
+       {"middle_field.c", ""},
+       {"unterminated.c", ""},
        {"cursor.c", ""},
        {"two_entries.c", ""},
        {"error_exits.c", ""},
@@ -33,9 +36,12 @@ TEST_CASE("one bug that shows at several places is one finding") {
   CHECK(findingsWith(space, 1, file, options).size() == 1);
 }
 
-TEST_CASE("two ways out that each lose a block are two findings") {
+TEST_CASE("two bugs that are much alike are two findings") {
   const Workspace space("judge");
-  CHECK(findingsWith(space, 2, "-O0 error_exits.c").size() == 2);
+  CHECK(findingsWith(
+            space, 2,
+            GENERATE("-O0 error_exits.c", "middle_field.c", "unterminated.c"))
+            .size() == 2);
 }
 
 TEST_CASE("overloads are told apart") {

@@ -85,6 +85,14 @@ TEST_CASE("a reproducer of synthesized calls makes their objects") {
   checkScript(space, "label.c");
 }
 
+TEST_CASE("a reproducer follows fields, and passes an object by address") {
+  const Workspace space("judge");
+  space.expect(0, "invivo-cc -O2 -DPLANTED=1 tree.c tree_host.c -o host");
+  onlyFinding(space, GENERATE("--point leafSet -- ./host",
+                              "--point treeLoad -- ./host"));
+  checkScript(space, "tree.c");
+}
+
 TEST_CASE("a reproducer of a member function is in C++") {
   const Workspace space("judge");
   space.expect(0,

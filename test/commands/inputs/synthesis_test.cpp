@@ -175,7 +175,7 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
   const Workspace space("synthesis");
   captureWith(space, asC("contracts.c"));
   const std::string shown =
-      space.output("invivo-jit-fuzz image.ivi -o out --seed 1 --runs 100000 "
+      space.output("invivo-jit-fuzz image.ivi -o out --seed 1 --runs 400000 "
                    "--synthesize auto");
   CHECK_THAT(shown, contains("doubtful, by rule") &&
                         contains(" data-format, such as "));
@@ -191,7 +191,8 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
                                        {"prefixSize", "data-format"},
                                        {"lastSample", "unchecked-number"},
                                        {"describe", "null-argument"},
-                                       {"trailer", "data-format"},
+                                       {"sumPairs", "data-format"},
+                                       {"putCodes", "data-format"},
                                        {"tally", "unchecked-number"},
                                        {"measure", "data-format"},
                                        {"unpack", "data-format"},
@@ -218,12 +219,19 @@ TEST_CASE("bugs that come near to breaking a contract are findings") {
   checkTwins(space, "near_misses.c", "--runs 60000 --synthesize auto");
 }
 
+TEST_CASE("a call that has succeeded is not taken to have failed") {
+  const Workspace space("synthesis");
+  checkTwins(space, "success.c", "--runs 20000 --synthesize auto");
+}
+
 TEST_CASE("an index is a function's to check if it checks its object") {
   const Workspace space("synthesis");
   const std::string options = "--runs 5000 --synthesize auto";
-  captureWith(space, asC("forgotten_index.c"));
+  const std::string build =
+      GENERATE("-DCOUNT=2 ", "-DCOUNT=0 ") + asC("forgotten_index.c");
+  captureWith(space, build);
   CHECK(space.fuzz(0, options)["doubtful"].empty());
-  captureWith(space, "-DPLANTED=1 " + asC("forgotten_index.c"));
+  captureWith(space, "-DPLANTED=1 " + build);
   CHECK(space.fuzz(1, options)["findings"].size() == 1);
 }
 

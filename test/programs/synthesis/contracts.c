@@ -70,9 +70,17 @@ int lastSample(enum Width width, const unsigned char *samples, size_t count) {
   return count == 0 ? 0 : samples[(count << width) - 1];
 }
 
-/// `size` is at least 2.
-int trailer(const uint8_t *data, size_t size) {
-  return size == 0 ? 0 : data[size - 2];
+/// `size` is even.
+int sumPairs(const uint8_t *data, size_t size) {
+  int sum = 0;
+  for (size_t i = 0; i < size; i += 2)
+    sum += data[i] * data[i + 1];
+  return sum;
+}
+
+/// `block` starts with its own length, and `codeSize` is about the codes in it.
+int putCodes(int codeSize, const unsigned char *codeBlock) {
+  return codeBlock[codeBlock[0] == 'a' ? 7 : 0] + (codeSize > 8);
 }
 
 /// Each number is below 128.

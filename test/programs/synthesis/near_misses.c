@@ -64,3 +64,18 @@ int setKey(const uint8_t *key, size_t size) {
     return -1;
   return *(char *)memcpy(opaque(copy), key, size); /* stack-buffer-overflow */
 }
+
+/// Nothing checks that there is enough, whatever the data hold.
+int trailer(const uint8_t *data, size_t size) {
+  if (size < (PLANTED ? 1 : 16))
+    return 0;
+  return ((const volatile uint8_t *)data)[15]; /* heap-buffer-overflow */
+}
+
+/// Its name says what the capacity is, though nothing then heeds it.
+int banner(int style, char *out, size_t outCapacity) {
+  if (style != 77 || (outCapacity < 40 && !PLANTED))
+    return -1;
+  memset(out, '*', 40); /* heap-buffer-overflow */
+  return 0;
+}

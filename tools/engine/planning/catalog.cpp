@@ -4,7 +4,7 @@
 #include "capture/collector/code/known_code.h"
 #include "capture/image/queries/snapshot_call.h"
 #include "tools/engine/planning/exposure.h"
-#include "tools/model/names.h"
+#include "typesys/support/names.h"
 #include "typesys/synthesis/planner.h"
 
 #include <numeric>

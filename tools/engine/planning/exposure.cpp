@@ -1,7 +1,7 @@
 #include "tools/engine/planning/exposure.h"
 
 #include "capture/collector/code/function_names.h"
-#include "tools/model/names.h"
+#include "typesys/support/names.h"
 
 namespace invivo {
 

@@ -2,7 +2,7 @@
 
 #include "capture/collector/code/function_names.h"
 #include "typesys/support/compression.h"
-#include "typesys/support/words.h"
+#include "typesys/support/names.h"
 
 namespace invivo::worker {
 namespace {
@@ -152,8 +152,7 @@ Stack Identity::withoutAllocators(Stack stack, bool asksDeclarations) const {
         asksDeclarations && frame->compiled &&
         std::ranges::count(frame->compiled->allocators, frame->function) > 0;
     return frame->owner == Owner::Library && !isDeclared &&
-           !hasWord(baseName(frame->function), {},
-                    {"alloc", "allocate", "dup"});
+           !suggests(baseName(frame->function), Meaning::Allocates);
   });
   return caller == stack.end() ? stack : Stack(caller, stack.end());
 }

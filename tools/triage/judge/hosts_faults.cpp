@@ -2,9 +2,9 @@
 #include "tools/triage/judge/experiments.h"
 
 #include "capture/collector/code/function_names.h"
-#include "tools/model/names.h"
 #include "tools/triage/identity/identity.h"
 #include "tools/triage/judge/reproducer.h"
+#include "typesys/support/names.h"
 
 #include <gsl/util>
 

@@ -1,6 +1,7 @@
 // Faults that come of the values which invivo chose for synthesized calls.
 #include "capture/collector/code/function_names.h"
 #include "tools/triage/judge/sequence_crash.h"
+#include "tools/triage/judge/verdict.h"
 
 #include <llvm/Support/ConvertUTF.h>
 
@@ -31,12 +32,6 @@ std::string inAscii(std::string_view bytes) {
 
 constexpr std::array farValues = {-4099, -3, 67, 4099, 1 << 20};
 
-bool hasLength(const Passed &one) {
-  return one.argument.holder > Argument::Holder::Pointer ||
-         std::ranges::count(one.driver.arguments, one.index,
-                            &Argument::measured) > 0;
-}
-
 Value filled(const SequenceCrash &crash, const Passed &one, char byte) {
   return {
       0, std::string(contentOf(one.argument, crash.valueOf(one)).size(), byte)};
@@ -60,6 +55,26 @@ bool overrunsWith(const SequenceCrash &crash, const Passed &one,
   return std::ranges::any_of(other.passed, [&](const Passed &same) {
     return same.position == one.position && same.index == one.index &&
            other.isAtFault(same);
+  });
+}
+
+/// Whether a larger block, with a length to match, has no fault. Then the
+/// length does measure it, and the code has failed to check for enough. If the
+/// length counted something else, the need would grow too.
+bool isMerelyTooSmall(const SequenceCrash &crash, const Passed &one) {
+  const Argument &argument = one.argument;
+  if (argument.isGuess || !one.hasLength() || !isOverrun(crash, one) ||
+      crash.address + crash.accessSize <= one.given.block.end)
+    return false;
+  if (argument.kind == Kind::Output)
+    return crash.endsWell(crash.with(one, valueOfNumber(largestOutput)));
+  // A number in front of the data is often about something else.
+  if (one.limit() && one.limit() < &argument)
+    return false;
+  return std::ranges::any_of(std::array{64, 4096}, [&](std::size_t more) {
+    Value longer = filled(crash, one, 'a');
+    longer.bytes.append(more * argument.elementSize, 'a');
+    return crash.endsWell(crash.with(one, longer));
   });
 }
 
@@ -106,7 +121,9 @@ const char *findNeed(SequenceCrash &crash, const Passed &one) {
 /// data of that size is harmless with it, and no value moves the fault.
 bool isOnlyMode(const SequenceCrash &crash, const Passed &number,
                 const Passed &data) {
-  if (!data.argument.hasContent() || !hasLength(data) ||
+  if (data.argument.kind == Kind::Output)
+    return isMerelyTooSmall(crash, data);
+  if (!data.argument.hasContent() || !data.hasLength() ||
       crash.goesWrong(crash.with(data, filled(crash, data, 'a'))))
     return false;
   return std::ranges::none_of(farValues, [&](std::int64_t far) {
@@ -115,39 +132,49 @@ bool isOnlyMode(const SequenceCrash &crash, const Passed &number,
   });
 }
 
+/// A field can lead to an array, of which the type only shows one element.
+bool isHitArray(const SequenceCrash &crash, const Passed &one) {
+  if (one.argument.kind != Kind::Object || one.given.isNull || !crash.block)
+    return false;
+  const LiveObject &object = crash.transcript.objects[one.given.object];
+  return object.source == LiveObject::Source::Link &&
+         object.address == crash.block->range.begin &&
+         crash.block->range.size() > crash.drivers.types[object.type].size;
+}
+
+bool recursWithUsual(const SequenceCrash &crash, const Passed &number) {
+  const Argument &argument = number.argument;
+  return std::ranges::all_of(
+      argument.valueNames.empty() ? std::vector<std::int64_t>{0, 1, 2}
+                                  : argument.values,
+      [&](std::int64_t usual) {
+        return crash.recurs(crash.with(number, valueOfNumber(usual)));
+      });
+}
+
+/// A function that checks a number turns down those far out of range too.
+bool isUnchecked(const SequenceCrash &crash, const Passed &number) {
+  return number.argument.valueNames.empty() &&
+         std::ranges::any_of(farValues, [&](std::int64_t far) {
+           return crash.goesWrong(crash.with(number, valueOfNumber(far)));
+         });
+}
+
 /// Why the number may be the caller's to get right, or null.
 const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
-  const bool isFree = one.argument.valueNames.empty();
-  if (std::ranges::all_of(
-          isFree ? std::vector<std::int64_t>{0, 1, 2} : one.argument.values,
-          [&](std::int64_t usual) {
-            return crash.recurs(crash.with(one, valueOfNumber(usual)));
-          }))
+  if (recursWithUsual(crash, one))
     return nullptr;
   if (!crash.isCorruption)
     return "may not be allowed";
-  const AddressRange hit = crash.block ? crash.block->range : AddressRange();
   for (const Passed &other : crash.passed) {
-    if (other.position != one.position)
-      continue;
-    if (crash.isAtFault(other))
+    if (other.position == one.position && crash.isAtFault(other))
       return isOnlyMode(crash, one, other)
                  ? nullptr
                  : "may bear on the size of another argument";
-    if (other.argument.kind == Kind::Object && !other.given.isNull)
-      if (const LiveObject &object =
-              crash.transcript.objects[other.given.object];
-          object.source == LiveObject::Source::Link &&
-          object.address == hit.begin &&
-          hit.size() > crash.drivers.types[object.type].size &&
-          !crash.findForgottenIndex())
-        return "may count the elements of another argument";
+    if (other.position == one.position && isHitArray(crash, other))
+      return "may count the elements of another argument";
   }
-  // A function that checks a number turns down those far out of range too.
-  for (const std::int64_t far : farValues)
-    if (isFree && crash.goesWrong(crash.with(one, valueOfNumber(far))))
-      return "nothing checks";
-  return nullptr;
+  return isUnchecked(crash, one) ? "nothing checks" : nullptr;
 }
 
 /// What the content may have to be, or null.
@@ -156,18 +183,18 @@ const char *findForm(const SequenceCrash &crash, const Passed &one) {
   const std::string_view content = contentOf(argument, crash.valueOf(one));
   // Code that takes the whole buffer for a string may mean something else by
   // its length. Code that does so with a part has forgotten where that ends.
-  if (const std::string_view reader = crash.libcFunction;
-      isOverrun(crash, one) && argument.kind == Kind::Buffer &&
+  if (isOverrun(crash, one) && argument.kind == Kind::Buffer &&
       !crash.isWrite && crash.accessSize > one.given.block.size() &&
-      (reader.ends_with("printf") || reader.ends_with("puts") ||
-       (reader.starts_with("str") && !reader.starts_with("strn"))))
+      readsToTerminator(crash.libcFunction))
     return "terminated";
   if (content.empty() && !crash.isCorruption &&
       !crash.recurs(crash.with(one, plainValue(argument))))
     return "more than empty";
-  if (crash.isAtFault(one) && overrunsWith(crash, one, filled(crash, one, 'a')))
+  if (crash.isAtFault(one) &&
+      overrunsWith(crash, one, filled(crash, one, 'a')) &&
+      !isMerelyTooSmall(crash, one))
     return "longer, whatever it holds";
-  if (argument.kind == Kind::String && crash.isCorruption && !hasLength(one) &&
+  if (argument.kind == Kind::String && crash.isCorruption && !one.hasLength() &&
       overrunsWith(crash, one, plainValue(argument)))
     return "more than a string, as the code goes beyond plain text too";
   if (crash.isAtFault(one) && content != inAscii(content) &&
@@ -210,14 +237,15 @@ Evidence passesAssumedBlock(SequenceCrash &crash) {
     const auto sharesLength = [&] {
       return std::ranges::any_of(crash.passed, [&](const Passed &other) {
         return other.position == one.position && other.argument.hasContent() &&
-               hasLength(other) && !recursFilled(crash, other, 'a');
+               other.hasLength() && !recursFilled(crash, other, 'a');
       });
     };
     return evidenceIf(
         isOverrun(crash, one) && argument.kind != Kind::Context &&
             (argument.isGuess ||
+
              (argument.kind == Kind::Storage && argument.type == none) ||
-             (argument.kind == Kind::String && !hasLength(one) &&
+             (argument.kind == Kind::String && !one.hasLength() &&
               (crash.isWrite || sharesLength()))),
         argument.name);
   });
@@ -247,7 +275,7 @@ Evidence needsNumber(SequenceCrash &crash) {
   return inAnyArgument(crash, [&](const Passed &one) {
     const Argument &argument = one.argument;
     const char *part =
-        argument.kind == Kind::Number && &one != crash.findForgottenIndex()
+        argument.kind == Kind::Number && !crash.findForgottenIndex()
             ? findNumbersPart(crash, one)
             : nullptr;
     if (argument.kind == Kind::Buffer && argument.elementSize > 1 &&

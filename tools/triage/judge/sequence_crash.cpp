@@ -38,14 +38,18 @@ Texts neighboursOf(const std::string &bytes) {
   return near;
 }
 
+bool hasStoppedOnPurpose(const Session &session) {
+  return session.execution.hasFault(sandbox::Fault::Abort) &&
+         session.execution.errorOutputSize > 0;
+}
+
 } // namespace
 
 SequenceCrash::SequenceCrash(Session &session, const Finding &finding)
     : session(session), drivers(session.drivers), sequence(session.sequence),
       transcript(session.caller->transcript), finding(finding),
       isCorruption(finding.isMemoryError),
-      isDeliberate(session.execution.fault.kind == sandbox::Fault::Abort &&
-                   !isCorruption && session.execution.errorOutputSize > 0),
+      isDeliberate(hasStoppedOnPurpose(session) && !isCorruption),
       isWrite(session.execution.fault.access == sandbox::Access::Write),
       address(session.execution.fault.address),
       accessSize(session.execution.fault.size),
@@ -85,6 +89,12 @@ bool SequenceCrash::goesWrong(const Sequence &changed) const {
          session.execution.fault.kind != sandbox::Fault::Timeout;
 }
 
+bool SequenceCrash::endsWell(const Sequence &changed) const {
+  const auto &made = session.caller->transcript.calls;
+  return session.run(changed).ending == sandbox::Ending::Returned &&
+         !made.empty() && made.back().position == lastCall().position;
+}
+
 bool SequenceCrash::hasTwin() {
   if (isTwinFound || finding.kind == "timeout")
     return isTwinFound.value_or(false);
@@ -107,18 +117,13 @@ bool SequenceCrash::hasTwin() {
 bool SequenceCrash::isForgottenIndex(const Passed &one) {
   constexpr std::int64_t far = 1 << 28;
   constexpr std::uint8_t mostObjects = 8;
-  const auto endsWell = [&](const Sequence &changed) {
-    const auto &made = session.caller->transcript.calls;
-    return session.run(changed).ending == sandbox::Ending::Returned &&
-           !made.empty() && made.back().position == one.position;
-  };
+
   const auto addressAt = [&](std::int64_t index) -> Address {
     return goesWrong(with(one, valueOfNumber(index)))
                ? session.execution.fault.address
                : 0;
   };
-  if (!endsWell(with(one, valueOfNumber(0))))
-    return false;
+
   // The address of the fault moves with an index, by one element at a time.
   const Address next = addressAt(far + 1);
   const Address first = addressAt(far);
@@ -131,7 +136,7 @@ bool SequenceCrash::isForgottenIndex(const Passed &one) {
       changed.calls[one.position].values[subject.index].choice;
   for (std::uint8_t other = 0; other <= mostObjects; ++other)
     if (choice = other == mostObjects ? Value::null : other;
-        endsWell(changed)) {
+        endsWell(changed) || hasStoppedOnPurpose(session)) {
       cause = there->id;
       return true;
     }

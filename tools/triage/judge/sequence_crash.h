@@ -15,6 +15,15 @@ struct Passed {
   std::size_t index;
   synthesis::GivenValue given;
 
+  /// The argument that gives its length or end, or null.
+  const synthesis::Argument *limit() const {
+    const auto found = std::ranges::find(driver.arguments, index,
+                                         &synthesis::Argument::measured);
+    return found == driver.arguments.end() ? nullptr : &*found;
+  }
+  bool hasLength() const {
+    return argument.holder > synthesis::Argument::Holder::Pointer || limit();
+  }
   std::string name() const {
     return fmt::format("'{}' of '{}'", argument.name, driver.function);
   }
@@ -52,6 +61,8 @@ struct SequenceCrash {
   bool recurs(const synthesis::Sequence &changed) const;
   /// It faults, and not for lack of time or memory.
   bool goesWrong(const synthesis::Sequence &changed) const;
+  /// It makes the last call, and that returns.
+  bool endsWell(const synthesis::Sequence &changed) const;
   /// Whether the same calls, with nothing changed but their data, take every
   /// way that the crash took and end well. Then the data is what is wrong.
   bool hasTwin();

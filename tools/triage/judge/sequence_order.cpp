@@ -1,7 +1,7 @@
 // Faults that come of which calls invivo chose to make, and on which objects.
 #include "capture/collector/code/function_names.h"
-#include "tools/model/names.h"
 #include "tools/triage/judge/sequence_crash.h"
+#include "typesys/support/names.h"
 #include "typesys/support/words.h"
 
 namespace invivo::worker {

@@ -4,6 +4,8 @@
 #include "tools/triage/identity/identity.h"
 #include "tools/triage/judge/sequence_crash.h"
 
+#include <gsl/util>
+
 namespace invivo::worker {
 namespace {
 
@@ -40,7 +42,6 @@ constexpr std::array allRules = {
 #define INVIVO_RULE(enumerator, name, source, look, call, sequence, ...)       \
   Experiments{Assumption::enumerator, look, call, sequence},
 #include "tools/model/rules.def"
-#include <gsl/util>
 };
 
 template <class Try>
@@ -73,6 +74,11 @@ Verdict judgeSequence(Session &session, Finding &finding) {
 }
 
 } // namespace
+
+bool readsToTerminator(std::string_view function) {
+  return function.ends_with("printf") || function.ends_with("puts") ||
+         (function.starts_with("str") && !function.starts_with("strn"));
+}
 
 std::optional<Finding> lookAtFault(Session &session, const Verdict &known) {
   if (session.execution.ending != Ending::Faulted)

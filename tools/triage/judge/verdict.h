@@ -6,6 +6,9 @@
 
 namespace invivo::worker {
 
+/// Of a function of the C library.
+bool readsToTerminator(std::string_view function);
+
 /// With none, the captured call runs unchanged.
 using MaybeInput = std::optional<std::string_view>;
 

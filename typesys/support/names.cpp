@@ -1,4 +1,4 @@
-#include "tools/model/names.h"
+#include "typesys/support/names.h"
 
 #include "typesys/support/words.h"
 
@@ -13,6 +13,22 @@ bool suggests(std::string_view name, Meaning meaning) {
     return hasWord(name, {"decref", "drop", "put", "release", "unref"});
   case Meaning::Resets:
     return hasWord(name, {"cleanup", "clear", "end", "reset"});
+  case Meaning::Ends:
+    return name.starts_with('~') ||
+           hasWord(name,
+                   {"del", "done", "end", "exit", "final", "fini", "finish",
+                    "kill", "quit", "term", "unref"},
+                   {"cleanup", "close", "deinit", "delete", "destroy",
+                    "dispose", "finalize", "free", "release", "shutdown",
+                    "teardown", "terminate", "uninit", "unload"});
+  case Meaning::Whole:
+    return hasWord(name, {"all", "content", "contents", "ex", "members", "v"});
+  case Meaning::Initialises:
+    return hasWord(name, {"init", "initialise", "initialize"});
+  case Meaning::Allocates:
+    return hasWord(name, {}, {"alloc", "allocate", "dup"});
+  case Meaning::Frees:
+    return hasWord(name, {}, {"dealloc", "deallocate", "free"});
   case Meaning::Reports:
     return hasWord(name, {"err", "error", "message", "status", "strerror"});
   case Meaning::Unchecked:

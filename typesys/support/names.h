@@ -1,4 +1,5 @@
-// What a name suggests. The judge only asks where it has no evidence.
+// What the name of a function or a type suggests. It is only asked where there
+// is no evidence.
 #pragma once
 
 #include <string_view>
@@ -12,6 +13,14 @@ enum class Meaning : unsigned char {
   DropsReference,
   /// One that leaves it fit for further use.
   Resets,
+  /// One after which its object may be of no further use, in any of those ways.
+  Ends,
+  /// In such a name, a last word that leaves it meaning the whole object.
+  Whole,
+  Initialises,
+  Allocates,
+  /// A variable that holds the library's own `free`.
+  Frees,
   /// One that says what has gone wrong.
   Reports,
   /// One that trusts its caller.
@@ -22,7 +31,7 @@ enum class Meaning : unsigned char {
   Decoration,
 };
 
-/// Goes by whole words.
+/// Goes by whole words, and by endings that no other word has.
 bool suggests(std::string_view name, Meaning meaning);
 
 } // namespace invivo
