@@ -28,14 +28,24 @@ add_custom_target(invivo_check_includes
           -P ${CMAKE_CURRENT_LIST_DIR}/check_includes.cmake
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 
-# Shared by all folders, since parsing these takes longer than most of our files.
+# Parsing these takes longer than most of our files. A folder gets the largest set
+# that it may include.
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
-add_library(invivo_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
-target_link_libraries(invivo_precompiled PRIVATE fmt::fmt)
-target_compile_options(invivo_precompiled PRIVATE -O1)
-target_precompile_headers(invivo_precompiled PRIVATE <algorithm> <chrono> <deque>
-  <filesystem> <functional> <map> <memory> <optional> <set> <span> <sstream>
-  <string> <variant> <vector> <fmt/core.h> <gsl/util> <tl/expected.hpp>)
+function(invivo_precompile name level)
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+  target_compile_options(${name} PRIVATE ${level})
+  target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <deque>
+    <filesystem> <functional> <map> <memory> <optional> <set> <span> <sstream>
+    <string> <variant> <vector> <fmt/core.h> <gsl/util> <tl/expected.hpp> ${ARGN})
+endfunction()
+invivo_precompile(invivo_precompiled -O1)
+invivo_precompile(invivo_precompiled_tools -O1 <capture/image/image.h>
+  <tools/model/summary.h> <tools/protocol/worker_tasks.h> <typesys/support/json.h>)
+if(BUILD_TESTING)
+  invivo_precompile(invivo_precompiled_tests -O0 <test/support/catch.h>
+    <test/support/workspace.h>)
+endif()
 
 function(invivo_target_of folder result)
   string(REPLACE "/" "_" name invivo_${folder})
@@ -116,17 +126,23 @@ function(invivo_folder)
     target_compile_options(${target} PRIVATE -fno-stack-protector -fno-builtin
       -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -mfsgsbase
       $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics>)
-  elseif(own_TEST)
+  elseif(own_TEST AND own_SEPARATE)
     target_compile_options(${target} PRIVATE -O0)
   elseif(sources)
+    set(precompiled invivo_precompiled)
+    if(own_TEST)
+      set(precompiled invivo_precompiled_tests)
+    elseif(tools/protocol IN_LIST allowed)
+      set(precompiled invivo_precompiled_tools)
+    endif()
     if(NOT own_HOT)
-      target_compile_options(${target} PRIVATE -O1)
+      target_compile_options(${target} PRIVATE $<IF:$<BOOL:${own_TEST}>,-O0,-O1>)
     endif()
     # -fPIC follows CMake's -fPIE, which would not match the precompiled headers.
     # Sections let a static program drop the parts of a unit that it never calls.
     target_compile_options(${target} PRIVATE -fPIC -ffunction-sections)
     target_compile_definitions(${target} PRIVATE
       $<TARGET_PROPERTY:fmt::fmt,INTERFACE_COMPILE_DEFINITIONS>)
-    target_precompile_headers(${target} REUSE_FROM invivo_precompiled)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
   endif()
 endfunction()
