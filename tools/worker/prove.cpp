@@ -67,9 +67,7 @@ public:
       if (Sequence alone{false, own.calls}; search(alone))
         return reduced(alone);
     }
-    session.sandbox.setUntil({true});
-    history = recordHistory(session);
-    session.sandbox.setUntil({});
+    watchHost();
     // A call from the library itself is not seen, so its other arguments are
     // tried as plain and as empty.
     for (std::uint32_t i = 0; i < session.drivers.all.size(); ++i)
@@ -93,6 +91,25 @@ public:
   }
 
 private:
+  /// A host need not end, so it only gets all of its time if it needs that to
+  /// reach the captured call.
+  void watchHost() {
+    constexpr std::uint64_t briefMicroseconds = 500'000;
+    const std::uint64_t given = session.timeoutMicroseconds;
+    const auto isCaptured = [&](const Call &call) {
+      return session.drivers.all[call.driver].id == session.drivers.captured &&
+             withArguments(call, false) == call;
+    };
+    session.sandbox.setUntil({true});
+    session.timeoutMicroseconds = std::min(given, briefMicroseconds);
+    history = recordHistory(session);
+    session.timeoutMicroseconds = given;
+    if (given > briefMicroseconds && session.execution.hasRunOutOfTime() &&
+        std::ranges::none_of(history, isCaptured))
+      history = recordHistory(session);
+    session.sandbox.setUntil({});
+  }
+
   /// The finding's calls, after one that makes each object that they take.
   Sequence afterMakers(std::size_t choice) const {
     const std::vector<Driver> &all = session.drivers.all;

@@ -126,8 +126,23 @@ private:
     return !calls.empty() && calls.back().position + 1 == sequence.calls.size();
   }
 
+  /// Keeps a few crashes of each driver, one for each place.
+  Ending execute(const Sequence &sequence) {
+    constexpr std::size_t mostCrashes = 4;
+    const sandbox::Execution &execution = session.run(sequence);
+    const std::uint32_t index = sequence.calls.back().driver;
+    if (Driver &driver = drivers.all[index];
+        execution.ending == Ending::Faulted && !hasHung() &&
+        hasMadeLastCall(sequence) && !driver.invents() &&
+        driver.crashes.size() < mostCrashes &&
+        crashSites.emplace(index, execution.trace.frames.front().address)
+            .second)
+      driver.crashes.push_back(session.codec->encode(sequence));
+    return execution.ending;
+  }
+
   bool passes(const Sequence &sequence) {
-    const Ending ending = session.run(sequence).ending;
+    const Ending ending = execute(sequence);
     return hasMadeLastCall(sequence) &&
            (ending == Ending::Returned || ending == Ending::Escaped);
   }
@@ -255,16 +270,20 @@ private:
         constexpr std::uint64_t modestMemory = 4 * megabyte;
         Sequence changed = example;
         changed.calls.back().values[i] = std::move(value);
-        return session.run(changed).ending != Ending::Faulted &&
+        return execute(changed) != Ending::Faulted &&
                (driver.arguments[i].kind != Kind::Number ||
                 session.heap.bytesInUse() < modestMemory);
       };
       Argument &argument = driver.arguments[i];
-      // Following it shows that null is not accepted. Other harm is for the
-      // judge.
       if (argument.mayBeNull && !copesWith({Value::null}) &&
           !identifyFault(session).value_or(Finding()).isMemoryError)
         argument.mayBeNull = false;
+      // Data that end just after their first byte find what looks ahead.
+      if (driver.isTarget && !driver.invents() &&
+          argument.kind == Kind::Buffer && argument.elementSize == 1 &&
+          argument.size == 0)
+        for (int byte = 0; byte <= UCHAR_MAX && !hasHung(); ++byte)
+          copesWith({0, std::string(1, static_cast<char>(byte))});
       if (argument.kind != Kind::Number || !argument.valueNames.empty() ||
           argument.format.isFloat)
         continue;
@@ -289,6 +308,7 @@ private:
   std::map<std::uint32_t, std::string> reasons;
   /// A call of each driver that always crashes.
   std::vector<Sequence> crashing;
+  std::set<std::pair<std::uint32_t, Address>> crashSites;
 };
 
 } // namespace

@@ -159,7 +159,7 @@ std::optional<Pair> weighEnd(const Candidate &begin, const Candidate &end,
   const bool compared = begin.isBoundedBy(end);
   const bool follows = end.position == begin.position + 1;
   Pair pair{&begin, &end, "end", 8 + 3 * compared + 2 * follows,
-            !(compared && namesEnd(end))};
+            !(namesEnd(end) && (compared || isNamedAfter(end, begin)))};
   if (!(namesEnd(end) || (compared && follows && !calls.empty())) ||
       !fitsSomeCall(pair, calls))
     return std::nullopt;

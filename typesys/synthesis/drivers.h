@@ -199,6 +199,8 @@ struct Driver {
   bool usesVariables = false;
   /// An input in which its call succeeds.
   std::string example;
+  /// Those in which the trial saw it crash, for the judge.
+  std::vector<std::string> crashes;
 
   /// How inputs name it.
   std::uint32_t key() const;

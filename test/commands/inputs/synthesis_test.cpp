@@ -219,9 +219,26 @@ TEST_CASE("bugs that come near to breaking a contract are findings") {
   checkTwins(space, "near_misses.c", "--runs 60000 --synthesize auto");
 }
 
+TEST_CASE("what crashes in the trial is judged, however short the campaign") {
+  const Workspace space("synthesis");
+  checkTwins(space, "looks_ahead.c", "--runs 20 --synthesize escapeOf");
+}
+
 TEST_CASE("a call that has succeeded is not taken to have failed") {
   const Workspace space("synthesis");
   checkTwins(space, "success.c", "--runs 20000 --synthesize auto");
+}
+
+TEST_CASE(
+    "a fault in a release is a finding, and one outside the headers not") {
+  const Workspace space("synthesis");
+  const std::string options = "--runs 10000 --synthesize auto";
+  captureWith(space, asC("offered.c"));
+  CHECK(each(space.fuzz(0, options)["doubtful"], "rule") ==
+        Values{"inner-function"});
+  captureWith(space, "-DPLANTED=1 " + asC("offered.c"));
+  CHECK(placesOf(space.fuzz(1, options)["findings"]) ==
+        markedIn(space, "offered.c"));
 }
 
 TEST_CASE("an index is a function's to check if it checks its object") {

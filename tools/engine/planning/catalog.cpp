@@ -22,6 +22,22 @@ bool namesPrivate(const std::string &linkageName) {
          suggests(name, Meaning::Private);
 }
 
+/// Nobody outside can call it, though they can most functions of its file.
+bool isLeftOutOfHeaders(const SourceFile &source, const SourceNotes &notes,
+                        const DefinedFunction &function) {
+  const auto hasHeader = [&](const DefinedFunction &one) {
+    const auto found = notes.declarations.find(one.linkageName);
+    return found != notes.declarations.end() && !found->second.header.empty();
+  };
+  if (hasHeader(function))
+    return false;
+  int balance = 0;
+  for (const DefinedFunction &other : source.functions)
+    if (!other.isLocal && other.file == source.path)
+      balance += hasHeader(other) ? 1 : -1;
+  return balance > 0;
+}
+
 /// A function can be in a process twice. The captured call used its own copy.
 std::vector<std::uint32_t> filesByNearness(const Snapshot &snapshot) {
   std::vector<std::uint32_t> files(snapshot.files.size());
@@ -48,6 +64,10 @@ struct Catalog::UserTable {
   std::map<std::string, Users> users;
   /// With their files: the host's functions whose addresses are taken.
   std::vector<std::pair<std::uint32_t, const DefinedFunction *>> callbacks;
+
+  bool isCalledByHost(const std::string &linkageName) const {
+    return users.contains(linkageName) && users.at(linkageName).hasHost;
+  }
 
   Usage usageOf(const std::string &linkageName, std::uint32_t source) const {
     const auto found = users.find(linkageName);
@@ -267,10 +287,14 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
     Driver &driver = draft.drivers.all.emplace_back(*own->driver);
     driver.file = file;
     driver.isTarget = isWanted;
-    if (!isWanted && interface.exposureOf(snapshot.files[file], *function) !=
-                         Exposure::Public)
-      driver.usage =
-          users.usageOf(function->linkageName, snapshot.files[file].source);
+    if (const LoadedFile &loaded = snapshot.files[file];
+        !isWanted &&
+        interface.exposureOf(loaded, *function) != Exposure::Public)
+      driver.usage = isLeftOutOfHeaders(image.sourceFiles[loaded.source],
+                                        notesOf(loaded.source), *function) &&
+                             !users.isCalledByHost(function->linkageName)
+                         ? Usage::Inner
+                         : users.usageOf(function->linkageName, loaded.source);
     draft.functions.push_back(function);
   }
   std::vector<Root> &roots = draft.drivers.roots;

@@ -92,7 +92,9 @@ bool SequenceCrash::goesWrong(const Sequence &changed) const {
 bool SequenceCrash::endsWell(const Sequence &changed) const {
   const auto &made = session.caller->transcript.calls;
   return session.run(changed).ending == sandbox::Ending::Returned &&
-         !made.empty() && made.back().position == lastCall().position;
+         !made.empty() &&
+         made.back().position + sequence.calls.size() ==
+             lastCall().position + changed.calls.size();
 }
 
 bool SequenceCrash::hasTwin() {
@@ -130,17 +132,21 @@ bool SequenceCrash::isForgottenIndex(const Passed &one) {
   const auto there = identifyFault(session);
   if (!there || first == 0 || next <= first || next - first > pageSize)
     return false;
-  const Passed &subject = *objectsOf(lastCall()).front();
-  Sequence changed = with(one, valueOfNumber(far));
-  std::uint8_t &choice =
-      changed.calls[one.position].values[subject.index].choice;
+  // The same call on null, on other objects, and on its own as it first was.
+  std::vector<Sequence> others(mostObjects + 2, with(one, valueOfNumber(far)));
+  const std::size_t subject = objectsOf(lastCall()).front()->index;
   for (std::uint8_t other = 0; other <= mostObjects; ++other)
-    if (choice = other == mostObjects ? Value::null : other;
-        endsWell(changed) || hasStoppedOnPurpose(session)) {
-      cause = there->id;
-      return true;
-    }
-  return false;
+    others[other].calls[one.position].values[subject].choice =
+        other == mostObjects ? Value::null : other;
+  for (auto actions = earlierActions(); !actions.empty(); actions.pop_back())
+    others.back().calls.erase(others.back().calls.begin() +
+                              actions.back()->position);
+  if (std::ranges::none_of(others, [&](const Sequence &other) {
+        return endsWell(other) || hasStoppedOnPurpose(session);
+      }))
+    return false;
+  cause = there->id;
+  return true;
 }
 
 const Passed *SequenceCrash::findForgottenIndex() {

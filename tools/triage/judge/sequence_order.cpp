@@ -169,11 +169,15 @@ Evidence needsPairing(SequenceCrash &crash) {
 
 /// A crash that needs no particular data is more likely a broken rule of use
 /// than a bug that nobody has met. But no library asks its caller to avoid a
-/// dangling pointer inside an object that is still alive.
+/// dangling pointer inside an object that is still alive, or to release an
+/// object only in some states.
 Evidence needsState(SequenceCrash &crash) {
+  const auto objects = crash.objectsOf(crash.lastCall());
   const bool isOnFreedBlock = crash.finding.kind == "heap-use-after-free" ||
                               crash.finding.kind == "double-free";
-  if (isOnFreedBlock && !crash.earlierActions().empty()) {
+  const bool isInRelease = crash.isCorruption && !objects.empty() &&
+                           objects.front()->argument.fate == Fate::Released;
+  if ((isOnFreedBlock || isInRelease) && !crash.earlierActions().empty()) {
     const Driver *teardown = findTeardown(crash);
     return teardown ? Evidence({fmt::format("'{}' cannot be called twice, so "
                                             "it may end the object's life",

@@ -89,8 +89,11 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
 Result<> addExamples(FuzzedPoint &point) {
   for (const Target &target : point.targets)
     for (const synthesis::Driver &driver : target.plan.drivers->all)
-      if (driver.isTarget)
+      if (driver.isTarget) {
         INVIVO_TRY(point.corpus.add(driver.example));
+        for (const std::string &input : driver.crashes)
+          INVIVO_TRY(point.corpus.add(input));
+      }
   return {};
 }
 
