@@ -89,7 +89,11 @@ public:
         add(walk(datum, 0, direction));
         // A field in the middle is what has a length if it makes no difference
         // which of three elements goes. A tag or a separator is no such field.
-        const std::size_t count = datum.bytes.size() / datum.elementSize;
+        // Reads are left out, as moving what follows the field changes them
+        // all.
+        const std::size_t count = access == sandbox::Access::Write
+                                      ? datum.bytes.size() / datum.elementSize
+                                      : 0;
         for (std::size_t back = 1; back + 3 <= count;
              back += count / mostSpots + 1)
           if (const auto first = walk(datum, back, direction);
@@ -135,8 +139,11 @@ private:
       if (other->id == met.back().id)
         continue;
       // In a buffer that keeps its size, one overflow never moves back.
-      hasMovedBack |= sizeOfVictim(session) == size &&
-                      std::ranges::count(met, other->id, &Finding::id) > 0;
+      if (sizeOfVictim(session) == size &&
+          std::ranges::count(met, other->id, &Finding::id) > 0) {
+        hasMovedBack |= back == 0;
+        return {};
+      }
       met.push_back(std::move(*other));
     }
     return {met.begin() + 1, met.end()};
@@ -152,9 +159,10 @@ private:
 };
 
 /// Who has misused an allocation is not known, so the few calls nearest to it
-/// stand for that.
+/// stand for that, up to any of the function `last`.
 std::string identifyAllocation(Session &session, const sandbox::Trace &trace,
-                               std::string cause, const Finding &finding) {
+                               std::string cause,
+                               const std::string &last = {}) {
   constexpr std::size_t mostCalls = 3;
   const sandbox::FaultDetails atAllocation{sandbox::Fault::Leak};
   const Identity identity{atAllocation, session.files,
@@ -163,7 +171,7 @@ std::string identifyAllocation(Session &session, const sandbox::Trace &trace,
   const Stack calls = identity.withoutAllocators(frames);
   for (std::size_t i = 0; i < std::min(calls.size(), mostCalls); ++i) {
     cause = identity.idOfCause(cause, calls.subspan(i));
-    if (demangled(calls[i]->function) == finding.function)
+    if (demangled(calls[i]->function) == last)
       break;
   }
   return calls.empty() ? "" : cause;
@@ -185,7 +193,7 @@ std::string identifyUnterminated(Session &session, Reproducer &reproducer,
   session.heap.watch.block = block->range.begin;
   return reproducer.findLike(finding, input)
              ? identifyAllocation(session, session.heap.watch.allocated,
-                                  "unterminated", finding)
+                                  "unterminated")
              : "";
 }
 
@@ -206,7 +214,7 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
     return add(identifyAllocation(
         session, session.heap.watch.failed,
         "failure for " + (finding.kind == "segv" ? finding.function : ""),
-        finding));
+        finding.function));
   if (!finding.kind.ends_with("buffer-overflow"))
     return;
   add(identifyUnterminated(session, reproducer, input, finding));

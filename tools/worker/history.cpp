@@ -52,16 +52,14 @@ public:
       return {0, readStream(word).value_or("")};
     case Kind::Descriptor:
       return {0, readDescriptor(static_cast<int>(word)).value_or("")};
-    case Kind::Storage:
-      // What was taken for an output already holds an object.
-      if (const Extent held = extentOf(word);
-          argument.holder == Holder::Pointer && argument.type != none &&
-          held.isObject && held.range.begin == word)
-        argument.kind = Kind::Object;
-      return {};
     default:
       return {};
     }
+  }
+
+  bool pointsToBlock(const Argument &argument) const {
+    const Extent held = extentOf(wordOf(argument));
+    return held.isObject && held.range.begin == wordOf(argument);
   }
 
 private:
@@ -133,6 +131,7 @@ std::vector<Call> recordHistory(Session &session) {
   constexpr std::uint64_t mostBytes = 256 * megabyte;
   std::vector<Call> calls;
   std::uint64_t bytes = 0;
+  std::map<Argument *, bool> isAlwaysFull;
   sandbox::setObserver(
       session.linked.code.callees,
       [&](std::uint32_t index, const sandbox::ObservedFrame &frame) {
@@ -140,17 +139,24 @@ std::vector<Call> recordHistory(Session &session) {
           return;
         Driver &driver = session.drivers.all[index];
         Call &call = calls.emplace_back(Call{index});
-        for (std::size_t i = 0; i < driver.arguments.size(); ++i)
-          bytes +=
-              call.values
-                  .emplace_back(CallReader(session, driver, frame).valueOf(i))
-                  .bytes.size();
+        const CallReader reader(session, driver, frame);
+        for (std::size_t i = 0; i < driver.arguments.size(); ++i) {
+          bytes += call.values.emplace_back(reader.valueOf(i)).bytes.size();
+          if (Argument &slot = driver.arguments[i];
+              slot.kind == Kind::Storage && slot.holder == Holder::Pointer &&
+              slot.type != none)
+            isAlwaysFull.try_emplace(&slot, true).first->second &=
+                reader.pointsToBlock(slot);
+        }
       });
   // The host's locals can only be read on the real stack.
   const auto usesFakeStack = std::exchange(session.usesFakeStack, 0);
   session.runUnchanged();
   session.usesFakeStack = usesFakeStack;
   sandbox::setObserver(session.linked.code.callees, {});
+  // Those were taken for outputs, but bring an object.
+  for (const auto &[slot, isFull] : isAlwaysFull)
+    slot->kind = isFull ? Kind::Object : Kind::Storage;
   return calls;
 }
 

@@ -208,8 +208,7 @@ private:
     constexpr std::uint8_t mostChoices = 12;
     if (shows(sequence))
       return true;
-    const std::size_t count =
-        std::clamp<std::size_t>(own.calls.size(), 1, mostVaried);
+    const std::size_t count = std::min(own.calls.size(), mostVaried);
     for (Call &call : std::span(sequence.calls)
                           .last(task.model.kind == "timeout" ? 0 : count))
       for (std::size_t i = 0; i < call.values.size(); ++i) {

@@ -135,7 +135,7 @@ private:
         execution.ending == Ending::Faulted && !hasHung() &&
         hasMadeLastCall(sequence) && !driver.invents() &&
         driver.crashes.size() < mostCrashes &&
-        crashSites.emplace(index, execution.trace.frames.front().address)
+        crashIds.emplace(index, identifyFault(session).value_or(Finding()).id)
             .second)
       driver.crashes.push_back(session.codec->encode(sequence));
     return execution.ending;
@@ -308,7 +308,7 @@ private:
   std::map<std::uint32_t, std::string> reasons;
   /// A call of each driver that always crashes.
   std::vector<Sequence> crashing;
-  std::set<std::pair<std::uint32_t, Address>> crashSites;
+  std::set<std::pair<std::uint32_t, std::string>> crashIds;
 };
 
 } // namespace

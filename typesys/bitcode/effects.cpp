@@ -9,7 +9,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <algorithm>
-#include <llvm/IR/CFG.h>
 #include <set>
 
 namespace invivo {
@@ -124,10 +123,26 @@ private:
 struct Return {
   const Value *value;
   unsigned line;
-  /// How many branches decide that it is reached, and how many lead there.
+  /// How many branches decide that it is reached.
   unsigned checks;
-  unsigned ways;
+  /// The instructions that run just for it.
+  std::size_t work;
+  bool isBehindLabel;
 };
+
+bool hasLabel(const BasicBlock &block) {
+  return any_of(block, [](const Instruction &instruction) {
+    return any_of(instruction.getDbgRecordRange(), [](const DbgRecord &record) {
+      return isa<DbgLabelRecord>(record);
+    });
+  });
+}
+
+bool isBehindLabel(const DomTreeNode *node) {
+  while (node && !hasLabel(*node->getBlock()))
+    node = node->getIDom();
+  return node;
+}
 
 /// Empty if it has only one.
 std::vector<Return> findReturns(Function &function) {
@@ -150,7 +165,7 @@ std::vector<Return> findReturns(Function &function) {
         merges.insert(merge);
       else if (node && !isa<UndefValue>(way))
         returns.push_back({way, place ? place.getLine() : 0, node->getLevel(),
-                           pred_size(block)});
+                           block->size(), isBehindLabel(node)});
     }
   return returns;
 }
@@ -165,21 +180,20 @@ std::optional<std::int64_t> findSuccess(Function &function) {
   const std::vector<Return> returns = findReturns(function);
   if (returns.empty())
     return std::nullopt;
-  // Success comes last, unless a label for errors does. It also comes after the
-  // most checks, unless those are nested. Where the two differ, there are more
-  // ways to fail.
-  const auto waysTo = [&](const Value *value) {
-    unsigned ways = 0;
-    for (const Return &one : returns)
-      ways += one.value == value ? one.ways : 0;
-    return ways;
-  };
-  const Value *last = std::ranges::max(returns, {}, &Return::line).value;
-  const Value *deepest = std::ranges::max(returns, {}, [](const Return &one) {
-                           return std::pair(one.checks, one.line);
-                         }).value;
-  const auto *constant =
-      dyn_cast<ConstantInt>(waysTo(deepest) < waysTo(last) ? deepest : last);
+  // Success comes last, but for a label for errors. It also comes after the
+  // most checks, unless those are nested. Where the two differ, success is the
+  // one with fewer returns, or else with more work.
+  const Return last = std::ranges::max(returns, {}, [](const Return &one) {
+    return std::pair(!one.isBehindLabel, one.line);
+  });
+  const Return deepest = std::ranges::max(returns, {}, [](const Return &one) {
+    return std::pair(one.checks, one.line);
+  });
+  const auto *constant = dyn_cast<ConstantInt>(
+      std::ranges::max(last, deepest, {}, [&](const Return &one) {
+        return std::pair(
+            -std::ranges::count(returns, one.value, &Return::value), one.work);
+      }).value);
   if (!constant || constant->getBitWidth() > 64 ||
       (constant->isNegative() && constant->getBitWidth() > 1))
     return std::nullopt;

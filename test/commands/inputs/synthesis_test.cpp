@@ -192,6 +192,8 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
                                        {"lastSample", "unchecked-number"},
                                        {"describe", "null-argument"},
                                        {"sumPairs", "data-format"},
+                                       {"sumTriples", "data-format"},
+                                       {"lastWord", "data-format"},
                                        {"putCodes", "data-format"},
                                        {"tally", "unchecked-number"},
                                        {"measure", "data-format"},

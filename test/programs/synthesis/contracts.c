@@ -130,3 +130,16 @@ int decodeChecked(const uint8_t *data, size_t size) {
 int decode(const uint8_t *data, size_t size) {
   return size < 8 ? -1 : decodeChecked(data, size);
 }
+
+/// `size` is a multiple of 3.
+int sumTriples(const uint8_t *data, size_t size) {
+  int sum = 0;
+  for (size_t i = 0; i < size; i += 3)
+    sum += data[i + 2];
+  return sum;
+}
+
+/// `count` is of words.
+int lastWord(const void *data, size_t count) {
+  return count == 0 || count > 16 ? -1 : ((const uint8_t *)data)[4 * count - 1];
+}

@@ -19,9 +19,7 @@ int stepNested(struct Handle *handle) {
 
 /// Its failure comes last.
 int stepLabelled(struct Handle *handle) {
-  if (steps != 1)
-    goto failed;
-  if (!handle->part)
+  if (steps != 1 || !handle->part)
     goto failed;
   steps |= 2;
   return 0;

@@ -71,11 +71,14 @@ bool isMerelyTooSmall(const SequenceCrash &crash, const Passed &one) {
   // A number in front of the data is often about something else.
   if (one.limit() && one.limit() < &argument)
     return false;
-  return std::ranges::any_of(std::array{64, 4096}, [&](std::size_t more) {
-    Value longer = filled(crash, one, 'a');
-    longer.bytes.append(more * argument.elementSize, 'a');
-    return crash.endsWell(crash.with(one, longer));
-  });
+  const auto isEnough = [&](std::size_t more) {
+    const Value plain = filled(crash, one, 'a');
+    const Value longer{0, plain.bytes +
+                              std::string(more * argument.elementSize, 'a')};
+    return crash.getsThrough(crash.with(one, longer), crash.with(one, plain));
+  };
+  // Two sizes in a row, as one may be a multiple that the contract asks for.
+  return (isEnough(64) && isEnough(65)) || (isEnough(4096) && isEnough(4097));
 }
 
 /// The caller may have to keep earlier output in front of an output. With no

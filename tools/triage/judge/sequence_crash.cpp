@@ -89,12 +89,22 @@ bool SequenceCrash::goesWrong(const Sequence &changed) const {
          session.execution.fault.kind != sandbox::Fault::Timeout;
 }
 
-bool SequenceCrash::endsWell(const Sequence &changed) const {
+bool SequenceCrash::hasMadeLastCall(const Sequence &changed) const {
   const auto &made = session.caller->transcript.calls;
+  return !made.empty() && made.back().position + sequence.calls.size() ==
+                              lastCall().position + changed.calls.size();
+}
+
+bool SequenceCrash::endsWell(const Sequence &changed) const {
   return session.run(changed).ending == sandbox::Ending::Returned &&
-         !made.empty() &&
-         made.back().position + sequence.calls.size() ==
-             lastCall().position + changed.calls.size();
+         hasMadeLastCall(changed);
+}
+
+bool SequenceCrash::getsThrough(const Sequence &changed,
+                                const Sequence &faulty) const {
+  const std::vector<std::size_t> needed = waysOf(session, faulty);
+  return std::ranges::includes(waysOf(session, changed), needed) &&
+         session.execution.ending == sandbox::Ending::Returned;
 }
 
 bool SequenceCrash::hasTwin() {
@@ -126,6 +136,9 @@ bool SequenceCrash::isForgottenIndex(const Passed &one) {
                : 0;
   };
 
+  // This fault depends on it, and is no other one in the same function.
+  if (addressAt(one.given.word == 0 ? 1 : 0) == address)
+    return false;
   // The address of the fault moves with an index, by one element at a time.
   const Address next = addressAt(far + 1);
   const Address first = addressAt(far);
@@ -142,7 +155,8 @@ bool SequenceCrash::isForgottenIndex(const Passed &one) {
     others.back().calls.erase(others.back().calls.begin() +
                               actions.back()->position);
   if (std::ranges::none_of(others, [&](const Sequence &other) {
-        return endsWell(other) || hasStoppedOnPurpose(session);
+        return endsWell(other) ||
+               (hasMadeLastCall(other) && hasStoppedOnPurpose(session));
       }))
     return false;
   cause = there->id;

@@ -63,6 +63,9 @@ struct SequenceCrash {
   bool goesWrong(const synthesis::Sequence &changed) const;
   /// It makes the last call, and that returns.
   bool endsWell(const synthesis::Sequence &changed) const;
+  /// It takes every way that `faulty` takes, and returns.
+  bool getsThrough(const synthesis::Sequence &changed,
+                   const synthesis::Sequence &faulty) const;
   /// Whether the same calls, with nothing changed but their data, take every
   /// way that the crash took and end well. Then the data is what is wrong.
   bool hasTwin();
@@ -95,6 +98,8 @@ struct SequenceCrash {
   std::string cause;
 
 private:
+  /// In the last execution, which was of those calls.
+  bool hasMadeLastCall(const synthesis::Sequence &changed) const;
   bool isForgottenIndex(const Passed &one);
 
   std::optional<bool> isTwinFound;
