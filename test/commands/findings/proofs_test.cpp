@@ -73,6 +73,15 @@ TEST_CASE("a reproducer runs the host where a file holds the data") {
   CHECK(space.read("log") == "mine");
 }
 
+TEST_CASE("a host's handler does not hide a fault from its reproducer") {
+  const Workspace space("judge");
+  space.write("input", "hello");
+  space.expect(0, "invivo-cc -O2 -DPLANTED=1 wild.c catches_host.c -o host");
+  CHECK(onlyFinding(space, "--point target -- ./host input")["proof"] ==
+        "input");
+  CHECK_THAT(space.expect(1, script).err, contains("AddressSanitizer: SEGV"));
+}
+
 TEST_CASE("a reproducer of synthesized calls makes their objects") {
   const Workspace space("judge");
   space.expect(0, labels);

@@ -36,6 +36,18 @@ TEST_CASE("an assertion on a length is a precondition, and one on data a bug") {
              "rule") == Values{"precondition"});
 }
 
+TEST_CASE("a length of 0 may stand for a string") {
+  const Workspace space("judge");
+  const std::string build =
+      "invivo-cc -O1 zero_length.c zero_length_host.c -o host";
+  const std::string options = "--point count -- ./host";
+  space.expect(0, build + " -DPLANTED=1");
+  space.runOn(1, options);
+  space.expect(0, build);
+  CHECK(each(space.runOn(2, options)["doubtful"], "rule") ==
+        Values{"refuted-guess"});
+}
+
 TEST_CASE("a clean-up has to cope with a failure, whatever its name") {
   const Workspace space("judge");
   CHECK(checkBothWays(space, "shutdown.c shutdown_host.c",

@@ -243,6 +243,17 @@ TEST_CASE(
         markedIn(space, "offered.c"));
 }
 
+TEST_CASE("an assertion on what an earlier call parsed is a finding") {
+  const Workspace space("synthesis");
+  const std::string options = "--runs 20000 --synthesize auto";
+  captureWith(space, asC("parsed_assertion.c"));
+  CHECK(each(space.fuzz(0, options)["doubtful"], "rule") ==
+        Values{"precondition"});
+  captureWith(space, "-DPLANTED=1 " + asC("parsed_assertion.c"));
+  CHECK(placesOf(space.fuzz(1, options)["findings"]) ==
+        markedIn(space, "parsed_assertion.c"));
+}
+
 TEST_CASE("an index is a function's to check if it checks its object") {
   const Workspace space("synthesis");
   const std::string options = "--runs 5000 --synthesize auto";

@@ -49,19 +49,19 @@ echo "The fault did not happen." >&2
 
 std::string settingsFor(const Finding &finding) {
   const std::string &kind = finding.kind;
-  const std::uint64_t memory =
-      finding.crash ? finding.crash->memoryMegabytes : 0;
-  return kind == "leak" ? "detect_leaks=1"
-                        : "detect_leaks=0:" +
-                              (kind == "out-of-memory"
-                                   ? fmt::format("max_allocation_size_mb={0}:"
-                                                 "hard_rss_limit_mb={0}",
-                                                 memory)
-                               : kind == "abort" || kind == "uncaught-exception"
-                                   ? "allocator_may_return_null=1:handle_abort="
-                                     "1:handle_sigill=1:handle_sigtrap=1"
-                                   : "allocator_may_return_null=1:detect_stack_"
-                                     "use_after_return=1");
+  if (kind == "leak")
+    return "detect_leaks=1";
+  if (kind == "out-of-memory")
+    return fmt::format(
+        "detect_leaks=0:max_allocation_size_mb={0}:hard_rss_limit_mb={0}",
+        finding.crash ? finding.crash->memoryMegabytes : 0);
+  // With 2, the program's own handler cannot hide the signal.
+  return std::string("detect_leaks=0:allocator_may_return_null=1:") +
+         (kind == "abort" || kind == "uncaught-exception"
+              ? "handle_abort=2:handle_sigill=2:handle_sigtrap=2"
+          : kind == "segv" || kind == "fpe" || kind == "stack-overflow"
+              ? "handle_segv=2:handle_sigbus=2:handle_sigfpe=2"
+              : "detect_stack_use_after_return=1");
 }
 
 } // namespace

@@ -27,6 +27,11 @@ public:
       finding->verdict.repair = findUnits(size);
       return finding;
     }
+    if (auto finding = size == 0 ? ignoresLength() : std::nullopt) {
+      reason = "the captured call goes beyond a length of 0, and plain text "
+               "beyond its own";
+      return finding;
+    }
     // What came from outside the process could have been anything.
     const bool isFromOutside =
         field.hasContent() &&
@@ -40,6 +45,18 @@ public:
 private:
   static std::uint64_t slackFor(std::uint64_t size) {
     return std::max<std::uint64_t>(size, 2) - 1;
+  }
+
+  /// A length of 0 may stand for that of a string, which no slack shows.
+  std::optional<Finding> ignoresLength() {
+    constexpr std::size_t elements = 64;
+    Texts fields = session.captured;
+    fields[index].assign(elements * field.elementSize, 'a');
+
+    return field.kind == Field::Kind::Buffer && faultOf(session.seed()) &&
+                   faultOf(encodeInput(fields))
+               ? faultOf(session.seed())
+               : std::nullopt;
   }
 
   /// The least multiple of its size with which the captured call is clean.

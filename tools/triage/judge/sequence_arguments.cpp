@@ -155,9 +155,11 @@ bool recursWithUsual(const SequenceCrash &crash, const Passed &number) {
       });
 }
 
-/// A function that checks a number turns down those far out of range too.
+/// A function that checks a number turns down those far out of range too. A
+/// real number is no index or size.
 bool isUnchecked(const SequenceCrash &crash, const Passed &number) {
   return number.argument.valueNames.empty() &&
+         !number.argument.format.isFloat &&
          std::ranges::any_of(farValues, [&](std::int64_t far) {
            return crash.goesWrong(crash.with(number, valueOfNumber(far)));
          });
@@ -267,7 +269,7 @@ Evidence assertsOnArgument(SequenceCrash &crash) {
         return crash.isOfLastCall(one) && one.argument.hasContent() &&
                !one.given.isNull && !recursFilled(crash, one, 'a');
       });
-  return evidenceIf(!isOnData, "argument or state");
+  return evidenceIf(!isOnData && !crash.assertsOnParsed(), "argument or state");
 }
 
 Evidence asksForMemory(SequenceCrash &crash) {

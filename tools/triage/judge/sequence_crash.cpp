@@ -126,6 +126,31 @@ bool SequenceCrash::hasTwin() {
   return *isTwinFound;
 }
 
+bool SequenceCrash::assertsOnParsed() {
+  if (finding.kind != "abort")
+    return false;
+  const std::vector<std::size_t> faulty = waysOf(session, sequence);
+  for (const Passed &one : passed) {
+    if (isOfLastCall(one) || !one.argument.hasContent() || one.given.isNull ||
+        recurs(with(one, plainValue(one.argument))))
+      continue;
+    constexpr std::size_t mostTried = 4096;
+    const Value &value = valueOf(one);
+    for (std::size_t at = 0; at < std::min(value.bytes.size(), mostTried);
+         ++at) {
+      Value changed = value;
+      changed.bytes[at] = changed.bytes[at] == 'a' ? 'b' : 'a';
+      // The failure itself is the one way that is not taken.
+      std::vector<std::size_t> missed;
+      std::ranges::set_difference(faulty, waysOf(session, with(one, changed)),
+                                  std::back_inserter(missed));
+      if (missed.size() <= 1 && endsWell(with(one, changed)))
+        return *(isTwinFound = true);
+    }
+  }
+  return false;
+}
+
 bool SequenceCrash::isForgottenIndex(const Passed &one) {
   constexpr std::int64_t far = 1 << 28;
   constexpr std::uint8_t mostObjects = 8;

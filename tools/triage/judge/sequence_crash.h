@@ -69,8 +69,12 @@ struct SequenceCrash {
   /// Whether the same calls, with nothing changed but their data, take every
   /// way that the crash took and end well. Then the data is what is wrong.
   bool hasTwin();
-  /// That, and the fault is in memory that only the last call has had. Then
-  /// nothing about its objects or the earlier calls excuses it.
+  /// Whether an assertion fails on what an earlier call has parsed: plain data
+  /// do not lead there, and with one byte changed the calls go the same way up
+  /// to it and end well.
+  bool assertsOnParsed();
+  /// It has a twin, and the fault is in memory that only the last call has had.
+  /// Then nothing about its objects or the earlier calls excuses it.
   bool isOfDataAlone() { return isInOwnMemory && hasTwin(); }
   /// An index of the last call that is all that is wrong, in a function that
   /// turns other bad arguments down; or null.
