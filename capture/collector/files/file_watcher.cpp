@@ -261,8 +261,8 @@ void Tracer::notePaths(int thread, Call &call) {
 }
 
 void Tracer::noteRead(int thread, const Call &call, std::size_t count) {
-  if ((call.number != SYS_read && call.number != SYS_readv) ||
-      call.arguments[2] == 0)
+  const bool isVector = call.number == SYS_readv || call.number == SYS_preadv2;
+  if ((call.number != SYS_read && !isVector) || call.arguments[2] == 0)
     return;
   const auto descriptor = static_cast<int>(call.arguments[0]);
   if (descriptor == STDIN_FILENO)
@@ -272,7 +272,7 @@ void Tracer::noteRead(int thread, const Call &call, std::size_t count) {
   if (!status || !isFedFromOutside(*status, descriptor))
     return;
   std::vector<iovec> parts = {{pointerAt(call.arguments[1]), count}};
-  if (call.number == SYS_readv) {
+  if (isVector) {
     parts.resize(call.arguments[2]);
     readMemory(thread, call.arguments[1], parts.size() * sizeof(iovec))
         .copy(reinterpret_cast<char *>(parts.data()), std::string::npos);

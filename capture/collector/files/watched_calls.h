@@ -2,6 +2,8 @@
 // run. It saves what they are about to see or change.
 #pragma once
 
+#include "capture/image/newer_calls.h"
+
 #include <sys/syscall.h>
 
 #include <array>
@@ -56,6 +58,7 @@ inline constexpr auto watchedCalls = [] {
       {SYS_chdir, Look, plain},
       {SYS_chmod, Look, plain},
       {SYS_fchmodat, Look, relative},
+      {fchmodat2Number, Look, relative},
       {SYS_chown, Look, plain},
       {SYS_lchown, Look, plain},
       {SYS_fchownat, Look, relative},

@@ -93,18 +93,29 @@ long control(const Call &call) {
   }
 }
 
+template <class Settings>
+constexpr Settings usualTerminal{.c_iflag = ICRNL,
+                                 .c_oflag = OPOST | ONLCR,
+                                 .c_cflag = CS8 | CREAD | B38400,
+                                 .c_lflag = ISIG | ICANON | ECHO};
+
 long controlTerminal(const Call &call) {
   switch (static_cast<unsigned>(call[1])) {
   case TCGETS:
-    return store(call[2], termios{.c_iflag = ICRNL,
-                                  .c_oflag = OPOST | ONLCR,
-                                  .c_cflag = CS8 | CREAD | B38400,
-                                  .c_lflag = ISIG | ICANON | ECHO});
+    return store(call[2], usualTerminal<termios>);
+  case TCGETS2: {
+    termios2 settings = usualTerminal<termios2>;
+    settings.c_ispeed = settings.c_ospeed = 38400;
+    return store(call[2], settings);
+  }
   case TIOCGWINSZ:
     return store(call[2], winsize{24, 80});
   case TCSETS:
   case TCSETSW:
   case TCSETSF:
+  case TCSETS2:
+  case TCSETSW2:
+  case TCSETSF2:
     return 0;
   default:
     return refuseWhole(EINVAL, call);

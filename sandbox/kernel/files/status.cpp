@@ -1,4 +1,5 @@
 // Describing files and listing folders, and changing what is described.
+#include "capture/image/newer_calls.h"
 #include "sandbox/kernel/files/places.h"
 #include "sandbox/kernel/process/process.h"
 
@@ -164,6 +165,14 @@ long changeMode(const PathPlace &place, long mode) {
   return 0;
 }
 
+long changeModeAt(const Call &call) {
+  if (call.integer(3) & ~(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
+    return -EINVAL;
+  const PathPlace place = findPlace(call.integer(0), call.path(1), call[3]);
+  return place.node && place.node->is(S_IFLNK) ? -EOPNOTSUPP
+                                               : changeMode(place, call[2]);
+}
+
 long changeTimesAt(const Call &call) {
   const PathPlace place =
       findPlace(call.integer(0), call.path(1),
@@ -248,9 +257,8 @@ constexpr auto services = std::to_array<Service>({
                   : -EBADF;
      }},
     {SYS_fchmodat,
-     [](const Call &c) {
-       return changeMode(findPlace(c.integer(0), c.path(1)), c[2]);
-     }},
+     [](const Call &c) { return changeModeAt({{c[0], c[1], c[2]}}); }},
+    {fchmodat2Number, changeModeAt},
     {SYS_utimensat, changeTimesAt},
     {SYS_fchownat, changeOwnerAt},
     {SYS_chown,

@@ -203,6 +203,22 @@ long transfer(const Call &call) {
                : std::span(&whole, 1));
 }
 
+/// preadv2 and pwritev2. An offset of -1 is the file's own.
+template <Transfer Direction> long transferWithFlags(const Call &call) {
+  // The others would change what happens, and not only when.
+  if (call.integer(5) & ~(RWF_HIPRI | RWF_DSYNC | RWF_SYNC | RWF_APPEND))
+    return refuseWhole(EOPNOTSUPP, call);
+  OpenFile *file = usableFileOf(call.integer(0));
+  if (!file)
+    return -EBADF;
+  const int flags = file->flags;
+  file->flags |= call.integer(5) & RWF_APPEND ? O_APPEND : 0;
+  const long result = call[3] == -1 ? transfer<Direction, true, false>(call)
+                                    : transfer<Direction, true, true>(call);
+  file->flags = flags;
+  return result;
+}
+
 long seek(const Call &call) {
   OpenFile *file = usableFileOf(call.integer(0));
   if (!file)
@@ -252,6 +268,8 @@ constexpr auto services = std::to_array<Service>({
     {SYS_writev, transfer<writeAt, true, false>},
     {SYS_pwrite64, transfer<writeAt, false, true>},
     {SYS_pwritev, transfer<writeAt, true, true>},
+    {SYS_preadv2, transferWithFlags<readAt>},
+    {SYS_pwritev2, transferWithFlags<writeAt>},
     {SYS_lseek, seek},
     {SYS_fallocate, allocate},
     {SYS_ftruncate,
