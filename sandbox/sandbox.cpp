@@ -3,6 +3,7 @@
 #include "capture/image/queries/stdio_stream.h"
 #include "capture/objects/file_table.h"
 #include "sandbox/checks/comparisons.h"
+#include "sandbox/checks/unwinder_hooks.h"
 #include "sandbox/checks/waypoint_records.h"
 #include "sandbox/coverage/feedback.h"
 #include "sandbox/guest/control.h"
@@ -77,7 +78,8 @@ SandboxSymbols Sandbox::symbols() {
   std::ranges::for_each(libcHookGroups(), add);
   std::ranges::for_each(std::array{allocatorHooks(), sanitizerHooks(),
                                    fakeStackHooks(), comparisonHooks(),
-                                   waypointHooks(), typedLoadHooks()},
+                                   waypointHooks(), typedLoadHooks(),
+                                   unwinderHooks()},
                         add);
   symbols.byName[imports::enteredFiles] = addressOf(enteredFiles.data());
   for (const char *name : ignoredSanitizerCalls)

@@ -11,45 +11,115 @@
 //    lets an exception go on to the host's handlers. Ours lacks it, so that a
 //    backtrace ends at the point.
 //
-// The guest's is told by calling its own __register_frame. That happens before
-// its memory is sealed, so every execution starts with the tables in place.
-#include "sandbox/guest/control.h"
+// The guest's may be libgcc's or LLVM's, of any version, and have no symbols.
+// But each asks the loader where the tables are, and unwinder_hooks.cpp
+// answers.
+#include "sandbox/checks/unwinder_hooks.h"
+#include "sandbox/guest/switch.h"
 #include "sandbox/sandbox.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <sys/mman.h>
+
 extern "C" void registerFrame(void *table) asm("__register_frame");
-/// From the linker. Its second word is the distance to our .eh_frame.
-extern "C" const std::int32_t unwindIndex[] asm("__GNU_EH_FRAME_HDR");
+// From the linker.
+extern "C" const char ownStart[] asm("__executable_start");
+extern "C" const char ownEnd[] asm("etext");
+extern "C" const char ownIndex[] asm("__GNU_EH_FRAME_HDR");
 
 namespace invivo::sandbox {
+namespace {
+
+using namespace llvm::dwarf;
+
+/// An .eh_frame_hdr in the one form that libgcc searches by halves. Its entries
+/// follow it.
+struct IndexHeader {
+  std::uint8_t version = 1;
+  std::uint8_t tableForm = DW_EH_PE_pcrel | DW_EH_PE_sdata4;
+  std::uint8_t countForm = DW_EH_PE_udata4;
+  std::uint8_t entryForm = DW_EH_PE_datarel | DW_EH_PE_sdata4;
+  std::int32_t table = 0;
+  std::uint32_t count = 0;
+};
+/// From the header to a function, and to its FDE.
+using IndexEntry = std::array<std::int32_t, 2>;
+
+/// An FDE's start, as LLVM writes it for the small code model.
+struct FrameRecord {
+  std::uint32_t length;
+  /// 0 in a CIE.
+  std::uint32_t toCommonPart;
+  std::int32_t toCode;
+  std::uint32_t codeSize;
+};
+
+/// Entries have 32 bits, so it goes into the gap below a file's data.
+Address mapNear(Address table, std::uint64_t size) {
+  constexpr std::uint64_t reach = 1ULL << 30;
+  for (std::uint64_t back = size + megabyte; back < reach; back *= 2)
+    if (const Address at = alignDown(table - back, pageSize);
+        mmap(pointerAt(at), size, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+             0) != MAP_FAILED)
+      return at;
+  return 0;
+}
+
+/// For the .eh_frame of one file.
+Result<UnwindableCode> makeIndex(Address table) {
+  std::map<Address, Address> records;
+  Address end = 0;
+  for (Address at = table; const auto length = *pointerAt<std::uint32_t>(at);
+       at += sizeof length + length)
+    if (const FrameRecord &record = *pointerAt<FrameRecord>(at);
+        record.toCommonPart != 0) {
+      const Address start = addressOf(&record.toCode) + record.toCode;
+      records[start] = at;
+      end = std::max(end, start + record.codeSize);
+    }
+  const std::uint64_t size =
+      sizeof(IndexHeader) + records.size() * sizeof(IndexEntry);
+  const Address index = mapNear(table, size);
+  if (index == 0)
+    return fail("there is no room for an unwind table; remove any limit set by "
+                "ulimit -v");
+  const auto offsetOf = [&](Address address) {
+    return static_cast<std::int32_t>(address - index);
+  };
+  *pointerAt<IndexHeader>(index) = {
+      .table = offsetOf(table - offsetof(IndexHeader, table)),
+      .count = static_cast<std::uint32_t>(records.size())};
+  auto *entry = pointerAt<IndexEntry>(index + sizeof(IndexHeader));
+  for (const auto &[start, record] : records)
+    *entry++ = {offsetOf(start), offsetOf(record)};
+  return UnwindableCode({records.empty() ? 0 : records.begin()->first, end},
+                        {index, index + size});
+}
+
+AddressRange rangeOfIndex(const void *index) {
+  const auto &header = *static_cast<const IndexHeader *>(index);
+  return {addressOf(index),
+          addressOf(&header + 1) + header.count * sizeof(IndexEntry)};
+}
+
+} // namespace
 
 Result<> Sandbox::registerUnwindTables() {
-  std::vector<Address> tables = code.unwindTables;
-  for (const Address table : tables)
-    registerFrame(pointerAt(table));
-  tables.push_back(escapeUnwindTable());
-  // The guest's exceptions can pass through our hooks.
-  tables.push_back(addressOf(&unwindIndex[1]) + unwindIndex[1]);
-
-  int &guestsErrno = *pointerAt<int>(snapshot.process.errnoAddress);
-  const int capturedErrno = guestsErrno;
-  for (const LoadedModule &module : snapshot.modules) {
+  for (const LoadedModule &module : snapshot.modules)
     if (const auto offset = image.symbolTables[module.symbols].unwindOffset)
       registerFrame(pointerAt(module.base + offset));
-    // A program can have an unwinder of its own, beside libgcc_s.
-    const Address add = native.definedIn(module, "__register_frame");
-    const Address find = native.definedIn(module, "_Unwind_Find_FDE");
-    if (add == 0 || find == 0)
-      continue;
-    // The first search sorts the tables, which no execution should repeat.
-    const Address scratch = alignDown(snapshot.registers.rsp - 256, 16);
-    if (!std::ranges::all_of(
-            tables, [&](Address table) { return enter(add, table, 0); }) ||
-        !enter(find, 1, scratch))
-      return fail("the unwinder in '{}' does not run in this snapshot, as when "
-                  "another thread was using it; capture again",
-                  module.path);
+  // The guest's exceptions can pass through our hooks.
+  static std::vector<UnwindableCode> unwindable;
+  unwindable = {
+      {{addressOf(invivoCallGuest), addressOf(invivoLeaveAtReturn)},
+       rangeOfIndex(invivoEscapeUnwindIndex)},
+      {{addressOf(ownStart), addressOf(ownEnd)}, rangeOfIndex(ownIndex)}};
+  for (const Address table : code.unwindTables) {
+    registerFrame(pointerAt(table));
+    unwindable.push_back(INVIVO_TRY(makeIndex(table)));
   }
-  guestsErrno = capturedErrno;
+  unwindableCode = unwindable;
   return {};
 }
 

@@ -123,8 +123,6 @@ void noteErrorOutput(std::string_view text) {
   size += text.size();
 }
 
-Address escapeUnwindTable() { return addressOf(invivoEscapeUnwindTable); }
-
 RunnerScope::RunnerScope()
     : selector(invivoDispatchSelector), threadPointer(_readfsbase_u64()) {
   invivoDispatchSelector = 0;

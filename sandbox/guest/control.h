@@ -64,9 +64,6 @@ void recordTrace(Trace &trace);
 
 void noteErrorOutput(std::string_view text);
 
-/// An .eh_frame that leads the guest's unwinder from the point to its caller.
-Address escapeUnwindTable();
-
 /// For its lifetime, system calls are real and the thread pointer is ours.
 class RunnerScope {
 public:

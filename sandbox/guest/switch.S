@@ -41,10 +41,7 @@ runnerModes:
         symbol  invivoDispatchSelector
         .zero   1
 
-        // After all other code: libgcc searches only the nearest table that
-        // starts below an address, and the one at the end of this file would
-        // hide the rest of ours.
-        .section invivo_switch, "ax", @progbits
+        .text
         symbol  invivoEnterGuest
         .cfi_startproc
         .cfi_undefined rip
@@ -73,7 +70,7 @@ runnerModes:
         .cfi_endproc
 
         // No unwind table of ours covers this, so our backtraces end here.
-callGuest:
+        symbol  invivoCallGuest
         call    *guestTarget(%rip)
         mov     %rax, result(%rip)
         cmpb    $0, goesOn(%rip)
@@ -141,11 +138,10 @@ callGuest:
         symbol  invivoAfterSignalReturn
 
         // An .eh_frame for the guest's unwinder. Its one FDE says that the frame
-        // of callGuest returns to the host. Its personality routine, in
+        // of invivoCallGuest returns to the host. Its personality routine, in
         // control.cpp, notes that an exception has left the point.
         .data
         .balign 8
-        symbol  invivoEscapeUnwindTable
 cie:    .long   2f - 1f
 1:      .long   0
         .byte   1
@@ -157,12 +153,21 @@ cie:    .long   2f - 1f
         .byte   0x10, 16, 9, 0x03       // The return address is kept at:
         .quad   hostReturn
         .balign 8, 0
-2:      .long   4f - 3f
+2:
+fde:    .long   4f - 3f
 3:      .long   3b - cie
-        .quad   callGuest
-        .quad   invivoLeaveAtReturn - callGuest
+        .quad   invivoCallGuest
+        .quad   invivoLeaveAtReturn - invivoCallGuest
         .byte   0
         .balign 8, 0
 4:      .long   0
+
+        // Its .eh_frame_hdr, as IndexHeader in unwinding.cpp.
+        symbol  invivoEscapeUnwindIndex
+        .byte   1, 0x1b, 0x03, 0x3b
+        .long   cie - .
+        .long   1
+        .long   invivoCallGuest - invivoEscapeUnwindIndex
+        .long   fde - invivoEscapeUnwindIndex
 
         .section .note.GNU-stack, "", @progbits

@@ -12,7 +12,10 @@ extern "C" {
 /// Read by the kernel at every system call: nonzero makes it a SIGSYS.
 extern volatile std::uint8_t invivoDispatchSelector;
 extern invivo::Address invivoRunnerThreadPointer;
-extern const std::uint8_t invivoEscapeUnwindTable[];
+/// The frame between the point and the host, and what leads the guest's
+/// unwinder through it.
+extern const std::uint8_t invivoCallGuest[];
+extern const std::uint8_t invivoEscapeUnwindIndex[];
 
 void invivoEnterGuest(const invivo::Registers *registers,
                       invivo::Address target);

@@ -208,8 +208,7 @@ void onSignal(int number, siginfo_t *info, void *context) {
   case SIGFPE:
     faultAt({.kind = Fault::Fpe});
   default:
-    if (number == SIGILL && passThrowBreakpoint(registers))
-      return;
+
     if (static_cast<Address>(registers[REG_RIP]) !=
         addressOf(&invivoTraceTrap)) {
       execution.status = 128 + number;

@@ -6,8 +6,6 @@
 
 #include "typesys/support/address.h"
 
-#include <ucontext.h>
-
 #include <span>
 
 namespace invivo::sandbox {
@@ -22,11 +20,5 @@ AddressRange stackHolding(Address address);
 void forgetFrames(Address stackPointer);
 /// Unpoisons the frames below the stack pointer, which are dead.
 void forgetFramesBelow(Address stackPointer);
-
-/// Makes the entry of an unwinder's function, which is writable, forget frames.
-/// Does nothing if its first instruction is not one that we can stand in for.
-void setThrowBreakpoint(Address entry);
-/// For a SIGILL. False if it is not such a breakpoint.
-bool passThrowBreakpoint(greg_t *registers);
 
 } // namespace invivo::sandbox

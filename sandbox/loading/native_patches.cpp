@@ -1,9 +1,10 @@
 #include "sandbox/loading/native_patches.h"
 
 #include "capture/objects/file_table.h"
+#include "sandbox/checks/unwinder_hooks.h"
 #include "sandbox/guest/hooks.h"
-#include "sandbox/kernel/stacks.h"
 #include "sandbox/kernel/system_calls.h"
+#include "sandbox/loading/imports.h"
 
 #include <elf.h>
 #include <sys/syscall.h>
@@ -132,6 +133,8 @@ Result<> redirectRuntime(const LoadedModule &runtime,
 
 Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
                          const NativeSymbols &native, const LinkedCode &code) {
+  for (const Hook &hook : unwinderHooks())
+    *hook.original = native.exported(hook.name);
   for (const LoadedModule &module : snapshot.modules) {
     if (module.role == LoadedModule::Role::Vdso)
       redirectVdso(module, native);
@@ -139,9 +142,8 @@ Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
       INVIVO_TRY(redirectRuntime(module, native));
     if (isNamed(module, "libc.so") || isNamed(module, "libc-2."))
       patchCLibrary(image.symbolTables[module.symbols], module, native);
-    for (const char *name : {"_Unwind_RaiseException", "_Unwind_ForcedUnwind"})
-      if (const Address entry = native.definedIn(module, name))
-        setThrowBreakpoint(entry);
+    if (module.role != LoadedModule::Role::Vdso)
+      redirectImports(module, unwinderHooks());
     // It would ask the processor, which answers otherwise each time.
     if (const Address entry =
             native.definedIn(module, "_ZNSt13random_device9_M_getvalEv"))

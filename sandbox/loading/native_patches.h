@@ -7,7 +7,7 @@
 namespace invivo::sandbox {
 
 /// Leads calls of functions with bitcode to the JIT, and those of the capture
-/// runtime, the vDSO, longjmp and the unwinder to the sandbox.
+/// runtime, the vDSO, longjmp and unwinders to the sandbox.
 Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
                          const NativeSymbols &native, const LinkedCode &code);
 

@@ -63,6 +63,7 @@ TEST_CASE("an import of an old version replays") {
 TEST_CASE("runtimes that look at the machine replay") {
   checkReplay("first_use.cpp");
 }
+TEST_CASE("the newer forms of calls replay") { checkReplay("newer_calls.c"); }
 TEST_CASE("files that were open replay") { checkReplay("open_files.c"); }
 TEST_CASE("files that are opened later replay") {
   checkReplay("later_files.c");
@@ -119,7 +120,12 @@ TEST_CASE("a program's own operator new is kept") {
 }
 TEST_CASE("an exception reaches a frame that was live at the capture") {
   checkReplay(GENERATE("catching_host.cpp",
-                       "catching_host.cpp -static-libstdc++ -static-libgcc"));
+                       "catching_host.cpp -static-libstdc++ -static-libgcc -s",
+                       "catching_host.cpp -stdlib=libc++ -rtlib=compiler-rt "
+                       "-unwindlib=libunwind"));
+}
+TEST_CASE("the loader knows the table of compiled code") {
+  checkReplay("finds_table.c");
 }
 TEST_CASE("a longjmp without bitcode reaches such a frame") {
   checkReplay("jumping_host.c leave.o", "", "clang -c leave.c");

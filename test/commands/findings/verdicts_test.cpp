@@ -65,8 +65,10 @@ TEST_CASE("an ID that several findings shared stays with one of them") {
 
 TEST_CASE("only an exception that was not thrown on purpose is a finding") {
   const Workspace space("verdicts");
-  space.expect(0, "invivo-c++ -O1 thrower.cpp example.cpp -o host\n"
-                  "invivo-capture -o image.ivi --point parse -- ./host");
+  const std::string library = GENERATE("libstdc++", "libc++");
+  space.expect(
+      0, "invivo-c++ -O1 thrower.cpp example.cpp -o host -stdlib=" + library +
+             "\ninvivo-capture -o image.ivi --point parse -- ./host");
   writeChoices(space, "ROHASNT");
   for (const char letter : {'R', 'O', 'H'})
     CHECK_THAT(space.output(fmt::format(

@@ -6,8 +6,17 @@ namespace {
 
 using Owner = Frame::Owner;
 
-constexpr std::string_view lastWords =
-    "terminate called after throwing an instance of '";
+/// What follows the last words of libstdc++ or libc++ for an uncaught
+/// exception: its type. Empty if there are none.
+std::string_view findUncaught(std::string_view errors) {
+  for (const std::string_view words :
+       {"terminate called after throwing an instance of '",
+        "uncaught exception of type "})
+    if (const std::size_t at = errors.rfind(words);
+        at != std::string_view::npos)
+      return errors.substr(at + words.size());
+  return {};
+}
 
 bool isThrow(const Frame *frame) {
   return frame->function == "__cxa_throw" ||
@@ -29,9 +38,7 @@ bool hasMetNoexcept(Stack stack) {
 /// Whether the type is one that `at` or `stoi` throws. After a rethrow, the
 /// type is the only sign of where it came from.
 bool hasStandardType(std::string_view errors) {
-  const std::size_t at = errors.rfind(lastWords);
-  const std::string_view type =
-      at == std::string_view::npos ? "" : errors.substr(at + lastWords.size());
+  const std::string_view type = findUncaught(errors);
   return std::ranges::any_of(
       std::array{"std::out_of_range", "std::invalid_argument",
                  "std::length_error", "std::bad_"},
@@ -98,10 +105,7 @@ Stack throwingPart(const sandbox::Execution &execution, Stack stack) {
   if (thrower != stack.end())
     return {thrower, stack.end()};
   // One that reached a noexcept function has left its thrower behind.
-  return execution.lastErrors().find("terminate called after throwing") !=
-                 std::string_view::npos
-             ? stack
-             : Stack();
+  return findUncaught(execution.lastErrors()).empty() ? Stack() : stack;
 }
 
 /// A library may refuse an input by throwing, and an example program need not

@@ -13,7 +13,7 @@ TARGET {
   opaque(guarded.data());
   static std::string text;
   text.reserve(reinterpret_cast<size_t>(opaque(guarded.data())) << 15 |
-               1UL << 63);
+               ~0UL << 3);
   return 0;
 }
 

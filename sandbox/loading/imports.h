@@ -1,0 +1,14 @@
+// A module's imports, as its dynamic section in the guest's memory gives them.
+#pragma once
+
+#include "capture/image/snapshot.h"
+#include "sandbox/guest/hooks.h"
+
+namespace invivo::sandbox {
+
+/// Binds those with the hooks' names to the hooks, while its memory is
+/// writable. The functions themselves stay whole, so that a hook can call its
+/// own.
+void redirectImports(const LoadedModule &module, std::span<const Hook> hooks);
+
+} // namespace invivo::sandbox
