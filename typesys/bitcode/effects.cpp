@@ -197,6 +197,11 @@ std::optional<std::int64_t> findSuccess(Function &function) {
   if (!constant || constant->getBitWidth() > 64 ||
       (constant->isNegative() && constant->getBitWidth() > 1))
     return std::nullopt;
+  // Beside results that are computed, a larger constant is a bound on them.
+  if (constant->getZExtValue() > 1 && any_of(returns, [](const Return &one) {
+        return !isa<Constant>(one.value);
+      }))
+    return std::nullopt;
   return static_cast<std::int64_t>(constant->getZExtValue());
 }
 

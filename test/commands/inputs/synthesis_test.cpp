@@ -226,6 +226,11 @@ TEST_CASE("what crashes in the trial is judged, however short the campaign") {
   checkTwins(space, "looks_ahead.c", "--runs 20 --synthesize escapeOf");
 }
 
+TEST_CASE("an object that is made with a dangling pointer is a finding") {
+  const Workspace space("synthesis");
+  checkTwins(space, "born_dangling.c", "--runs 10000 --synthesize auto");
+}
+
 TEST_CASE("a call that has succeeded is not taken to have failed") {
   const Workspace space("synthesis");
   checkTwins(space, "success.c", "--runs 20000 --synthesize auto");

@@ -28,8 +28,17 @@ failed:
   return 1;
 }
 
+/// Its result is a count, and no status.
+int stepBounded(struct Handle *handle) {
+  int count = four;
+  if (count > 100)
+    count = 100;
+  steps |= steps == 3 && handle->part ? 4 : 0;
+  return count;
+}
+
 int stepLast(struct Handle *handle, const uint8_t *data, size_t size) {
-  if (steps != 3 || !handle->part || size < 2 - PLANTED)
+  if (steps != 7 || !handle->part || size < 2 - PLANTED)
     return 0;
   return data[1]; /* heap-buffer-overflow */
 }

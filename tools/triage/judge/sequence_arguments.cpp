@@ -89,9 +89,13 @@ bool readsBefore(const SequenceCrash &crash, const Passed &output) {
   if (!crash.isCorruption || crash.isWrite || crash.address >= start ||
       start - crash.address > window)
     return false;
-  const bool isAtAnEnd = crash.block && crash.address == crash.block->range.end;
-  return crash.isAtFault(output) ||
-         (!isAtAnEnd && crash.objectsOf(crash.lastCall()).empty());
+  if (crash.isAtFault(output) || !crash.objectsOf(crash.lastCall()).empty())
+    return crash.isAtFault(output);
+  // A read past an input stays at its end when the output moves.
+  if (!crash.recurs(crash.with(output, valueOfNumber(largestOutput))))
+    return true;
+  const auto block = crash.session.sandbox.diagnose().block;
+  return !block || crash.session.execution.fault.address != block->range.end;
 }
 
 /// What the argument may have to do, or null.
@@ -285,7 +289,8 @@ Evidence needsNumber(SequenceCrash &crash) {
             : nullptr;
     if (argument.kind == Kind::Buffer && argument.elementSize > 1 &&
         !recursFilled(crash, one, '\0') &&
-        crash.goesWrong(crash.with(one, filled(crash, one, '\x7f'))))
+        (crash.goesWrong(crash.with(one, filled(crash, one, '\x7f'))) ||
+         crash.goesWrong(crash.with(one, filled(crash, one, '\xfe')))))
       part = "nothing checks";
     return part ? Evidence({one.name(), part}) : std::nullopt;
   });

@@ -162,7 +162,8 @@ bool SequenceCrash::isForgottenIndex(const Passed &one) {
   };
 
   // This fault depends on it, and is no other one in the same function.
-  if (addressAt(one.given.word == 0 ? 1 : 0) == address)
+  if (goesWrong(with(one, valueOfNumber(one.given.word == 0 ? 1 : 0))) &&
+      session.execution.fault.address == address)
     return false;
   // The address of the fault moves with an index, by one element at a time.
   const Address next = addressAt(far + 1);

@@ -177,7 +177,11 @@ Evidence needsState(SequenceCrash &crash) {
                               crash.finding.kind == "double-free";
   const bool isInRelease = crash.isCorruption && !objects.empty() &&
                            objects.front()->argument.fate == Fate::Released;
-  if ((isOnFreedBlock || isInRelease) && !crash.earlierActions().empty()) {
+  // The captured state may be that of an object which is being taken apart.
+  const bool isOfTheseCalls =
+      !crash.earlierActions().empty() ||
+      (isOnFreedBlock && crash.block && !crash.block->captured);
+  if ((isOnFreedBlock || isInRelease) && isOfTheseCalls) {
     const Driver *teardown = findTeardown(crash);
     return teardown ? Evidence({fmt::format("'{}' cannot be called twice, so "
                                             "it may end the object's life",
