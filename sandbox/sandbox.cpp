@@ -3,7 +3,6 @@
 #include "capture/image/queries/stdio_stream.h"
 #include "capture/objects/file_table.h"
 #include "sandbox/checks/comparisons.h"
-#include "sandbox/checks/unwinder_hooks.h"
 #include "sandbox/checks/waypoint_records.h"
 #include "sandbox/coverage/feedback.h"
 #include "sandbox/guest/control.h"
@@ -78,8 +77,7 @@ SandboxSymbols Sandbox::symbols() {
   std::ranges::for_each(libcHookGroups(), add);
   std::ranges::for_each(std::array{allocatorHooks(), sanitizerHooks(),
                                    fakeStackHooks(), comparisonHooks(),
-                                   waypointHooks(), typedLoadHooks(),
-                                   unwinderHooks()},
+                                   waypointHooks(), typedLoadHooks()},
                         add);
   symbols.byName[imports::enteredFiles] = addressOf(enteredFiles.data());
   for (const char *name : ignoredSanitizerCalls)
@@ -188,7 +186,7 @@ Result<> Sandbox::start(const LinkedCode &linked, const Limits &limits) {
     for (const Hook &hook : hooks)
       *hook.original = native.exported(hook.name);
 
-  INVIVO_TRY(memory.load(image, {nearNull, code.range}));
+  INVIVO_TRY(memory.load(image, {nearNull, code.range, ownCodeAndTables()}));
   fileContents = bootKernel(image, snapshot, memory.breakRoom());
   INVIVO_TRY(patchNativeCode(image, snapshot, native, code));
   heap.operatorNew = operatorNew = replaceNewAndDelete(image, snapshot, native);

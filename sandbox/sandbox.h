@@ -71,6 +71,7 @@ public:
 private:
   Result<> poisonMemory();
   void poisonAsHostDid();
+  static AddressRange ownCodeAndTables();
   Result<> registerUnwindTables();
   Result<> runInitialisers();
   bool enter(Address function, std::uint64_t first, std::uint64_t second);

@@ -55,7 +55,7 @@ struct FrameRecord {
 };
 
 /// Entries have 32 bits, so it goes into the gap below a file's data.
-Address mapNear(Address table, std::uint64_t size) {
+Result<Address> mapNear(Address table, std::uint64_t size) {
   constexpr std::uint64_t reach = 1ULL << 30;
   for (std::uint64_t back = size + megabyte; back < reach; back *= 2)
     if (const Address at = alignDown(table - back, pageSize);
@@ -63,7 +63,8 @@ Address mapNear(Address table, std::uint64_t size) {
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
              0) != MAP_FAILED)
       return at;
-  return 0;
+  return fail("there is no room for an unwind table; remove any limit set by "
+              "ulimit -v");
 }
 
 /// For the .eh_frame of one file.
@@ -80,10 +81,7 @@ Result<UnwindableCode> makeIndex(Address table) {
     }
   const std::uint64_t size =
       sizeof(IndexHeader) + records.size() * sizeof(IndexEntry);
-  const Address index = mapNear(table, size);
-  if (index == 0)
-    return fail("there is no room for an unwind table; remove any limit set by "
-                "ulimit -v");
+  const Address index = INVIVO_TRY(mapNear(table, size));
   const auto offsetOf = [&](Address address) {
     return static_cast<std::int32_t>(address - index);
   };
@@ -105,13 +103,17 @@ AddressRange rangeOfIndex(const void *index) {
 
 } // namespace
 
+/// Checked code can be led there by dl_iterate_phdr, so it needs shadow.
+AddressRange Sandbox::ownCodeAndTables() {
+  return {addressOf(ownStart), rangeOfIndex(ownIndex).end};
+}
+
 Result<> Sandbox::registerUnwindTables() {
   for (const LoadedModule &module : snapshot.modules)
     if (const auto offset = image.symbolTables[module.symbols].unwindOffset)
       registerFrame(pointerAt(module.base + offset));
   // The guest's exceptions can pass through our hooks.
-  static std::vector<UnwindableCode> unwindable;
-  unwindable = {
+  std::vector<UnwindableCode> unwindable = {
       {{addressOf(invivoCallGuest), addressOf(invivoLeaveAtReturn)},
        rangeOfIndex(invivoEscapeUnwindIndex)},
       {{addressOf(ownStart), addressOf(ownEnd)}, rangeOfIndex(ownIndex)}};
@@ -119,7 +121,10 @@ Result<> Sandbox::registerUnwindTables() {
     registerFrame(pointerAt(table));
     unwindable.push_back(INVIVO_TRY(makeIndex(table)));
   }
-  unwindableCode = unwindable;
+  // Checked code may be shown these too, and only the JIT's range has shadow.
+  auto *shown = pointerAt<UnwindableCode>(
+      INVIVO_TRY(mapNear(code.range.end, std::span(unwindable).size_bytes())));
+  unwindableCode = {shown, std::ranges::copy(unwindable, shown).out};
   return {};
 }
 

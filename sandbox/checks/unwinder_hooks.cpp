@@ -39,9 +39,7 @@ int findObject(Address address, FoundObject *found) {
                 .unwindIndex = index.p_vaddr};
       return 0;
     }
-  return guestFindObject == 0
-             ? -1
-             : pointerAt<decltype(findObject)>(guestFindObject)(address, found);
+  return pointerAt<decltype(findObject)>(guestFindObject)(address, found);
 }
 
 /// Ours come last, as the first is taken for the program. The short size tells

@@ -140,7 +140,7 @@ runnerModes:
         // An .eh_frame for the guest's unwinder. Its one FDE says that the frame
         // of invivoCallGuest returns to the host. Its personality routine, in
         // control.cpp, notes that an exception has left the point.
-        .data
+        .section .rodata
         .balign 8
 cie:    .long   2f - 1f
 1:      .long   0

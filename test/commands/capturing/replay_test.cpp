@@ -125,7 +125,7 @@ TEST_CASE("an exception reaches a frame that was live at the capture") {
                        "-unwindlib=libunwind"));
 }
 TEST_CASE("the loader knows the table of compiled code") {
-  checkReplay("finds_table.c");
+  checkReplay("finds_table.c asks_loader.o", "", "clang -c asks_loader.c");
 }
 TEST_CASE("a longjmp without bitcode reaches such a frame") {
   checkReplay("jumping_host.c leave.o", "", "clang -c leave.c");

@@ -17,11 +17,9 @@ static int hasTableFor(struct dl_phdr_info *module, size_t size,
   return size > 0 && holdsIt && hasTable;
 }
 
-static __attribute__((noinline)) int callerHasTable(void) {
-  return dl_iterate_phdr(hasTableFor, __builtin_return_address(0));
-}
+int askForCaller(int (*visit)(struct dl_phdr_info *, size_t, void *));
 
 TARGET {
-  const int hasTable = callerHasTable();
+  const int hasTable = askForCaller(hasTableFor);
   return (int)SHOW(hasTable);
 }
