@@ -86,7 +86,8 @@ TEST_CASE("a call on a thread is captured while other threads allocate") {
         fmt::format("invivo-cc -O1 -DPLANTED={} threads.c -o host\n", planted) +
             captureInto + "--calls 8 --point target -- ./host");
     space.write("seeds/trigger", "!");
-    const Json summary = space.fuzz(planted, "--runs 800 --corpus seeds");
+    const Json summary =
+        space.fuzz(planted, "--runs 800 --corpus seeds --timeout 1");
     CHECK(summary["findings"].size() == static_cast<std::size_t>(planted));
     CHECK(summary["notes"].empty());
     CHECK(summary["unfinished_executions"] == 0);

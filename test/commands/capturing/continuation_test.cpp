@@ -104,10 +104,11 @@ TEST_CASE("a slow host leaves part of the work to the call alone") {
 TEST_CASE("a host that never ends is bounded by steps") {
   const Workspace space("continuation");
   capture(space, "endless.c", buggyDecoder);
-  fuzz(space, 1);
-  fuzz(space, 1, "--until exit --max-steps 200");
+  // Counting the host's own lines takes all of that time.
+  fuzz(space, 1, "--timeout 1");
+  fuzz(space, 1, "--timeout 1 --until exit --max-steps 200");
   // The system call takes the first hundred.
-  checkClean(fuzz(space, 0, "--until exit --max-steps 100"));
+  checkClean(fuzz(space, 0, "--timeout 1 --until exit --max-steps 100"));
   CHECK_THAT(space.expect(0, "invivo replay image.ivi --max-steps 5000").err,
              contains("the host went on for its 5000 steps"));
   CHECK_THAT(
