@@ -48,7 +48,14 @@ find_file(LIBFUZZER_ARCHIVE libclang_rt.fuzzer_no_main-x86_64.a
           PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/lib/linux
           NO_DEFAULT_PATH REQUIRED)
 
-include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+# Only these folders: beside them, libc++'s packages put a cxxabi.h and an unwind.h
+# that would hide the system's.
+set(llvm_headers ${PROJECT_BINARY_DIR}/llvm_headers)
+file(MAKE_DIRECTORY ${llvm_headers})
+foreach(folder clang clang-c llvm llvm-c)
+  file(CREATE_LINK ${LLVM_INCLUDE_DIR}/${folder} ${llvm_headers}/${folder} SYMBOLIC)
+endforeach()
+include_directories(SYSTEM ${llvm_headers})
 # Each program then depends only on the shared libraries that it calls.
 add_link_options(LINKER:--as-needed)
 
