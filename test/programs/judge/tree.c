@@ -1,6 +1,7 @@
 /* Its objects are set up by a call, reached by a field, and passed by address.
  */
 #include "tree.h"
+#include "program.h"
 
 #include <stdlib.h>
 #include <string.h>
