@@ -71,14 +71,15 @@ Result<Address> mapNear(Address table, std::uint64_t size) {
 Result<UnwindableCode> makeIndex(Address table) {
   std::map<Address, Address> records;
   Address end = 0;
-  for (Address at = table; const auto length = *pointerAt<std::uint32_t>(at);
-       at += sizeof length + length)
-    if (const FrameRecord &record = *pointerAt<FrameRecord>(at);
-        record.toCommonPart != 0) {
+  for (Address at = table; *pointerAt<std::uint32_t>(at) != 0;) {
+    const FrameRecord &record = *pointerAt<FrameRecord>(at);
+    if (record.toCommonPart != 0) {
       const Address start = addressOf(&record.toCode) + record.toCode;
       records[start] = at;
       end = std::max(end, start + record.codeSize);
     }
+    at += sizeof record.length + record.length;
+  }
   const std::uint64_t size =
       sizeof(IndexHeader) + records.size() * sizeof(IndexEntry);
   const Address index = INVIVO_TRY(mapNear(table, size));
