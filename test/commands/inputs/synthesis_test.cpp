@@ -199,6 +199,7 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
                                        {"measure", "data-format"},
                                        {"unpack", "data-format"},
                                        {"repeat", "made-up-argument"},
+                                       {"recall", "made-up-argument"},
                                        {"pageEnd", "assumed-size"},
                                        {"reserve", "requested-memory"},
                                        {"keyUnchecked", "unchecked-name"},

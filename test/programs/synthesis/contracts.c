@@ -143,3 +143,11 @@ int sumTriples(const uint8_t *data, size_t size) {
 int lastWord(const void *data, size_t count) {
   return count == 0 || count > 16 ? -1 : ((const uint8_t *)data)[4 * count - 1];
 }
+
+/// The last 60,000 bytes of output lie in front of `out`.
+int recall(const uint8_t *data, size_t size, char *out, size_t outSize) {
+  if (size == 0 || outSize == 0 || data[0] >= 'a')
+    return 0;
+  out[0] = ((volatile char *)out)[-60000];
+  return 1;
+}

@@ -86,8 +86,7 @@ bool isMerelyTooSmall(const SequenceCrash &crash, const Passed &one) {
 bool readsBefore(const SequenceCrash &crash, const Passed &output) {
   constexpr Address window = 1 << 16;
   const Address start = output.given.block.begin;
-  if (!crash.isCorruption || crash.isWrite || crash.address >= start ||
-      start - crash.address > window)
+  if (crash.isWrite || crash.address >= start || start - crash.address > window)
     return false;
   if (crash.isAtFault(output) || !crash.objectsOf(crash.lastCall()).empty())
     return crash.isAtFault(output);
