@@ -208,7 +208,6 @@ void onSignal(int number, siginfo_t *info, void *context) {
   case SIGFPE:
     faultAt({.kind = Fault::Fpe});
   default:
-
     if (static_cast<Address>(registers[REG_RIP]) !=
         addressOf(&invivoTraceTrap)) {
       execution.status = 128 + number;

@@ -19,14 +19,16 @@ std::string asC(const std::string &files) {
   return "-x c " + files + " -x none";
 }
 
-/// Returns the summary with the bug, whose `out` stays.
+/// Returns the summary with the bug, whose `out` stays. `rules` are those of
+/// the correct twin's doubtful crashes.
 Json checkTwins(const Workspace &space, const std::string &file,
-                const std::string &options) {
+                const std::string &options, const Values &rules = {}) {
   const std::string build =
       file.ends_with(".c") ? asC(file) : "-std=c++20 " + file;
   captureWith(space, build);
-  const Json twin = space.fuzz(0, options);
-  CHECK(twin["doubtful"] == Json::array());
+  const Json doubtful = space.fuzz(0, options)["doubtful"];
+  CHECK(doubtful.is_array());
+  CHECK(each(doubtful, "rule") == rules);
   captureWith(space, "-DPLANTED=1 " + build);
   Json summary = space.fuzz(1, options);
   CHECK(placesOf(summary["findings"]) == markedIn(space, file));
@@ -240,24 +242,14 @@ TEST_CASE("a call that has succeeded is not taken to have failed") {
 TEST_CASE(
     "a fault in a release is a finding, and one outside the headers not") {
   const Workspace space("synthesis");
-  const std::string options = "--runs 10000 --synthesize auto";
-  captureWith(space, asC("offered.c"));
-  CHECK(each(space.fuzz(0, options)["doubtful"], "rule") ==
-        Values{"inner-function"});
-  captureWith(space, "-DPLANTED=1 " + asC("offered.c"));
-  CHECK(placesOf(space.fuzz(1, options)["findings"]) ==
-        markedIn(space, "offered.c"));
+  checkTwins(space, "offered.c", "--runs 10000 --synthesize auto",
+             {"inner-function"});
 }
 
 TEST_CASE("an assertion on what an earlier call parsed is a finding") {
   const Workspace space("synthesis");
-  const std::string options = "--runs 20000 --synthesize auto";
-  captureWith(space, asC("parsed_assertion.c"));
-  CHECK(each(space.fuzz(0, options)["doubtful"], "rule") ==
-        Values{"precondition"});
-  captureWith(space, "-DPLANTED=1 " + asC("parsed_assertion.c"));
-  CHECK(placesOf(space.fuzz(1, options)["findings"]) ==
-        markedIn(space, "parsed_assertion.c"));
+  checkTwins(space, "parsed_assertion.c", "--runs 20000 --synthesize auto",
+             {"precondition"});
 }
 
 TEST_CASE("an index is a function's to check if it checks its object") {

@@ -65,14 +65,14 @@ struct Catalog::UserTable {
   /// With their files: the host's functions whose addresses are taken.
   std::vector<std::pair<std::uint32_t, const DefinedFunction *>> callbacks;
 
-  bool isCalledByHost(const std::string &linkageName) const {
-    return users.contains(linkageName) && users.at(linkageName).hasHost;
-  }
-
-  Usage usageOf(const std::string &linkageName, std::uint32_t source) const {
+  Usage usageOf(const std::string &linkageName, std::uint32_t source,
+                bool isLeftOut) const {
     const auto found = users.find(linkageName);
-    if (found == users.end() || found->second.hasHost ||
-        found->second.ofLibrary.empty())
+    if (found != users.end() && found->second.hasHost)
+      return Usage::Outer;
+    if (isLeftOut)
+      return Usage::Inner;
+    if (found == users.end() || found->second.ofLibrary.empty())
       return Usage::Outer;
     return found->second.ofLibrary.size() <= 2 &&
                    found->second.sources == std::set{source}
@@ -290,11 +290,10 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
     if (const LoadedFile &loaded = snapshot.files[file];
         !isWanted &&
         interface.exposureOf(loaded, *function) != Exposure::Public)
-      driver.usage = isLeftOutOfHeaders(image.sourceFiles[loaded.source],
-                                        notesOf(loaded.source), *function) &&
-                             !users.isCalledByHost(function->linkageName)
-                         ? Usage::Inner
-                         : users.usageOf(function->linkageName, loaded.source);
+      driver.usage =
+          users.usageOf(function->linkageName, loaded.source,
+                        isLeftOutOfHeaders(image.sourceFiles[loaded.source],
+                                           notesOf(loaded.source), *function));
     draft.functions.push_back(function);
   }
   std::vector<Root> &roots = draft.drivers.roots;

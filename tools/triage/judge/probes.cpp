@@ -50,13 +50,12 @@ private:
   /// A length of 0 may stand for that of a string, which no slack shows.
   std::optional<Finding> ignoresLength() {
     constexpr std::size_t elements = 64;
+    if (field.kind != Field::Kind::Buffer)
+      return std::nullopt;
     Texts fields = session.captured;
     fields[index].assign(elements * field.elementSize, 'a');
-
-    return field.kind == Field::Kind::Buffer && faultOf(session.seed()) &&
-                   faultOf(encodeInput(fields))
-               ? faultOf(session.seed())
-               : std::nullopt;
+    auto finding = faultOf(session.seed());
+    return finding && faultOf(encodeInput(fields)) ? finding : std::nullopt;
   }
 
   /// The least multiple of its size with which the captured call is clean.

@@ -251,7 +251,6 @@ Evidence passesAssumedBlock(SequenceCrash &crash) {
     return evidenceIf(
         isOverrun(crash, one) && argument.kind != Kind::Context &&
             (argument.isGuess ||
-
              (argument.kind == Kind::Storage && argument.type == none) ||
              (argument.kind == Kind::String && !one.hasLength() &&
               (crash.isWrite || sharesLength()))),

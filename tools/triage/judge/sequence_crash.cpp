@@ -20,6 +20,12 @@ std::vector<std::size_t> waysOf(Session &session, const Sequence &sequence) {
   return ways;
 }
 
+bool returnsBy(Session &session, const Sequence &sequence,
+               const std::vector<std::size_t> &ways) {
+  return std::ranges::includes(waysOf(session, sequence), ways) &&
+         session.execution.ending == sandbox::Ending::Returned;
+}
+
 /// A little longer, shorter, and with one byte changed near either end.
 Texts neighboursOf(const std::string &bytes) {
   constexpr std::size_t nearEnd = 12;
@@ -102,9 +108,7 @@ bool SequenceCrash::endsWell(const Sequence &changed) const {
 
 bool SequenceCrash::getsThrough(const Sequence &changed,
                                 const Sequence &faulty) const {
-  const std::vector<std::size_t> needed = waysOf(session, faulty);
-  return std::ranges::includes(waysOf(session, changed), needed) &&
-         session.execution.ending == sandbox::Ending::Returned;
+  return returnsBy(session, changed, waysOf(session, faulty));
 }
 
 bool SequenceCrash::hasTwin() {
@@ -116,11 +120,8 @@ bool SequenceCrash::hasTwin() {
            std::ranges::any_of(
                neighboursOf(std::string(contentOf(one.argument, valueOf(one)))),
                [&](const std::string &bytes) {
-                 return std::ranges::includes(
-                            waysOf(session,
-                                   with(one, {valueOf(one).choice, bytes})),
-                            faulty) &&
-                        session.execution.ending == sandbox::Ending::Returned;
+                 return returnsBy(
+                     session, with(one, {valueOf(one).choice, bytes}), faulty);
                });
   });
   return *isTwinFound;
@@ -154,7 +155,6 @@ bool SequenceCrash::assertsOnParsed() {
 bool SequenceCrash::isForgottenIndex(const Passed &one) {
   constexpr std::int64_t far = 1 << 28;
   constexpr std::uint8_t mostObjects = 8;
-
   const auto addressAt = [&](std::int64_t index) -> Address {
     return goesWrong(with(one, valueOfNumber(index)))
                ? session.execution.fault.address
