@@ -1,10 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-# The product needs Clang 19 to run, so it is also the default for building it.
-if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(CMAKE_C_COMPILER clang-19)
-  find_program(CMAKE_CXX_COMPILER clang++-19)
-endif()
+include(tools/cmake/llvm.cmake)
 project(invivo VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 include(CTest)
@@ -16,6 +12,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Otherwise a built program's search path ends in a colon, which means the
 # current folder.
@@ -25,11 +22,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${INVIVO_WERROR}>:-Werror>)
-# With no time in a precompiled header, ccache can keep what is built on it.
+# With no time in a precompiled header, ccache can keep what is built on it. Newer
+# versions of libstdc++ ask for loops to be unrolled that Clang cannot unroll.
 add_compile_options(
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp -Wno-pass-failed>")
 
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+invivo_find_llvm()
 find_package(Microsoft.GSL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(cereal REQUIRED)
@@ -42,20 +40,7 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 find_library(MINIZIP_LIBRARY minizip REQUIRED)
-find_program(INVIVO_CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR}
-             NO_DEFAULT_PATH REQUIRED)
-find_file(LIBFUZZER_ARCHIVE libclang_rt.fuzzer_no_main-x86_64.a
-          PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/lib/linux
-          NO_DEFAULT_PATH REQUIRED)
 
-# Only these folders: beside them, libc++'s packages put a cxxabi.h and an unwind.h
-# that would hide the system's.
-set(llvm_headers ${PROJECT_BINARY_DIR}/llvm_headers)
-file(MAKE_DIRECTORY ${llvm_headers})
-foreach(folder clang clang-c llvm llvm-c)
-  file(CREATE_LINK ${LLVM_INCLUDE_DIR}/${folder} ${llvm_headers}/${folder} SYMBOLIC)
-endforeach()
-include_directories(SYSTEM ${llvm_headers})
 # Each program then depends only on the shared libraries that it calls.
 add_link_options(LINKER:--as-needed)
 
@@ -74,11 +59,12 @@ include(tools/cmake/folders.cmake)
 
 # A folder may use only those before it.
 set(folders
-  typesys/support typesys/types typesys/inputs typesys/bitcode
-  typesys/constraints typesys/inference typesys/synthesis
+  typesys/support/llvm_versions typesys/support typesys/types typesys/inputs
+  typesys/bitcode typesys/constraints typesys/inference typesys/synthesis
 
   capture/image capture/image/queries capture/objects capture/pass
-  capture/runtime capture/collector/process capture/collector/code
+  capture/pass/version_check capture/runtime
+  capture/collector/process capture/collector/code
   capture/collector/files capture/collector/calls capture/collector
 
   jit/waypoints/include/invivo jit/code jit/passes jit/waypoints/domains

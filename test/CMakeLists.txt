@@ -19,6 +19,6 @@ target_compile_options(invivo_programs PRIVATE -O0 -UNDEBUG)
 # clang-tidy is of another version, and has no sanitizer headers of its own.
 set(borrowed ${CMAKE_CURRENT_BINARY_DIR}/borrowed)
 file(MAKE_DIRECTORY ${borrowed})
-file(CREATE_LINK ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/sanitizer
+file(CREATE_LINK ${INVIVO_CLANG_RESOURCES}/include/sanitizer
      ${borrowed}/sanitizer SYMBOLIC)
 target_include_directories(invivo_programs SYSTEM PRIVATE ${borrowed})

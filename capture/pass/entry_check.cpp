@@ -2,13 +2,13 @@
 
 #include "capture/objects/file_table.h"
 #include "capture/pass/address_rows.h"
+#include "typesys/support/llvm_versions/branch_weights.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
 
 namespace invivo {
 namespace {
@@ -107,7 +107,7 @@ BasicBlock *splitOffBody(Function &function) {
       variables.push_back(variable);
   BasicBlock *body = entry.splitBasicBlock(entry.begin());
   for (AllocaInst *variable : variables)
-    variable->moveBefore(entry.getTerminator());
+    variable->moveBefore(entry, entry.getTerminator()->getIterator());
   entry.getTerminator()->eraseFromParent();
   return body;
 }
@@ -165,7 +165,7 @@ void insertEntryCheck(Function &function, Constant *slot, Constant *control) {
 
   Value *target = builder.CreateLoad(builder.getPtrTy(), slot);
   builder.CreateCondBr(builder.CreateIsNotNull(target), armed, body,
-                       MDBuilder(context).createUnlikelyBranchWeights());
+                       unlikelyWeights(context));
   builder.SetInsertPoint(armed);
   if (function.isVarArg()) {
     auto *ask = BasicBlock::Create(context, "", &function);

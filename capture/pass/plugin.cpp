@@ -1,8 +1,8 @@
 // Puts the two steps of a FileRecord into clang's pipeline.
 #include "capture/pass/file_record.h"
+#include "typesys/support/llvm_versions/pass_plugin.h"
 
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 namespace invivo {
@@ -49,11 +49,12 @@ void registerPasses(PassBuilder &builder) {
       [record](ModulePassManager &passes, OptimizationLevel) {
         passes.addPass(BeginRecord{.record = record});
       });
-  builder.registerOptimizerLastEPCallback(
-      [record](ModulePassManager &passes, OptimizationLevel level) {
-        passes.addPass(FinishRecord{
-            .record = record, .isOptimising = level != OptimizationLevel::O0});
-      });
+  builder.registerOptimizerLastEPCallback([record](ModulePassManager &passes,
+                                                   OptimizationLevel level,
+                                                   auto... /*phase*/) {
+    passes.addPass(FinishRecord{
+        .record = record, .isOptimising = level != OptimizationLevel::O0});
+  });
 }
 
 } // namespace

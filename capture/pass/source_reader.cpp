@@ -1,4 +1,5 @@
 #include "capture/pass/source_reader.h"
+#include "typesys/support/llvm_versions/attributes.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Basic/LangStandard.h>
@@ -44,10 +45,9 @@ struct AccessAttribute : ParsedAttrInfo {
       return number->getValue().getLimitedValue(UINT16_MAX) - 1;
     };
     if (const auto pointer = position(1); pointer && parsed.isArgIdent(0))
-      accesses.insert(
-          {declaration,
-           {parsed.getArgAsIdent(0)->Ident->getName().contains("write_only"),
-            *pointer, position(2)}});
+      accesses.insert({declaration,
+                       {nameOf(*parsed.getArgAsIdent(0)).contains("write_only"),
+                        *pointer, position(2)}});
     return AttributeApplied;
   }
 };
@@ -95,9 +95,8 @@ void readParameter(const ParmVarDecl &parameter, unsigned first,
   const QualType whole = type->isPointerType() ? type->getPointeeType() : type;
   if (const RecordDecl *record = whole->getAsRecordDecl())
     for (const FieldDecl *member : record->fields())
-      if (const auto *counted = member->getType()->getAs<CountAttributedType>())
-        if (const ValueDecl *count = variableIn(counted->getCountExpr()))
-          declared.countedMembers[member->getName().str()] = count->getName();
+      if (const ValueDecl *count = counterOf(*member))
+        declared.countedMembers[member->getName().str()] = count->getName();
 }
 
 /// The compiler finds these by itself, and ours is of no use without invivo.

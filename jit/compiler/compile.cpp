@@ -2,6 +2,8 @@
 
 #include "jit/passes/passes.h"
 #include "typesys/support/compression.h"
+#include "typesys/support/llvm_versions/debug_records.h"
+#include "typesys/support/llvm_versions/target.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
@@ -50,10 +52,10 @@ void initializeLlvm() {
 std::unique_ptr<TargetMachine> createTarget(bool optimises) {
   static std::once_flag initialized;
   std::call_once(initialized, initializeLlvm);
-  const char *triple = "x86_64-unknown-linux-gnu";
+  const TargetName triple("x86_64-unknown-linux-gnu");
   std::string error;
   TargetOptions options;
-  options.MCOptions.X86RelaxRelocations = false;
+  keepRelocations(options);
   // Finding the shortest jumps takes long.
   options.MCOptions.MCRelaxAll = !optimises;
   // Running on into the next function would put the fault in the wrong place.
@@ -137,18 +139,23 @@ void dropTypes(Module &module) {
     }
 }
 
-void recordError(const DiagnosticInfo *diagnostic, void *errors) {
-  if (diagnostic->getSeverity() != DS_Error)
-    return;
-  raw_string_ostream stream(*static_cast<std::string *>(errors));
-  DiagnosticPrinterRawOStream printer(stream);
-  diagnostic->print(printer);
-}
+struct ErrorRecorder : DiagnosticHandler {
+  explicit ErrorRecorder(std::string &errors) : stream(errors) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &diagnostic) override {
+    DiagnosticPrinterRawOStream printer(stream);
+    if (diagnostic.getSeverity() == DS_Error)
+      diagnostic.print(printer);
+    return true;
+  }
+
+  raw_string_ostream stream;
+};
 
 /// As addPassesToEmitFile does, which cannot leave a pass out.
 std::string emitObject(Module &module, TargetMachine &target,
                        bool keepsVariables) {
-  auto &machine = static_cast<LLVMTargetMachine &>(target);
+  auto &machine = static_cast<CodeGenerator &>(target);
   SmallString<0> object;
   raw_svector_ostream stream(object);
   legacy::PassManager passes;
@@ -180,13 +187,13 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   const Flavour flavour = options.flavour;
   std::string errors;
   LLVMContext context;
-  context.setDiagnosticHandlerCallBack(recordError, &errors);
+  context.setDiagnosticHandler(std::make_unique<ErrorRecorder>(errors));
   const std::string bitcode = INVIVO_TRY(decompress(source.bitcode));
   auto parsed = parseBitcodeFile(MemoryBufferRef(bitcode, ""), context);
   if (!parsed)
     return fail("{}", toString(parsed.takeError()));
   Module &module = **parsed;
-  module.setIsNewDbgInfoFormat(true);
+  useDebugRecords(module);
   const auto target = createTarget(options.isOptimised());
 
   CompiledFile file{.flavour = flavour};
@@ -204,6 +211,8 @@ Result<CompiledFile> compileFile(const SourceFile &source,
     meterCalls(module, source.functions, file);
   bindModule(module, loaded, entries, file);
   keepFaults(module, flavour == Flavour::Debugging);
+  if (options.isOptimised())
+    keepDivisions(module);
   checkVectorAccesses(module);
   narrowMaskedLoads(module);
   if (flavour != Flavour::Debugging)
@@ -239,7 +248,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
 
 std::string emitUnoptimised(Module &module) {
   const auto target = createTarget(false);
-  module.setTargetTriple(target->getTargetTriple().str());
+  module.setTargetTriple(TargetName(target->getTargetTriple().str()));
   module.setDataLayout(target->createDataLayout());
   return emitObject(module, *target, false);
 }

@@ -5,8 +5,7 @@
 #include "jit/compiler/moved_lines.h"
 #include "jit/waypoints/options.h"
 #include "typesys/support/compression.h"
-
-#include <sched.h>
+#include "typesys/support/processors.h"
 
 #include <atomic>
 #include <numeric>
@@ -143,12 +142,6 @@ Result<CompiledFile> carryOut(const Image &image, const Snapshot &snapshot,
   return file;
 }
 
-std::size_t usableCores() {
-  cpu_set_t cores{};
-  sched_getaffinity(0, sizeof cores, &cores);
-  return std::max(CPU_COUNT(&cores), 1);
-}
-
 } // namespace
 
 Result<std::vector<CompiledFile>>
@@ -171,7 +164,8 @@ compileFiles(const Image &image, const Snapshot &snapshot,
     observer.onCompiling(file);
   }};
   {
-    std::vector<std::jthread> threads(std::min(usableCores(), orders.size()));
+    std::vector<std::jthread> threads(
+        std::min(std::size_t{countProcessors()}, orders.size()));
     for (std::jthread &thread : threads)
       thread = std::jthread([&] {
         for (std::size_t i = next++; i < sequence.size(); i = next++) {

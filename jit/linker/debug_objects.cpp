@@ -51,7 +51,7 @@ void showToDebugger(const std::vector<CompiledFile> &files,
         cantFail(
             WrapperFunctionCall::Create<SPSArgList<SPSExecutorAddrRange, bool>>(
                 orc::ExecutorAddr::fromPtr(
-                    &llvm_orc_registerJITLoaderGDBWrapper),
+                    &llvm_orc_registerJITLoaderGDBAllocAction),
                 range, /*AutoRegisterCode=*/true))
             .runWithSPSRetErrorMerged());
   }

@@ -5,9 +5,8 @@
 #include "jit/linker/link.h"
 
 #include "jit/linker/resolver.h"
+#include "typesys/support/llvm_versions/orc.h"
 
-#include <llvm/ExecutionEngine/JITLink/EHFrameSupport.h>
-#include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <llvm/IR/GlobalValue.h>
 #include <llvm/Object/ObjectFile.h>
 
@@ -23,6 +22,10 @@ constexpr std::uint64_t bytesPerFile = 256 * megabyte;
 /// Not 0: libgcc ignores a function at a multiple of 4 GB, as if discarded.
 constexpr std::uint64_t codeOffset = pageSize;
 constexpr std::uint64_t dataOffset = bytesPerFile / 2;
+
+llvm::Error linkError(const Twine &message) {
+  return createStringError(inconvertibleErrorCode(), message);
+}
 
 /// Gives each file a fixed place, whatever order ORC links them in.
 class PlacedMemory : public jitlink::JITLinkMemoryManager {
@@ -49,7 +52,7 @@ public:
           mmap(pointerAt(next), size, PROT_READ | PROT_WRITE,
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
                0) == MAP_FAILED)
-        return onAllocated(createStringError("no room for the code"));
+        return onAllocated(linkError("no room for the code"));
       segment.Addr = ExecutorAddr(next);
       segment.WorkingMem = pointerAt<char>(next);
       pending->segments.push_back({{next, next + size}, group.getMemProt()});
@@ -62,6 +65,9 @@ public:
       linked.text[file] = {range.getStart().getValue(),
                            range.getEnd().getValue()};
     }
+    if (const jitlink::Section *frames = graph.findSectionByName(".eh_frame"))
+      linked.code.unwindTables.push_back(
+          jitlink::SectionRange(*frames).getStart().getValue());
     for (const jitlink::Section &section : graph.sections())
       if (section.getMemLifetime() != MemLifetime::NoAlloc)
         linked.placed[file][section.getName().str()] =
@@ -97,23 +103,6 @@ private:
   LinkedFiles &linked;
 };
 
-/// The sandbox registers them, with its own unwinder and with the guest's.
-class UnwindTableList : public jitlink::EHFrameRegistrar {
-public:
-  explicit UnwindTableList(std::vector<Address> &tables) : tables(tables) {}
-
-  llvm::Error registerEHFrames(ExecutorAddrRange section) override {
-    tables.push_back(section.Start.getValue());
-    return llvm::Error::success();
-  }
-  llvm::Error deregisterEHFrames(ExecutorAddrRange /*section*/) override {
-    return llvm::Error::success();
-  }
-
-private:
-  std::vector<Address> &tables;
-};
-
 class Linker {
 public:
   Linker(const Image &image, const Snapshot &snapshot,
@@ -130,8 +119,7 @@ public:
     linked.placed.resize(files.size() + 1);
     linked.code.range = {sandbox.codeBase,
                          sandbox.codeBase + (files.size() + 1) * bytesPerFile};
-    layer.addPlugin(std::make_unique<EHFrameRegistrationPlugin>(
-        session, std::make_unique<UnwindTableList>(linked.code.unwindTables)));
+
     session.setErrorReporter(
         [this](llvm::Error error) { errors += toString(std::move(error)); });
     for (std::size_t i = 0; i <= files.size(); ++i)
@@ -299,7 +287,7 @@ private:
     }
     const StringMap<Address> &expected = symbols[file].codeAddresses;
     if (addressOf(anchorSymbol) != expected.lookup(anchorSymbol))
-      return createStringError("its code is not where it was expected");
+      return linkError("its code is not where it was expected");
     const StringMap<Address> &targets = exported[file];
     addForwards(file, targets);
     for (const std::string &name : snapshot.files[file].renewal.initialisers)
@@ -318,8 +306,7 @@ private:
     for (const auto [index, driver] : enumerate(drivers.all)) {
       const Address callee = linked.code.callees[index];
       if (callee == 0)
-        return createStringError("the image has no code for '" +
-                                 driver.function + "'");
+        return linkError("the image has no code for '" + driver.function + "'");
       callees[session.intern(calleeSymbol(index))] = {ExecutorAddr(callee),
                                                       JITSymbolFlags::Exported};
       names.add(session.intern(driverSymbol(index)));

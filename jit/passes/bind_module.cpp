@@ -151,7 +151,8 @@ void bindVariable(GlobalVariable &variable, const Binding *binding) {
 /// Not yet in the module, so that it is not bound as the variables are.
 GlobalVariable *copyInitialValue(GlobalVariable &variable, CompiledFile &file) {
   file.renewed[variable.getName().str()] =
-      variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+      variable.getParent()->getDataLayout().getTypeAllocSize(
+          variable.getValueType());
   auto *copy = new GlobalVariable(
       variable.getValueType(), false, GlobalValue::ExternalLinkage,
       variable.getInitializer(), variable.getName() + initialValueSuffix);

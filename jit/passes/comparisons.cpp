@@ -1,9 +1,9 @@
 // Tells the fuzzer what the code compares, in the executions that ask for it.
 #include "jit/passes/passes.h"
+#include "typesys/support/llvm_versions/branch_weights.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -98,8 +98,7 @@ void reportComparisons(const std::vector<Instruction *> &comparisons,
               builder.getInt8Ty(),
               builder.CreateIntToPtr(builder.getInt64(options.tracingGate),
                                      builder.getPtrTy()))),
-          comparison, false,
-          MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+          comparison, false, unlikelyWeights(builder.getContext())));
     CallInst *call = report(*comparison, builder);
     // So that the code around it is laid out as if there were no call.
     if (options.isOptimised())

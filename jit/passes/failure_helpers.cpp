@@ -119,11 +119,10 @@ bool mayLeadToUsersCode(const InvokeInst &call) {
 
 /// It gives up if a function of another file does, which only a run can show.
 bool endsInCall(const Function &function) {
-  const auto *last =
-      function.size() == 1
-          ? dyn_cast_or_null<CallBase>(
-                function.front().getTerminator()->getPrevNonDebugInstruction())
-          : nullptr;
+  const auto *last = function.size() == 1
+                         ? dyn_cast_or_null<CallBase>(
+                               function.front().getTerminator()->getPrevNode())
+                         : nullptr;
   return last && last->getCalledFunction() &&
          last->getCalledFunction()->isDeclaration() &&
          !isa<IntrinsicInst>(last);

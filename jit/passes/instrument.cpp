@@ -18,7 +18,7 @@ bool isWithinGlobal(Instruction &access) {
   const Value *pointer = getLoadStorePointerOperand(&access);
   if (!pointer)
     return false;
-  const DataLayout &layout = access.getDataLayout();
+  const DataLayout &layout = access.getModule()->getDataLayout();
   APInt offset(64, 0);
   const auto *global = dyn_cast<GlobalVariable>(
       pointer->stripAndAccumulateConstantOffsets(layout, offset, true));

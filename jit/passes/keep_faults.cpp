@@ -3,8 +3,8 @@
 #include "jit/passes/passes.h"
 
 #include "capture/objects/file_table.h"
+#include "typesys/support/llvm_versions/debug_records.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -24,13 +24,13 @@ constexpr const char *keepSymbol = "invivo.keep";
 /// copies would be folded on the assumption that they do not overlap.
 bool mustStayACall(StringRef name) {
   return name.starts_with("_Zn") || name.starts_with("_Zd") ||
-         StringSwitch<bool>(name)
-             .Cases("malloc", "calloc", "realloc", "free", "strdup", true)
-             .Cases("strndup", "aligned_alloc", "memalign", true)
-             .Cases("memcmp", "bcmp", "strcmp", "strncmp", "strstr", true)
-             .Cases("strcasecmp", "strncasecmp", "memmem", true)
-             .Cases("strcpy", "stpcpy", "strncpy", "strcat", "strncat", true)
-             .Default(false);
+         is_contained({"malloc", "calloc",     "realloc",       "free",
+                       "strdup", "strndup",    "aligned_alloc", "memalign",
+                       "memcmp", "bcmp",       "strcmp",        "strncmp",
+                       "strstr", "strcasecmp", "strncasecmp",   "memmem",
+                       "strcpy", "stpcpy",     "strncpy",       "strcat",
+                       "strncat"},
+                      name);
 }
 
 void markFunction(Function &function) {
@@ -56,21 +56,19 @@ void markFunction(Function &function) {
 /// Reports name a variable by its alloca. Only a debugger needs its record, and
 /// then as a plain home, not as a series of assignments.
 void nameVariables(Instruction &instruction, bool keepsVariables) {
-  for (DbgVariableRecord &record :
-       make_early_inc_range(filterDbgVars(instruction.getDbgRecordRange()))) {
+  for (VariableRecord &record :
+       make_early_inc_range(variablesAt(instruction))) {
     auto *home = dyn_cast_or_null<AllocaInst>(record.getAddress());
     if (home)
       home->setName(record.getVariable()->getName() + ".");
     if (!keepsVariables || !record.isDbgAssign())
       continue;
     if (home && instruction.getPrevNode() == home)
-      DbgVariableRecord::createDVRDeclare(home, record.getVariable(),
-                                          record.getExpression(),
-                                          record.getDebugLoc(), record);
+      declareBefore(record, *home);
     record.eraseFromParent();
   }
   if (!keepsVariables)
-    instruction.dropDbgRecords();
+    dropRecords(instruction);
   instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
 }
 
@@ -140,7 +138,7 @@ SmallVector<Instruction *> findEndsOfScope(AllocaInst &array) {
 /// call of an unknown function makes it escape, and reads it where its life
 /// ends.
 void keepArrayWrites(Function &function) {
-  const DataLayout &layout = function.getDataLayout();
+  const DataLayout &layout = function.getParent()->getDataLayout();
   SmallVector<Instruction *> returns;
   for (BasicBlock &block : function)
     if (isa<ReturnInst>(block.getTerminator()) &&

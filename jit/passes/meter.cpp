@@ -2,10 +2,10 @@
 // their work, and a way to tell that the host passed a null result, another
 // kind of object or the fuzzed buffer back in.
 #include "jit/passes/passes.h"
+#include "typesys/support/llvm_versions/branch_weights.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -128,9 +128,8 @@ void countSteps(Module &module) {
     Value *rest =
         builder.CreateSub(builder.CreateLoad(count, left), builder.getInt64(1));
     builder.CreateStore(rest, left);
-    IRBuilder<>(SplitBlockAndInsertIfThen(
-                    builder.CreateIsNeg(rest), marker, true,
-                    MDBuilder(context).createUnlikelyBranchWeights()))
+    IRBuilder<>(SplitBlockAndInsertIfThen(builder.CreateIsNeg(rest), marker,
+                                          true, unlikelyWeights(context)))
         .CreateCall(stop);
     marker->eraseFromParent();
   }

@@ -55,6 +55,7 @@ void bindModule(llvm::Module &module, const LoadedFile &loaded,
 /// Before optimisation: keeps the optimiser from deleting faults along with the
 /// undefined behaviour that they are.
 void keepFaults(llvm::Module &module, bool keepsVariables);
+void keepDivisions(llvm::Module &module);
 
 /// Before optimisation, which could merge them: loads whose high bytes are
 /// masked off at once read only the others.

@@ -4,6 +4,7 @@
 
 #include "capture/collector/code/library_scope.h"
 #include "capture/objects/source_path.h"
+#include "typesys/support/llvm_versions/debug_records.h"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/StringExtras.h>
@@ -34,6 +35,11 @@ struct LineUses {
 StringRef fortifiedCallee(const Instruction &instruction) {
   const auto *call = dyn_cast<CallBase>(&instruction);
   StringRef name = call ? call->getCalledOperand()->getName() : "";
+  // Since glibc 2.40 some are overloads, which Clang gives the buffer's size.
+  if (std::size_t size = 0; name.contains("_object_size") &&
+                            name.consume_front("_ZL") &&
+                            !name.consumeInteger(10, size))
+    return name.take_front(size);
   return name.consume_back(".inline") ? name : "";
 }
 
@@ -94,12 +100,13 @@ StringRef nameUsedBy(const Instruction &instruction, const Locals &locals) {
   if (!isa_and_nonnull<GlobalValue>(used))
     return locals.lookup(used);
   const StringRef name = used->getName();
+  // With optimisation, the C library's headers turn some calls into others.
+  if (!fortifiedCallee(instruction).empty())
+    return "";
   // A mangled name holds types.
   if (name.starts_with("_Z"))
     return "C++";
-  // With optimisation, the C library's headers turn some calls into others.
-  return call && (cast<GlobalValue>(used)->isDeclarationForLinker() ||
-                  !fortifiedCallee(instruction).empty())
+  return call && cast<GlobalValue>(used)->isDeclarationForLinker()
              ? ""
              : name.split('.').first;
 }
@@ -107,8 +114,7 @@ StringRef nameUsedBy(const Instruction &instruction, const Locals &locals) {
 void addNames(const Function &function, std::map<unsigned, LineUses> &byLine) {
   Locals locals;
   for (const Instruction &instruction : instructions(function))
-    for (const DbgVariableRecord &record :
-         filterDbgVars(instruction.getDbgRecordRange()))
+    for (const VariableRecord &record : variablesAt(instruction))
       if (const Value *home = record.getAddress())
         locals[home] = record.getVariable()->getName();
   for (const Instruction &instruction : instructions(function)) {

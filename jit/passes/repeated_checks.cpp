@@ -26,7 +26,7 @@ class CheckedRanges {
 public:
   explicit CheckedRanges(Function &function) : blocks(&function) {
     DenseMap<std::tuple<Value *, std::int64_t, std::uint64_t>, unsigned> ranges;
-    const DataLayout &layout = function.getDataLayout();
+    const DataLayout &layout = function.getParent()->getDataLayout();
     for (Instruction &access : instructions(function)) {
       Value *pointer = getLoadStorePointerOperand(&access);
       if (!pointer || access.hasMetadata(LLVMContext::MD_nosanitize) ||

@@ -1,11 +1,11 @@
 // Tells the sandbox of the pointers that functions give to their callers, so
 // that a block which the host was given is not taken for the library's leak.
 #include "jit/passes/passes.h"
+#include "typesys/support/llvm_versions/branch_weights.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -25,9 +25,9 @@ void noteReturnedPointer(Instruction &before, Value *pointer,
   // It is 0 while no block is watched.
   Value *end = builder.CreateLoad(
       type, module.getOrInsertGlobal(imports::handedBlockEnd, type));
-  builder.SetInsertPoint(SplitBlockAndInsertIfThen(
-      builder.CreateICmpULT(pointer, end), &before, false,
-      MDBuilder(module.getContext()).createUnlikelyBranchWeights()));
+  builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(builder.CreateICmpULT(pointer, end), &before,
+                                false, unlikelyWeights(module.getContext())));
   Value *slot =
       builder.CreateIntrinsic(Intrinsic::addressofreturnaddress, {type}, {});
   builder.CreateCall(module.getOrInsertFunction(imports::returnedPointer,

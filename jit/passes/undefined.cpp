@@ -2,10 +2,10 @@
 // arithmetic with nsw, but not a signed shift, so only a shift's count is
 // checked.
 #include "jit/passes/passes.h"
+#include "typesys/support/llvm_versions/branch_weights.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -16,8 +16,7 @@ using namespace llvm;
 
 void reportIf(Value *isUndefined, BinaryOperator &operation, char symbol) {
   IRBuilder<> builder(SplitBlockAndInsertIfThen(
-      isUndefined, &operation, false,
-      MDBuilder(operation.getContext()).createUnlikelyBranchWeights()));
+      isUndefined, &operation, false, unlikelyWeights(operation.getContext())));
   Type *word = builder.getInt64Ty();
   CallInst *call = builder.CreateCall(
       operation.getModule()->getOrInsertFunction(

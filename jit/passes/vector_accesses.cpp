@@ -54,7 +54,7 @@ void addChecks(IntrinsicInst &call, const Form &form) {
   const Value *data =
       form.data == result ? &call : call.getArgOperand(form.data);
   const std::uint64_t size =
-      call.getDataLayout().getTypeStoreSize(data->getType());
+      call.getModule()->getDataLayout().getTypeStoreSize(data->getType());
   Value *base = builder.CreatePtrToInt(call.getArgOperand(form.base),
                                        builder.getInt64Ty());
   if (form.mask == none) {

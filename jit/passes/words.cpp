@@ -1,5 +1,6 @@
 // The automatic dictionary: the constants that code may look for in its input.
 #include "jit/passes/passes.h"
+#include "typesys/support/llvm_versions/operands.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
@@ -76,7 +77,7 @@ void collectWords(Module &module, CompiledFile &file) {
       if (const auto *comparison = dyn_cast<ICmpInst>(&instruction);
           isa<SwitchInst>(instruction) ||
           (comparison && comparison->isEquality()))
-        for (const Value *operand : instruction.operands())
+        for (const Value *operand : operandsOf(instruction))
           addNumber(operand, words);
   file.words.assign(words.begin(), words.end());
 }

@@ -2,7 +2,6 @@
 
 #include "jit/code/source_line.h"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -186,11 +185,14 @@ std::optional<Compared> whatIsCompared(const CallBase &call) {
       !call.getArgOperand(0)->getType()->isPointerTy() ||
       !call.getArgOperand(1)->getType()->isPointerTy())
     return std::nullopt;
-  return StringSwitch<std::optional<Compared>>(callee->getName())
-      .Cases("memcmp", "bcmp", Compared::Bytes)
-      .Cases("strcmp", "strncmp", Compared::Strings)
-      .Cases("strcasecmp", "strncasecmp", Compared::StringsOfAnyCase)
-      .Default(std::nullopt);
+  const StringRef name = callee->getName();
+  if (name == "memcmp" || name == "bcmp")
+    return Compared::Bytes;
+  if (name == "strcmp" || name == "strncmp")
+    return Compared::Strings;
+  if (name == "strcasecmp" || name == "strncasecmp")
+    return Compared::StringsOfAnyCase;
+  return std::nullopt;
 }
 
 /// Addresses differ from one flavour to the next.

@@ -5,14 +5,14 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../subjects/recipes.sh"
 
 # Each runs in a copy of the source.
-configure_libexif() { autoreconf -fi && CC=clang-19 ./configure --disable-nls --disable-docs; }
+configure_libexif() { autoreconf -fi && CC=clang ./configure --disable-nls --disable-docs; }
 configure_cjson() { :; }
-configure_expat() { cd expat && ./buildconf.sh && CC=clang-19 ./configure --without-docbook; }
+configure_expat() { cd expat && ./buildconf.sh && CC=clang ./configure --without-docbook; }
 configure_bzip2() { :; }
 configure_libpng() { cp scripts/pnglibconf.h.prebuilt pnglibconf.h; }
-configure_libjpeg() { CC=clang-19 cmake -S . -B build -G Ninja -DWITH_{SIMD,TURBOJPEG}=OFF; }
+configure_libjpeg() { CC=clang cmake -S . -B build -G Ninja -DWITH_{SIMD,TURBOJPEG}=OFF; }
 configure_libxml2() {
-  CC=clang-19 cmake -S . -B build -G Ninja -DLIBXML2_WITH_{PYTHON,TESTS,HTTP,FTP}=OFF \
+  CC=clang cmake -S . -B build -G Ninja -DLIBXML2_WITH_{PYTHON,TESTS,HTTP,FTP}=OFF \
     -DHAVE_LIB{READLINE,HISTORY}=OFF
 }
 

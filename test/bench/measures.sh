@@ -68,8 +68,8 @@ measure_fixed() {
 # count_lines FOLDER: that its inputs reach, by llvm-cov.
 count_lines() {
   LLVM_PROFILE_FILE=$run/raw "${limit[@]}" "$at/counter" "$1" 2>/dev/null
-  llvm-profdata-19 merge "$run/raw" -o "$run/profile"
-  llvm-cov-19 export --summary-only --instr-profile "$run/profile" "$at/counter" |
+  llvm-profdata merge "$run/raw" -o "$run/profile"
+  llvm-cov export --summary-only --instr-profile "$run/profile" "$at/counter" |
     jq '.data[0].totals.lines.covered'
 }
 
@@ -95,8 +95,8 @@ measure_host() {
   describe_library "$name" "$at/source"
   echo "build $(time_compile "$at/timed.o" invivo-cc)"
   link "$at/timed-host" "$at/timed.o" invivo-cc "$here/${name}_driver.c" "$here/host_main.c"
-  echo "clang_build $(time_compile "$at/timed.o" clang-19)"
-  link "$at/plain-host" "$at/timed.o" clang-19 "$here/${name}_driver.c" "$here/host_main.c"
+  echo "clang_build $(time_compile "$at/timed.o" clang)"
+  link "$at/plain-host" "$at/timed.o" clang "$here/${name}_driver.c" "$here/host_main.c"
   for ((times = 10, cpu = 0; 10#${cpu/./} < 20; times *= 2)); do
     timed "$at/plain-host" "$at/fixed" "$times"
     printf -v cpu %.2f "$cpu"

@@ -6,7 +6,7 @@ source "$here/libraries.sh"
 
 work=$cache/bench
 export AFL_QUIET=1 INVIVO_CACHE=$work/code
-asan=(clang-19 "-fsanitize=address,fuzzer-no-link")
+asan=(clang "-fsanitize=address,fuzzer-no-link")
 libraries=(-lm -lz -llzma)
 
 # link OUTPUT OBJECTS COMPILER_AND_FILES...
@@ -25,20 +25,20 @@ build_peers() {
   printf %032d 0 >"$at/draws/first"
 
   compile "$at/asan.o" "${asan[@]}"
-  link "$at/driver" "$at/asan.o" clang-19 -fsanitize=address,fuzzer "$driver"
+  link "$at/driver" "$at/asan.o" clang -fsanitize=address,fuzzer "$driver"
   compile "$at/afl.o" env AFL_USE_ASAN=1 afl-clang-fast
   link "$at/forking" "$at/afl.o" env AFL_USE_ASAN=1 afl-clang-fast "$driver" \
     "$here/fork_server_main.c"
   link "$at/persistent" "$at/afl.o" env AFL_USE_ASAN=1 afl-clang-fast -fsanitize=fuzzer "$driver"
   compile "$at/cmplog.o" env AFL_LLVM_CMPLOG=1 afl-clang-fast
   link "$at/cmplog" "$at/cmplog.o" env AFL_LLVM_CMPLOG=1 afl-clang-fast -fsanitize=fuzzer "$driver"
-  compile "$at/counter.o" clang-19 -fprofile-instr-generate -fcoverage-mapping
-  link "$at/counter" "$at/counter.o" clang-19 -fprofile-instr-generate "$driver" \
+  compile "$at/counter.o" clang -fprofile-instr-generate -fcoverage-mapping
+  link "$at/counter" "$at/counter.o" clang -fprofile-instr-generate "$driver" \
     "$here/host_main.c"
 
   "$at/driver" -runs=20000 -seed=1 -max_len="$(max_length "$name")" -detect_leaks=0 \
     -artifact_prefix="$at/" "$at/fixed" "$at/seeds" 2>"$at/fixed.log"
-  link "$at/fixed-driver" "$at/asan.o" clang-19 -fsanitize=address,fuzzer \
+  link "$at/fixed-driver" "$at/asan.o" clang -fsanitize=address,fuzzer \
     "$here/fixed_set.c" "$(renamed_driver "$name" "${asan[@]}")"
 }
 

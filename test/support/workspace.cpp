@@ -26,8 +26,8 @@ std::string contentOf(const FileDescriptor &file) {
 Workspace::Workspace(const std::string &topic)
     : folder(valueOf(TemporaryFolder::create())),
       cache(valueOf(TemporaryFolder::create())),
-      environment{{"PATH", fmt::format("{}:{}", INVIVO_PROGRAM_PATH,
-                                       std::getenv("PATH"))},
+      environment{{"PATH", fmt::format("{}/bin:{}:{}", INVIVO_BINARY_DIR,
+                                       INVIVO_LLVM_TOOLS, std::getenv("PATH"))},
                   {"SOURCE", INVIVO_SOURCE_DIR},
                   {"BUILD", INVIVO_BINARY_DIR},
                   {"CCACHE_DIR", path("ccache")},
@@ -119,7 +119,8 @@ void Workspace::install() {
   expect(0, "cmake --install \"$BUILD\" --prefix \"$PWD/first\"\n"
             "mv first 'my tools'");
   set("PREFIX", path("my tools"));
-  set("PATH", path("my tools/bin").string() + ":/usr/bin:/bin");
+  set("PATH",
+      path("my tools/bin").string() + ":" INVIVO_LLVM_TOOLS ":/usr/bin:/bin");
 }
 
 void Workspace::writeExamples(const std::string &page) const {

@@ -29,7 +29,7 @@ add_custom_target(invivo_check_includes
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
 
 # Parsing these takes longer than most of our files. A folder gets the largest set
-# that it may include.
+# that it may include, at its own level of optimisation, as Clang 22 demands.
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 function(invivo_precompile name level)
   add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
@@ -39,9 +39,12 @@ function(invivo_precompile name level)
     <filesystem> <functional> <map> <memory> <optional> <set> <span> <sstream>
     <string> <variant> <vector> <fmt/core.h> <gsl/util> <tl/expected.hpp> ${ARGN})
 endfunction()
+set(tools_headers <capture/image/image.h> <tools/model/summary.h>
+  <tools/protocol/worker_tasks.h> <typesys/support/json.h>)
 invivo_precompile(invivo_precompiled -O1)
-invivo_precompile(invivo_precompiled_tools -O1 <capture/image/image.h>
-  <tools/model/summary.h> <tools/protocol/worker_tasks.h> <typesys/support/json.h>)
+invivo_precompile(invivo_precompiled_hot "")
+invivo_precompile(invivo_precompiled_tools -O1 ${tools_headers})
+invivo_precompile(invivo_precompiled_tools_hot "" ${tools_headers})
 if(BUILD_TESTING)
   invivo_precompile(invivo_precompiled_tests -O0 <test/support/catch.h>
     <test/support/workspace.h>)
@@ -135,7 +138,9 @@ function(invivo_folder)
     elseif(tools/protocol IN_LIST allowed)
       set(precompiled invivo_precompiled_tools)
     endif()
-    if(NOT own_HOT)
+    if(own_HOT)
+      string(APPEND precompiled _hot)
+    else()
       target_compile_options(${target} PRIVATE $<IF:$<BOOL:${own_TEST}>,-O0,-O1>)
     endif()
     # -fPIC follows CMake's -fPIE, which would not match the precompiled headers.

@@ -5,6 +5,7 @@
 #include "capture/image/snapshot.h"
 #include "sandbox/guest/execution.h"
 #include "typesys/support/fields.h"
+#include <optional>
 
 namespace invivo {
 

@@ -19,7 +19,13 @@ execute_process(
   OUTPUT_VARIABLE llvm_archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_archives UNIX_COMMAND ${llvm_archives})
 target_link_libraries(invivo-target PRIVATE -Wl,--start-group ${own}
-  ${LIBFUZZER_ARCHIVE} ${llvm_archives} -Wl,--end-group seccomp xxhash zstd z)
+  ${LIBFUZZER_ARCHIVE} ${llvm_archives} -Wl,--end-group xxhash zstd z)
+# Without it, system calls go by their numbers.
+find_library(SECCOMP_ARCHIVE libseccomp.a)
+if(SECCOMP_ARCHIVE)
+  target_link_libraries(invivo-target PRIVATE
+    -Wl,--undefined=seccomp_syscall_resolve_num_arch ${SECCOMP_ARCHIVE})
+endif()
 
 # These need a shared C library. LLVM refers to them, and never calls them here.
 foreach(name dlopen getpwnam_r getpwuid_r)

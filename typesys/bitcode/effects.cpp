@@ -1,5 +1,6 @@
 #include "typesys/bitcode/effects.h"
 
+#include "typesys/support/llvm_versions/debug_records.h"
 #include "typesys/support/names.h"
 #include "typesys/support/words.h"
 
@@ -130,16 +131,8 @@ struct Return {
   bool isBehindLabel;
 };
 
-bool hasLabel(const BasicBlock &block) {
-  return any_of(block, [](const Instruction &instruction) {
-    return any_of(instruction.getDbgRecordRange(), [](const DbgRecord &record) {
-      return isa<DbgLabelRecord>(record);
-    });
-  });
-}
-
 bool isBehindLabel(const DomTreeNode *node) {
-  while (node && !hasLabel(*node->getBlock()))
+  while (node && none_of(*node->getBlock(), hasLabel))
     node = node->getIDom();
   return node;
 }

@@ -62,7 +62,8 @@ private:
     User *user = use.getUser();
     if (isa<LoadInst>(user) ||
         (isa<StoreInst>(user) && use.getOperandNo() == 1))
-      return function.getDataLayout().getTypeStoreSize(getLoadStoreType(user));
+      return function.getParent()->getDataLayout().getTypeStoreSize(
+          getLoadStoreType(user));
     const auto *call = dyn_cast<CallBase>(user);
     if (call && call->arg_size() >= 3 &&
         is_contained({"memcpy", "memmove", "memset", "memcmp"},

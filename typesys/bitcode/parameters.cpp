@@ -1,4 +1,5 @@
 #include "typesys/bitcode/parameters.h"
+#include "typesys/support/llvm_versions/debug_records.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,7 +16,7 @@ using namespace llvm;
 Result<std::vector<Location>> locateArguments(const Function &function) {
   constexpr unsigned integerRegisters = 6;
   constexpr unsigned vectorRegisters = 8;
-  const DataLayout &layout = function.getDataLayout();
+  const DataLayout &layout = function.getParent()->getDataLayout();
   std::vector<Location> locations;
   unsigned integers = 0;
   unsigned vectors = 0;
@@ -61,8 +62,9 @@ std::map<std::int64_t, Argument *> argumentsSpilledTo(Function &function,
       return argumentsSpilledTo(function, copy->getSource());
     auto *store = dyn_cast<StoreInst>(&instruction);
     APInt offset(64, 0);
-    if (!store || store->getPointerOperand()->stripAndAccumulateConstantOffsets(
-                      function.getDataLayout(), offset, true) != home)
+    if (!store ||
+        store->getPointerOperand()->stripAndAccumulateConstantOffsets(
+            function.getParent()->getDataLayout(), offset, true) != home)
       continue;
     Value *value = store->getValueOperand();
     // An old-style definition gets a float as a double, which is not modelled.
@@ -80,10 +82,9 @@ Result<std::vector<DeclaredParameter>> findParameters(Function &function) {
   if (!function.getSubprogram())
     return fail("it has no debug info; remove its nodebug attribute, or "
                 "compile it from source with invivo-cc");
-  std::map<unsigned, DbgVariableRecord *> records;
+  std::map<unsigned, VariableRecord *> records;
   for (Instruction &instruction : instructions(function))
-    for (DbgVariableRecord &record :
-         filterDbgVars(instruction.getDbgRecordRange()))
+    for (VariableRecord &record : variablesAt(instruction))
       if (record.getVariable()->isParameter())
         records.emplace(record.getVariable()->getArg(), &record);
 

@@ -2,9 +2,11 @@
 
 #include "typesys/bitcode/effects.h"
 #include "typesys/bitcode/parameters.h"
+#include "typesys/bitcode/producer.h"
 #include "typesys/bitcode/uses.h"
 #include "typesys/support/archive.h"
 #include "typesys/support/compression.h"
+#include "typesys/support/llvm_versions/debug_records.h"
 
 #include <cereal/types/optional.hpp>
 #include <llvm/ADT/SetVector.h>
@@ -99,7 +101,7 @@ public:
       consumeError(std::move(error));
       return nullptr;
     }
-    function->setIsNewDbgInfoFormat(true);
+    useDebugRecords(*function);
     // Promotion takes away the stores that this goes by.
     parameters.emplace(function, findParameters(*function));
     promoteLocals(*function);
@@ -148,6 +150,7 @@ public:
 
 private:
   Result<> load(File &file, std::string_view compressed) {
+    INVIVO_TRY(checkProducer(compressed));
     file.bitcode = INVIVO_TRY(decompress(compressed));
     auto module = getLazyBitcodeModule({file.bitcode, ""}, context);
     if (!module)

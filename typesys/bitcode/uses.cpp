@@ -1,7 +1,6 @@
 #include "typesys/bitcode/uses.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <set>
@@ -41,23 +40,29 @@ bool isFormatOperand(const CallBase &call, unsigned position) {
 /// What the C library does with each argument: d for a destination, r for bytes
 /// that it reads, s for a string and p for a path.
 StringRef rolesOf(StringRef function) {
-  return StringSwitch<StringRef>(function)
-      .Cases("strcpy", "stpcpy", "strcat", "ds")
-      .Cases("memcpy", "memmove", "strncpy", "strncat", "dr")
-      .Cases("sprintf", "vsprintf", "snprintf", "vsnprintf", "d")
-      .Cases("memset", "fgets", "fread", "getcwd", "d")
-      .Cases("read", "recv", "pread", "-d")
-      .Case("realpath", "pd")
-      .Cases("memcmp", "bcmp", "memchr", "strncmp", "strncasecmp", "rr")
-      .Cases("fwrite", "strnlen", "strndup", "r")
-      .Case("write", "-r")
-      .Cases("strlen", "strdup", "strchr", "strrchr", "fputs", "puts", "s")
-      .Cases("strtol", "strtoul", "strtod", "atoi", "sscanf", "s")
-      .Cases("strcmp", "strcasecmp", "strstr", "strspn", "strcspn", "ss")
-      .Cases("wcslen", "wcscmp", "wcsdup", "wcschr", "ss")
-      .Cases("open", "open64", "fopen", "fopen64", "freopen", "p")
-      .Cases("openat", "openat64", "-p")
-      .Default("");
+  static const std::map<StringRef, std::set<StringRef>> byRoles = {
+      {"ds", {"strcpy", "stpcpy", "strcat"}},
+      {"dr", {"memcpy", "memmove", "strncpy", "strncat"}},
+      {"d",
+       {"sprintf", "vsprintf", "snprintf", "vsnprintf", "memset", "fgets",
+        "fread", "getcwd"}},
+      {"-d", {"read", "recv", "pread"}},
+      {"pd", {"realpath"}},
+      {"rr", {"memcmp", "bcmp", "memchr", "strncmp", "strncasecmp"}},
+      {"r", {"fwrite", "strnlen", "strndup"}},
+      {"-r", {"write"}},
+      {"s",
+       {"strlen", "strdup", "strchr", "strrchr", "fputs", "puts", "strtol",
+        "strtoul", "strtod", "atoi", "sscanf"}},
+      {"ss",
+       {"strcmp", "strcasecmp", "strstr", "strspn", "strcspn", "wcslen",
+        "wcscmp", "wcsdup", "wcschr"}},
+      {"p", {"open", "open64", "fopen", "fopen64", "freopen"}},
+      {"-p", {"openat", "openat64"}}};
+  for (const auto &[roles, functions] : byRoles)
+    if (functions.contains(function))
+      return roles;
+  return "";
 }
 
 /// Returns false if it is not one of the C library's that we know.

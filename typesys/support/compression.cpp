@@ -62,6 +62,17 @@ Result<std::string> decompress(std::string_view compressed) {
   return result;
 }
 
+std::string decompressStart(std::string_view compressed, std::size_t size) {
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
+      ZSTD_createDCtx(), ZSTD_freeDCtx);
+  std::string start(size, '\0');
+  ZSTD_inBuffer input{compressed.data(), compressed.size()};
+  ZSTD_outBuffer output{start.data(), size};
+  ZSTD_decompressStream(context.get(), &output, &input);
+  start.resize(output.pos);
+  return start;
+}
+
 std::vector<std::string_view> findCompressedParts(std::string_view bytes) {
   constexpr std::string_view mark = "\x28\xb5\x2f\xfd";
   std::vector<std::string_view> frames;

@@ -14,6 +14,8 @@ inline constexpr std::uint64_t maxUncompressedSize = 8ULL << 30;
 
 std::string compress(std::string_view bytes);
 Result<std::string> decompress(std::string_view compressed);
+/// Fewer bytes if there are no more, or if it is damaged.
+std::string decompressStart(std::string_view compressed, std::size_t size);
 
 /// A frame with an annex after it, which `decompress` skips.
 struct Annexed {

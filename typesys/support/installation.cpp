@@ -30,6 +30,14 @@ const Path helperFolder = findHelperFolder();
 
 } // namespace
 
+Path clangPath() {
+  std::error_code ignored;
+  const Path link = helperFolder / "clang";
+  const Path target = std::filesystem::read_symlink(link, ignored);
+  return target.empty() ? link : (helperFolder / target).lexically_normal();
+}
+
+Path versionCheckPath() { return helperFolder / "libinvivo_version_check.so"; }
 Path passPluginPath() { return helperFolder / "libinvivo_pass.so"; }
 Path runtimeLibraryPath() { return helperFolder / runtimeLibraryName; }
 Path enginePath() { return helperFolder / "invivo-engine"; }

@@ -8,7 +8,9 @@ namespace invivo {
 
 inline constexpr const char *runtimeLibraryName = "libinvivo_runtime.so";
 
+std::filesystem::path clangPath();
 std::filesystem::path passPluginPath();
+std::filesystem::path versionCheckPath();
 std::filesystem::path runtimeLibraryPath();
 std::filesystem::path enginePath();
 std::filesystem::path workerPath();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fmt/ranges.h>
 
 namespace invivo {
 

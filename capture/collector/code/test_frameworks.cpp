@@ -2,12 +2,13 @@
 
 #include <llvm/ADT/EquivalenceClasses.h>
 
+#include <llvm/ADT/StringRef.h>
 #include <unordered_map>
 
 namespace invivo {
 namespace {
 
-using Groups = llvm::EquivalenceClasses<std::string>;
+using Groups = llvm::EquivalenceClasses<llvm::StringRef>;
 /// The source file of each function that is not the host's.
 using Definitions = std::unordered_map<std::string_view, const std::string *>;
 
@@ -58,7 +59,7 @@ TestFrameworks::find(const std::deque<Manifest> &manifests,
   const Groups groups = groupFiles(manifests, host, definitions);
   if (groups.getNumClasses() < 2)
     return {};
-  std::map<std::string, Evidence> byGroup;
+  std::map<llvm::StringRef, Evidence> byGroup;
   for (std::size_t file = 0; file < manifests.size(); ++file)
     for (const DefinedFunction &caller : manifests[file].functions) {
       if (!host.hasFile(caller.file))
@@ -81,7 +82,9 @@ TestFrameworks::find(const std::deque<Manifest> &manifests,
   bool leavesLibrary = false;
   for (const auto &[leader, evidence] : byGroup)
     if (evidence.showsFramework())
-      files.insert(groups.findLeader(leader), groups.member_end());
+      for (const llvm::StringRef file :
+           llvm::make_range(groups.findLeader(leader), groups.member_end()))
+        files.insert(file.str());
     else
       leavesLibrary = true;
   return leavesLibrary ? files : std::set<std::string>();

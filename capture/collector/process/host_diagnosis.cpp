@@ -41,8 +41,10 @@ std::string explainSilentHost(const std::string &command) {
   }
   return fmt::format(
       "'{}' ran no code that was built with invivo-cc; rebuild the library "
-      "with CC=invivo-cc CXX=invivo-c++, and check that the program loads that "
-      "copy, is linked dynamically and is given LD_PRELOAD",
+      "with CC=invivo-cc CXX=invivo-c++ (after `make`, if the Makefile chooses "
+      "GCC itself), and check that the program loads that "
+      "copy, is linked dynamically and is given LD_PRELOAD, which sudo, su and "
+      "env -i take away",
       command);
 }
 

@@ -180,7 +180,7 @@ TEST_CASE("a program that was built against the first API runs") {
   space.expect(0,
                "cp \"$SOURCE\"/test/fixtures/v9/{every_job,ledger,bank}.o .\n"
                "invivo-cc ledger.o bank.o -o bank\n"
-               "clang++-19 every_job.o -L\"$BUILD\"/lib -linvivo\n"
+               "clang++ every_job.o -L\"$BUILD\"/lib -linvivo\n"
                "LD_LIBRARY_PATH=$BUILD/lib ./a.out");
 }
 

@@ -30,7 +30,7 @@ TEST_CASE("one line of CMake fuzzes an existing test") {
   space.install();
   space.writeExamples("guides/my-test-suite.md");
   space.expect(0, "cp \"$SOURCE\"/tools/demo/* .\n"
-                  "sed -i 's/VERSION 3.22/VERSION 3.0/' CMakeLists.txt");
+                  "sed -i 's/VERSION 3.22/VERSION 3.5/' CMakeLists.txt");
   const std::string test = "cmake --build build; ctest --test-dir build";
   const std::string found =
       space.expect(8, "CC=invivo-cc cmake -B build -G Ninja; " + test).out;
@@ -41,7 +41,7 @@ TEST_CASE("one line of CMake fuzzes an existing test") {
         "heap-use-after-free");
   space.expect(0, "cmake -B build -DCMAKE_C_FLAGS=-DFIXED; " + test);
   CHECK_THAT(
-      space.output("rm -r build; CC=clang-19 cmake -B build -G Ninja; " + test),
+      space.output("rm -r build; CC=clang cmake -B build -G Ninja; " + test),
       contains("bank.fuzz (Disabled)"));
 }
 
@@ -114,14 +114,14 @@ TEST_CASE("the Debian package depends on all that its files load or run") {
                   "-D CPACK_OUTPUT_FILE_PREFIX=\"$PWD\"\n"
                   "dpkg -x invivo_*.deb root");
   const std::string depends = space.output("dpkg -f invivo_*.deb Depends");
-  CHECK_THAT(depends, contains("clang-19"));
+  CHECK_THAT(depends, contains("clang-" INVIVO_LLVM_MAJOR));
   std::istringstream owners(space.output(
       "find root -type f \\( -executable -o -name '*.so*' \\) |\n"
       "  xargs grep -L '^#!/usr/bin/env bash' |\n"
       "  xargs llvm-readelf --needed-libs | grep -o '^  .*' | sort -u |\n"
       "  while read -r name; do dpkg -S \"*/x86_64-linux-gnu/$name\"; done |\n"
       "  cut -d: -f1 | sort -u"));
-  CHECK_THAT(owners.str(), contains("libllvm19"));
+  CHECK_THAT(owners.str(), contains("libllvm" INVIVO_LLVM_MAJOR));
   for (std::string package; owners >> package;)
     CHECK_THAT(depends, contains(package));
   space.expect(0, "PATH=$PWD/root/usr/bin:/usr/bin:/bin\n"

@@ -97,7 +97,10 @@ TEST_CASE("a read one byte past the fuzzed buffer is found") {
               {"allocated by invivo for the argument 'data' of target"}});
 }
 TEST_CASE("overflow of a vector is found in the caller's code") {
-  checkFault({"vector_overflow.cpp", heapOverflow, {"after 12-byte region"}});
+  checkFault({"vector_overflow.cpp",
+              heapOverflow,
+              {"after 12-byte region"},
+              "-D_GLIBCXX_NO_ASSERTIONS"});
 }
 TEST_CASE("overflow of a global is found") {
   checkFault({"global_overflow.c",

@@ -61,6 +61,6 @@ int target(const char *data, size_t size) {
        << shared<std::map<int, int>>().at(1) << parse("x");
   assert(text.str() == "box32used1-1");
   if (isTriggered(data, size))
-    (*block)[data[0] - '!' + 3 + PLANTED] = 1;
+    *(block->data() + (data[0] - '!' + 3 + PLANTED)) = 1;
   return static_cast<int>(text.str().size());
 }

@@ -52,7 +52,7 @@ int merge(struct Handle *handle, const struct Part *part, int (*report)(int),
 
 /// The option only turns on the code that has the bug.
 int validate(const uint8_t *data, size_t size, int options) {
-  if ((options & 64) == 0 || size < 2 - PLANTED || data[0] != 'V')
+  if ((options & 64) == 0 || size < 2 - PLANTED || data[0] > 'V')
     return 0;
   return data[1]; /* heap-buffer-overflow */
 }

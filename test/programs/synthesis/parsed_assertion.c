@@ -12,7 +12,7 @@ struct Word *wordParse(const uint8_t *data, size_t size) {
   if (size < 2)
     return NULL;
   struct Word *word = calloc(1, sizeof *word);
-  if (data[0] == '"')
+  if (data[0] < 'A')
     *(volatile int *)&word->isQuoted = 1;
   word->first = (char)data[1];
   return word;

@@ -1,4 +1,5 @@
 #include "tools/engine/new_code/comparison.h"
+#include "typesys/support/processors.h"
 
 #include <atomic>
 #include <thread>
@@ -14,8 +15,7 @@ void inParallel(std::size_t count,
       work(i);
   };
   std::vector<std::jthread> threads;
-  while (threads.size() + 1 <
-         std::min<std::size_t>(count, std::thread::hardware_concurrency()))
+  while (threads.size() + 1 < std::min<std::size_t>(count, countProcessors()))
     threads.emplace_back(takeWork);
   takeWork();
 }

@@ -4,6 +4,7 @@
 #include "tools/engine/new_code/matching.h"
 
 #include "capture/image/container.h"
+#include "typesys/bitcode/producer.h"
 #include "typesys/support/compression.h"
 
 namespace invivo::new_code {
@@ -134,6 +135,8 @@ Result<Binary> readBinary(const Path &path) {
                 "library or object itself, built with CC=invivo-cc (libtool "
                 "keeps them in .libs)",
                 path.string());
+  for (const EmbeddedFile &file : binary.files)
+    INVIVO_TRY(checkProducer(file.bitcode));
   return binary;
 }
 

@@ -4,6 +4,7 @@
 #include "capture/image/queries/cpu.h"
 #include "tools/engine/new_code/rebinding.h"
 #include "tools/engine/planning/targets.h"
+#include "typesys/bitcode/producer.h"
 #include "typesys/support/text.h"
 
 namespace invivo {
@@ -110,6 +111,8 @@ Result<std::vector<Image>> openToRun(const std::vector<Path> &paths,
   for (const Path &path : paths) {
     Image image = INVIVO_TRY(Image::open(path));
     INVIVO_TRY(checkCpu(image));
+    for (const SourceFile &file : image.sourceFiles)
+      INVIVO_TRY(checkProducer(file.bitcode));
     if (std::ranges::count(images, image.id, &Image::id) == 0)
       images.push_back(std::move(image));
   }

@@ -2,6 +2,8 @@
 
 #include "capture/objects/source_path.h"
 #include "typesys/support/compression.h"
+#include "typesys/support/llvm_versions/debug_records.h"
+#include "typesys/support/llvm_versions/operands.h"
 
 #include <llvm/ADT/Hashing.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -31,7 +33,7 @@ Result<std::unique_ptr<Module>> parse(std::string_view compressed,
   for (Function &function : **module)
     if (llvm::Error error = function.materialize())
       return fail("{}", toString(std::move(error)));
-  (*module)->setIsNewDbgInfoFormat(true);
+  useDebugRecords(**module);
   return std::move(*module);
 }
 
@@ -105,10 +107,9 @@ public:
     // The file and line that an assertion passes are left out, like any source
     // position.
     const bool isAssertion = callee && callee->getName() == "__assert_fail";
-    for (const Use &operand : user.operands())
-      if (!isAssertion ||
-          (operand.getOperandNo() != 1 && operand.getOperandNo() != 2))
-        hash = hash_combine(hash, of(operand.get()));
+    for (const auto [position, operand] : enumerate(operandsOf(user)))
+      if (!isAssertion || (position != 1 && position != 2))
+        hash = hash_combine(hash, of(operand));
     return hash;
   }
 
@@ -253,7 +254,7 @@ private:
   }
 
   void addVariable(const GlobalVariable &variable, Symbol &symbol) {
-    const DataLayout &layout = variable.getDataLayout();
+    const DataLayout &layout = variable.getParent()->getDataLayout();
     symbol.size = layout.getTypeAllocSize(variable.getValueType());
     symbol.alignment = layout.getPreferredAlign(&variable).value();
     symbol.content = Hasher(symbol).of(variable.getInitializer());
@@ -303,8 +304,7 @@ private:
     for (const Instruction &instruction : instructions(function)) {
       if (const DILocation *at = instruction.getDebugLoc())
         addPosition(symbol, at->getFile(), at->getLine(), at->getColumn());
-      for (const DbgVariableRecord &record :
-           filterDbgVars(instruction.getDbgRecordRange()))
+      for (const VariableRecord &record : variablesAt(instruction))
         records.read(record.getVariable()->getType(),
                      record.getVariable()->getName().str(), symbol.records);
     }
@@ -394,8 +394,7 @@ Result<std::string> fingerprintOf(std::string_view bitcode) {
   // Reports and findings' IDs have the names of variables.
   for (const Function &function : *module)
     for (const Instruction &instruction : instructions(function))
-      for (const DbgVariableRecord &record :
-           filterDbgVars(instruction.getDbgRecordRange()))
+      for (const VariableRecord &record : variablesAt(instruction))
         bytes += record.getVariable()->getName().str() + ' ';
   StripDebugInfo(*module);
   module->setSourceFileName("");

@@ -1,3 +1,2 @@
 # Writes a finding's reproduce/ folder, which shows it with Clang's own sanitizers.
 invivo_folder(USES tools/engine/planning)
-target_compile_definitions(${target} PRIVATE INVIVO_CLANG="${INVIVO_CLANG}")

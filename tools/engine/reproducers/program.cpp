@@ -1,6 +1,7 @@
 // A small program that makes the public calls.
 #include "capture/collector/code/library_scope.h"
 #include "tools/engine/reproducers/reproducers.h"
+#include "typesys/support/installation.h"
 #include "typesys/support/subprocess.h"
 #include "typesys/synthesis/transcript.h"
 
@@ -114,7 +115,7 @@ Result<std::string> findCompileError(const std::string &text,
     return fail("there is no memory to hold it");
   lseek(source.get(), 0, SEEK_SET);
   Subprocess::Options check{
-      .command = {INVIVO_CLANG, "-fsyntax-only", "-w", "-ferror-limit=1"},
+      .command = {clangPath(), "-fsyntax-only", "-w", "-ferror-limit=1"},
       .descriptors = {{STDIN_FILENO, source.get()},
                       {STDERR_FILENO, errors.get()}}};
   check.command.insert(check.command.end(), options.begin(), options.end());

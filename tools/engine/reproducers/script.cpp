@@ -2,6 +2,7 @@
 #include "capture/image/queries/environment.h"
 #include "capture/image/queries/native_symbols.h"
 #include "tools/engine/reproducers/reproducers.h"
+#include "typesys/support/installation.h"
 
 #include <llvm/Config/llvm-config.h>
 
@@ -18,7 +19,7 @@ set -u
 here=$(cd "$(dirname "${{BASH_SOURCE[0]}}")" && pwd)
 captured={project}
 project=$(cd "${{PROJECT:-$captured}}" && pwd) || exit 2
-clang=${{CLANG:-$(command -v clang-{version} || echo clang)}}
+clang=${{CLANG:-$(command -v clang-{version} || command -v {clang} || echo clang)}}
 checks=({checks})
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
@@ -46,6 +47,16 @@ export UBSAN_OPTIONS=exitcode=86:print_stacktrace=1
 (($? != {status})) || exit 1
 echo "The fault did not happen." >&2
 )sh";
+
+std::string checksFor(const Finding &finding) {
+  return (finding.isUndefined() ? "-fsanitize=address,signed-integer-overflow,"
+                                  "shift-exponent -fno-sanitize-recover=all"
+                                : "-fsanitize=address") +
+         // Since version 15, libstdc++ would stop unoptimised code before the
+         // fault.
+         std::string(finding.kind == "abort" ? ""
+                                             : " -D_GLIBCXX_NO_ASSERTIONS");
+}
 
 std::string settingsFor(const Finding &finding) {
   const std::string &kind = finding.kind;
@@ -126,11 +137,8 @@ std::string Script::finish(const std::string &preparation,
       scriptText, fmt::arg("title", printable(titleOf(finding))),
       fmt::arg("project", shellWord(subject.project)),
       fmt::arg("version", LLVM_VERSION_MAJOR),
-      fmt::arg("checks", finding.isUndefined()
-                             ? "-fsanitize=address,signed-integer-overflow,"
-                               "shift-exponent -fno-sanitize-recover=all"
-                             : "-fsanitize=address"),
-      fmt::arg("builds", builds),
+      fmt::arg("clang", shellWord(clangPath())),
+      fmt::arg("checks", checksFor(finding)), fmt::arg("builds", builds),
       fmt::arg("driver", hasCxx ? "--driver-mode=g++ " : ""),
       fmt::arg("libraries", libraries), fmt::arg("preparation", preparation),
       fmt::arg("settings", settingsFor(finding)),

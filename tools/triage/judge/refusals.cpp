@@ -4,6 +4,9 @@
 
 #include <seccomp.h>
 
+// An exported target lacks it where libseccomp is only a shared library.
+#pragma weak seccomp_syscall_resolve_num_arch
+
 namespace invivo::worker {
 namespace {
 
@@ -70,8 +73,10 @@ std::optional<Refusal> findNeededRefusal(Session &session) {
 
 RefusedCall describeRefusal(const Refusal &refusal) {
   const std::unique_ptr<char, decltype(&std::free)> name(
-      seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64,
-                                       static_cast<int>(refusal.number)),
+      &seccomp_syscall_resolve_num_arch
+          ? seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64,
+                                             static_cast<int>(refusal.number))
+          : nullptr,
       std::free);
   return {name ? name.get() : std::to_string(refusal.number),
           std::string(refusal.path()), refusal.isOfUnknownPath,
