@@ -4,6 +4,7 @@
 #include "capture/collector/exchanges.h"
 #include "capture/collector/process/host_diagnosis.h"
 #include "capture/collector/process/host_tree.h"
+#include "capture/collector/process/listener.h"
 #include "capture/image/queries/cpu.h"
 #include "capture/image/queries/environment.h"
 #include "typesys/support/text.h"
@@ -189,42 +190,15 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
   return result;
 }
 
-namespace {
-
-/// The loader splits LD_PRELOAD at spaces and colons, so a library at such a
-/// path goes by a link in `scratch`.
-Result<std::string> preloadName(const Path &runtime,
-                                std::optional<TemporaryFolder> &scratch) {
-  std::error_code error;
-  if (!std::filesystem::exists(runtime, error))
-    return fail("'{}' is missing; install invivo again", runtime.string());
-  std::string name = runtime;
-  if (name.find_first_of(" :") != std::string::npos) {
-    scratch.emplace(INVIVO_TRY(TemporaryFolder::create()));
-    name = scratch->path() / runtime.filename();
-    std::filesystem::create_symlink(runtime, name, error);
-    if (error)
-      return fileError("create", name, error.value());
-  }
-  return name;
-}
-
-} // namespace
-
 Result<CaptureResult> capture(const CaptureOptions &options) {
   INVIVO_TRY(checkWritable(options.image));
   const Listener listener = INVIVO_TRY(Listener::open());
-  std::optional<TemporaryFolder> scratch;
+
   std::map<std::string, std::string> environment = options.environment;
-  environment[protocol::socketVariable] = listener.name();
+
   if (options.isPortable)
     keepToBaseline(environment);
-  if (const char *inherited = std::getenv("LD_PRELOAD"))
-    environment.try_emplace("LD_PRELOAD", inherited);
-  // Ours first, so that its malloc is the one that the loader picks.
-  std::string &preload = environment["LD_PRELOAD"];
-  preload = INVIVO_TRY(preloadName(options.runtimeLibrary, scratch)) +
-            (preload.empty() ? "" : ":") + preload;
+  INVIVO_TRY(listener.invite(options.runtimeLibrary, environment));
   const HostTree host =
       INVIVO_TRY(HostTree::start({options.command, environment,
                                   options.descriptors, options.workingFolder}));
@@ -233,8 +207,9 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   for (;;) {
     constexpr int pollMilliseconds = 100;
-    std::array<pollfd, 2> events = {
-        {{listener.descriptor(), POLLIN}, {host.exitDescriptor(), POLLIN}}};
+    const auto [byName, byPath] = listener.descriptors();
+    std::array<pollfd, 3> events = {
+        {{host.exitDescriptor(), POLLIN}, {byName, POLLIN}, {byPath, POLLIN}}};
     poll(events.data(), events.size(), pollMilliseconds);
     const auto now = std::chrono::steady_clock::now();
     if (const auto signal =
@@ -246,10 +221,11 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
       host.signal(SIGKILL);
     // The host's end comes first, since a process that it left running may
     // never stop calling.
-    if (events[0].revents != 0 && events[1].revents == 0) {
-      if (const auto connection = listener.accept())
-        collector.serve(*connection);
-    } else if (events[1].revents != 0) {
+    if (events[0].revents == 0) {
+      for (const pollfd &event : std::span(events).subspan(1))
+        if (event.revents != 0)
+          collector.serve(listener.accept(event.fd));
+    } else {
       const int status = host.wait();
       // The host can have a terminal's signal, and end, before we hear of it.
       const bool wasStopped =

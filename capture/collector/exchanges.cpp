@@ -3,6 +3,7 @@
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/process/host_diagnosis.h"
 #include "capture/collector/process/process_state.h"
+#include "typesys/bitcode/producer.h"
 #include "typesys/inference/inference.h"
 #include "typesys/inputs/captured_fields.h"
 
@@ -23,7 +24,12 @@ constexpr std::size_t startedRuns = 3;
 
 } // namespace
 
-void Collector::serve(const Connection &connection) {
+void Collector::serve(const Result<std::optional<Connection>> &accepted) {
+  if (!accepted)
+    problems.insert(accepted.error().message);
+  if (!accepted || !*accepted)
+    return;
+  const Connection &connection = **accepted;
   // A process may be killed before it says anything.
   const auto greeting = connection.receive<Greeting>();
   if (!greeting)
@@ -59,6 +65,7 @@ Result<> Collector::registerFile(const Connection &connection,
     INVIVO_TRY(connection.send(protocol::needsBitcode));
     std::string bitcode(greeting.bitcodeSize, '\0');
     INVIVO_TRY(connection.receiveBytes(bitcode.data(), bitcode.size()));
+    INVIVO_TRY(checkProducer(bitcode));
     const Manifest manifest = INVIVO_TRY(parseManifest(bytes));
     armings[key] =
         set.addFile(manifest, code.add(manifest, std::move(bitcode)));
@@ -247,12 +254,12 @@ void Collector::takeSeed(const Connection &connection, CallSample &sample,
   if (!connection.send(protocol::Wish::Data) ||
       !connection.receiveBytes(bytes.data(), bytes.size()))
     return;
-  if (sample.seeds.layout.front().kind == Field::Kind::File)
-    bytes =
-        readPart(Path(fmt::format("/proc/{}/cwd", connection.peerProcess())) /
-                     bytes,
-                 0, protocol::largestSeed + 1)
-            .value_or("");
+  if (const Path folder = fmt::format("/proc/{}/cwd", connection.peerProcess());
+      sample.seeds.layout.front().kind == Field::Kind::File)
+    bytes = isDeniedTo(connection.peerProcess(), folder, bytes)
+                ? ""
+                : readPart(folder / bytes, 0, protocol::largestSeed + 1)
+                      .value_or("");
   seedBytes += sample.addSeed(offer, {bytes});
 }
 

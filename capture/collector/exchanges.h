@@ -29,7 +29,7 @@ class Collector {
 public:
   explicit Collector(const CaptureOptions &options);
 
-  void serve(const Connection &connection);
+  void serve(const Result<std::optional<Connection>> &accepted);
   Result<CaptureResult> finish(int hostId, int hostStatus) &&;
 
 private:

@@ -2,6 +2,7 @@
 
 #include "capture/runtime/protocol.h"
 #include "capture/runtime/raw_syscall.h"
+#include "capture/runtime/variables.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -14,7 +15,19 @@
 namespace invivo::runtime {
 namespace {
 
-constinit sockaddr_un collector{};
+/// The first works whatever the host's root, and the second whatever its
+/// network.
+constinit sockaddr_un abstractName{};
+constinit sockaddr_un pathName{};
+constinit uid_t collectorsUser = 0;
+
+bool connectTo(long socket, const sockaddr_un &name) {
+  long status = -EINTR;
+  while (status == -EINTR)
+    status = rawSyscall(SYS_connect, socket, &name, sizeof name, 0, 0,
+                        protocol::ownCallMark);
+  return status == 0;
+}
 
 template <class Transfer> bool repeat(std::size_t size, Transfer transfer) {
   for (std::size_t done = 0; done < size;) {
@@ -30,35 +43,31 @@ template <class Transfer> bool repeat(std::size_t size, Transfer transfer) {
 } // namespace
 
 bool locateCollector() {
-  // Not getenv: shells define their own, which is not ready this early.
-  const std::string_view name = protocol::socketVariable;
-  for (char **entry = environ; collector.sun_family == 0 && entry && *entry;
-       ++entry) {
-    std::string_view text = *entry;
-    if (!text.starts_with(name) || text.size() <= name.size() ||
-        text[name.size()] != '=')
-      continue;
-    text.remove_prefix(name.size() + 1);
-    // An abstract name, which works whatever the host's folder or root.
-    std::memcpy(&collector.sun_path[1], text.data(),
-                std::min(text.size(), sizeof collector.sun_path - 1));
-    collector.sun_family = AF_UNIX;
-  }
-  return collector.sun_family != 0;
+  if (pathName.sun_family != 0)
+    return true;
+  const char *value = findVariable(environ, protocol::socketVariable);
+  const char *colon = value ? std::strchr(value, ':') : nullptr;
+  if (!colon)
+    return false;
+  collectorsUser = numberAt(value);
+  const std::size_t size = strnlen(colon + 1, sizeof pathName.sun_path - 1);
+  std::memcpy(&abstractName.sun_path[1], colon + 1, size);
+  std::memcpy(&pathName.sun_path[0], colon + 1, size);
+  abstractName.sun_family = pathName.sun_family = AF_UNIX;
+  return true;
 }
 
 Channel::Channel()
     : socket(rawSyscall(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  long status = -EINTR;
-  while (status == -EINTR)
-    status = rawSyscall(SYS_connect, socket, &collector, sizeof collector);
-  // Anyone could take the name once the collector has gone.
+  // Anyone could take the name once the collector has gone. In a user
+  // namespace, its ID is ours or root's.
   ucred peer{};
   socklen_t size = sizeof peer;
-  if (status != 0 ||
+  if (!(connectTo(socket, abstractName) || connectTo(socket, pathName)) ||
       rawSyscall(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer,
                  &size) != 0 ||
-      (peer.uid != 0 && peer.uid != rawSyscall(SYS_geteuid)))
+      (peer.uid != 0 && peer.uid != collectorsUser &&
+       peer.uid != rawSyscall(SYS_geteuid)))
     close();
 }
 

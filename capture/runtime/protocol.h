@@ -25,6 +25,8 @@
 
 namespace invivo::protocol {
 
+/// The collector's user ID, a colon, and the path of its socket. That is also
+/// the abstract name of a second one.
 inline constexpr const char *socketVariable = "INVIVO_COLLECTOR";
 inline constexpr std::size_t descriptorCount = 3;
 inline constexpr std::uint32_t needsBitcode = ~0U;
@@ -177,6 +179,9 @@ struct CallState {
   std::uint64_t stackLimit;
   std::int32_t processId;
   std::int32_t threadId;
+  /// As the process itself sees them.
+  std::uint32_t userId;
+  std::uint32_t groupId;
   /// The connection itself, which is not one of the host's descriptors.
   std::int64_t collectorDescriptor;
   std::uint64_t frameCount;

@@ -51,6 +51,8 @@ void recordProcess(CallState &state) {
   rawSyscall(SYS_getrlimit, RLIMIT_STACK, &stack);
   state.stackLimit = stack.rlim_cur;
   state.processId = static_cast<int>(rawSyscall(SYS_getppid));
+  state.userId = rawSyscall(SYS_geteuid);
+  state.groupId = rawSyscall(SYS_getegid);
   state.linkMap = addressOf(_r_debug.r_map);
   state.runtimeCode = addressOf(&recordProcess);
   state.errnoAddress = addressOf(&errno);

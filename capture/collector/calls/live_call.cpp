@@ -18,6 +18,8 @@ Result<WaitingProcess> WaitingProcess::accept(const Connection &connection) {
   process.signals = state.signals;
   process.processId = state.processId;
   process.threadId = state.threadId;
+  process.userId = state.userId;
+  process.groupId = state.groupId;
   process.stackLimit = state.stackLimit;
   process.errnoAddress = state.errnoAddress;
   std::erase_if(process.descriptors, [&](const Descriptor &descriptor) {
@@ -77,6 +79,8 @@ Extent LiveCall::extentOf(Address address) const {
 }
 
 std::optional<std::string> LiveCall::readFile(const std::string &path) const {
+  if (isDeniedTo(process.connection.peerProcess(), snapshot.process.workingFolder, path))
+ return std::nullopt;
   return readPart(Path(snapshot.process.workingFolder) / path, 0,
                   protocol::largestSeed + 1);
 }

@@ -1,5 +1,6 @@
 #include "capture/collector/files/file_watcher.h"
 
+#include "capture/collector/process/process_state.h"
 #include "capture/runtime/protocol.h"
 #include "typesys/support/installation.h"
 
@@ -248,14 +249,12 @@ void Tracer::notePaths(int thread, Call &call) {
         operand.folder == PathOperand::none
             ? AT_FDCWD
             : static_cast<int>(call.arguments.at(operand.folder));
+    const Path start = folder == AT_FDCWD
+                           ? fmt::format("/proc/{}/cwd", thread)
+                           : fmt::format("/proc/{}/fd/{}", thread, folder);
     std::error_code ignored;
-    const Path whole =
-        std::filesystem::read_symlink(
-            folder == AT_FDCWD ? fmt::format("/proc/{}/cwd", thread)
-                               : fmt::format("/proc/{}/fd/{}", thread, folder),
-            ignored) /
-        path;
-    if (whole.is_absolute())
+    const Path whole = read_symlink(start, ignored) / path;
+    if (whole.is_absolute() && !isDeniedTo(thread, start, path))
       call.victim = recorder.noteUse(process, whole, use);
   }
 }

@@ -3,11 +3,9 @@
 #include "capture/runtime/protocol.h"
 
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <cstring>
-#include <random>
 
 namespace invivo {
 namespace {
@@ -56,38 +54,6 @@ Result<std::vector<FileDescriptor>> Connection::receiveDescriptors() const {
     return lostHost();
   std::memcpy(numbers.data(), CMSG_DATA(header), sizeof numbers);
   return std::vector<FileDescriptor>(numbers.begin(), numbers.end());
-}
-
-Result<Listener> Listener::open() {
-  std::random_device random;
-  Listener listener;
-  listener.socketName = fmt::format("invivo-{:08x}{:08x}", random(), random());
-  listener.socket = FileDescriptor(
-      ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  sockaddr_un address{.sun_family = AF_UNIX};
-  listener.socketName.copy(&address.sun_path[1], sizeof address.sun_path - 1);
-  if (bind(listener.descriptor(), reinterpret_cast<sockaddr *>(&address),
-           sizeof address) != 0 ||
-      listen(listener.descriptor(), SOMAXCONN) != 0)
-    return fail("cannot open a local socket for the host: {}; capture where "
-                "Unix sockets are allowed",
-                std::generic_category().message(errno));
-  return listener;
-}
-
-std::optional<Connection> Listener::accept() const {
-  FileDescriptor accepted(
-      accept4(socket.get(), nullptr, nullptr, SOCK_CLOEXEC));
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (getsockopt(accepted.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-      peer.uid != geteuid())
-    return std::nullopt;
-  // One stopped process must not hold up the others for good.
-  const timeval patience{.tv_sec = 30};
-  setsockopt(accepted.get(), SOL_SOCKET, SO_RCVTIMEO, &patience,
-             sizeof patience);
-  return Connection(std::move(accepted), peer.pid);
 }
 
 } // namespace invivo

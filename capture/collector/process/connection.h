@@ -33,20 +33,4 @@ private:
   int peer;
 };
 
-class Listener {
-public:
-  static Result<Listener> open();
-
-  /// For protocol::socketVariable.
-  const std::string &name() const { return socketName; }
-  int descriptor() const { return socket.get(); }
-
-  /// Nothing for another user's process.
-  std::optional<Connection> accept() const;
-
-private:
-  FileDescriptor socket;
-  std::string socketName;
-};
-
 } // namespace invivo

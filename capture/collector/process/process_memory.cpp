@@ -7,12 +7,46 @@
 
 namespace invivo {
 
-std::string ProcessMemory::read(Address start, std::uint64_t size) const {
+namespace {
+
+/// Each range becomes a mapping of its own, which allows no access.
+void splitOffGuards(std::vector<Mapping> &mappings,
+                    const std::vector<AddressRange> &guards) {
+  std::vector<Mapping> pieces;
+  auto guard = guards.begin();
+  for (Mapping &whole : mappings) {
+    const std::vector<SavedPage> pages = std::exchange(whole.pages, {});
+    auto page = pages.begin();
+    Address at = whole.range.begin;
+    const auto addUpTo = [&](Address end, std::uint32_t protection) {
+      if (at == end)
+        return;
+      Mapping &piece = pieces.emplace_back(whole);
+      piece.range = {std::exchange(at, end), end};
+      piece.protection = protection;
+      for (; page != pages.end() && page->address < end; ++page)
+        piece.pages.push_back(*page);
+    };
+    for (; guard != guards.end() && guard->begin < whole.range.end; ++guard) {
+      addUpTo(guard->begin, whole.protection);
+      addUpTo(guard->end, PROT_NONE);
+    }
+    addUpTo(whole.range.end, whole.protection);
+  }
+  mappings = std::move(pieces);
+}
+
+} // namespace
+
+std::string ProcessMemory::read(Address start, std::uint64_t size,
+                                std::vector<Address> *refused) const {
   std::string bytes(size, '\0');
   for (std::uint64_t done = 0; done < size;) {
     const ssize_t count =
         TEMP_FAILURE_RETRY(pread(memory.get(), &bytes[done], size - done,
                                  static_cast<off_t>(start + done)));
+    if (count < 0 && errno == EIO && refused)
+      refused->push_back(start + done);
     done =
         count > 0 ? done + count : alignUp(start + done + 1, pageSize) - start;
   }
@@ -51,6 +85,7 @@ std::vector<bool> ProcessMemory::touchedPages(const Mapping &mapping,
   if (mapping.isShared || mapping.path.starts_with('/') ||
       mapping.path == "[vdso]")
     return touched;
+  // A guard region counts as swapped.
   constexpr std::uint64_t presentOrSwapped = 3ULL << 62;
   std::vector<std::uint64_t> entries(touched.size(), presentOrSwapped);
   if (pread(pagemap.get(), entries.data(), entries.size() * 8,
@@ -66,7 +101,10 @@ Result<> ProcessMemory::savePages(std::vector<Mapping> &mappings,
   constexpr std::uint64_t batchSize = 16 * megabyte;
   static const std::string zeros(pageSize, '\0');
   std::uint64_t saved = 0;
+  // The list of mappings does not show what MADV_GUARD_INSTALL has done.
+  std::vector<AddressRange> guards;
   for (Mapping &mapping : mappings) {
+    std::vector<Address> refused;
     std::vector<AddressRange> holes = omitted;
     std::erase_if(holes, [&](AddressRange hole) {
       return hole.size() < pageSize || !hole.overlaps(mapping.range);
@@ -93,7 +131,7 @@ Result<> ProcessMemory::savePages(std::vector<Mapping> &mappings,
                touched[first + count])
           ++count;
         const std::string run =
-            read(start + first * pageSize, count * pageSize);
+            read(start + first * pageSize, count * pageSize, &refused);
         for (std::size_t i = 0; i < count; ++i)
           savePage(start + (first + i) * pageSize,
                    std::string_view(run).substr(i * pageSize, pageSize));
@@ -104,7 +142,17 @@ Result<> ProcessMemory::savePages(std::vector<Mapping> &mappings,
                     "run it on a smaller input",
                     maxSavedBytes >> 30);
     }
+    // The pages of a device, or beyond a file's end, cannot be read either.
+    if (mapping.isShared || mapping.path.starts_with('/'))
+      continue;
+    for (const Address page : refused)
+      if (page != mapping.range.begin && !guards.empty() &&
+          guards.back().end == page)
+        guards.back().end += pageSize;
+      else
+        guards.push_back({page, page + pageSize});
   }
+  splitOffGuards(mappings, guards);
   return {};
 }
 

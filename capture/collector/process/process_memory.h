@@ -19,8 +19,9 @@ public:
         maps(std::move(descriptors.at(1))),
         pagemap(std::move(descriptors.at(2))) {}
 
-  /// What cannot be read comes as zeros.
-  std::string read(Address start, std::uint64_t size) const;
+  /// What cannot be read comes as zeros, and its pages are added to `refused`.
+  std::string read(Address start, std::uint64_t size,
+                   std::vector<Address> *refused = nullptr) const;
 
   template <class T> T read(Address address) const {
     T value{};

@@ -1,15 +1,22 @@
 #include "capture/collector/process/process_state.h"
 
 #include "typesys/support/files.h"
+#include "typesys/support/processors.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <chrono>
+#include <fcntl.h>
 #include <fstream>
+#include <iterator>
+#include <sstream>
+#include <sys/fsuid.h>
+#include <sys/syscall.h>
+#include <thread>
+#include <utility>
 
 namespace invivo {
 namespace {
@@ -39,6 +46,19 @@ std::vector<Descriptor> readDescriptors(const Path &process) {
   return descriptors;
 }
 
+std::string readStatusLine(int id, std::string_view name) {
+  std::ifstream status(fmt::format("/proc/{}/status", id));
+  for (std::string line; std::getline(status, line);)
+    if (line.starts_with(name) && line[name.size()] == ':')
+      return line.substr(name.size() + 1);
+  return "";
+}
+
+std::vector<std::uint32_t> readIds(int id, std::string_view name) {
+  std::istringstream line(readStatusLine(id, name));
+  return {std::istream_iterator<std::uint32_t>(line), {}};
+}
+
 } // namespace
 
 ProcessState readProcessState(int processId) {
@@ -47,8 +67,7 @@ ProcessState readProcessState(int processId) {
   ProcessState state{
       .workingFolder = fs::read_symlink(process / "cwd", ignored),
       .descriptors = readDescriptors(process),
-      .userId = geteuid(),
-      .groupId = getegid(),
+
       .realNanoseconds = nanosecondsNow<std::chrono::system_clock>(),
       .monotonicNanoseconds = nanosecondsNow<std::chrono::steady_clock>()};
   std::ifstream command(process / "cmdline");
@@ -63,11 +82,30 @@ std::string programOf(int processId) {
 }
 
 std::uint32_t readStatusField(int id, std::string_view name, int base) {
-  std::ifstream status(fmt::format("/proc/{}/status", id));
-  for (std::string line; std::getline(status, line);)
-    if (line.starts_with(name) && line[name.size()] == ':')
-      return std::strtoul(&line[name.size() + 1], nullptr, base);
-  return 0;
+  return std::strtoul(readStatusLine(id, name).c_str(), nullptr, base);
+}
+
+bool isDeniedTo(int thread, const Path &folder, const std::string &path) {
+  // The last of a line is the one for files.
+  const std::vector<std::uint32_t> users = readIds(thread, "Uid");
+  if (users.empty() || users.back() == geteuid())
+    return users.empty();
+  const std::vector<std::uint32_t> ownGroups = readIds(thread, "Gid");
+  const std::vector<std::uint32_t> groups = readIds(thread, "Groups");
+  const FileDescriptor start(open(folder.c_str(), O_PATH | O_CLOEXEC));
+  bool isDenied = true;
+  // These calls change only the thread that makes them.
+  std::jthread([&] {
+    if (ownGroups.empty() ||
+        syscall(SYS_setgroups, groups.size(), groups.data()) != 0)
+      return;
+    setfsgid(ownGroups.back());
+    setfsuid(users.back());
+    isDenied = std::cmp_not_equal(setfsuid(-1), users.back()) ||
+               (faccessat(start.get(), path.c_str(), R_OK, AT_EACCESS) != 0 &&
+                errno == EACCES);
+  }).join();
+  return isDenied;
 }
 
 void describeSystem(int processId, Surroundings &surroundings) {
@@ -76,8 +114,7 @@ void describeSystem(int processId, Surroundings &surroundings) {
   surroundings.threads = readStatusField(processId, "Threads");
   surroundings.processGroup = getpgid(processId);
   surroundings.session = getsid(processId);
-  if (cpu_set_t set; sched_getaffinity(processId, sizeof set, &set) == 0)
-    surroundings.processors = CPU_COUNT(&set);
+  surroundings.processors = countProcessors(processId);
   timespec used{};
   if (clockid_t clock = 0; clock_getcpuclockid(processId, &clock) == 0)
     clock_gettime(clock, &used);
