@@ -32,7 +32,7 @@ const bool canSwitchThreadPointer = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
 
 tl::unexpected<Error> noAddressSpace() {
   return fail("cannot reserve address space for the memory checks; remove any "
-              "limit set by ulimit -v, and set vm.overcommit_memory to 0 or 1");
+              "limit set by ulimit -v, and raise that of ulimit -d");
 }
 
 auto libcHookGroups() {
@@ -62,7 +62,9 @@ Result<bool> Sandbox::reserveAddresses() {
                   "capture a host that does not choose its addresses, built "
                   "as a position-independent executable",
                   range.begin);
-  if (!reserveShadow() || !reserveMappedArea() || !reserveFileData() ||
+  if (reserveShadow() == EEXIST)
+    return false;
+  if (reserveShadow() != 0 || !reserveMappedArea() || !reserveFileData() ||
       !reserveFakeStack())
     return noAddressSpace();
   return memory.reserve();

@@ -1,5 +1,6 @@
 #include "sandbox/fuzzer/fuzzer_bridge.h"
 
+#include "sandbox/coverage/counter_regions.h"
 #include "sandbox/coverage/novelty.h"
 #include "sandbox/fuzzer/guided_mutator.h"
 #include "sandbox/memory/fake_stack.h"
@@ -40,6 +41,7 @@ Mutator *currentMutator = nullptr;
 synthesis::SequenceMutator *sequenceMutator = nullptr;
 GuidedMutator *currentGuide = nullptr;
 Novelty *currentNovelty = nullptr;
+CounterRegions *currentRegions = nullptr;
 WaypointBursts *currentBursts = nullptr;
 /// For the input that libFuzzer runs next. It sees all starting inputs.
 bool isSampled = true;
@@ -58,8 +60,10 @@ int onInput(const std::uint8_t *data, std::size_t size) {
                       ? 1
                       : 0;
   const std::string_view input(reinterpret_cast<const char *>(data), size);
+  currentRegions->clearSurplus();
   if (!(*currentTest)(input))
     return -1;
+  currentRegions->copySurplus();
   const bool isNovel = currentNovelty->note();
   if (isNovel && sequenceMutator)
     sequenceMutator->remember(input);
@@ -190,7 +194,9 @@ extern "C" int __wrap_unlink(const char *path) {
 
 void runFuzzer(const FuzzerOptions &options,
                const std::function<bool(std::string_view)> &testInput) {
-  registerCounters(options.counters);
+  static CounterRegions regions(options.counters);
+  currentRegions = &regions;
+  registerCounters(regions.registered());
   static Novelty novelty(options.counters);
   currentNovelty = &novelty;
   currentTest = &testInput;

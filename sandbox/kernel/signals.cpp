@@ -16,6 +16,7 @@
 #include "sandbox/kernel/system_calls.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/invented.h"
+#include "sandbox/memory/lazy_areas.h"
 #include "sandbox/memory/page_journal.h"
 #include "sandbox/memory/shadow.h"
 
@@ -116,7 +117,11 @@ void clearEarlyFlags() {
     fault.address = addressOfShadow(fault.address);
     fault.access = Access::Unknown;
   }
-  if (missingArea.contains(fault.address))
+  // The last two are writes that a limit on memory has stopped.
+  if (const Address address = addressOf(info.si_addr);
+      missingArea.contains(fault.address) ||
+      ((registers[REG_ERR] & writeFault) &&
+       (isInLazyArea(address) || journal.staysProtected(address))))
     endExecution(Ending::Abandoned);
   const Address stackPointer = registers[REG_RSP];
   const AddressRange stack = stackHolding(stackPointer + 16 * pageSize);
@@ -172,7 +177,8 @@ void onSignal(int number, siginfo_t *info, void *context) {
     return;
   }
   if (number == SIGSEGV && (registers[REG_ERR] & writeFault) &&
-      journal.makeWritable(addressOf(info->si_addr)))
+      (journal.makeWritable(addressOf(info->si_addr)) ||
+       commitLazyArea(addressOf(info->si_addr))))
     return;
   if (!isGuestRunning()) {
     // Our own bug, or a signal from outside: die of it.

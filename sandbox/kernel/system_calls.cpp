@@ -103,12 +103,17 @@ extern "C" bool invivoServeWithoutTrap(PushedCall &pushed) {
   return true;
 }
 
-long callAsGuest(long number, const Call &call) {
+std::optional<long> serveWithoutTrap(long number, const Call &call) {
   PushedCall pushed{call, number};
-  return invivoServeWithoutTrap(pushed)
-             ? pushed.numberAndResult
-             : rawSyscall(number, call[0], call[1], call[2], call[3], call[4],
-                          call[5]);
+  return invivoServeWithoutTrap(pushed) ? std::optional(pushed.numberAndResult)
+                                        : std::nullopt;
+}
+
+long callAsGuest(long number, const Call &call) {
+  const std::optional<long> result = serveWithoutTrap(number, call);
+  return result ? *result
+                : rawSyscall(number, call[0], call[1], call[2], call[3],
+                             call[4], call[5]);
 }
 
 std::span<char> guestBytes(Address start, std::uint64_t size, Access access) {

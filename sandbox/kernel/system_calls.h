@@ -4,6 +4,7 @@
 
 #include "sandbox/kernel/process/call.h"
 #include "sandbox/kernel/process/threads.h"
+#include <optional>
 
 namespace invivo::sandbox {
 
@@ -25,6 +26,8 @@ extern "C" void invivoSystemCall();
 
 /// The same for our hooks.
 long callAsGuest(long number, const Call &call);
+/// Nothing if the call has to trap.
+std::optional<long> serveWithoutTrap(long number, const Call &call);
 
 /// At a tick of the timer in the guest's code. It too may change the thread.
 void serveTick(Processor &processor);

@@ -4,6 +4,7 @@
 #include "sandbox/kernel/files/mappings.h"
 #include "sandbox/kernel/process/guest_signals.h"
 #include "sandbox/kernel/system_calls.h"
+#include "typesys/support/processors.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,18 +15,18 @@ namespace invivo::sandbox {
 namespace {
 
 void bootProcess(const ProcessState &state, const Surroundings &saved) {
-  process =
-      &make(Process{.realAtCapture = state.realNanoseconds,
-                    .monotonicAtCapture = state.monotonicNanoseconds,
-                    .processorAtCapture = saved.processorNanoseconds,
-                    .id = state.processId,
-                    .parentId = saved.parentId,
-                    .processGroup = saved.processGroup,
-                    .session = saved.session,
-                    .userId = state.userId,
-                    .groupId = state.groupId,
-                    .fileModeMask = saved.fileModeMask,
-                    .processors = std::clamp(saved.processors, 1U, 1024U)});
+  process = &make(
+      Process{.realAtCapture = state.realNanoseconds,
+              .monotonicAtCapture = state.monotonicNanoseconds,
+              .processorAtCapture = saved.processorNanoseconds,
+              .id = state.processId,
+              .parentId = saved.parentId,
+              .processGroup = saved.processGroup,
+              .session = saved.session,
+              .userId = state.userId,
+              .groupId = state.groupId,
+              .fileModeMask = saved.fileModeMask,
+              .processors = std::clamp(saved.processors, 1U, mostProcessors)});
   process->limits.fill({RLIM_INFINITY, RLIM_INFINITY});
   process->limits[RLIMIT_STACK].rlim_cur = state.stackLimit;
   process->limits[RLIMIT_NOFILE] = {1024, 1024};

@@ -1,6 +1,7 @@
 #include "sandbox/loading/guest_memory.h"
 
 #include "sandbox/memory/address_space.h"
+#include "sandbox/memory/baseline.h"
 #include "sandbox/memory/shadow.h"
 
 #include <sys/mman.h>
@@ -17,17 +18,22 @@ namespace {
 constexpr std::uint64_t largestStack = 256 * megabyte;
 constexpr std::uint64_t stackGuard = 64 * pageSize;
 
-tl::unexpected<Error> cannotMap() {
-  return fail("cannot map the snapshot's memory: {}; free some memory, or "
-              "raise the limits that ulimit -v and ulimit -f set",
-              std::generic_category().message(errno));
+Result<> checkMapping(int error) {
+  if (error == 0)
+    return {};
+  return fail("cannot map the snapshot's memory: {}; {}",
+              std::generic_category().message(error),
+              error == EFBIG ? "raise the limit that ulimit -f sets"
+                             : "free some memory, or raise the limits that "
+                               "ulimit -v and ulimit -d set");
 }
 
-bool mapAt(AddressRange range, int protection, int flags, int file = -1,
-           std::uint64_t offset = 0) {
-  return mmap(pointerAt(range.begin), range.size(), protection,
-              flags | MAP_NORESERVE, file,
-              static_cast<off_t>(offset)) != MAP_FAILED;
+/// Returns MAP_FAILED if the addresses are taken.
+void *reserveAt(Address start, std::uint64_t size) {
+  return mmap(pointerAt(start), size, PROT_NONE,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
+                  (start == 0 ? 0 : MAP_FIXED_NOREPLACE),
+              -1, 0);
 }
 
 } // namespace
@@ -62,8 +68,9 @@ void GuestMemory::addBreakRoom(Address programBreak) {
   if (programBreak != 0) {
     const Address start = alignUp(programBreak, pageSize);
     breakRange = {programBreak, start + breakArea.size()};
-    if (start <= addressOf(ownProgram))
-      breakRange.end = std::min(breakRange.end, addressOf(ownProgram));
+    for (const Address ours : {addressOf(ownProgram), shadowRange.begin})
+      if (start <= ours)
+        breakRange.end = std::min(breakRange.end, ours);
     for (const Area &area : areas)
       if (area.range.end > start)
         breakRange.end =
@@ -97,8 +104,7 @@ std::vector<AddressRange> GuestMemory::ranges() const {
 
 bool GuestMemory::reserve() const {
   return std::ranges::all_of(areas, [](const Area &area) {
-    return mapAt(area.range, PROT_NONE,
-                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE);
+    return reserveAt(area.range.begin, area.range.size()) != MAP_FAILED;
   });
 }
 
@@ -109,19 +115,17 @@ Result<> GuestMemory::load(const Image &image,
   addShadow(std::move(alsoChecked));
   std::ranges::sort(areas, {}, [](const Area &a) { return a.range.begin; });
 
-  baseline = FileDescriptor(memfd_create("invivo-baseline", MFD_CLOEXEC));
+  for (Area &area : areas)
+    area.offsetInFile =
+        std::exchange(baselineSize, baselineSize + area.range.size());
+  INVIVO_TRY(checkMapping(baselineFiles.create(baselineSize)));
   std::vector<SavedPage> pages;
-  for (Area &area : areas) {
+  for (const Area &area : areas) {
     if (area.pages)
       pages.insert(pages.end(), area.pages->begin(), area.pages->end());
-    area.offsetInFile = baselineSize;
-    if (!mapAt(area.range, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-               baseline.get(), baselineSize))
-      return cannotMap();
-    baselineSize += area.range.size();
+    INVIVO_TRY(checkMapping(baselineFiles.map(
+        area.range, area.offsetInFile, PROT_READ | PROT_WRITE, MAP_SHARED)));
   }
-  if (ftruncate(baseline.get(), static_cast<off_t>(baselineSize)) != 0)
-    return cannotMap();
   // In the image's order, so that each group of pages is unpacked once.
   std::ranges::sort(pages, {}, &SavedPage::content);
   for (const SavedPage &page : pages)
@@ -136,25 +140,26 @@ void GuestMemory::protectCode() const {
 }
 
 Result<> GuestMemory::seal() {
-  void *view = mmap(nullptr, baselineSize, PROT_READ,
-                    MAP_SHARED | MAP_NORESERVE, baseline.get(), 0);
+  void *view = reserveAt(0, baselineSize);
   void *flags = mmap(nullptr, baselineSize / pageSize, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (view == MAP_FAILED || flags == MAP_FAILED)
-    return cannotMap();
+    return checkMapping(errno);
+  INVIVO_TRY(checkMapping(
+      baselineFiles.map({addressOf(view), addressOf(view) + baselineSize}, 0,
+                        PROT_READ, MAP_SHARED)));
   for (const Area &area : areas) {
     const int protection =
         area.protection | (area.protection & PROT_WRITE ? PROT_READ : 0);
-    if (!mapAt(area.range, protection & ~PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
-               baseline.get(), area.offsetInFile))
-      return cannotMap();
+    INVIVO_TRY(checkMapping(baselineFiles.map(
+        area.range, area.offsetInFile, protection & ~PROT_WRITE, MAP_PRIVATE)));
     regions.push_back(
         {area.range, protection,
          static_cast<std::uint8_t *>(view) + area.offsetInFile,
          static_cast<bool *>(flags) + area.offsetInFile / pageSize,
          area.offsetInFile, area.isGuests, area.isAnonymous});
   }
-  journal.track(regions, baseline.get());
+  journal.track(regions);
   return {};
 }
 

@@ -45,7 +45,6 @@ private:
   std::vector<Area> areas;
   AddressRange stackRange;
   AddressRange breakRange;
-  FileDescriptor baseline;
   std::uint64_t baselineSize = 0;
   std::vector<PageJournal::Region> regions;
 };

@@ -1,6 +1,7 @@
 #include "sandbox/loading/native_patches.h"
 
 #include "capture/objects/file_table.h"
+#include "sandbox/checks/cancellable_calls.h"
 #include "sandbox/checks/unwinder_hooks.h"
 #include "sandbox/guest/hooks.h"
 #include "sandbox/kernel/system_calls.h"
@@ -87,6 +88,47 @@ void avoidTraps(AddressRange function, const LoadedModule &module) {
                     "\x90\x90"sv.substr(0, site.size() - 6));
 }
 
+/// The targets of what look like direct calls. Other bytes can look so too.
+std::set<Address> findCallees(AddressRange function,
+                              const LoadedModule &module) {
+  std::set<Address> callees;
+  for (Address at = function.begin; at + 5 <= function.end; ++at) {
+    std::int32_t distance = 0;
+    std::memcpy(&distance, pointerAt(at + 1), sizeof distance);
+    if (const Address target = at + 5 + distance;
+        *pointerAt(at) == 0xe8 && module.range.contains(target))
+      callees.insert(target);
+  }
+  return callees;
+}
+
+/// Only if none makes a system call, and they have just one callee in common.
+void replaceCancellables(
+    const std::map<std::string_view, AddressRange> &functions,
+    const LoadedModule &module, const NativeSymbols &native) {
+  std::map<Address, std::size_t> callers;
+  for (const Hook &hook : cancellableHooks()) {
+    const auto function = functions.find(hook.name);
+    if (function == functions.end() || function->second.size() < jumpSize ||
+        memmem(pointerAt(function->second.begin), function->second.size(),
+               "\x0f\x05\x48\x3d", 4))
+      return;
+    for (const Address callee : findCallees(function->second, module))
+      ++callers[callee];
+  }
+  // Stack protection can give them another.
+  callers.erase(native.definedIn(module, "__stack_chk_fail"));
+  std::erase_if(callers, [](const auto &entry) {
+    return entry.second < cancellableHooks().size();
+  });
+  guestTestCancel = native.definedIn(module, "pthread_testcancel");
+  if (callers.size() != 1 || guestTestCancel == 0)
+    return;
+  guestCancellableCall = callers.begin()->first;
+  for (const Hook &hook : cancellableHooks())
+    writeJump(functions.at(hook.name).begin, hook.function);
+}
+
 void patchCLibrary(const SymbolTable &table, const LoadedModule &module,
                    const NativeSymbols &native) {
   for (const Hook &hook : jumpHooks())
@@ -96,11 +138,14 @@ void patchCLibrary(const SymbolTable &table, const LoadedModule &module,
       {"read", "__read_nocancel", "write", "__write_nocancel", "pread64",
        "lseek64", "open64", "__open64_nocancel", "openat64", "close",
        "__close_nocancel", "fstat64", "fstatat64", "getrandom"});
+  std::map<std::string_view, AddressRange> functions;
   for (const ElfSymbol &symbol : table.symbols)
     if (std::ranges::count(wrappers, symbol.name) > 0)
-      avoidTraps({module.base + symbol.offset,
-                  module.base + symbol.offset + symbol.size},
-                 module);
+      functions[symbol.name] = {module.base + symbol.offset,
+                                module.base + symbol.offset + symbol.size};
+  replaceCancellables(functions, module, native);
+  for (const auto &[name, code] : functions)
+    avoidTraps(code, module);
 }
 
 unsigned drawRandomNumber() {

@@ -17,7 +17,7 @@ inline constexpr AddressRange mappedArea = {0x4800'0000'0000, 0x4c00'0000'0000};
 inline constexpr AddressRange fileDataArea = {0x4c00'0000'0000,
                                               0x5000'0000'0000};
 /// The guest kernel's records, which the journal restores.
-inline constexpr AddressRange kernelArea = {0x5000'0000'0000, 0x5000'4000'0000};
+inline constexpr AddressRange kernelArea = {0x5000'0000'0000, 0x5000'1000'0000};
 /// For a host that had not used brk.
 inline constexpr AddressRange breakArea = {0x5001'0000'0000, 0x5001'1000'0000};
 inline constexpr AddressRange fakeStackArea = {0x5002'0000'0000,

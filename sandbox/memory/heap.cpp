@@ -9,6 +9,7 @@
 #include "sandbox/guest/control.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/anonymous_pages.h"
+#include "sandbox/memory/lazy_areas.h"
 #include "sandbox/memory/shadow.h"
 
 #include <sys/mman.h>
@@ -34,10 +35,10 @@ long mapMemory(Address at, std::uint64_t size, int protection, int flags) {
 }
 
 template <class T> bool reserveArray(T *&array, std::size_t count) {
-  const long start =
-      mapMemory(0, (count + 1) * sizeof(T), PROT_READ | PROT_WRITE, 0);
+  const std::uint64_t size = alignUp((count + 1) * sizeof(T), pageSize);
+  const long start = mapMemory(0, size, PROT_NONE, 0);
   array = pointerAt<T>(start);
-  return start > 0;
+  return start > 0 && addLazyArea({addressOf(array), addressOf(array) + size});
 }
 
 void makeInaccessible(AddressRange range) {
@@ -117,7 +118,7 @@ bool Heap::initialize(std::span<const AddressRange> regions,
   const AddressRange both = {smallBlockArea.begin, largeBlockArea.end};
   return mapMemory(both.begin, both.size(), PROT_NONE, MAP_FIXED_NOREPLACE) >
              0 &&
-         enableShadow(both) && reserveArray(small.chunks, maxChunks) &&
+         enableShadowLazily(both) && reserveArray(small.chunks, maxChunks) &&
          reserveArray(large.chunks, maxChunks) &&
          reserveArray(isCapturedFreed, blocks.size()) &&
          reserveArray(capturedFrees, blocks.size());

@@ -1,6 +1,7 @@
 #include "sandbox/memory/page_journal.h"
 
 #include "capture/runtime/raw_syscall.h"
+#include "sandbox/memory/baseline.h"
 
 #include <sys/mman.h>
 
@@ -60,10 +61,9 @@ void PageJournal::takeBackSurrendered() {
   for (const AddressRange range :
        std::span(surrendered).first(surrenderedCount)) {
     const Region &region = *regionAt(range.begin);
-    rawSyscall(SYS_mmap, range.begin, range.size(),
-               region.protection & ~PROT_WRITE,
-               MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, baselineFile,
-               region.offsetInFile + range.begin - region.range.begin);
+    baselineFiles.map(range,
+                      region.offsetInFile + range.begin - region.range.begin,
+                      region.protection & ~PROT_WRITE, MAP_PRIVATE);
   }
   hotCount -=
       std::ranges::remove_if(std::span(hot).first(hotCount), [&](const HotPage
@@ -112,12 +112,18 @@ bool PageJournal::makeWritable(Address address) {
   return true;
 }
 
+bool PageJournal::staysProtected(Address address) const {
+  const Region *region = regionAt(address);
+  return wasRefused && region && (region->protection & PROT_WRITE) &&
+         !isSurrendered({address, address + 1});
+}
+
 void PageJournal::unprotectAll() {
   areAllWritable = true;
   for (const Region &region : regions)
     if (region.protection & PROT_WRITE)
-      rawSyscall(SYS_mprotect, region.range.begin, region.range.size(),
-                 region.protection);
+      wasRefused |= rawSyscall(SYS_mprotect, region.range.begin,
+                               region.range.size(), region.protection) != 0;
 }
 
 void PageJournal::restoreAll() {
@@ -127,7 +133,7 @@ void PageJournal::restoreAll() {
   for (const HotPage &page : std::span(hot).first(hotCount))
     page.region->isHot[page.offset() / pageSize] = false;
   hotCount = 0;
-  areAllWritable = false;
+  areAllWritable = wasRefused = false;
 }
 
 void PageJournal::restore() {

@@ -43,10 +43,7 @@ public:
   };
 
   /// They are sorted and already write-protected, and outlive the journal.
-  void track(std::span<const Region> all, int file) {
-    regions = all;
-    baselineFile = file;
-  }
+  void track(std::span<const Region> all) { regions = all; }
 
   const Region *regionAt(Address address) const;
 
@@ -58,6 +55,8 @@ public:
 
   /// False if the address is not one that only we have protected.
   bool makeWritable(Address address);
+  /// It should be writable, but a limit on memory has prevented that.
+  bool staysProtected(Address address) const;
 
   void restore();
 
@@ -94,12 +93,12 @@ private:
   void evictIdlePages();
 
   std::span<const Region> regions;
-  int baselineFile = -1;
   std::array<AddressRange, 1024> surrendered{};
   std::size_t surrenderedCount = 0;
   std::array<HotPage, maxHotPages> hot{};
   std::size_t hotCount = 0;
   bool areAllWritable = false;
+  bool wasRefused = false;
   /// What the last fault made writable.
   AddressRange lastRun;
   std::uint64_t restores = 0;

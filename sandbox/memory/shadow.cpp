@@ -1,6 +1,7 @@
 #include "sandbox/memory/shadow.h"
 
 #include "capture/runtime/raw_syscall.h"
+#include "sandbox/memory/lazy_areas.h"
 
 #include <sys/mman.h>
 
@@ -33,11 +34,18 @@ void fill(std::uint8_t *shadow, std::uint64_t count, std::uint8_t value) {
 
 } // namespace
 
-bool reserveShadow() {
-  return rawSyscall(SYS_mmap, shadowRange.begin, shadowRange.size(), PROT_NONE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
-                        MAP_FIXED_NOREPLACE,
-                    -1, 0) > 0;
+int reserveShadow() {
+  static constinit long result = 0;
+  if (result == 0)
+    result = rawSyscall(
+        SYS_mmap, shadowRange.begin, shadowRange.size(), PROT_NONE,
+        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
+        0);
+  return result < 0 ? static_cast<int>(-result) : 0;
+}
+
+bool enableShadowLazily(AddressRange range) {
+  return addLazyArea(shadowPagesOf(range));
 }
 
 bool enableShadow(AddressRange range) {

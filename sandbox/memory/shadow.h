@@ -5,13 +5,11 @@
 // therefore faults on its check, before it can reach the runner's memory.
 #pragma once
 
-#include "typesys/support/address.h"
+#include "capture/image/shadow_range.h"
 
 namespace invivo::sandbox {
 
 inline constexpr std::uint64_t shadowGranule = 8;
-/// Starts at the offset that LLVM's pass compiles in.
-inline constexpr AddressRange shadowRange = {0x7fff'8000, 0x1000'7fff'8000};
 
 enum class Poison : std::uint8_t {
   /// See synthesis/invented.h.
@@ -41,8 +39,10 @@ inline AddressRange shadowPagesOf(AddressRange range) {
           alignUp(addressOf(shadowOf(range.end - 1)) + 1, pageSize)};
 }
 
-/// These three make system calls.
-bool reserveShadow();
+/// These four make system calls. The first returns an errno or 0, and may be
+/// repeated.
+int reserveShadow();
+bool enableShadowLazily(AddressRange range);
 bool enableShadow(AddressRange range);
 /// As unpoison, but gives the pages back.
 void discardShadow(AddressRange range);

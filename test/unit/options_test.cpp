@@ -80,7 +80,7 @@ TEST_CASE("a configuration fills in what the caller leaves out") {
 TEST_CASE("a mistake in a configuration's option names its line and remedy") {
   const auto [toml, message] = GENERATE(table<std::string, std::string>(
       {{"\njobs = 0",
-        "toml:2: 'jobs': '0' is not a plain number from 1 to 256"},
+        "toml:2: 'jobs': '0' is not a plain number from 1 to 8192"},
        {"timout = 1", "did you mean 'timeout'"},
        {"output = 'x'", "give --output on the command line"},
        {"until = 'exit'", "or set it in a [[point]]"},

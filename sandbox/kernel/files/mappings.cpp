@@ -54,8 +54,8 @@ bool claim(AddressRange range) {
   return true;
 }
 
-GuestMapping *mappingAt(Address address) {
-  GuestMapping *mapping = mappings->first;
+GuestMapping *mappingAt(Address address,
+                        GuestMapping *mapping = mappings->first) {
   while (mapping && !mapping->range.contains(address))
     mapping = mapping->next;
   return mapping;
@@ -90,8 +90,8 @@ long checkPages(const Call &call) {
   return call[1] == 0 || (range.size() > 0 && isMapped(range)) ? 0 : -ENOMEM;
 }
 
-void splitAt(Address address) {
-  GuestMapping *lower = mappingAt(address);
+void splitAt(Address address, GuestMapping *list) {
+  GuestMapping *lower = mappingAt(address, list);
   if (!lower || lower->range.begin == address)
     return;
   GuestMapping &upper = make(*lower);
@@ -143,10 +143,12 @@ void showPart(const Node &file, AddressRange part) {
 }
 
 /// Visits each piece that lies in the range, and drops it if told to.
-template <class Visit> void forEachPiece(AddressRange range, Visit isDropped) {
-  splitAt(range.begin);
-  splitAt(range.end);
-  for (GuestMapping **link = &mappings->first; *link;) {
+template <class Visit>
+void forEachPiece(AddressRange range, Visit isDropped,
+                  GuestMapping *&list = mappings->first) {
+  splitAt(range.begin, list);
+  splitAt(range.end, list);
+  for (GuestMapping **link = &list; *link;) {
     GuestMapping &piece = **link;
     const bool isInside = range.overlaps(piece.range);
     if (isInside && piece.file)
@@ -158,7 +160,21 @@ template <class Visit> void forEachPiece(AddressRange range, Visit isDropped) {
   }
 }
 
+/// After the pages have been given `protection`. Only its removal ends a guard.
+void keepGuards(AddressRange range, int protection) {
+  forEachPiece(
+      range,
+      [&](GuestMapping &guard) {
+        guard.protection = protection;
+        protect(guard.range, PROT_NONE);
+        return false;
+      },
+      mappings->guards);
+}
+
 void forget(AddressRange range) {
+  forEachPiece(
+      range, [](const GuestMapping &) { return true; }, mappings->guards);
   forEachPiece(range, [](const GuestMapping &piece) {
     mappings->countedBytes -= piece.isCounted ? piece.range.size() : 0;
     return true;
@@ -284,6 +300,7 @@ long changeProtection(const Call &call) {
   for (const GuestMapping *one = mappings->first; one; one = one->next)
     if (one->file && one->range.overlaps(range))
       applyProtection(*one);
+  keepGuards(range, protection);
   return result;
 }
 
@@ -309,9 +326,56 @@ long removePages(const GuestMapping &mapping, AddressRange range) {
   return 0;
 }
 
+constexpr unsigned installGuard = 102;
+constexpr unsigned removeGuard = 103;
+
+/// By protections, which every kernel has.
+long addGuard(AddressRange range) {
+  const bool isBlock = heap.lendPages(range);
+  if (!isBlock && !claim(range))
+    return refuse(ENOMEM);
+  mappings->hasHiddenPages = true;
+  const GuestMapping beneath = describeMapping(range.begin);
+  mappings->guards = &make(GuestMapping{
+      .range = range,
+      .protection = beneath.range.size() > 0 ? beneath.protection : readWrite,
+      .next = mappings->guards});
+  return protect(range, PROT_NONE);
+}
+
+long dropGuards(AddressRange range) {
+  forEachPiece(
+      range,
+      [](const GuestMapping &guard) {
+        protect(guard.range, guard.protection);
+        return true;
+      },
+      mappings->guards);
+  // One of the host's is saved as a mapping that allows no access.
+  for (Address at = range.begin;
+       const PageJournal::Region *region = journal.regionAt(at);) {
+    const AddressRange part = {at, std::min(range.end, region->range.end)};
+    if (region->protection == PROT_NONE && !mappingAt(at) && claim(part))
+      protect(part, readWrite);
+    if ((at = part.end) == range.end)
+      break;
+  }
+  return 0;
+}
+
 long advise(const Call &call) {
   const AddressRange range = pagesAt(call[0], call[1]);
   const auto advice = static_cast<unsigned>(call[2]);
+  if (advice == installGuard || advice == removeGuard) {
+    if (const long error = checkPages(call); error != 0 || call[1] == 0)
+      return error;
+    if (advice == removeGuard)
+      return dropGuards(range);
+    // A guard discards what was there.
+    if (!mappingAt(range.begin, mappings->guards))
+      advise({{call[0], call[1], MADV_DONTNEED}});
+    return addGuard(range);
+  }
   constexpr unsigned lastAdvice = 25;
   if (advice > lastAdvice || (advice > MADV_DONTNEED && advice < MADV_FREE))
     return -EINVAL;
@@ -343,6 +407,7 @@ long advise(const Call &call) {
       protect(part, mapping.protection);
     if (backedPart(mapping).end < part.end)
       applyProtection(mapping);
+    keepGuards(part, mapping.protection);
   }
   return 0;
 }
@@ -447,7 +512,7 @@ constexpr auto services = std::to_array<Service>({
 
 bool reserveMappedArea() {
   return mapZeros(mappedArea, PROT_NONE, MAP_FIXED_NOREPLACE) &&
-         enableShadow(mappedArea);
+         enableShadowLazily(mappedArea);
 }
 
 void resetMappings() {
@@ -476,8 +541,13 @@ AddressRange backedPart(const GuestMapping &mapping) {
 
 AddressRange mappingHolding(Address address) {
   const GuestMapping *mapping = mappingAt(address);
-  return mapping && mapping->protection != PROT_NONE ? backedPart(*mapping)
-                                                     : AddressRange();
+  if (!mapping || mapping->protection == PROT_NONE)
+    return {};
+  AddressRange range = backedPart(*mapping);
+  for (const GuestMapping *guard = mappings->guards; guard; guard = guard->next)
+    if (range.contains(guard->range.end) && guard->range.end <= address)
+      range.begin = guard->range.end;
+  return range;
 }
 
 bool isProtectedByGuest(Address address) {

@@ -25,6 +25,8 @@ struct Mappings {
   GuestMapping *first = nullptr;
   /// What it has unmapped of the snapshot's memory. Only the ranges count.
   GuestMapping *holes = nullptr;
+  /// Its guard regions, each with the protection that lies beneath.
+  GuestMapping *guards = nullptr;
   std::uint64_t countedBytes = 0;
   Address programBreak = 0;
   AddressRange breakRoom;
@@ -40,7 +42,8 @@ void resetMappings();
 void addMapping(const GuestMapping &mapping);
 /// Without the pages beyond the end of a file that the execution has mapped.
 AddressRange backedPart(const GuestMapping &mapping);
-/// Empty unless it is an accessible one of those above.
+/// Empty unless it is an accessible one of those above. It starts after any
+/// guard region.
 AddressRange mappingHolding(Address address);
 
 /// For a page that refused an access: whether it is no part of a program, and

@@ -4,6 +4,7 @@
 #include "sandbox/kernel/process/process.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/heap.h"
+#include "sandbox/memory/lazy_areas.h"
 
 #include <sys/mman.h>
 
@@ -29,11 +30,11 @@ void markChanged(Node &node) {
 } // namespace
 
 bool reserveFileData() {
-  return rawSyscall(SYS_mmap, fileDataArea.begin, fileDataArea.size(),
-                    PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
-                        MAP_FIXED_NOREPLACE,
-                    -1, 0) > 0;
+  return rawSyscall(
+             SYS_mmap, fileDataArea.begin, fileDataArea.size(), PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE,
+             -1, 0) > 0 &&
+         addLazyArea(fileDataArea);
 }
 
 void resetFileData() {

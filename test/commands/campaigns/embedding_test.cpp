@@ -29,8 +29,7 @@ public:
 TEST_CASE("the manual's CMake project embeds the API and finds a bug") {
   Embedding space;
   space.set("LD_LIBRARY_PATH", "");
-  space.expect(0,
-               "CXX=clang++-19 cmake -B build -G Ninja; cmake --build build");
+  space.expect(0, "CXX=clang++ cmake -B build -G Ninja; cmake --build build");
   CHECK_THAT(space.expect(1, "build/find_bug ./bank").out,
              contains("heap-use-after-free at " +
                       space.path("ledger.c").string() + ':'));
@@ -44,7 +43,7 @@ TEST_CASE("the manual's C and Python drive the C interface") {
   space.expect(0, "invivo-capture -o bank.ivi --point ledgerRun -- ./bank");
   CHECK_THAT(space.output("python3 fuzz.py"),
              contains("heap-use-after-free in pay"));
-  space.build("clang-19 -std=c99 -pedantic run_job.c -o run_job");
+  space.build("clang -std=c99 -pedantic run_job.c -o run_job");
   const auto lastEvent = [&](const std::string &arguments) {
     return Json::parse(space.output("./run_job " + arguments + " | tail -1"));
   };
@@ -65,7 +64,7 @@ TEST_CASE("the manual's C and Python drive the C interface") {
            {R"(fuzz '{"images": ["x\u0000"]}')", "free of null characters"},
            {R"(fuzz '{"runs": -1}')", "'runs' must be a whole number"},
            {R"(fuzz '{"until": "end"}')", "must be one of: auto, return, exit"},
-           {R"(fuzz '{"images": ["x"], "jobs": 0}')", "from 1 to 256"},
+           {R"(fuzz '{"images": ["x"], "jobs": 0}')", "from 1 to 8192"},
            {R"(open_image '{"image": "bank"}')", "'bank' is not"}}) {
     const Json event = lastEvent(arguments);
     CHECK(event["event"] == "error");
@@ -75,7 +74,7 @@ TEST_CASE("the manual's C and Python drive the C interface") {
 
 TEST_CASE("the C++ interface takes any option by name") {
   const Embedding space;
-  space.build("clang++-19 -std=c++17 named_options.cpp -o named");
+  space.build("clang++ -std=c++17 named_options.cpp -o named");
   CHECK_THAT(space.output("./named"),
              contains("no point was discovered") &&
                  contains("'runs': 'many' is not a plain number") &&
@@ -84,7 +83,10 @@ TEST_CASE("the C++ interface takes any option by name") {
 
 TEST_CASE("campaigns run at once in a threaded program with another LLVM") {
   const Embedding space;
-  space.build("clang++-19 -std=c++17 whole_job.cpp -l:libLLVM-14.so.1");
+  space.build(
+      "clang++ -std=c++17 whole_job.cpp -Wl,--no-as-needed $(ls "
+      "/usr/lib/x86_64-linux-gnu/libLLVM-*.so* | grep -v -- -" INVIVO_LLVM_MAJOR
+      " | tail -n 1)");
   const Outcome outcome =
       space.expect(0, "mkdir elsewhere; echo typed >typed; ./a.out");
   CHECK((outcome.out + outcome.err).empty());
@@ -101,7 +103,7 @@ TEST_CASE("campaigns run at once in a threaded program with another LLVM") {
 TEST_CASE("a hundred cancelled campaigns leave nothing behind") {
   const Embedding space;
   space.capture("plain.c");
-  space.build("clang++-19 -std=c++17 cancelling.cpp");
+  space.build("clang++ -std=c++17 cancelling.cpp");
   // Freed blocks in that cache count as in use.
   const Outcome outcome =
       space.expect(0, "mkdir scratch; TMPDIR=$PWD/scratch "

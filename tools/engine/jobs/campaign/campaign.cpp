@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <random>
+#include <sys/resource.h>
 
 namespace invivo {
 namespace {
@@ -60,6 +61,32 @@ Result<> checkCampaign(const JobOptions &options) {
   return checkSourceRoot(options.sourceRoot);
 }
 
+namespace {
+
+/// Each of the --jobs holds several descriptors. The host has ended by now, so
+/// it never sees this.
+void allowManyDescriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void noteDataLimit(campaign::State &state) {
+  constexpr std::uint64_t workersOwn = 512;
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  const std::uint64_t needed = state.options.memoryMegabytes + workersOwn;
+  if (limit.rlim_cur / megabyte < needed)
+    state.note(
+        fmt::format("warning: ulimit -d allows {} MB, so an execution that "
+                    "needs more is dropped, "
+                    "and is no finding; allow {} MB, or give a lower --memory",
+                    limit.rlim_cur / megabyte, needed));
+}
+
+} // namespace
+
 Result<Summary> runCampaign(const JobOptions &options,
                             const AfterCapture *captured) {
   std::vector<std::string> warnings;
@@ -70,6 +97,8 @@ Result<Summary> runCampaign(const JobOptions &options,
   campaign::State state{options, images};
   for (const std::string &text : warnings)
     state.note(text);
+  allowManyDescriptors();
+  noteDataLimit(state);
   state.summary.seed = options.seed.value_or(std::random_device()());
   state.summary.shard = {options.shard, options.shards};
   state.summary.hostFailures = captured ? captured->hostFailures : Texts();
