@@ -111,7 +111,8 @@ TEST_CASE("every format shows the same finding") {
       test::contains(
           "<b>heap-use-after-free</b> in <code>readName</code> at parse.c:12"));
   CHECK(Json::parse(summaryText(results.summary))["findings"][0]["line"] == 12);
-  const Json result = Json::parse(sarifText(results))["runs"][0]["results"][0];
+  const Json result = Json::parse(
+      sarifText(results, results.summary.findings))["runs"][0]["results"][0];
   CHECK(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] ==
         "parse.c");
   CHECK(result["properties"]["report"] == reportText(useAfterFree()));
@@ -125,15 +126,17 @@ TEST_CASE("a doubtful crash is shown with its reason, and is not in SARIF") {
              test::contains("NOTE: doubtful, because the host misuses it"));
   CHECK_THAT(terminalText(results.summary, "out", {}),
              test::contains("1 doubtful:"));
-  CHECK(Json::parse(sarifText(results))["runs"][0]["results"].empty());
+  CHECK(Json::parse(
+            sarifText(results, results.summary.findings))["runs"][0]["results"]
+            .empty());
 }
 
 TEST_CASE("a function's name stays text in every format") {
   const FolderResults results = resultsWith(useAfterFree("<script>\033[2J"));
   CHECK_THAT(htmlText(results), !test::contains("<script>"));
   for (const std::string &text :
-       {htmlText(results), sarifText(results), summaryText(results.summary),
-        terminalText(results.summary, "out", {})})
+       {htmlText(results), sarifText(results, results.summary.findings),
+        summaryText(results.summary), terminalText(results.summary, "out", {})})
     CHECK_THAT(text, !test::contains("\033"));
 }
 

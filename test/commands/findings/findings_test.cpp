@@ -231,8 +231,11 @@ TEST_CASE("an accepted finding is listed apart, and only a new one fails") {
   CHECK(summary["findings"].empty());
   REQUIRE(summary["accepted"].size() == 1);
   CHECK(summary["accepted"][0]["reason"] == "Known since May");
+  // GitHub would raise an alert for it.
+  CHECK(Json::parse(space.read("out/findings.sarif"))["runs"][0]["results"]
+            .empty());
   CHECK(Json::parse(space.read(
-            "out/findings.sarif"))["runs"][0]["results"][0]["suppressions"][0]
+            "out/accepted.sarif"))["runs"][0]["results"][0]["suppressions"][0]
                                   ["justification"] == "Known since May");
   space.expect(
       0, "invivo report out\n"

@@ -83,6 +83,31 @@ TEST_CASE("SARIF has paths relative to the source root") {
   CHECK(locationOf()["artifactLocation"]["uri"] == name);
 }
 
+TEST_CASE("SARIF has the stacks, with a submodule's paths from the checkout "
+          "around it") {
+  const Workspace space("reports");
+  space.write("lib/.git", "gitdir: ../.git/modules/lib\n");
+  space.write(".gitmodules", "[submodule \"lib\"]\n\tpath = lib\n");
+  fuzzProject(space);
+  const auto flows = [&] {
+    return Json::parse(
+        space.read("out/findings.sarif"))["runs"][0]["results"][0]["codeFlows"];
+  };
+  CHECK(flows()[0]["message"]["text"] == "heap-buffer-overflow");
+  const Json fault =
+      flows()[0]["threadFlows"][0]["locations"].back()["location"];
+  CHECK(fault["message"]["text"] == "in target");
+  CHECK(fault["physicalLocation"]["artifactLocation"]["uri"] ==
+        "lib/my%20%3Cb%3E%26%22parser%22.c");
+  CHECK(fault["physicalLocation"]["region"]["startLine"] ==
+        std::stoi(space.output("grep -n here guarded.c")));
+
+  // A checkout that merely lies within another is a root of its own.
+  space.expect(0, "rm .gitmodules");
+  space.fuzz(1, "--runs 4 --corpus seeds");
+  CHECK_THAT(space.read("out/findings.sarif"), contains("\"uri\": \"my%20"));
+}
+
 TEST_CASE("a folder that is no campaign's is refused") {
   const Workspace space;
   CHECK_THAT(space.expect(2, "invivo report .").err,

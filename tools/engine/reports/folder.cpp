@@ -62,15 +62,35 @@ Result<> checkSourceRoot(const Path &root) {
   return {};
 }
 
+namespace {
+
+/// A submodule is part of the checkout that lists it.
+std::optional<Path> checkoutAround(const Path &file) {
+  std::optional<Path> found;
+  std::error_code ignored;
+  for (Path folder = file.parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (!exists(folder / ".git", ignored))
+      continue;
+    if (found &&
+        readFile(folder / ".gitmodules", megabyte)
+                .value_or("")
+                .find("= " + found->lexically_relative(folder).string()) ==
+            std::string::npos)
+      break;
+    found = folder;
+  }
+  return found;
+}
+
+} // namespace
+
 Path guessSourceRoot(const std::vector<Path> &files) {
   const auto first = std::ranges::find_if(files, &Path::is_absolute);
   if (first == files.end())
     return "/";
-  std::error_code ignored;
-  for (Path folder = first->parent_path(); folder.has_relative_path();
-       folder = folder.parent_path())
-    if (exists(folder / ".git", ignored))
-      return folder;
+  if (auto checkout = checkoutAround(*first))
+    return *checkout;
   Path common = first->parent_path();
   for (const Path &file : files)
     while (file.is_absolute() && !within(common, file))
@@ -85,7 +105,13 @@ Result<ReportFiles> writeReports(const Path &folder, const Path &sourceRoot) {
     results.sourceRoot = absolute(sourceRoot).lexically_normal();
   ReportFiles reports{results.summary.findings.size(), folder / "report.html",
                       folder / "findings.sarif", folder / "lcov.info"};
-  INVIVO_TRY(writeFile(reports.sarif, sarifText(results)));
+  INVIVO_TRY(
+      writeFile(reports.sarif, sarifText(results, results.summary.findings)));
+  if (std::error_code ignored; results.summary.accepted.empty())
+    remove(folder / "accepted.sarif", ignored);
+  else
+    INVIVO_TRY(writeFile(folder / "accepted.sarif",
+                         sarifText(results, results.summary.accepted)));
   INVIVO_TRY(writeFile(reports.lcov, lcovText(results)));
   INVIVO_TRY(writeFile(reports.html, htmlText(results)));
   return reports;

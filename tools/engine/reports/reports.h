@@ -30,7 +30,8 @@ std::string jsonText(const Ranking &ranking);
 
 // An output folder's files. They need the folder and the sources, but no image.
 
-std::string sarifText(const FolderResults &results);
+std::string sarifText(const FolderResults &results,
+                      std::span<const SavedFinding> findings);
 std::string htmlText(const FolderResults &results);
 std::string lcovText(const FolderResults &results);
 
