@@ -5,11 +5,19 @@ invivo:
   timeout: 45m
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+      variables:
+        INVIVO_LINE: request-$CI_MERGE_REQUEST_IID
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      variables:
+        INVIVO_LINE: main
   variables:
     GIT_DEPTH: "0"
   cache:
-    key: invivo
+    # A request starts from the main branch's corpus, and keeps its own apart.
+    key: invivo-$INVIVO_LINE
+    fallback_keys: [invivo-main]
+    # Or it could not read the cache of a protected branch.
+    unprotect: true
     paths: [invivo-out]
     when: always
   before_script:

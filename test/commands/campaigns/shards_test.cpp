@@ -138,7 +138,16 @@ echo "7;cluster"
              contains("--requeue") && contains("--dependency=afterany:7") &&
                  contains("a 5%% b/logs/%a.log") && contains("--time=9"));
   CHECK(summaryIn(space, "a 5% b")["findings"].size() == 2);
+  space.write("fake/sbatch", "#!/bin/bash\nprintf '%s\\n' \"$@\" | grep -e ^-a "
+                             "-e ^--array >>arrays\necho 7\n");
+  for (const char *array :
+       {"-s --array=%1", "-s -a -s 2", "-s --array=1-2:1,2%3"})
+    space.expect(0, submit + array + " -- image.ivi --runs 1");
+  CHECK(space.read("arrays") ==
+        "--array=1-2%1\n--array=2\n--array=1-2:1,2%3\n");
   for (const auto &[arguments, words] : std::map<std::string, std::string>{
+           {"-s --array=0-1 -- image.ivi --time 1", "takes shards from 1 to 2"},
+           {"-s -a1-3 -- image.ivi --time 1", "the shards are 1 to 2"},
            {"-- image.ivi", "would never end"},
            {"-- absent.ivi --time 1", "no readable file"},
            {"-- image.ivi --time 1 -o x", "sets -o for each shard"},
