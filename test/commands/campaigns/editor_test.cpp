@@ -42,13 +42,16 @@ TEST_CASE("Neovim fuzzes from a lens, and follows the finding through builds") {
   space.writeExamples("guides/editor.md");
   space.set("HOME", space.path("home"));
   // The campaigns end when they are stopped.
-  CHECK(space.output("sed -i \"s/'lsp'/&, '--seed', '1', '--runs', "
-                     "'1000000000000'/\" init.lua\n"
-                     "mkdir 'a ü%'; cd 'a ü%'; cp \"$SOURCE\"/tools/demo/* .\n"
-                     "invivo-cc -O2 -g ledger.c bank.c -o bank\n"
-                     "invivo-capture --point ledgerRun -- ./bank >/dev/null\n"
-                     "nvim --headless -n -i NONE -u ../init.lua -c 'luafile "
-                     "../session.lua'") == "done");
+  CHECK(
+      space.output(
+          "[[ $(nvim --version) != 'NVIM v0.7.'* ]] || mv older.lua init.lua\n"
+          "sed -i \"s/'lsp'/&, '--seed', '1', '--runs', "
+          "'1000000000000'/\" init.lua\n"
+          "mkdir 'a ü%'; cd 'a ü%'; cp \"$SOURCE\"/tools/demo/* .\n"
+          "invivo-cc -O2 -g ledger.c bank.c -o bank\n"
+          "invivo-capture --point ledgerRun -- ./bank >/dev/null\n"
+          "nvim --headless -n -i NONE -u ../init.lua -c 'luafile "
+          "../session.lua'") == "done");
 }
 
 TEST_CASE(
@@ -72,7 +75,8 @@ TEST_CASE(
       space
           .expect(1,
                   "{ cat requests; until grep -q publishD said; do sleep 0.05; "
-                  "done; } | invivo lsp >said || { cat said; exit 1; }")
+                  "done; } | invivo lsp --stdio --clientProcessId=$$ >said || "
+                  "{ cat said; exit 1; }")
           .out);
   CHECK(firstWith(messages, "id", 2)["result"][0]["command"] == "invivo.fuzz");
   const Json shown =

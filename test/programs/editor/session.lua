@@ -1,4 +1,6 @@
 -- Uses the server as a person would, with the manual's set-up loaded.
+vim.deprecate = function(name) error(name .. ' is deprecated') end
+
 local function await(what, condition)
   assert(vim.wait(120000, condition, 20), 'waited in vain for ' .. what)
 end
@@ -12,7 +14,9 @@ local function awaitLens(title)
   await('the lens ' .. title, function()
     vim.cmd('doautocmd CursorHold')
     vim.wait(100)
-    found = vim.lsp.codelens.get(vim.api.nvim_get_current_buf())[1]
+    local buffer = vim.api.nvim_get_current_buf()
+    found = vim.lsp.codelens.get(vim.lsp.codelens.enable and { bufnr = buffer } or buffer)[1]
+    found = found and (found.lens or found)
     return found and vim.startswith(found.command.title, title)
   end)
   return found
@@ -35,7 +39,7 @@ end
 local function hoverOn(text)
   vim.fn.search('\\V' .. text, 'w')
   local answers = vim.lsp.buf_request_sync(
-    0, 'textDocument/hover', vim.lsp.util.make_position_params(), 60000)
+    0, 'textDocument/hover', vim.lsp.util.make_position_params(0, 'utf-16'), 60000)
   local result = select(2, next(answers)).result
   return result and result.contents.value or ''
 end

@@ -35,9 +35,38 @@ void addOption(CLI::App &app, const Option &option, const Flag &flag,
     added->check(CLI::IsMember(option.words));
 }
 
+/// The man pages and the completions read this layout, and CLI11's own changes with its version.
+std::string helpOf(const CLI::App *app, const std::string &name, CLI::AppFormatMode /*mode*/) {
+  const CLI::Formatter parts;
+  std::string usage = name + " [OPTIONS]";
+  std::map<std::string, std::string> sections;
+  const auto addRow = [&](const std::string &section, const std::string &left, const std::string &right) {
+    constexpr std::size_t width = 28;
+    sections[section] += fmt::format("  {:{}}{}{}\n", left, width,
+                                     left.size() < width ? "" : "\n  " + std::string(width, ' '), right);
+  };
+  for (const CLI::Option *option : app->get_options()) {
+    const bool isPositional = !option->nonpositional();
+    if (isPositional)
+      usage += ' ' + parts.make_option_usage(option);
+    addRow(isPositional ? "Positionals" : "Options",
+           parts.make_option_name(option, isPositional) + parts.make_option_opts(option),
+           option->get_description());
+  }
+  for (const CLI::App *subcommand : app->get_subcommands({}))
+    addRow("Subcommands", subcommand->get_name(), subcommand->get_description());
+  std::string text = fmt::format("{}\nUsage: {}{}\n", app->get_description(), usage,
+                                 sections.contains("Subcommands") ? " SUBCOMMAND" : "");
+  for (const char *section : {"Positionals", "Options", "Subcommands"})
+    if (sections.contains(section))
+      text += fmt::format("\n{}:\n{}", section, sections[section]);
+  return text + '\n' + app->get_footer() + '\n';
+}
+
 void define(CLI::App &app, const CommandLine &command,
             const std::string &program, Invocation &given,
             const CommandLine *&chosen) {
+  app.formatter_fn(helpOf);
   app.set_version_flag("--version", fmt::format("{} {}", program, toolVersion));
   app.footer(fmt::format("{}{}Example:\n  {}{} {}", command.remark,
                          command.remark.empty() ? "" : "\n\n",
@@ -48,9 +77,12 @@ void define(CLI::App &app, const CommandLine &command,
         flag && !flag->name.empty())
       addOption(app, option, *flag, given.options);
   for (const Switch &own : command.switches)
-    app.add_flag_callback(
-           own.name, [&] { given.switches.insert(own.name); }, own.help)
-        ->required(own.isRequired);
+    if (own.valueName)
+      app.add_option(own.name)->description(own.help)->type_name(own.valueName);
+    else
+      app.add_flag_callback(
+             own.name, [&] { given.switches.insert(own.name); }, own.help)
+          ->required(own.isRequired);
   // The host's own options are not ours.
   app.positionals_at_end((command.options & command::Capturing) != 0);
   if (command.run)

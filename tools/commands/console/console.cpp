@@ -88,7 +88,7 @@ std::optional<Json> runJob(const char *operation, const Json &options,
     const Json &value = next->at("value");
     const bool isTaken = handler && handler(event, value);
     if (event == "done")
-      return value;
+      return std::optional<Json>(std::in_place, value);
     if (event == "error" || (event == "note" && !isTaken))
       say(value);
     if (event == "error")

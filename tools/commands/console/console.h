@@ -27,6 +27,8 @@ struct Switch {
   std::string name;
   std::string help;
   bool isRequired = false;
+  /// For one that is ignored, and takes a value.
+  const char *valueName = nullptr;
 };
 
 struct CommandLine {

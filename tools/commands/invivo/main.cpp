@@ -76,7 +76,9 @@ int main(int count, char **arguments) {
        "project.\nWith neither --time nor --runs, a campaign lasts 60 seconds.",
        "--time 300 --jobs 4",
        command::Lsp,
-       {{"--stdio", "Ignored; some editors pass it"}},
+       {{"--stdio", "Ignored; some editors pass it"},
+        {"--clientProcessId", "Likewise; it ends when its input does", false,
+         "ID"}},
        lsp::serve}};
   return runCommand({.name = "invivo",
                      .description =
