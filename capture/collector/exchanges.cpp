@@ -155,8 +155,8 @@ Collector::conditionsOf(const Point &point) {
   std::vector<ResolvedConstraint> conditions;
   for (const PointConfig *entry : entriesFor(set.requests, name))
     for (const Rule &rule : entry->rules.when)
-      conditions.push_back(INVIVO_TRY(resolve(
-          rule, INVIVO_TRY(Result(code.signatureOf(point.file, name))))));
+      conditions.push_back(INVIVO_TRY(
+          resolve(rule, INVIVO_TRY(code.signatureOf(point.file, name)))));
   return conditions;
 }
 
@@ -212,7 +212,7 @@ Result<> Collector::takeCall(const Connection &connection,
     if (const Result<Signature> &signature = code.signatureOf(point.file, name))
       sample.setSignature(*signature);
   }
-  INVIVO_TRY(Result(point.when));
+  INVIVO_TRY(point.when);
   // A test may be killed at any moment, which is no fault of the capture.
   const auto traits = connection.send(sample.filterFor(program)).and_then([&] {
     return connection.receive<protocol::Traits>();

@@ -38,7 +38,8 @@ public:
       return key();
     if (choice)
       return {choice};
-    choice = PHINode::Create(marks.getPtrTy(), 2, "", block.begin());
+    choice = PHINode::Create(marks.getPtrTy(), 2);
+    choice->insertInto(&block, block.begin());
     for (BasicBlock *before : predecessors(&block))
       choice->addIncoming(choice->getBasicBlockIndex(before) < 0
                               ? newKey()

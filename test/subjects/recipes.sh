@@ -41,15 +41,6 @@ fetch() {
   return 1
 }
 
-# bootstrap RELEASE FOLDER: a fresh Debian, from the machine's own mirror.
-bootstrap() {
-  local mirror
-  rm -rf "$2"
-  # shellcheck disable=SC2016 # apt expands this.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
-  debootstrap --variant=minbase "$1" "$2" "$mirror" >/dev/null
-}
-
 # Each runs in a copy of the source, with CC and CFLAGS set.
 build_libexif() {
   autoreconf -fi

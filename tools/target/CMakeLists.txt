@@ -27,8 +27,8 @@ if(SECCOMP_ARCHIVE)
     -Wl,--undefined=seccomp_syscall_resolve_num_arch ${SECCOMP_ARCHIVE})
 endif()
 
-# These need a shared C library. LLVM refers to them, and never calls them here.
-foreach(name dlopen getpwnam_r getpwuid_r)
+# These need shared libraries. LLVM refers to them, and never calls them here.
+foreach(name dlopen getpwnam_r getpwuid_r setupterm set_curterm del_curterm tigetnum)
   target_link_options(invivo-target PRIVATE
     LINKER:--wrap=${name},--defsym=__wrap_${name}=abort)
 endforeach()

@@ -144,7 +144,7 @@ Result<std::vector<ExportedTarget>> exportEach(State &state) {
     const auto target = exporter.exportPoint(point);
     if (state.isStopping())
       return fail("interrupted");
-    if (auto written = INVIVO_TRY(Result(target)))
+    if (auto written = INVIVO_TRY(target))
       targets.push_back(std::move(*written));
   }
   if (!inner.empty())

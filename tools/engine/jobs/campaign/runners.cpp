@@ -62,7 +62,7 @@ Result<> fuzzInSlices(Runner &runner) {
     const auto outcome = runSlice(runner, *slice);
     state.schedule.finish(*slice, outcome.value_or(Schedule::Outcome()));
     state.hasUnsavedSlices = true;
-    INVIVO_TRY(Result(outcome));
+    INVIVO_TRY(outcome);
   }
   return {};
 }
