@@ -4,6 +4,7 @@
 #include "sandbox/memory/invented.h"
 
 #include <fcntl.h>
+#include <cstring>
 
 namespace invivo::sandbox {
 namespace {

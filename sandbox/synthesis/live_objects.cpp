@@ -5,6 +5,7 @@
 #include "sandbox/memory/shadow.h"
 
 #include <sys/mman.h>
+#include <cstring>
 
 namespace invivo::sandbox {
 namespace {

@@ -1,6 +1,6 @@
 #include "sandbox/waypoints/reducer_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

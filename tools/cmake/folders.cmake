@@ -37,7 +37,7 @@ function(invivo_precompile name level)
   target_compile_options(${name} PRIVATE ${level})
   target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <deque>
     <filesystem> <functional> <map> <memory> <optional> <set> <span> <sstream>
-    <string> <variant> <vector> <fmt/core.h> <gsl/util> <tl/expected.hpp> ${ARGN})
+    <string> <variant> <vector> <fmt/format.h> <gsl/util> <tl/expected.hpp> ${ARGN})
 endfunction()
 set(tools_headers <capture/image/image.h> <tools/model/summary.h>
   <tools/protocol/worker_tasks.h> <typesys/support/json.h>)

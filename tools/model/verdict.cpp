@@ -1,6 +1,6 @@
 #include "tools/model/verdict.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace invivo {
 namespace {

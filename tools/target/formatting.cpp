@@ -3,6 +3,8 @@
 #define FMT_HEADER_ONLY
 #include <fmt/format.h>
 
+#include <cstdint>
+
 namespace invivo::target {
 
 // Taking their addresses gives the other files the definitions that they call.

@@ -3,7 +3,7 @@
 #include "typesys/support/text.h"
 #include "typesys/support/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -3,7 +3,7 @@
 #include "typesys/constraints/resolution.h"
 #include "typesys/support/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,7 +1,7 @@
 // A layout as constraints, for summaries.
 #include "typesys/inputs/layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "typesys/inputs/repair.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

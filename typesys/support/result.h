@@ -1,7 +1,7 @@
 // How every library of the project returns an error.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tl/expected.hpp>
 
 #include <functional>

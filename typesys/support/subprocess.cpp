@@ -101,8 +101,10 @@ void Subprocess::signal(int number) const {
 }
 
 int Subprocess::wait() {
+  // P_PIDFD, which glibc has since 2.36.
+  constexpr auto byDescriptor = static_cast<idtype_t>(3);
   siginfo_t ending{};
-  TEMP_FAILURE_RETRY(exited ? waitid(P_PIDFD, exited.get(), &ending, WEXITED)
+  TEMP_FAILURE_RETRY(exited ? waitid(byDescriptor, exited.get(), &ending, WEXITED)
                             : waitid(P_PID, process, &ending, WEXITED));
   process = 0;
   const bool wasKilled =

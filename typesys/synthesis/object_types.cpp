@@ -2,7 +2,7 @@
 
 #include "typesys/support/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "typesys/support/text.h"
 #include "typesys/synthesis/object_types.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

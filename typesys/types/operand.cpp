@@ -1,6 +1,6 @@
 #include "typesys/types/operand.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace invivo {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "typesys/support/suggestions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "capture/collector/process/elf_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Support/Program.h>
 
 #include <filesystem>

@@ -4,7 +4,7 @@
 #include "capture/image/queries/environment.h"
 #include "typesys/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

@@ -3,7 +3,7 @@
 #include "tools/commands/console/console.h"
 #include "typesys/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
 #include "tools/commands/console/console.h"
 #include "tools/model/results.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace invivo::lsp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "typesys/support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace invivo::lsp {
 namespace {

@@ -1,6 +1,6 @@
 #include "tools/engine/new_code/records.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
