@@ -3,8 +3,8 @@
 #include "sandbox/kernel/files/nodes.h"
 #include "sandbox/memory/invented.h"
 
-#include <fcntl.h>
 #include <cstring>
+#include <fcntl.h>
 
 namespace invivo::sandbox {
 namespace {

@@ -4,8 +4,8 @@
 #include "sandbox/memory/page_journal.h"
 #include "sandbox/memory/shadow.h"
 
-#include <sys/mman.h>
 #include <cstring>
+#include <sys/mman.h>
 
 namespace invivo::sandbox {
 namespace {

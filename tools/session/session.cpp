@@ -121,7 +121,6 @@ Session::Repeater Session::repeater() {
 const std::vector<sandbox::Refusal> &Session::capturedRefusals() {
   if (!unchangedRefusals)
     runUnchanged();
-  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): that run has set it.
   return *unchangedRefusals;
 }
 

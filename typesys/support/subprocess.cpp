@@ -104,8 +104,9 @@ int Subprocess::wait() {
   // P_PIDFD, which glibc has since 2.36.
   constexpr auto byDescriptor = static_cast<idtype_t>(3);
   siginfo_t ending{};
-  TEMP_FAILURE_RETRY(exited ? waitid(byDescriptor, exited.get(), &ending, WEXITED)
-                            : waitid(P_PID, process, &ending, WEXITED));
+  TEMP_FAILURE_RETRY(exited
+                         ? waitid(byDescriptor, exited.get(), &ending, WEXITED)
+                         : waitid(P_PID, process, &ending, WEXITED));
   process = 0;
   const bool wasKilled =
       ending.si_code == CLD_KILLED || ending.si_code == CLD_DUMPED;

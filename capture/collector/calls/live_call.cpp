@@ -79,8 +79,9 @@ Extent LiveCall::extentOf(Address address) const {
 }
 
 std::optional<std::string> LiveCall::readFile(const std::string &path) const {
-  if (isDeniedTo(process.connection.peerProcess(), snapshot.process.workingFolder, path))
- return std::nullopt;
+  if (isDeniedTo(process.connection.peerProcess(),
+                 snapshot.process.workingFolder, path))
+    return std::nullopt;
   return readPart(Path(snapshot.process.workingFolder) / path, 0,
                   protocol::largestSeed + 1);
 }

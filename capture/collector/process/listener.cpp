@@ -93,7 +93,7 @@ Result<std::string> Listener::preloadName(const Path &runtime) const {
     return runtime;
   if (!folder)
     return tl::unexpected(folder.error());
-  const Path other = absolute(folder->path() / runtime.filename());
+  Path other = absolute(folder->path() / runtime.filename());
   if (!needsCopy)
     create_symlink(runtime, other, error);
   else if (copy_file(runtime, other, error))

@@ -352,13 +352,12 @@ long dropGuards(AddressRange range) {
       },
       mappings->guards);
   // One of the host's is saved as a mapping that allows no access.
-  for (Address at = range.begin;
-       const PageJournal::Region *region = journal.regionAt(at);) {
+  for (Address at = range.begin; at < range.end && journal.regionAt(at);) {
+    const PageJournal::Region *region = journal.regionAt(at);
     const AddressRange part = {at, std::min(range.end, region->range.end)};
     if (region->protection == PROT_NONE && !mappingAt(at) && claim(part))
       protect(part, readWrite);
-    if ((at = part.end) == range.end)
-      break;
+    at = part.end;
   }
   return 0;
 }

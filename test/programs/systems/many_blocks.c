@@ -3,10 +3,12 @@
 #include <stdlib.h>
 
 void setUp(void) {
-  static void *last;
+  static struct Link {
+    struct Link *next;
+  } *last;
   for (int i = 0; i < 1000000; ++i) {
-    void **block = malloc(sizeof *block);
-    *block = last;
+    struct Link *block = malloc(sizeof *block);
+    block->next = last;
     last = block;
   }
 }

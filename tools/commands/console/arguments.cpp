@@ -35,28 +35,35 @@ void addOption(CLI::App &app, const Option &option, const Flag &flag,
     added->check(CLI::IsMember(option.words));
 }
 
-/// The man pages and the completions read this layout, and CLI11's own changes with its version.
-std::string helpOf(const CLI::App *app, const std::string &name, CLI::AppFormatMode /*mode*/) {
+/// The man pages and the completions read this layout, and CLI11's own changes
+/// with its version.
+std::string helpOf(const CLI::App *app, const std::string &name,
+                   CLI::AppFormatMode /*mode*/) {
   const CLI::Formatter parts;
   std::string usage = name + " [OPTIONS]";
   std::map<std::string, std::string> sections;
-  const auto addRow = [&](const std::string &section, const std::string &left, const std::string &right) {
+  const auto addRow = [&](const std::string &section, const std::string &left,
+                          const std::string &right) {
     constexpr std::size_t width = 28;
-    sections[section] += fmt::format("  {:{}}{}{}\n", left, width,
-                                     left.size() < width ? "" : "\n  " + std::string(width, ' '), right);
+    sections[section] += fmt::format(
+        "  {:{}}{}{}\n", left, width,
+        left.size() < width ? "" : "\n  " + std::string(width, ' '), right);
   };
   for (const CLI::Option *option : app->get_options()) {
     const bool isPositional = !option->nonpositional();
     if (isPositional)
       usage += ' ' + parts.make_option_usage(option);
     addRow(isPositional ? "Positionals" : "Options",
-           parts.make_option_name(option, isPositional) + parts.make_option_opts(option),
+           parts.make_option_name(option, isPositional) +
+               parts.make_option_opts(option),
            option->get_description());
   }
   for (const CLI::App *subcommand : app->get_subcommands({}))
-    addRow("Subcommands", subcommand->get_name(), subcommand->get_description());
-  std::string text = fmt::format("{}\nUsage: {}{}\n", app->get_description(), usage,
-                                 sections.contains("Subcommands") ? " SUBCOMMAND" : "");
+    addRow("Subcommands", subcommand->get_name(),
+           subcommand->get_description());
+  std::string text =
+      fmt::format("{}\nUsage: {}{}\n", app->get_description(), usage,
+                  sections.contains("Subcommands") ? " SUBCOMMAND" : "");
   for (const char *section : {"Positionals", "Options", "Subcommands"})
     if (sections.contains(section))
       text += fmt::format("\n{}:\n{}", section, sections[section]);
