@@ -126,6 +126,26 @@ TEST_CASE("a Clang of another version gets one message") {
                     ", or an invivo that was built for this one\n");
 }
 
+TEST_CASE("an object of LLVM 22 is fuzzed there, and refused by earlier ones") {
+  const System space;
+  const bool isReadable = std::stoi(INVIVO_LLVM_MAJOR) >= 22;
+  const Outcome outcome = space.expect(
+      isReadable ? 1 : 2,
+      "invivo-cc host.c \"$SOURCE\"/test/fixtures/llvm22/past_end.o -o host\n" +
+          fuzzing + "-- ./host");
+  CHECK_THAT(outcome.out + outcome.err,
+             contains(isReadable ? "heap-buffer-overflow"
+                                 : "use an invivo with LLVM 22 or later"));
+}
+
+TEST_CASE("new code that differs only in the value of a case is run") {
+  const Workspace space("systems");
+  space.capture("chosen_case.c");
+  CHECK(space.output("invivo replay image.ivi") == "1\n");
+  CHECK(space.output("invivo-cc -DLETTER=120 host.o chosen_case.c -o host\n"
+                     "invivo replay image.ivi --code host") == "0\n");
+}
+
 TEST_CASE("what only GCC builds is told so, and no other failure is") {
   const Workspace space("systems");
   space.write(
