@@ -13,6 +13,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <thread>
 
 namespace invivo {
 namespace {
@@ -114,6 +115,17 @@ Result<> writeArguments(const Path &folder, const Plan &plan,
   return {};
 }
 
+/// Otherwise it takes the lock. The engine of a command that was killed needs a
+/// moment to go.
+bool staysLocked(const FileDescriptor &folder) {
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    if (flock(folder.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+      return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return true;
+}
+
 } // namespace
 
 Path planOfCorpus(const Path &corpus) {
@@ -175,7 +187,7 @@ Result<OutputFolder> OutputFolder::open(const Path &path) {
   INVIVO_TRY(createFolders(path / "findings"));
   INVIVO_TRY(checkWritable(path / "summary.json"));
   folder.lock = FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (flock(folder.lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  if (staysLocked(folder.lock))
     return fail(
         "another campaign is using '{}'; wait for it, or choose another "
         "folder with -o",
