@@ -1,5 +1,5 @@
 // The optimiser takes a path on which a divisor is zero for one that is never
-// taken, and from LLVM 20 on deletes it. So that path gets a division which it
+// taken, and newer versions delete it. So that path gets a division which it
 // cannot see through.
 #include "jit/passes/passes.h"
 
