@@ -193,9 +193,7 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
 Result<CaptureResult> capture(const CaptureOptions &options) {
   INVIVO_TRY(checkWritable(options.image));
   const Listener listener = INVIVO_TRY(Listener::open());
-
   std::map<std::string, std::string> environment = options.environment;
-
   if (options.isPortable)
     keepToBaseline(environment);
   INVIVO_TRY(listener.invite(options.runtimeLibrary, environment));

@@ -254,12 +254,10 @@ void Collector::takeSeed(const Connection &connection, CallSample &sample,
   if (!connection.send(protocol::Wish::Data) ||
       !connection.receiveBytes(bytes.data(), bytes.size()))
     return;
-  if (const Path folder = fmt::format("/proc/{}/cwd", connection.peerProcess());
+  if (const int process = connection.peerProcess();
       sample.seeds.layout.front().kind == Field::Kind::File)
-    bytes = isDeniedTo(connection.peerProcess(), folder, bytes)
-                ? ""
-                : readPart(folder / bytes, 0, protocol::largestSeed + 1)
-                      .value_or("");
+    bytes = readSeedFile(process, fmt::format("/proc/{}/cwd", process), bytes)
+                .value_or("");
   seedBytes += sample.addSeed(offer, {bytes});
 }
 

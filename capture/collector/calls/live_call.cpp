@@ -79,11 +79,15 @@ Extent LiveCall::extentOf(Address address) const {
 }
 
 std::optional<std::string> LiveCall::readFile(const std::string &path) const {
-  if (isDeniedTo(process.connection.peerProcess(),
-                 snapshot.process.workingFolder, path))
+  return readSeedFile(process.connection.peerProcess(),
+                      snapshot.process.workingFolder, path);
+}
+
+std::optional<std::string> readSeedFile(int processId, const Path &folder,
+                                        const std::string &path) {
+  if (isDeniedTo(processId, folder, path))
     return std::nullopt;
-  return readPart(Path(snapshot.process.workingFolder) / path, 0,
-                  protocol::largestSeed + 1);
+  return readPart(folder / path, 0, protocol::largestSeed + 1);
 }
 
 std::optional<std::string> LiveCall::readDescriptor(int number) const {

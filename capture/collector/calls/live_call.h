@@ -57,4 +57,8 @@ private:
 std::optional<std::string> readPart(const Path &path, std::uint64_t offset,
                                     std::size_t size);
 
+/// Nothing if the process itself may not read it.
+std::optional<std::string> readSeedFile(int processId, const Path &folder,
+                                        const std::string &path);
+
 } // namespace invivo

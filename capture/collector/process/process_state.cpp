@@ -67,7 +67,6 @@ ProcessState readProcessState(int processId) {
   ProcessState state{
       .workingFolder = fs::read_symlink(process / "cwd", ignored),
       .descriptors = readDescriptors(process),
-
       .realNanoseconds = nanosecondsNow<std::chrono::system_clock>(),
       .monotonicNanoseconds = nanosecondsNow<std::chrono::steady_clock>()};
   std::ifstream command(process / "cmdline");

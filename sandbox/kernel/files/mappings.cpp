@@ -352,8 +352,10 @@ long dropGuards(AddressRange range) {
       },
       mappings->guards);
   // One of the host's is saved as a mapping that allows no access.
-  for (Address at = range.begin; at < range.end && journal.regionAt(at);) {
+  for (Address at = range.begin; at < range.end;) {
     const PageJournal::Region *region = journal.regionAt(at);
+    if (!region)
+      break;
     const AddressRange part = {at, std::min(range.end, region->range.end)};
     if (region->protection == PROT_NONE && !mappingAt(at) && claim(part))
       protect(part, readWrite);
@@ -365,21 +367,21 @@ long dropGuards(AddressRange range) {
 long advise(const Call &call) {
   const AddressRange range = pagesAt(call[0], call[1]);
   const auto advice = static_cast<unsigned>(call[2]);
-  if (advice == installGuard || advice == removeGuard) {
-    if (const long error = checkPages(call); error != 0 || call[1] == 0)
-      return error;
-    if (advice == removeGuard)
-      return dropGuards(range);
+  constexpr unsigned lastAdvice = 25;
+  if ((advice > lastAdvice && advice != installGuard &&
+       advice != removeGuard) ||
+      (advice > MADV_DONTNEED && advice < MADV_FREE))
+    return -EINVAL;
+  if (const long error = checkPages(call); error != 0 || call[1] == 0)
+    return error;
+  if (advice == removeGuard)
+    return dropGuards(range);
+  if (advice == installGuard) {
     // A guard discards what was there.
     if (!mappingAt(range.begin, mappings->guards))
       advise({{call[0], call[1], MADV_DONTNEED}});
     return addGuard(range);
   }
-  constexpr unsigned lastAdvice = 25;
-  if (advice > lastAdvice || (advice > MADV_DONTNEED && advice < MADV_FREE))
-    return -EINVAL;
-  if (const long error = checkPages(call); error != 0 || call[1] == 0)
-    return error;
   const GuestMapping first = describeMapping(range.begin);
   if (advice == MADV_FREE && (first.file || first.isShared))
     return -EINVAL;
