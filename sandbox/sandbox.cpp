@@ -216,10 +216,16 @@ void Sandbox::setUntil(const Until &until) {
                                : static_cast<std::int64_t>(until.steps);
 }
 
-void Sandbox::restore() {
+void Sandbox::boundCall(std::uint64_t steps) {
+  continuation.callAllowance =
+      steps == 0 ? Continuation::unbounded : static_cast<std::int64_t>(steps);
+}
+
+void Sandbox::restore(const Checkpoint *next) {
   journal.restore();
   heap.reset();
-  resetKernel();
+  const Checkpoint *last = std::exchange(resumed, next);
+  resetKernel(next && next->sharesMappings(last));
   resetFakeStack();
   invented.reset();
   for (const auto &[address, bytes] : initialValues)
@@ -228,25 +234,43 @@ void Sandbox::restore() {
     *pointerAt<std::uint64_t>(address) = word;
 }
 
-const Execution &Sandbox::run(const Layout &layout,
-                              const std::vector<FieldValue> &values) {
-  restore();
+bool Sandbox::setArguments(const Layout &layout,
+                           const std::vector<FieldValue> &values) {
   registers = snapshot.registers;
   fieldAddresses.clear();
-  const bool goesOn = continuation.goesOn;
-  const auto keepUntil = gsl::finally([&] { continuation.goesOn = goesOn; });
   for (std::size_t i = 0; i < layout.size(); ++i) {
+    // A checkpoint has its command line already.
     const auto placed =
-        setArgument(layout[i], values[i], registers, standardInput);
+        resumed && layout[i].kind == Field::Kind::CommandLine
+            ? 0
+            : setArgument(layout[i], values[i], registers, standardInput);
     if (!placed) {
       execution.ending = Ending::Abandoned;
-      return execution;
+      return false;
     }
     fieldAddresses.push_back(*placed);
-    continuation.goesOn &= !values[i].endsAtReturn(layout[i]);
   }
-  poison(forbidden, Poison::ByHand);
-  runGuest(registers, code.entry);
+  return true;
+}
+
+const Execution &Sandbox::run(const Layout &layout,
+                              const std::vector<FieldValue> &values) {
+  const Checkpoint *checkpoint = findCheckpoint(layout, values);
+  restore(checkpoint);
+  pieceAddresses.clear();
+  pieceResults.clear();
+  const bool goesOn = continuation.goesOn;
+  const auto keepUntil = gsl::finally([&] { continuation.goesOn = goesOn; });
+  for (std::size_t i = 0; i < layout.size(); ++i)
+    continuation.goesOn &= !values[i].endsAtReturn(layout[i]);
+  if (checkpoint) {
+    runFrom(*checkpoint, layout, values);
+  } else if (const auto pieces = piecesOf(layout, values); !pieces.empty()) {
+    runInPieces(layout, values, pieces);
+  } else if (setArguments(layout, values)) {
+    poison(forbidden, Poison::ByHand);
+    runGuest(registers, code.entry);
+  }
   return execution;
 }
 
@@ -264,6 +288,8 @@ Diagnosis Sandbox::diagnose() const {
 }
 
 const Field *Sandbox::fieldAt(const Layout &layout, Address address) const {
+  if (std::ranges::count(pieceAddresses, address) > 0)
+    return &layout.front();
   const auto found = std::ranges::find(fieldAddresses, address);
   return found == fieldAddresses.end()
              ? nullptr

@@ -5,6 +5,7 @@
 #include "capture/image/queries/native_symbols.h"
 #include "sandbox/diagnosis/diagnosis.h"
 #include "sandbox/loading/boot.h"
+#include "sandbox/loading/checkpoint.h"
 #include "sandbox/loading/guest_memory.h"
 #include "typesys/inputs/layout.h"
 #include "typesys/inputs/limits.h"
@@ -26,16 +27,28 @@ public:
   /// For linking the code.
   static SandboxSymbols symbols();
 
+  /// For a constant that is to be fuzzed where it is.
+  void allowWrites(Address address) { memory.allowWrites(address); }
+
   /// Loads the memory and makes it the state that each execution starts from.
   Result<> start(const LinkedCode &linked, const Limits &limits);
 
   /// Going on needs metered code.
   void setUntil(const Until &until);
+  /// So does this, which ends the call itself after so many steps; 0 for never.
+  static void boundCall(std::uint64_t steps);
 
   /// With an empty layout, the captured call as it was. The result and the
   /// memory stay as the execution left them until the next one.
   const Execution &run(const Layout &layout,
                        const std::vector<FieldValue> &values);
+
+  /// Runs a program from main until it first turns to one of the layout's
+  /// files. Where they can, later runs of that layout with the same command
+  /// line start there. Returns the steps that they skip, or nothing.
+  std::optional<std::uint64_t>
+  addCheckpoint(const Layout &layout, const std::vector<FieldValue> &values);
+  void dropCheckpoints();
 
   /// Another function, on the captured state. Nothing unless it returns.
   std::optional<std::uint64_t> call(Address function, std::uint64_t first,
@@ -58,6 +71,9 @@ public:
   /// Where the last execution's fields got their blocks; 0 for none.
   const std::vector<Address> &blocksOfFields() const { return fieldAddresses; }
 
+  /// What the last execution's calls have returned for all but the last piece.
+  const std::vector<Wide> &resultsOfPieces() const { return pieceResults; }
+
   const NativeSymbols &nativeSymbols() const { return native; }
 
   /// Memory that checked code may not use in the next executions. It ends on a
@@ -75,7 +91,15 @@ private:
   Result<> registerUnwindTables();
   Result<> runInitialisers();
   bool enter(Address function, std::uint64_t first, std::uint64_t second);
-  void restore();
+  void restore(const Checkpoint *next = nullptr);
+  bool setArguments(const Layout &layout,
+                    const std::vector<FieldValue> &values);
+  const Checkpoint *findCheckpoint(const Layout &layout,
+                                   const std::vector<FieldValue> &values) const;
+  void runFrom(const Checkpoint &checkpoint, const Layout &layout,
+               const std::vector<FieldValue> &values);
+  void runInPieces(const Layout &layout, std::vector<FieldValue> values,
+                   const std::vector<std::uint64_t> &pieces);
 
   const Image &image;
   const Snapshot &snapshot;
@@ -91,6 +115,16 @@ private:
   std::vector<std::pair<Address, std::string>> initialValues;
   Registers registers{};
   std::vector<Address> fieldAddresses;
+  /// The blocks of the first field's earlier pieces.
+  std::vector<Address> pieceAddresses;
+  std::vector<Wide> pieceResults;
+  const Layout *layoutOfCheckpoints = nullptr;
+  /// By command line; null where none could be taken.
+  std::map<std::string, std::unique_ptr<Checkpoint>, std::less<>> checkpoints;
+  std::uint64_t checkpointBytes = 0;
+  /// The last execution's, and the last that was taken.
+  const Checkpoint *resumed = nullptr;
+  const Checkpoint *newest = nullptr;
 };
 
 } // namespace invivo::sandbox

@@ -1,12 +1,14 @@
 #include "capture/collector/collector.h"
 
 #include "capture/collector/code/function_names.h"
+#include "capture/collector/code/no_points.h"
 #include "capture/collector/exchanges.h"
 #include "capture/collector/process/host_diagnosis.h"
 #include "capture/collector/process/host_tree.h"
 #include "capture/collector/process/listener.h"
 #include "capture/image/queries/cpu.h"
 #include "capture/image/queries/environment.h"
+#include "capture/image/queries/host_inputs.h"
 #include "typesys/support/text.h"
 #include "typesys/support/version.h"
 
@@ -28,6 +30,13 @@ Collector::Collector(const CaptureOptions &options)
                                  .lexically_normal(),
             .excluded = options.excluded}) {}
 
+bool Collector::mayHaveInputs(const KnownProcess &process) const {
+  return isDiscovering() && process.atMain &&
+         (process.state.command.size() > 1 ||
+          !findHostInputs(writer.surroundingsOf(*process.atMain), process.state)
+               .empty());
+}
+
 /// The starts come last, as they matter least.
 std::vector<ImageWriter::Choice> Collector::chooseSnapshots() const {
   std::vector<ImageWriter::Choice> choices = set.chooseSnapshots();
@@ -35,9 +44,10 @@ std::vector<ImageWriter::Choice> Collector::chooseSnapshots() const {
   for (const ImageWriter::Choice &choice : choices)
     chosen.insert(choice.snapshot);
   for (const auto &[id, process] : processes)
-    if (std::ranges::find_first_of(process.calls, chosen) !=
-        process.calls.end())
-      for (const std::size_t start : process.starts)
+    for (const std::size_t start : process.starts)
+      if (std::ranges::find_first_of(process.calls, chosen) !=
+              process.calls.end() ||
+          (start == process.atMain && mayHaveInputs(process)))
         choices.push_back({start});
   return choices;
 }
@@ -53,27 +63,6 @@ std::vector<Entrance> Collector::findEntrances() {
       if (auto entrance = discovery.entranceOf(point, paths))
         entrances.push_back(std::move(*entrance));
   return entrances;
-}
-
-std::string Collector::explainLackOfPoints() {
-  constexpr std::size_t mostNamed = 5;
-  std::string text = fmt::format(
-      "no point was discovered: '{}' gave no function of a library what is "
-      "clearly a buffer, string, file or stream; check that it has an input "
-      "and loads the library that invivo-cc built, or say what to fuzz with "
-      "--point and --constraint, or --config",
-      options.command.front());
-  std::vector<Entrance> entrances = findEntrances();
-  std::ranges::sort(entrances, {}, [](const Entrance &one) {
-    return std::pair(!one.isCertain, one.linkageName);
-  });
-  for (std::size_t i = 0; i < std::min(entrances.size(), mostNamed); ++i)
-    text += fmt::format("\n'{}' was not fuzzed: {}; {}",
-                        qualifiedName(entrances[i].linkageName),
-                        entrances[i].reason, entrances[i].remedy);
-  if (options.onNoPoint)
-    options.onNoPoint(entrances);
-  return text;
 }
 
 void Collector::addWarnings(std::vector<std::string> &warnings) {
@@ -146,6 +135,10 @@ Result<> Collector::writeImage(CaptureResult &result) {
     entry->snapshots += count;
     entry->seeds += std::max(point.sample.seeds.all().size(), count) - count;
   }
+  // Where it is all that there is.
+  if (result.points.empty())
+    result.points.push_back(
+        {"main", static_cast<unsigned>(written.snapshots.size())});
   if (!dropped.empty())
     result.warnings.push_back(fmt::format(
         "dropped {} for the limit of {} MB on the image; to keep them, capture "
@@ -170,22 +163,32 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
     result.failures.push_back(text);
     return fail("{}", joined(result.failures, "\n"));
   };
-  const bool hasNone = std::ranges::all_of(set.points, [&](const Point &point) {
-    return point.snapshots == 0 || !(point.isNamed || isDiscovering());
-  });
+  std::vector<std::string> ofFiles = recorder.finish(hostStatus, writer);
+  const bool hasNone =
+      std::ranges::all_of(set.points,
+                          [&](const Point &point) {
+                            return point.snapshots == 0 ||
+                                   !(point.isNamed || isDiscovering());
+                          }) &&
+      std::ranges::none_of(processes, [&](const auto &entry) {
+        return mayHaveInputs(entry.second);
+      });
   if (hasNone && !problems.empty())
     return failWith(joined(result.warnings, "\n"));
   if (armings.empty())
     return failWith(explainSilentHost(host));
-  if (hasNone && isDiscovering())
-    return failWith(explainLackOfPoints());
+  if (hasNone && isDiscovering()) {
+    const std::vector<Entrance> entrances = findEntrances();
+    if (options.onNoPoint)
+      options.onNoPoint(entrances);
+    return failWith(explainLackOfPoints(host, entrances));
+  }
   std::ranges::move(set.explainMisses(host),
                     std::back_inserter(result.warnings));
   if (hasNone)
     return failWith(joined(result.warnings, "\n"));
   addWarnings(result.warnings);
-  std::ranges::move(recorder.finish(hostStatus, writer),
-                    std::back_inserter(result.warnings));
+  std::ranges::move(ofFiles, std::back_inserter(result.warnings));
   INVIVO_TRY(writeImage(result));
   return result;
 }

@@ -41,7 +41,7 @@ void Collector::serve(const Result<std::optional<Connection>> &accepted) {
   endings.noteProcess(connection.peerProcess());
   if (greeting->kind == Greeting::Kind::Call &&
       protocol::isStart(greeting->point))
-    return takeStart(connection);
+    return takeStart(connection, greeting->point == protocol::mainPoint);
   const Result<> result = greeting->kind == Greeting::Kind::Register
                               ? registerFile(connection, *greeting)
                               : takeCall(connection, *greeting);
@@ -111,18 +111,27 @@ Result<> Collector::registerFile(const Connection &connection,
   return connection.sendBytes(chosen.data(), chosen.size() * sizeof(Arming));
 }
 
-/// Without it only some lines go uncounted, so a failure is no problem.
-void Collector::takeStart(const Connection &connection) {
-  const auto known = processes.find(connection.peerProcess());
-  if (known == processes.end() ||
-      !std::exchange(known->second.hasNewFiles, false) ||
-      writer.size() > imageLimit() ||
+/// Without it the calls are still fuzzed, so a failure is no problem.
+void Collector::takeStart(const Connection &connection, bool isMain) {
+  const auto found = processes.find(connection.peerProcess());
+  if (found == processes.end())
+    return;
+  KnownProcess &known = found->second;
+  const bool isWanted =
+      std::exchange(known.hasNewFiles, false) ||
+      (isMain && isDiscovering() && !known.starts.empty() && !known.atMain);
+  if (!isWanted || writer.size() > imageLimit() ||
       !connection.send(protocol::CallFilter()) ||
       !connection.receive<protocol::Traits>())
     return;
   if (auto process = WaitingProcess::accept(connection))
-    if (const auto number = reader.read(*process, std::nullopt))
-      known->second.starts.push_back(*number);
+    if (const auto number = reader.read(*process, std::nullopt)) {
+      known.starts.push_back(*number);
+      if (isMain) {
+        known.atMain = *number;
+        known.state = process->snapshot.process;
+      }
+    }
 }
 
 /// A crash of a named function that no user can call is tried on the public
@@ -278,14 +287,13 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
     return {};
   const bool needsPlan =
       wantsSnapshot && (!point.isNamed || sample.seeds.layout.empty());
-  const PlannedCall planned =
-      needsPlan ? planAlone(point, call) : PlannedCall();
+  PlannedCall planned = needsPlan ? planAlone(point, call) : PlannedCall();
   std::optional<CallContext> context;
   if (wantsSnapshot)
     context = point.isNamed ? CallContext()
                             : discovery.judge(point, process, call, planned);
   if (context && !point.isNamed && !isDiscovering()) {
-    if (context->role != Role::Entry)
+    if (context->role != Role::Entry || point.isTentative)
       return {};
     ++callerSnapshots;
   }

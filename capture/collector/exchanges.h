@@ -21,6 +21,9 @@ struct KnownProcess {
   /// The numbers of its snapshots.
   std::vector<std::size_t> starts;
   std::vector<std::size_t> calls;
+  /// The one of its starts that is at main, and what it was then.
+  std::optional<std::size_t> atMain;
+  ProcessState state;
   /// It has loaded more code since its last start.
   bool hasNewFiles = false;
 };
@@ -50,11 +53,13 @@ private:
                 const CallSample::Offer &offer);
   Result<> look(Point &point, const CallSample::Offer &offer,
                 WaitingProcess &process, bool wantsSnapshot);
-  void takeStart(const Connection &connection);
+  void takeStart(const Connection &connection, bool isMain);
+  /// Whether it may be fuzzed from main, once its files have been saved.
+  bool mayHaveInputs(const KnownProcess &process) const;
   Result<> writeImage(CaptureResult &result);
   std::vector<ImageWriter::Choice> chooseSnapshots() const;
   std::vector<Entrance> findEntrances();
-  std::string explainLackOfPoints();
+
   void addWarnings(std::vector<std::string> &warnings);
 
   const CaptureOptions &options;

@@ -104,11 +104,10 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   for (const std::string_view payload : payloads[SectionType::Project])
     INVIVO_TRY(unpack(payload, project));
   callCount = payloads[SectionType::Snapshot].size();
-  if (only >= callCount)
-    for (const auto [from, to] :
-         {std::pair{SectionType::Start, SectionType::Snapshot},
-          {SectionType::StartSurroundings, SectionType::Surroundings}})
-      std::ranges::copy(payloads[from], std::back_inserter(payloads[to]));
+  for (const auto [from, to] :
+       {std::pair{SectionType::Start, SectionType::Snapshot},
+        {SectionType::StartSurroundings, SectionType::Surroundings}})
+    std::ranges::copy(payloads[from], std::back_inserter(payloads[to]));
 
   const auto unpackAll = [&](SectionType type, auto &records,
                              const std::set<std::size_t> &part) -> Result<> {
@@ -134,15 +133,8 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   INVIVO_TRY(unpackAll(SectionType::Surroundings, surroundings, own));
   INVIVO_TRY(unpackAll(SectionType::CallContext, contexts, own));
   INVIVO_TRY(unpackAll(SectionType::Seeds, seeds, {}));
-  INVIVO_TRY(unpackAll(SectionType::Start, starts, {}));
-  INVIVO_TRY(unpackAll(SectionType::StartSurroundings, startSurroundings, {}));
-  contexts.resize(snapshots.size());
-  const auto isValid = [&](const auto &record) {
-    return hasValidIndexes(record);
-  };
-  if (!only && !(std::ranges::all_of(starts, isValid) &&
-                 std::ranges::all_of(startSurroundings, isValid)))
-    return malformed("a snapshot refers to something that is missing");
+  contexts.resize(callCount);
+  contexts.resize(snapshots.size(), {Role::Entry});
   for (std::size_t i = surroundings.size(); i < snapshots.size(); ++i)
     surroundings.push_back(bareSurroundings(snapshots[i].process));
   for (const Snapshot &snapshot : snapshots) {
@@ -206,11 +198,10 @@ bool Image::hasValidIndexes(const Surroundings &saved) const {
 }
 
 std::optional<std::size_t> Image::startOf(const Snapshot &snapshot) const {
-  for (std::size_t i = std::min(starts.size(), startSurroundings.size());
-       i-- > 0;)
-    if (starts[i].process.processId == snapshot.process.processId &&
-        starts[i].process.command == snapshot.process.command)
-      return snapshots.size() + i;
+  for (std::size_t i = snapshots.size(); i-- > callCount;)
+    if (snapshots[i].process.processId == snapshot.process.processId &&
+        snapshots[i].process.command == snapshot.process.command)
+      return i;
   return std::nullopt;
 }
 

@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 namespace invivo {
 
@@ -32,15 +33,14 @@ public:
   ImageInfo info;
   std::vector<SourceFile> sourceFiles;
   std::vector<SymbolTable> symbolTables;
+  /// The calls, and then the starts of processes: their first calls, and those
+  /// of main.
   std::vector<Snapshot> snapshots;
   /// One for each snapshot.
   std::vector<CallContext> contexts;
   std::vector<PointSeeds> seeds;
   Project project;
-  /// Of processes with snapshots, at their first calls. They are no points, and
-  /// serve to count lines and to prove findings. For openPart, their indexes
-  /// follow those of `snapshots`, and the opened one is then among those.
-  std::vector<Snapshot> starts;
+
   /// The binaries whose code has taken the place of the captured.
   std::vector<Path> newCode;
   /// The exclusions that were added after the capture.
@@ -54,16 +54,15 @@ public:
   /// Gives one of the snapshot's saved files other content.
   void replaceContent(std::size_t snapshot, std::uint32_t node,
                       std::string_view bytes);
+  std::span<const Snapshot> calls() const {
+    return std::span(snapshots).first(callCount);
+  }
   bool isStart(const Snapshot &snapshot) const {
     return &snapshot >= snapshots.data() + callCount;
   }
 
-  /// The index for openPart of the last start of the snapshot's process.
+  /// The index of the last start of the snapshot's process.
   std::optional<std::size_t> startOf(const Snapshot &snapshot) const;
-  /// Of one of `starts`, by that index.
-  const Surroundings &surroundingsOfStart(std::size_t index) const {
-    return startSurroundings.at(index - snapshots.size());
-  }
   /// `snapshot` is one of `snapshots`.
   const Surroundings &surroundingsOf(const Snapshot &snapshot) const {
     return surroundings[&snapshot - snapshots.data()];
@@ -85,6 +84,14 @@ public:
     return pointSource(snapshot).functions[snapshot.pointFunction];
   }
 
+  bool isAtMain(const Snapshot &snapshot) const {
+    return pointOf(snapshot).linkageName == "main";
+  }
+  /// Of the point that fuzzes the inputs of the snapshot's program.
+  PointId inputsOf(const Snapshot &snapshot) const {
+    return {"main", Path(snapshot.modules.front().path).filename()};
+  }
+
 private:
   static Result<Image> open(const Path &path, std::optional<std::size_t> only);
   Result<> load(std::string_view bytes, std::optional<std::size_t> only);
@@ -93,7 +100,7 @@ private:
 
   std::shared_ptr<const void> mappedFile;
   std::vector<Surroundings> surroundings;
-  std::vector<Surroundings> startSurroundings;
+
   std::vector<std::string_view> contentSections;
   std::shared_ptr<const std::string> replacedContent;
   std::vector<std::string_view> pageSections;

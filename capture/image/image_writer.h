@@ -32,12 +32,15 @@ public:
   std::uint32_t addSourceFile(const SourceFile &file);
   std::uint32_t addSymbolTable(const SymbolTable &table);
   /// Returns its number.
-  /// With no context, it is one of Image::starts.
+  /// With no context, it is the start of a process.
   std::size_t addSnapshot(const Snapshot &snapshot,
                           const std::optional<CallContext> &context);
   /// Numbered in the order in which they are added.
   void addFileContent(std::string_view content);
   void setSurroundings(std::size_t snapshot, Surroundings surroundings);
+  const Surroundings &surroundingsOf(std::size_t snapshot) const {
+    return entries.at(snapshot).surroundings;
+  }
   void addSeeds(const PointSeeds &seeds);
 
   Project project;

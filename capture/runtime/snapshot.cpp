@@ -178,7 +178,8 @@ bool offerSnapshot(const Registers &registers, const ArmedSlot &slot,
   const std::uint32_t point = slot.arming.point;
   if ((!hasStarted && !hasStarted.exchange(true)) ||
       point == protocol::mainPoint)
-    offer(registers, slot, firstTable, hostErrno, protocol::startPoint);
+    offer(registers, slot, firstTable, hostErrno,
+          point == protocol::mainPoint ? point : protocol::startPoint);
   const bool isWanted = !protocol::isStart(point) &&
                         (!passesFilter(registers, slot) ||
                          offer(registers, slot, firstTable, hostErrno, point));

@@ -211,7 +211,8 @@ void runFuzzer(const FuzzerOptions &options,
     return bursts.flipBit({bytes, size}) ? size
                                          : guide.mutate({bytes, room}, size);
   };
-  static Mutator mutator(options.layout, options.captured, mutateBytes);
+  static Mutator mutator(options.layout, options.captured, mutateBytes,
+                         options.commandShare);
   currentMutator = &mutator;
   if (options.drivers) {
     static synthesis::SequenceMutator sequences(*options.drivers,

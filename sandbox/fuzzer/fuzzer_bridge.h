@@ -24,6 +24,8 @@ struct FuzzerOptions {
   /// The user's file, and the program's own constants.
   std::string dictionary;
   std::vector<std::string> words;
+  /// As for Mutator.
+  double commandShare = 1;
   std::uint64_t maxLength = 0;
   std::uint32_t seed = 0;
   /// To prefer the inputs that run fast. The same seed then gives other runs.

@@ -61,7 +61,8 @@ void leaveCall(Ending otherwise) {
 }
 
 void beginExecution() {
-  continuation.stepsLeft = Continuation::unbounded;
+  continuation.stepsLeft = continuation.callAllowance;
+  continuation.earlierResults = 0;
   continuation.hasLeftCall = false;
   continuation.result = Continuation::noResult;
   execution.ending = Ending::Returned;

@@ -25,6 +25,8 @@ enum class Ending : std::uint8_t {
   Blocked,
   /// It needs something that the sandbox cannot give. No fault of the guest's.
   Abandoned,
+  /// It is about to use a file that `Node::isAwaited`.
+  AtInput,
   Faulted,
 };
 
@@ -165,18 +167,23 @@ struct Continuation {
   bool hasLeftCall = false;
   /// What the call left in rax, or noResult if it has not returned.
   std::uint64_t result = noResult;
+  /// Added to that: what earlier calls have returned for pieces of its data.
+  std::uint64_t earlierResults = 0;
+  /// The steps that are allowed within the call.
+  std::int64_t callAllowance = unbounded;
   /// A driver makes the call, so an exception is one way for it to end.
   bool isSynthesized = false;
 
   std::uint64_t stepsOfCall() const {
-    return unbounded - (hasLeftCall ? stepsLeftByCall : stepsLeft);
+    return callAllowance - (hasLeftCall ? stepsLeftByCall : stepsLeft);
   }
   std::uint64_t stepsAfterCall() const {
     return hasLeftCall ? allowance - stepsLeft : 0;
   }
 };
 static_assert(offsetof(Continuation, hostReturn) == 24 &&
-              offsetof(Continuation, hasLeftCall) == 33);
+              offsetof(Continuation, hasLeftCall) == 33 &&
+              offsetof(Continuation, earlierResults) == 48);
 
 /// What an execution still held when it returned, escaped or exited. switch.S
 /// knows the offsets.
@@ -208,6 +215,14 @@ struct Traps {
   bool catchesEscapes = false;
   /// These system calls succeed, with a made-up answer.
   std::span<const Refusal> granted;
+  /// Every system call traps, so that the execution can go on from one later.
+  bool trapsAllCalls = false;
+
+  /// Whether any can end or change an execution before the call is left.
+  bool actWithinCall() const {
+    return leakedAllocation != 0 || undefined != 0 || returnSlot != 0 ||
+           handedBlock.size() > 0 || !granted.empty() || trapsAllCalls;
+  }
 };
 
 /// Tells calls apart by where they are made and how deep in the stack.

@@ -27,6 +27,7 @@
         .set    goesOn, invivoContinuation + 32
         .set    hasLeftCall, invivoContinuation + 33
         .set    result, invivoContinuation + 40
+        .set    earlierResults, invivoContinuation + 48
 
         .bss
         .balign 16
@@ -35,6 +36,8 @@ runnerStack:
 guestTarget:
         .zero   8
 runnerModes:
+        .zero   8
+        symbol  invivoResumeAddress
         .zero   8
         symbol  invivoRunnerThreadPointer
         .zero   8
@@ -72,6 +75,7 @@ runnerModes:
         // No unwind table of ours covers this, so our backtraces end here.
         symbol  invivoCallGuest
         call    *guestTarget(%rip)
+        add     earlierResults(%rip), %rax
         mov     %rax, result(%rip)
         cmpb    $0, goesOn(%rip)
         je      invivoLeaveAtReturn
@@ -108,6 +112,11 @@ runnerModes:
         pop     %\register
         .endr
         ret
+
+        // Called from below the red zone, which the call must not touch.
+        symbol  invivoResume
+        lea     136(%rsp), %rsp
+        jmp     *invivoResumeAddress(%rip)
 
         symbol  invivoJumpTo
         mov     %esi, %eax

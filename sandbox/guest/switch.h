@@ -25,6 +25,11 @@ void invivoEnterGuest(const invivo::Registers *registers,
 /// guest.
 void invivoLeaveAtReturn();
 
+/// As a target of invivoEnterGuest: jumps to that address, with a stack pointer
+/// that is 136 more than the given one.
+void invivoResume();
+extern invivo::Address invivoResumeAddress;
+
 /// Loads rbx, rbp, r12 to r15, rsp and rip, with `result` in eax.
 [[noreturn]] void invivoJumpTo(const std::uint64_t *registers, int result);
 

@@ -72,11 +72,30 @@ bool mayGoWithoutTrap(long number) {
   case SYS_gettimeofday:
   case SYS_time:
     // Only a trap acts on the time that calls have taken.
-    return !hasCompany() && readySignals(currentThread()) == 0 &&
+    return !traps.trapsAllCalls && !hasCompany() &&
+           readySignals(currentThread()) == 0 &&
            execution.microseconds < timeoutMicroseconds / 4;
   default:
     return false;
   }
+}
+
+void rememberCall(const Processor &processor) {
+  const mcontext_t &state = processor.context.uc_mcontext;
+  const auto at = [&](int name) -> std::uint64_t { return state.gregs[name]; };
+  constexpr Address sizeOfSyscall = 2;
+  lastCall = {{{at(REG_RDI), at(REG_RSI), at(REG_RDX), at(REG_RCX), at(REG_R8),
+                at(REG_R9)},
+               at(REG_RAX),
+               at(REG_R10),
+               {at(REG_RBX), at(REG_RBP), at(REG_R12), at(REG_R13), at(REG_R14),
+                at(REG_R15)},
+               at(REG_RSP),
+               processor.threadPointer},
+              at(REG_RIP) - sizeOfSyscall,
+              continuation.stepsOfCall()};
+  __builtin_memcpy(lastCall.registers.floatingPoint.data(), state.fpregs,
+                   lastCall.registers.floatingPoint.size());
 }
 
 } // namespace
@@ -140,14 +159,16 @@ void registerServices() {
       services[number] = serve;
 }
 
-void resetKernel() {
+void resetKernel(bool keepsMappings) {
   isServing = false;
   resetFileData();
-  resetMappings();
+  resetMappings(keepsMappings);
   resetSpinning();
 }
 
 void serveSystemCall(Processor &processor) {
+  if (traps.trapsAllCalls)
+    rememberCall(processor);
   takeSteps(stepsOfSystemCall);
   resetSpinning();
   currentProcessor = &processor;

@@ -14,8 +14,18 @@ inline constexpr std::int64_t stepsOfSystemCall = 100;
 /// Once, before any record is made.
 void registerServices();
 
-/// Before each execution, after the journal's restore.
-void resetKernel();
+/// Before each execution, after the journal's restore. The argument is as for
+/// resetMappings.
+void resetKernel(bool keepsMappings);
+
+/// The state in which the guest made its last system call, and from which it
+/// can make it again. Only set with Traps::trapsAllCalls.
+struct MadeSystemCall {
+  Registers registers;
+  Address instruction;
+  std::uint64_t steps;
+};
+inline constinit MadeSystemCall lastCall{};
 
 /// Serves the call whose number is in rax. Afterwards the processor may be in
 /// another thread, or in a signal handler of the guest's.

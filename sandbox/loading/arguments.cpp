@@ -8,6 +8,7 @@
 #include "sandbox/memory/heap.h"
 #include "sandbox/memory/page_journal.h"
 #include "typesys/inputs/captured_fields.h"
+#include "typesys/inputs/command_line.h"
 
 #include <sys/mman.h>
 
@@ -34,11 +35,16 @@ void store(const Place &place, std::uint64_t raw, Registers &registers) {
 
 /// Of the elements, without a terminator.
 std::uint64_t roomFor(const Field &field, const FieldValue &value) {
-  // libstdc++ counts on any string having room for a short one.
-  constexpr std::uint64_t leastCapacity = 16;
-  return std::ranges::count(field.ties, Tie::Measure::Capacity, &Tie::measure)
-             ? std::max(value.size(field), leastCapacity)
-             : value.size(field);
+  const std::uint64_t size = std::max(value.size(field), field.leastRoom);
+  const auto capacity =
+      std::ranges::find(field.ties, Tie::Measure::Capacity, &Tie::measure);
+  if (capacity == field.ties.end())
+    return size;
+  // Both C++ libraries count on any string having room for a short one. That of
+  // libc++ has an even size.
+  return capacity->place.stringPart == StringPart::None
+             ? std::max<std::uint64_t>(size, 16)
+             : std::max<std::uint64_t>(size, 23) | 1;
 }
 
 void setTies(const Field &field, const FieldValue &value, Address start,
@@ -48,7 +54,11 @@ void setTies(const Field &field, const FieldValue &value, Address start,
     // By Tie::Measure.
     const std::array<std::uint64_t, 5> measures = {
         static_cast<std::uint64_t>(value.quantity),
-        size + terminatorSize(field), start + size, roomFor(field, value),
+        size + terminatorSize(field), start + size,
+        // libc++ counts the terminator, and marks the long form by the last
+        // bit.
+        roomFor(field, value) +
+            (tie.place.stringPart == StringPart::None ? 0 : 2),
         start + tie.offset};
     store(tie.place, measures.at(static_cast<std::size_t>(tie.measure)),
           registers);
@@ -83,10 +93,11 @@ std::optional<Address> setBlock(const Field &field, const FieldValue &value,
     setTies(field, value, array, registers);
     return 0;
   }
-  const Address original = load(field.place, registers);
+  const Address original = load(field.place, registers) + field.lead;
   const bool isOutput = field.kind == Field::Kind::Output;
   // The host reads its own output back, and a null pointer has its own meaning.
-  if (value.quantity == value.capturedQuantity && (isOutput || original == 0))
+  if (value.quantity == value.capturedQuantity &&
+      (isOutput || (original == 0 && value.quantity == 0)))
     return 0;
   if (value.usesOriginal) {
     if (!isOutput && !overwrite(field, value, original))
@@ -94,11 +105,13 @@ std::optional<Address> setBlock(const Field &field, const FieldValue &value,
     setTies(field, value, original, registers);
     return 0;
   }
-  const Address start = heap.allocateArgument(
-      roomFor(field, value) + terminatorSize(field) + value.slack,
+  const Address block = heap.allocateArgument(
+      field.lead + roomFor(field, value) + terminatorSize(field) + value.slack,
       field.storage == Field::Storage::Owned ? 0 : original);
-  if (start == 0)
+  if (block == 0)
     return std::nullopt;
+  const Address start = block + field.lead;
+  std::copy_n(pointerAt(original - field.lead), field.lead, pointerAt(block));
   if (isOutput)
     std::copy_n(pointerAt(original),
                 std::min(value.quantity, value.capturedQuantity) *
@@ -107,8 +120,8 @@ std::optional<Address> setBlock(const Field &field, const FieldValue &value,
   else
     fill(field, value, start);
   setTies(field, value, start, registers);
-  store(field.place, start, registers);
-  return start;
+  store(field.place, block, registers);
+  return block;
 }
 
 /// The file keeps what comes before `offset`.
@@ -164,9 +177,42 @@ bool setStream(FILE &stream, std::string_view bytes) {
                    unread->pushedBack.size() + unread->buffered.size(), bytes);
 }
 
+bool setHostFile(const Field &field, std::string_view bytes) {
+  Node *file = findNode(field.path);
+  if (!file || file->is(S_IFREG))
+    return file && setContent(*file, 0, bytes);
+  file->content = bytes;
+  file->capacity = 0;
+  file->isSaved = file->isComplete = file->dropsWrites = true;
+  return true;
+}
+
+/// The words lie side by side with the room after them that Linux leaves, so
+/// that no read fails which a sanitizer would let pass.
+bool setCommandLine(const Field &field, std::string_view bytes,
+                    Registers &registers) {
+  constexpr std::uint64_t spare = 256;
+  const char *const *given = pointerAt<const char *>(registers.arguments[1]);
+  const std::vector<std::string> words = decodeCommandLine(
+      field, bytes, {given, given + static_cast<int>(registers.arguments[0])});
+  const std::string text = joinWords(words);
+  const std::uint64_t listSize = words.size() * sizeof(Address) + spare;
+  const Address list =
+      heap.allocateForDriver(listSize + text.size() + spare, Family::Malloc);
+  if (list == 0)
+    return false;
+  Address next = list + listSize;
+  text.copy(pointerAt<char>(next), text.size());
+  for (std::size_t i = 0; i < words.size(); next += words[i++].size() + 1)
+    pointerAt<Address>(list)[i] = next;
+  registers.arguments[0] = words.size();
+  registers.arguments[1] = list;
+  return true;
+}
+
 bool setExternal(const Field &field, std::string_view bytes,
                  Registers &registers, FILE *standardInput) {
-  const std::uint64_t word = field.kind == Field::Kind::StandardInput
+  const std::uint64_t word = field.kind >= Field::Kind::StandardInput
                                  ? 0
                                  : load(field.place, registers);
   switch (field.kind) {
@@ -174,6 +220,8 @@ bool setExternal(const Field &field, std::string_view bytes,
     Node *file = findPlace(AT_FDCWD, pointerAt<char>(word)).node;
     return file && setContent(*file, 0, bytes);
   }
+  case Field::Kind::HostFile:
+    return setHostFile(field, bytes);
   case Field::Kind::Stream:
     return setStream(*pointerAt<FILE>(word), bytes);
   case Field::Kind::Descriptor:
@@ -186,6 +234,10 @@ bool setExternal(const Field &field, std::string_view bytes,
 
 } // namespace
 
+void setNumber(const Place &place, std::uint64_t raw, Registers &registers) {
+  store(place, raw, registers);
+}
+
 std::optional<Address> setArgument(const Field &field, const FieldValue &value,
                                    Registers &registers,
                                    Address standardInput) {
@@ -193,6 +245,12 @@ std::optional<Address> setArgument(const Field &field, const FieldValue &value,
     store(field.place, value.raw, registers);
     return 0;
   }
+  if (field.kind == Field::Kind::Pieces)
+    return 0;
+  if (field.kind == Field::Kind::CommandLine)
+    return !value.isChanged || setCommandLine(field, value.bytes, registers)
+               ? std::optional<Address>(0)
+               : std::nullopt;
   if (!field.isExternal())
     return setBlock(field, value, registers);
   if (!setExternal(field, value.bytes, registers,

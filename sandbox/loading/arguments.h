@@ -14,4 +14,7 @@ namespace invivo::sandbox {
 std::optional<Address> setArgument(const Field &field, const FieldValue &value,
                                    Registers &registers, Address standardInput);
 
+/// Sets one number, whether a field has it or not.
+void setNumber(const Place &place, std::uint64_t raw, Registers &registers);
+
 } // namespace invivo::sandbox

@@ -102,6 +102,12 @@ std::vector<AddressRange> GuestMemory::ranges() const {
   return all;
 }
 
+void GuestMemory::allowWrites(Address address) {
+  for (Area &area : areas)
+    if (area.range.contains(address))
+      area.protection |= PROT_WRITE;
+}
+
 bool GuestMemory::reserve() const {
   return std::ranges::all_of(areas, [](const Area &area) {
     return reserveAt(area.range.begin, area.range.size()) != MAP_FAILED;

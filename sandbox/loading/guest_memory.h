@@ -15,6 +15,9 @@ public:
   /// Takes the addresses. False if this process is using one of them.
   bool reserve() const;
 
+  /// Before `load`: the mapping there is to be writable, whatever it was.
+  void allowWrites(Address address);
+
   /// Afterwards all is filled in and writable. That includes the guest kernel's
   /// area, and the shadow of the guest's memory and of `alsoChecked`.
   Result<> load(const Image &image, std::vector<AddressRange> alsoChecked);

@@ -65,6 +65,19 @@ AddressRange pagesOfLarge(Address address, std::uint64_t size) {
   return {address - pageSize, alignUp(address + size, pageSize) + pageSize};
 }
 
+/// Makes a large block's pages usable zeros, between red zones.
+bool openLarge(Address address, std::uint64_t size) {
+  const AddressRange pages = pagesOfLarge(address, size);
+  if (rawSyscall(SYS_mprotect, pages.begin, pages.size(),
+                 PROT_READ | PROT_WRITE) != 0)
+    return false;
+  if (pages.begin < endOfKeptPages)
+    zeroPages({pages.begin, std::min(pages.end, endOfKeptPages)});
+  poison({pages.begin, address}, Poison::HeapRedZone);
+  poison({address + size, pages.end}, Poison::HeapRedZone);
+  return true;
+}
+
 void checkRelease(bool isRightFamily, std::uint64_t blockSize, Address address,
                   const char *caller, std::uint64_t claimedSize) {
   if (!isRightFamily)
@@ -165,6 +178,35 @@ void Heap::reset() {
   hasReusable = false;
 }
 
+Heap::Progress Heap::progress() const {
+  return {small,       large,       capturedFreeCount,  liveBytes,
+          movedBytes,  allocations, leakCheckDisablers, oldestFreed,
+          newestFreed, quarantined, hasReusable};
+}
+
+bool Heap::resume(const Progress &progress) {
+  if (const Address needed = progress.small.top + pageSize;
+      needed > committed && !commitSmallArea(needed))
+    return false;
+  small = progress.small;
+  large = progress.large;
+  capturedFreeCount = progress.capturedFreeCount;
+  liveBytes = progress.liveBytes;
+  movedBytes = progress.movedBytes;
+  allocations = progress.allocations;
+  leakCheckDisablers = progress.leakCheckDisablers;
+  oldestFreed = progress.oldestFreed;
+  newestFreed = progress.newestFreed;
+  quarantined = progress.quarantined;
+  hasReusable = progress.hasReusable;
+  for (const std::size_t index : std::span(capturedFrees, capturedFreeCount))
+    isCapturedFreed[index] = true;
+  return std::ranges::all_of(
+      large.used().subspan(permanentLarge.count), [](const Chunk &chunk) {
+        return chunk.isFreed || openLarge(chunk.address, chunk.size);
+      });
+}
+
 bool Heap::commitSmallArea(Address end) {
   const RunnerScope scope;
   const AddressRange added = {committed, alignUp(end, megabyte)};
@@ -204,16 +246,11 @@ Heap::Chunk *Heap::takeLargeChunk(std::uint64_t size, std::uint64_t alignment) {
       alignUp(large.top + pageSize, std::max(alignment, pageSize));
   const AddressRange pages = pagesOfLarge(address, size);
   if (pages.end > largeBlockArea.end || large.count == maxChunks ||
-      rawSyscall(SYS_mprotect, pages.begin, pages.size(),
-                 PROT_READ | PROT_WRITE) != 0)
+      !openLarge(address, size))
     return nullptr;
-  if (pages.begin < endOfKeptPages)
-    zeroPages({pages.begin, std::min(pages.end, endOfKeptPages)});
   // No two blocks share a page of shadow.
   const std::uint64_t roomToGrow = movedBytes > mostMovedBytes ? size / 2 : 0;
   large.top = alignUp(pages.end + roomToGrow + 1, pageSize * shadowGranule);
-  poison({pages.begin, address}, Poison::HeapRedZone);
-  poison({address + size, pages.end}, Poison::HeapRedZone);
   large.chunks[large.count] = {.address = address};
   return &large.chunks[large.count++];
 }

@@ -45,6 +45,32 @@ public:
     Family family;
   };
 
+  /// Chunks in the order of their addresses.
+  struct Area {
+    Chunk *chunks = nullptr;
+    std::size_t count = 0;
+    Address top = 0;
+
+    std::span<Chunk> used() const { return {chunks, count}; }
+  };
+
+  static constexpr std::uint64_t largestSmallChunk = megabyte;
+
+  /// How far an execution has come, less what `forEachRecord` gives.
+  struct Progress {
+    Area small;
+    Area large;
+    std::size_t capturedFreeCount = 0;
+    std::uint64_t liveBytes = 0;
+    std::uint64_t movedBytes = 0;
+    std::uint32_t allocations = 0;
+    std::int64_t leakCheckDisablers = 0;
+    Chunk *oldestFreed = nullptr;
+    Chunk *newestFreed = nullptr;
+    std::uint64_t quarantined = 0;
+    bool hasReusable = false;
+  };
+
   /// Poisons what the snapshot's heap does not use. `blocks` outlives this.
   bool initialize(std::span<const AddressRange> regions,
                   std::span<const HeapBlock> blocks);
@@ -52,6 +78,22 @@ public:
   /// Blocks made so far become permanent.
   void keepCurrentBlocks();
   void reset();
+
+  /// For an execution with no argument blocks.
+  Progress progress() const;
+  /// The heap's own memory that goes with that.
+  template <class Visit> void forEachRecord(Visit visit) const {
+    const auto visitAll = [&](const auto *first, std::size_t count) {
+      visit(AddressRange{addressOf(first), addressOf(first + count)});
+    };
+    visitAll(small.chunks, small.count);
+    visitAll(large.chunks, large.count);
+    visitAll(capturedFrees, capturedFreeCount);
+    visitAll(reusable.data(), hasReusable ? reusable.size() : 0);
+  }
+  /// After reset(), and with those records copied back. The content of the live
+  /// blocks and the shadow of the small ones are left to the caller.
+  bool resume(const Progress &progress);
 
   bool hasRoomFor(std::uint64_t size) const {
     return size <= limit && liveBytes + size <= limit;
@@ -159,20 +201,9 @@ public:
   } watch;
 
 private:
-  static constexpr std::uint64_t largestSmallChunk = megabyte;
-
   struct Argument {
     Chunk *chunk;
     Address original;
-  };
-
-  /// Chunks in the order of their addresses.
-  struct Area {
-    Chunk *chunks = nullptr;
-    std::size_t count = 0;
-    Address top = 0;
-
-    std::span<Chunk> used() const { return {chunks, count}; }
   };
 
   Address allocateFor(Address returnAddress, std::uint64_t size,

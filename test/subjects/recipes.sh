@@ -156,6 +156,18 @@ build_lz4() {
   cmake --build made
   made/lz4 -BD -B4 lib/README.md README.lz4
 }
+build_yaml-cpp() { with_cmake -DYAML_CPP_BUILD_TESTS=OFF -DYAML_CPP_BUILD_CONTRIB=OFF; }
+build_libjsoncpp() {
+  cmake -S . -B build -G Ninja -DJSONCPP_WITH_EXAMPLE=ON -DJSONCPP_WITH_TESTS=OFF
+  cmake --build build --target readFromStream
+}
+build_rapidjson() { $CXX -O2 -g -w -Iinclude example/pretty/pretty.cpp -o pretty; }
+build_muparser() {
+  cmake -S . -B build -G Ninja -DENABLE_OPENMP=OFF
+  cmake --build build --target example1
+  printf 'a = 3\nsin(a) * 2 + max(b, 4) ^ 2\nquit\n' >formulas
+}
+build_tinyobjloader() { $CXX -O2 -g loader_example.cc -o loader_example; }
 
 # Each runs after the library's own recipe, and builds its tests without running them.
 build_tests_libexif() {
@@ -273,6 +285,14 @@ describe_host() {
     point=http_parser_parse_url host=(./url_parser get 'http://user@example.org:80/a?b#c')
     ;;
   pugixml) within=docs/samples point=xml_document::load_file host=(../../xpath_select) ;;
+  yaml-cpp) point=YAML::Load host=(build/util/parse .travis.yml) ;;
+  libjsoncpp)
+    point=Json::parseFromStream
+    host=(build/bin/readFromStream example/readFromStream/withComment.json)
+    ;;
+  rapidjson) point=main host=(./pretty) piped=bin/data/webapp.json ;;
+  muparser) point=ParserBase::SetExpr host=(build/example1) piped=formulas ;;
+  tinyobjloader) within=models point=LoadObj host=(../loader_example cube.obj) ;;
   tinyxml2:file) point=XMLDocument::LoadFile host=(build/xmltest resources/utf8test.xml) ;;
   tinyxml2)
     point=XMLDocument::LoadFile host=(build/xmltest)

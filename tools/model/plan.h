@@ -33,6 +33,11 @@ struct Plan {
   /// and `point` only names the corpus.
   std::shared_ptr<const synthesis::Drivers> drivers;
 
+  /// It runs the program from main, on other files and options.
+  bool isOfInputs() const {
+    return point.linkageName == "main" && !point.localFile.empty() && !drivers;
+  }
+
   /// These two are not stored, as they follow from the function's signature.
   /// The bits of its result, if that is an integer or a pointer; otherwise 0.
   std::uint8_t resultBits = 0;

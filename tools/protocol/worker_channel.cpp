@@ -15,14 +15,16 @@ namespace invivo {
 INVIVO_FIELDS(Error, v.message)
 INVIVO_FIELDS(Location, v.kind, v.index)
 INVIVO_FIELDS(Place, v.root, v.offsets, v.shift, v.format.bits,
-              v.format.isSigned, v.format.isFloat, v.fillsWord)
+              v.format.isSigned, v.format.isFloat, v.fillsWord, v.stringPart)
+INVIVO_FIELDS(Feeding, v.bits, v.least, v.most, v.returnsLength, v.sumsResults)
 INVIVO_FIELDS(Domain, v.least, v.most, v.choices, v.excluded, v.changingBits)
 INVIVO_FIELDS(Tie, v.measure, v.name, v.place, v.offset)
 INVIVO_FIELDS(Relation, v.kind, v.other, v.slack)
 INVIVO_FIELDS(ElementRule, v.name, v.place, v.domain)
 INVIVO_FIELDS(Field, v.kind, v.name, v.place, v.storage, v.elementSize, v.ties,
               v.domain, v.relations, v.elementRules, v.isGuess, v.isGiven,
-              v.stop)
+              v.stop, v.isObserved, v.lead, v.leastRoom, v.path, v.words,
+              v.keptArguments, v.feeding)
 INVIVO_FIELDS(Until, v.goesOn, v.steps)
 INVIVO_FIELDS(Plan, v.function, v.point.linkageName, v.point.localFile,
               v.imageId, v.snapshot, v.layout, v.limits.timeoutSeconds,

@@ -57,7 +57,7 @@ struct Unsuitable {
 /// An Error ends the whole job.
 using Message =
     std::variant<Error, Event, NeedsOtherCode, Unsuitable,
-                 CalibrateTask::Answer, ProbeTask::Answer,
+                 CalibrateTask::Answer, ObserveTask::Answer, ProbeTask::Answer,
                  TryDriversTask::Answer, FuzzTask::Answer, ReplayTask::Answer,
                  MinimiseTask::Answer, PromoteTask::Answer, ProveTask::Answer,
                  RunCorpusTask::Answer, MinimiseCorpusTask::Answer,

@@ -101,6 +101,21 @@ INVIVO_FIELDS(CalibrateTask, v.isHurried, v.hasSiblings, v.alsoProbes)
 INVIVO_FIELDS(CalibrateTask::Answer, v.until, v.reason, v.finding, v.shortShare,
               v.hasPassedProbes)
 
+/// Tries the plan's observed fields, which are only candidates so far.
+struct ObserveTask {
+  static constexpr Code code = Code::LineFlags;
+
+  struct Answer {
+    /// Those that passed, as the trial has left them, by their old positions
+    /// and the most important first.
+    std::vector<std::pair<std::uint32_t, Field>> fields;
+    /// The library's lines that other input has turned out to reach or to miss,
+    /// in functions that run either way.
+    Lines varied;
+  };
+};
+INVIVO_FIELDS(ObserveTask::Answer, v.fields, v.varied)
+
 /// Tests each guess about an argument with trivial changes.
 struct ProbeTask {
   static constexpr Code code = Code::Fastest;
@@ -149,6 +164,9 @@ struct FuzzTask {
   bool isFirstLoading = false;
   /// It ends early if many of its executions hang.
   bool yieldsToOthers = false;
+  /// A run from main that is far longer than the captured one may take all of
+  /// its time, to see whether it hangs.
+  bool awaitsHang = false;
   /// For drivers: data to start from.
   Texts samples;
 
@@ -169,7 +187,8 @@ struct FuzzTask {
 };
 INVIVO_FIELDS(FuzzTask, v.corpusFolders, v.dictionary, v.maxLength, v.seed,
               v.runs, v.seconds, v.shortShare, v.knownFindings, v.knownLoops,
-              v.hasHung, v.isFirstLoading, v.yieldsToOthers, v.samples)
+              v.hasHung, v.isFirstLoading, v.yieldsToOthers, v.awaitsHang,
+              v.samples)
 INVIVO_FIELDS(FuzzTask::Answer, v.note, v.hasHung, v.unfinished, v.refusedCalls,
               v.usefulInputs, v.redundantInputs, v.unlisted, v.passedOver)
 
@@ -220,12 +239,14 @@ struct PromoteTask {
   /// The inner function's data, in its captured call and in the crash.
   std::string captured;
   std::string crashing;
+  /// It also tries inputs that are nearly the same.
+  bool searches = true;
 
   struct Answer {
     std::optional<Finding> finding;
   };
 };
-INVIVO_FIELDS(PromoteTask, v.model, v.captured, v.crashing)
+INVIVO_FIELDS(PromoteTask, v.model, v.captured, v.crashing, v.searches)
 INVIVO_FIELDS(PromoteTask::Answer, v.finding)
 
 /// Shows a finding from the start of its process: by the host's own run, or if
@@ -235,6 +256,11 @@ struct ProveTask {
   Finding model;
   /// For a real call: by argument, its captured bytes and the finding's.
   std::map<std::string, std::pair<std::string, std::string>> arguments;
+  /// If it was fed in pieces: the argument, the sizes of all but the last, and
+  /// where the argument is that is 0 for those.
+  std::string fedArgument;
+  std::vector<std::uint64_t> pieces;
+  Location lastMark;
 
   struct Answer {
     bool isShown = false;
@@ -242,10 +268,15 @@ struct ProveTask {
     Texts statements;
     std::set<std::uint32_t> drivers;
     bool isCxx = false;
+    /// The changed run starts a program or uses the network, and the real one
+    /// did not.
+    bool reachesOut = false;
   };
 };
-INVIVO_FIELDS(ProveTask, v.model, v.arguments)
-INVIVO_FIELDS(ProveTask::Answer, v.isShown, v.statements, v.drivers, v.isCxx)
+INVIVO_FIELDS(ProveTask, v.model, v.arguments, v.fedArgument, v.pieces,
+              v.lastMark)
+INVIVO_FIELDS(ProveTask::Answer, v.isShown, v.statements, v.drivers, v.isCxx,
+              v.reachesOut)
 
 /// Stops at an input's fault for a debugger, and so never answers.
 struct DebugTask {
@@ -314,6 +345,8 @@ struct FindBranchesTask {
   Lines reached;
   /// The reached lines that the captured calls do not reach.
   Lines gained;
+  /// As in ObserveTask::Answer.
+  Lines varied;
   /// Linkage names: of the points, and of the functions to count behind.
   Ids fuzzedFunctions;
   Ids entrances;
@@ -323,8 +356,8 @@ struct FindBranchesTask {
     std::map<std::string, CodeBehind> behind;
   };
 };
-INVIVO_FIELDS(FindBranchesTask, v.reached, v.gained, v.fuzzedFunctions,
-              v.entrances)
+INVIVO_FIELDS(FindBranchesTask, v.reached, v.gained, v.varied,
+              v.fuzzedFunctions, v.entrances)
 INVIVO_FIELDS(FindBranchesTask::Answer, v.branches, v.behind)
 
 /// Compiles an exported target's code, and finds the values of the environment
@@ -360,10 +393,10 @@ struct CompileTask {
 };
 
 using Task =
-    std::variant<CalibrateTask, ProbeTask, TryDriversTask, FuzzTask, ReplayTask,
-                 MinimiseTask, PromoteTask, ProveTask, DebugTask, RunCorpusTask,
-                 MinimiseCorpusTask, MeasureLinesTask, FindBranchesTask,
-                 ExportTask, CompileTask>;
+    std::variant<CalibrateTask, ObserveTask, ProbeTask, TryDriversTask,
+                 FuzzTask, ReplayTask, MinimiseTask, PromoteTask, ProveTask,
+                 DebugTask, RunCorpusTask, MinimiseCorpusTask, MeasureLinesTask,
+                 FindBranchesTask, ExportTask, CompileTask>;
 
 struct Request {
   Setup setup;

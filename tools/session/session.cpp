@@ -1,4 +1,5 @@
 #include "tools/session/session.h"
+#include "capture/image/queries/snapshot_call.h"
 #include "sandbox/synthesis/observer.h"
 
 #include <malloc.h>
@@ -39,6 +40,10 @@ Result<> Session::start(std::vector<CompiledFile> compiled,
     feedback = {linked.code, snapshot.pointFile};
   if (tiers.domains)
     keys = std::make_unique<sandbox::KeyReader>(linked.code);
+  for (const Field &field : plan.layout)
+    if (field.isObserved && field.storage == Field::Storage::InPlace)
+      sandbox.allowWrites(
+          SnapshotCall(image, snapshot).addressOf(field.place).value_or(0));
   // The compiler's memory would otherwise stay for the whole campaign.
   malloc_trim(0);
   INVIVO_TRY(sandbox.start(linked.code, plan.limits));
@@ -139,6 +144,22 @@ const sandbox::Execution &Session::run(std::string_view input,
   return execute(plan.layout, values, failingAllocation, traps);
 }
 
+const sandbox::Execution &Session::runAs(const CapturedFields &fields,
+                                         std::string_view input) {
+  values.clear();
+  std::vector<FieldValue> own;
+  decodeInput(fields.layout, input, fields.captured, own);
+  return execute(fields.layout, own);
+}
+
+std::optional<std::uint64_t> Session::addCheckpoint(std::string_view input) {
+  decodeInput(plan.layout, input, captured, values);
+  beginExecution(0, {});
+  const auto skipped = sandbox.addCheckpoint(plan.layout, values);
+  endExecution();
+  return skipped;
+}
+
 bool Session::runInOriginals(std::string_view input) {
   const Layout &layout = plan.layout;
   decodeInput(layout, input, captured, values);
@@ -200,9 +221,11 @@ std::vector<std::string> Session::fieldsOf(std::string_view input) const {
 std::string Session::withoutGuessedNumbers(std::string_view input) const {
   std::vector<std::string> fields = fieldsOf(input);
   for (std::size_t i = 0; i < fields.size(); ++i)
-    if (plan.layout[i].isGuessedNumber())
+    if (const Field &field = plan.layout[i];
+        field.isGuessedNumber() || field.kind == Field::Kind::CommandLine ||
+        field.kind == Field::Kind::Pieces)
       fields[i] = captured[i];
-  return encodeInput(fields);
+  return encodeInput(plan.layout, fields, captured);
 }
 
 const sandbox::Execution &Session::runUnchanged(sandbox::Traps traps) {

@@ -50,6 +50,11 @@ public:
   const sandbox::Execution &runWithOnly(std::size_t field,
                                         std::string_view input,
                                         std::uint64_t slack = 0);
+  /// With another layout than the plan's, and the captured bytes of that.
+  const sandbox::Execution &runAs(const CapturedFields &fields,
+                                  std::string_view input);
+  /// As Sandbox::addCheckpoint, for the input's command line.
+  std::optional<std::uint64_t> addCheckpoint(std::string_view input);
   /// With the arguments that the host gave.
   const sandbox::Execution &runUnchanged(sandbox::Traps traps = {});
   /// Runs the last execution again, whatever has run since, with those system
@@ -61,6 +66,8 @@ public:
   const std::vector<sandbox::Refusal> &capturedRefusals();
   /// The last execution went past the point's return, into the host.
   bool hasLeftCall() const { return continuation.hasLeftCall; }
+  /// So has it, or it has run the whole host from main.
+  bool hasRunHost() const { return hasLeftCall() || plan.isOfInputs(); }
   /// The last execution lacked a thread or a function. A host that waits after
   /// the return, as a server does, is not cut short.
   bool isCutShort() const {
@@ -71,7 +78,9 @@ public:
   /// Executions of any kind, in this process.
   std::uint64_t executionCount() const { return *executions; }
   /// The input that stands for the captured call.
-  std::string seed() const { return encodeInput(captured); }
+  std::string seed() const {
+    return encodeInput(plan.layout, captured, captured);
+  }
 
   /// Each field's bytes, or the captured ones where the input has none.
   std::vector<std::string> fieldsOf(std::string_view input) const;
@@ -89,7 +98,11 @@ public:
   /// Of the guessed numbers, the first that the last execution changed, or
   /// null.
   const Field *changedGuess() const;
-  /// The input with every guessed number set back to its captured value.
+  bool hasChangedCommandLine() const {
+    return std::ranges::any_of(values, &FieldValue::isChanged);
+  }
+  /// The input with every guessed number, the command line and the size of the
+  /// pieces set back to their captured values.
   std::string withoutGuessedNumbers(std::string_view input) const;
 
   /// The argument whose new block the last execution overran, or null.

@@ -1,5 +1,6 @@
 // A finding as a change to a call that really happened.
 #include "tools/triage/triage.h"
+#include "typesys/inputs/command_line.h"
 #include "typesys/inputs/difference.h"
 #include "typesys/inputs/minimiser.h"
 #include "typesys/support/text.h"
@@ -26,8 +27,13 @@ std::string literal(std::string_view bytes, std::size_t limit) {
 std::string subjectOf(const Field &field) {
   if (field.kind == Field::Kind::Output)
     return fmt::format("len({})", field.name);
-  if (field.kind == Field::Kind::StandardInput)
+  if (field.kind == Field::Kind::StandardInput ||
+      field.path == fmt::format("{}0", descriptorFolder))
     return "standard input";
+  if (field.kind == Field::Kind::HostFile)
+    return "the content of " + Path(field.path).filename().string();
+  if (field.kind == Field::Kind::Pieces)
+    return "the bytes in each call (0 for all in one)";
   return field.isExternal() ? "the content of " + field.name : field.name;
 }
 
@@ -60,6 +66,14 @@ std::string describeStretch(std::string_view bytes) {
   return bytes.empty()          ? ""
          : bytes.size() > limit ? withSize(bytes, limit)
                                 : literal(bytes, limit);
+}
+
+std::string describeCommand(const Session &session, const Field &field,
+                            std::string_view bytes) {
+  Texts words =
+      decodeCommandLine(field, bytes, session.snapshot.process.command);
+  std::ranges::transform(words, words.begin(), shellWord);
+  return joined(words, " ");
 }
 
 void addChanges(const Field &field, std::string_view captured,
@@ -95,12 +109,25 @@ void describeArguments(Session &session, std::string_view input,
       fieldsOf(session.plan.layout, nearest.value_or(input), session.captured);
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Field &field = session.plan.layout[i];
+    const std::string &captured = session.captured[i];
+    if (field.kind == Field::Kind::CommandLine) {
+      call.arguments.push_back(
+          {"the command", describeCommand(session, field, given[i])});
+      if (nearer[i] != captured)
+        call.changes.push_back({"the command", std::nullopt,
+                                describeCommand(session, field, captured),
+                                describeCommand(session, field, nearer[i])});
+      continue;
+    }
+    if (i > 0 && field.isObserved && given[i] == captured &&
+        nearer[i] == captured)
+      continue;
     call.arguments.push_back(
         {subjectOf(field), field.hasContent() ? withSize(given[i], mostBytes)
                                               : numberOf(field, given[i])});
     for (const std::string &name : lengthsOf(field))
       call.arguments.push_back({name, lengthOf(field, given[i])});
-    addChanges(field, session.captured[i], nearer[i], call.changes);
+    addChanges(field, captured, nearer[i], call.changes);
   }
   for (ArgumentValue &argument : call.arguments)
     argument.value = session.redact(argument.value);

@@ -13,7 +13,8 @@ public:
 
   std::optional<Finding> run() && {
     for (std::size_t i = 0; i < session.captured.size() && !found; ++i)
-      if (session.plan.layout[i].hasContent())
+      if (const Field &field = session.plan.layout[i];
+          field.hasContent() && field.kind != Field::Kind::CommandLine)
         tryField(i);
     return std::move(found);
   }
@@ -30,7 +31,8 @@ private:
       return;
     Texts fields = session.captured;
     fields[field] = bytes;
-    const std::string input = encodeInput(fields);
+    const std::string input =
+        encodeInput(session.plan.layout, fields, session.captured);
     auto finding = reproducer.findLike(task.model, input);
     if (!finding || !finding->isAt(task.model))
       return;
@@ -54,6 +56,8 @@ private:
         std::string(outer).replace(at, task.crashing.size(), task.crashing)};
     for (const std::string &bytes : placed)
       attempt(field, bytes);
+    if (!task.searches)
+      return;
     // The caller may let through only some of the values that crash, and may
     // keep a length just in front.
     constexpr std::size_t mostBefore = 8;

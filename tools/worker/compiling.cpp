@@ -19,7 +19,8 @@ Flavour flavourFor(const Setup &setup, Code code, const Image &image) {
   // With many snapshots, some will go past the return. Counting steps in all of
   // them costs less than compiling the code twice.
   constexpr std::size_t manySnapshots = 64;
-  return setup.plan.until.goesOn || image.snapshots.size() > manySnapshots
+  return setup.plan.until.goesOn || setup.plan.isOfInputs() ||
+                 image.calls().size() > manySnapshots
              ? Flavour::MeteredFuzzing
              : Flavour::Fuzzing;
 }

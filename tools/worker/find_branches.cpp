@@ -56,7 +56,8 @@ public:
           own.unreachedLines += nodes[i].unreachedLines;
           own.hasGained |=
               (!isFuzzed[i] || nodes[i].function->linkageName == name) &&
-              hasAnyOf(*nodes[i].function, task.gained);
+              (hasAnyOf(*nodes[i].function, task.gained) ||
+               hasAnyOf(*nodes[i].function, task.varied));
         }
     }
     return behind;

@@ -8,6 +8,7 @@
 #include "tools/worker/fuzzing/starting_inputs.h"
 #include "tools/worker/fuzzing/steering.h"
 #include "tools/worker/fuzzing/tier_up.h"
+#include "tools/worker/fuzzing/whole_runs.h"
 #include "tools/worker/tasks.h"
 
 #include <chrono>
@@ -29,6 +30,8 @@ class FuzzLoop {
 public:
   FuzzLoop(Session &session, const FuzzTask &task, Status &status)
       : session(session), task(task), status(status) {
+    if (session.plan.isOfInputs())
+      wholeRuns.emplace(session, task.awaitsHang);
     if (!session.keys)
       return;
     session.setTimeout(false);
@@ -43,6 +46,10 @@ public:
     return std::bind_front(&Steering::choose, &*steering);
   }
 
+  double commandShare() const {
+    return wholeRuns ? wholeRuns->commandShare : 1;
+  }
+
   void endLoading() {
     status.loadingRuns = executions;
     status.loadingSeconds = status.seconds.load();
@@ -55,8 +62,18 @@ public:
     // previous input.
     if (isBudgetSpent() || tierUp.isDue(executions))
       finishSlice();
-    isPartial =
-        depth.run(input, status.hasLoaded.load(std::memory_order_relaxed));
+    const bool hasLoaded = status.hasLoaded.load(std::memory_order_relaxed);
+    if (wholeRuns)
+      wholeRuns->begin();
+    if (wholeRuns && !hasLoaded) {
+      wholeRuns->prepareFor(input);
+      session.clearCounters();
+    }
+    isPartial = depth.run(input, hasLoaded);
+    if (wholeRuns && !wholeRuns->complete(input)) {
+      countExecution();
+      return false;
+    }
     if (filter.mayOnlyBeSlow()) {
       session.clearCounters();
       session.setTimeout(false);
@@ -97,6 +114,8 @@ public:
   /// Runs the slow checks on an input that libFuzzer keeps, since it is likely
   /// to do something new.
   void checkFully(std::string_view input) {
+    if (wholeRuns)
+      wholeRuns->prepareFor(input);
     if (std::exchange(session.usesFakeStack, 1) == 0 || isPartial) {
       session.sandbox.setUntil(session.plan.until);
       session.run(input);
@@ -212,7 +231,8 @@ private:
     // redundant.
     if (session.quickRuns > 0 || session.tiers.choice == Tiers::Choice::Quick)
       answer.redundantInputs.clear();
-    if (filter.reproducer.leaks().leaksUnchanged())
+    // Few programs free all before they end.
+    if (filter.reproducer.leaks().leaksUnchanged() && !wholeRuns)
       answer.note =
           fmt::format("leaks are not looked for where a captured call of '{}' "
                       "has one itself",
@@ -228,6 +248,7 @@ private:
   FindingFilter filter{session, task};
   TierUp tierUp{session, status};
   std::optional<Steering> steering;
+  std::optional<WholeRuns> wholeRuns;
   /// When the waypoints were last reported, in reporting periods.
   std::uint64_t reportedAt = 0;
   /// By allocation site, how often it has been seen.
@@ -276,6 +297,7 @@ void perform(Session &session, const FuzzTask &task, Status &status) {
       .counters = session.feedback.counters(),
       .dictionary = task.dictionary,
       .words = std::move(words),
+      .commandShare = loop.commandShare(),
       .maxLength = task.maxLength,
       .seed = task.seed,
       .mayUseClock = !session.setup.mustRepeat,

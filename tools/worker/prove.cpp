@@ -6,6 +6,7 @@
 #include "tools/worker/history.h"
 #include "tools/worker/tasks.h"
 #include "typesys/synthesis/reducer.h"
+#include <sys/syscall.h>
 
 namespace invivo::worker {
 namespace {
@@ -53,6 +54,18 @@ bool hasFault(Session &session, const Finding &model,
            run(traps);
            return isModel();
          });
+}
+
+bool reachesOut(Session &session, std::string_view input) {
+  const std::vector<sandbox::Refusal> usual = session.capturedRefusals();
+  return std::ranges::any_of(
+      session.run(input).refusedCalls(), [&](const sandbox::Refusal &refusal) {
+        constexpr std::array calls = {SYS_fork,   SYS_vfork,  SYS_clone,
+                                      SYS_clone3, SYS_execve, SYS_socket,
+                                      SYS_kill};
+        return std::ranges::count(calls, refusal.number) > 0 &&
+               !refusal.isAmong(usual);
+      });
 }
 
 /// Rebuilds the state of the captured call from the calls that led to it.
@@ -142,6 +155,24 @@ private:
     return call;
   }
 
+  /// Adds a call for each piece but the last, which is left in `call`.
+  void feedPieces(Call &call, Sequence &sequence) const {
+    const std::vector<Argument> &arguments =
+        session.drivers.all[call.driver].arguments;
+    const std::size_t data =
+        std::ranges::find(arguments, task.fedArgument, &Argument::name) -
+        arguments.begin();
+    for (const std::uint64_t size :
+         data < arguments.size() ? task.pieces : std::vector<std::uint64_t>()) {
+      Call &piece = sequence.calls.emplace_back(call);
+      piece.values[data].bytes.resize(size);
+      call.values[data].bytes.erase(0, size);
+      for (std::size_t i = 0; i < arguments.size(); ++i)
+        if (arguments[i].location == task.lastMark)
+          piece.values[i] = valueOfNumber(0);
+    }
+  }
+
   /// Which calls may be the captured one, the likeliest first.
   std::vector<std::size_t> findCapturedCalls() const {
     constexpr std::size_t mostTried = 6;
@@ -173,6 +204,7 @@ private:
         sequence.calls.push_back(history[i]);
     if (own.calls.empty()) {
       changed = withArguments(history[at], true);
+      feedPieces(changed, sequence);
       sequence.calls.push_back(changed);
     } else if (own.followsCapturedCall) {
       sequence.calls.push_back(history[at]);
@@ -195,7 +227,8 @@ private:
   /// With the captured arguments, the calls must not have the fault. If they
   /// do, it comes of a call that is missing.
   bool shows(const Sequence &sequence) const {
-    if (!own.calls.empty() || withArguments(changed, false) == changed)
+    if (!own.calls.empty() || !task.pieces.empty() ||
+        withArguments(changed, false) == changed)
       return hasModelsFault(sequence);
     Sequence twin = sequence;
     std::ranges::replace(twin.calls, changed, withArguments(changed, false));
@@ -264,6 +297,9 @@ ProveTask::Answer perform(Session &session, const ProveTask &task,
     session.timeoutMicroseconds =
         std::min(session.timeoutMicroseconds, hangMicroseconds);
   session.usesFakeStack = task.model.kind == "leak" ? 0 : 1;
+  if (session.plan.isOfInputs())
+    return {.isShown = true,
+            .reachesOut = reachesOut(session, task.model.input)};
   if (!session.caller)
     return {hasFault(session, task.model, [&](sandbox::Traps traps) {
       session.runUnchanged(traps);

@@ -4,6 +4,7 @@
 
 #include "tools/triage/judge/verdict.h"
 #include "tools/triage/triage.h"
+#include "tools/worker/observing/observe.h"
 
 namespace invivo::worker {
 
@@ -31,6 +32,11 @@ ExportTask::Answer perform(Session &session, const ExportTask &task,
 ProveTask::Answer perform(Session &session, const ProveTask &task,
                           Status &status);
 
+inline auto perform(Session &session, const ObserveTask & /*task*/,
+                    Status & /*status*/) {
+  Trial trial(session);
+  return session.plan.isOfInputs() ? observeInputs(trial) : observeCall(trial);
+}
 inline auto perform(Session &session, const PromoteTask &task,
                     Status & /*status*/) {
   return promote(session, task);

@@ -20,9 +20,9 @@ constexpr unsigned mostPreparations = 64;
 /// What to do about an argument for which no real object can be had.
 enum class Lack : std::uint8_t { Waits, IsNull, IsInvented };
 
-class Trial {
+class DriverTrial {
 public:
-  Trial(Session &session, const Texts &samples, Status &status)
+  DriverTrial(Session &session, const Texts &samples, Status &status)
       : session(session), samples(samples), status(status),
         drivers(session.drivers), recipes(session),
         isTried(drivers.all.size()) {}
@@ -318,7 +318,7 @@ TryDriversTask::Answer perform(Session &session, const TryDriversTask &task,
   if (session.runUnchanged().ending == Ending::Faulted)
     finish(Unsuitable{"its captured call fails unchanged"});
   session.setTimeout(true);
-  return Trial(session, task.samples, status).run();
+  return DriverTrial(session, task.samples, status).run();
 }
 
 } // namespace invivo::worker

@@ -164,16 +164,20 @@ const Type *TypeTable::typeOf(const DIType *type) {
   return result;
 }
 
-/// By libstdc++'s ABI, since a declaration has no members to go by.
+/// By the two libraries' ABIs, since a declaration has no members to go by.
 bool TypeTable::fillContainer(const DIType &bare, Type &type) {
   const auto parameters = cast<DICompositeType>(bare).getTemplateParams();
-  const auto is = [&](llvm::StringRef scope, llvm::StringRef name) {
-    return isInNamespace(bare, scope) && bare.getName().starts_with(name);
+  const bool isOfLibcxx = isInNamespace(bare, "__1");
+  const llvm::StringRef name = bare.getName();
+  const auto is = [&](llvm::StringRef scope, llvm::StringRef start) {
+    return (isOfLibcxx || isInNamespace(bare, scope)) &&
+           name.starts_with(start);
   };
-  const bool isString =
-      is("__cxx11", "basic_string<char, std::char_traits<char>, std::alloc");
-  const bool isVector = is("std", "vector<") && !is("std", "vector<bool") &&
-                        bare.getName().contains(", std::allocator<");
+  const bool usesNew = name.contains(", std::allocator<") ||
+                       name.contains(", std::__1::allocator<");
+  const bool isString = is("__cxx11", "basic_string<char, std::") && usesNew;
+  const bool isVector =
+      is("std", "vector<") && !is("std", "vector<bool") && usesNew;
   const bool isStringView = is("std", "basic_string_view<");
   if (isString) {
     type.element = add({Kind::Character, "char", "char", "", 1, true});
@@ -187,15 +191,28 @@ bool TypeTable::fillContainer(const DIType &bare, Type &type) {
       add({.kind = Kind::Pointer, .size = 8, .element = type.element});
   const Type *count = add({.kind = Kind::Integer, .size = 8, .isSize = true});
   type.kind = isString ? Kind::String : isVector ? Kind::Vector : Kind::View;
-  if (isString)
+  type.isOfLibcxx = isOfLibcxx;
+  if (isString && isOfLibcxx)
+    type.members = {{.name = "data",
+                     .type = pointer,
+                     .bitOffset = 128,
+                     .stringPart = StringPart::Data},
+                    {.name = "size",
+                     .type = count,
+                     .bitOffset = 64,
+                     .stringPart = StringPart::Size},
+                    {.name = "capacity",
+                     .type = count,
+                     .stringPart = StringPart::Capacity}};
+  else if (isString)
     type.members = {
         {"data", pointer}, {"size", count, 64}, {"capacity", count, 128}};
   else if (isVector)
     type.members = {
         {"data", pointer}, {"end", pointer, 64}, {"limit", pointer, 128}};
-  else if (isStringView)
+  else if (isStringView && !isOfLibcxx)
     type.members = {{"data", pointer, 64}, {"size", count}};
-  else if (type.size == 16)
+  else if (isStringView || type.size == 16)
     type.members = {{"data", pointer}, {"size", count, 64}};
   else
     type.members = {{"data", pointer}};

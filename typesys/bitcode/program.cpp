@@ -308,6 +308,19 @@ bool Program::soonUsesAny(std::size_t file, const std::string &function,
   return false;
 }
 
+std::set<std::string> Program::findVariables(std::size_t file,
+                                             const std::string &function) {
+  std::set<std::string> names;
+  for (Function *body : files->reachedFrom(file, function))
+    if (body->getParent() == files->moduleOf(file))
+      for (Instruction &instruction : instructions(*body))
+        for (Value *operand : instruction.operands())
+          if (const Value *base = operand->stripInBoundsOffsets();
+              isa<GlobalVariable>(base))
+            names.insert(base->getName().str());
+  return names;
+}
+
 std::multimap<std::string, std::string>
 Program::findOtherNames(std::size_t file) {
   std::multimap<std::string, std::string> names;

@@ -46,6 +46,11 @@ public:
   bool soonUsesAny(std::size_t file, const std::string &function,
                    const std::set<std::string> &names);
 
+  /// The variables and constants that it, or a function of the same file that
+  /// it calls, uses by name.
+  std::set<std::string> findVariables(std::size_t file,
+                                      const std::string &function);
+
   /// The aliases and indirect functions that lead to each of the file's
   /// functions.
   std::multimap<std::string, std::string> findOtherNames(std::size_t file);

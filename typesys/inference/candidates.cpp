@@ -129,6 +129,13 @@ bool mayBeData(const Candidate &candidate) {
                  {"buf", "buffer", "data"});
 }
 
+bool mayBeRecords(const Candidate &candidate) {
+  const Type &type = *candidate.type;
+  return type.isPointer() && type.element->kind == Type::Kind::Struct &&
+         type.element->isConst && type.element->isPlain() &&
+         candidate.name != "this";
+}
+
 bool mayBeArray(const Candidate &candidate) {
   const Type &type = *candidate.type;
   return type.isPointer() && type.element->isNumber() &&

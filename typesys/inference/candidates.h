@@ -57,5 +57,7 @@ bool mayBeDescriptor(const Candidate &candidate);
 bool mayBeData(const Candidate &candidate);
 /// A pointer to wider numbers.
 bool mayBeArray(const Candidate &candidate);
+/// A pointer to constant structs that hold nothing but numbers.
+bool mayBeRecords(const Candidate &candidate);
 
 } // namespace invivo

@@ -12,74 +12,59 @@ constexpr const char *useBuffer = "have the host also call a function that "
 constexpr const char *useConstraint =
     "name it with --point, and say what to fuzz with --constraint or --config";
 
-const Type &pointeeOf(const Type &type [[clang::lifetimebound]]) {
-  return type.isPointer() || type.kind == Type::Kind::Reference ? *type.element
-                                                                : type;
-}
-
-bool isInputStream(const Type &type) {
-  return std::ranges::any_of(
-             std::array{"basic_istream<", "basic_iostream<", "basic_streambuf<",
-                        "basic_ifstream<", "basic_istringstream<",
-                        "istreambuf_iterator<", "istream_iterator<"},
-             [&](const char *name) {
-               return type.bareName.find(name) < type.bareName.find('<');
-             }) ||
-         std::ranges::any_of(type.members, [](const Type::Member &member) {
-           return member.isBase && isInputStream(*member.type);
-         });
-}
-
 /// Whether it is a callback through which the library gets its input, by its
 /// name or its type's.
 bool isSource(const std::string &name, const Type &type) {
-  if (!pointeeOf(type).isFunction() &&
-      !type.bareName.starts_with("function<") &&
-      !type.bareName.starts_with("std::function<"))
+  if (!type.isCallback())
     return false;
   return hasWord(name + ' ' + type.name,
                  {"in", "input", "source", "src", "get", "getc", "next", "fill",
                   "fetch", "recv", "pull", "read", "reader"});
 }
 
-bool isCallback(const Type &type) {
-  return pointeeOf(type).isFunction() && !pointeeOf(type).tag.starts_with('(');
+bool givesResult(const Type &type) {
+  return type.pointee().isFunction() && !type.pointee().tag.starts_with('(');
 }
 
 Entrance through(const std::string &what, const Parameter &parameter,
-                 const char *remedy, bool isCertain) {
+                 const char *remedy, bool isCertain,
+                 Entrance::Way way = Entrance::Way::Other) {
   return {.reason = fmt::format("its data comes through {} '{}', which is not "
                                 "mutated",
                                 what, parameter.name),
           .remedy = remedy,
-          .isCertain = isCertain};
+          .isCertain = isCertain,
+          .way = way};
 }
 
 std::optional<Entrance> findIndirectWay(const Signature &signature,
                                         bool isParser) {
   for (const Parameter &parameter : signature.parameters) {
     const Type &type = *parameter.type;
-    if (isInputStream(pointeeOf(type)))
-      return through("the C++ stream", parameter, useBuffer, true);
+    if (type.pointee().isInputStream())
+      return through("the C++ stream", parameter, useBuffer, true,
+                     Entrance::Way::Stream);
     if (isSource(parameter.name, type))
-      return through("the callback", parameter, useBuffer, true);
+      return through("the callback", parameter, useBuffer, true,
+                     Entrance::Way::Callback);
   }
   for (const Parameter &parameter : signature.parameters)
-    if (isParser && isCallback(*parameter.type))
-      return through("the callback", parameter, useBuffer, true);
+    if (isParser && givesResult(*parameter.type))
+      return through("the callback", parameter, useBuffer, true,
+                     Entrance::Way::Callback);
   return std::nullopt;
 }
 
 std::optional<Entrance> findObject(const Signature &signature, bool isParser) {
   for (const Parameter &parameter : signature.parameters)
-    for (const Type::Member &member : pointeeOf(*parameter.type).members)
+    for (const Type::Member &member : parameter.type->pointee().members)
       if (const Type &type = *member.type;
-          isInputStream(pointeeOf(type)) || isSource(member.name, type) ||
+          type.pointee().isInputStream() || isSource(member.name, type) ||
           (isParser && (type.mayPointToBytes() || type.isStream() ||
-                        type.isContainer() || isCallback(type))))
+                        type.isContainer() || givesResult(type))))
         return through("the object", parameter, useConstraint, isParser);
   for (const Parameter &parameter : signature.parameters)
-    if (const Type &type = pointeeOf(*parameter.type);
+    if (const Type &type = parameter.type->pointee();
         isParser && !type.isNumber())
       return through("the object", parameter, useConstraint, false);
   return std::nullopt;
@@ -107,7 +92,8 @@ std::optional<Entrance> findEntrance(Program &program, std::size_t file,
     return Entrance{.reason = "it reads standard input by itself",
                     .remedy = "name it with --point, and add --constraint "
                               "'stream(0)'",
-                    .isCertain = true};
+                    .isCertain = true,
+                    .way = Entrance::Way::Reading};
   const bool reads = program.soonUsesAny(
       file, linkageName,
       {"read", "fread", "fgets", "fgetc", "getc", "getc_unlocked", "getline",
@@ -117,15 +103,18 @@ std::optional<Entrance> findEntrance(Program &program, std::size_t file,
     return Entrance{.reason = "none of its calls had an argument that was "
                               "clearly data",
                     .remedy = useConstraint,
-                    .isCertain = isParser || reads};
+                    .isCertain = isParser || reads,
+                    .way =
+                        reads ? Entrance::Way::Reading : Entrance::Way::Other};
   if (reads)
     return Entrance{.reason = "it reads a file or socket that no argument "
                               "names",
                     .remedy = useConstraint,
-                    .isCertain = isParser};
+                    .isCertain = isParser,
+                    .way = Entrance::Way::Reading};
   if (!isParser &&
       std::ranges::any_of(signature->parameters, [&](const Parameter &one) {
-        return fuzzedTypes.contains(pointeeOf(*one.type).bareName);
+        return fuzzedTypes.contains(one.type->pointee().bareName);
       }))
     return std::nullopt;
   if (auto object = findObject(*signature, isParser))
@@ -137,7 +126,8 @@ std::optional<Entrance> findEntrance(Program &program, std::size_t file,
   if (const auto number = std::ranges::find_if(parameters, isNumber);
       number != parameters.end() &&
       (isParser || std::ranges::all_of(parameters, isNumber)))
-    return through("the number", *number, useConstraint, isParser);
+    return through("the number", *number, useConstraint, isParser,
+                   Entrance::Way::Number);
   return std::nullopt;
 }
 

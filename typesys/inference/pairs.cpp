@@ -74,7 +74,7 @@ std::optional<Pair> weighLength(const Candidates &all, const Calls &calls,
                                 std::size_t pointerAt, std::size_t lengthAt) {
   const Candidate &pointer = all[pointerAt];
   const Candidate &length = all[lengthAt];
-  const bool isArray = mayBeArray(pointer);
+  const bool isArray = mayBeArray(pointer) || mayBeRecords(pointer);
   if (const auto declared = pointer.uses.declared.length;
       declared && (pointer.type->mayPointToBytes() || isArray)) {
     const Pair pair{&pointer, &length, "len",
@@ -115,6 +115,13 @@ std::optional<Pair> weighLength(const Candidates &all, const Calls &calls,
       ((named && namesake) || (adjacent && (named || (isSize && !isText))));
   if (!declared && !((adjacent || named || isSize) && (exact || bounded)))
     return std::nullopt;
+  // One struct is as large as its object, and a number beside it is often 1.
+  if (mayBeRecords(pointer) && !bounded &&
+      (pair.measure != "len" ||
+       std::ranges::none_of(calls, [&](const CapturedCall *call) {
+         return length.valueIn(*call) > 1 && exactMatch(pair, *call);
+       })))
+    return std::nullopt;
   if (!declared && !named && !bounded &&
       (!matchesMostCalls(pair, calls) || namesPosition(length) ||
        hasWord(length.label, {"row", "line", "column", "col", "x", "y"})))
@@ -151,7 +158,8 @@ std::optional<Pair> weighLength(const Candidates &all, const Calls &calls,
 
 std::optional<Pair> weighEnd(const Candidate &begin, const Candidate &end,
                              const Calls &calls) {
-  if (&begin == &end || !(mayBeData(begin) || mayBeArray(begin)) ||
+  if (&begin == &end ||
+      !(mayBeData(begin) || mayBeArray(begin) || mayBeRecords(begin)) ||
       !end.type->isPointer() ||
       begin.type->element->bareName != end.type->element->bareName ||
       namesEnd(begin))
@@ -184,6 +192,24 @@ std::optional<std::uint64_t> Pair::sizeIn(const CapturedCall &call) const {
   if (!call.holds(start, size))
     return std::nullopt;
   return size;
+}
+
+const Candidate *findOffset(const Pair &pair, const Candidates &candidates,
+                            const Calls &calls) {
+  if (pair.measure != "len" || pair.limit != pair.pointer + 2 || calls.empty())
+    return nullptr;
+  const Candidate &offset = candidates[pair.pointer - candidates.data() + 1];
+  const auto startsThere = [&](const CapturedCall *call) {
+    const Wide lead =
+        offset.valueIn(*call) * elementSizeOf(*pair.pointer->type);
+    const auto size = pair.sizeIn(*call);
+    return size && lead > 0 && !exactMatch(pair, *call) &&
+           call->holds(pair.pointer->valueIn(*call), lead + *size);
+  };
+  return offset.type->kind == Type::Kind::Integer && namesPosition(offset) &&
+                 std::ranges::any_of(calls, startsThere)
+             ? &offset
+             : nullptr;
 }
 
 std::vector<Pair> findPairs(const Candidates &candidates, const Calls &calls) {

@@ -22,4 +22,9 @@ struct Pair {
 /// only the code and the declaration count. By the pointers' order.
 std::vector<Pair> findPairs(const Candidates &candidates, const Calls &calls);
 
+/// The number between the two, as in (buffer, offset, length), if the length
+/// seems to count from there. Null for none, or where it is always 0.
+const Candidate *findOffset(const Pair &pair, const Candidates &candidates,
+                            const Calls &calls);
+
 } // namespace invivo

@@ -39,6 +39,17 @@ std::vector<Wide> changedQuantities(const Field &field, Wide captured) {
 
 } // namespace
 
+std::vector<Wide> farValuesOf(const Field &field) {
+  const NumberFormat format = field.format();
+  std::vector<Wide> values = {format.least(), format.most()};
+  for (const Wide value : {-1, -1000, 1000, 1 << 16, 1 << 24, 1 << 30})
+    if (format.least() < value && value < format.most())
+      values.push_back(value);
+  // For an unsigned one, that is no far value.
+  std::erase(values, 0);
+  return values;
+}
+
 std::vector<std::string> probesFor(const Layout &layout,
                                    const std::vector<std::string> &captured,
                                    std::size_t index) {

@@ -11,4 +11,7 @@ std::vector<std::string> probesFor(const Layout &layout,
                                    const std::vector<std::string> &captured,
                                    std::size_t index);
 
+/// Of a number: values that hardly any function could use unchecked.
+std::vector<Wide> farValuesOf(const Field &field);
+
 } // namespace invivo

@@ -221,7 +221,7 @@ std::optional<Proposal> proposeAlone(const Candidate &pointer, bool mayBeString,
 std::optional<Proposal> proposeContainer(const Candidate &container,
                                          const Calls &calls) {
   const Type &type = *container.type;
-  if (!type.element->isPlain() || !type.element->isNumber())
+  if (!type.element->isPlain())
     return std::nullopt;
   const bool isText = type.element->kind == Type::Kind::Character &&
                       (type.kind != Type::Kind::Vector);
@@ -339,6 +339,8 @@ Proposals proposeBlocks(const Signature &signature,
       proposal.claims.insert(proposal.claims.begin(),
                              {form("output", *pair.pointer), evidence});
     }
+    // No constraint can say that. It is left to findHeldData.
+    proposal.isKept |= findOffset(pair, candidates, calls) != nullptr;
     addSecondSize(pair, pairs, candidates, calls, proposal);
     if (proposal.kind == Kind::Output || pair.limit->name.starts_with('*'))
       proposal.isGuess =

@@ -11,6 +11,11 @@ std::optional<std::string> readExternal(const Field &field,
                                         const CapturedCall &call) {
   if (field.kind == Kind::StandardInput)
     return call.readStandardInput();
+  if (field.kind == Kind::HostFile)
+    return field.path.starts_with(descriptorFolder)
+               ? call.readDescriptor(
+                     std::stoi(field.path.substr(descriptorFolder.size())))
+               : call.readFile(field.path);
   const auto value = call.valueAt(field.place);
   if (!value)
     return std::nullopt;
@@ -33,9 +38,10 @@ std::uint64_t terminatorSize(const Field &field) {
 
 std::optional<Address> capturedStart(const Field &field,
                                      const CapturedCall &call) {
-  if (field.storage != Field::Storage::InPlace)
-    return call.valueAt(field.place);
-  return call.addressOf(field.place);
+  if (field.storage == Field::Storage::InPlace)
+    return call.addressOf(field.place);
+  const auto pointer = call.valueAt(field.place);
+  return pointer ? std::optional<Address>(*pointer + field.lead) : std::nullopt;
 }
 
 std::optional<Wide> capturedLength(const Field &field,
@@ -62,7 +68,10 @@ std::optional<std::string>
 capturedBytes(const Field &field, const CapturedCall &call, Wide length) {
   if (field.isExternal())
     return readExternal(field, call);
-  if (!call.canChange(field.place) ||
+  // The sandbox lets those be written that are the host's constants.
+  const bool mayBeConstant =
+      field.isObserved && field.storage == Field::Storage::InPlace;
+  if (!(mayBeConstant || call.canChange(field.place)) ||
       !std::ranges::all_of(field.ties, [&](const Tie &tie) {
         return call.canChange(tie.place);
       }))

@@ -109,6 +109,11 @@ void decodeInput(const Layout &layout, std::string_view input,
   for (std::size_t i = 0; i < layout.size(); ++i) {
     const Field &field = layout[i];
     FieldValue &value = values[i];
+    if (field.kind == Field::Kind::CommandLine) {
+      // Another snapshot's input may have more files after it.
+      value.bytes = value.bytes.substr(0, value.bytes.find(fieldSeparator));
+      value.isChanged = value.bytes != captured[i];
+    }
     value.quantity = quantityOf(field, value.bytes);
     value.capturedQuantity = field.hasContent()
                                  ? captured[i].size() / field.elementSize
@@ -142,6 +147,14 @@ std::string encodeInput(const std::vector<std::string> &fields) {
   return joined(fields, fieldSeparator);
 }
 
+std::string encodeInput(const Layout &layout, std::vector<std::string> fields,
+                        const std::vector<std::string> &captured) {
+  while (fields.size() > 1 && layout[fields.size() - 1].isObserved &&
+         fields.back() == captured[fields.size() - 1])
+    fields.pop_back();
+  return encodeInput(fields);
+}
+
 std::string encodeNumber(const Field &field, std::uint64_t raw) {
   return {reinterpret_cast<const char *>(&raw), field.format().bytes()};
 }
@@ -150,6 +163,18 @@ std::uint64_t decodeNumber(const Field &field, std::string_view bytes) {
   std::uint64_t raw = 0;
   bytes.copy(reinterpret_cast<char *>(&raw), field.format().bytes());
   return raw;
+}
+
+std::vector<std::uint64_t> piecesOf(const Layout &layout,
+                                    const std::vector<FieldValue> &values) {
+  constexpr std::uint64_t mostPieces = 32;
+  if (layout.empty() || layout.back().kind != Field::Kind::Pieces ||
+      values.back().quantity == 0 || values.front().quantity == 0)
+    return {};
+  const auto size = static_cast<std::uint64_t>(values.back().quantity);
+  return std::vector(std::min((values.front().size(layout.front()) - 1) / size,
+                              mostPieces - 1),
+                     size);
 }
 
 bool sameEncoding(const Layout &first, const Layout &second) {

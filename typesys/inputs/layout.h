@@ -17,6 +17,9 @@ namespace invivo {
 
 inline constexpr std::string_view fieldSeparator = "\xff<next>\xfe";
 
+/// What the path of a descriptor starts with.
+inline constexpr std::string_view descriptorFolder = "/dev/fd/";
+
 /// The values that a number may take, or the counts that a length may.
 struct Domain {
   static constexpr Wide unbounded = std::numeric_limits<std::int64_t>::max();
@@ -79,6 +82,20 @@ struct ElementRule {
   bool operator==(const ElementRule &) const = default;
 };
 
+/// What a function returns for a piece of its data after which it takes more.
+struct Feeding {
+  /// Of the result; 0 if it has none.
+  std::uint8_t bits = 0;
+  Wide least = 0;
+  Wide most = 0;
+  /// In place of those two: the piece's length.
+  bool returnsLength = false;
+  /// The host gets the sum of the results, and not the last.
+  bool sumsResults = false;
+
+  bool operator==(const Feeding &) const = default;
+};
+
 /// One thing that is fuzzed. Its quantity is a number's value, or else a count
 /// of elements.
 struct Field {
@@ -92,9 +109,17 @@ struct Field {
     Descriptor,
     /// What is yet to be read from standard input, which no argument names.
     StandardInput,
+    /// All of the file or pipe at `path`, which no argument names.
+    HostFile,
+    /// The arguments of main, as command_line.h encodes them.
+    CommandLine,
     /// A block whose capacity is fuzzed, and not its content.
     Output,
     Number,
+    /// The size of the pieces in which the first field is fed to the function,
+    /// one call for each; 0 for one call. `place`, if it has a root, is the
+    /// argument that is 0 for all but the last.
+    Pieces,
   };
   /// Whose a new block is.
   enum class Storage : std::uint8_t {
@@ -124,10 +149,22 @@ struct Field {
   /// The user's constraints shape or bound it.
   bool isGiven = false;
   Stop stop = Stop::Never;
+  /// No rule gives it, but a trial has shown that the code depends on it.
+  bool isObserved = false;
+  /// Bytes of the block that come before the content, and stay.
+  std::uint64_t lead = 0;
+  /// The block has at least so many bytes, as the code may fill it again.
+  std::uint64_t leastRoom = 0;
+  std::string path;
+  /// For a command line: the options that the program knows and the words that
+  /// may be their values, and the positions of the arguments that never change.
+  std::vector<std::string> words;
+  std::vector<std::uint32_t> keptArguments;
+  Feeding feeding;
 
   bool isInMemory() const { return kind <= Kind::String; }
   bool isExternal() const {
-    return kind >= Kind::File && kind <= Kind::StandardInput;
+    return kind >= Kind::File && kind <= Kind::HostFile;
   }
   /// Its bytes in an input are data, not a little-endian quantity.
   bool hasContent() const { return kind < Kind::Output; }
@@ -135,16 +172,29 @@ struct Field {
     return kind == Kind::Number && isGuess && !isGiven;
   }
   /// Whether it is tried before it is trusted.
-  bool needsProbes() const { return isGuess || isInMemory(); }
+  bool needsProbes() const { return !isObserved && (isGuess || isInMemory()); }
   /// The number format of the field's value or capacity.
   NumberFormat format() const {
-    return kind == Kind::Output ? NumberFormat{32} : place.format;
+    return kind == Kind::Output   ? NumberFormat{32}
+           : kind == Kind::Pieces ? NumberFormat{16}
+                                  : place.format;
   }
 
   bool operator==(const Field &) const = default;
 };
 
 using Layout = std::vector<Field>;
+
+/// Some fields, and the bytes of each in the real run.
+struct CapturedFields {
+  Layout layout;
+  std::vector<std::string> captured;
+
+  void add(Field field, std::string bytes) {
+    layout.push_back(std::move(field));
+    captured.push_back(std::move(bytes));
+  }
+};
 
 /// What a field is given.
 struct FieldValue {
@@ -160,6 +210,8 @@ struct FieldValue {
   std::uint64_t slack = 0;
   /// It fits the host's own buffer, and is put there instead of in a new block.
   bool usesOriginal = false;
+  /// For a command line: it is not the captured one.
+  bool isChanged = false;
 
   std::uint64_t size(const Field &field) const {
     return static_cast<std::uint64_t>(quantity) * field.elementSize;
@@ -203,9 +255,17 @@ void decodeInput(const Layout &layout, std::string_view input,
                  std::vector<FieldValue> &values);
 
 std::string encodeInput(const std::vector<std::string> &fields);
+/// Leaves out the observed fields at the end that are as captured, so that most
+/// inputs are plain data.
+std::string encodeInput(const Layout &layout, std::vector<std::string> fields,
+                        const std::vector<std::string> &captured);
 /// A field's bytes for a number or a capacity.
 std::string encodeNumber(const Field &field, std::uint64_t raw);
 std::uint64_t decodeNumber(const Field &field, std::string_view bytes);
+
+/// The sizes of all but the last of the pieces in which the first field is fed.
+std::vector<std::uint64_t> piecesOf(const Layout &layout,
+                                    const std::vector<FieldValue> &values);
 
 /// Whether inputs of one layout mean the same under the other.
 bool sameEncoding(const Layout &first, const Layout &second);

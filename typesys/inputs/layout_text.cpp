@@ -18,8 +18,9 @@ std::string quantityName(const Field &field) {
 
 void describeShape(const Field &field, Texts &texts) {
   // By Field::Kind.
-  constexpr std::array forms = {"",       "string", "file",   "stream",
-                                "stream", "stream", "output", ""};
+  constexpr std::array forms = {"",       "string", "file", "stream",
+                                "stream", "stream", "",     "",
+                                "output", "",       ""};
   const std::string_view form = forms.at(static_cast<std::size_t>(field.kind));
   if (!form.empty())
     texts.push_back(fmt::format(
@@ -58,6 +59,9 @@ void describeDomain(const std::string &name, const Domain &domain,
 Texts describeConstraints(const Layout &layout) {
   Texts texts;
   for (const Field &field : layout) {
+    // No constraint can name it.
+    if (field.isObserved)
+      continue;
     describeShape(field, texts);
     const NumberFormat format = field.place.format;
     if (field.kind == Field::Kind::Number)

@@ -1,5 +1,6 @@
 #include "typesys/inputs/minimiser.h"
 
+#include "typesys/inputs/command_line.h"
 #include "typesys/inputs/difference.h"
 
 #include <algorithm>
@@ -21,6 +22,27 @@ public:
         captured(whole.captured[index]) {}
 
   bool restore() { return fields[index] == captured || adopt(captured); }
+
+  /// Takes out the words of a command line that the captured one lacks.
+  void dropAddedWords() {
+    const std::vector<std::string> given = splitWords(captured);
+    std::vector<std::string> words = splitWords(fields[index]);
+    dropStretches(words.size(), [&](std::size_t at, std::size_t count) {
+      std::vector<std::string> rest = words;
+      const auto first = rest.begin() + static_cast<std::ptrdiff_t>(at);
+      const auto last = first + static_cast<std::ptrdiff_t>(count);
+      if (std::all_of(first, last, [&](const std::string &word) {
+            return std::ranges::count(given, word) >=
+                   std::ranges::count(words, word);
+          }))
+        return false;
+      rest.erase(first, last);
+      if (!adopt(joinWords(rest)))
+        return false;
+      words = std::move(rest);
+      return true;
+    });
+  }
 
   void shorten() {
     const std::size_t unit = whole.layout[index].elementSize;
@@ -151,15 +173,19 @@ std::string improveFields(const Minimiser &whole, const std::string &input,
     // Numbers come last, and may decide how the content is read.
     for (std::size_t i = fields.size(); i-- > 0;) {
       FieldMinimiser field(whole, fields, i);
-      if (whole.layout[i].hasContent())
+      const Field &own = whole.layout[i];
+      // A further file that need not change is best left as it was.
+      if ((!own.hasContent() || (own.isObserved && i > 0)) && field.restore())
+        continue;
+      if (own.kind == Field::Kind::CommandLine)
+        field.dropAddedWords();
+      else if (own.hasContent())
         improve(field);
-      else
-        field.restore();
     }
     if (fields == before)
       break;
   }
-  return encodeInput(fields);
+  return encodeInput(whole.layout, fields, whole.captured);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "typesys/inputs/mutator.h"
+#include "typesys/inputs/command_line.h"
 
 #include <algorithm>
 #include <array>
@@ -12,14 +13,16 @@ std::span<std::uint8_t> bytesOf(std::string &text) {
 }
 
 /// Numbers have few values worth trying, so together they get a small share.
-std::vector<double> weightsOf(const Layout &layout) {
+std::vector<double> weightsOf(const Layout &layout, double commandShare) {
   const auto numbers = static_cast<double>(
       layout.size() - std::ranges::count_if(layout, &Field::hasContent));
   std::vector<double> weights;
   for (const Field &field : layout)
     weights.push_back(!field.hasContent() ? 1 / std::max(numbers, 2.0)
-                      : weights.empty()   ? 8
-                                          : 2);
+                      : field.kind == Field::Kind::CommandLine
+                          ? 2 * commandShare
+                      : weights.empty() ? 8
+                                        : 2);
   return weights;
 }
 
@@ -27,9 +30,9 @@ std::vector<double> weightsOf(const Layout &layout) {
 
 // NOLINTNEXTLINE(bugprone-random-generator-seed): each mutation seeds it.
 Mutator::Mutator(const Layout &layout, const std::vector<std::string> &captured,
-                 ByteMutator mutateBytes)
+                 ByteMutator mutateBytes, double commandShare)
     : layout(layout), captured(captured), mutateBytes(mutateBytes) {
-  const std::vector<double> weights = weightsOf(layout);
+  const std::vector<double> weights = weightsOf(layout, commandShare);
   chooseField = {weights.begin(), weights.end()};
 }
 
@@ -91,7 +94,8 @@ void Mutator::mutateNumber(const Field &field, std::string &bytes) {
 std::size_t Mutator::mutate(std::span<std::uint8_t> buffer, std::size_t size,
                             unsigned seed) {
   random.seed(seed);
-  if (layout.size() == 1 && layout.front().hasContent())
+  if (layout.size() == 1 && layout.front().hasContent() &&
+      layout.front().kind != Field::Kind::CommandLine)
     return mutateContent(0, buffer, size);
 
   fields = captured;
@@ -99,7 +103,14 @@ std::size_t Mutator::mutate(std::span<std::uint8_t> buffer, std::size_t size,
              captured, [&](std::size_t i, auto bytes) { fields[i] = bytes; });
   const std::size_t index = chooseField(random);
   std::string &bytes = fields[index];
-  if (layout[index].hasContent()) {
+  if (const Field &chosen = layout[index];
+      chosen.kind == Field::Kind::CommandLine) {
+    if (std::string changed = mutateCommandLine(
+            chosen, bytes.substr(0, bytes.find(fieldSeparator)), random,
+            mutateBytes);
+        changed.size() <= chosen.domain.most)
+      bytes = std::move(changed);
+  } else if (chosen.hasContent()) {
     std::size_t others = fieldSeparator.size() * (fields.size() - 1);
     for (const std::string &field : fields)
       others += &field == &bytes ? 0 : field.size();
@@ -115,7 +126,7 @@ std::size_t Mutator::mutate(std::span<std::uint8_t> buffer, std::size_t size,
   } else {
     mutateNumber(layout[index], bytes);
   }
-  const std::string input = encodeInput(fields);
+  const std::string input = encodeInput(layout, fields, captured);
   return (input.size() <= buffer.size() ? input : fields.front())
       .copy(reinterpret_cast<char *>(buffer.data()), buffer.size());
 }

@@ -14,9 +14,10 @@ using ByteMutator = std::size_t (*)(std::uint8_t *bytes, std::size_t size,
 
 class Mutator {
 public:
-  /// Both outlive this.
+  /// Both outlive this. A command line is changed `commandShare` times as often
+  /// as usual.
   Mutator(const Layout &layout, const std::vector<std::string> &captured,
-          ByteMutator mutateBytes);
+          ByteMutator mutateBytes, double commandShare = 1);
 
   /// The input is the first `size` bytes of `buffer`. Returns its new size.
   std::size_t mutate(std::span<std::uint8_t> buffer, std::size_t size,

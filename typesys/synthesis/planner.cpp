@@ -116,7 +116,8 @@ private:
   Result<> planContainer(const Type &type, bool isByAddress,
                          Argument &argument) const {
     const bool isView = type.kind == Type::Kind::View;
-    if (!type.element->isPlain() || isView == isByAddress || type.count != 0)
+    if (!type.element->isPlain() || isView == isByAddress || type.count != 0 ||
+        (type.isOfLibcxx && type.bareName.starts_with("basic_string")))
       return fail("a {}", type.name);
     argument.holder = type.kind == Type::Kind::String     ? Holder::String
                       : !isView                           ? Holder::Vector

@@ -38,6 +38,14 @@ std::optional<Wide> CapturedCall::valueAt(const Place &place) const {
   const auto address = addressOf(place);
   if (!address)
     return std::nullopt;
+  if (place.stringPart > StringPart::Capacity) {
+    const bool isData = place.stringPart == StringPart::Data;
+    const Address string = *address - (isData ? 16 : 8);
+    if (const auto first =
+            static_cast<std::uint8_t>(read({string, string + 1}).front());
+        first % 2 == 0)
+      return isData ? string + 1 : first / 2;
+  }
   return place.load(read({*address, *address + place.span()}).data());
 }
 

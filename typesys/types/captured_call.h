@@ -38,6 +38,8 @@ public:
   /// The same, with what stdio has buffered.
   virtual std::optional<std::string> readStream(Address stream) const = 0;
   virtual std::optional<std::string> readStandardInput() const = 0;
+  /// Those of files and pipes that are open for reading, and at their start.
+  virtual std::vector<int> unreadDescriptors() const { return {}; }
 
   /// Whether that many bytes are readable, and in one object.
   bool holds(Address start, Wide size) const;

@@ -89,6 +89,7 @@ std::vector<MemberOperand> membersOf(const Operand &operand) {
   for (const Type::Member &member : operand.type->members) {
     Operand part =
         partOf(operand, prefix + member.name, member.type, member.bitOffset);
+    part.place.stringPart = member.stringPart;
     if (member.bits != 0)
       part.place.format.bits = member.bits;
     if (!member.name.empty()) {

@@ -45,6 +45,12 @@ Wide NumberFormat::fromReal(double real) const {
                       : std::bit_cast<std::uint64_t>(real));
 }
 
+Place Place::wordAt(std::uint64_t offset) const {
+  Place word{.root = root, .offsets = offsets, .fillsWord = false};
+  word.offsets.push_back(offset);
+  return word;
+}
+
 Wide Place::load(const void *bytes) const {
   Bits all = 0;
   std::memcpy(&all, bytes, span());

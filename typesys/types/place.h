@@ -42,6 +42,10 @@ struct NumberFormat {
   bool operator==(const NumberFormat &) const = default;
 };
 
+/// Which word of a libc++ string it is. A short one has its characters in place
+/// of all three, and is written back in the long form.
+enum class StringPart : std::uint8_t { None, Capacity, Size, Data };
+
 struct Place {
   Location root;
   /// With none, the value is at the root. Otherwise the root holds a pointer,
@@ -52,6 +56,7 @@ struct Place {
   NumberFormat format;
   /// A whole parameter. The callee may count on its extension to the word.
   bool fillsWord = true;
+  StringPart stringPart = StringPart::None;
 
   bool isSameSpot(const Place &other) const {
     return root == other.root && offsets == other.offsets &&
@@ -61,6 +66,8 @@ struct Place {
   std::size_t span() const {
     return fillsWord ? 8 : (shift + format.bits + 7) / 8;
   }
+  /// The word at that distance from where this one points.
+  Place wordAt(std::uint64_t offset) const;
   /// Of `span()` bytes.
   Wide load(const void *bytes) const;
   void store(void *bytes, std::uint64_t raw) const;

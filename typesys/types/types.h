@@ -23,7 +23,7 @@ struct Type {
     Reference,
     Array,
     Struct,
-    /// libstdc++'s. The first member points at the elements, and any others are
+    /// The first member points at the elements, and any others are
     /// a count or an end, then a capacity or its end.
     String,
     Vector,
@@ -40,6 +40,7 @@ struct Type {
     unsigned bits = 0;
     bool isPublic = true;
     bool isBase = false;
+    StringPart stringPart = StringPart::None;
   };
 
   struct Enumerator {
@@ -60,6 +61,8 @@ struct Type {
   bool isSigned = false;
   bool isConst = false;
   bool isSize = false;
+  /// A container with the layout of libc++, and not that of libstdc++.
+  bool isOfLibcxx = false;
   const Type *element = nullptr;
   std::uint64_t count = 0;
   std::vector<Member> members;
@@ -93,6 +96,15 @@ struct Type {
   bool isStream() const {
     return isPointer() && element->bareName == "_IO_FILE";
   }
+
+  /// What a pointer or a reference leads to, or else this.
+  const Type &pointee() const {
+    return isPointer() || kind == Kind::Reference ? *element : *this;
+  }
+  /// One of the C++ library's, or a class that derives from one.
+  bool isInputStream() const;
+  /// A pointer to a function, or a std::function.
+  bool isCallback() const;
 
   /// Any bytes are a value of it.
   bool isPlain() const;

@@ -2,8 +2,11 @@
 
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/process/process_state.h"
+#include "capture/image/queries/native_symbols.h"
 #include "typesys/inference/entrances.h"
+#include "typesys/inference/held_data.h"
 #include "typesys/inference/inference.h"
+#include "typesys/inputs/captured_fields.h"
 
 namespace invivo {
 namespace {
@@ -47,7 +50,16 @@ bool Discovery::takesData(CandidatePoint &point) {
   if (!point.takesData) {
     const Result<Signature> &signature =
         code.signatureOf(point.file, point.function.linkageName);
-    point.takesData = signature && mayTakeData(*signature);
+    const std::string &name = point.function.linkageName;
+    if (signature && code.isUsedByHost(name)) {
+      point.entrance = findEntrance(code.program, point.file, name,
+                                    baseName(name), false, fuzzedTypes, true);
+      point.mayHoldData = mayHoldData(*signature);
+    }
+    point.takesData =
+        signature &&
+        (mayTakeData(*signature) || point.mayHoldData ||
+         (point.entrance && point.entrance->way != Entrance::Way::Other));
   }
   return *point.takesData;
 }
@@ -131,12 +143,14 @@ Discovery::entranceOf(const CandidatePoint &point,
         std::ranges::any_of(programs, importsIt) || code.isUsedByHost(name)))
     return std::nullopt;
   auto entrance = findEntrance(code.program, point.file, name, baseName(name),
-                               point.isSaved, fuzzedTypes,
+                               point.isSaved && !point.isTentative, fuzzedTypes,
                                recorder.mayHaveReadStandardInput);
   if (!entrance)
     return std::nullopt;
   entrance->linkageName = name;
   entrance->file = point.function.file;
+  if (point.isTentative)
+    return entrance;
   if (!point.isSaved && point.snapshots == 0 && point.isBeyondLimit)
     *entrance = {name, point.function.file,
                  "discovery had reached its limit on points",
@@ -148,17 +162,125 @@ Discovery::entranceOf(const CandidatePoint &point,
   return entrance;
 }
 
+bool Discovery::isLibrarysMemory(const WaitingProcess &process,
+                                 Address address) {
+  Snapshot heap;
+  std::vector<AddressRange> poisoned;
+  const HeapBlock *block = process.readHeap(address, heap, poisoned)
+                               ? heap.liveBlockAt(address)
+                               : nullptr;
+  const Mapping *mapping =
+      process.snapshot.mappingAt(block ? block->allocatedBy : address);
+  if (!mapping || !block)
+    return mapping &&
+           mapping->path ==
+               process.snapshot.mappingAt(process.state.pointTable)->path &&
+           mapping->path != programOf(process.connection.peerProcess());
+  const LoadedModule module{.path = mapping->path,
+                            .base = process.baseOfModuleAt(block->allocatedBy)};
+  if (!isSystem(module))
+    for (const StackFrame &frame :
+         symbolizer.symbolize(module, block->allocatedBy - 1))
+      if (!isStandardHeader(frame.file))
+        return code.isHosts(frame.function) == false;
+  return false;
+}
+
+bool Discovery::wasHandedOver(const CandidatePoint &point, const LiveCall &call,
+                              const Layout &layout, int process) {
+  constexpr std::uint64_t mostCompared = 16;
+  bool wasHad = false;
+  for (const Field &field : layout) {
+    const Address start =
+        field.isInMemory() || field.kind == Field::Kind::Output
+            ? capturedStart(field, call).value_or(0)
+            : 0;
+    if (!call.holds(start, 1))
+      continue;
+    const std::string bytes =
+        call.read({start, std::min(start + mostCompared,
+                                   call.extentOf(start).range.end)});
+    const auto &[first, earlier] =
+        handedOver.try_emplace({process, start}, &point, bytes).first->second;
+    // A parser's caller may have put new data in the same place.
+    wasHad |=
+        first != &point && (bytes == earlier ||
+                            !namesParser(baseName(point.function.linkageName)));
+  }
+  return wasHad;
+}
+
+bool Discovery::admit(CandidatePoint &point, bool isFiller) {
+  std::size_t &fillers = point.isTentative ? tentativePoints : minorPoints;
+  const bool hasRoom =
+      points < mostPoints &&
+      (!isFiller ||
+       fillers < (point.isTentative ? mostTentativePoints : mostMinorPoints));
+  if (!hasRoom && !point.isTentative)
+    reachedLimit = points < mostPoints
+                       ? fmt::format("{} points that have no data from "
+                                     "outside and are not named as parsers",
+                                     mostMinorPoints)
+                       : fmt::format("{} points", mostPoints);
+  point.isBeyondLimit |= !hasRoom;
+  points += hasRoom ? 1 : 0;
+  fillers += hasRoom && isFiller ? 1 : 0;
+  return hasRoom;
+}
+
+std::optional<CallContext>
+Discovery::judgeHeldData(CandidatePoint &point, const WaitingProcess &process,
+                         const LiveCall &call, PlannedCall &planned) {
+  using Way = Entrance::Way;
+  const std::string &name = point.function.linkageName;
+  const Way way = point.entrance ? point.entrance->way : Way::Other;
+  if ((!point.mayHoldData && way == Way::Other) || point.comesLater ||
+      !isCalledFromOutside(point, process))
+    return std::nullopt;
+  const bool isParser = namesParser(baseName(name));
+  CapturedFields held = findHeldData(
+      *code.signatureOf(point.file, name), call,
+      {[&](Address address) { return isLibrarysMemory(process, address); }},
+      isParser ? Structs::All : Structs::Buffers);
+  // What has been read from a stream is no longer in it.
+  point.comesLater =
+      way != Way::Stream && point.snapshots == 0 &&
+      wasHandedOver(point, call, held.layout, process.connection.peerProcess());
+  if (held.layout.empty() && way != Way::Other && way != Way::Number)
+    held = findUnreadFiles(call);
+  // A callback's own variables, and numbers, are only known to a campaign.
+  if (point.comesLater ||
+      (held.layout.empty() &&
+       (point.snapshots > 0 || (way != Way::Callback && way != Way::Number))))
+    return std::nullopt;
+  planned = {};
+  if (!held.layout.empty())
+    planned = {{held.layout.front()}, {held.captured.front()}};
+  const Origin origin =
+      findOrigin(planned, call, process.snapshot,
+                 recorder.recentInput(process.connection.peerProcess()));
+  if (point.snapshots == 0) {
+    point.isTentative = true;
+    if (!admit(point, !isParser && way != Way::Stream))
+      return std::nullopt;
+  }
+  point.hasOrigin |= !origin.source.empty();
+  return CallContext{Role::Entry, origin.source};
+}
+
 std::optional<CallContext> Discovery::judge(CandidatePoint &point,
                                             const WaitingProcess &process,
                                             const LiveCall &call,
-                                            const PlannedCall &planned) {
+                                            PlannedCall &planned) {
   const std::string &name = point.function.linkageName;
   if (std::ranges::all_of(planned.layout, [](const Field &field) {
         return field.kind == Field::Kind::Number;
       })) {
-    ++point.emptyLooks;
-    return std::nullopt;
+    auto context = judgeHeldData(point, process, call, planned);
+    point.emptyLooks += context ? 0 : 1;
+    return context;
   }
+  wasHandedOver(point, call, planned.layout, process.connection.peerProcess());
   if (planned.layout.front().isExternal() &&
       !meetsOwnConditions(*code.signatureOf(point.file, name), call))
     return std::nullopt;
@@ -181,21 +303,11 @@ std::optional<CallContext> Discovery::judge(CandidatePoint &point,
     // The first helper to get the data is the outermost.
     if (role == Role::Helper && !helpersSources.insert(origin.source).second)
       return std::nullopt;
-    const bool isFiller = isMinor && !namesParser(baseName(name));
-    const bool hasRoom =
-        points < mostPoints && (!isFiller || minorPoints < mostMinorPoints);
-    if (!hasRoom)
-      reachedLimit = points < mostPoints
-                         ? fmt::format("{} points that have no data from "
-                                       "outside and are not named as parsers",
-                                       mostMinorPoints)
-                         : fmt::format("{} points", mostPoints);
-    point.isBeyondLimit |= !hasRoom;
-    if (!hasRoom)
+    point.isTentative = false;
+    if (!admit(point, isMinor && !namesParser(baseName(name))))
       return std::nullopt;
-    ++points;
-    minorPoints += isFiller ? 1 : 0;
   }
+  point.isTentative = false;
   if (const Type *result = code.signatureOf(point.file, name)->result;
       !isMinor && result && result->isPointer() &&
       !result->element->members.empty())

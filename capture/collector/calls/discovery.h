@@ -27,6 +27,13 @@ struct CandidatePoint {
   bool isSaved = false;
   /// Whether its signature allows any; known from its first call on.
   std::optional<bool> takesData;
+  /// The host calls it, and it may get data by other ways than its arguments.
+  std::optional<Entrance> entrance;
+  bool mayHoldData = false;
+  /// It was saved for those other ways, which a campaign has yet to try.
+  bool isTentative = false;
+  /// Its objects hold data that an earlier call has handed over.
+  bool comesLater = false;
 };
 
 class Discovery {
@@ -36,16 +43,19 @@ public:
   /// parsers.
   static constexpr std::size_t mostMinorPoints = 32;
 
+  /// The limit for those of them that are tentative.
+  static constexpr std::size_t mostTentativePoints = 16;
+
   Discovery(KnownCode &code, FileRecorder &recorder)
       : code(code), recorder(recorder) {}
 
   /// Whether any call of it is worth a look.
   bool wantsToSee(CandidatePoint &point);
-  /// Nothing unless the call is to be saved.
+  /// Nothing unless the call is to be saved. If `planned` has no data, it gets
+  /// the likeliest that the call holds.
   std::optional<CallContext> judge(CandidatePoint &point,
                                    const WaitingProcess &process,
-                                   const LiveCall &call,
-                                   const PlannedCall &planned);
+                                   const LiveCall &call, PlannedCall &planned);
 
   /// For one that was called, once the image is chosen. Nothing unless the
   /// host, or one of `programs`, uses it and may give it data that is not
@@ -60,6 +70,16 @@ public:
 private:
   bool takesData(CandidatePoint &point);
   bool isInnerParser(const CandidatePoint &point);
+  bool isLibrarysMemory(const WaitingProcess &process, Address address);
+  /// Whether another function has had that data. It may have checked it.
+  bool wasHandedOver(const CandidatePoint &point, const LiveCall &call,
+                     const Layout &layout, int process);
+  std::optional<CallContext> judgeHeldData(CandidatePoint &point,
+                                           const WaitingProcess &process,
+                                           const LiveCall &call,
+                                           PlannedCall &planned);
+  /// Counts a point that has no snapshot yet. False if it is one too many.
+  bool admit(CandidatePoint &point, bool isFiller);
 
   /// The struct types to which points with data from outside return pointers.
   std::set<std::string> fuzzedTypes;
@@ -76,6 +96,12 @@ private:
   std::set<std::string> helpersSources;
   std::size_t points = 0;
   std::size_t minorPoints = 0;
+  std::size_t tentativePoints = 0;
+  /// By process and address: the first function that was given data there, and
+  /// the start of that data.
+  std::map<std::pair<int, Address>,
+           std::pair<const CandidatePoint *, std::string>>
+      handedOver;
   /// Some point that is not a helper takes data from outside.
   bool hasOuterPoint = false;
 };

@@ -43,7 +43,8 @@ void locateData(const Field &field, CallFilter &filter) {
       (field.kind == Field::Kind::String && field.elementSize == 1);
   if (field.kind == Field::Kind::File ||
       (field.isInMemory() && field.storage != Field::Storage::InPlace &&
-       isMeasured))
+       isMeasured && field.lead == 0 &&
+       field.place.stringPart == StringPart::None))
     filter.data = spotOf(field.place);
   if (field.kind == Field::Kind::Stream)
     filter.stream = spotOf(field.place);

@@ -1,4 +1,5 @@
 #include "capture/collector/calls/origins.h"
+#include "typesys/inputs/captured_fields.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -77,7 +78,7 @@ Origin findOrigin(const PlannedCall &planned, const LiveCall &call,
                   const Snapshot &snapshot, const RecentInput &recent) {
   for (std::size_t i = 0; i < planned.layout.size(); ++i) {
     const Field &field = planned.layout[i];
-    const Address start = call.valueAt(field.place).value_or(0);
+    const Address start = capturedStart(field, call).value_or(0);
     if (field.kind == Field::Kind::File)
       return {describeFile(call.readString(start).value_or(""))};
     if (field.isExternal())

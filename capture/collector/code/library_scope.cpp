@@ -157,7 +157,17 @@ LibraryScope::LibraryScope(const Image &image, const Snapshot &snapshot)
   for (const LoadedFile &file : snapshot.files)
     host.add(image.sourceFiles[file.source].functions);
   const DefinedFunction &point = image.pointOf(snapshot);
-  isPointInHostFile = host.hasFile(point.file) && !image.isStart(snapshot);
+  const auto isOfLibrary = [&](const DefinedFunction &function) {
+    return function.check != DefinedFunction::Check::None &&
+           !isStandardHeader(function.file) && !host.hasFile(function.file);
+  };
+  isPointInHostFile =
+      host.hasFile(point.file) &&
+      (!(image.isStart(snapshot) || image.isAtMain(snapshot)) ||
+       std::ranges::none_of(snapshot.files, [&](const LoadedFile &file) {
+         return std::ranges::any_of(image.sourceFiles[file.source].functions,
+                                    isOfLibrary);
+       }));
   callers.insert("main");
   for (const StackFrame &frame : snapshot.callers)
     callers.insert(frame.function);

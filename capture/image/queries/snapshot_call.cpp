@@ -25,6 +25,15 @@ bool StoppedCall::isWritable(Address address) const {
   return mapping && (mapping->protection & PROT_WRITE);
 }
 
+std::vector<int> StoppedCall::unreadDescriptors() const {
+  std::vector<int> numbers;
+  for (const Descriptor &open : snapshot.process.descriptors)
+    if (open.offset == 0 && (open.flags & O_ACCMODE) != O_WRONLY &&
+        (S_ISREG(open.mode) || S_ISFIFO(open.mode) || open.number == 0))
+      numbers.push_back(open.number);
+  return numbers;
+}
+
 Extent heapExtentOf(const Snapshot &snapshot, Address address) {
   const HeapBlock *block = snapshot.liveBlockAt(address);
   return block ? Extent{{block->address, block->address + block->size}, true}

@@ -35,6 +35,7 @@ public:
   Extent extentOf(Address address) const override;
   bool isWritable(Address address) const override;
   std::optional<std::string> readStream(Address stream) const override;
+  std::vector<int> unreadDescriptors() const override;
 
 protected:
   const Snapshot &snapshot;

@@ -244,9 +244,12 @@ constexpr auto services = std::to_array<Service>({
 } // namespace
 
 OpenFile *fileOf(int descriptor) {
-  return static_cast<std::size_t>(descriptor) < descriptors->slots.size()
-             ? descriptors->slots[descriptor].file
-             : nullptr;
+  OpenFile *file =
+      static_cast<std::size_t>(descriptor) < descriptors->slots.size()
+          ? descriptors->slots[descriptor].file
+          : nullptr;
+  noteUse(file ? file->node : nullptr);
+  return file;
 }
 
 OpenFile *usableFileOf(int descriptor) {

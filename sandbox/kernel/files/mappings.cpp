@@ -23,13 +23,23 @@ constexpr int anyAccess = readWrite | PROT_EXEC;
 /// Addresses are used once, so that a stale pointer faults.
 constinit Address mappedTop = mappedArea.begin;
 
+/// What a checkpoint has mapped, as long as all of it is mapped so.
+constinit AddressRange restored{};
+
+void noteChange(AddressRange range) {
+  if (range.overlaps(restored))
+    restored = {};
+}
+
 bool mapZeros(AddressRange range, int protection, int how = MAP_FIXED) {
+  noteChange(range);
   return rawSyscall(SYS_mmap, range.begin, range.size(), protection,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | how, -1,
                     0) > 0;
 }
 
 long protect(AddressRange range, int protection) {
+  noteChange(range);
   return rawSyscall(SYS_mprotect, range.begin, range.size(), protection);
 }
 
@@ -516,12 +526,36 @@ bool reserveMappedArea() {
          enableShadowLazily(mappedArea);
 }
 
-void resetMappings() {
-  if (mappedTop == mappedArea.begin)
+void resetMappings(bool keepsRestored) {
+  const AddressRange used = {mappedArea.begin,
+                             std::max(mappedTop, restored.end)};
+  if (used.size() == 0)
     return;
-  mapZeros({mappedArea.begin, mappedTop}, PROT_NONE);
-  discardShadow({mappedArea.begin, mappedTop});
+  if (const Address first =
+          std::max(used.begin, keepsRestored ? restored.end : 0);
+      first < used.end)
+    mapZeros({first, used.end}, PROT_NONE);
+  discardShadow(used);
   mappedTop = mappedArea.begin;
+}
+
+Address endOfMappings() { return mappedTop; }
+
+bool restoreMappings(Address end) {
+  mappedTop = end;
+  if (end == mappedArea.begin || restored.end == end)
+    return true;
+  for (const GuestMapping *one = mappings->first; one; one = one->next)
+    if (mappedArea.contains(one->range.begin))
+      mapZeros(one->range, readWrite);
+  return false;
+}
+
+void protectRestored() {
+  for (const GuestMapping *one = mappings->first; one; one = one->next)
+    if (mappedArea.contains(one->range.begin))
+      applyProtection(*one);
+  restored = {mappedArea.begin, mappedTop};
 }
 
 void addMapping(const GuestMapping &mapping) {

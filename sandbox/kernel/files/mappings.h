@@ -37,7 +37,16 @@ struct Mappings {
 inline constinit Mappings *mappings = nullptr;
 
 bool reserveMappedArea();
-void resetMappings();
+/// With `keepsRestored`, the pages that `protectRestored` has last left stay,
+/// unless an execution has changed how they are mapped.
+void resetMappings(bool keepsRestored);
+/// The end of the addresses that this execution has used for mappings.
+Address endOfMappings();
+/// These two are for records that were copied from an earlier execution. The
+/// first returns true if their pages have stayed. Otherwise it maps them as
+/// writable zeros, to be filled before the second.
+bool restoreMappings(Address end);
+void protectRestored();
 
 void addMapping(const GuestMapping &mapping);
 /// Without the pages beyond the end of a file that the execution has mapped.

@@ -37,10 +37,10 @@ bool reserveFileData() {
          addLazyArea(fileDataArea);
 }
 
-void resetFileData() {
+void resetFileData(std::uint64_t used) {
   if (const Address kept = fileDataArea.begin + retainedSize; dataTop > kept)
     rawSyscall(SYS_madvise, kept, dataTop - kept, MADV_DONTNEED);
-  dataTop = fileDataArea.begin;
+  dataTop = fileDataArea.begin + used;
 }
 
 AddressRange usedFileData() { return {fileDataArea.begin, dataTop}; }

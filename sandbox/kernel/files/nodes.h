@@ -35,6 +35,8 @@ struct Node {
   bool hasSharedMappings = false;
   /// By the execution itself.
   bool isMapped = false;
+  /// The execution ends at the first system call that has to do with it.
+  bool isAwaited = false;
   /// For a refusal to name, where the image lacks its content or its entries.
   std::string_view openedAs;
   Lock *locks = nullptr;
@@ -63,9 +65,16 @@ struct FileSystem {
 inline constinit FileSystem *fileSystem = nullptr;
 
 bool reserveFileData();
-void resetFileData();
+/// Keeps the room of so many bytes taken.
+void resetFileData(std::uint64_t used = 0);
 /// What this execution has written to files and pipes.
 AddressRange usedFileData();
+
+/// A system call is about to use the node, which may be null.
+inline void noteUse(const Node *node) {
+  if (node && node->isAwaited && isGuestRunning())
+    endExecution(Ending::AtInput);
+}
 
 /// A new node of the guest's own.
 Node &makeNode(std::uint32_t mode);

@@ -90,10 +90,18 @@ PathPlace findPlace(int folder, const char *given, long flags) {
   }
   unsigned linksLeft = 40;
   PathPlace place = follow(*start, path, followsLast, linksLeft);
+  noteUse(place.node);
   if (isGranted(path))
     return {.node = &makeStandInFile(), .path = path};
   place.path = path;
   return place;
+}
+
+Node *findNode(std::string_view path) {
+  if (const int number = descriptorNamed(path); number >= 0)
+    return fileOf(number) ? fileOf(number)->node : nullptr;
+  unsigned linksLeft = 40;
+  return follow(*fileSystem->root, path, true, linksLeft).node;
 }
 
 std::string_view pathOf(const Node &folder, std::span<char> room) {

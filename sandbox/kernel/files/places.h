@@ -30,6 +30,9 @@ struct PathPlace {
 /// `flags` may have AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH.
 PathPlace findPlace(int folder, const char *path, long flags = 0);
 
+/// For a path of our own, which is absolute. Null if nothing is there.
+Node *findNode(std::string_view path);
+
 /// Writes a folder's absolute path at the end of `room`, and returns that part.
 /// Empty if it is deleted or does not fit.
 std::string_view pathOf(const Node &folder, std::span<char> room);

@@ -131,7 +131,9 @@ Result<std::vector<ExportedTarget>> exportEach(State &state) {
   std::vector<std::string> inner;
   const std::lock_guard lock(state.mutex);
   for (FuzzedPoint &point : state.points) {
-    if (point.isOnlyCaller)
+    // A whole program is only exported where it is named, or is all there is.
+    if (point.isOnlyCaller || (point.plan().isOfInputs() && point.isTentative &&
+                               !point.targets.front().image->calls().empty()))
       continue;
     // A target has no other call to try a crash on, so the user's word counts.
     for (Target &target : point.targets)

@@ -35,7 +35,14 @@ patchImage(Image &image, const std::vector<Binary> &binaries, Names &warnings) {
       INVIVO_TRY(BuildComparison::make(image, binaries));
   Objections objections;
   std::vector<CodePatch> patches;
+  const bool hasNamed =
+      std::ranges::count(image.contexts, Role::Named, &CallContext::role) > 0;
   for (const Snapshot &snapshot : image.snapshots) {
+    // Of the starts, only those are ever fuzzed.
+    if (image.isStart(snapshot) && (hasNamed || !image.isAtMain(snapshot))) {
+      patches.emplace_back();
+      continue;
+    }
     const CapturedState state(comparison, snapshot);
     patches.push_back(INVIVO_TRY(rebind(comparison, state, objections)));
     checkFunctions(comparison, state, objections);

@@ -100,7 +100,7 @@ const Catalog::Planned &Catalog::plan(std::uint32_t source,
   own.profile = std::move(*profile);
   std::deque<SnapshotCall> captured;
   Calls calls;
-  for (const Snapshot &snapshot : image.snapshots)
+  for (const Snapshot &snapshot : image.calls())
     if (&image.pointOf(snapshot) == &function)
       calls.push_back(&captured.emplace_back(image, snapshot));
   own.driver = function.isSystemV

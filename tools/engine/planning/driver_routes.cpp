@@ -17,7 +17,7 @@ Result<std::vector<Target>> targetsFor(const Image &image, const Plan &plan,
   std::vector<std::size_t> snapshots;
   if (isOwn)
     snapshots.push_back(plan.snapshot);
-  for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
+  for (std::size_t i = 0; i < image.calls().size(); ++i) {
     all.push_back({&catalog, i});
     if (identify(image.pointOf(image.snapshots[i])) == plan.drivers->captured)
       snapshots.push_back(i);

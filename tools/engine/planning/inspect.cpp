@@ -58,6 +58,10 @@ ArgumentDescription describeArgument(const Target &target,
         isPartOfIt(field.name) ||
         std::ranges::any_of(field.ties, isPartOfIt, &Tie::name);
   }
+  // A campaign has the last word on these.
+  for (const Field &field : target.candidates.layout)
+    argument.isFuzzed |=
+        field.isInMemory() && field.place.root == parameter.location;
   return argument;
 }
 
@@ -95,11 +99,13 @@ SnapshotDescription describeSnapshot(const Image &image, const Point &point,
 
 Result<ImageDescription> inspect(const Image &image) {
   ImageDescription description{image.id, image.fileSize, image.info};
-  description.snapshots.resize(image.snapshots.size());
+  std::map<std::size_t, SnapshotDescription> inOrder;
   for (const Point &point : INVIVO_TRY(findPoints({&image, 1}, {})))
     for (const Target &target : point.targets)
-      description.snapshots[target.plan.snapshot] =
-          describeSnapshot(image, point, target);
+      if (!image.isStart(target.snapshot()) || !target.isVoid)
+        inOrder[target.plan.snapshot] = describeSnapshot(image, point, target);
+  for (auto &[index, snapshot] : inOrder)
+    description.snapshots.push_back(std::move(snapshot));
 
   std::set<std::string> sources;
   for (const SourceFile &source : image.sourceFiles)

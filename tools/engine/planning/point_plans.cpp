@@ -25,6 +25,9 @@ Result<> applyConditions(Point &point, const std::vector<Rule> &conditions) {
 }
 
 std::string explainEmptyLayout(const Point &point) {
+  if (point.plan().isOfInputs())
+    return "it reads no file or standard input, and has no options; give the "
+           "program an input";
   if (!point.withdrawn.empty())
     return "its probes left nothing to fuzz, as a guess may be wrong; "
            "say what holds with --constraint";
@@ -48,6 +51,27 @@ void applyRepairs(const Point &point, Target &target) {
         target.obstacle = fmt::format("it is too short for this: {}",
                                       describe(repair, layout[i]));
     }
+}
+
+/// Data comes first, and the size of its pieces last.
+void addObserved(const Point &point, const CapturedFields &observed,
+                 PlannedCall &planned) {
+  std::ptrdiff_t dataCount = 0;
+  for (std::size_t i = 0; i < observed.layout.size(); ++i) {
+    const Field &field = observed.layout[i];
+    if (point.withdrawn.contains(field.name) ||
+        (field.kind == Field::Kind::Pieces &&
+         (planned.layout.empty() || !planned.layout.front().isInMemory())))
+      continue;
+    const std::ptrdiff_t at =
+        field.hasContent() ? dataCount++ : std::ssize(planned.layout);
+    planned.layout.insert(planned.layout.begin() + at, field);
+    planned.captured.insert(planned.captured.begin() + at,
+                            observed.captured[i]);
+  }
+  for (Field &field : planned.layout)
+    for (Relation &relation : field.relations)
+      relation.other += dataCount;
 }
 
 void describeResult(const Type &result, Plan &plan) {
@@ -91,9 +115,11 @@ Result<> planTargets(Point &point) {
     PlannedCall planned =
         INVIVO_TRY(planCall(selection, point.signature, callOf(target)));
     target.obstacle = planned.obstacle;
+    addObserved(point, target.observed, planned);
     if (planned.contradictsUser)
       contradiction = planned.obstacle;
-    if (target.obstacle.empty() && planned.layout.empty())
+    if (target.obstacle.empty() && planned.layout.empty() &&
+        target.candidates.layout.empty())
       target.obstacle = explainEmptyLayout(point);
     if (encodeInput(planned.captured).size() > maxInputSize)
       target.obstacle =
@@ -110,6 +136,10 @@ Result<> planTargets(Point &point) {
   if (!contradiction.empty() && !point.canBeFuzzed())
     return fail("{}", contradiction);
   return {};
+}
+
+bool lacksFields(const Point &point, const Target &target) {
+  return target.obstacle == explainEmptyLayout(point);
 }
 
 Result<> withdrawGuess(Point &point, const std::string &argument) {

@@ -42,7 +42,10 @@ Result<Ranking> rankImage(const Path &path) {
        INVIVO_TRY(findPoints({&image, 1}, {.isRanked = true}))) {
     const DefinedFunction &function =
         image.pointOf(image.snapshots[point.plan().snapshot]);
-    if (point.canBeFuzzed())
+    // A configuration that names a point has to get executions for it.
+    if (point.canBeFuzzed() &&
+        (!point.isTentative || !point.merits.origin.empty() ||
+         image.calls().empty()))
       add(ranking, {nameToType(function.linkageName, all), function.file,
                     function.line, point.merits, point.inferred});
   }

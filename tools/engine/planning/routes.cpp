@@ -1,8 +1,7 @@
 #include "tools/engine/planning/routes.h"
 
-#include "capture/image/queries/snapshot_call.h"
+#include "tools/engine/planning/candidates.h"
 #include "typesys/constraints/resolution.h"
-#include "typesys/inputs/captured_fields.h"
 #include "typesys/support/text.h"
 
 namespace invivo {
@@ -22,6 +21,8 @@ std::optional<Layout> adopt(Layout layout, const Signature &signature) {
     return true;
   };
   for (Field &field : layout) {
+    if (field.isObserved)
+      continue;
     if (field.kind != Field::Kind::StandardInput &&
         !refresh(field.name, field.place))
       return std::nullopt;
@@ -30,6 +31,20 @@ std::optional<Layout> adopt(Layout layout, const Signature &signature) {
         return std::nullopt;
   }
   return layout;
+}
+
+/// The stored layout with the target's bytes, if it has all of those fields.
+std::optional<CapturedFields> fitTo(const Target &target,
+                                    const Layout &stored) {
+  CapturedFields fields;
+  for (const Field &given : stored) {
+    const auto field = given.isObserved ? matchCandidate(given, target) : given;
+    const auto bytes = field ? capturedBytesOf(*field, target) : std::nullopt;
+    if (!field || !bytes)
+      return std::nullopt;
+    fields.add(*field, *bytes);
+  }
+  return fields;
 }
 
 /// Whether stored inputs can be re-encoded for this snapshot's own bounds. They
@@ -56,9 +71,13 @@ Result<const Point *> choosePoint(const Image &image,
       return &point;
     names.push_back(candidate.point.linkageName);
   }
-  if ((points.size() == 1 || points[1].isOnlyCaller) &&
+  const auto isSure = [](const Point &point) {
+    return !point.isOnlyCaller && !point.isTentative;
+  };
+  if (const auto sure = std::ranges::find_if(points, isSure);
+      (points.size() == 1 || std::ranges::count_if(points, isSure) == 1) &&
       (!plan || origin.hasPoint))
-    return &points.front();
+    return sure == points.end() ? &points.front() : &*sure;
   return fail(
       "{}; choose one of {} with --point",
       plan ? fmt::format("'{}' is an input of '{}', which '{}' does not hold",
@@ -93,18 +112,22 @@ Result<std::vector<Route>> routesForPoint(const Image &image,
     Route route{setupFor(target, options, scratch)};
     worker::Setup &setup = route.setup;
     route.hasSiblings = targets.size() > 1;
-    const SnapshotCall call(image, image.snapshots[target.plan.snapshot]);
-    const auto captured = stored ? capturedBytes(*stored, call) : std::nullopt;
+    const auto captured = stored ? fitTo(target, *stored) : std::nullopt;
     const bool isOwn =
         plan && origin.isOfOneSnapshot && plan->imageId == image.id;
     if (isOwn && (plan->snapshot != target.plan.snapshot || !captured))
       continue;
     if (stored && captured &&
         (isOwn || !carriesOver(*stored, target.plan.layout))) {
-      setup.plan.layout = *stored;
-      setup.captured = *captured;
-    } else if (!target.obstacle.empty()) {
+      setup.plan.layout = captured->layout;
+      setup.captured = captured->captured;
+    } else if (!target.obstacle.empty() ||
+               (plan && target.plan.layout.empty())) {
       continue;
+    } else if (target.plan.layout.empty()) {
+      // With no trial to go by, it is the likeliest.
+      setup.plan.layout = {target.candidates.layout.front()};
+      setup.captured = {target.candidates.captured.front()};
     } else if (plan) {
       route.storedLayout = plan->layout;
     }

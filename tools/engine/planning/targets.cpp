@@ -3,6 +3,7 @@
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/code/known_code.h"
 #include "capture/collector/code/library_scope.h"
+#include "tools/engine/planning/candidates.h"
 #include "tools/engine/planning/catalog.h"
 #include "tools/engine/planning/exposure.h"
 #include "typesys/constraints/resolution.h"
@@ -26,6 +27,18 @@ bool haveSameTexts(const Rules &first, const Rules &second) {
         return std::ranges::equal(first.*list, second.*list, {}, &Rule::text,
                                   &Rule::text);
       });
+}
+
+bool hasRules(const PointConfig *entry) {
+  return entry->afllive || !entry->rules.fuzz.empty() ||
+         !entry->rules.constraints.empty();
+}
+
+bool takesOnlyNumbers(const Point &point) {
+  return namesParser(baseName(point.plan().point.linkageName)) ||
+         std::ranges::all_of(
+             point.signature.parameters,
+             [](const Parameter &one) { return one.type->isNumber(); });
 }
 
 void setAside(Point &point, const std::string &obstacle) {
@@ -86,7 +99,8 @@ private:
     std::set<std::string> all;
     for (const Image &image : images) {
       for (const Snapshot &snapshot : image.snapshots)
-        captured.insert(image.pointOf(snapshot).linkageName);
+        if (!image.isStart(snapshot) || image.isAtMain(snapshot))
+          captured.insert(image.pointOf(snapshot).linkageName);
       all.merge(functionsIn(image));
     }
     const auto isAmong = [](const PointConfig &entry, const auto &names) {
@@ -119,9 +133,26 @@ private:
     const HostCode host = hostCodeOf(image);
     const bool hasNamed =
         std::ranges::count(image.contexts, Role::Named, &CallContext::role) > 0;
+    const bool hasNamedMain =
+        std::ranges::any_of(image.calls(), [&](const Snapshot &one) {
+          return image.isAtMain(one);
+        });
     for (std::size_t i = 0; i < image.snapshots.size(); ++i) {
-      const PointId id = identify(image.pointOf(image.snapshots[i]));
-      const bool isChosen = !entriesFor(entries, id.linkageName).empty();
+      const Snapshot &snapshot = image.snapshots[i];
+      PointId id = identify(image.pointOf(snapshot));
+      const auto own = entriesFor(entries, id.linkageName);
+      const bool isChosen = !own.empty();
+      if (image.isStart(snapshot) &&
+          (!image.isAtMain(snapshot) || hasNamedMain ||
+           (!isChosen && (hasNamed || !entries.empty()))))
+        continue;
+      // With rules of the user's, main is a function like any other.
+      const bool isOfInputs =
+          image.isAtMain(snapshot) &&
+          (image.isStart(snapshot) ||
+           (choice.constraints.empty() && std::ranges::none_of(own, hasRules)));
+      if (isOfInputs)
+        id = image.inputsOf(snapshot);
       const bool isOnlyCaller =
           hasNamed && image.contexts[i].role != Role::Named && !isChosen;
       if (!entries.empty() && !isChosen && !isOnlyCaller)
@@ -140,7 +171,8 @@ private:
       point->isOnlyCaller &= isOnlyCaller;
       point->targets.push_back(
           {.image = &image,
-           .plan = {.function = qualifiedName(id.linkageName),
+           .plan = {.function = isOfInputs ? "main of " + id.localFile
+                                           : qualifiedName(id.linkageName),
                     .point = id,
                     .imageId = image.id,
                     .snapshot = i,
@@ -175,7 +207,7 @@ private:
     std::optional<Error> mistake;
     bool isUsed = false;
     for (Point &point : points) {
-      if (point.isOnlyCaller)
+      if (point.isOnlyCaller || point.plan().isOfInputs())
         continue;
       const auto resolved = resolve(constraint, point.signature);
       if (resolved)
@@ -258,7 +290,8 @@ private:
     const auto own = entriesFor(entries, point.plan().point.linkageName);
     for (const PointConfig *entry : own)
       INVIVO_TRY(addEntry(point, *entry));
-    INVIVO_TRY(inferFromCalls(point));
+    if (!point.plan().isOfInputs())
+      INVIVO_TRY(inferFromCalls(point));
     // What 'invivo points' printed is still inference until someone edits it.
     const bool isUnedited =
         !point.given.fuzz.empty() &&
@@ -274,14 +307,47 @@ private:
           !isVouched && roleOf(point) > Role::Entry &&
           exposureOf(point.targets.front()) != Exposure::Public;
     INVIVO_TRY(planTargets(point));
-    // Discovery took a path for an input, but the host went on to write there.
-    if (!isVouched && roleOf(point) != Role::Named &&
-        choice.constraints.empty())
-      for (Target &target : point.targets)
-        if (target.obstacle.empty() &&
-            target.plan.layout.front().kind == Field::Kind::Number)
-          target.obstacle = "it takes no data";
+    const bool isDiscovered = !isVouched && roleOf(point) != Role::Named &&
+                              choice.constraints.empty();
+    if (point.given.fuzz.empty() && point.given.constraints.empty() &&
+        !point.isOnlyCaller)
+      addCandidates(point);
+    point.isTentative =
+        isDiscovered &&
+        std::ranges::none_of(point.inferred.fuzz, &Rule::isData) &&
+        std::ranges::all_of(point.targets, [](const Target &one) {
+          return std::ranges::all_of(one.plan.layout, isNumber);
+        });
+    for (Target &target : point.targets) {
+      // Discovery took a path for an input, but the host went on to write
+      // there.
+      if (isDiscovered && target.obstacle.empty() &&
+          std::ranges::all_of(target.plan.layout, isNumber) &&
+          std::ranges::all_of(target.candidates.layout, isNumber) &&
+          !takesOnlyNumbers(point))
+        target.obstacle = "it takes no data";
+      target.isVoid = point.isTentative && !target.obstacle.empty();
+    }
     return {};
+  }
+
+  static bool isNumber(const Field &field) {
+    return field.kind == Field::Kind::Number;
+  }
+
+  void addCandidates(Point &point) {
+    for (Target &target : point.targets) {
+      if (!target.obstacle.empty() && !lacksFields(point, target))
+        continue;
+      target.candidates = point.plan().isOfInputs()
+                              ? proposeInputs(target)
+                              : proposeForCall(point, target, program,
+                                               [&](const SourceFile &source) {
+                                                 return sources.at(&source);
+                                               });
+      if (!target.candidates.layout.empty())
+        target.obstacle.clear();
+    }
   }
 
   /// Rules that suit one overload are no mistake for not suiting another, and
@@ -313,9 +379,22 @@ private:
     merits.memoryOperations =
         program.countMemoryOperations(sourceOf(point.targets.front()), name);
     merits.role = roleOf(point);
-    for (const Target &target : point.targets)
+    for (const Target &target : point.targets) {
+      const Layout &candidates = target.candidates.layout;
+      const bool holdsData =
+          std::ranges::any_of(candidates, &Field::hasContent);
+      merits.takesData |= holdsData;
+      merits.isParser |= holdsData && namesParser(baseName(name));
       if (merits.origin.empty() && merits.takesData)
         merits.origin = target.context().origin;
+      // A program that is given a file is made to interpret it.
+      if (holdsData && point.plan().isOfInputs() &&
+          !candidates.front().isGuess &&
+          candidates.front().kind == Field::Kind::HostFile) {
+        merits.origin = "the program's input";
+        merits.isParser = true;
+      }
+    }
   }
 
   std::span<const Image> images;
@@ -337,7 +416,7 @@ Result<std::vector<Point>> findPoints(std::span<const Image> images,
 
 bool passesDataOn(const Target &outer, const Target &inner) {
   return outer.obstacle.empty() && inner.obstacle.empty() &&
-         outer.image == inner.image &&
+         !inner.captured.empty() && outer.image == inner.image &&
          outer.snapshot().process.processId ==
              inner.snapshot().process.processId &&
          std::ranges::any_of(outer.captured, [&](const std::string &bytes) {

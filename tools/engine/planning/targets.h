@@ -19,6 +19,12 @@ struct Target {
   std::vector<std::string> captured;
   /// Why it cannot be fuzzed, or empty.
   std::string obstacle;
+  /// The obstacle is only that a look for other ways in has found none.
+  bool isVoid = false;
+  /// Fields that wait for their trial, and those that have passed it. The plan
+  /// has only the latter.
+  CapturedFields candidates;
+  CapturedFields observed;
 
   const Snapshot &snapshot() const { return image->snapshots[plan.snapshot]; }
   const CallContext &context() const { return image->contexts[plan.snapshot]; }
@@ -39,6 +45,8 @@ struct Point {
   /// It was only captured as a way to a named inner function, whose crashes are
   /// tried on it.
   bool isOnlyCaller = false;
+  /// Nobody has named it, and it has no fields but candidates.
+  bool isTentative = false;
   /// Only where points are ranked.
   Merits merits;
   /// Arguments whose guesses have been refuted.
@@ -77,6 +85,9 @@ Result<> inferFromCalls(Point &point);
 /// Gives a layout to each target that has no obstacle yet. An error is a
 /// mistake in `given`.
 Result<> planTargets(Point &point);
+
+/// Whether the target's only obstacle is that it has no fields.
+bool lacksFields(const Point &point, const Target &target);
 
 /// Plans the point's targets again, with that argument as the host gave it.
 Result<> withdrawGuess(Point &point, const std::string &argument);

@@ -1,42 +1,16 @@
-// The real host, on a changed file.
+// The real host, on changed files and with other options.
 #include "capture/image/queries/environment.h"
+#include "capture/image/queries/host_inputs.h"
 #include "tools/engine/reproducers/reproducers.h"
+#include "typesys/inputs/command_line.h"
 #include "typesys/inputs/difference.h"
 
 namespace invivo::reproduce {
 namespace {
 
-/// Of the saved files and folders that have one, by node.
-std::map<std::uint32_t, Path> findPaths(const Surroundings &saved) {
-  std::map<std::uint32_t, Path> paths = {{0, "/"}};
-  for (std::vector<std::uint32_t> left = {0}; !left.empty();) {
-    const std::uint32_t folder = left.back();
-    left.pop_back();
-    for (const SavedEntry &entry : saved.nodes[folder].entries)
-      if (entry.node != noIndex &&
-          paths.try_emplace(entry.node, paths[folder] / entry.name).second)
-        left.push_back(entry.node);
-  }
-  return paths;
-}
-
-bool isUnder(const Path &path, const Path &folder) {
-  return (path / "").native().starts_with((folder / "").native());
-}
-
 bool isOfKernel(const Path &path) {
   return isUnder(path, "/dev") || isUnder(path, "/proc") ||
          isUnder(path, "/sys");
-}
-
-/// Where a path starts in an argument such as --output=/a or -o/a.
-std::size_t startOfPath(const std::string &word) {
-  const std::size_t slash = word.find('/');
-  const bool isAbsolute =
-      slash != std::string::npos && word.find("://") == std::string::npos &&
-      (slash == 0 || (slash == 2 && word.starts_with('-')) ||
-       std::string_view("=:,@").find(word[slash - 1]) != std::string::npos);
-  return isAbsolute ? slash : word.starts_with('-') ? word.find('=') + 1 : 0;
 }
 
 } // namespace
@@ -81,8 +55,38 @@ std::vector<ChangedInput> findChangedInputs(const Subject &subject,
   return inputs;
 }
 
+std::vector<ChangedInput> asWholeInputs(const Subject &subject,
+                                        const Texts &data) {
+  constexpr std::size_t mostTried = 2;
+  const std::vector<HostInput> inputs =
+      findHostInputs(subject.saved, subject.start.process);
+  std::vector<ChangedInput> changed;
+  for (const std::string &bytes : data)
+    if (!inputs.empty() && inputs.front().isGiven && changed.size() < mostTried)
+      changed.push_back({inputs.front().node, bytes});
+  return changed;
+}
+
+ChangedRun describeRun(const Subject &subject, const Layout &layout,
+                       const Texts &captured, const Texts &fields) {
+  const std::vector<HostInput> inputs =
+      findHostInputs(subject.saved, subject.start.process);
+  ChangedRun run;
+  for (std::size_t i = 0; i < layout.size(); ++i)
+    if (fields[i] == captured[i])
+      continue;
+    else if (layout[i].kind == Field::Kind::CommandLine)
+      run.command = decodeCommandLine(layout[i], fields[i],
+                                      subject.start.process.command);
+    else if (const auto input =
+                 std::ranges::find(inputs, layout[i].path, &HostInput::path);
+             input != inputs.end())
+      run.files.push_back({input->node, fields[i]});
+  return run;
+}
+
 std::optional<FolderFiles> withHost(const Subject &subject,
-                                    const ChangedInput &input, bool mayGuess) {
+                                    const ChangedRun &run, bool mayGuess) {
   const Image &image = subject.catalog.image;
   const Surroundings &saved = subject.saved;
   const SecretFinder secrets(image, subject.start);
@@ -93,20 +97,33 @@ std::optional<FolderFiles> withHost(const Subject &subject,
     return "\"$work/root\"" + shellWord(path);
   };
 
-  FolderFiles files = {{changedFile, input.content}};
+  FolderFiles files;
+  // By node, as words of the script.
+  std::map<std::uint32_t, std::string> changed;
+  for (const auto &[node, content] : run.files) {
+    const Path name =
+        changedFile +
+        (files.empty() ? "" : fmt::format("-{}", files.size() + 1));
+    files[name] = content;
+    changed[node] = fmt::format("\"$here/{}\"", name.filename().string());
+  }
   std::string arguments;
-  bool isReached = false;
+  std::set<const SavedNode *> reached;
+  const Texts &captured = subject.start.process.command;
   const Path folder = subject.start.process.workingFolder;
   std::vector<Path> named = {folder, subject.project};
   for (const std::string &word :
-       std::span(subject.start.process.command).subspan(1)) {
-    if (!secrets.find(word).empty())
+       std::span(run.command.empty() ? captured : run.command).subspan(1)) {
+    // The second could lead out of the copy.
+    if (!secrets.find(word).empty() ||
+        (word.find("..") != std::string::npos &&
+         std::ranges::count(captured, word) == 0))
       return std::nullopt;
     const std::size_t start = startOfPath(word);
     Path path = word.substr(start);
     const SavedNode *node =
         path.empty() ? nullptr : findSavedNode(saved, path.native());
-    isReached |= node == &saved.nodes[input.node];
+    reached.insert(node);
     // The copy has no links.
     if (const auto real =
             node ? paths.find(node - saved.nodes.data()) : paths.end();
@@ -122,16 +139,24 @@ std::optional<FolderFiles> withHost(const Subject &subject,
     arguments += ' ' + (start > 0 ? shellWord(word.substr(0, start)) : "") +
                  inCopy(path);
   }
+  for (const SavedDescriptor &open : saved.descriptors)
+    if (changed.contains(open.node) && (open.number == 0 || open.number > 2)) {
+      reached.insert(&saved.nodes[open.node]);
+      // A program may take another way with a pipe.
+      arguments +=
+          fmt::format(S_ISFIFO(saved.nodes[open.node].status.mode)
+                          ? fmt::runtime(" {}< <(cat {})")
+                          : fmt::runtime(" {}<{}"),
+                      open.number == 0 ? "" : std::to_string(open.number),
+                      changed.at(open.node));
+    }
   const SavedDescriptor *standardInput = findSavedDescriptor(saved, 0);
-  if (standardInput && standardInput->node == input.node) {
-    isReached = true;
-    arguments += " <\"$here/changed-file\"";
-  } else if (standardInput &&
-             saved.nodes[standardInput->node].content != noIndex) {
+  if (standardInput && !changed.contains(standardInput->node) &&
+      saved.nodes[standardInput->node].content != noIndex) {
     files["reproduce/standard-input"] =
         image.contentOf(saved.nodes[standardInput->node]);
     arguments += " <\"$here/standard-input\"";
-  } else {
+  } else if (!standardInput || !changed.contains(standardInput->node)) {
     arguments += " </dev/null";
   }
   // A path that is compiled in would lead to the original.
@@ -143,10 +168,13 @@ std::optional<FolderFiles> withHost(const Subject &subject,
                                             std::string::npos;
                                });
   };
-  if ((!isReached &&
-       (!mayGuess ||
-        !isUnder(paths.contains(input.node) ? paths.at(input.node) : "",
-                 subject.project))) ||
+  const auto isReached = [&](const ChangedInput &input) {
+    const Path path = paths.contains(input.node) ? paths.at(input.node) : "";
+    return reached.contains(&saved.nodes[input.node]) ||
+           (mayGuess &&
+            std::ranges::any_of(named, std::bind_front(isUnder, path)));
+  };
+  if (!std::ranges::all_of(run.files, isReached) ||
       std::ranges::any_of(subject.start.files, hasOwnPaths))
     return std::nullopt;
   for (const auto &[name, content] : files)
@@ -162,9 +190,9 @@ std::optional<FolderFiles> withHost(const Subject &subject,
         !isOfKernel(path) && std::ranges::any_of(named, [&](const Path &own) {
           return own != own.root_path() && isUnder(path, own);
         });
-    if (node == input.node)
+    if (changed.contains(node))
       preparation +=
-          fmt::format("copy \"$here/changed-file\" {}\n", inCopy(path));
+          fmt::format("copy {} {}\n", changed.at(node), inCopy(path));
     else if (isNear && S_ISREG(one.status.mode) && one.content != noIndex)
       preparation +=
           fmt::format("copy {} {}\n", script.word(path), inCopy(path));

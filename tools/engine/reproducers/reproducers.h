@@ -34,10 +34,23 @@ std::vector<ChangedInput> findChangedInputs(const Subject &subject,
                                             const Layout &layout,
                                             const Texts &captured,
                                             const Texts &fields);
-/// Nothing if the host cannot be made to read the file. Unless `mayGuess`, that
-/// takes an argument or standard input.
+/// The file that the host is given, with each of `data` for all of its content.
+std::vector<ChangedInput> asWholeInputs(const Subject &subject,
+                                        const Texts &data);
+
+struct ChangedRun {
+  std::vector<ChangedInput> files;
+  /// Empty for the captured one.
+  Texts command;
+};
+/// For the fields of a plan that runs the host from main.
+ChangedRun describeRun(const Subject &subject, const Layout &layout,
+                       const Texts &captured, const Texts &fields);
+
+/// Nothing if the host cannot be made to read the files. Unless `mayGuess`,
+/// that takes an argument or a descriptor.
 std::optional<FolderFiles> withHost(const Subject &subject,
-                                    const ChangedInput &input, bool mayGuess);
+                                    const ChangedRun &run, bool mayGuess);
 
 struct PublicCalls {
   Texts statements;

@@ -123,7 +123,7 @@ Result<Replay> Replayer::runEach(const std::vector<Route> &routes,
     worker::Setup setup = route.setup;
     Plan &plan = setup.plan;
     // Synthesized calls have no host to go on to.
-    if (!plan.drivers && (options.until || !knowUntil))
+    if (!plan.drivers && (options.until || !(knowUntil || plan.isOfInputs())))
       plan.until = INVIVO_TRY(chooseUntil(runner(), setup, options.until,
                                           {.hasSiblings = route.hasSiblings}))
                        .until;

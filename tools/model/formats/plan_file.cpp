@@ -7,7 +7,7 @@ namespace invivo {
 
 namespace {
 
-constexpr int planVersion = 6;
+constexpr int planVersion = 7;
 
 /// Indexed by Location::Kind.
 constexpr std::array rootNames = {"", "register", "stack", "vector"};
@@ -19,6 +19,12 @@ void mapDomain(JsonObject &json, Domain &domain, bool isNumber) {
   json.sparse("choices", domain.choices);
   json.sparse("excluded", domain.excluded);
   json.sparse("changing_bits", domain.changingBits, UINT64_MAX);
+}
+
+bool hasPlace(const Field &field) {
+  return field.kind == Field::Kind::Pieces
+             ? field.place.root.kind != Location::Kind::Unknown
+             : field.kind < Field::Kind::StandardInput || !field.hasContent();
 }
 
 void checkSizes(const Field &field) {
@@ -39,8 +45,14 @@ void checkPlan(const Plan &plan) {
           "a limit is out of range");
   for (std::size_t i = 0; i < plan.layout.size(); ++i) {
     const Field &field = plan.layout[i];
-    if (field.kind != Field::Kind::StandardInput)
+    if (hasPlace(field))
       checkRoot(field.place);
+    require(field.lead <= maxInputSize && field.leastRoom <= maxInputSize &&
+                field.feeding.bits <= 64,
+            "a size is out of range");
+    require(field.kind != Field::Kind::Pieces ||
+                plan.layout.front().isInMemory(),
+            "there is no buffer to feed in pieces");
     for (const Tie &tie : field.ties)
       checkRoot(tie.place);
     for (const Relation &relation : field.relations)
@@ -59,8 +71,12 @@ void checkPlan(const Plan &plan) {
 
 // Each in the order of its enumeration.
 JsonNames jsonNames(Field::Kind /*any*/) {
-  return {"buffer",     "string", "file",   "stream",
-          "descriptor", "stdin",  "output", "number"};
+  return {"buffer",     "string", "file",      "stream",
+          "descriptor", "stdin",  "host_file", "command_line",
+          "output",     "number", "pieces"};
+}
+JsonNames jsonNames(StringPart /*any*/) {
+  return {"none", "capacity", "size", "data"};
 }
 JsonNames jsonNames(Field::Storage /*any*/) {
   return {"borrowed", "owned", "in_place"};
@@ -90,6 +106,7 @@ void mapJson(JsonObject &json, Place &place) {
   bool isPart = !place.fillsWord;
   json.sparse("part", isPart);
   place.fillsWord = !isPart;
+  json.sparse("libcxx_string", place.stringPart, StringPart::None);
   require(!json.isReading() || (place.shift < 64 && place.format.bits >= 1 &&
                                 place.format.bits <= 64),
           "an argument's place is out of range");
@@ -122,7 +139,7 @@ void mapJson(JsonObject &json, ElementRule &rule) {
 void mapJson(JsonObject &json, Field &field) {
   json.required("kind", field.kind);
   json.required("name", field.name);
-  if (field.kind != Field::Kind::StandardInput)
+  if (hasPlace(field) || json.has("at", false))
     json.required("at", field.place);
   mapDomain(json, field.domain, field.kind == Field::Kind::Number);
   json.required("guess", field.isGuess);
@@ -141,6 +158,21 @@ void mapJson(JsonObject &json, Field &field) {
   json.sparse("stop", field.stop, Field::Stop::Never);
   json.sparse("relations", field.relations);
   json.sparse("elements", field.elementRules);
+  json.sparse("observed", field.isObserved);
+  json.sparse("lead", field.lead);
+  json.sparse("least_room", field.leastRoom);
+  json.sparse("path", field.path);
+  json.sparse("words", field.words);
+  json.sparse("kept", field.keptArguments);
+  if (field.kind == Field::Kind::Pieces)
+    json.nested("results", [&](JsonObject results) {
+      Feeding &feeding = field.feeding;
+      results.required("bits", feeding.bits);
+      results.required("least", feeding.least);
+      results.required("most", feeding.most);
+      results.sparse("length", feeding.returnsLength);
+      results.sparse("summed", feeding.sumsResults);
+    });
 }
 
 void mapJson(JsonObject &json, Plan &plan) {

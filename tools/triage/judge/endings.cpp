@@ -119,7 +119,7 @@ Evidence throwsOnPurpose(Suspect &crash) {
   const auto user = std::ranges::find_if(
       thrown, [](const Frame *frame) { return frame->owner != Owner::System; });
   if (user == thrown.end() || session.stacks.isHostsOwn(**user))
-    return evidenceIf(user != thrown.end() || session.hasLeftCall());
+    return evidenceIf(user != thrown.end() || session.hasRunHost());
   const bool isInLibrarysThread =
       !session.execution.trace.isWithinCall &&
       std::ranges::count(thrown, Owner::Host, &Frame::owner) == 0;
@@ -144,13 +144,13 @@ Evidence abortsInHost(Suspect &crash) {
   });
   return evidenceIf(
       crash.finding.kind == "abort" && !crash.finding.isMemoryError &&
-      (user == crash.frames.end() ? crash.session.hasLeftCall()
+      (user == crash.frames.end() ? crash.session.hasRunHost()
                                   : (*user)->owner == Owner::Host));
 }
 
 Evidence runsOnInHost(Suspect &crash) {
   return evidenceIf(crash.finding.kind == "timeout" &&
-                    crash.session.hasLeftCall() &&
+                    crash.session.hasRunHost() &&
                     (!crash.site || crash.site->owner == Owner::Host));
 }
 

@@ -45,6 +45,11 @@ inline Evidence never(SequenceCrash & /*crash*/) { return {}; }
   Evidence sequence(SequenceCrash &crash);
 #include "tools/model/rules.def"
 
+/// For option-value: the command line alone takes too much time or memory.
+/// Afterwards the last execution is as it was, unless that was a timeout.
+Evidence asksForTooMuch(Session &session, std::string_view input,
+                        const Finding &finding);
+
 /// From the throw outwards, or empty if there was no uncaught exception.
 Stack throwingPart(const sandbox::Execution &execution, Stack stack);
 /// The C library aborts on the overflows that it notices.

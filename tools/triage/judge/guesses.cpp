@@ -3,6 +3,7 @@
 
 #include "capture/image/queries/snapshot_call.h"
 #include "tools/triage/judge/self_check.h"
+#include "typesys/inference/probes.h"
 #include "typesys/inputs/minimiser.h"
 
 namespace invivo::worker {
@@ -146,7 +147,10 @@ Evidence assertsOnLength(Suspect &crash) {
 /// Options often lift a limit on purpose.
 Evidence needsOtherOption(Suspect &crash) {
   const Field *number = crash.session.changedGuess();
-  if (!number || crash.finding.isMemoryError)
+  // A plain integer may be the size or the type of the data's elements.
+  if (!number || (crash.finding.isMemoryError &&
+                  !(number->isObserved && (crash.session.overrunArgument() ||
+                                           isAtOlderArgument(crash.session)))))
     return {};
   return Texts{number->name, "which may ask for it"};
 }
@@ -171,6 +175,52 @@ Evidence liftsCheck(Suspect &crash) {
                    "without which the input seems to be rejected"};
     }
   return {};
+}
+
+/// A function that turns down what is far out of range has taken the check upon
+/// itself. One that does not leaves it to its callers.
+Evidence leavesNumberUnchecked(Suspect &crash) {
+  Session &session = crash.session;
+  if (!crash.input || crash.finding.kind == "leak")
+    return {};
+  const Texts given = session.fieldsOf(*crash.input);
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const Field &field = session.plan.layout[i];
+    if (!field.isGuessedNumber() || !field.isObserved ||
+        given[i] == session.captured[i])
+      continue;
+    Texts fields = given;
+    for (const Wide value : farValuesOf(field)) {
+      fields[i] = encodeNumber(field, value);
+      if (session.run(encodeInput(fields)).ending == Ending::Faulted)
+        return Texts{fmt::format("'{}'", field.name), "nothing checks"};
+    }
+  }
+  return {};
+}
+
+Evidence asksForTooMuch(Session &session, std::string_view input,
+                        const Finding &finding) {
+  const bool isHang = finding.kind == "timeout";
+  if (!session.hasChangedCommandLine() ||
+      !(isHang || finding.kind == "out-of-memory"))
+    return {};
+  Texts fields = session.fieldsOf(input);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    if (session.plan.layout[i].kind != Field::Kind::CommandLine)
+      fields[i] = session.captured[i];
+  constexpr std::uint64_t partOfTime = 8;
+  const std::uint64_t given = session.timeoutMicroseconds;
+  session.timeoutMicroseconds /= partOfTime;
+  const sandbox::Execution &twin = session.run(encodeInput(fields));
+  const bool isAskedFor = twin.hasRunOutOfTime() ||
+                          twin.ending == Ending::OutOfSteps ||
+                          twin.hasFault(sandbox::Fault::OutOfMemory);
+  session.timeoutMicroseconds = given;
+  if (!isHang)
+    session.run(input);
+  return evidenceIf(isAskedFor, "options",
+                    "which takes as much with the captured files");
 }
 
 /// The captured call may have the same fault, either as the real run did or

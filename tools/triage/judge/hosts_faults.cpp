@@ -89,7 +89,7 @@ const Frame *outermostOfLibrary(Stack stack) {
 
 bool followsOtherOutcome(const Suspect &crash) {
   return crash.finding.kind != "leak" && crash.session.hasLeftCall() &&
-         crash.session.hasOtherOutcome();
+         !crash.session.plan.isOfInputs() && crash.session.hasOtherOutcome();
 }
 
 /// Whether all calls from the entry to the fault are direct. A pointer to a
@@ -146,7 +146,8 @@ std::string findReleaser(Session &session, const sandbox::BlockInfo &block,
       (usually.value_or(entry->function) == entry->function &&
        block.range.contains(session.firstPointerOf(*entry)) &&
        !suggests(baseName(entry->function), Meaning::DropsReference));
-  return host && !trace.isWithinCall && isMeant &&
+  return host && (!trace.isWithinCall || session.plan.isOfInputs()) &&
+                 isMeant &&
                  (isInRealRun ||
                   block.range.contains(session.firstPointerOf(*entry)))
              ? entry->function
@@ -161,7 +162,7 @@ bool isUsedByHost(Session &session, const sandbox::BlockInfo &block,
   const std::vector<const Frame *> stack =
       session.stacks.read(session.execution.trace);
   const Frame *site = identityIn(session).chooseSite(stack);
-  if (!session.hasLeftCall())
+  if (!session.hasRunHost())
     return std::ranges::any_of(
         session.snapshot.registers.arguments,
         [&](Address one) { return block.range.contains(one); });
@@ -176,7 +177,7 @@ bool isUsedByHost(Session &session, const sandbox::BlockInfo &block,
 
 Evidence isInExcludedCode(Suspect &crash) {
   const Frame *site = crash.site;
-  if (!site || outermostOfLibrary(crash.frames) || !crash.session.hasLeftCall())
+  if (!site || outermostOfLibrary(crash.frames) || !crash.session.hasRunHost())
     return {};
   return evidenceIf(
       crash.session.library.host.excludes(site->file, site->function),
@@ -191,11 +192,13 @@ Evidence usesUnchecked(Suspect &crash) {
   const bool isNull = fault.kind == Fault::Segv && fault.address < nearNull;
   const bool isUnchecked =
       isNull || fault.kind == Fault::Fpe || fault.kind == Fault::Undefined;
-  if (!session.hasLeftCall())
+  if (!session.hasRunHost())
     return evidenceIf(site && site->owner == Owner::Host && isUnchecked,
                       "uses what its callback is given");
   if (!site || site->owner == Owner::Host)
-    return evidenceIf(isUnchecked, "uses a result");
+    return evidenceIf(isUnchecked, session.hasChangedCommandLine()
+                                       ? "uses a result or an argument"
+                                       : "uses a result");
   if (crash.finding.isMemoryError || (!isNull && fault.kind != Fault::Abort))
     return {};
   const Frame *entry = entryOf(session, crash.frames, site);
@@ -240,7 +243,7 @@ Evidence goesOnInLibrary(Suspect &crash) {
 Evidence passesOtherType(Suspect &crash) {
   const Session &session = crash.session;
   const Fault fault = session.execution.fault.kind;
-  if (!session.hasLeftCall() || !crash.site ||
+  if (!session.hasRunHost() || !crash.site ||
       crash.site->owner != Owner::Library || fault == Fault::Leak ||
       fault == Fault::StackOverflow || fault == Fault::DoubleFree)
     return {};

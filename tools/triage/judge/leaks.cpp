@@ -216,6 +216,10 @@ std::optional<Finding> LeakFinder::findAt(const Until &until,
                          session.execution.status != cleanStatus
                    : !hasLeftPoint(session.execution))
     return std::nullopt;
+  // A program that gives up need not clean up.
+  if (session.plan.isOfInputs() && !until.goesOn &&
+      session.lastResult() != session.capturedResult)
+    return std::nullopt;
   const bool isLeftByHost =
       session.execution.ending == Ending::Escaped && isEscapeHosts();
   const Blocks lost = lostAtEnd().value_or(Blocks());

@@ -136,7 +136,11 @@ std::optional<Finding> identifyFault(Session &session, const Verdict &known) {
 Texts judge(Session &session, MaybeInput input, Finding &finding) {
   if (!finding.isDoubtful() && session.caller)
     finding.verdict = judgeSequence(session, finding);
-  // Each experiment on a hang would take all of its time.
+  if (!finding.isDoubtful() && input)
+    if (Evidence evidence = asksForTooMuch(session, *input, finding))
+      finding.verdict = Verdict::of(
+          Assumption::OptionValue, session.plan.function, std::move(*evidence));
+  // Each other experiment on a hang would take all of its time.
   if (finding.isDoubtful() || session.caller || finding.kind == "timeout")
     return {};
   Suspect crash{session, finding, session.stacks.read(session.execution.trace)};
@@ -186,6 +190,7 @@ std::string describeEnding(Session &session) {
     return fmt::format("{} needs a function that the host never loaded, or "
                        "more memory than this machine gives",
                        subject);
+  case Ending::AtInput:
   case Ending::Faulted:
     break;
   }

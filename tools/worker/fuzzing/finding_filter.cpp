@@ -36,6 +36,9 @@ bool FindingFilter::noteCrash(std::string_view input) {
     return false;
   if (finding->verdict.isFrom(Verdict::Source::Ending)) {
     ++passedOver[finding->verdict.rule];
+    // No bound on steps ends a loop of the host's that calls nothing.
+    if (finding->kind == "timeout" && session.plan.isOfInputs())
+      session.setTimeout(hasHung = true);
     return false;
   }
   if (session.caller) {
@@ -88,8 +91,8 @@ void FindingFilter::noteLeak(std::string_view input) {
 /// those too.
 void FindingFilter::weighAndSend(Finding finding, std::string_view input) {
   finding.input = input;
-  if (session.changedGuess()) {
-    const std::string plain = session.withoutGuessedNumbers(input);
+  if (const std::string plain = session.withoutGuessedNumbers(input);
+      session.fieldsOf(plain) != session.fieldsOf(input)) {
     if (auto again = reproducer.findLike(finding, plain);
         again && again->kind == finding.kind &&
         again->function == finding.function &&

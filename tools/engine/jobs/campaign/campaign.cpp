@@ -103,20 +103,22 @@ Result<Summary> runCampaign(const JobOptions &options,
   state.summary.shard = {options.shard, options.shards};
   state.summary.hostFailures = captured ? captured->hostFailures : Texts();
   state.summary.hasSeveralImages = images.size() > 1;
+  state.output = captured ? &captured->output : nullptr;
   INVIVO_TRY(choosePoints(state));
   std::optional<OutputFolder> ownOutput;
-  state.output =
-      captured
-          ? &captured->output
-          : &ownOutput.emplace(INVIVO_TRY(OutputFolder::open(options.output)));
+  if (!captured)
+    state.output =
+        &ownOutput.emplace(INVIVO_TRY(OutputFolder::open(options.output)));
   const TemporaryFolder scratch = INVIVO_TRY(state.output->createScratch());
   state.scratch = scratch.path();
   INVIVO_TRY(resume(state));
   runSlices(state);
   if (state.failure)
     return tl::unexpected(*state.failure);
-  if (state.summary.executions == 0 && state.summary.findings.empty())
+  if (state.summary.executions == 0 && state.summary.findings.empty()) {
+    explainLackOfExecutions(state);
     return state.nothingExecuted();
+  }
   noteOtherSources(state);
   noteIdleAcceptances(state);
   INVIVO_TRY(saveState(state));

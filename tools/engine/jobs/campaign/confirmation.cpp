@@ -113,6 +113,35 @@ void keepKnownId(State &state, Finding &finding) {
   }
 }
 
+/// Whether the doubt is one that a run from main would not have.
+bool restsOnCall(const Target &target, const Finding &finding) {
+  return !target.plan.isOfInputs() && !target.plan.drivers &&
+         finding.isDoubtful() &&
+         (finding.verdict.isFrom(Verdict::Source::Guess) ||
+          finding.verdict.isFrom(Verdict::Source::Invivo));
+}
+
+/// Gives a listed finding the proof of one from main that is the same bug.
+Result<> strengthen(Runner &runner, const FuzzedPoint &point,
+                    const Target &target, SavedFinding finding) {
+  State &state = runner.state;
+  const auto findListed = [&] {
+    return std::ranges::find_if(state.summary.findings,
+                                std::bind_front(&Finding::isSameBug, &finding));
+  };
+  if (findListed()->isShownByInput ||
+      !state.shownFromMain.insert(findListed()->id).second)
+    return {};
+  const FolderFiles reproducer = prove(runner, point, target, finding);
+  SavedFinding &listed = *findListed();
+  if (reproducer.empty() && state.output->hasReproducer(listed))
+    return {};
+  listed.isShownByInput = true;
+  listed.reproduction = finding.reproduction;
+  INVIVO_TRY(state.output->addProof(listed, reproducer));
+  return state.output->saveSummary(summarize(state));
+}
+
 /// Stores the finding and the summary first, so that a finding which was shown
 /// is never lost.
 Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
@@ -124,7 +153,8 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
   }
   if (finding.isConfirmed && finding.verdict.repair)
     INVIVO_TRY(repairPoint(state, point, *finding.verdict.repair));
-  if (finding.isConfirmed && target.plan.isInner &&
+  if (finding.isConfirmed &&
+      (target.plan.isInner || restsOnCall(target, finding)) &&
       INVIVO_TRY(promote(runner, target, finding)))
     return {};
   std::vector<SavedFinding> &list = listFor(state, finding);
@@ -135,7 +165,10 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
         listed.aliases.push_back({finding.id});
         listed.acceptance = listed.acceptanceIn(state.options.accepted);
       }
-    return {};
+    return target.plan.isOfInputs() && !finding.isDoubtful() &&
+                   !state.isStopping()
+               ? strengthen(runner, point, target, std::move(finding))
+               : Result<>();
   }
   // A real call takes the place of synthesized ones.
   if (const auto weaker = std::ranges::find_if(
@@ -151,6 +184,7 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
                                                   : finding.synthesizedCall;
 
   finding.image = target.image->path;
+  finding.isShownByInput |= target.plan.isOfInputs();
   INVIVO_TRY(state.output->saveFinding(*target.image, target.plan,
                                        target.captured, finding));
   list.push_back(finding);
@@ -214,7 +248,8 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
   }
   if (found.id != finding.id && !finding.ownIds().contains(found.id))
     target.plan.soughtFinding = finding.id;
-  if (!finding.isDoubtful() && !isListed(runner.state, finding) &&
+  if (!finding.isDoubtful() &&
+      (!isListed(runner.state, finding) || target.plan.isOfInputs()) &&
       !runner.state.isStopping()) {
     INVIVO_TRY(minimise(runner, point, target, finding));
     markKnown(runner.state, finding);

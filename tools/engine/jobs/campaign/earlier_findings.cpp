@@ -114,7 +114,10 @@ Result<> dropImageUnlessNeeded(const OutputFolder &output,
        INVIVO_TRY(plansOnImage(output.path(), id))) {
     const PointId &point = plan.drivers ? plan.drivers->captured : plan.point;
     if (std::ranges::any_of(image.snapshots, [&](const Snapshot &snapshot) {
-          return identify(image.pointOf(snapshot)) == point;
+          return (!image.isStart(snapshot) &&
+                  identify(image.pointOf(snapshot)) == point) ||
+                 (image.isAtMain(snapshot) &&
+                  image.inputsOf(snapshot) == point);
         }))
       continue;
     isNeeded = true;

@@ -28,7 +28,10 @@ Target firstOfProcess(const Target &target) {
   };
   const auto first = std::ranges::find(image.snapshots,
                                        processOf(target.snapshot()), processOf);
-  return unchangedCall(target, *first, first - image.snapshots.begin());
+  const std::size_t index = image.isStart(*first)
+                                ? target.plan.snapshot
+                                : first - image.snapshots.begin();
+  return unchangedCall(target, image.snapshots[index], index);
 }
 
 void addCapturedLines(State &state, const Lines &lines) {
@@ -43,17 +46,16 @@ void addCapturedLines(State &state, const Lines &lines) {
 Result<Lines> runFromStart(Runner &runner, const Job &job, bool &hasExited) {
   const Image &image = *job.target.image;
   Lines lines;
-  // --code is only applied to snapshots, so a start would run the old code.
-  for (std::size_t i = 0; i < image.starts.size() && image.patches.empty();
-       ++i) {
-    if (image.starts[i].process.processId !=
+  // --code is not applied to every start, so one could run the old code.
+  for (std::size_t i = image.calls().size();
+       i < image.snapshots.size() && image.patches.empty(); ++i) {
+    if (image.snapshots[i].process.processId !=
         job.target.snapshot().process.processId)
       continue;
-    const auto reply = INVIVO_TRY(
-        ask(runner.on(job.point, job.target),
-            runner.state.setupFor(unchangedCall(job.target, image.starts[i],
-                                                image.snapshots.size() + i)),
-            MeasureLinesTask{.runsToExit = true}));
+    const auto reply = INVIVO_TRY(ask(
+        runner.on(job.point, job.target),
+        runner.state.setupFor(unchangedCall(job.target, image.snapshots[i], i)),
+        MeasureLinesTask{.runsToExit = true}));
     mergeLines(lines, reply.coverage.captured);
     hasExited = reply.hostStatus ==
                     image.surroundingsOf(job.target.snapshot()).hostStatus &&
@@ -187,9 +189,10 @@ Result<> findBranches(Runner &runner) {
     isAny = true;
     worker::FindBranchesTask task{state.reached, state.reached};
     removeLines(task.gained, state.stored.captured);
+    task.varied = state.varied;
     task.entrances = possibleOmissions(state);
     for (const FuzzedPoint &point : state.points)
-      if (point.executions > 0)
+      if (point.executions > 0 && !point.plan().isOfInputs())
         task.fuzzedFunctions.insert(point.plan().point.linkageName);
     const auto reply = INVIVO_TRY(ask(runner.on(job.point, job.target),
                                       state.setupFor(job.target), task));

@@ -3,6 +3,7 @@
 
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/code/library_scope.h"
+#include "capture/collector/code/no_points.h"
 
 namespace invivo::campaign {
 namespace {
@@ -22,7 +23,8 @@ Omission omissionFor(const std::string &function, const std::string &obstacle,
 std::optional<Omission> omissionOf(const State &state,
                                    const FuzzedPoint &point) {
   if (point.synthesis || point.executions >= handful ||
-      !hasShareOf(state, point))
+      !hasShareOf(state, point) ||
+      std::ranges::all_of(point.targets, &Target::isVoid))
     return std::nullopt;
   const std::string &function = point.plan().function;
   const auto entryOf = [&](std::size_t job) {
@@ -37,11 +39,27 @@ std::optional<Omission> omissionOf(const State &state,
         function, "it got only " + counted(point.executions, "execution"),
         "fuzz for longer; if each is slow, end it sooner with --until "
         "return, or capture a smaller input"};
+  // It may come to nothing, and then an entrance stands for it.
+  if (point.isTentative && point.readiness != Readiness::Yes &&
+      point.merits.origin.empty())
+    return std::nullopt;
   // An earlier campaign on this folder has fuzzed it.
   if (std::ranges::any_of(point.jobs, &Schedule::Entry::slices, entryOf))
     return std::nullopt;
   return Omission{function, "the campaign ended before its turn",
                   "run again, or choose it with --point"};
+}
+
+/// Whether a trial has found the data that comes by it.
+bool isFuzzedThrough(const State &state, const Entrance &entrance) {
+  return std::ranges::any_of(state.points, [&](const FuzzedPoint &point) {
+    return point.plan().point.linkageName == entrance.linkageName &&
+           std::ranges::any_of(point.targets, [&](const Target &target) {
+             return target.obstacle.empty() && !target.plan.layout.empty() &&
+                    (point.isTentative ||
+                     target.plan.layout.front().isObserved);
+           });
+  });
 }
 
 /// The points that the user named, for the campaign or for its capture.
@@ -56,7 +74,8 @@ std::vector<std::string> requestsOf(const State &state) {
 bool isCaptured(const State &state, const std::string &request) {
   return std::ranges::any_of(state.images, [&](const Image &image) {
     return std::ranges::any_of(image.snapshots, [&](const Snapshot &snapshot) {
-      return namesFunction(request, image.pointOf(snapshot).linkageName);
+      return (!image.isStart(snapshot) || image.isAtMain(snapshot)) &&
+             namesFunction(request, image.pointOf(snapshot).linkageName);
     });
   });
 }
@@ -80,7 +99,9 @@ std::vector<Omission> findOmissions(const State &state) {
   std::map<std::string, Omission> byName;
   for (const FuzzedPoint &point : state.points)
     if (auto omission = omissionOf(state, point))
-      byName.emplace(point.plan().point.linkageName, std::move(*omission));
+      byName.emplace(point.plan().isOfInputs() ? point.plan().function
+                                               : point.plan().point.linkageName,
+                     std::move(*omission));
   for (const Point &point : state.unfit)
     byName.emplace(
         point.plan().point.linkageName,
@@ -100,7 +121,7 @@ std::vector<Omission> findOmissions(const State &state) {
       const auto found = state.codeBehind.find(entrance.linkageName);
       const CodeBehind behind =
           found == state.codeBehind.end() ? CodeBehind() : found->second;
-      if (!behind.hasGained &&
+      if (!behind.hasGained && !isFuzzedThrough(state, entrance) &&
           (entrance.isCertain || behind.unreachedLines > 0) &&
           !host.excludes(entrance.file, entrance.linkageName))
         byName.emplace(entrance.linkageName,
@@ -150,6 +171,18 @@ Result<> checkNamedPoints(const State &state) {
                   (state.options.output / "report.html").string());
   }
   return {};
+}
+
+void explainLackOfExecutions(State &state) {
+  if (!state.summary.notes.empty() || state.options.isCancelled())
+    return;
+  std::vector<Entrance> entrances;
+  for (const Image &image : state.images)
+    std::ranges::copy(image.project.entrances, std::back_inserter(entrances));
+  state.note(explainLackOfPoints(state.images.front().info.command.front(),
+                                 entrances));
+  if (state.output)
+    summarizeLackOfPoints(*state.output, entrances);
 }
 
 void summarizeLackOfPoints(const OutputFolder &output,

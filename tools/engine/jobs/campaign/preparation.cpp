@@ -34,7 +34,7 @@ std::optional<std::string> inputFor(const Seed &seed, const Target &target) {
     fields[i] = argument->bytes;
     hasData |= field.hasContent();
   }
-  const std::string input = encodeInput(fields);
+  const std::string input = encodeInput(layout, fields, target.captured);
   std::vector<FieldValue> values;
   decodeInput(layout, input, target.captured, values);
   for (std::size_t i = 0; i < layout.size(); ++i)
@@ -67,7 +67,8 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
   for (const Target &target : point.targets)
     if (target.obstacle.empty()) {
       targets.push_back(&target);
-      INVIVO_TRY(add(encodeInput(target.captured)));
+      INVIVO_TRY(add(
+          encodeInput(target.plan.layout, target.captured, target.captured)));
     }
   if (!targets.empty())
     noteSecrets(state, *targets.front());
@@ -151,8 +152,15 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
   if (state.options.maxLength)
     noteCutInputs(state, point);
   // The limit is fixed here, so that inputs do not grow from slice to slice.
-  point.maxLength = state.options.maxLength.value_or(
-      std::max(smallestDefaultMaxLength, largestInput(point.inputFolders)));
+  std::uint64_t longest =
+      std::max(smallestDefaultMaxLength, largestInput(point.inputFolders));
+  // A starting input leaves out the observed fields, which need room too.
+  constexpr std::uint64_t roomForFields = 256;
+  for (const Target &one : point.targets)
+    if (one.captured.size() > 1 && one.plan.layout.back().isObserved)
+      longest =
+          std::max(longest, encodeInput(one.captured).size() + roomForFields);
+  point.maxLength = state.options.maxLength.value_or(longest);
   return {};
 }
 
@@ -160,6 +168,12 @@ Result<> settleUntil(Runner &runner, Job &job) {
   State &state = runner.state;
   FuzzedPoint &point = job.point;
   Plan &plan = job.target.plan;
+  // All that is left once main has returned is to exit.
+  if (plan.isOfInputs()) {
+    plan.until = {state.options.until.value_or(point.until.value_or(
+                      UntilKind::Auto)) == UntilKind::Exit};
+    return {};
+  }
   const worker::CalibrateTask task{
       .isHurried = !state.options.runs && state.jobs.size() > fewSnapshots,
       .hasSiblings =
@@ -225,7 +239,13 @@ Result<> probeGuesses(Runner &runner, FuzzedPoint &point,
 /// guesses.
 Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
   State &state = runner.state;
-  Job &first = state.jobs[point.jobs.front()];
+  INVIVO_TRY(observePoint(runner, point));
+  const auto usable = std::ranges::find(point.jobs, "", [&](std::size_t index) {
+    return state.jobs[index].target.obstacle;
+  });
+  if (usable == point.jobs.end())
+    return {};
+  Job &first = state.jobs[*usable];
   INVIVO_TRY(runner.doOnce(first.readiness,
                            [&] { return settleUntil(runner, first); }));
   for (const std::size_t index : point.jobs) {
@@ -262,7 +282,9 @@ Result<> preparePoint(Runner &runner, FuzzedPoint &point) {
                                : examineCalls(runner, point));
     for (const std::size_t index : point.jobs)
       if (Job &job = state.jobs[index]; !job.target.obstacle.empty())
-        state.setAside(job, point.synthesis ? "" : job.target.obstacle);
+        state.setAside(job, point.synthesis || job.target.isVoid
+                                ? ""
+                                : job.target.obstacle);
     const auto usable = std::ranges::find(point.targets, "", &Target::obstacle);
     return usable == point.targets.end() ? Result<>()
                                          : openCorpus(state, point, *usable);

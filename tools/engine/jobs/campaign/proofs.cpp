@@ -1,7 +1,9 @@
 // Tries a crash by a stronger way in than the one that found it.
 #include "tools/engine/jobs/campaign/stages.h"
 #include "tools/engine/reproducers/reproducers.h"
+#include "typesys/inputs/command_line.h"
 #include "typesys/inputs/minimiser.h"
+#include "typesys/synthesis/sequence.h"
 
 namespace invivo::campaign {
 namespace {
@@ -14,14 +16,14 @@ public:
         start(start) {}
 
   Result<FolderFiles> run() && {
+    if (target.plan.isOfInputs())
+      return withProgramsInputs();
     const auto file = INVIVO_TRY(findInput());
     finding.isShownByInput = file.has_value();
-    if (!subject.knowsOptions())
-      return fail(
-          "its objects are from an earlier invivo-cc; build and capture again");
+    INVIVO_TRY(checkObjects());
     // A sanitizer would report the host's own leaks too.
     auto files = file && finding.kind != "leak"
-                     ? reproduce::withHost(subject, *file, false)
+                     ? reproduce::withHost(subject, {{*file}}, false)
                      : std::nullopt;
     if (!files) {
       const synthesis::Drivers drivers = publicDrivers();
@@ -32,7 +34,7 @@ public:
         files = INVIVO_TRY(findProgram(drivers));
     }
     if (!files && file)
-      files = reproduce::withHost(subject, *file, true);
+      files = reproduce::withHost(subject, {{*file}}, true);
     if (!files)
       return fail("{}", obstacle);
     finding.reproduction = fmt::format(
@@ -43,6 +45,48 @@ public:
   }
 
 private:
+  Result<> checkObjects() const {
+    if (!subject.knowsOptions())
+      return fail(
+          "its objects are from an earlier invivo-cc; build and capture again");
+    return {};
+  }
+
+  Result<FolderFiles> withProgramsInputs() {
+    INVIVO_TRY(checkObjects());
+    if (INVIVO_TRY(ask(runner.on(point, target), runner.state.setupFor(target),
+                       worker::ProveTask{finding}))
+            .reachesOut)
+      return fail("its input makes the program start another or use the "
+                  "network, which is not safe to do for real");
+    const auto run = reproduce::describeRun(subject, target.plan.layout,
+                                            target.captured, fields);
+    auto files = reproduce::withHost(subject, run, true);
+    if (!files)
+      return fail("its command cannot be run on copies of its files, or holds "
+                  "a secret");
+    finding.reproduction = fmt::format(
+        "{} in its folder shows it without invivo, by the host {}.",
+        reproducerScript,
+        run.command.empty() ? "on a changed file"
+        : run.files.empty() ? "with other options"
+                            : "on a changed file, with other options");
+    return std::move(*files);
+  }
+
+  /// For synthesized calls: each piece of their data.
+  Texts dataOfCalls() const {
+    Texts data;
+    const synthesis::Drivers &drivers = *target.plan.drivers;
+    for (const synthesis::Call &call :
+         synthesis::SequenceCodec(drivers).decode(finding.input).calls)
+      for (std::size_t i = 0; i < call.values.size(); ++i)
+        if (drivers.all[call.driver].arguments[i].hasContent() &&
+            !call.values[i].bytes.empty())
+          data.push_back(call.values[i].bytes);
+    return data;
+  }
+
   worker::Setup atStart() const {
     const PointId id = identify(image.pointOf(subject.start));
     return runner.state.setupFor({&image,
@@ -57,8 +101,11 @@ private:
   }
 
   Result<std::optional<reproduce::ChangedInput>> findInput() {
-    for (auto &file : reproduce::findChangedInputs(subject, target.plan.layout,
-                                                   target.captured, fields)) {
+    for (auto &file :
+         target.plan.drivers
+             ? reproduce::asWholeInputs(subject, dataOfCalls())
+             : reproduce::findChangedInputs(subject, target.plan.layout,
+                                            target.captured, fields)) {
       worker::Setup setup = atStart();
       setup.replacedFile = {file.node, file.content};
       if (INVIVO_TRY(
@@ -133,6 +180,13 @@ private:
     for (std::size_t i = 0; i < fields.size(); ++i)
       task.arguments[target.plan.layout[i].name] = {target.captured[i],
                                                     fields[i]};
+    std::vector<FieldValue> values;
+    decodeInput(target.plan.layout, finding.input, target.captured, values);
+    if (task.pieces = piecesOf(target.plan.layout, values);
+        !task.pieces.empty()) {
+      task.fedArgument = target.plan.layout.front().name;
+      task.lastMark = target.plan.layout.back().place.root;
+    }
     const auto reply = INVIVO_TRY(ask(runner.on(point, target), setup, task));
     if (!reply.isShown)
       return std::nullopt;
@@ -155,9 +209,9 @@ private:
   const std::size_t start;
   const Image &image = *target.image;
   const reproduce::Subject subject{runner.state.catalogOf(image),
-                                   image.starts[start - image.snapshots.size()],
-                                   image.surroundingsOfStart(start), finding,
-                                   runner.state.sourceRoot};
+                                   image.snapshots[start],
+                                   image.surroundingsOf(image.snapshots[start]),
+                                   finding, runner.state.sourceRoot};
   const Texts fields =
       fieldsOf(target.plan.layout, finding.input, target.captured);
   std::string obstacle =
@@ -171,9 +225,17 @@ Result<bool> promote(Runner &runner, const Target &inner,
   constexpr std::size_t mostTried = 4;
   if (!inner.plan.layout.front().hasContent())
     return false;
+  for (FuzzedPoint &point : runner.state.points)
+    if (point.plan().isOfInputs() &&
+        std::ranges::any_of(point.targets, [&](const Target &one) {
+          return one.snapshot().process.processId ==
+                 inner.snapshot().process.processId;
+        }))
+      INVIVO_TRY(preparePoint(runner, point));
   const worker::PromoteTask task{
       finding, inner.captured.front(),
-      fieldsOf(inner.plan.layout, finding.input, inner.captured).front()};
+      fieldsOf(inner.plan.layout, finding.input, inner.captured).front(),
+      inner.plan.isInner};
   // First the calls that really led to it, then one of each other point.
   std::vector<std::pair<FuzzedPoint *, Target>> outer;
   for (const bool hasLedToIt : {true, false})
@@ -181,8 +243,10 @@ Result<bool> promote(Runner &runner, const Target &inner,
       if (const auto target = std::ranges::find_if(
               point.targets,
               [&](const Target &one) {
-                return one.obstacle.empty() &&
-                       passesDataOn(one, inner) == hasLedToIt;
+                return one.obstacle.empty() && !one.captured.empty() &&
+                       passesDataOn(one, inner) == hasLedToIt &&
+                       (inner.plan.isInner ||
+                        (hasLedToIt && one.plan.isOfInputs()));
               });
           !point.synthesis && target != point.targets.end() &&
           !target->plan.isInner &&
@@ -204,7 +268,9 @@ Result<bool> promote(Runner &runner, const Target &inner,
 
 FolderFiles prove(Runner &runner, const FuzzedPoint &point,
                   const Target &target, SavedFinding &finding) {
-  const auto start = target.image->startOf(target.snapshot());
+  const auto start = target.plan.isOfInputs()
+                         ? target.plan.snapshot
+                         : target.image->startOf(target.snapshot());
   const char *obstacle =
       finding.failingAllocation != 0 ? "it needs an allocation to fail"
       : target.image->patches.contains(target.plan.snapshot)

@@ -126,7 +126,7 @@ Result<> choosePoints(State &state) {
     state.catalogs.emplace_back(image);
   std::set<std::string> linkageNames;
   for (const Image &image : state.images)
-    for (const Snapshot &snapshot : image.snapshots)
+    for (const Snapshot &snapshot : image.calls())
       linkageNames.insert(image.pointOf(snapshot).linkageName);
   std::multiset<std::string> names;
   for (const std::string &name : linkageNames)
@@ -155,7 +155,7 @@ Result<> choosePoints(State &state) {
     for (const std::string &text : point.notes)
       state.note(text);
     for (const Target &target : point.targets)
-      if (!target.obstacle.empty())
+      if (!target.obstacle.empty() && !target.isVoid)
         state.noteSkipped(target.plan, target.obstacle);
     const Plan &plan = point.plan();
     std::string label = names.count(plan.function) > 1
@@ -163,13 +163,15 @@ Result<> choosePoints(State &state) {
                             : plan.function;
     if (point.canBeFuzzed())
       state.points.push_back({std::move(point), std::move(label)});
-    else
+    else if (!std::ranges::all_of(point.targets, &Target::isVoid))
       state.unfit.push_back(std::move(point));
   }
   if (!options.synthesized.empty())
     INVIVO_TRY(addSynthesizedPoints(state));
-  if (std::ranges::all_of(state.points, &Point::isOnlyCaller))
+  if (std::ranges::all_of(state.points, &Point::isOnlyCaller)) {
+    explainLackOfExecutions(state);
     return state.nothingExecuted();
+  }
   return {};
 }
 

@@ -32,7 +32,13 @@ public:
     const auto start = std::chrono::steady_clock::now();
     const double startsAt = state.summary.seconds;
     INVIVO_TRY(receiveInputs());
-    const FuzzReply reply = INVIVO_TRY(fuzz(makeSetup(), makeTask()));
+    const std::optional<Path> flows = INVIVO_TRY(gatherFlows(state, job));
+    worker::FuzzTask task = makeTask();
+    if (flows)
+      task.corpusFolders.push_back(*flows);
+    const FuzzReply reply = INVIVO_TRY(fuzz(makeSetup(), task));
+    if (std::error_code ignored; flows)
+      remove_all(*flows, ignored);
     countRefusals(reply);
     state.summary.unfinished += reply.unfinished;
     point.hasHung |= reply.hasHung;
@@ -156,6 +162,8 @@ private:
         .isFirstLoading = !job.hasLoadedOnce,
         .yieldsToOthers = state.jobs.size() > 1 && !point.synthesis,
         .samples = point.synthesis ? samplesFor(state, true) : Texts()};
+    if (job.target.plan.isOfInputs())
+      adaptToMain(task);
     if (!options.runs)
       return task;
     const std::uint64_t evenShare = (*options.runs - 1) / options.jobs + 1;
@@ -166,6 +174,23 @@ private:
                             time * static_cast<double>(options.jobs) /
                                 static_cast<double>(state.schedule.width()));
     return task;
+  }
+
+  void adaptToMain(worker::FuzzTask &task) const {
+    // Waiting for a hang is left to the calls, unless there is time to spare.
+    constexpr double timeoutsInSlice = 4;
+    task.awaitsHang =
+        !point.hasHung &&
+        (slice.work >=
+             timeoutsInSlice * job.target.plan.limits.timeoutSeconds ||
+         std::ranges::all_of(state.jobs, [&](const Job &other) {
+           return other.target.plan.isOfInputs() || !state.isUsable(other);
+         }));
+    // It can give these a stronger proof.
+    for (const SavedFinding &finding : state.summary.findings)
+      if (!finding.isShownByInput && !finding.dependsOnTier() &&
+          !state.shownFromMain.contains(finding.id))
+        task.knownFindings.erase(finding.id);
   }
 
   Result<FuzzReply> fuzz(const worker::Setup &setup,

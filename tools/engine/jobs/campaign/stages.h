@@ -60,6 +60,17 @@ void keepSamples(State &state, const std::vector<Point> &points);
 /// points' corpora.
 Texts samplesFor(const State &state, bool withCorpora);
 
+// observation.cpp
+
+/// Tries the candidates of the point's snapshots, and plans those again.
+Result<> observePoint(Runner &runner, FuzzedPoint &point);
+
+// flows.cpp
+
+/// Writes to a folder of the job's own what other ways in have found since its
+/// last slice, as its inputs. Returns the folder, or nothing if there is none.
+Result<std::optional<Path>> gatherFlows(State &state, Job &job);
+
 // preparation.cpp
 
 /// Settles which of the point's guesses hold, and opens its corpus.
@@ -96,7 +107,8 @@ Result<> retry(Runner &runner, EarlierFinding &earlier);
 
 // proofs.cpp
 
-/// Tries an inner function's crash through the calls that the host makes.
+/// Tries a doubtful crash through the host's own input, and that of an inner
+/// function through the calls that the host makes too.
 /// Returns whether one has the same fault, which is then reported there.
 Result<bool> promote(Runner &runner, const Target &inner,
                      const Finding &finding);
@@ -123,6 +135,8 @@ Names possibleOmissions(const State &state);
 std::vector<Omission> findOmissions(const State &state);
 /// An error if a point that the user has named got no executions.
 Result<> checkNamedPoints(const State &state);
+/// For a campaign that has executed nothing: says why, and saves that.
+void explainLackOfExecutions(State &state);
 /// Writes a summary for a capture that found no point, unless the folder
 /// already has one.
 void summarizeLackOfPoints(const OutputFolder &output,

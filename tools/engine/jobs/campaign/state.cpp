@@ -107,7 +107,8 @@ RunRequest Runner::on(const FuzzedPoint &point, const Target &target) {
     const auto onTick = [&](Status &status, std::uint64_t) -> Result<> {
       if (state.failure ||
           (state.isStopping() && (holds<CalibrateTask>(request.task) ||
-                                  holds<ProbeTask>(request.task))))
+                                  holds<ProbeTask>(request.task) ||
+                                  holds<ObserveTask>(request.task))))
         return interrupted();
       if (holds<MinimiseTask>(request.task))
         status.shouldStop = state.isStopping();

@@ -80,6 +80,8 @@ struct Job {
   bool isMeasured = false;
   bool hasLoadedOnce = false;
   Names measured;
+  /// The inputs of other points that it has been offered.
+  Names offered;
   /// When it last ran the corpus: the inputs that added no coverage, and the
   /// rest.
   Names redundant;
@@ -144,6 +146,11 @@ struct State {
   Lines reached;
   /// By the first snapshot of a process, whether its run came to the end.
   std::map<const Snapshot *, bool> measuredProcesses;
+  /// The lines that other content in a program's input files has turned on or
+  /// off.
+  Lines varied;
+  /// The IDs of the findings that a run from main has shown too.
+  Names shownFromMain;
   /// The first snapshots of the processes that have been run from their start.
   std::set<const Snapshot *> startedProcesses;
   std::vector<EarlierFinding> earlier;

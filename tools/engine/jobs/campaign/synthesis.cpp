@@ -259,7 +259,7 @@ Result<> addSynthesizedPoints(State &state) {
   std::vector<Basis> candidates;
   for (const Image &image : state.images) {
     Catalog &catalog = state.catalogOf(image);
-    for (std::size_t i = 0; i < image.snapshots.size(); ++i)
+    for (std::size_t i = 0; i < image.calls().size(); ++i)
       if (options.points.empty() ||
           std::ranges::any_of(options.points, [&](const std::string &name) {
             return namesFunction(name,

@@ -1,0 +1,143 @@
+#include "sandbox/loading/checkpoint.h"
+
+#include "sandbox/guest/switch.h"
+#include "sandbox/kernel/files/mappings.h"
+#include "sandbox/memory/address_space.h"
+#include "sandbox/memory/page_journal.h"
+#include "sandbox/memory/shadow.h"
+
+#include <sys/mman.h>
+
+#include <cstring>
+
+namespace invivo::sandbox {
+namespace {
+
+constexpr std::uint64_t largestCheckpoint = 256 * megabyte;
+
+void putBack(const auto &piece) {
+  piece.bytes.copy(pointerAt<char>(piece.address), piece.bytes.size());
+}
+
+} // namespace
+
+void Checkpoint::save(Pieces &pieces, AddressRange range) {
+  size += range.size();
+  if (range.size() > 0 && size <= largestCheckpoint)
+    pieces.push_back(
+        {range.begin, {pointerAt<char>(range.begin), range.size()}});
+}
+
+void Checkpoint::saveBlocks() {
+  // One copy across a red zone is quicker than two.
+  constexpr std::uint64_t widestGap = 512;
+  const auto [small, large] = heap.chunks();
+  AddressRange run;
+  for (const Heap::Chunk &chunk : small) {
+    if (chunk.isFreed)
+      continue;
+    if (chunk.address > run.end + widestGap)
+      save(blocks, std::exchange(run, {chunk.address, 0}));
+    run.end = chunk.address + chunk.capacity;
+  }
+  save(blocks, run);
+  if (!small.empty())
+    save(blocks, {addressOf(shadowOf(smallBlockArea.begin)),
+                  addressOf(shadowOf(heapProgress.small.top))});
+  for (const Heap::Chunk &chunk : large)
+    if (!chunk.isFreed)
+      save(blocks, {chunk.address, chunk.address + chunk.size});
+}
+
+bool Checkpoint::saveMappings(const Checkpoint *earlier) {
+  const std::uint64_t before = size;
+  Pieces own;
+  for (const GuestMapping *one = mappings->first; one; one = one->next)
+    if (mappedArea.contains(one->range.begin) &&
+        (one->protection & PROT_READ)) {
+      save(own, backedPart(*one));
+      if (!own.empty() && own.back().address == one->range.begin)
+        own.back().isWritable = one->protection & PROT_WRITE;
+    }
+  if (size > largestCheckpoint)
+    return false;
+  // A later one may differ in what cannot be read.
+  if (earlier && earlier->mappedEnd == mappedEnd && *earlier->mapped == own &&
+      std::ranges::none_of(own, &Piece::isWritable)) {
+    mapped = earlier->mapped;
+    size = before;
+  } else {
+    mapped = std::make_shared<const Pieces>(std::move(own));
+  }
+  return true;
+}
+
+std::unique_ptr<Checkpoint> Checkpoint::take(const LinkedCode &code,
+                                             const Checkpoint *earlier) {
+  if (hasCompany() || !heap.isAllReadable() || mappings->hasHiddenPages ||
+      mappings->guards)
+    return nullptr;
+  currentThread().isInCall = false;
+  auto made = std::make_unique<Checkpoint>();
+  Checkpoint &own = *made;
+  own.call = lastCall;
+  own.heapProgress = heap.progress();
+  own.mappedEnd = endOfMappings();
+  own.fileDataSize = usedFileData().size();
+  own.refused.assign(execution.refusedCalls().begin(),
+                     execution.refusedCalls().end());
+  own.undefined.assign(execution.undefined.begin(),
+                       execution.undefined.begin() + execution.undefinedCount);
+  const bool areKnown = journal.forEachWritten(
+      [&](AddressRange page, const PageJournal::Region &region) {
+        if (std::memcmp(pointerAt(page.begin),
+                        region.baseline + (page.begin - region.range.begin),
+                        pageSize) != 0)
+          own.save(own.pages, page);
+      });
+  heap.forEachRecord([&](AddressRange range) { own.save(own.records, range); });
+  own.save(own.records, usedFileData());
+  for (const LinkedCode::Global &global : code.globals)
+    if (global.isWritable)
+      own.save(own.records, {global.address, global.address + global.size});
+  own.saveBlocks();
+  return areKnown && own.saveMappings(earlier) ? std::move(made) : nullptr;
+}
+
+bool Checkpoint::apply() const {
+  for (const Piece &page : pages) {
+    journal.makeWritable(page.address);
+    putBack(page);
+  }
+  resetFileData(fileDataSize);
+  for (const Piece &piece : records)
+    putBack(piece);
+  if (!heap.resume(heapProgress))
+    return false;
+  for (const Piece &piece : blocks)
+    putBack(piece);
+  const bool haveStayed = restoreMappings(mappedEnd);
+  for (const Piece &piece : *mapped)
+    if (piece.isWritable || !haveStayed)
+      putBack(piece);
+  if (!haveStayed)
+    protectRestored();
+  return true;
+}
+
+void Checkpoint::resume() const {
+  beginExecution();
+  continuation.stepsLeft -= static_cast<std::int64_t>(call.steps);
+  std::ranges::copy(refused, execution.refused.begin());
+  execution.refusedCount = refused.size();
+  std::ranges::copy(undefined, execution.undefined.begin());
+  execution.undefinedCount = undefined.size();
+  // As invivoResume has it: the red zone, and the return address of its call.
+  constexpr std::uint64_t skipped = 136;
+  Registers registers = call.registers;
+  registers.rsp -= skipped;
+  invivoResumeAddress = call.instruction;
+  continueExecution(registers, addressOf(&invivoResume));
+}
+
+} // namespace invivo::sandbox

@@ -1,0 +1,6 @@
+#include "checked.h"
+
+int main(void) {
+  struct digits digits;
+  return digitsLoad(&digits, "31415926", 8) != 0 || digitsWeigh(&digits) != 1;
+}

@@ -1,0 +1,8 @@
+#include "job.h"
+#include "word.h"
+
+int runJob(struct job *job) {
+  const int words = copyWord(job->text, job->count);
+  job->onDone(words);
+  return words;
+}

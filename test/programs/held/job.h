@@ -1,0 +1,16 @@
+#pragma once
+
+#include <stddef.h>
+
+struct job {
+  int priority;
+  void (*onDone)(int);
+  const char *text;
+  size_t count;
+  long flags;
+  int retries;
+  int owner;
+  void *context;
+};
+
+int runJob(struct job *job);

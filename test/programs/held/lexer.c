@@ -1,0 +1,40 @@
+/* Its bug needs a word that is split between two calls. */
+#include "lexer.h"
+#include "program.h"
+
+#include <stdlib.h>
+
+struct lexer {
+  char *word;
+  size_t length;
+  int hasEnded;
+};
+
+struct lexer *lexerNew(void) {
+  struct lexer *lexer = calloc(1, sizeof *lexer);
+  lexer->word = malloc(12);
+  return lexer;
+}
+
+int lexerFeed(struct lexer *lexer, const char *data, size_t size, int isLast) {
+  /* No careful caller gets here. */
+  if (lexer->hasEnded)
+    abort();
+  size_t used = PLANTED ? 0 : lexer->length;
+  lexer->hasEnded = isLast;
+  for (size_t i = 0; i < size; ++i)
+    if (data[i] == '#') {
+      lexer->hasEnded = 1;
+      return 0;
+    } else if (data[i] == ' ') {
+      used = lexer->length = 0;
+    } else if (used++ < 12) {
+      lexer->word[lexer->length++] = data[i];
+    }
+  return 1;
+}
+
+void lexerFree(struct lexer *lexer) {
+  free(lexer->word);
+  free(lexer);
+}

@@ -1,0 +1,3 @@
+int countWords(void);
+
+int main(void) { return countWords() - 1; }

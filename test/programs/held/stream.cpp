@@ -1,0 +1,10 @@
+#include "word.h"
+
+#include <istream>
+#include <string>
+
+int countWords(std::istream &in) {
+  std::string line;
+  std::getline(in, line);
+  return copyWord(line.data(), line.size());
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <stddef.h>
+
+int parseFields(const char *data, size_t size);
