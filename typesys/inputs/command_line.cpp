@@ -34,6 +34,14 @@ public:
   /// An option that ends with a space or '=' is known to take a value.
   void addOption(Arguments &words) {
     std::string option = field.words[random() % firstValue];
+    // A second one may mean more, as with -v. Further ones only fill the
+    // corpus.
+    const std::string name = option.substr(0, option.find_first_of(" ="));
+    const auto isSame = [&](const std::string &word) {
+      return word.substr(0, word.find('=')) == name;
+    };
+    if (std::ranges::count_if(words, isSame) > (random() % 8 == 0 ? 1 : 0))
+      return;
     // Most programs take their options first.
     const auto at = words.begin() +
                     static_cast<std::ptrdiff_t>(

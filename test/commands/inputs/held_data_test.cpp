@@ -13,7 +13,7 @@ Json runHost(const Workspace &space, int status,
 }
 
 /// Leaves the folder of the build with the bug.
-Json checkTwins(const Workspace &space, const std::string &build) {
+Json checkHeldTwins(const Workspace &space, const std::string &build) {
   space.expect(0, build + " -O1 -o host");
   const Json clean = runHost(space, 0);
   CHECK(clean["doubtful"].empty());
@@ -29,7 +29,8 @@ Json checkTwins(const Workspace &space, const std::string &build) {
 
 TEST_CASE("what a C++ stream holds is fuzzed, and can grow") {
   const std::string way = GENERATE("", "-DWRITTEN -stdlib=libc++");
-  checkTwins(Workspace("held"), "invivo-c++ stream.cpp stream_host.cpp " + way);
+  checkHeldTwins(Workspace("held"),
+                 "invivo-c++ stream.cpp stream_host.cpp " + way);
 }
 
 TEST_CASE("containers and iterators of both C++ libraries are fuzzed") {
@@ -53,23 +54,23 @@ TEST_CASE("containers and iterators of both C++ libraries are fuzzed") {
 
 TEST_CASE("the data behind a callback is fuzzed") {
   const std::string host = GENERATE("callback_host.c", "constant_host.c");
-  checkTwins(Workspace("held"), "invivo-cc callback.c " + host);
+  checkHeldTwins(Workspace("held"), "invivo-cc callback.c " + host);
 }
 
 TEST_CASE(
     "a buffer in a struct with other state is fuzzed, also in a new capture") {
   const Workspace space("held");
-  checkTwins(space, "invivo-cc job.c job_host.c");
+  checkHeldTwins(space, "invivo-cc job.c job_host.c");
   space.expect(1, "invivo-capture -o again.ivi -- ./host\n"
                   "invivo replay again.ivi out/findings/*/input");
 }
 
 TEST_CASE("a length may count from an offset") {
-  checkTwins(Workspace("held"), "invivo-cc slice.c slice_host.c");
+  checkHeldTwins(Workspace("held"), "invivo-cc slice.c slice_host.c");
 }
 
 TEST_CASE("an array of structs is fuzzed") {
-  checkTwins(Workspace("held"), "invivo-cc records.c records_host.c");
+  checkHeldTwins(Workspace("held"), "invivo-cc records.c records_host.c");
 }
 
 TEST_CASE("a function that reads standard input by itself is a point") {
@@ -101,7 +102,7 @@ TEST_CASE("an integer that only some data leaves unchecked is doubted") {
 
 TEST_CASE("a streaming parser gets its data in pieces, until it fails") {
   const Workspace space("held");
-  checkTwins(space, "invivo-cc lexer.c lexer_host.c");
+  checkHeldTwins(space, "invivo-cc lexer.c lexer_host.c");
   CHECK_THAT(space.output("cat out/findings/*/report.txt"),
              contains("the bytes in each call"));
   CHECK_THAT(space.expect(1, "out/findings/*/reproduce/run").err,

@@ -5,21 +5,22 @@
 namespace invivo::test {
 namespace {
 
-Json runHost(const Workspace &space, int status, const std::string &arguments) {
+Json runProgram(const Workspace &space, int status,
+                const std::string &arguments) {
   space.expect(status, "rm -rf out; invivo run -o out --seed 1 " + arguments);
   return Json::parse(space.read("out/summary.json"));
 }
 
 /// Returns the one finding of the build with the bug, whose folder it leaves.
-Json checkTwins(const Workspace &space, const std::string &files,
-                const std::string &arguments) {
+Json checkProgramTwins(const Workspace &space, const std::string &files,
+                       const std::string &arguments) {
   const std::string build = "invivo-cc -O1 -o host " + files;
   space.expect(0, build);
-  const Json clean = runHost(space, 0, arguments);
+  const Json clean = runProgram(space, 0, arguments);
   CHECK(clean["doubtful"].empty());
   CHECK(clean["not_fuzzed"].empty());
   space.expect(0, build + " -DPLANTED=1");
-  const Json findings = runHost(space, 1, arguments)["findings"];
+  const Json findings = runProgram(space, 1, arguments)["findings"];
   REQUIRE(findings.size() == 1);
   CHECK(findings[0]["proof"] == "input");
   CHECK_THAT(
@@ -34,8 +35,8 @@ TEST_CASE("a program with no library is fuzzed by what it reads") {
   const Workspace space("whole");
   space.write("sample", "(a (b c) d)\n");
   const std::string host = GENERATE("./host <sample", "cat sample | ./host");
-  const Json finding =
-      checkTwins(space, "brackets.c", "--runs 20000 -- sh -c '" + host + "'");
+  const Json finding = checkProgramTwins(
+      space, "brackets.c", "--runs 20000 -- sh -c '" + host + "'");
   CHECK(finding["point"] == "main of host");
   CHECK(finding["function"] == "main");
   CHECK(Json::parse(
@@ -53,8 +54,8 @@ TEST_CASE("options are found, and changed together with the file") {
   const auto [way, words] =
       GENERATE(std::pair("", "./host --wide-letters sample"),
                std::pair("-DBY_HAND", "./host -style broad sample"));
-  checkTwins(space, std::string("letters.c options.c ") + way,
-             "--runs 40000 -- ./host sample");
+  checkProgramTwins(space, std::string("letters.c options.c ") + way,
+                    "--runs 40000 -- ./host sample");
   CHECK_THAT(space.output("cat out/findings/*/report.txt"), contains(words));
 }
 
@@ -62,8 +63,8 @@ TEST_CASE("several files stay consistent, and settings are left alone") {
   const Workspace space("whole");
   for (const char *name : {"first", "second", "settings"})
     space.write(name, "some text");
-  checkTwins(space, "letters.c two_files.c",
-             "--runs 60000 -- ./host first second");
+  checkProgramTwins(space, "letters.c two_files.c",
+                    "--runs 60000 -- ./host first second");
   CHECK(space.output("jq -r '.arguments[].path // empty' "
                      "out/findings/*/plan.json | xargs -n1 basename | sort") ==
         "first\nsecond\n");
@@ -73,8 +74,8 @@ TEST_CASE("executions start at the first read, with all that came before") {
   const Workspace space("whole");
   space.write("sample", "!!! text\n");
   // From main, so many would take longer than a test may.
-  CHECK(checkTwins(space, "slow_start.c",
-                   "--runs 6000 -- ./host sample")["kind"] ==
+  CHECK(checkProgramTwins(space, "slow_start.c",
+                          "--runs 6000 -- ./host sample")["kind"] ==
         "stack-buffer-overflow");
 }
 
@@ -85,11 +86,11 @@ TEST_CASE(
   const std::string build = "invivo-cc -O1 -o host repeats.c";
   const std::string arguments = "--runs 3000 --timeout 0.2 -- ./host sample";
   space.expect(0, build);
-  CHECK(each(runHost(space, 0, arguments)["doubtful"], "rule") ==
+  CHECK(each(runProgram(space, 0, arguments)["doubtful"], "rule") ==
         Values{"option-value"});
   CHECK(space.read("sample") == "some text\n");
   space.expect(0, build + " -DPLANTED=1");
-  CHECK(each(runHost(space, 1, arguments)["findings"], "kind") ==
+  CHECK(each(runProgram(space, 1, arguments)["findings"], "kind") ==
         Values{"timeout"});
 }
 
@@ -115,8 +116,8 @@ TEST_CASE("a program's inputs can be chosen or left out as main") {
   space.expect(0, "invivo-cc -O1 -o host fields.c fields_host.c");
   const auto pointsWith = [&](const std::string &options) {
     return each(
-        runHost(space, 0,
-                "--runs 300 " + options + " -- ./host sample")["points"],
+        runProgram(space, 0,
+                   "--runs 300 " + options + " -- ./host sample")["points"],
         "function");
   };
   CHECK(pointsWith("") == Values{"main of host", "parseFields"});

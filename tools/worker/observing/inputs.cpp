@@ -35,6 +35,16 @@ Influence measureInfluence(Trial &trial, std::uint32_t index) {
   return influence;
 }
 
+std::vector<Influence> measureFiles(Trial &trial) {
+  const Layout &layout = trial.session.plan.layout;
+  std::vector<Influence> files;
+  for (std::uint32_t i = 0; i < layout.size(); ++i)
+    if (layout[i].kind == Field::Kind::HostFile &&
+        (files.empty() || !trial.isSpent()))
+      files.push_back(measureInfluence(trial, i));
+  return files;
+}
+
 /// A given file that only the host looks at may reach the library by an option.
 void keepInputs(std::vector<Influence> &files) {
   constexpr std::size_t mostFiles = 4;
@@ -76,11 +86,15 @@ ObserveTask::Answer observeInputs(Trial &trial) {
   if (unchanged.hasFaulted())
     return {{{0, layout.front()}}};
 
-  std::vector<Influence> files;
-  for (std::uint32_t i = 0; i < layout.size(); ++i)
-    if (layout[i].kind == Field::Kind::HostFile &&
-        (files.empty() || !trial.isSpent()))
-      files.push_back(measureInfluence(trial, i));
+  std::vector<Influence> files = measureFiles(trial);
+  // What a program merely copies shows only when its exit flushes the streams.
+  if (std::ranges::any_of(files, &Influence::isGiven) &&
+      std::ranges::none_of(files, &Influence::hasEffect)) {
+    constexpr std::uint64_t stepsToExit = 100'000;
+    trial.runUnchanged({true, stepsToExit});
+    files = measureFiles(trial);
+    trial.runUnchanged({});
+  }
   keepInputs(files);
   ObserveTask::Answer answer;
   for (const Influence &file : files) {
