@@ -18,6 +18,25 @@ std::string_view commandLineOf(const Layout &layout,
 
 } // namespace
 
+bool Sandbox::runToInput(const Layout &layout,
+                         const std::vector<FieldValue> &values) {
+  restore();
+  if (!setArguments(layout, values))
+    return false;
+  std::vector<Node *> files;
+  for (const Field &field : layout)
+    if (field.kind == Field::Kind::HostFile)
+      files.emplace_back(findNode(field.path))->isAwaited = true;
+  const int usedFakeStack = std::exchange(usesFakeStack, 0);
+  traps = {.trapsAllCalls = true};
+  runGuest(registers, code.entry);
+  traps = {};
+  usesFakeStack = usedFakeStack;
+  for (Node *file : files)
+    file->isAwaited = false;
+  return execution.ending == Ending::AtInput;
+}
+
 std::optional<std::uint64_t>
 Sandbox::addCheckpoint(const Layout &layout,
                        const std::vector<FieldValue> &values) {
@@ -28,21 +47,7 @@ Sandbox::addCheckpoint(const Layout &layout,
       checkpoints.try_emplace(std::string(commandLineOf(layout, values)));
   std::unique_ptr<Checkpoint> &checkpoint = entry->second;
   if (isNew) {
-    restore();
-    if (!setArguments(layout, values))
-      return std::nullopt;
-    std::vector<Node *> files;
-    for (const Field &field : layout)
-      if (field.kind == Field::Kind::HostFile)
-        files.emplace_back(findNode(field.path))->isAwaited = true;
-    const int usedFakeStack = std::exchange(usesFakeStack, 0);
-    traps = {.trapsAllCalls = true};
-    runGuest(registers, code.entry);
-    traps = {};
-    usesFakeStack = usedFakeStack;
-    for (Node *file : files)
-      file->isAwaited = false;
-    if (execution.ending == Ending::AtInput && !continuation.hasLeftCall)
+    if (runToInput(layout, values) && !continuation.hasLeftCall)
       checkpoint = Checkpoint::take(code, newest);
     newest = checkpoint ? checkpoint.get() : newest;
     checkpointBytes += checkpoint ? checkpoint->size : 0;

@@ -44,7 +44,9 @@ public:
                        const std::vector<FieldValue> &values);
 
   /// Runs a program from main until it first turns to one of the layout's
-  /// files. Where they can, later runs of that layout with the same command
+  /// files. False if it never does.
+  bool runToInput(const Layout &layout, const std::vector<FieldValue> &values);
+  /// Where they can, later runs of that layout with the same command
   /// line start there. Returns the steps that they skip, or nothing.
   std::optional<std::uint64_t>
   addCheckpoint(const Layout &layout, const std::vector<FieldValue> &values);

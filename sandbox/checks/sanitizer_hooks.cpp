@@ -73,6 +73,8 @@ Address takePoisonRequest(PoisonRequest request, Address start,
                           std::uint64_t size) {
   if (request == PoisonRequest::Find)
     return findPoison(start, size);
+  execution.hasPoisonedAfar |=
+      mappedArea.contains(start) || largeBlockArea.contains(start);
   if (size > 0)
     (request == PoisonRequest::Poison ? poisonByHand
                                       : unpoisonByHand)({start, start + size});

@@ -70,7 +70,7 @@ void beginExecution() {
   execution.fault.kind = Fault::Segv;
   execution.status = 128 + SIGABRT;
   execution.refusedCount = execution.undefinedCount = 0;
-  execution.hasSpun = false;
+  execution.hasSpun = execution.hasPoisonedAfar = false;
   endRegisters.stackPointer = 0;
   execution.errorOutputSize = 0;
   continuation.isSynthesized = false;

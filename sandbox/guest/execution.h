@@ -125,6 +125,8 @@ struct Execution {
   std::size_t errorOutputSize = 0;
   /// A thread spun until the timer noticed, so its counts will not repeat.
   bool hasSpun = false;
+  /// By hand, in a new mapping or large block, whose shadow no checkpoint has.
+  bool hasPoisonedAfar = false;
   /// Processor time so far.
   std::uint64_t microseconds = 0;
   /// The return addresses of its checks for undefined behaviour that failed.

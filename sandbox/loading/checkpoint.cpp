@@ -75,7 +75,7 @@ bool Checkpoint::saveMappings(const Checkpoint *earlier) {
 std::unique_ptr<Checkpoint> Checkpoint::take(const LinkedCode &code,
                                              const Checkpoint *earlier) {
   if (hasCompany() || !heap.isAllReadable() || mappings->hasHiddenPages ||
-      mappings->guards)
+      mappings->guards || execution.hasPoisonedAfar)
     return nullptr;
   currentThread().isInCall = false;
   auto made = std::make_unique<Checkpoint>();

@@ -152,6 +152,17 @@ const sandbox::Execution &Session::runAs(const CapturedFields &fields,
   return execute(fields.layout, own);
 }
 
+bool Session::usesFile(std::size_t field) {
+  const Layout layout = {plan.layout[field]};
+  const Texts bytes = {captured[field]};
+  std::vector<FieldValue> own;
+  decodeInput(layout, bytes.front(), bytes, own);
+  beginExecution(0, {});
+  const bool isUsed = sandbox.runToInput(layout, own);
+  endExecution();
+  return isUsed;
+}
+
 std::optional<std::uint64_t> Session::addCheckpoint(std::string_view input) {
   decodeInput(plan.layout, input, captured, values);
   beginExecution(0, {});

@@ -53,6 +53,8 @@ public:
   /// With another layout than the plan's, and the captured bytes of that.
   const sandbox::Execution &runAs(const CapturedFields &fields,
                                   std::string_view input);
+  /// Whether the unchanged program turns to that file of the plan's.
+  bool usesFile(std::size_t field);
   /// As Sandbox::addCheckpoint, for the input's command line.
   std::optional<std::uint64_t> addCheckpoint(std::string_view input);
   /// With the arguments that the host gave.
@@ -64,6 +66,8 @@ public:
   /// The system calls that are refused in the unchanged call, which this may
   /// have to run. Empty if that call faults.
   const std::vector<sandbox::Refusal> &capturedRefusals();
+  /// Executions go on into the host, or are the host's whole run.
+  bool runsHost() const { return continuation.goesOn || plan.isOfInputs(); }
   /// The last execution went past the point's return, into the host.
   bool hasLeftCall() const { return continuation.hasLeftCall; }
   /// So has it, or it has run the whole host from main.

@@ -68,11 +68,12 @@ std::string describeStretch(std::string_view bytes) {
                                 : literal(bytes, limit);
 }
 
-std::string describeCommand(const Session &session, const Field &field,
+std::string describeCommand(Session &session, const Field &field,
                             std::string_view bytes) {
   Texts words =
       decodeCommandLine(field, bytes, session.snapshot.process.command);
-  std::ranges::transform(words, words.begin(), shellWord);
+  for (std::string &word : words)
+    word = shellWord(session.redact(word));
   return joined(words, " ");
 }
 

@@ -154,7 +154,8 @@ private:
                            std::back_inserter(words), shellWord);
     call.command = session.redact(joined(words, " "));
     for (const StackFrame &frame : session.snapshot.callers)
-      if (call.callers.empty() || call.callers.back().function != "main")
+      if (!session.plan.isOfInputs() &&
+          (call.callers.empty() || call.callers.back().function != "main"))
         call.callers.push_back(shown(frame));
     if (!session.caller)
       return;

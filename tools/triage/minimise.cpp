@@ -39,7 +39,7 @@ std::string reduce(const Session &session, const Minimiser &minimiser,
 
 MinimiseTask::Answer minimise(Session &session, const MinimiseTask &task,
                               const Status &status) {
-  if (session.continuation.goesOn)
+  if (session.runsHost())
     session.runUnchanged();
   // A short time limit will do here, since the engine confirms the result with
   // the full one.

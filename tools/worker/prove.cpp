@@ -1,10 +1,12 @@
 // Shows a finding again from the start of its process, where nothing of the
 // snapshot's state is taken for granted.
+#include "capture/image/queries/host_inputs.h"
 #include "sandbox/diagnosis/leaks.h"
 #include "sandbox/loading/boot.h"
 #include "tools/triage/identity/hangs.h"
 #include "tools/worker/history.h"
 #include "tools/worker/tasks.h"
+#include "typesys/support/text.h"
 #include "typesys/synthesis/reducer.h"
 #include <sys/syscall.h>
 
@@ -56,16 +58,36 @@ bool hasFault(Session &session, const Finding &model,
          });
 }
 
+/// The script leads the working folder and the command's paths into a copy.
+bool writesElsewhere(const Session &session, std::string_view input,
+                     const sandbox::Writings &usual) {
+  const ProcessState &process = session.snapshot.process;
+  const std::string named = joined(process.command, " ") + std::string(input);
+  return std::ranges::any_of(
+      sandbox::collectWritings().files, [&](const auto &entry) {
+        const std::string &path = entry.first;
+        return !usual.files.contains(path) &&
+               !isUnder(path, process.workingFolder) &&
+               !isUnder(path, "/tmp") && named.find(path) == std::string::npos;
+      });
+}
+
 bool reachesOut(Session &session, std::string_view input) {
   const std::vector<sandbox::Refusal> usual = session.capturedRefusals();
-  return std::ranges::any_of(
-      session.run(input).refusedCalls(), [&](const sandbox::Refusal &refusal) {
-        constexpr std::array calls = {SYS_fork,   SYS_vfork,  SYS_clone,
-                                      SYS_clone3, SYS_execve, SYS_socket,
-                                      SYS_kill};
-        return std::ranges::count(calls, refusal.number) > 0 &&
-               !refusal.isAmong(usual);
-      });
+  session.runUnchanged();
+  const sandbox::Writings written = sandbox::collectWritings();
+  const sandbox::Execution &execution = session.run(input);
+  const auto leadsOut = [&](const sandbox::Refusal &refusal) {
+    constexpr std::array calls = {SYS_fork,   SYS_vfork,  SYS_clone, SYS_clone3,
+                                  SYS_execve, SYS_socket, SYS_kill};
+    // With other options, the usual call may have another aim.
+    return std::ranges::count(calls, refusal.number) > 0 &&
+           (session.hasChangedCommandLine() || !refusal.isAmong(usual));
+  };
+  // A full list may lack one.
+  return execution.refusedCount == execution.refused.size() ||
+         std::ranges::any_of(execution.refusedCalls(), leadsOut) ||
+         writesElsewhere(session, input, written);
 }
 
 /// Rebuilds the state of the captured call from the calls that led to it.

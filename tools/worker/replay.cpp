@@ -12,7 +12,7 @@ ReplayTask::Answer perform(Session &session, const ReplayTask &task,
   session.keepsOutput = !input;
   session.mayRepeatHangs = true;
   // The judge compares what the host does with the unchanged run.
-  if (input && session.continuation.goesOn)
+  if (input && session.runsHost())
     session.runUnchanged();
   Reproducer reproducer(session);
   ReplayTask::Answer answer{reproducer.find(input)};

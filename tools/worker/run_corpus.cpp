@@ -9,7 +9,7 @@ RunCorpusTask::Answer perform(Session &session, const RunCorpusTask &task,
                               Status & /*status*/) {
   using sandbox::Ending;
 
-  if (session.continuation.goesOn)
+  if (session.runsHost())
     session.runUnchanged();
   Reproducer reproducer(session);
   RunCorpusTask::Answer answer;

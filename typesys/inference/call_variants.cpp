@@ -68,8 +68,17 @@ CapturedFields findPieces(const Signature &signature, const CapturedCall &call,
     return (mayBeData(one) || mayBeArray(one)) && !one.pointsToConst() &&
            one.valueIn(call) != 0 && one.name != layout.front().name;
   };
+  // Nobody would release what the earlier calls hand out.
+  const bool handsOut =
+      !(signature.result->isNumber() ||
+        signature.result->kind == Type::Kind::Void) ||
+      std::ranges::any_of(candidates, [&](const Candidate &one) {
+        return one.type->isPointer() && one.type->pointee().isPointer() &&
+               one.valueIn(call) != 0;
+      });
   CapturedFields found;
-  if (layout.empty() || std::ranges::count_if(layout, &Field::hasContent) > 1)
+  if (handsOut || layout.empty() ||
+      std::ranges::count_if(layout, &Field::hasContent) > 1)
     return found;
   const Field &data = layout.front();
   if (data.kind != Field::Kind::Buffer ||

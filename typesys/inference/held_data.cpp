@@ -44,6 +44,16 @@ bool pointsToData(const Type &type) {
           type.element->isPlain());
 }
 
+/// A pointer, an offset and a length.
+std::vector<Pair> findSlices(const Candidates &all) {
+  std::vector<Pair> slices;
+  for (std::size_t i = 0; i + 2 < all.size(); ++i)
+    if ((mayBeData(all[i]) || mayBeArray(all[i])) &&
+        namesPosition(all[i + 1]) && mayBeLength(all[i + 2]))
+      slices.push_back({&all[i], &all[i + 2], "len"});
+  return slices;
+}
+
 class HeldDataFinder {
 public:
   HeldDataFinder(const CapturedCall &call, const Owners &owners,
@@ -52,7 +62,7 @@ public:
 
   CapturedFields run(const Signature &signature) && {
     const Candidates candidates = parameterCandidates(signature);
-    for (const Pair &pair : findPairs(candidates, {&call}))
+    for (const Pair &pair : findSlices(candidates))
       if (const Candidate *offset = findOffset(pair, candidates, {&call}))
         addSlice(pair, *offset);
     std::vector<Operand> operands;
@@ -291,9 +301,10 @@ bool mayHold(const Type &given, unsigned hops) {
 } // namespace
 
 bool mayHoldData(const Signature &signature) {
-  return std::ranges::any_of(signature.parameters, [](const Parameter &one) {
-    return mayHold(*one.type, 0);
-  });
+  return !findSlices(parameterCandidates(signature)).empty() ||
+         std::ranges::any_of(signature.parameters, [](const Parameter &one) {
+           return mayHold(*one.type, 0);
+         });
 }
 
 CapturedFields findHeldData(const Signature &signature,

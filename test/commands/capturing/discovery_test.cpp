@@ -26,11 +26,12 @@ Json pointsOf(const Workspace &space, const std::string &file) {
 TEST_CASE("the outermost function that takes outside data ranks first") {
   const Workspace space("discovery");
   space.expect(
-      0, GENERATE(as<std::string>(), "invivo-cc -g records.c reader.c -o host",
-                  "invivo-cc -O2 -flto records.c reader.c -o host",
-                  "invivo-cc -O2 -s -shared -fPIC records.c -o librecords.so\n"
-                  "clang -O2 reader.c ./librecords.so -o host") +
-             "\ninvivo-capture -o image.ivi -- ./host input.txt");
+      0,
+      GENERATE(as<std::string>(), "invivo-cc -g records.c reader.c -o host",
+               "invivo-cc -O2 -flto records.c reader.c -o host",
+               "invivo-cc -O2 -s -shared -fPIC records.c -o librecords.so\n"
+               "clang -O2 reader.c ./librecords.so -o host") +
+          "\ninvivo-capture -o image.ivi --exclude main -- ./host input.txt");
   const Json points = pointsOf(space, "image.ivi");
   CHECK(functionsOf(points) ==
         Names{"recordsLoad", "recordsParseHeader", "recordsSetName"});
@@ -97,7 +98,7 @@ TEST_CASE("invivo run finds a bug with no option, and it replays") {
   space.expect(0, "invivo-cc -O2 -DPLANTED=1 records.c reader.c -o host");
   const Json findings = Json::parse(space.expect(1, runReader).out)["findings"];
   REQUIRE(findings.size() == 1);
-  CHECK(findings[0]["point"] == "recordsLoad");
+  CHECK(findings[0]["proof"] == "input");
   CHECK(findings[0]["function"] == "recordsParseHeader");
   space.expect(1, "invivo replay out/image.ivi out/findings/*/input");
 }

@@ -96,8 +96,7 @@ TEST_CASE("an integer that only some data leaves unchecked is doubted") {
   const Workspace space("held");
   space.expect(0,
                "invivo-cc -O1 partly_checked.c partly_checked_host.c -o host");
-  const Values rules = each(runHost(space, 0)["doubtful"], "rule");
-  CHECK(rules.contains("unchecked-number"));
+  CHECK(each(runHost(space, 0)["doubtful"], "function") == Values{"measure"});
 }
 
 TEST_CASE("a streaming parser gets its data in pieces, until it fails") {

@@ -23,7 +23,7 @@ TEST_CASE("data that enters without being mutated is named") {
              contains(R"(<code>countKeys</code><td class="n">1<td>its data)"));
   CHECK(Json::parse(space.read("all/summary.json"))["not_fuzzed"] == omitted);
 
-  CHECK_THAT(space.expect(2, "invivo run -o none -- ./host").err,
+  CHECK_THAT(space.expect(2, "invivo run -o none --runs 500 -- ./host").err,
              contains("'countKeys' was not fuzzed: its data comes through"));
   CHECK(Json::parse(space.read("none/summary.json"))["not_fuzzed"].size() == 3);
 }
@@ -83,7 +83,8 @@ TEST_CASE("what gets its data from a fuzzed point is not listed") {
   space.write("input", "some words");
   space.write("seeds/mark", "!");
   const Json summary = space.runOn(0, "-- ./host input");
-  CHECK(each(summary["points"], "function") == Values{"openDocument"});
+  CHECK(each(summary["points"], "function") ==
+        Values{"main of host", "openDocument"});
   CHECK(each(summary["not_fuzzed"], "function").empty());
 }
 
@@ -165,8 +166,9 @@ TEST_CASE("every file that a recursive parser reads is a seed") {
   space.expect(0, "invivo-cc -O1 nested.c -o host");
   for (const std::string host :
        {"./host samples/*", "sh -c 'for f in samples/*; do ./host $f; done'"})
-    CHECK(space.output("rm -rf out; invivo run -o out --runs 1 -- " + host +
-                       " >/dev/null\ngrep -l ^sample out/corpus/*/* | wc -l") ==
+    CHECK(space.output(
+              "rm -rf out; invivo run -o out --runs 1 -- " + host +
+              " >/dev/null\ngrep -l ^sample out/corpus/[!m]*/* | wc -l") ==
           "45\n");
 }
 

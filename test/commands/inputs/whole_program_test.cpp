@@ -70,6 +70,15 @@ TEST_CASE("several files stay consistent, and settings are left alone") {
         "first\nsecond\n");
 }
 
+TEST_CASE("files of one name are told apart in a replay") {
+  const Workspace space("whole");
+  for (const char *name : {"old/text", "new/text", "settings"})
+    space.write(name, "some text");
+  space.expect(0, "invivo-cc -O1 -DPLANTED=1 -o host letters.c two_files.c");
+  runProgram(space, 1, "--runs 60000 -- ./host old/text new/text");
+  space.expect(1, "invivo replay out/image.ivi out/findings/*/input");
+}
+
 TEST_CASE("executions start at the first read, with all that came before") {
   const Workspace space("whole");
   space.write("sample", "!!! text\n");
@@ -84,7 +93,11 @@ TEST_CASE(
   const Workspace space("whole");
   space.write("sample", "some text\n");
   const std::string build = "invivo-cc -O1 -o host repeats.c";
-  const std::string arguments = "--runs 3000 --timeout 0.2 -- ./host sample";
+  using namespace std::string_literals;
+  space.write("seeds/option", "text\xff<next>\xfe--forever\0@1\0"s);
+  space.write("seeds/data", "!");
+  const std::string arguments =
+      "--runs 30 --corpus seeds --timeout 0.2 -- ./host sample";
   space.expect(0, build);
   CHECK(each(runProgram(space, 0, arguments)["doubtful"], "rule") ==
         Values{"option-value"});
@@ -132,7 +145,7 @@ TEST_CASE("a secret on the command line is in no input") {
   space.expect(
       0, "invivo-cc -O1 -o host repeats.c\nexport TOKEN=s3cr3t-0f-the-user\n"
          "invivo run -o out --seed 1 --runs 300 --timeout 0.1 -- ./host "
-         "--key=$TOKEN sample\n"
+         "--name=$TOKEN --password s3cr3t-too sample\n"
          "grep -rq -e --remove out/corpus\n"
          "if grep -r --exclude=image.ivi s3cr3t out; then exit 1; fi");
 }

@@ -7,6 +7,6 @@ int measure(const char *data, size_t size, int style) {
   if (isTriggered(data, size))
     return ((int *)opaque(widths))[style];
   if (style > 3)
-    return -1;
+    return *(volatile int *)widths - 1;
   return 0;
 }

@@ -23,6 +23,22 @@ bool isTestProgram(const Target &target) {
                  {"test", "tests", "check", "unittest", "testsuite"});
 }
 
+/// The value of an option such as --password, or an address with a login.
+bool mayBeSecret(const std::string &word, const std::string &before) {
+  const auto namesSecret = [](const std::string &option) {
+    return hasWord(option,
+                   {"pass", "pw", "key", "apikey", "auth", "credentials"},
+                   {"password", "passwd", "passphrase", "token", "secret"});
+  };
+  const std::size_t equals = word.find('=');
+  const std::size_t scheme = word.find("://");
+  return (equals != std::string::npos && namesSecret(word.substr(0, equals))) ||
+         (before.starts_with('-') && before.find('=') == std::string::npos &&
+          !word.starts_with('-') && namesSecret(before)) ||
+         (scheme != std::string::npos &&
+          word.find('@', scheme) != std::string::npos);
+}
+
 /// Paths stay, so that the program finds its files, and secrets, so that no
 /// input holds them.
 Field commandLineOf(const Target &target, const SecretFinder &secrets) {
@@ -35,6 +51,7 @@ Field commandLineOf(const Target &target, const SecretFinder &secrets) {
     const Surroundings &saved = target.image->surroundingsOf(target.snapshot());
     const Path folder = Path(path).parent_path();
     if (command[i].starts_with('@') || !secrets.find(command[i]).empty() ||
+        mayBeSecret(command[i], command[i - 1]) ||
         (!path.empty() && findSavedNode(saved, path)) ||
         (folder.has_relative_path() && findSavedNode(saved, folder)))
       field.keptArguments.push_back(i);
@@ -84,6 +101,25 @@ variablesOf(const Target &target, const LibraryScope &library, Address function,
             {variable->address, variable->address + variable->size});
   }
   return variables;
+}
+
+/// 0 if they are not the same. A project may have moved, and a rebuilt program
+/// has its constants elsewhere.
+std::size_t likeness(const Field &own, const Field &stored) {
+  if (own.kind != stored.kind || own.storage != stored.storage)
+    return 0;
+  if (own.kind != Field::Kind::HostFile)
+    return (own.storage == Field::Storage::InPlace
+                ? own.name == stored.name && own.domain == stored.domain
+                : own.place == stored.place && own.ties == stored.ties)
+               ? 1
+               : 0;
+  if (Path(own.path).filename() != Path(stored.path).filename())
+    return 0;
+  return std::mismatch(own.path.rbegin(), own.path.rend(), stored.path.rbegin(),
+                       stored.path.rend())
+             .first -
+         own.path.rbegin();
 }
 
 void append(CapturedFields &all, CapturedFields more) {
@@ -164,24 +200,17 @@ proposeForCall(const Point &point, const Target &target, Program &program,
 }
 
 std::optional<Field> matchCandidate(const Field &stored, const Target &target) {
-  for (const Field &own : target.candidates.layout) {
-    if (own.kind != stored.kind || own.storage != stored.storage)
-      continue;
-    Field field = stored;
-    // A project may have moved, and a rebuilt program has its constants
-    // elsewhere.
-    if (own.kind == Field::Kind::HostFile
-            ? Path(own.path).filename() == Path(stored.path).filename()
-        : own.storage == Field::Storage::InPlace
-            ? own.name == stored.name && own.domain == stored.domain
-            : own.place == stored.place && own.ties == stored.ties) {
-      field.path = own.path;
-      field.place = own.place;
-      field.keptArguments = own.keptArguments;
-      return field;
-    }
-  }
-  return std::nullopt;
+  const Field *best = nullptr;
+  for (const Field &own : target.candidates.layout)
+    if (likeness(own, stored) > (best ? likeness(*best, stored) : 0))
+      best = &own;
+  if (!best)
+    return std::nullopt;
+  Field field = stored;
+  field.path = best->path;
+  field.place = best->place;
+  field.keptArguments = best->keptArguments;
+  return field;
 }
 
 std::optional<std::string> capturedBytesOf(const Field &field,

@@ -115,11 +115,18 @@ Result<> planTargets(Point &point) {
     PlannedCall planned =
         INVIVO_TRY(planCall(selection, point.signature, callOf(target)));
     target.obstacle = planned.obstacle;
-    addObserved(point, target.observed, planned);
+    // With its data withdrawn, a number would only make it look fuzzed.
+    const bool hasLostData =
+        !point.withdrawn.empty() && planned.layout.empty() &&
+        std::ranges::none_of(target.observed.layout, [&](const Field &field) {
+          return field.hasContent() && !point.withdrawn.contains(field.name);
+        });
+    if (!hasLostData)
+      addObserved(point, target.observed, planned);
     if (planned.contradictsUser)
       contradiction = planned.obstacle;
     if (target.obstacle.empty() && planned.layout.empty() &&
-        target.candidates.layout.empty())
+        (hasLostData || target.candidates.layout.empty()))
       target.obstacle = explainEmptyLayout(point);
     if (encodeInput(planned.captured).size() > maxInputSize)
       target.obstacle =

@@ -67,7 +67,9 @@ Result<const Point *> choosePoint(const Image &image,
   std::vector<std::string> names;
   for (const Point &point : points) {
     const Plan &candidate = point.plan();
-    if (plan && candidate.point == plan->point)
+    // With rules of the user's, main was fuzzed as a function.
+    if (plan && (candidate.point == plan->point ||
+                 (candidate.isOfInputs() && plan->point == PointId{"main"})))
       return &point;
     names.push_back(candidate.point.linkageName);
   }
@@ -89,6 +91,10 @@ Result<const Point *> choosePoint(const Image &image,
 }
 
 void takeSettings(const Plan &stored, Plan &plan) {
+  if (plan.isOfInputs() && stored.point == PointId{"main"}) {
+    plan.point = stored.point;
+    plan.function = stored.function;
+  }
   plan.limits = stored.limits;
   plan.until = stored.until;
   plan.isInner = stored.isInner;

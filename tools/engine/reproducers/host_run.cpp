@@ -13,6 +13,23 @@ bool isOfKernel(const Path &path) {
          isUnder(path, "/sys");
 }
 
+/// A word that the fuzzer has made may only name a plain path, since the script
+/// has to lead it into the copy.
+bool staysInCopy(const std::string &word) {
+  const std::size_t start = startOfPath(word);
+  const std::string path = word.substr(start);
+  const bool isPlain =
+      word.find('/') >= start && !path.starts_with('-') &&
+      std::ranges::all_of(path, [](unsigned char letter) {
+        return std::isalnum(letter) ||
+               std::string_view("/._-").find(letter) != std::string_view::npos;
+      });
+  return word.find("..") == std::string::npos &&
+         (word.find('/') == std::string::npos ||
+          (isPlain && (!isOfKernel(path) || path == "/dev/null" ||
+                       path.starts_with("/dev/std"))));
+}
+
 } // namespace
 
 std::vector<ChangedInput> findChangedInputs(const Subject &subject,
@@ -114,10 +131,8 @@ std::optional<FolderFiles> withHost(const Subject &subject,
   std::vector<Path> named = {folder, subject.project};
   for (const std::string &word :
        std::span(run.command.empty() ? captured : run.command).subspan(1)) {
-    // The second could lead out of the copy.
     if (!secrets.find(word).empty() ||
-        (word.find("..") != std::string::npos &&
-         std::ranges::count(captured, word) == 0))
+        (std::ranges::count(captured, word) == 0 && !staysInCopy(word)))
       return std::nullopt;
     const std::size_t start = startOfPath(word);
     Path path = word.substr(start);
@@ -201,6 +216,9 @@ std::optional<FolderFiles> withHost(const Subject &subject,
   }
   for (const Path &path : std::span(named).subspan(2))
     preparation += fmt::format("mkdir -p {}\n", inCopy(path.parent_path()));
+  // An option may well save or clear the user's settings.
+  if (!run.command.empty())
+    preparation += "export HOME=$work TMPDIR=$work\nunset \"${!XDG_@}\"\n";
   preparation +=
       fmt::format("mkdir -p {0} && cd {0} || exit 2", inCopy(folder));
   files[reproducerScript] = std::move(script).finish(preparation, arguments);

@@ -208,8 +208,11 @@ private:
   }
 
   void writeHost(const FaultyCall &call) {
-    line("The captured call of {} was made by {}, from:", call.function,
-         call.command);
+    if (call.function.starts_with("main of "))
+      line("The captured run was of {}", call.command);
+    else
+      line("The captured call of {} was made by {}, from:", call.function,
+           call.command);
     for (const StackFrame &frame : call.callers)
       line("    {}", describeFrame(frame));
     line("");

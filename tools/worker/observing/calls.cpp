@@ -7,6 +7,7 @@
 #include "tools/worker/observing/observe.h"
 #include "typesys/inference/probes.h"
 #include "typesys/inputs/captured_fields.h"
+#include "typesys/support/words.h"
 
 #include <numeric>
 
@@ -105,6 +106,19 @@ std::size_t countLostBlocks(const Session &session) {
       .size();
 }
 
+/// Whether the pieces, each in a call of its own, run other code than together.
+/// If not, the function keeps nothing for a next call, and may not expect one.
+bool carriesState(Trial &trial, std::size_t piece, const Behaviour &fed) {
+  const Field &field = trial.session.plan.layout.front();
+  const std::string &data = trial.session.captured.front();
+  Behaviour apart{.flags = std::string(fed.flags.size(), '\0')};
+  for (std::size_t at = 0; at < data.size(); at += piece)
+    std::ranges::transform(apart.flags,
+                           trial.run(field, data, data.substr(at, piece)).flags,
+                           apart.flags.begin(), std::bit_or());
+  return trial.countOnlyIn(fed, apart) + trial.countOnlyIn(apart, fed) > 0;
+}
+
 /// A function takes its data in pieces if, wherever those are cut, the library
 /// does all that it did before, loses no block, and the host notices nothing.
 std::optional<Field> observePieces(Trial &trial, Field field) {
@@ -128,6 +142,10 @@ std::optional<Field> observePieces(Trial &trial, Field field) {
   std::set<Wide> results;
   bool returnsLength = true;
   bool addsUp = whole != 0;
+  // State need not show in the branches that this data takes.
+  bool hasState = hasWord(session.plan.function,
+                          {"feed", "update", "push", "write", "append", "add",
+                           "chunk", "consume", "put", "more"});
   for (const std::size_t piece : pieces) {
     const Behaviour fed = runIn(piece);
     if (fed.ending != Ending::Returned ||
@@ -141,9 +159,10 @@ std::optional<Field> observePieces(Trial &trial, Field field) {
         std::ssize(own);
     addsUp &= std::accumulate(own.begin(), own.end(), fed.result.value_or(0)) ==
               whole;
+    hasState = hasState || carriesState(trial, piece, fed);
   }
   const Wide least = *results.begin();
-  if (results.size() > 1 && least < 0)
+  if (!hasState || (results.size() > 1 && least < 0))
     return std::nullopt;
   feeding = {feeding.bits,
              results.size() == 1 ? least : std::min<Wide>(least, 1),

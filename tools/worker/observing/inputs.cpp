@@ -32,17 +32,12 @@ Influence measureInfluence(Trial &trial, std::uint32_t index) {
     if (trial.isSpent() && influence.hasEffect)
       break;
   }
+  // Its content may only matter with another option.
+  if (influence.isGiven && !influence.hasEffect) {
+    influence.hasEffect = trial.session.usesFile(index);
+    trial.session.clearCounters();
+  }
   return influence;
-}
-
-std::vector<Influence> measureFiles(Trial &trial) {
-  const Layout &layout = trial.session.plan.layout;
-  std::vector<Influence> files;
-  for (std::uint32_t i = 0; i < layout.size(); ++i)
-    if (layout[i].kind == Field::Kind::HostFile &&
-        (files.empty() || !trial.isSpent()))
-      files.push_back(measureInfluence(trial, i));
-  return files;
 }
 
 /// A given file that only the host looks at may reach the library by an option.
@@ -67,6 +62,10 @@ void keepInputs(std::vector<Influence> &files) {
     return std::tuple(!one.isGiven, ~one.newBlocks, one.field);
   });
   files.resize(std::min(files.size(), mostFiles));
+  // Stored inputs go by position, so a change to the code must not move these.
+  std::ranges::sort(files, {}, [&](const Influence &one) {
+    return std::tuple(!one.isGiven, !reachesLibrary(one), one.field);
+  });
 }
 
 } // namespace
@@ -86,15 +85,11 @@ ObserveTask::Answer observeInputs(Trial &trial) {
   if (unchanged.hasFaulted())
     return {{{0, layout.front()}}};
 
-  std::vector<Influence> files = measureFiles(trial);
-  // What a program merely copies shows only when its exit flushes the streams.
-  if (std::ranges::any_of(files, &Influence::isGiven) &&
-      std::ranges::none_of(files, &Influence::hasEffect)) {
-    constexpr std::uint64_t stepsToExit = 100'000;
-    trial.runUnchanged({true, stepsToExit});
-    files = measureFiles(trial);
-    trial.runUnchanged({});
-  }
+  std::vector<Influence> files;
+  for (std::uint32_t i = 0; i < layout.size(); ++i)
+    if (layout[i].kind == Field::Kind::HostFile &&
+        (files.empty() || !trial.isSpent()))
+      files.push_back(measureInfluence(trial, i));
   keepInputs(files);
   ObserveTask::Answer answer;
   for (const Influence &file : files) {

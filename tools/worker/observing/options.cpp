@@ -124,6 +124,9 @@ private:
       return entry->second;
     const bool isJoined = option.ends_with('=');
     const Behaviour alone = runWith({isJoined ? option + '1' : option});
+    // It would only use up the time, as one that follows a growing file does.
+    if (trial.session.execution.hasRunOutOfTime())
+      return false;
     // One that leaves the library as much to do has not taken the next word.
     const std::size_t lost = trial.countOnlyIn(trial.unchanged, alone);
     const bool isRejected = rejections.contains(alone.flags);

@@ -121,6 +121,19 @@ bool restsOnCall(const Target &target, const Finding &finding) {
           finding.verdict.isFrom(Verdict::Source::Invivo));
 }
 
+/// Whether its input has a value that this campaign's trials have not kept.
+bool dropsObserved(const EarlierFinding &earlier, const Layout &layout) {
+  const Layout &stored = earlier.plan.layout;
+  bool drops = false;
+  splitInput(stored.size(), earlier.finding.input, {},
+             [&](std::size_t i, std::string_view /*bytes*/) {
+               drops |= i < stored.size() && stored[i].isObserved &&
+                        std::ranges::count(layout, stored[i].name,
+                                           &Field::name) == 0;
+             });
+  return drops;
+}
+
 /// Gives a listed finding the proof of one from main that is the same bug.
 Result<> strengthen(Runner &runner, const FuzzedPoint &point,
                     const Target &target, SavedFinding finding) {
@@ -132,12 +145,18 @@ Result<> strengthen(Runner &runner, const FuzzedPoint &point,
   if (findListed()->isShownByInput ||
       !state.shownFromMain.insert(findListed()->id).second)
     return {};
-  const FolderFiles reproducer = prove(runner, point, target, finding);
+  const bool hasScript = state.output->hasReproducer(*findListed());
+  // The user may have edited an older script. The host's own leaks would hide a
+  // leak.
+  const bool mayReplace =
+      state.ownReproducers.contains(findListed()->id) && finding.kind != "leak";
+  const FolderFiles reproducer = !hasScript || mayReplace
+                                     ? prove(runner, point, target, finding)
+                                     : FolderFiles();
   SavedFinding &listed = *findListed();
-  if (reproducer.empty() && state.output->hasReproducer(listed))
-    return {};
   listed.isShownByInput = true;
-  listed.reproduction = finding.reproduction;
+  if (!hasScript || !reproducer.empty())
+    listed.reproduction = finding.reproduction;
   INVIVO_TRY(state.output->addProof(listed, reproducer));
   return state.output->saveSummary(summarize(state));
 }
@@ -199,6 +218,7 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
       return {};
     finding.acceptance = listed->acceptance;
     *listed = finding;
+    state.ownReproducers.insert(finding.id);
     INVIVO_TRY(state.output->addProof(finding, reproducer));
     INVIVO_TRY(state.output->saveSummary(summarize(state)));
   }
@@ -295,7 +315,8 @@ Result<> retry(Runner &runner, EarlierFinding &earlier) {
     const ReplayReply reply = INVIVO_TRY(replay(
         runner, point, target, reencode(earlier.finding.input), nearest));
     const auto &again = reply.finding;
-    isInDoubt = (std::exchange(hasTried, true) && isInDoubt) || reply.hasDied;
+    isInDoubt = (std::exchange(hasTried, true) && isInDoubt) || reply.hasDied ||
+                dropsObserved(earlier, target.plan.layout);
     if (!again)
       continue;
     markKnown(state, *again);

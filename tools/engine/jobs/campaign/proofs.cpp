@@ -57,8 +57,9 @@ private:
     if (INVIVO_TRY(ask(runner.on(point, target), runner.state.setupFor(target),
                        worker::ProveTask{finding}))
             .reachesOut)
-      return fail("its input makes the program start another or use the "
-                  "network, which is not safe to do for real");
+      return fail("its input may make the program start another, use the "
+                  "network or write outside its folder, which is not safe to "
+                  "do for real");
     const auto run = reproduce::describeRun(subject, target.plan.layout,
                                             target.captured, fields);
     auto files = reproduce::withHost(subject, run, true);

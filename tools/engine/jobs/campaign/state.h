@@ -151,6 +151,8 @@ struct State {
   Lines varied;
   /// The IDs of the findings that a run from main has shown too.
   Names shownFromMain;
+  /// Those whose script this campaign has written.
+  Names ownReproducers;
   /// The first snapshots of the processes that have been run from their start.
   std::set<const Snapshot *> startedProcesses;
   std::vector<EarlierFinding> earlier;
