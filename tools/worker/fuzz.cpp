@@ -83,8 +83,10 @@ public:
     countExecution();
     if (steering)
       steering->read();
+    // Made-up options ask for all kinds of things that no capture would have.
     for (const sandbox::Refusal &refusal : session.execution.refusedCalls())
-      countRefusal(refusal);
+      if (!session.hasChangedCommandLine())
+        countRefusal(refusal);
     if (session.execution.isUnfinished())
       ++unfinished;
     const bool hasFaulted = session.execution.ending == Ending::Faulted;

@@ -1,6 +1,7 @@
 #include "typesys/inference/entrances.h"
 
 #include "typesys/inference/inference.h"
+#include "typesys/support/names.h"
 #include "typesys/support/words.h"
 
 namespace invivo {
@@ -80,7 +81,10 @@ std::optional<Entrance> findEntrance(Program &program, std::size_t file,
   const auto signature = program.signatureOf(file, linkageName);
   if (!signature)
     return std::nullopt;
-  const bool isParser = namesParser(name);
+  // Making or ending a parser gives it no data.
+  const bool isParser = namesParser(name) &&
+                        !suggests(name, Meaning::Destroys) &&
+                        !hasWord(name, {"new", "create"});
   if (auto way = findIndirectWay(*signature, isParser && !isFuzzed);
       way || isFuzzed)
     return way;

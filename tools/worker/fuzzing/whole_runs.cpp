@@ -62,6 +62,23 @@ bool WholeRuns::isCutShort() const {
          !session.hasLeftCall();
 }
 
+bool WholeRuns::reachesNewEdge() {
+  bool isNew = false;
+  std::size_t edge = 0;
+  for (const AddressRange counters : session.feedback.counters()) {
+    isReached.resize(std::max(isReached.size(), edge + counters.size()));
+    for (const char count :
+         std::span(pointerAt<char>(counters.begin), counters.size())) {
+      if (count != 0 && !isReached[edge]) {
+        isReached[edge] = true;
+        isNew = true;
+      }
+      ++edge;
+    }
+  }
+  return isNew;
+}
+
 void WholeRuns::runWithin(std::uint64_t steps, std::string_view input) {
   session.clearCounters();
   sandbox::Sandbox::boundCall(steps);
@@ -69,7 +86,7 @@ void WholeRuns::runWithin(std::uint64_t steps, std::string_view input) {
 }
 
 bool WholeRuns::complete(std::string_view input) {
-  if (isCutShort() && novelty.note()) {
+  if (isCutShort() && reachesNewEdge()) {
     runWithin(growth * bound, input);
     // Options may well ask for a long run, so they are tried on their own
     // first.

@@ -2,7 +2,6 @@
 // end early if they take far longer than the captured run.
 #pragma once
 
-#include "sandbox/coverage/novelty.h"
 #include "tools/session/session.h"
 
 namespace invivo::worker {
@@ -27,6 +26,8 @@ public:
 
 private:
   bool isCutShort() const;
+  /// Counts are left out, as those of a long loop are all but random.
+  bool reachesNewEdge();
   void runWithin(std::uint64_t steps, std::string_view input);
   /// Of the captured input, in any unit.
   double measureCost(std::uint64_t skippedSteps);
@@ -35,8 +36,8 @@ private:
   bool awaitsHang;
   bool usesCheckpoints = false;
   std::uint64_t bound = 0;
-  /// Among the executions that were cut short.
-  sandbox::Novelty novelty{session.feedback.counters()};
+  /// By the executions that were cut short, for each counter.
+  std::vector<bool> isReached;
 };
 
 } // namespace invivo::worker
