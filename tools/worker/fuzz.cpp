@@ -30,8 +30,11 @@ class FuzzLoop {
 public:
   FuzzLoop(Session &session, const FuzzTask &task, Status &status)
       : session(session), task(task), status(status) {
-    if (session.plan.isOfInputs())
+    if (session.plan.isOfInputs()) {
       wholeRuns.emplace(session, task.awaitsHang);
+      // Like the self-check, this may take longer than a first slice.
+      start = std::chrono::steady_clock::now();
+    }
     if (!session.keys)
       return;
     session.setTimeout(false);

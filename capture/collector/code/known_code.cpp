@@ -96,7 +96,12 @@ bool KnownCode::isLibrarys(const DefinedFunction &function) {
 
 std::optional<bool> KnownCode::isHosts(const std::string &linkageName) {
   settle();
-  const auto found = isInHostFile.find(linkageName);
+  auto found = isInHostFile.find(linkageName);
+  // A frame may go by an alias, as a constructor's does.
+  for (auto other = otherNames.begin();
+       found == isInHostFile.end() && other != otherNames.end(); ++other)
+    if (other->second == linkageName)
+      found = isInHostFile.find(other->first);
   if (found == isInHostFile.end())
     return std::nullopt;
   return hasLibrary ? found->second : linkageName == "main";

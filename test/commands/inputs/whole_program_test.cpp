@@ -139,6 +139,23 @@ TEST_CASE("a program's inputs can be chosen or left out as main") {
   CHECK(pointsWith("--exclude main") == Values{"parseFields"});
 }
 
+TEST_CASE("a null that the host passes to an inlined function is its own") {
+  const Workspace space("whole");
+  space.write("sample", "3");
+  space.expect(0, "invivo-c++ -O2 -o host chain_host.cpp chain.cpp");
+  space.write("seeds/short", "1");
+  CHECK(each(runProgram(space, 0, "--runs 50 --corpus seeds -- ./host sample")["doubtful"], "rule").contains("unchecked-result"));
+}
+
+TEST_CASE("a library's constructor is not taken for the host") {
+  const Workspace space("whole");
+  space.write("sample", "3");
+  space.expect(0, "invivo-c++ -O0 -shared -fPIC chain.cpp -o libchain.so\n"
+                  "invivo-c++ -O0 chain_host.cpp ./libchain.so -o host\n"
+                  "invivo-capture -o image.ivi -- ./host sample");
+  CHECK_THAT(space.output("invivo points image.ivi"), !contains("setName"));
+}
+
 TEST_CASE("a secret on the command line is in no input") {
   const Workspace space("whole");
   space.write("sample", "some text\n");

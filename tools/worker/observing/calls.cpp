@@ -55,6 +55,10 @@ std::optional<Field> observeData(Trial &trial, Field field,
                                  const Until &until) {
   if (field.isInMemory() && !canBeMoved(trial, field, captured, until))
     return std::nullopt;
+  // A file that only the host reads, after the call, is not the call's data.
+  trial.session.sandbox.setUntil(field.isInMemory() ? until : Until());
+  const auto restore =
+      gsl::finally([&] { trial.session.sandbox.setUntil(until); });
   const Behaviour same = trial.run(field, captured, captured);
   bool hasEffect = false;
   bool alwaysFaults = true;

@@ -43,6 +43,15 @@ Result<> minimise(Runner &runner, const FuzzedPoint &point,
   return {};
 }
 
+/// Optimised code may not show what the host has passed to a function that is
+/// inlined into it.
+bool mayBeHostsNull(const Target &target, const Finding &finding) {
+  const Plan &plan = target.plan;
+  return finding.kind == "segv" && !finding.isMemoryError &&
+         !finding.isDoubtful() && !plan.isUnoptimised &&
+         (plan.isOfInputs() || plan.until.goesOn);
+}
+
 /// A finding's plan has only the drivers that its input calls.
 void narrow(Target &target, const std::string &input) {
   if (target.plan.drivers)
@@ -249,6 +258,17 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
     }
     target.plan.isUnoptimised = true;
     reply = INVIVO_TRY(replay(runner, point, target, found.input));
+  }
+  if (reply.finding && mayBeHostsNull(target, *reply.finding)) {
+    Target plain = target;
+    plain.plan.isUnoptimised = true;
+    if (ReplayReply other =
+            INVIVO_TRY(replay(runner, point, plain, found.input));
+        other.finding && other.finding->isSameBug(*reply.finding) &&
+        other.finding->verdict.isFrom(Verdict::Source::Host)) {
+      reply = std::move(other);
+      target = std::move(plain);
+    }
   }
   const auto &again = reply.finding;
   SavedFinding finding{again.value_or(found)};
