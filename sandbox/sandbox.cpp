@@ -216,6 +216,8 @@ void Sandbox::setUntil(const Until &until) {
                                : static_cast<std::int64_t>(until.steps);
 }
 
+void Sandbox::weighStepsByTime() { continuation.weighsByTime = true; }
+
 void Sandbox::boundCall(std::uint64_t steps) {
   continuation.callAllowance =
       steps == 0 ? Continuation::unbounded : static_cast<std::int64_t>(steps);

@@ -37,6 +37,8 @@ public:
   void setUntil(const Until &until);
   /// So does this, which ends the call itself after so many steps; 0 for never.
   static void boundCall(std::uint64_t steps);
+  /// As Continuation::weighsByTime, from now on.
+  static void weighStepsByTime();
 
   /// With an empty layout, the captured call as it was. The result and the
   /// memory stay as the execution left them until the next one.

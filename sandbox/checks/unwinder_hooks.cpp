@@ -1,5 +1,6 @@
 #include "sandbox/checks/unwinder_hooks.h"
 
+#include "sandbox/guest/control.h"
 #include "sandbox/kernel/stacks.h"
 
 #include <link.h>
@@ -29,6 +30,8 @@ void expectThrow() {
   if (here != lastAsker)
     forgetFrames(here);
   lastAsker = here;
+  constexpr std::int64_t stepsOfFrame = 100;
+  takeSteps(continuation.weighsByTime ? stepsOfFrame : 0);
 }
 
 int findObject(Address address, FoundObject *found) {

@@ -175,6 +175,9 @@ struct Continuation {
   std::int64_t callAllowance = unbounded;
   /// A driver makes the call, so an exception is one way for it to end.
   bool isSynthesized = false;
+  /// Steps stand for time, so fresh memory and unwinding cost what they take.
+  /// Stored bounds count without that.
+  bool weighsByTime = false;
 
   std::uint64_t stepsOfCall() const {
     return callAllowance - (hasLeftCall ? stepsLeftByCall : stepsLeft);

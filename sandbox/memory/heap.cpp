@@ -382,7 +382,7 @@ Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
   }
   // Filling a block is work too, and often all that a host's loop does. A large
   // block is not filled.
-  constexpr std::uint64_t bytesPerStep = 256;
+  const std::uint64_t bytesPerStep = continuation.weighsByTime ? 64 : 256;
   takeSteps(static_cast<std::int64_t>(std::min(size, largestSmallChunk) /
                                       bytesPerStep));
   Chunk *chunk = place(size, alignment, zeroed);

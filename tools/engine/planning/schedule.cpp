@@ -86,7 +86,10 @@ std::vector<double> Schedule::shares() const {
     group.bestRate = std::max(group.bestRate, entry.rate);
   }
   // Untried snapshots of a fruitful point are worth a try.
+  const double bestRate = std::ranges::max(entries, {}, &Entry::rate).rate;
   const auto rateOf = [&](const Entry &entry) {
+    if (entry.wasTooSlow)
+      return bestRate;
     const Group &group = points[entry.point];
     return entry.slices > 0 ? entry.rate : group.bestRate / group.usable;
   };
@@ -175,6 +178,7 @@ void Schedule::finish(const Slice &slice, const Outcome &outcome) {
   if (!outcome.hasMutated)
     entry.rate = std::max(entry.rate,
                           std::ranges::max(entries, {}, &Entry::rate).rate / 8);
+  entry.wasTooSlow = outcome.wasTooSlow && entry.slices == 1;
   entry.spent += outcome.work;
   entry.overhead = outcome.overhead;
 }

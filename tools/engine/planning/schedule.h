@@ -41,6 +41,8 @@ public:
     double spent = 0;
     /// What its last slice took before the first mutation, and around it.
     double overhead = 0;
+    /// As in Outcome, of its only slice.
+    bool wasTooSlow = false;
   };
 
   struct Slice {
@@ -56,6 +58,8 @@ public:
     double gain = 0;
     /// It got through its starting inputs.
     bool hasMutated = true;
+    /// Quick code has made too few executions to tell what there is to gain.
+    bool wasTooSlow = false;
   };
 
   Schedule() = default;

@@ -3,8 +3,8 @@
 namespace invivo::worker {
 namespace {
 
-/// From the captured run's steps to the bound, and from that to the bound for
-/// an input that does something new.
+/// From the steps that the captured run took with its input to the bound, and
+/// from that to the bound for an input that does something new.
 constexpr std::uint64_t growth = 16;
 constexpr std::uint64_t leastBound = 100'000;
 
@@ -13,6 +13,7 @@ constexpr std::uint64_t leastBound = 100'000;
 WholeRuns::WholeRuns(Session &session, bool awaitsHang)
     : session(session), awaitsHang(awaitsHang) {
   session.usesFakeStack = 0;
+  sandbox::Sandbox::weighStepsByTime();
   const double fromMain = measureCost(0);
   const auto outline = [&] {
     return std::tuple(session.execution.ending, session.lastResult(),
@@ -20,7 +21,11 @@ WholeRuns::WholeRuns(Session &session, bool awaitsHang)
                       session.heap.allocationCount());
   };
   const auto expected = outline();
-  bound = std::max(growth * session.continuation.stepsOfCall(), leastBound);
+  const std::uint64_t steps = session.continuation.stepsOfCall();
+  // Quick code would take seconds for each run from main.
+  constexpr std::uint64_t manySteps = 1'000'000;
+  if (steps > manySteps)
+    session.insistOnOptimised();
   // These two count from the start of an execution.
   const auto skipped = session.keys || session.setup.options.failsAllocations
                            ? std::nullopt
@@ -31,6 +36,14 @@ WholeRuns::WholeRuns(Session &session, bool awaitsHang)
     commandShare = std::min(1.0, 4 * resumed / fromMain);
   else
     session.sandbox.dropCheckpoints();
+  const std::uint64_t before = std::min(skipped.value_or(0), steps);
+  const bool hasOptions =
+      std::ranges::count(session.plan.layout, Field::Kind::CommandLine,
+                         &Field::kind) > 0;
+  const std::uint64_t spare = hasOptions ? 2 * before : before;
+  const std::uint64_t rest = std::max(growth * (steps - before), leastBound);
+  bound = spare + rest;
+  longBound = spare + growth * rest;
   sandbox::Sandbox::boundCall(bound);
   session.clearCounters();
 }
@@ -87,7 +100,7 @@ void WholeRuns::runWithin(std::uint64_t steps, std::string_view input) {
 
 bool WholeRuns::complete(std::string_view input) {
   if (isCutShort() && reachesNewEdge()) {
-    runWithin(growth * bound, input);
+    runWithin(longBound, input);
     // Options may well ask for a long run, so they are tried on their own
     // first.
     if (isCutShort() && awaitsHang && session.hasChangedCommandLine()) {

@@ -36,6 +36,7 @@ private:
   bool awaitsHang;
   bool usesCheckpoints = false;
   std::uint64_t bound = 0;
+  std::uint64_t longBound = 0;
   /// By the executions that were cut short, for each counter.
   std::vector<bool> isReached;
 };

@@ -62,7 +62,8 @@ public:
         .gain =
             static_cast<double>(newLines) +
             gainOfInput * static_cast<double>(added.size() + addedWaypoints),
-        .hasMutated = loading.has_value()};
+        .hasMutated = loading.has_value(),
+        .wasTooSlow = hasRunQuickCode && executions < 100};
     const std::chrono::duration<double> elapsed =
         std::chrono::steady_clock::now() - start;
     const bool countsRuns = state.options.runs.has_value();
