@@ -292,7 +292,7 @@ describe_host() {
     ;;
   rapidjson) point=main host=(./pretty) piped=bin/data/webapp.json ;;
   muparser) point=ParserBase::SetExpr host=(build/example1) piped=formulas ;;
-  tinyobjloader) within=models point=LoadObj host=(../loader_example cube.obj) ;;
+  tinyobjloader) point=LoadObj host=(./loader_example models/cube.obj) ;;
   tinyxml2:file) point=XMLDocument::LoadFile host=(build/xmltest resources/utf8test.xml) ;;
   tinyxml2)
     point=XMLDocument::LoadFile host=(build/xmltest)
