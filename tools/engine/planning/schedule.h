@@ -43,6 +43,8 @@ public:
     double overhead = 0;
     /// As in Outcome, of its only slice.
     bool wasTooSlow = false;
+    /// Those are soon tried out.
+    bool hasOnlyNumbers = false;
   };
 
   struct Slice {

@@ -229,6 +229,9 @@ Result<> resume(State &state) {
       state.jobs.push_back({point, target, key});
       entries.push_back({point.stored->snapshots[key], i, weigh(point),
                          nearnessOf(state, state.jobs.back())});
+      entries.back().hasOnlyNumbers = point.isTentative &&
+                                      !point.merits.takesData &&
+                                      !point.plan().isOfInputs();
     }
     for (auto &[name, domain] : point.stored->waypoints.domains)
       std::erase_if(domain.held, [&](const auto &entry) {
