@@ -7,9 +7,10 @@ namespace invivo::test {
 namespace {
 
 void copyFixture(const Workspace &space) {
-  space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                              GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
-                                       "v8", "v9", "v10", "v11", "v12", "v13")));
+  space.expect(0,
+               fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
+                           GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
+                                    "v8", "v9", "v10", "v11", "v12", "v13")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -145,8 +146,9 @@ TEST_CASE("a stored finding by a program's file and options goes on") {
   const Workspace space;
   space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v13/program* .\n"
                   "sha1sum program/{corpus/*/*,findings/*/input} >sums");
-  CHECK_THAT(space.expect(1, "invivo replay program.ivi program/findings/*/input").out,
-             contains("./letters --wide-letters input"));
+  CHECK_THAT(
+      space.expect(1, "invivo replay program.ivi program/findings/*/input").out,
+      contains("./letters --wide-letters input"));
   space.expect(1, "invivo-jit-fuzz program.ivi --runs 9 -o program");
   space.expect(0, "sha1sum -c sums");
 }

@@ -144,7 +144,11 @@ TEST_CASE("a null that the host passes to an inlined function is its own") {
   space.write("sample", "3");
   space.expect(0, "invivo-c++ -O2 -o host chain_host.cpp chain.cpp");
   space.write("seeds/short", "1");
-  CHECK(each(runProgram(space, 0, "--runs 50 --corpus seeds -- ./host sample")["doubtful"], "rule").contains("unchecked-result"));
+  CHECK(
+      each(runProgram(space, 0,
+                      "--runs 50 --corpus seeds -- ./host sample")["doubtful"],
+           "rule")
+          .contains("unchecked-result"));
 }
 
 TEST_CASE("a library's constructor is not taken for the host") {

@@ -2,15 +2,15 @@
 #include "checked.h"
 #include "program.h"
 
-int digitsLoad(struct digits *digits, const char *text, size_t count) {
+int digitsLoad(struct Digits *digits, const char *text, size_t count) {
   for (size_t i = 0; i < count; ++i)
     if (text[i] < '0' || text[i] > '9')
       return -1;
-  *digits = (struct digits){.text = text, .count = count};
+  *digits = (struct Digits){.text = text, .count = count};
   return 0;
 }
 
-int digitsWeigh(struct digits *digits) {
+int digitsWeigh(struct Digits *digits) {
   static int weights[10];
   int sum = 0;
   for (size_t i = 0; i < digits->count; ++i)

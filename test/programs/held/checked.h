@@ -2,11 +2,11 @@
 
 #include <stddef.h>
 
-struct digits {
+struct Digits {
   int state[8];
   const char *text;
   size_t count;
 };
 
-int digitsLoad(struct digits *digits, const char *text, size_t count);
-int digitsWeigh(struct digits *digits);
+int digitsLoad(struct Digits *digits, const char *text, size_t count);
+int digitsWeigh(struct Digits *digits);

@@ -1,6 +1,6 @@
 #include "checked.h"
 
 int main(void) {
-  struct digits digits;
+  struct Digits digits;
   return digitsLoad(&digits, "31415926", 8) != 0 || digitsWeigh(&digits) != 1;
 }

@@ -1,7 +1,7 @@
 #include "job.h"
 #include "word.h"
 
-int runJob(struct job *job) {
+int runJob(struct Job *job) {
   const int words = copyWord(job->text, job->count);
   job->onDone(words);
   return words;

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-struct job {
+struct Job {
   int priority;
   void (*onDone)(int);
   const char *text;
@@ -13,4 +13,4 @@ struct job {
   void *context;
 };
 
-int runJob(struct job *job);
+int runJob(struct Job *job);

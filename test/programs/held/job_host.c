@@ -3,7 +3,7 @@
 static void onDone(int words) { (void)words; }
 
 int main(void) {
-  return runJob(&(struct job){.priority = 2,
+  return runJob(&(struct Job){.priority = 2,
                               .onDone = onDone,
                               .text = "hello there",
                               .count = 11}) -

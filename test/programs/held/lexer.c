@@ -4,19 +4,19 @@
 
 #include <stdlib.h>
 
-struct lexer {
+struct Lexer {
   char *word;
   size_t length;
   int hasEnded;
 };
 
-struct lexer *lexerNew(void) {
-  struct lexer *lexer = calloc(1, sizeof *lexer);
+struct Lexer *lexerNew(void) {
+  struct Lexer *lexer = calloc(1, sizeof *lexer);
   lexer->word = malloc(12);
   return lexer;
 }
 
-int lexerFeed(struct lexer *lexer, const char *data, size_t size, int isLast) {
+int lexerFeed(struct Lexer *lexer, const char *data, size_t size, int isLast) {
   /* No careful caller gets here. */
   if (lexer->hasEnded)
     abort();
@@ -34,7 +34,7 @@ int lexerFeed(struct lexer *lexer, const char *data, size_t size, int isLast) {
   return 1;
 }
 
-void lexerFree(struct lexer *lexer) {
+void lexerFree(struct Lexer *lexer) {
   free(lexer->word);
   free(lexer);
 }

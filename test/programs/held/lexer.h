@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-struct lexer *lexerNew(void);
+struct Lexer *lexerNew(void);
 /* Returns 1, or 0 for an error. */
-int lexerFeed(struct lexer *lexer, const char *data, size_t size, int isLast);
-void lexerFree(struct lexer *lexer);
+int lexerFeed(struct Lexer *lexer, const char *data, size_t size, int isLast);
+void lexerFree(struct Lexer *lexer);

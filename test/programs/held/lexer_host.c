@@ -1,7 +1,7 @@
 #include "lexer.h"
 
 int main(void) {
-  struct lexer *lexer = lexerNew();
+  struct Lexer *lexer = lexerNew();
   const int isGood = lexerFeed(lexer, "these are some words ", 21, 1);
   lexerFree(lexer);
   return !isGood;

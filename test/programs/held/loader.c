@@ -4,19 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct lexer {
+struct Lexer {
   char *text;
 };
 
-struct lexer *lexerNew(void) { return calloc(1, sizeof(struct lexer)); }
+struct Lexer *lexerNew(void) { return calloc(1, sizeof(struct Lexer)); }
 
-int lexerFeed(struct lexer *lexer, const char *data, size_t size, int isLast) {
+int lexerFeed(struct Lexer *lexer, const char *data, size_t size, int isLast) {
   (void)isLast;
   lexer->text = strndup(data, size);
   return 1;
 }
 
-void lexerFree(struct lexer *lexer) {
+void lexerFree(struct Lexer *lexer) {
   free(lexer->text);
   free(lexer);
 }

@@ -1,11 +1,11 @@
 #include <stddef.h>
 
-struct record {
+struct Record {
   int kind;
   int value;
 };
-int sumRecords(const struct record *records, size_t count);
+int sumRecords(const struct Record *records, size_t count);
 
 int main(void) {
-  return sumRecords((const struct record[]){{1, 5}, {2, 6}, {3, 7}}, 3);
+  return sumRecords((const struct Record[]){{1, 5}, {2, 6}, {3, 7}}, 3);
 }
