@@ -158,7 +158,7 @@ TEST_CASE("a stored finding in pieces replays on a new capture") {
   space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v13/pieces .\n"
                   "invivo-cc -O1 -DPLANTED=1 lexer.c lexer_host.c -o host\n"
                   "invivo-capture -o image.ivi -- ./host");
-  space.expect(1, "invivo replay image.ivi pieces/input");
+  space.expect(1, "invivo replay image.ivi pieces/*/input");
 }
 
 TEST_CASE("stored waypoints go on") {

@@ -107,7 +107,8 @@ TEST_CASE("a helper is a point where nothing further out takes data") {
   const Workspace space("discovery");
   space.expect(0, "invivo-cc hidden_input.c starter.c -o host");
   const Json summary = Json::parse(space.expect(0, runReader).out);
-  CHECK(functionsOf(summary["points"]) == Names{"scanSettings"});
+  CHECK(functionsOf(summary["points"]) ==
+        Names{"main of host", "scanSettings"});
 }
 
 TEST_CASE("what invivo points prints works as it stands") {

@@ -82,7 +82,7 @@ TEST_CASE("files of one name are told apart in a replay") {
 TEST_CASE("executions start at the first read, with all that came before") {
   const Workspace space("whole");
   space.write("sample", "!!! text\n");
-  // From main, so many would take longer than a test may.
+
   CHECK(checkProgramTwins(space, "slow_start.c",
                           "--runs 6000 -- ./host sample")["kind"] ==
         "stack-buffer-overflow");

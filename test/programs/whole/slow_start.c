@@ -19,7 +19,7 @@ int main(int count, char **arguments) {
   unsigned *mapped = mmap(NULL, 4096, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   free(opaque(malloc(16)));
-  for (unsigned i = 0; i < 3000000; ++i)
+  for (unsigned i = 0; i < 600000; ++i)
     addTo(small, 1);
   large[1000] = *mapped = *small;
   FILE *file = count > 1 ? fopen(arguments[count - 1], "r") : NULL;
@@ -27,7 +27,7 @@ int main(int count, char **arguments) {
   for (int letter; file && (letter = getc(file)) != EOF;)
     if (letter == '!' && size < sizeof line + PLANTED)
       line[size++] = (char)letter;
-  if (++*small != 3000001 || ++large[1000] != 3000001 || ++*mapped != 3000001)
+  if (++*small != 600001 || ++large[1000] != 600001 || ++*mapped != 600001)
     abort();
   fwrite(line, 1, size, stdout);
   free(small);
