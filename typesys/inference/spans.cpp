@@ -178,8 +178,12 @@ bool holdsAddress(AddressRange span, const CapturedCall &call) {
   constexpr std::uint64_t mostRead = 256;
   constexpr Address lowest = 1ULL << 40;
   const Address start = alignUp(span.begin, wordSize);
+  // An address ends with zeros, so part of one looks like a string.
+  const Address whole = alignUp(span.end, wordSize);
+  const Address end =
+      call.holds(span.begin, whole - span.begin) ? whole : span.end;
   const std::string bytes =
-      call.read({start, std::clamp(span.end, start, start + mostRead)});
+      call.read({start, std::clamp(end, start, start + mostRead)});
   for (std::size_t at = 0; at + wordSize <= bytes.size(); at += wordSize)
     if (const Address value = Place().load(&bytes[at]);
         value >= lowest && value >> 47 == 0 && call.holds(value, 1))

@@ -65,6 +65,12 @@ TEST_CASE(
                   "invivo replay again.ivi out/findings/*/input");
 }
 
+TEST_CASE("a pointer that is left over in an unset struct leads to no data") {
+  const Workspace space("held");
+  space.expect(0, "invivo-cc -O1 unset.c unset_host.c -o host");
+  CHECK(each(runHost(space, 0)["points"], "function") == Values{"decoderFeed"});
+}
+
 TEST_CASE("a length may count from an offset") {
   checkHeldTwins(Workspace("held"), "invivo-cc slice.c slice_host.c");
 }

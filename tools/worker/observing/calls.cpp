@@ -49,6 +49,21 @@ bool canBeMoved(Trial &trial, const Field &field, const std::string &captured,
   return !isReached;
 }
 
+/// Whether the call uses the pointer that leads to the field. One that is left
+/// over in an unset struct may lead to anything that the program reads.
+bool followsPointerTo(Trial &trial, const Field &field, const Behaviour &same) {
+  Field pointer{
+      .kind = Field::Kind::Number, .place = field.place, .domain = {0, 1}};
+  pointer.place.offsets.pop_back();
+  pointer.place.format = Place().format;
+  const SnapshotCall call(trial.session.image, trial.session.snapshot);
+  const auto holder = call.addressOf(pointer.place);
+  // A constant has been set.
+  return (holder && !call.isWritable(*holder)) ||
+         trial.run(pointer, encodeNumber(pointer, 1),
+                   encodeNumber(pointer, 0)) != same;
+}
+
 /// State is told from data by how it takes a change: it is trusted.
 std::optional<Field> observeData(Trial &trial, Field field,
                                  const std::string &captured,
@@ -60,6 +75,9 @@ std::optional<Field> observeData(Trial &trial, Field field,
   const auto restore =
       gsl::finally([&] { trial.session.sandbox.setUntil(until); });
   const Behaviour same = trial.run(field, captured, captured);
+  if (field.storage == Field::Storage::InPlace &&
+      !followsPointerTo(trial, field, same))
+    return std::nullopt;
   bool hasEffect = false;
   bool alwaysFaults = true;
   for (const std::string &bytes : scrambled(captured)) {
