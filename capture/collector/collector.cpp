@@ -30,15 +30,15 @@ Collector::Collector(const CaptureOptions &options)
                                  .lexically_normal(),
             .excluded = options.excluded}) {}
 
-bool Collector::mayHaveInputs(const KnownProcess &process) const {
+bool Collector::isUsefulAtMain(const KnownProcess &process) {
   return isDiscovering() && process.atMain &&
-         (process.state.command.size() > 1 ||
+         (code.includesLibrary() || process.state.command.size() > 1 ||
           !findHostInputs(writer.surroundingsOf(*process.atMain), process.state)
                .empty());
 }
 
 /// The starts come last, as they matter least.
-std::vector<ImageWriter::Choice> Collector::chooseSnapshots() const {
+std::vector<ImageWriter::Choice> Collector::chooseSnapshots() {
   std::vector<ImageWriter::Choice> choices = set.chooseSnapshots();
   std::set<std::size_t> chosen;
   for (const ImageWriter::Choice &choice : choices)
@@ -47,7 +47,7 @@ std::vector<ImageWriter::Choice> Collector::chooseSnapshots() const {
     for (const std::size_t start : process.starts)
       if (std::ranges::find_first_of(process.calls, chosen) !=
               process.calls.end() ||
-          (start == process.atMain && mayHaveInputs(process)))
+          (start == process.atMain && isUsefulAtMain(process)))
         choices.push_back({start});
   return choices;
 }
@@ -171,7 +171,7 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
                                    !(point.isNamed || isDiscovering());
                           }) &&
       std::ranges::none_of(processes, [&](const auto &entry) {
-        return mayHaveInputs(entry.second);
+        return isUsefulAtMain(entry.second);
       });
   if (hasNone && !problems.empty())
     return failWith(joined(result.warnings, "\n"));

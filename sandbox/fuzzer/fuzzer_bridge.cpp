@@ -65,8 +65,11 @@ int onInput(const std::uint8_t *data, std::size_t size) {
     return -1;
   currentRegions->copySurplus();
   const bool isNovel = currentNovelty->note();
-  if (isNovel && sequenceMutator)
+  if (isNovel && sequenceMutator) {
     sequenceMutator->remember(input);
+    for (std::string &bytes : currentOptions->collectOutputs())
+      sequenceMutator->rememberOutput(std::move(bytes));
+  }
   if (isNovel && currentOptions->onNovel) {
     currentGuide->noteProgress();
     currentOptions->onNovel(input);

@@ -41,6 +41,8 @@ struct FuzzerOptions {
   /// Where inputs are sequences: their drivers, and data to give those.
   const synthesis::Drivers *drivers = nullptr;
   std::vector<std::string> samples;
+  /// What the calls of the last execution have written.
+  std::function<std::vector<std::string>()> collectOutputs;
   /// Empty where there are no domains.
   WaypointChooser chooseWaypoint;
 

@@ -10,6 +10,8 @@
         .balign 8
         symbol  invivoObserver
         .zero   8
+        symbol  invivoReturnObserver
+        .zero   8
 
         // A stub's return address says which one was called.
         .text
@@ -42,6 +44,25 @@ observe:
         movups  64 + 16 * \number(%rsp), %xmm\number
         .endr
         add     $200, %rsp
+        jmp     *%r11
+
+        // In place of a call's return address. invivoReturnObserver gets where
+        // that was and the result, and returns the true address.
+        symbol  invivoObservedReturn
+        sub     $64, %rsp
+        mov     %rax, (%rsp)
+        mov     %rdx, 8(%rsp)
+        movups  %xmm0, 16(%rsp)
+        movups  %xmm1, 32(%rsp)
+        lea     56(%rsp), %rdi
+        mov     %rax, %rsi
+        call    *invivoReturnObserver(%rip)
+        mov     %rax, %r11
+        mov     (%rsp), %rax
+        mov     8(%rsp), %rdx
+        movups  16(%rsp), %xmm0
+        movups  32(%rsp), %xmm1
+        add     $64, %rsp
         jmp     *%r11
 
         .section .note.GNU-stack, "", @progbits

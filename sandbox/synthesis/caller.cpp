@@ -1,6 +1,7 @@
 #include "sandbox/synthesis/caller.h"
 
 #include "sandbox/kernel/files/nodes.h"
+#include "sandbox/memory/callbacks.h"
 #include "sandbox/memory/invented.h"
 
 #include <cstring>
@@ -124,7 +125,7 @@ bool Caller::makeValue(const Argument &argument, const Value &value,
       given.object = objects.choose(argument, value.choice - 1);
     if (given.object != none || argument.kind == Kind::Callback) {
       given.word = given.object == none
-                       ? harmlessCallback()
+                       ? makeCallback(answersOf(argument, value))
                        : transcript.objects[given.object].address;
       return true;
     }
@@ -289,13 +290,34 @@ bool Caller::takeResults(const Driver &driver) {
   return isSafe;
 }
 
+bool Caller::makeCall(const synthesis::Call &call) {
+  // One failure is enough for an execution.
+  const bool mayFail =
+      call.failingAllocation != 0 && heap.failingAllocation == 0;
+  if (mayFail)
+    heap.failingAllocation = heap.allocationCount() + call.failingAllocation;
+  const bool hasReturned =
+      sandbox.callNext(entries[call.driver], addressOf(&words), 0);
+  if (mayFail &&
+      !(transcript.calls.back().hasLackedMemory = heap.hasFailedAllocation()))
+    heap.failingAllocation = 0;
+  return hasReturned;
+}
+
 const Execution &Caller::run(const Sequence &sequence) {
   transcript.calls.clear();
   transcript.values.clear();
+  resetCallbacks();
   bool goesOn = sandbox.beginCalls(sequence.followsCapturedCall);
   objects.start(sequence.followsCapturedCall, continuation.result);
+  bool hasLackedMemory = false;
   for (std::uint32_t i = 0; goesOn && i < sequence.calls.size(); ++i) {
+    if (beforeCall)
+      beforeCall(i);
     const synthesis::Call &call = sequence.calls[i];
+    // Whether or not the call has said so, its objects may be unfit for use.
+    if (hasLackedMemory && !drivers.all[call.driver].endsItsObject())
+      continue;
     const auto first = static_cast<std::uint32_t>(transcript.values.size());
     transcript.values.resize(first + call.values.size());
     const Outcome outcome = prepare(call);
@@ -308,8 +330,8 @@ const Execution &Caller::run(const Sequence &sequence) {
       continue;
     }
     transcript.calls.push_back({i, first, heap.allocationCount()});
-    goesOn = sandbox.callNext(entries[call.driver], addressOf(&words), 0) &&
-             takeResults(drivers.all[call.driver]);
+    goesOn = makeCall(call) && takeResults(drivers.all[call.driver]);
+    hasLackedMemory |= transcript.calls.back().hasLackedMemory;
   }
   transcript.fillings.assign(invented.fillings().begin(),
                              invented.fillings().end());

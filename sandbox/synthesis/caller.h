@@ -3,6 +3,7 @@
 
 #include "sandbox/sandbox.h"
 #include "sandbox/synthesis/live_objects.h"
+#include <functional>
 
 namespace invivo::sandbox {
 
@@ -15,6 +16,9 @@ public:
   /// A call for which there is no object is left out. The sequence ends with
   /// the first that does not return.
   const Execution &run(const synthesis::Sequence &sequence);
+
+  /// If set, it gets the position of each call before that is read.
+  std::function<void(std::uint32_t)> beforeCall;
 
   /// Of the last execution.
   synthesis::Transcript transcript;
@@ -33,6 +37,7 @@ private:
                 const synthesis::Value &value, synthesis::GivenValue &given);
   bool pass(const synthesis::Argument &argument, const synthesis::Value &value,
             synthesis::GivenValue &given);
+  bool makeCall(const synthesis::Call &call);
   /// Whether the sequence can go on.
   bool takeResults(const synthesis::Driver &driver);
 

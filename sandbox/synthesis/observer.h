@@ -27,4 +27,12 @@ using Observer = std::function<void(std::uint32_t, const ObservedFrame &)>;
 /// Before any execution with those stubs. `callees` outlives them.
 void setObserver(std::span<const Address> callees, Observer observer);
 
+/// For an observer: `onReturn` is to get the call's result. No exception can
+/// leave that call.
+void watchReturn(const ObservedFrame &frame,
+                 std::function<void(std::uint64_t)> onReturn);
+/// Whether a watched call is still under way, so that this one is from a
+/// callback.
+bool isWithinWatchedCall(const ObservedFrame &frame);
+
 } // namespace invivo::sandbox

@@ -17,4 +17,16 @@ void keepLargest(std::vector<Branch> &branches) {
   branches.resize(std::min(branches.size(), mostBranches));
 }
 
+std::vector<Branch> chooseBlockers(const std::vector<Branch> &branches,
+                                   const Lines &reached) {
+  constexpr std::size_t mostBlockers = 10;
+  constexpr std::uint64_t fewLines = 20;
+  std::vector<Branch> blockers;
+  for (const Branch &branch : branches)
+    if (blockers.size() < mostBlockers && branch.guardedLines >= fewLines &&
+        !hasLine(reached, branch.file, branch.target))
+      blockers.push_back(branch);
+  return blockers;
+}
+
 } // namespace invivo

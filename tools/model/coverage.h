@@ -19,7 +19,8 @@ struct LineCoverage {
 };
 INVIVO_FIELDS(LineCoverage, v.total, v.captured, v.fuzzed, v.checksums)
 
-/// A way out of a branch that was reached, which no input has taken.
+/// A way out of a branch that was reached, which no input has taken; or the way
+/// into a function that nothing calls by name.
 struct Branch {
   std::string file;
   std::string function;
@@ -28,12 +29,20 @@ struct Branch {
   std::uint32_t target = 0;
   /// The unreached lines on it, and in the unreached functions that it calls.
   std::uint64_t guardedLines = 0;
+  /// What would open it.
+  std::string remedy;
+
+  bool isEntry() const { return line == target; }
 };
 INVIVO_FIELDS_AND_JSON(Branch, v.file, v.function, v.line, v.target,
-                       v.guardedLines)
+                       v.guardedLines, v.remedy)
 
 /// Keeps the few that guard the most lines, each once and in that order.
 void keepLargest(std::vector<Branch> &branches);
+
+/// Of those, the few that are still closed and guard much.
+std::vector<Branch> chooseBlockers(const std::vector<Branch> &branches,
+                                   const Lines &reached);
 
 /// The code that a function leads to by direct calls.
 struct CodeBehind {

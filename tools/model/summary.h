@@ -114,6 +114,8 @@ struct Summary {
   /// The labels of the points that got no time.
   std::vector<std::string> leftOut;
   std::vector<Omission> notFuzzed;
+  /// What is in front of the largest regions that were not reached.
+  std::vector<Branch> blockers;
   /// A sentence for each process that died or failed under the capture.
   std::vector<std::string> hostFailures;
   /// The commonest first.

@@ -58,7 +58,7 @@ INVIVO_FIELDS(Argument, v.kind, v.holder, v.name, v.typeName, v.location,
 INVIVO_FIELDS(Driver, v.id.linkageName, v.id.localFile, v.function, v.file,
               v.arguments, v.resultType, v.resultName, v.statusBits, v.success,
               v.isMethod, v.usage, v.isLast, v.isTarget, v.usesVariables,
-              v.example, v.crashes)
+              v.isSetter, v.followers, v.example, v.crashes)
 INVIVO_FIELDS(Drivers, v.captured.linkageName, v.captured.localFile,
               v.isWithinLibrary, v.types, v.roots, v.all)
 INVIVO_FIELDS(Dropped, v.id.linkageName, v.id.localFile, v.reason)

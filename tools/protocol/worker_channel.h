@@ -58,6 +58,7 @@ struct Unsuitable {
 using Message =
     std::variant<Error, Event, NeedsOtherCode, Unsuitable,
                  CalibrateTask::Answer, ObserveTask::Answer, ProbeTask::Answer,
+                 TrySamplesTask::Answer, LearnProtocolTask::Answer,
                  TryDriversTask::Answer, FuzzTask::Answer, ReplayTask::Answer,
                  MinimiseTask::Answer, PromoteTask::Answer, ProveTask::Answer,
                  RunCorpusTask::Answer, MinimiseCorpusTask::Answer,

@@ -11,6 +11,7 @@
 #include "tools/model/options/options.h"
 #include "tools/model/plan.h"
 #include "tools/model/refusal.h"
+#include "typesys/synthesis/protocol.h"
 
 #include <variant>
 
@@ -128,20 +129,54 @@ struct ProbeTask {
 };
 INVIVO_FIELDS(ProbeTask::Answer, v.refuted, v.finding)
 
+/// Files of the project, in groups that are likely to have one format each.
+using FileGroups = std::vector<Paths>;
+
+/// Finds the files that the library takes in place of the captured data.
+struct TrySamplesTask {
+  static constexpr Code code = Code::LineFlags;
+  FileGroups files;
+
+  struct Answer {
+    /// By path. Each reaches something that the earlier ones do not.
+    std::map<Path, std::string> samples;
+  };
+};
+INVIVO_FIELDS(TrySamplesTask, v.files)
+INVIVO_FIELDS(TrySamplesTask::Answer, v.samples)
+
+/// On a process's start: records the host's calls of the plan's drivers.
+struct LearnProtocolTask {
+  static constexpr Code code = Code::LineFlags;
+
+  struct Answer {
+    synthesis::Protocol protocol;
+  };
+};
+INVIVO_FIELDS(LearnProtocolTask::Answer, v.protocol.sequences,
+              v.protocol.isAlwaysLast)
+
 /// Tries each of the plan's drivers on trivial input.
 struct TryDriversTask {
   static constexpr Code code = Code::LineFlags;
-  /// Data that the library has been given.
+  /// Data that the library has been given, and calls that hosts have made.
   Texts samples;
+  Texts sequences;
+  FileGroups files;
 
   struct Answer {
     /// Those that passed, with what the trial has shown of them.
     std::shared_ptr<const synthesis::Drivers> drivers;
     std::vector<synthesis::Dropped> dropped;
+    /// The files that some function has taken, and the calls that gave it
+    /// those.
+    std::map<Path, std::string> samples;
+    Texts sequences;
   };
 };
-INVIVO_FIELDS(TryDriversTask, v.samples)
-INVIVO_FIELDS(TryDriversTask::Answer, v.drivers, v.dropped)
+INVIVO_FIELDS(TryDriversTask, v.samples, v.sequences, v.files)
+INVIVO_FIELDS(TryDriversTask::Answer, v.drivers, v.dropped, v.samples,
+              v.sequences)
 
 /// One time slice of fuzzing.
 struct FuzzTask {
@@ -350,6 +385,8 @@ struct FindBranchesTask {
   /// Linkage names: of the points, and of the functions to count behind.
   Ids fuzzedFunctions;
   Ids entrances;
+  /// Functions that nothing calls by name are listed as branches too.
+  bool listsUncalled = false;
 
   struct Answer {
     std::vector<Branch> branches;
@@ -357,7 +394,7 @@ struct FindBranchesTask {
   };
 };
 INVIVO_FIELDS(FindBranchesTask, v.reached, v.gained, v.varied,
-              v.fuzzedFunctions, v.entrances)
+              v.fuzzedFunctions, v.entrances, v.listsUncalled)
 INVIVO_FIELDS(FindBranchesTask::Answer, v.branches, v.behind)
 
 /// Compiles an exported target's code, and finds the values of the environment
@@ -393,10 +430,11 @@ struct CompileTask {
 };
 
 using Task =
-    std::variant<CalibrateTask, ObserveTask, ProbeTask, TryDriversTask,
-                 FuzzTask, ReplayTask, MinimiseTask, PromoteTask, ProveTask,
-                 DebugTask, RunCorpusTask, MinimiseCorpusTask, MeasureLinesTask,
-                 FindBranchesTask, ExportTask, CompileTask>;
+    std::variant<CalibrateTask, ObserveTask, ProbeTask, TrySamplesTask,
+                 LearnProtocolTask, TryDriversTask, FuzzTask, ReplayTask,
+                 MinimiseTask, PromoteTask, ProveTask, DebugTask, RunCorpusTask,
+                 MinimiseCorpusTask, MeasureLinesTask, FindBranchesTask,
+                 ExportTask, CompileTask>;
 
 struct Request {
   Setup setup;

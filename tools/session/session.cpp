@@ -20,8 +20,8 @@ Result<> Session::start(std::vector<CompiledFile> compiled,
   if (plan.drivers)
     drivers = *plan.drivers;
   CompiledDrivers callers{drivers.all, std::move(driversObject)};
-  // Drivers on a process's start are for making the host's own calls again.
-  if (plan.drivers && image.isStart(snapshot)) {
+  // From a process's start, the host's own calls can be watched.
+  if (hasDriversAtStart()) {
     callers.stubs = sandbox::observerStubs();
     for (std::size_t i = 0; i < files.size(); ++i)
       if (library.host.hasFile(
@@ -98,6 +98,7 @@ const sandbox::Execution &Session::execute(const Layout &layout,
 const sandbox::Execution &Session::executeSequence(sandbox::Traps traps) {
   beginExecution(failingAllocation, traps);
   lastGiven.reset();
+  sequence.followsCapturedCall &= !hasDriversAtStart();
   const sandbox::Execution &result = caller->run(sequence);
   endExecution();
   return result;
@@ -241,7 +242,14 @@ std::string Session::withoutGuessedNumbers(std::string_view input) const {
 
 const sandbox::Execution &Session::runUnchanged(sandbox::Traps traps) {
   values.clear();
-  const sandbox::Execution &result = execute({}, {}, 0, traps);
+  if (hasDriversAtStart()) {
+    beginExecution(0, traps);
+    caller->run({});
+    endExecution();
+  } else {
+    execute({}, {}, 0, traps);
+  }
+  const sandbox::Execution &result = execution;
   capturedResult = lastResult();
   if (!unchangedRefusals)
     unchangedRefusals.emplace(result.refusedCalls().begin(),

@@ -57,8 +57,14 @@ public:
   bool usesFile(std::size_t field);
   /// As Sandbox::addCheckpoint, for the input's command line.
   std::optional<std::uint64_t> addCheckpoint(std::string_view input);
-  /// With the arguments that the host gave.
+  /// With the arguments that the host gave. For drivers on a process's start,
+  /// it makes no call.
   const sandbox::Execution &runUnchanged(sandbox::Traps traps = {});
+  /// For those drivers: the process's own run.
+  const sandbox::Execution &runFromStart() { return execute({}, {}); }
+  bool hasDriversAtStart() const {
+    return plan.drivers && image.isStart(snapshot);
+  }
   /// Runs the last execution again, whatever has run since, with those system
   /// calls granted.
   using Repeater = std::function<void(std::span<const sandbox::Refusal>)>;

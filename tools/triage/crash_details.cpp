@@ -50,7 +50,7 @@ public:
     addObjects();
     // A leak's execution stops at the allocation, so the failed allocation's
     // stack may be from an earlier run.
-    if (session.failingAllocation != 0 &&
+    if (session.heap.failingAllocation != 0 &&
         session.heap.watch.failed.depth != 0 &&
         (session.heap.hasFailedAllocation() ||
          fault.kind == sandbox::Fault::Leak))

@@ -33,7 +33,9 @@ public:
     }
   }
 
-  std::vector<Branch> find() {
+  std::vector<Branch> find(bool listsUncalled) {
+    if (listsUncalled)
+      findUncalled();
     for (const Node &node : nodes)
       if (node.isReached)
         findIn(*node.function);
@@ -129,6 +131,22 @@ private:
     return count;
   }
 
+  void findUncalled() {
+    std::vector<bool> isCalled(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      for (const std::size_t callee : nodes[i].callees)
+        if (callee != i)
+          isCalled[callee] = true;
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      if (const Function &function = *nodes[i].function;
+          !isCalled[i] && !nodes[i].isReached &&
+          !function.blocks.front().lines.empty()) {
+        const std::uint32_t first = function.blocks.front().lines.front();
+        branches.push_back({function.file, qualifiedName(function.linkageName),
+                            first, first, countBehind({i})});
+      }
+  }
+
   void findIn(const Function &function) {
     const auto &blocks = function.blocks;
     std::vector<std::vector<std::size_t>> dominated(blocks.size());
@@ -169,7 +187,7 @@ private:
 FindBranchesTask::Answer perform(Session &session, const FindBranchesTask &task,
                                  Status & /*status*/) {
   BranchFinder finder(session, task.reached);
-  return {finder.find(), finder.findCodeBehind(task)};
+  return {finder.find(task.listsUncalled), finder.findCodeBehind(task)};
 }
 
 } // namespace invivo::worker

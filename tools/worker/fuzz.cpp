@@ -1,5 +1,6 @@
 // One time slice of fuzzing.
 #include "sandbox/fuzzer/fuzzer_bridge.h"
+#include "sandbox/synthesis/outputs.h"
 #include "tools/session/run_depth.h"
 #include "tools/session/session.h"
 #include "tools/triage/judge/self_check.h"
@@ -316,6 +317,11 @@ void perform(Session &session, const FuzzTask &task, Status &status) {
       .onLoaded = [&] { loop.endLoading(); },
       .drivers = session.plan.drivers.get(),
       .samples = task.samples,
+      .collectOutputs =
+          [&] {
+            return sandbox::collectOutputs(session.drivers, session.sequence,
+                                           session.caller->transcript);
+          },
       .chooseWaypoint = loop.waypointChooser()};
   sandbox::runFuzzer(options,
                      [&](std::string_view input) { return loop.test(input); });

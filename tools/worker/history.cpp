@@ -10,11 +10,30 @@ using namespace synthesis;
 using Kind = Argument::Kind;
 using Holder = Argument::Holder;
 
-class CallReader : GuestCall {
+class GuestReader : public GuestCall {
+public:
+  using GuestCall::GuestCall;
+
+  std::string readUpTo(Address start, std::uint64_t size) const {
+    const AddressRange range = extentOf(start).range;
+    return range.contains(start)
+               ? read({start, start + std::min(size, range.end - start)})
+               : "";
+  }
+
+  std::uint64_t readWord(Address at) const {
+    std::uint64_t word = 0;
+    readUpTo(at, sizeof word)
+        .copy(reinterpret_cast<char *>(&word), sizeof word);
+    return word;
+  }
+};
+
+class CallReader : GuestReader {
 public:
   CallReader(const Session &session, Driver &driver,
              const sandbox::ObservedFrame &frame)
-      : GuestCall(session), driver(driver), frame(frame) {}
+      : GuestReader(session), driver(driver), frame(frame) {}
 
   Value valueOf(std::size_t index) const {
     Argument &argument = driver.arguments[index];
@@ -57,26 +76,14 @@ public:
     }
   }
 
+  Address objectOf(const Argument &argument) const { return wordOf(argument); }
+
   bool pointsToBlock(const Argument &argument) const {
     const Extent held = extentOf(wordOf(argument));
     return held.isObject && held.range.begin == wordOf(argument);
   }
 
 private:
-  std::string readUpTo(Address start, std::uint64_t size) const {
-    const AddressRange range = extentOf(start).range;
-    return range.contains(start)
-               ? read({start, start + std::min(size, range.end - start)})
-               : "";
-  }
-
-  std::uint64_t readWord(Address at) const {
-    std::uint64_t word = 0;
-    readUpTo(at, sizeof word)
-        .copy(reinterpret_cast<char *>(&word), sizeof word);
-    return word;
-  }
-
   /// The number, or the start of the elements.
   std::uint64_t wordOf(const Argument &argument) const {
     const std::uint64_t word =
@@ -124,40 +131,100 @@ private:
   const sandbox::ObservedFrame &frame;
 };
 
-} // namespace
+class HistoryRecorder {
+public:
+  HistoryRecorder(Session &session, bool followsObjects)
+      : session(session), followsObjects(followsObjects) {}
 
-std::vector<Call> recordHistory(Session &session) {
-  constexpr std::size_t mostCalls = 1 << 16;
-  constexpr std::uint64_t mostBytes = 256 * megabyte;
-  std::vector<Call> calls;
+  History run() && {
+    sandbox::setObserver(session.linked.code.callees,
+                         std::bind_front(&HistoryRecorder::observe, this));
+    // The host's locals can only be read on the real stack.
+    const auto usesFakeStack = std::exchange(session.usesFakeStack, 0);
+    session.runFromStart();
+    session.usesFakeStack = usesFakeStack;
+    sandbox::setObserver(session.linked.code.callees, {});
+    // Those were taken for outputs, but bring an object.
+    for (const auto &[slot, isFull] : isAlwaysFull)
+      slot->kind = isFull ? Kind::Object : Kind::Storage;
+    return std::move(history);
+  }
+
+private:
+  void observe(std::uint32_t index, const sandbox::ObservedFrame &frame) {
+    constexpr std::size_t mostCalls = 1 << 16;
+    constexpr std::uint64_t mostBytes = 256 * megabyte;
+    if (history.size() == mostCalls || bytes > mostBytes ||
+        sandbox::isWithinWatchedCall(frame))
+      return;
+    Driver &driver = session.drivers.all[index];
+    HostCall &made = history.emplace_back(HostCall{{index}});
+    const CallReader reader(session, driver, frame);
+    for (std::size_t i = 0; i < driver.arguments.size(); ++i) {
+      bytes += made.call.values.emplace_back(reader.valueOf(i)).bytes.size();
+      Argument &argument = driver.arguments[i];
+      made.objects.push_back(argument.kind == Kind::Object &&
+                                     made.call.values[i].choice != Value::null
+                                 ? numberAt(reader.objectOf(argument))
+                                 : none);
+      if (argument.kind == Kind::Storage &&
+          argument.holder == Holder::Pointer && argument.type != none)
+        isAlwaysFull.try_emplace(&argument, true).first->second &=
+            reader.pointsToBlock(argument);
+    }
+    if (followsObjects)
+      awaitObjects(driver, frame);
+  }
+
+  /// The objects that the latest call gives.
+  void awaitObjects(const Driver &driver, const sandbox::ObservedFrame &frame) {
+    std::vector<std::pair<std::size_t, Address>> slots;
+    for (std::size_t i = 0; i < driver.arguments.size(); ++i) {
+      const Argument &argument = driver.arguments[i];
+      const Address address = frame.word(argument.location);
+      if (argument.kind != Kind::Storage || argument.type == none ||
+          address == 0)
+        continue;
+      if (argument.holder == Holder::Pointer)
+        slots.emplace_back(i, address);
+      else
+        history.back().objects[i] = renumber(address);
+    }
+    // C++ may throw, so it is only watched where that is needed.
+    if (driver.id.linkageName.starts_with("_Z") && slots.empty() &&
+        driver.resultType == none)
+      return;
+    sandbox::watchReturn(frame, [this, slots, &driver, at = history.size() - 1](
+                                    std::uint64_t result) {
+      if (driver.resultType != none)
+        history[at].result = renumber(result);
+      for (const auto &[index, slot] : slots)
+        history[at].objects[index] =
+            renumber(GuestReader(session).readWord(slot));
+    });
+  }
+
+  std::uint32_t renumber(Address address) {
+    return address == 0 ? none : numbers[address] = objectCount++;
+  }
+
+  std::uint32_t numberAt(Address address) {
+    return numbers.contains(address) ? numbers[address] : renumber(address);
+  }
+
+  Session &session;
+  const bool followsObjects;
+  History history;
   std::uint64_t bytes = 0;
   std::map<Argument *, bool> isAlwaysFull;
-  sandbox::setObserver(
-      session.linked.code.callees,
-      [&](std::uint32_t index, const sandbox::ObservedFrame &frame) {
-        if (calls.size() == mostCalls || bytes > mostBytes)
-          return;
-        Driver &driver = session.drivers.all[index];
-        Call &call = calls.emplace_back(Call{index});
-        const CallReader reader(session, driver, frame);
-        for (std::size_t i = 0; i < driver.arguments.size(); ++i) {
-          bytes += call.values.emplace_back(reader.valueOf(i)).bytes.size();
-          if (Argument &slot = driver.arguments[i];
-              slot.kind == Kind::Storage && slot.holder == Holder::Pointer &&
-              slot.type != none)
-            isAlwaysFull.try_emplace(&slot, true).first->second &=
-                reader.pointsToBlock(slot);
-        }
-      });
-  // The host's locals can only be read on the real stack.
-  const auto usesFakeStack = std::exchange(session.usesFakeStack, 0);
-  session.runUnchanged();
-  session.usesFakeStack = usesFakeStack;
-  sandbox::setObserver(session.linked.code.callees, {});
-  // Those were taken for outputs, but bring an object.
-  for (const auto &[slot, isFull] : isAlwaysFull)
-    slot->kind = isFull ? Kind::Object : Kind::Storage;
-  return calls;
+  std::map<Address, std::uint32_t> numbers;
+  std::uint32_t objectCount = 0;
+};
+
+} // namespace
+
+History recordHistory(Session &session, bool followsObjects) {
+  return HistoryRecorder(session, followsObjects).run();
 }
 
 } // namespace invivo::worker

@@ -135,13 +135,18 @@ private:
       return session.drivers.all[call.driver].id == session.drivers.captured &&
              withArguments(call, false) == call;
     };
+    const auto record = [&] {
+      history.clear();
+      for (HostCall &made : recordHistory(session, false))
+        history.push_back(std::move(made.call));
+    };
     session.sandbox.setUntil({true});
     session.timeoutMicroseconds = std::min(given, briefMicroseconds);
-    history = recordHistory(session);
+    record();
     session.timeoutMicroseconds = given;
     if (given > briefMicroseconds && session.execution.hasRunOutOfTime() &&
         std::ranges::none_of(history, isCaptured))
-      history = recordHistory(session);
+      record();
     session.sandbox.setUntil({});
   }
 

@@ -12,7 +12,7 @@ Recipes::Recipes(Session &session) : session(session) {
 }
 
 void Recipes::learn(const Sequence &sequence) {
-  constexpr std::size_t longest = 4;
+  constexpr std::size_t longest = 6;
   constexpr std::size_t mostOfEachSort = 4;
   if (sequence.calls.size() > longest)
     return;

@@ -5,11 +5,14 @@
 #include "tools/triage/judge/verdict.h"
 #include "tools/triage/triage.h"
 #include "tools/worker/observing/observe.h"
+#include "tools/worker/observing/samples.h"
 
 namespace invivo::worker {
 
 CalibrateTask::Answer perform(Session &session, const CalibrateTask &task,
                               Status &status);
+LearnProtocolTask::Answer
+perform(Session &session, const LearnProtocolTask &task, Status &status);
 TryDriversTask::Answer perform(Session &session, const TryDriversTask &task,
                                Status &status);
 [[noreturn]] void perform(Session &session, const FuzzTask &task,
@@ -36,6 +39,10 @@ inline auto perform(Session &session, const ObserveTask & /*task*/,
                     Status & /*status*/) {
   Trial trial(session);
   return session.plan.isOfInputs() ? observeInputs(trial) : observeCall(trial);
+}
+inline auto perform(Session &session, const TrySamplesTask &task,
+                    Status & /*status*/) {
+  return trySamples(session, task);
 }
 inline auto perform(Session &session, const PromoteTask &task,
                     Status & /*status*/) {

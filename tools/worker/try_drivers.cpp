@@ -3,6 +3,7 @@
 #include "tools/triage/judge/verdict.h"
 #include "tools/worker/recipes.h"
 #include "tools/worker/tasks.h"
+#include "typesys/inference/ranking.h"
 #include "typesys/synthesis/mutator.h"
 
 namespace invivo::worker {
@@ -22,15 +23,16 @@ enum class Lack : std::uint8_t { Waits, IsNull, IsInvented };
 
 class DriverTrial {
 public:
-  DriverTrial(Session &session, const Texts &samples, Status &status)
-      : session(session), samples(samples), status(status),
-        drivers(session.drivers), recipes(session),
-        isTried(drivers.all.size()) {}
+  DriverTrial(Session &session, const TryDriversTask &task, Status &status)
+      : session(session), task(task), status(status), drivers(session.drivers),
+        recipes(session), isTried(drivers.all.size()) {}
 
   TryDriversTask::Answer run() && {
     for (const bool followsCapturedCall : {true, false})
       if (session.run(Sequence{followsCapturedCall}).ending == Ending::Returned)
         recipes.learn({followsCapturedCall});
+    for (const std::string &input : task.sequences)
+      followHost(session.codec->decode(input));
     while (tryAll(Lack::Waits) || tryAll(Lack::IsNull))
       ;
     tryAll(Lack::IsInvented);
@@ -40,7 +42,6 @@ public:
           !tryAfterOthers(sequence.calls.back().driver) && driver.isTarget)
         driver.example = session.codec->encode(sequence);
 
-    TryDriversTask::Answer answer;
     Drivers kept = drivers;
     kept.all.clear();
     for (std::uint32_t i = 0; i < drivers.all.size(); ++i)
@@ -49,10 +50,86 @@ public:
       else
         kept.all.push_back(driver);
     answer.drivers = std::make_shared<Drivers>(std::move(kept));
-    return answer;
+    return std::move(answer);
   }
 
 private:
+  /// Takes examples and recipes from calls that a host has made.
+  void followHost(const Sequence &whole) {
+    Sequence start;
+    for (const Call &call : whole.calls) {
+      start.calls.push_back(call);
+      const Driver &driver = drivers.all[call.driver];
+      // A few tries are enough to get one that succeeds.
+      constexpr unsigned mostTries = 4;
+      if (hostsExamples.contains(call.driver) ||
+          ++hostsTries[call.driver] > mostTries)
+        continue;
+      status.triedDriver = call.driver + 1;
+      if (session.run(start).ending != Ending::Returned)
+        return;
+      if (!hasMadeLastCall(start) || hasFailed(driver))
+        continue;
+      hostsExamples[call.driver] = start;
+      if (!driver.invents())
+        recipes.learn(start);
+    }
+  }
+
+  /// Of the last execution's last call.
+  bool hasFailed(const Driver &driver) const {
+    const MadeCall &call = session.caller->transcript.calls.back();
+    return call.hasFailed || (driver.returnsPointer() && call.word == 0);
+  }
+
+  /// Gives the project's files to a function that turns plain data down.
+  void tryFiles(Sequence &example) {
+    constexpr unsigned mostReaders = 32;
+    constexpr unsigned mostForEach = 8;
+    constexpr std::uint64_t mostSteps = 60'000'000;
+    const Driver &driver = drivers.all[example.calls.back().driver];
+    const auto data =
+        std::ranges::find_if(driver.arguments, [&](const Argument &one) {
+          return one.hasContent() && one.elementSize == 1 && one.size == 0 &&
+                 (one.kind != Kind::String || namesParser(driver.function));
+        });
+    if (task.files.empty() || data == driver.arguments.end() ||
+        driver.invents() || readers == mostReaders || stepsOfFiles > mostSteps)
+      return;
+    Sequence sequence = example;
+    Value &value =
+        sequence.calls.back().values[data - driver.arguments.begin()];
+    const auto succeeds = [&] {
+      const Ending ending = session.run(sequence).ending;
+      stepsOfFiles += session.continuation.stepsOfCall();
+      return ending == Ending::Returned && hasMadeLastCall(sequence) &&
+             !hasFailed(driver);
+    };
+    const bool hasSucceeded = succeeds();
+    // Text too, as a file of one word may well be a name.
+    for (const char *garbage :
+         {"\x7f\x7f\x7f\x7f\x7f\x7f\x7f\x7f", "Some words, and no more.\n"})
+      if (value = {0, garbage}; succeeds())
+        return;
+    ++readers;
+    unsigned taken = 0;
+    offerFiles(session, task.files, [&](const Path &path, std::string bytes) {
+      value.bytes = std::move(bytes);
+      const bool isTaken = succeeds();
+      if (isTaken) {
+        recipes.learn(sequence);
+        answer.samples[path] = value.bytes;
+        answer.sequences.push_back(session.codec->encode(sequence));
+        if (++taken == 1 && !hasSucceeded)
+          example = sequence;
+      }
+      return taken == mostForEach || stepsOfFiles > mostSteps
+                 ? Reception::LastTry
+             : isTaken ? Reception::Accepted
+                       : Reception::Refused;
+    });
+  }
+
   /// Those that give objects come first, so that the others have a choice.
   bool tryAll(Lack lack) {
     bool hasTried = false;
@@ -231,10 +308,19 @@ private:
         recipes.learn(sequence);
       example = std::move(sequence);
     }
-    if (example)
+    if (const auto hosts = hostsExamples.find(index);
+        hosts != hostsExamples.end() && !driver.invents() &&
+        passes(hosts->second)) {
+      if (learnReleases(driver))
+        return tryDriver(index);
+      example = hosts->second;
+    }
+    if (example) {
+      tryFiles(*example);
       keep(*example);
-    else if (crash && hangs == 0 && !driver.invents())
+    } else if (crash && hangs == 0 && !driver.invents()) {
       crashing.push_back(*crash);
+    }
   }
 
   /// Another call may have to come first.
@@ -299,12 +385,20 @@ private:
   }
 
   Session &session;
-  const Texts &samples;
+  const TryDriversTask &task;
+  const Texts &samples = task.samples;
   Status &status;
   Drivers &drivers;
   Recipes recipes;
   SequenceMutator mutator{drivers, samples, nullptr};
   std::vector<bool> isTried;
+  TryDriversTask::Answer answer;
+  /// By driver.
+  std::map<std::uint32_t, Sequence> hostsExamples;
+  std::map<std::uint32_t, unsigned> hostsTries;
+  /// The functions that have been given files, and what that has cost.
+  unsigned readers = 0;
+  std::uint64_t stepsOfFiles = 0;
   std::map<std::uint32_t, std::string> reasons;
   /// A call of each driver that always crashes.
   std::vector<Sequence> crashing;
@@ -318,7 +412,7 @@ TryDriversTask::Answer perform(Session &session, const TryDriversTask &task,
   if (session.runUnchanged().ending == Ending::Faulted)
     finish(Unsuitable{"its captured call fails unchanged"});
   session.setTimeout(true);
-  return DriverTrial(session, task.samples, status).run();
+  return DriverTrial(session, task, status).run();
 }
 
 } // namespace invivo::worker

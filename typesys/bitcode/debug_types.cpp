@@ -295,6 +295,9 @@ void TypeTable::fill(const DIType *declared, Type &type) {
   case DW_TAG_union_type:
     return leaveOpaque(type, "a union");
   case DW_TAG_subroutine_type:
+    if (const auto all = cast<llvm::DISubroutineType>(bare)->getTypeArray();
+        all.size() > 0)
+      type.result = reserve(all[0]);
     return leaveOpaque(type, "a function");
   case DW_TAG_atomic_type:
     return leaveOpaque(type, "an atomic");

@@ -39,6 +39,7 @@ public:
   explicit Follower(BodyFinder bodyOf) : bodyOf(bodyOf) {}
 
   Effects follow(Argument &parameter) && {
+    effects.isUsed = !parameter.use_empty();
     add({&parameter, 0, true});
     for (std::size_t i = 0; i < steps.size(); ++i)
       for (const Step step = steps[i]; Use & use : step.value->uses())

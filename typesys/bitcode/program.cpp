@@ -1,5 +1,6 @@
 #include "typesys/bitcode/program.h"
 
+#include "typesys/bitcode/conditions.h"
 #include "typesys/bitcode/effects.h"
 #include "typesys/bitcode/parameters.h"
 #include "typesys/bitcode/producer.h"
@@ -141,6 +142,20 @@ public:
     return reached;
   }
 
+  const Setters &allSetters() {
+    if (setters)
+      return *setters;
+    setters.emplace();
+    for (std::size_t file = 0; file < all.size(); ++file)
+      if (Module *module = moduleOf(file))
+        for (Function &function : *module)
+          if (!function.isDeclaration() && !function.hasLocalLinkage() &&
+              !function.hasHiddenVisibility() && bodyOf(&function) &&
+              isAccessible(&function))
+            addSetter(function, *setters);
+    return *setters;
+  }
+
   LLVMContext context;
   std::deque<File> all;
   StringMap<std::size_t> definers;
@@ -149,6 +164,8 @@ public:
   TypeTable types;
 
 private:
+  std::optional<Setters> setters;
+
   Result<> load(File &file, std::string_view compressed) {
     INVIVO_TRY(checkProducer(compressed));
     file.bitcode = INVIVO_TRY(decompress(compressed));
@@ -280,6 +297,23 @@ std::uint64_t Program::countMemoryOperations(std::size_t file,
   for (Function *body : files->reachedFrom(file, function))
     count += files->workloadOf(*body).memoryOperations;
   return count;
+}
+
+std::vector<std::string> Program::findReached(std::size_t file,
+                                              const std::string &function) {
+  std::vector<std::string> names;
+  for (const Function *body : files->reachedFrom(file, function))
+    names.push_back(body->getName().str());
+  return names;
+}
+
+Condition Program::conditionAt(std::size_t file, const std::string &function,
+                               std::uint32_t line, std::uint32_t target) {
+  Function *body = files->bodyOf(files->find(file, function));
+  return body ? findCondition(
+                    *body, line, target,
+                    [&]() -> const Setters & { return files->allSetters(); })
+              : Condition();
 }
 
 bool Program::reachesAny(std::size_t file, const std::string &function,

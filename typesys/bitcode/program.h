@@ -3,6 +3,7 @@
 #pragma once
 
 #include "typesys/support/result.h"
+#include "typesys/types/condition.h"
 #include "typesys/types/profile.h"
 
 #include <functional>
@@ -36,6 +37,14 @@ public:
   /// all that it can reach. Each function counts once, so recursion is no harm.
   std::uint64_t countMemoryOperations(std::size_t file,
                                       const std::string &function);
+
+  /// Its own name, and those of all functions that it can reach.
+  std::vector<std::string> findReached(std::size_t file,
+                                       const std::string &function);
+
+  /// What decides whether the branch on that line goes to the line `target`.
+  Condition conditionAt(std::size_t file, const std::string &function,
+                        std::uint32_t line, std::uint32_t target);
 
   /// Whether it, or any function that it can reach, has one of the names.
   bool reachesAny(std::size_t file, const std::string &function,

@@ -37,6 +37,9 @@ Path clangPath() {
   return target.empty() ? link : (helperFolder / target).lexically_normal();
 }
 
+Path wrapperPath() {
+  return helperFolder.parent_path().parent_path() / "bin/invivo-cc";
+}
 Path versionCheckPath() { return helperFolder / "libinvivo_version_check.so"; }
 Path passPluginPath() { return helperFolder / "libinvivo_pass.so"; }
 Path runtimeLibraryPath() { return helperFolder / runtimeLibraryName; }

@@ -9,6 +9,7 @@ namespace invivo {
 inline constexpr const char *runtimeLibraryName = "libinvivo_runtime.so";
 
 std::filesystem::path clangPath();
+std::filesystem::path wrapperPath();
 std::filesystem::path passPluginPath();
 std::filesystem::path versionCheckPath();
 std::filesystem::path runtimeLibraryPath();

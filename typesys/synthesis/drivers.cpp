@@ -31,6 +31,12 @@ bool Driver::invents() const {
   return std::ranges::any_of(arguments, &Argument::isInvented);
 }
 
+bool Driver::endsItsObject() const {
+  const auto first =
+      std::ranges::find(arguments, Kind::Object, &Argument::kind);
+  return first != arguments.end() && first->fate != Fate::Stays;
+}
+
 bool Driver::hasFailed(std::uint64_t result) const {
   if (statusBits == 0)
     return false;

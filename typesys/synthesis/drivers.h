@@ -24,6 +24,8 @@ inline constexpr const char *inventedMark = "<invented>";
 inline constexpr std::size_t mostArguments = 32;
 inline constexpr std::uint64_t mostStackBytes = 512;
 inline constexpr std::uint64_t largestBlock = megabyte;
+/// For a block whose size nothing gives.
+inline constexpr std::uint64_t assumedSize = 4096;
 
 /// Also a type of function, and `void` for what callbacks are handed.
 struct ObjectType {
@@ -123,7 +125,8 @@ struct Argument {
   Location secondHalf;
   std::uint32_t type = none;
   Fate fate = Fate::Stays;
-  /// The least bytes of its block.
+  /// The least bytes of its block; or for a callback, those of the number that
+  /// it returns.
   std::uint64_t size = 0;
   std::uint64_t elementSize = 1;
   std::uint32_t measured = none;
@@ -197,6 +200,10 @@ struct Driver {
   bool isTarget = true;
   /// It or a callee refers to a global that can change.
   bool usesVariables = false;
+  /// It only changes settings: those of its object, or else the library's.
+  bool isSetter = false;
+  /// The keys of the functions that a host has called next on the same objects.
+  std::vector<std::uint32_t> followers;
   /// An input in which its call succeeds.
   std::string example;
   /// Those in which the trial saw it crash, for the judge.
@@ -205,6 +212,8 @@ struct Driver {
   /// How inputs name it.
   std::uint32_t key() const;
   bool invents() const;
+  /// Its first object is never used afterwards.
+  bool endsItsObject() const;
   /// As far as its type's name shows.
   bool returnsPointer() const {
     return resultType != none || resultName.ends_with('*');

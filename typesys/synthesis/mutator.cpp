@@ -39,15 +39,24 @@ SequenceMutator::SequenceMutator(const Drivers &drivers,
                                  ByteMutator mutateBytes)
     : drivers(drivers), samples(samples), mutateBytes(mutateBytes),
       codec(drivers), tokens(tokensOf(samples)), takers(drivers.types.size()),
-      givers(drivers.types.size()) {
+      givers(drivers.types.size()), setters(drivers.types.size() + 1),
+      followers(drivers.all.size()) {
   for (std::uint32_t i = 0; i < drivers.all.size(); ++i) {
     const Driver &driver = drivers.all[i];
     if (driver.isTarget)
       targets.push_back(i);
+    if (driver.isSetter && driver.takenTypes().empty())
+      setters.back().push_back(i);
     for (const std::uint32_t taken : driver.takenTypes())
       for (std::uint32_t type = 0; type < takers.size(); ++type)
-        if (offsetOfBase(drivers.types, type, taken))
+        if (offsetOfBase(drivers.types, type, taken)) {
           takers[type].push_back(i);
+          if (driver.isSetter)
+            setters[type].push_back(i);
+        }
+    for (const std::uint32_t key : driver.followers)
+      if (const std::uint32_t next = codec.driverOf(key); next != none)
+        followers[i].push_back(next);
     for (const std::uint32_t given : driver.givenTypes())
       givers[given].push_back(i);
   }
@@ -57,6 +66,13 @@ void SequenceMutator::remember(std::string_view input) {
   constexpr std::size_t mostRemembered = 4096;
   (remembered.size() < mostRemembered ? remembered.emplace_back()
                                       : anyOf(remembered)) = input;
+}
+
+void SequenceMutator::rememberOutput(std::string bytes) {
+  constexpr std::size_t mostOutputs = 256;
+  if (std::ranges::count(outputs, bytes) == 0)
+    (outputs.size() < mostOutputs ? outputs.emplace_back() : anyOf(outputs)) =
+        std::move(bytes);
 }
 
 Value SequenceMutator::makeNumber(const Argument &argument) {
@@ -103,10 +119,12 @@ std::string SequenceMutator::makeContent(const Argument &argument) {
     return bytes;
   }
   const bool isName = argument.kind == Kind::String;
-  if (!samples.empty() && oneIn(isName ? 6 : 2))
-    return anyOf(samples);
   if (!argument.texts.empty() && oneIn(2))
     return anyOf(argument.texts);
+  if (!outputs.empty() && oneIn(isName ? 16 : 6))
+    return anyOf(outputs);
+  if (!samples.empty() && oneIn(isName ? 6 : 2))
+    return anyOf(samples);
   // A name that was added before is the one to look up.
   if (!sequence.calls.empty() && oneIn(3))
     if (const Call &call = anyOf(sequence.calls); !call.values.empty())
@@ -128,6 +146,11 @@ Value SequenceMutator::makeValue(const Argument &argument) {
     value.bytes = makeContent(argument);
   else if (argument.kind == Kind::Object)
     value.choice = oneIn(2) ? 0 : random() % (oneIn(2) ? 4 : 48);
+  else if (argument.kind == Kind::Callback && argument.size != 0 && oneIn(2))
+    value =
+        valueOfAnswers({static_cast<int>(random() % 3) - 1,
+                        static_cast<unsigned>(random() % (oneIn(2) ? 4 : 32)),
+                        static_cast<int>(random() % 3) - 1});
   else
     value.choice = random() % 3;
   if (argument.kind == Kind::File && oneIn(4))
@@ -214,10 +237,40 @@ bool SequenceMutator::addCall() {
   const std::size_t first = at + (isGiven ? 1 : 0);
   const std::size_t count = sequence.calls.size();
   sequence.calls.insert(
-      sequence.calls.begin() +
-          static_cast<std::ptrdiff_t>(
-              oneIn(2) ? count : first + random() % (count - first + 1)),
+      callAt(oneIn(2) ? count : first + random() % (count - first + 1)),
       std::move(call));
+  return true;
+}
+
+/// What a host has called next.
+bool SequenceMutator::addFollower() {
+  const std::size_t at =
+      oneIn(2) ? sequence.calls.size() - 1 : random() % sequence.calls.size();
+  const auto &choices = followers[sequence.calls[at].driver];
+  if (choices.empty())
+    return false;
+  Call call = makeCall(anyOf(choices));
+  sequence.calls.insert(callAt(at + 1), std::move(call));
+  return true;
+}
+
+/// Before a call that may be the one to do the work.
+bool SequenceMutator::addSetter() {
+  const std::size_t at = random() % sequence.calls.size();
+  const Call &work = sequence.calls[at];
+  const std::vector<Argument> &arguments = drivers.all[work.driver].arguments;
+  const std::size_t subject =
+      std::ranges::find(arguments, Kind::Object, &Argument::kind) -
+      arguments.begin();
+  const bool isOfLibrary = subject == arguments.size() || oneIn(16);
+  const auto &choices =
+      isOfLibrary ? setters.back() : setters[arguments[subject].type];
+  if (choices.empty())
+    return false;
+  Call call = makeCall(anyOf(choices));
+  if (!isOfLibrary)
+    call.values.front().choice = work.values[subject].choice;
+  sequence.calls.insert(callAt(isOfLibrary ? 0 : at), std::move(call));
   return true;
 }
 
@@ -259,27 +312,56 @@ void SequenceMutator::addCallsOf(const std::string &input) {
       isWhole ? other.calls.begin() : other.calls.end() - 1, other.calls.end());
 }
 
+/// Puts a stretch of another input's calls between these, or in place of the
+/// last ones.
+void SequenceMutator::splice() {
+  constexpr std::size_t longest = 6;
+  if (remembered.empty())
+    return;
+  const Sequence other = codec.decode(anyOf(remembered));
+  if (other.calls.empty())
+    return;
+  const auto rest =
+      std::span(other.calls).subspan(random() % other.calls.size());
+  const auto taken = rest.first(1 + random() % std::min(rest.size(), longest));
+  const std::size_t at = 1 + random() % sequence.calls.size();
+  if (oneIn(2))
+    sequence.calls.resize(at);
+  sequence.calls.insert(callAt(at), taken.begin(), taken.end());
+}
+
+/// Most calls make few allocations, and the first ones of the others differ the
+/// most.
+void SequenceMutator::failAllocation() {
+  constexpr unsigned mostBits = 11;
+  for (Call &call : sequence.calls)
+    call.failingAllocation = 0;
+  Call &call = oneIn(2) ? sequence.calls.back() : anyOf(sequence.calls);
+  const unsigned bits = 1 + random() % (oneIn(2) ? 4 : mostBits);
+  call.failingAllocation = 1 + random() % (1U << bits);
+}
+
 /// Drops any call but the last.
 void SequenceMutator::dropCall() {
-  sequence.calls.erase(
-      sequence.calls.begin() +
-      static_cast<std::ptrdiff_t>(random() % (sequence.calls.size() - 1)));
+  sequence.calls.erase(callAt(random() % (sequence.calls.size() - 1)));
 }
 
 void SequenceMutator::changeCalls() {
   const auto somewhere = [&] {
-    return sequence.calls.begin() +
-           static_cast<std::ptrdiff_t>(random() % sequence.calls.size());
+    return callAt(random() % sequence.calls.size());
   };
-  const unsigned way = random() % 16;
-  if ((way < 6 && addCall()) || (way < 9 && replaceCall()))
+  const unsigned way = random() % 24;
+  if ((way < 2 && addFollower()) || (way < 5 && addSetter()) ||
+      (way < 12 && addCall()) || (way < 15 && replaceCall()))
     return;
-  if (way < 11)
+  if (way < 17)
     addCallsOf(remembered.empty() || oneIn(2) ? anyOf(drivers.all).example
                                               : anyOf(remembered));
-  else if (way < 14)
+  else if (way < 19)
+    splice();
+  else if (way < 22)
     sequence.calls.erase(somewhere());
-  else if (way < 15)
+  else if (way < 23)
     sequence.calls.insert(somewhere(), Call(*somewhere()));
   else
     sequence.followsCapturedCall = !sequence.followsCapturedCall;
@@ -291,11 +373,18 @@ std::size_t SequenceMutator::mutate(std::span<std::uint8_t> buffer,
   char *bytes = reinterpret_cast<char *>(buffer.data());
   codec.decode({bytes, size}, sequence);
   spareBytes = buffer.size() - size;
-  if (!sequence.calls.empty() && (oneIn(4) || !changeValue()))
+  // Little follows a failure, so few of an input's offspring keep it.
+  if (!oneIn(4))
+    for (Call &call : sequence.calls)
+      call.failingAllocation = 0;
+  if (!sequence.calls.empty() && oneIn(16)) {
+    failAllocation();
+  } else if (!sequence.calls.empty() && (oneIn(3) || !changeValue())) {
     changeCalls();
-  // Repeated calls count as progress, so sequences would only ever grow.
-  if (random() % (4 * Sequence::mostCalls) + 2 < sequence.calls.size())
-    dropCall();
+    // Repeated calls count as progress, so sequences would only ever grow.
+    if (random() % Sequence::mostCalls + 2 < sequence.calls.size())
+      dropCall();
+  }
 
   const auto isTarget = [&](const Call &call) {
     return drivers.all[call.driver].isTarget;

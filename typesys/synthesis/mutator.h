@@ -20,6 +20,9 @@ public:
   /// An input has been kept. Others may take its calls and its data.
   void remember(std::string_view input);
 
+  /// Data that the library has written, for it to read again.
+  void rememberOutput(std::string bytes);
+
   /// Any value that the argument may well have.
   Value makeValue(const Argument &argument);
 
@@ -29,13 +32,21 @@ private:
   }
   bool oneIn(unsigned count) { return random() % count == 0; }
 
+  auto callAt(std::size_t position) {
+    return sequence.calls.begin() + static_cast<std::ptrdiff_t>(position);
+  }
+
   Call makeCall(std::uint32_t driver);
   Value makeNumber(const Argument &argument);
   std::string makeContent(const Argument &argument);
   void changeBytes(std::string &bytes, std::size_t room);
   bool changeValue();
   bool addCall();
+  bool addFollower();
+  bool addSetter();
   bool replaceCall();
+  void splice();
+  void failAllocation();
   void addCallsOf(const std::string &input);
   void dropCall();
   void changeCalls();
@@ -50,7 +61,12 @@ private:
   /// By type, the drivers that can take or give an object of it.
   std::vector<std::vector<std::uint32_t>> takers;
   std::vector<std::vector<std::uint32_t>> givers;
+  /// The same for those that are setters. The last list is for no object.
+  std::vector<std::vector<std::uint32_t>> setters;
+  /// By driver.
+  std::vector<std::vector<std::uint32_t>> followers;
   std::vector<std::string> remembered;
+  std::vector<std::string> outputs;
   std::minstd_rand random;
   Sequence sequence;
   std::size_t spareBytes = 0;

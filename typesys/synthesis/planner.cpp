@@ -10,13 +10,14 @@ namespace {
 using Kind = Argument::Kind;
 using Holder = Argument::Holder;
 
-/// For a block whose size nothing gives.
-constexpr std::uint64_t assumedSize = 4096;
-
-/// Unlike doc_delete_item, after which the object itself lives on.
-bool namesEndingOfAll(const std::string &name) {
+/// Unlike doc_delete_item, after which the object itself lives on. The last
+/// words may name the object's type, as in image_destroy_reader.
+bool namesEndingOfAll(const std::string &name, const std::string &type = "") {
   std::vector<std::string> words = wordsOf(name);
-  while (!words.empty() && suggests(words.back(), Meaning::Whole))
+  const std::vector<std::string> ofType = wordsOf(type);
+  while (!words.empty() && !suggests(words.back(), Meaning::Ends) &&
+         (suggests(words.back(), Meaning::Whole) ||
+          std::ranges::count(ofType, words.back()) > 0))
     words.pop_back();
   return name.starts_with('~') ||
          (!words.empty() && suggests(words.back(), Meaning::Ends));
@@ -51,6 +52,7 @@ public:
       tie(pair);
     settleObjects();
     describeResult();
+    driver.isSetter = isSetter();
     return std::move(driver);
   }
 
@@ -164,6 +166,9 @@ private:
       argument.kind = Kind::Stream;
     } else if (element.isFunction()) {
       argument.kind = Kind::Callback;
+      if (const Type *result = element.result;
+          result && result->isNumber() && result->kind != Type::Kind::Float)
+        argument.size = result->size;
     } else if (argument.type != none) {
       argument.kind = Kind::Object;
       argument.size = std::min(element.size, largestBlock);
@@ -240,10 +245,16 @@ private:
   }
 
   void tie(const Pair &pair) {
-    const Argument &block = driver.arguments[pair.pointer->position];
+    Argument &block = driver.arguments[pair.pointer->position];
     if (block.kind != Kind::Buffer && block.kind != Kind::String &&
         block.kind != Kind::Output)
       return;
+    // A number that is put to some use, but never compared or made a bound,
+    // need not be the size of what is read at fixed places.
+    if (const Effects &effects = profile.effects[pair.limit->position];
+        block.kind == Kind::Buffer && effects.isUsed &&
+        effects.numbers.empty() && !pair.pointer->isBoundedBy(*pair.limit))
+      block.size = std::min(pair.pointer->uses.fixedBytes, largestBlock);
     Argument &limit = driver.arguments[pair.limit->position];
     limit.kind = pair.measure == "end" ? Kind::End : Kind::Length;
     limit.holder =
@@ -282,7 +293,11 @@ private:
       argument.fate = Fate::Released;
     } else if (!isFirst && effects.isStored) {
       argument.fate = effects.isWritten ? Fate::TakenOver : Fate::Kept;
-    } else if (isLast && (isFirst ? namesEndingOfAll(name)
+    } else if (isLast && (isFirst ? namesEndingOfAll(
+                                        name, argument.typeName + ' ' +
+                                                  signature.parameters[position]
+                                                      .type->pointee()
+                                                      .bareName)
                                   : suggests(name, Meaning::Ends))) {
       argument.fate = Fate::Kept;
     }
@@ -297,6 +312,22 @@ private:
       settleObject(position, position == objects.front(),
                    position == objects.back());
     driver.isLast = objects.empty() && namesEndingOfAll(name);
+  }
+
+  bool isSetter() const {
+    const std::vector<Argument> &all = driver.arguments;
+    if (all.empty() || !driver.givenTypes().empty() || driver.endsItsObject())
+      return false;
+    if (all.front().kind != Kind::Object)
+      return driver.usesVariables &&
+             std::ranges::all_of(all, [](const Argument &one) {
+               return one.kind == Kind::Number;
+             });
+    return profile.effects.front().isWritten &&
+           std::all_of(all.begin() + 1, all.end(), [](const Argument &one) {
+             return one.kind == Kind::Number || one.kind == Kind::String ||
+                    one.kind >= Kind::Callback;
+           });
   }
 
   void describeResult() {

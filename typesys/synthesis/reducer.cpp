@@ -45,6 +45,9 @@ void Reducer::simplify(Sequence &sequence) const {
     before = sequence;
     dropCalls(sequence);
     for (std::size_t at = 0; at < sequence.calls.size(); ++at) {
+      Sequence withMemory = sequence;
+      withMemory.calls[at].failingAllocation = 0;
+      adopt(sequence, std::move(withMemory));
       const Driver &driver = drivers.all[sequence.calls[at].driver];
       for (std::size_t i = 0; i < driver.arguments.size(); ++i) {
         const auto adoptValue = [&](Value value) {

@@ -9,6 +9,10 @@ namespace {
 
 using Kind = Argument::Kind;
 
+/// The choice of a value that follows the arguments, and is the failing
+/// allocation.
+constexpr std::uint8_t failureMark = 0xfe;
+
 std::string_view take(std::string_view &input, std::size_t size) {
   const std::string_view taken = input.substr(0, size);
   input.remove_prefix(taken.size());
@@ -52,7 +56,12 @@ void SequenceCodec::decode(std::string_view input, Sequence &sequence) const {
     if (driver == byKey.end())
       continue;
     call.driver = driver->second;
-    call.values.resize(drivers.all[call.driver].arguments.size());
+    const std::size_t wanted = drivers.all[call.driver].arguments.size();
+    std::string_view failure;
+    if (given > wanted && call.values.back().choice == failureMark)
+      failure = call.values.back().bytes;
+    call.failingAllocation = takeNumber<std::uint32_t>(failure);
+    call.values.resize(wanted);
     ++count;
   }
   sequence.calls.resize(count);
@@ -68,14 +77,25 @@ std::string SequenceCodec::encode(const Sequence &sequence) const {
   std::string input(1, sequence.followsCapturedCall ? '\1' : '\0');
   for (const Call &call : sequence.calls) {
     append(input, keys[call.driver]);
-    append<std::uint8_t>(input, call.values.size());
+    const bool fails = call.failingAllocation != 0;
+    append<std::uint8_t>(input, call.values.size() + (fails ? 1 : 0));
     for (const Value &value : call.values) {
       append(input, value.choice);
       append<std::uint32_t>(input, value.bytes.size());
       input += value.bytes;
     }
+    if (fails) {
+      append(input, failureMark);
+      append<std::uint32_t>(input, sizeof(std::uint32_t));
+      append(input, call.failingAllocation);
+    }
   }
   return input;
+}
+
+std::uint32_t SequenceCodec::driverOf(std::uint32_t key) const {
+  const auto found = byKey.find(key);
+  return found == byKey.end() ? none : found->second;
 }
 
 Drivers narrowedTo(const Drivers &drivers, std::string_view input) {
@@ -123,6 +143,30 @@ std::string_view contentOf(const Argument &argument, const Value &value) {
       (argument.kind == Kind::File && value.choice == Value::pathOnly);
   return isText ? bytes.substr(0, findTerminator(bytes, argument.elementSize))
                 : bytes;
+}
+
+Answers answersOf(const Argument &argument, const Value &value) {
+  std::string_view bytes =
+      argument.size == 0 ? std::string_view() : value.bytes;
+  const auto takeAnswer = [&] {
+    const int answer = takeNumber<std::uint8_t>(bytes) % 3;
+    // A bool has no third value.
+    return answer < 2 ? answer : argument.size == 1 ? 1 : -1;
+  };
+  Answers answers;
+  answers.later = takeAnswer();
+  answers.count = takeNumber<std::uint8_t>(bytes);
+  answers.first = takeAnswer();
+  return answers.count == 0 || answers.first == answers.later
+             ? Answers{.later = answers.later}
+             : answers;
+}
+
+Value valueOfAnswers(const Answers &answers) {
+  return {0,
+          {static_cast<char>((answers.later + 3) % 3),
+           static_cast<char>(answers.count),
+           static_cast<char>((answers.first + 3) % 3)}};
 }
 
 Value plainValue(const Argument &argument) {

@@ -29,12 +29,15 @@ struct Call {
   std::uint32_t driver = 0;
   /// One for each argument.
   std::vector<Value> values;
+  /// Which of the call's allocations fails, from 1. Only calls that release
+  /// objects are made after that.
+  std::uint32_t failingAllocation = 0;
 
   bool operator==(const Call &) const = default;
 };
 
 struct Sequence {
-  static constexpr std::size_t mostCalls = 12;
+  static constexpr std::size_t mostCalls = 32;
 
   bool followsCapturedCall = false;
   std::vector<Call> calls;
@@ -52,6 +55,8 @@ public:
   void decode(std::string_view input, Sequence &sequence) const;
   Sequence decode(std::string_view input) const;
   std::string encode(const Sequence &sequence) const;
+  /// `none` for a function that has no driver.
+  std::uint32_t driverOf(std::uint32_t key) const;
 
 private:
   const Drivers &drivers;
@@ -70,6 +75,18 @@ std::uint64_t numberOf(const Argument &argument, const Value &value);
 Value valueOfNumber(std::uint64_t number);
 /// What the function gets of the bytes.
 std::string_view contentOf(const Argument &argument, const Value &value);
+
+/// What a callback of ours returns: `first` in so many calls, and then `later`.
+struct Answers {
+  int first = 0;
+  unsigned count = 0;
+  int later = 0;
+
+  bool operator==(const Answers &) const = default;
+};
+Answers answersOf(const Argument &argument, const Value &value);
+/// For answers from -1 to 1.
+Value valueOfAnswers(const Answers &answers);
 
 /// One that any function should cope with.
 Value plainValue(const Argument &argument);

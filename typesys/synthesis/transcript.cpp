@@ -3,6 +3,7 @@
 #include "typesys/inputs/layout.h"
 #include "typesys/support/text.h"
 #include "typesys/synthesis/object_types.h"
+#include "typesys/synthesis/program_helpers.h"
 
 #include <fmt/format.h>
 
@@ -130,7 +131,7 @@ private:
           return filling.block == block &&
                  filling.kind == Filling::Kind::Function;
         }))
-      return "return_zero";
+      return nameOfCallback({});
     std::string name = newName("invented");
     line("{} = calloc(1, {});", declaration(type, name), size);
     for (const Filling &filling : transcript.fillings) {
@@ -266,9 +267,12 @@ private:
     case Kind::Descriptor:
       return writeFile(argument, value, index);
     case Kind::Callback:
-      return given.object != none ? nameOf(given.object)
-             : isProgram()        ? converted(argument, "(void *)return_zero")
-                                  : "return_zero";
+      if (given.object != none)
+        return nameOf(given.object);
+      return isProgram()
+                 ? converted(argument, "(void *)" + nameOfCallback(answersOf(
+                                                        argument, value)))
+                 : nameOfCallback(answersOf(argument, value));
     case Kind::Context:
       return given.object == none
                  ? fmt::format("calloc(1, {})", given.block.size())
@@ -336,6 +340,10 @@ private:
       texts.erase(texts.begin());
     }
     const std::string text = fmt::format("{}({})", callee, joined(texts));
+    const std::uint32_t failing =
+        made.hasLackedMemory ? call.failingAllocation : 0;
+    if (failing != 0)
+      line("{}({});", failingFunction, failing);
     if (made.result != none || (isProgram() && driver.returnsPointer())) {
       const std::string name = objectNames[made.result] =
           newName(made.result == none ? "result" : "object");
@@ -354,6 +362,8 @@ private:
     } else {
       line("{};", text);
     }
+    if (failing != 0 && isProgram())
+      line("{}(0);", failingFunction);
   }
 
   const Drivers &drivers;
@@ -372,23 +382,6 @@ std::vector<std::string> describeCalls(const Drivers &drivers,
                                        const Transcript &transcript,
                                        Dialect dialect) {
   return CallWriter(drivers, sequence, transcript, dialect).write();
-}
-
-std::string programHelpers(const std::vector<std::string> &statements) {
-  const std::string all = joined(statements);
-  std::string text;
-  if (all.find("return_zero") != std::string::npos)
-    text += "static long return_zero(void) { return 0; }\n\n";
-  if (all.find("write_file(") != std::string::npos)
-    text +=
-        R"(static void write_file(const char *path, const char *bytes, size_t size) {
-  FILE *file = fopen(path, "w");
-  fwrite(bytes, 1, size, file);
-  fclose(file);
-}
-
-)";
-  return text;
 }
 
 std::string pathOfValue(std::size_t index) {

@@ -42,6 +42,8 @@ struct MadeCall {
   /// As it left the register.
   std::uint64_t word = 0;
   bool hasFailed = false;
+  /// Its failing allocation has come.
+  bool hasLackedMemory = false;
 };
 
 /// The size of a block of invented memory, unless its type is known to be
@@ -87,8 +89,6 @@ std::vector<std::string> describeCalls(const Drivers &drivers,
                                        const Sequence &sequence,
                                        const Transcript &transcript,
                                        Dialect dialect = Dialect::Report);
-/// The functions that those statements use.
-std::string programHelpers(const std::vector<std::string> &statements);
 
 /// Of the file that is made for an argument.
 std::string pathOfValue(std::size_t index);

@@ -9,6 +9,7 @@ namespace invivo {
 
 /// What a function and its callees may do with a parameter.
 struct Effects {
+  bool isUsed = false;
   /// These are of the memory that it points to.
   bool isRead = false;
   bool isWritten = false;

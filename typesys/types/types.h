@@ -64,6 +64,8 @@ struct Type {
   /// A container with the layout of libc++, and not that of libstdc++.
   bool isOfLibcxx = false;
   const Type *element = nullptr;
+  /// What a function returns.
+  const Type *result = nullptr;
   std::uint64_t count = 0;
   std::vector<Member> members;
   std::vector<Enumerator> enumerators;

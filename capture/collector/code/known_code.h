@@ -29,6 +29,11 @@ public:
 
   /// Where all files are the host's, everything but `main` counts.
   bool isLibrarys(const DefinedFunction &function);
+  /// Whether any of the code is not the host's.
+  bool includesLibrary() {
+    settle();
+    return hasLibrary;
+  }
   /// Whether the host's code calls it by name or takes its address.
   bool isUsedByHost(const std::string &linkageName);
   /// Nothing for a function with no bitcode.

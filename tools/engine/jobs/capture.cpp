@@ -2,6 +2,7 @@
 #include "capture/collector/code/function_names.h"
 #include "tools/engine/jobs/campaign/stages.h"
 #include "tools/engine/jobs/jobs.h"
+#include "tools/engine/jobs/library_host.h"
 #include "typesys/support/installation.h"
 
 #include <csignal>
@@ -21,8 +22,23 @@ Result<FileDescriptor> openStream(const Path &path, int flags) {
 Result<CaptureResult>
 runHost(const JobOptions &job, HostLink link,
         const std::function<void(const std::vector<Entrance> &)> &onNoPoint) {
-  if (job.command.empty())
-    return fail("'command' is empty; give the program to run");
+  if (job.command.empty() == job.libraries.empty())
+    return fail(
+        "{}",
+        job.command.empty()
+            ? "the command is empty; give the program to run after --, or a "
+              "library with --library"
+            : "--library takes the place of a program; give only one of them");
+  if (!job.libraries.empty() &&
+      !(job.points.empty() && job.pointConfigs.empty()))
+    return fail("--library has no calls to capture at a point; choose "
+                "functions with --synthesize");
+  Texts command = job.command;
+  std::optional<TemporaryFolder> scratch;
+  if (command.empty())
+    command = {INVIVO_TRY(buildLibraryHost(
+        job.libraries,
+        scratch.emplace(INVIVO_TRY(TemporaryFolder::create())).path()))};
   std::map<int, int> &streams = link.streams;
   const int terminal =
       streams.contains(STDERR_FILENO) ? streams[STDERR_FILENO] : -1;
@@ -48,8 +64,8 @@ runHost(const JobOptions &job, HostLink link,
   };
   const Path image = job.image.empty() ? "invivo.ivi" : job.image;
   CaptureResult result = INVIVO_TRY(
-      capture({job.command, job.points, job.pointConfigs, job.exclude,
-               job.calls, job.imageMegabytes, job.fileMegabytes, image,
+      capture({command, job.points, job.pointConfigs, job.exclude, job.calls,
+               job.imageMegabytes, job.fileMegabytes, image,
                runtimeLibraryPath(), job.workingFolder, job.environment,
                job.isPortable, streams, pendingSignal, onNoPoint}));
   for (const std::string &failure : result.failures)

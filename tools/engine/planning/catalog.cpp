@@ -3,7 +3,7 @@
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/code/known_code.h"
 #include "capture/image/queries/snapshot_call.h"
-#include "tools/engine/planning/exposure.h"
+#include "tools/engine/planning/audience.h"
 #include "typesys/support/names.h"
 #include "typesys/synthesis/planner.h"
 
@@ -22,22 +22,6 @@ bool namesPrivate(const std::string &linkageName) {
          suggests(name, Meaning::Private);
 }
 
-/// Nobody outside can call it, though they can most functions of its file.
-bool isLeftOutOfHeaders(const SourceFile &source, const SourceNotes &notes,
-                        const DefinedFunction &function) {
-  const auto hasHeader = [&](const DefinedFunction &one) {
-    const auto found = notes.declarations.find(one.linkageName);
-    return found != notes.declarations.end() && !found->second.header.empty();
-  };
-  if (hasHeader(function))
-    return false;
-  int balance = 0;
-  for (const DefinedFunction &other : source.functions)
-    if (!other.isLocal && other.file == source.path)
-      balance += hasHeader(other) ? 1 : -1;
-  return balance > 0;
-}
-
 /// A function can be in a process twice. The captured call used its own copy.
 std::vector<std::uint32_t> filesByNearness(const Snapshot &snapshot) {
   std::vector<std::uint32_t> files(snapshot.files.size());
@@ -52,34 +36,6 @@ std::vector<std::uint32_t> filesByNearness(const Snapshot &snapshot) {
 }
 
 } // namespace
-
-/// Who uses each function, by linkage name.
-struct Catalog::UserTable {
-  struct Users {
-    bool hasHost = false;
-    std::set<std::string> ofLibrary;
-    /// The sources that those are in; `none` for one that takes its address.
-    std::set<std::uint32_t> sources;
-  };
-  std::map<std::string, Users> users;
-  /// With their files: the host's functions whose addresses are taken.
-  std::vector<std::pair<std::uint32_t, const DefinedFunction *>> callbacks;
-
-  Usage usageOf(const std::string &linkageName, std::uint32_t source,
-                bool isLeftOut) const {
-    const auto found = users.find(linkageName);
-    if (found != users.end() && found->second.hasHost)
-      return Usage::Outer;
-    if (isLeftOut)
-      return Usage::Inner;
-    if (found == users.end() || found->second.ofLibrary.empty())
-      return Usage::Outer;
-    return found->second.ofLibrary.size() <= 2 &&
-                   found->second.sources == std::set{source}
-               ? Usage::Shared
-               : Usage::Inner;
-  }
-};
 
 Catalog::Catalog(const Image &image) : image(image) {
   for (const SourceFile &source : image.sourceFiles)
@@ -114,8 +70,8 @@ const Catalog::Planned &Catalog::plan(std::uint32_t source,
   return own;
 }
 
-Catalog::UserTable Catalog::findUsers(const Snapshot &snapshot,
-                                      const LibraryScope &library) {
+UserTable Catalog::findUsers(const Snapshot &snapshot,
+                             const LibraryScope &library) {
   UserTable all;
   for (std::uint32_t file = 0; file < snapshot.files.size(); ++file) {
     const std::uint32_t source = snapshot.files[file].source;
@@ -184,6 +140,8 @@ std::vector<Root> Catalog::rootsOfCall(const Snapshot &snapshot) {
   const Signature &signature = point.profile.signature;
   const SnapshotCall call(image, snapshot);
   std::vector<Root> roots;
+  if (image.isStart(snapshot))
+    return roots;
   // The last is the newest, which inputs choose first.
   for (std::size_t i = signature.parameters.size(); i-- > 0;) {
     const Parameter &parameter = signature.parameters[i];
@@ -229,8 +187,13 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
   };
   std::vector<Entry> entries;
   std::set<std::pair<std::string, std::string>> seen;
-  const Interface interface(image, snapshot,
-                            std::bind_front(&Program::notesOf, &program));
+  const auto notes = std::bind_front(&Program::notesOf, &program);
+  const Interface interface(image, snapshot, notes);
+  const Audience audience(image, snapshot, library, interface, users, notes);
+  // A program's own functions have no callers but its own, unless the user sees
+  // a library in it.
+  const bool isNamedPoint =
+      image.contexts[&snapshot - image.snapshots.data()].role == Role::Named;
   bool hasVisible = false;
   for (const std::uint32_t index : filesByNearness(snapshot)) {
     const LoadedFile &file = snapshot.files[index];
@@ -240,7 +203,8 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
       const std::string &name = function.linkageName;
       const bool isWanted = isNamed(function);
       if (!isWanted && (function.isLocal || namesPrivate(name) ||
-                        !library.contains(function.file, name)))
+                        !library.contains(function.file, name) ||
+                        (!isNamedPoint && library.host.hasFile(function.file))))
         continue;
       const Binding *binding = findBinding(file, name);
       const Planned &own = plan(file.source, function);
@@ -280,21 +244,14 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
             ? "its name has the same hash as another's"
             : nullptr;
     if (obstacle) {
-      draft.unfit.push_back(
-          {{identify(*function), obstacle}, function, isWanted});
+      draft.unfit.push_back({{identify(*function), obstacle}, isWanted});
       continue;
     }
     Driver &driver = draft.drivers.all.emplace_back(*own->driver);
     driver.file = file;
     driver.isTarget = isWanted;
-    if (const LoadedFile &loaded = snapshot.files[file];
-        !isWanted &&
-        interface.exposureOf(loaded, *function) != Exposure::Public)
-      driver.usage =
-          users.usageOf(function->linkageName, loaded.source,
-                        isLeftOutOfHeaders(image.sourceFiles[loaded.source],
-                                           notesOf(loaded.source), *function));
-    draft.functions.push_back(function);
+    if (!isWanted)
+      driver.usage = audience.usageOf(snapshot.files[file], *function);
   }
   std::vector<Root> &roots = draft.drivers.roots;
   addGlobals(snapshot, users, roots);

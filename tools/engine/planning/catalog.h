@@ -8,15 +8,15 @@
 
 namespace invivo::synthesis {
 
+struct UserTable;
+
 /// Before any trial.
 struct Draft {
   /// The named ones and then the public ones, the highest ranked first. Only
   /// the former are targets.
   Drivers drivers;
-  /// For each of those.
-  std::vector<const DefinedFunction *> functions;
+
   struct Unfit : Dropped {
-    const DefinedFunction *function = nullptr;
     bool isNamed = false;
   };
   /// The named and public functions for which there can be no driver.
@@ -39,6 +39,8 @@ public:
   }
 
   const Image &image;
+  /// Its files are the image's.
+  Program program;
 
 private:
   struct Planned {
@@ -46,14 +48,12 @@ private:
     Result<Driver> driver;
     std::uint64_t memoryOperations = 0;
   };
-  struct UserTable;
 
   const Planned &plan(std::uint32_t source, const DefinedFunction &function);
   UserTable findUsers(const Snapshot &snapshot, const LibraryScope &library);
   void addGlobals(const Snapshot &snapshot, const UserTable &users,
                   std::vector<Root> &roots);
 
-  Program program;
   ObjectTypes types;
   std::map<const DefinedFunction *, Planned> planned;
   std::map<std::uint32_t, FileUses> fileUses;

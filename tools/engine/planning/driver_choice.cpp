@@ -36,8 +36,7 @@ Offer offerOf(const Basis &basis, const Needs &needs) {
   Offer offer;
   for (const std::uint32_t key : needs.keys)
     offer[{nullptr, 0, key}] = 1;
-  const Snapshot &snapshot = basis.catalog->image.snapshots[basis.snapshot];
-  for (const Root &root : basis.catalog->rootsOfCall(snapshot))
+  for (const Root &root : basis.catalog->rootsOfCall(basis.state()))
     for (const auto &[type, count] : needs.arguments) {
       if (root.type < needs.reachable.size() &&
           needs.reachable[root.type][type])
@@ -49,6 +48,19 @@ Offer offerOf(const Basis &basis, const Needs &needs) {
 }
 
 } // namespace
+
+std::vector<Basis> basesIn(Catalog &catalog) {
+  const Image &image = catalog.image;
+  std::vector<Basis> bases;
+  for (std::size_t i = 0; i < image.snapshots.size(); ++i)
+    // New code is not applied to every start.
+    if (const Basis basis{&catalog, i};
+        !basis.isStart() ||
+        (image.isAtMain(basis.state()) &&
+         (image.patches.empty() || image.patches.contains(i))))
+      bases.push_back(basis);
+  return bases;
+}
 
 std::vector<Basis> chooseBases(const std::vector<Basis> &candidates,
                                const Catalog::Namer &isNamed, bool forAll) {
@@ -62,7 +74,7 @@ std::vector<Basis> chooseBases(const std::vector<Basis> &candidates,
   std::vector<Option> options;
   std::size_t functions = 1;
   for (const Basis &basis : candidates) {
-    const Snapshot &snapshot = basis.catalog->image.snapshots[basis.snapshot];
+    const Snapshot &snapshot = basis.state();
     std::vector<std::uint32_t> sources;
     std::ranges::transform(snapshot.files, std::back_inserter(sources),
                            &LoadedFile::source);
@@ -77,7 +89,9 @@ std::vector<Basis> chooseBases(const std::vector<Basis> &candidates,
                          isWithinLibrary(basis.catalog->image, snapshot)});
   }
   // Crashes on the objects of a call within the library are doubtful.
-  if (std::ranges::count(options, false, &Option::isWithinLibrary) > 0)
+  if (std::ranges::any_of(options, [](const Option &one) {
+        return !one.isWithinLibrary && !one.basis.isStart();
+      }))
     std::erase_if(options,
                   [](const Option &one) { return one.isWithinLibrary; });
 
@@ -100,6 +114,11 @@ std::vector<Basis> chooseBases(const std::vector<Basis> &candidates,
     const auto best = std::ranges::max_element(options, {}, worthOf);
     const auto [added, worth] = worthOf(*best);
     bestWorth = std::max(bestWorth, worth);
+    // A start has no object that a call lacks.
+    if (added == 0 && best->basis.isStart()) {
+      options.erase(best);
+      continue;
+    }
     if (added > 0 ? chosen.size() >= std::max(mostDiffering, mostAlike)
                   : chosen.size() >= mostAlike || worth < bestWorth)
       break;
@@ -164,10 +183,7 @@ Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
   const auto isStored = [&](const DefinedFunction &function) {
     return std::ranges::count(stored.all, identify(function), &Driver::id) > 0;
   };
-  Drivers drivers =
-      basis.catalog
-          ->draft(basis.catalog->image.snapshots[basis.snapshot], isStored)
-          .drivers;
+  Drivers drivers = basis.catalog->draft(basis.state(), isStored).drivers;
   const std::vector<Driver> drafted = std::exchange(drivers.all, {});
   for (const Driver &old : stored.all) {
     const auto found = std::ranges::find(drafted, old.id, &Driver::id);
@@ -180,6 +196,8 @@ Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
     for (std::size_t i = 0; i < old.arguments.size(); ++i) {
       Argument &argument = driver.arguments[i];
       argument.mayBeNull = old.arguments[i].mayBeNull;
+      if (old.arguments[i].valueNames.empty())
+        argument.valueNames.clear();
       if (argument.kind != Argument::Kind::Object)
         continue;
       argument.fate = old.arguments[i].fate;

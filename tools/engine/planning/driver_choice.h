@@ -8,7 +8,13 @@ namespace invivo::synthesis {
 struct Basis {
   Catalog *catalog = nullptr;
   std::size_t snapshot = 0;
+
+  const Snapshot &state() const { return catalog->image.snapshots[snapshot]; }
+  bool isStart() const { return catalog->image.isStart(state()); }
 };
+
+/// The image's calls, and then those starts of its programs that can be fuzzed.
+std::vector<Basis> basesIn(Catalog &catalog);
 
 /// The few whose captured calls have the most objects for the named functions,
 /// or with `forAll`, for the public ones. Each is in a process that has some.

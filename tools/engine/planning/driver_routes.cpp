@@ -13,15 +13,13 @@ Result<std::vector<Target>> targetsFor(const Image &image, const Plan &plan,
     return std::vector<Target>{{&image, plan}};
 
   Catalog catalog(image);
-  std::vector<Basis> all;
+  const std::vector<Basis> all = basesIn(catalog);
   std::vector<std::size_t> snapshots;
   if (isOwn)
     snapshots.push_back(plan.snapshot);
-  for (std::size_t i = 0; i < image.calls().size(); ++i) {
-    all.push_back({&catalog, i});
-    if (identify(image.pointOf(image.snapshots[i])) == plan.drivers->captured)
-      snapshots.push_back(i);
-  }
+  for (const Basis &basis : all)
+    if (identify(image.pointOf(basis.state())) == plan.drivers->captured)
+      snapshots.push_back(basis.snapshot);
   const auto isCalled = [&](const DefinedFunction &function) {
     return std::ranges::count(plan.drivers->all, identify(function),
                               &Driver::id) > 0;

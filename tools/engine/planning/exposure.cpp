@@ -12,7 +12,8 @@ Interface::Interface(const Image &image, const Snapshot &snapshot, Notes notes)
     const SourceFile &source = image.sourceFiles[file.source];
     if (library.host.hasFile(source.path))
       for (const Inclusion &inclusion : notesOf(file.source).inclusions)
-        if (!library.host.hasFile(inclusion.header))
+        if (!library.host.hasFile(inclusion.header) &&
+            !isStandardHeader(inclusion.header))
           hostsHeaders.insert(Path(inclusion.header).filename());
     const auto [names, isNew] = exports.try_emplace(file.module);
     if (isNew)
@@ -44,9 +45,10 @@ Exposure Interface::exposureOf(const LoadedFile &file,
   // Nobody deprecates what was never offered.
   if (!header.empty() &&
       (hostsHeaders.contains(header.filename()) || declared.isDeprecated ||
-       std::ranges::count(header, "include") > 0 ||
-       (!isInHeader && selective.contains(file.module))))
+       std::ranges::count(header, "include") > 0))
     return Exposure::Public;
+  if (!header.empty() && !isInHeader && selective.contains(file.module))
+    return Exposure::Exported;
   return declared.isHidden ? Exposure::Private : Exposure::Unknown;
 }
 

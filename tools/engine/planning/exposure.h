@@ -6,7 +6,13 @@
 
 namespace invivo {
 
-enum class Exposure : std::uint8_t { Public, Unknown, Private };
+enum class Exposure : std::uint8_t {
+  Public,
+  /// By a library that hides others, and that is all the evidence.
+  Exported,
+  Unknown,
+  Private
+};
 
 class Interface {
 public:
@@ -23,6 +29,9 @@ public:
                   const std::string &linkageName) const {
     return file.module == 0 || exports.at(file.module).contains(linkageName);
   }
+
+  /// The host includes a header of the library's, and so shows what users do.
+  bool hasHeadersInUse() const { return !hostsHeaders.empty(); }
 
 private:
   Notes notesOf;

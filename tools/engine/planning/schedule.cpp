@@ -146,7 +146,7 @@ Schedule::next(const std::function<bool(std::size_t)> &isReady) {
         entry.running == 0) {
       --explorationsLeft;
       ++entry.running;
-      return Slice{i, explorationWork / (entry.hasOnlyNumbers ? 8 : 1), true};
+      return Slice{i, explorationWork / (entry.isMinor ? 8 : 1), true};
     }
     if (!best || claimOf(i) > claimOf(*best))
       best = i;

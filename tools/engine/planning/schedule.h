@@ -43,8 +43,8 @@ public:
     double overhead = 0;
     /// As in Outcome, of its only slice.
     bool wasTooSlow = false;
-    /// Those are soon tried out.
-    bool hasOnlyNumbers = false;
+    /// It is soon tried out.
+    bool isMinor = false;
   };
 
   struct Slice {

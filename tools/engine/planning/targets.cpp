@@ -305,7 +305,7 @@ private:
     for (Target &target : point.targets)
       target.plan.isInner =
           !isVouched && roleOf(point) > Role::Entry &&
-          exposureOf(point.targets.front()) != Exposure::Public;
+          exposureOf(point.targets.front()) > Exposure::Exported;
     INVIVO_TRY(planTargets(point));
     const bool isDiscovered = !isVouched && roleOf(point) != Role::Named &&
                               choice.constraints.empty();

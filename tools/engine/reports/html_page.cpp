@@ -240,13 +240,13 @@ private:
     });
     if (branches.empty())
       return add("<p>None is known.</p>");
-    add(R"(<p class="dim">No input has taken these ways. A seed, a dictionary word or )"
-        R"(another host may open the code behind them.</p><table><tr><th class="n">)"
-        R"(Lines behind it<th>Function<th>Branch<th>Never goes to)");
+    add(R"(<p class="dim">No input has taken these ways.</p><table><tr><th class="n">)"
+        R"(Lines behind it<th>Function<th>Branch<th>Never goes to<th>What would open it)");
     for (const Branch &branch : branches)
-      add(R"(<tr><td class="n">{}<td><code>{}</code><td>{}<td>line {})",
+      add(R"(<tr><td class="n">{}<td><code>{}</code><td>{}<td>line {}<td>{})",
           branch.guardedLines, escapeHtml(branch.function),
-          source.link(branch.file, branch.line), branch.target);
+          source.link(branch.file, branch.line), branch.target,
+          escapeHtml(branch.remedy));
     add("</table>");
   }
 

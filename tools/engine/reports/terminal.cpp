@@ -68,6 +68,20 @@ describeOmissions(const std::vector<Omission> &omissions) {
   return lines;
 }
 
+std::vector<std::string> describeBlockers(const std::vector<Branch> &blockers) {
+  std::vector<std::string> lines;
+  if (!blockers.empty())
+    lines.emplace_back("Not reached, the largest regions:");
+  for (const Branch &branch :
+       std::span(blockers).first(std::min(blockers.size(), mostShown))) {
+    lines.push_back(fmt::format("  {} behind {}:{}, in {}",
+                                counted(branch.guardedLines, "line"),
+                                branch.file, branch.line, branch.function));
+    lines.push_back("    " + branch.remedy);
+  }
+  return lines;
+}
+
 std::vector<std::string> describeRefusals(const Summary &summary) {
   std::vector<std::string> lines;
   for (std::size_t i = 0; i < std::min(summary.refusals.size(), mostShown);
@@ -268,6 +282,7 @@ std::string terminalText(const Summary &summary, const Path &folder,
       summary.lines.captured, summary.lines.fuzzed, summary.lines.total,
       summary.lines.percentReached()));
   std::ranges::for_each(describeOmissions(summary.notFuzzed), line);
+  std::ranges::for_each(describeBlockers(summary.blockers), line);
   line("Report: " + (folder / "report.html").string());
   line(summary.findings.empty()
            ? "No findings"

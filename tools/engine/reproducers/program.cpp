@@ -3,7 +3,7 @@
 #include "tools/engine/reproducers/reproducers.h"
 #include "typesys/support/installation.h"
 #include "typesys/support/subprocess.h"
-#include "typesys/synthesis/transcript.h"
+#include "typesys/synthesis/program_helpers.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

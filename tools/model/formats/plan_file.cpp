@@ -7,7 +7,7 @@ namespace invivo {
 
 namespace {
 
-constexpr int planVersion = 7;
+constexpr int planVersion = 8;
 
 /// Indexed by Location::Kind.
 constexpr std::array rootNames = {"", "register", "stack", "vector"};

@@ -106,8 +106,8 @@ void mapJson(JsonObject &json, Summary &summary) {
                   summary.lines.fuzzed);
   });
   json.required("points", summary.points);
-  json.members("left_out, not_fuzzed, host_failures", summary.leftOut,
-               summary.notFuzzed, summary.hostFailures);
+  json.members("left_out, not_fuzzed, blockers, host_failures", summary.leftOut,
+               summary.notFuzzed, summary.blockers, summary.hostFailures);
   mapFindings(json, "findings", summary.findings, summary.hasSeveralImages);
   if (json.has("accepted", true))
     mapFindings(json, "accepted", summary.accepted, summary.hasSeveralImages);

@@ -3,6 +3,7 @@
 #include "tools/triage/judge/sequence_crash.h"
 #include "tools/triage/judge/verdict.h"
 
+#include <gsl/util>
 #include <llvm/Support/ConvertUTF.h>
 
 namespace invivo::worker {
@@ -97,6 +98,41 @@ bool readsBefore(const SequenceCrash &crash, const Passed &output) {
   return !block || crash.session.execution.fault.address != block->range.end;
 }
 
+/// Our callbacks free nothing. So if one's answer decides whether a block is
+/// used after its release, the library has lost track of that block.
+bool isMishandled(const SequenceCrash &crash, const Passed &callback) {
+  return crash.isOnFreedBlock() && callback.given.object == none &&
+         callback.argument.size != 0 &&
+         std::ranges::any_of(std::array{0, 1}, [&](int answer) {
+           return crash.endsWell(
+               crash.with(callback, valueOfAnswers({.later = answer})));
+         });
+}
+
+/// An access may pass a block's guard, and then hit anything. It goes with the
+/// block if that is made much larger.
+bool jumpsOutOf(const SequenceCrash &crash, const Passed &one) {
+  if (!one.argument.isGuess || one.argument.size != assumedSize ||
+      !(crash.isCorruption || crash.finding.kind == "segv"))
+    return false;
+  std::uint64_t &size =
+      crash.session.drivers.all[crash.sequence.calls[one.position].driver]
+          .arguments[one.index]
+          .size;
+  size = largestBlock;
+  const auto restore = gsl::finally([&] { size = assumedSize; });
+  if (!recursIn(crash.session, crash.sequence, crash.finding))
+    return true;
+  const SequenceCrash other(crash.session, crash.finding);
+  return std::ranges::any_of(other.passed, [&](const Passed &same) {
+    return same.position == one.position && same.index == one.index &&
+           (other.isAtFault(same) ||
+            (other.address != crash.address &&
+             other.address - same.given.block.begin ==
+                 crash.address - one.given.block.begin));
+  });
+}
+
 /// What the argument may have to do, or null.
 const char *findNeed(SequenceCrash &crash, const Passed &one) {
   const Argument &argument = one.argument;
@@ -110,7 +146,8 @@ const char *findNeed(SequenceCrash &crash, const Passed &one) {
     return "lie within a larger buffer";
   const char *need =
       argument.kind == Kind::Callback &&
-              (one.given.object != none || crash.transcript.hasCalledBack)
+              (one.given.object != none || crash.transcript.hasCalledBack) &&
+              !isMishandled(crash, one)
           ? "do something else"
       : argument.kind == Kind::Strings ? "hold other strings"
       : argument.kind == Kind::Storage && argument.isGuess &&
@@ -123,6 +160,13 @@ const char *findNeed(SequenceCrash &crash, const Passed &one) {
              : nullptr;
 }
 
+bool movesFault(const SequenceCrash &crash, const Passed &number) {
+  return std::ranges::any_of(farValues, [&](std::int64_t far) {
+    return crash.goesWrong(crash.with(number, valueOfNumber(far))) &&
+           crash.session.execution.fault.address != crash.address;
+  });
+}
+
 /// Whether the number only turns on the code that goes beyond the data: other
 /// data of that size is harmless with it, and no value moves the fault.
 bool isOnlyMode(const SequenceCrash &crash, const Passed &number,
@@ -132,10 +176,7 @@ bool isOnlyMode(const SequenceCrash &crash, const Passed &number,
   if (!data.argument.hasContent() || !data.hasLength() ||
       crash.goesWrong(crash.with(data, filled(crash, data, 'a'))))
     return false;
-  return std::ranges::none_of(farValues, [&](std::int64_t far) {
-    return crash.goesWrong(crash.with(number, valueOfNumber(far))) &&
-           crash.session.execution.fault.address != crash.address;
-  });
+  return !movesFault(crash, number);
 }
 
 /// A field can lead to an array, of which the type only shows one element.
@@ -182,6 +223,9 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
     if (other.position == one.position && isHitArray(crash, other))
       return "may count the elements of another argument";
   }
+  // A setter's flags, behind which some data are mishandled.
+  if (!crash.isOfLastCall(one) && crash.hasTwin() && !movesFault(crash, one))
+    return nullptr;
   return isUnchecked(crash, one) ? "nothing checks" : nullptr;
 }
 
@@ -248,8 +292,10 @@ Evidence passesAssumedBlock(SequenceCrash &crash) {
                other.hasLength() && !recursFilled(crash, other, 'a');
       });
     };
+    if (!isOverrun(crash, one))
+      return evidenceIf(jumpsOutOf(crash, one), argument.name);
     return evidenceIf(
-        isOverrun(crash, one) && argument.kind != Kind::Context &&
+        argument.kind != Kind::Context &&
             (argument.isGuess ||
              (argument.kind == Kind::Storage && argument.type == none) ||
              (argument.kind == Kind::String && !one.hasLength() &&

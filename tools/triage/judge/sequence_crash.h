@@ -50,6 +50,11 @@ struct SequenceCrash {
     return block && one.given.block.begin == block->range.begin;
   }
 
+  bool isOnFreedBlock() const {
+    return finding.kind == "heap-use-after-free" ||
+           finding.kind == "double-free";
+  }
+
   std::vector<const Passed *> objectsOf(const synthesis::MadeCall &call) const;
   /// The first object that the call gets, or `none`.
   std::uint32_t subjectOf(const synthesis::MadeCall &call) const;

@@ -150,6 +150,12 @@ Evidence goesOnInCalls(SequenceCrash &crash) {
   const auto failed = std::ranges::find(calls, true, &MadeCall::hasFailed);
   if (failed == calls.end())
     return {};
+  // Even the most careful caller then releases its objects.
+  if (crash.isCorruption &&
+      std::all_of(failed + 1, calls.end(), [&](const MadeCall &call) {
+        return crash.driverOf(call).endsItsObject();
+      }))
+    return {};
   return Texts{"the calls go on", crash.driverOf(*failed).function};
 }
 
@@ -173,8 +179,7 @@ Evidence needsPairing(SequenceCrash &crash) {
 /// object only in some states.
 Evidence needsState(SequenceCrash &crash) {
   const auto objects = crash.objectsOf(crash.lastCall());
-  const bool isOnFreedBlock = crash.finding.kind == "heap-use-after-free" ||
-                              crash.finding.kind == "double-free";
+  const bool isOnFreedBlock = crash.isOnFreedBlock();
   const bool isInRelease = crash.isCorruption && !objects.empty() &&
                            objects.front()->argument.fate == Fate::Released;
   // The captured state may be that of an object which is being taken apart.

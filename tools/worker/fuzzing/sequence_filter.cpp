@@ -13,8 +13,18 @@ using namespace synthesis;
 
 Sequence SequenceFilter::madeCalls() const {
   Sequence made{session.sequence.followsCapturedCall};
-  for (const MadeCall &call : session.caller->transcript.calls)
-    made.calls.push_back(session.sequence.calls[call.position]);
+  // The failure goes with its call, so that it stays when others are dropped.
+  const std::uint32_t failing =
+      session.heap.hasFailedAllocation() ? session.heap.failingAllocation : 0;
+  const std::vector<MadeCall> &calls = session.caller->transcript.calls;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const bool hasFailure =
+        failing > calls[i].earlierAllocations &&
+        (i + 1 == calls.size() || failing <= calls[i + 1].earlierAllocations);
+    made.calls.emplace_back(session.sequence.calls[calls[i].position])
+        .failingAllocation =
+        hasFailure ? failing - calls[i].earlierAllocations : 0;
+  }
   return made;
 }
 
@@ -56,6 +66,14 @@ void SequenceFilter::note(Finding finding) {
   if (sequence.calls.empty() || known.contains(finding.id) ||
       known.contains(finding.id + '~'))
     return;
+  if (finding.failingAllocation != 0 && !finding.isMemoryError &&
+      !session.setup.options.failsAllocations)
+    return void(
+        ++passedOver[Verdict::of(Assumption::UncheckedAllocation).rule]);
+  const auto keepFailing = gsl::finally(
+      [this, before = std::exchange(session.failingAllocation, 0)] {
+        session.failingAllocation = before;
+      });
   const Driver &driver = session.drivers.all[sequence.calls.back().driver];
   const bool isHang = finding.kind == "timeout";
   const std::string ofHang = hangId(driver.function);
@@ -73,6 +91,8 @@ void SequenceFilter::note(Finding finding) {
     Reducer{session.drivers, recurs}.simplify(sequence);
     if (!recurs(sequence))
       return void(++passedOver[Verdict::of(Assumption::NotRepeated).rule]);
+    finding.failingAllocation =
+        session.heap.hasFailedAllocation() ? session.heap.failingAllocation : 0;
     judge(session, {}, finding);
   }
   if (finding.isDoubtful() && !callsTarget(sequence))

@@ -47,6 +47,8 @@ void noteIdleAcceptances(campaign::State &state) {
 } // namespace
 
 Result<> checkCampaign(const JobOptions &options) {
+  if (!options.synthesizes && !options.synthesized.empty())
+    return fail("--no-synthesize excludes --synthesize; leave one out");
   for (const Path &folder : options.corpusFolders)
     INVIVO_TRY(checkCorpusFolder(folder));
   for (const std::string &text : options.constraints)
@@ -104,6 +106,7 @@ Result<Summary> runCampaign(const JobOptions &options,
   state.summary.hostFailures = captured ? captured->hostFailures : Texts();
   state.summary.hasSeveralImages = images.size() > 1;
   state.output = captured ? &captured->output : nullptr;
+  chooseRequests(state);
   INVIVO_TRY(choosePoints(state));
   std::optional<OutputFolder> ownOutput;
   if (!captured)
@@ -120,6 +123,7 @@ Result<Summary> runCampaign(const JobOptions &options,
     return state.nothingExecuted();
   }
   noteOtherSources(state);
+  noteProjectSamples(state);
   noteIdleAcceptances(state);
   INVIVO_TRY(saveState(state));
   INVIVO_TRY(writeReports(state.output->path()));

@@ -239,7 +239,9 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
 
 Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
                  const Finding &found) {
-  target.plan.failingAllocation = found.failingAllocation;
+  // A sequence says itself which allocation fails.
+  target.plan.failingAllocation =
+      target.plan.drivers ? 0 : found.failingAllocation;
   target.plan.soughtFinding = found.id;
   narrow(target, found.input);
   // The worker has completed a doubtful one of synthesized calls itself.

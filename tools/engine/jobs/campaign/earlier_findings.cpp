@@ -74,7 +74,8 @@ Result<> loadEarlierFindings(State &state) {
     finding.nearest = INVIVO_TRY(findNearestFor(input));
     finding.aliases = readStoredFinding(input.parent_path()).aliases;
     finding.acceptance = finding.acceptanceIn(state.options.accepted);
-    finding.failingAllocation = plan.failingAllocation;
+    if (!plan.drivers)
+      finding.failingAllocation = plan.failingAllocation;
     const Path further =
         OutputFolder::furtherImage(state.options.output, plan.imageId);
     if (std::error_code ignored; !isFuzzed && exists(further, ignored)) {
@@ -110,11 +111,12 @@ Result<> dropImageUnlessNeeded(const OutputFolder &output,
   const Image image = INVIVO_TRY(Image::open(output.path() / "image.ivi"));
   const Path kept = OutputFolder::furtherImage(output.path(), id);
   bool isNeeded = false;
-  for (const auto &[input, plan] :
-       INVIVO_TRY(plansOnImage(output.path(), id))) {
+  for (const auto &entry : INVIVO_TRY(plansOnImage(output.path(), id))) {
+    const Path &input = entry.first;
+    const Plan &plan = entry.second;
     const PointId &point = plan.drivers ? plan.drivers->captured : plan.point;
     if (std::ranges::any_of(image.snapshots, [&](const Snapshot &snapshot) {
-          return (!image.isStart(snapshot) &&
+          return ((plan.drivers || !image.isStart(snapshot)) &&
                   identify(image.pointOf(snapshot)) == point) ||
                  (image.isAtMain(snapshot) &&
                   image.inputsOf(snapshot) == point);

@@ -1,5 +1,6 @@
 #include "capture/collector/code/function_names.h"
 #include "tools/engine/jobs/campaign/stages.h"
+#include "tools/engine/planning/blockers.h"
 
 namespace invivo::campaign {
 namespace {
@@ -190,6 +191,7 @@ Result<> findBranches(Runner &runner) {
     worker::FindBranchesTask task{state.reached, state.reached};
     removeLines(task.gained, state.stored.captured);
     task.varied = state.varied;
+    task.listsUncalled = state.fuzzesWholeInterface();
     task.entrances = possibleOmissions(state);
     for (const FuzzedPoint &point : state.points)
       if (point.executions > 0 && !point.plan().isOfInputs())
@@ -202,6 +204,11 @@ Result<> findBranches(Runner &runner) {
   }
   if (isAny) {
     keepLargest(branches);
+    for (Branch &branch : branches)
+      for (synthesis::Catalog &catalog : state.catalogs)
+        if (branch.remedy.empty())
+          branch.remedy =
+              findRemedy(catalog, branch, state.summary.droppedDrivers);
     state.stored.branches = std::move(branches);
     state.hasUnsavedSlices = true;
   }

@@ -88,6 +88,9 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
 }
 
 Result<> addExamples(FuzzedPoint &point) {
+  for (const std::string &input :
+       point.invents ? Texts() : point.synthesis->seeds)
+    INVIVO_TRY(point.corpus.add(input));
   for (const Target &target : point.targets)
     for (const synthesis::Driver &driver : target.plan.drivers->all)
       if (driver.isTarget) {
@@ -115,7 +118,8 @@ void noteCutInputs(State &state, const FuzzedPoint &point) {
          largestInput({folder}));
 }
 
-Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
+Result<> openCorpus(Runner &runner, FuzzedPoint &point, const Target &target) {
+  State &state = runner.state;
   INVIVO_TRY(state.output->prepareCorpus(target.plan, target.captured));
   point.corpus = {state.output->path() / OutputFolder::corpusOf(target.plan),
                   state.output->stagingFile()};
@@ -141,11 +145,13 @@ Result<> openCorpus(State &state, FuzzedPoint &point, const Target &target) {
   // than the sample.
   if (point.synthesis) {
     std::uint64_t longest = smallestDefaultMaxLength;
-    for (const std::string &sample : state.samples)
-      longest = std::max<std::uint64_t>(longest, sample.size());
+    for (const Texts *all : {&state.samples, &point.synthesis->seeds})
+      for (const std::string &bytes : *all)
+        longest = std::max<std::uint64_t>(longest, bytes.size());
     point.maxLength = state.options.maxLength.value_or(longest) + roomForCalls;
     return {};
   }
+  INVIVO_TRY(addProjectSamples(runner, point, target));
   // Absolute, or libFuzzer might take a name for a flag.
   for (const Path &folder : state.options.corpusFolders)
     point.inputFolders.push_back(std::filesystem::absolute(folder));
@@ -287,7 +293,7 @@ Result<> preparePoint(Runner &runner, FuzzedPoint &point) {
                                 : job.target.obstacle);
     const auto usable = std::ranges::find(point.targets, "", &Target::obstacle);
     return usable == point.targets.end() ? Result<>()
-                                         : openCorpus(state, point, *usable);
+                                         : openCorpus(runner, point, *usable);
   });
 }
 

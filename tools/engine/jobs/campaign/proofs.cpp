@@ -273,7 +273,7 @@ FolderFiles prove(Runner &runner, const FuzzedPoint &point,
                          ? target.plan.snapshot
                          : target.image->startOf(target.snapshot());
   const char *obstacle =
-      finding.failingAllocation != 0 ? "it needs an allocation to fail"
+      target.plan.failingAllocation != 0 ? "it needs an allocation to fail"
       : target.image->patches.contains(target.plan.snapshot)
           ? "its code is newer than the capture; capture again"
       : !start ? "the image lacks the start of its process; capture that "

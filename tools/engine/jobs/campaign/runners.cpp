@@ -21,8 +21,7 @@ Result<> prepareMainPoints(Runner &runner) {
        i < state.points.size() && (preparesAll || i < fewPoints); ++i)
     if (FuzzedPoint &point = state.points[i];
         point.readiness == Readiness::No && hasShareOf(state, point) &&
-        // `--synthesize auto` waits until it is known what the other points
-        // reach.
+        // The whole interface waits for the data that the other points find.
         !(point.synthesis && point.synthesis->request == synthesis::automatic))
       INVIVO_TRY(preparePoint(runner, point));
   return {};
@@ -61,6 +60,7 @@ Result<> fuzzInSlices(Runner &runner) {
     }
     const auto outcome = runSlice(runner, *slice);
     state.schedule.finish(*slice, outcome.value_or(Schedule::Outcome()));
+    reweighPoints(state);
     state.hasUnsavedSlices = true;
     INVIVO_TRY(outcome);
   }

@@ -1,5 +1,7 @@
-// Data for synthesized calls to start from: what the library has been given.
+// Data to start from: what the library has been given, and the project's files
+// that it takes.
 #include "tools/engine/jobs/campaign/stages.h"
+#include "typesys/support/text.h"
 
 namespace invivo::campaign {
 namespace {
@@ -47,6 +49,46 @@ void keepSamples(State &state, const std::vector<Point> &points) {
     forSpread(listFiles(folder), [&](const Path &file) {
       addSample(state.samples, readFile(file, maxInputSize).value_or(""));
     });
+}
+
+void keepProjectSamples(State &state,
+                        const std::map<Path, std::string> &samples) {
+  constexpr std::size_t mostSamples = 4 * mostOfEachSource;
+  for (const auto &[path, bytes] : samples)
+    state.sampleFiles.insert(path);
+  forSpread(samples, [&](const auto &sample) {
+    if (state.samples.size() < mostSamples)
+      addSample(state.samples, sample.second);
+  });
+}
+
+Result<> addProjectSamples(Runner &runner, FuzzedPoint &point,
+                           const Target &target) {
+  State &state = runner.state;
+  const Layout &layout = target.plan.layout;
+  if (state.projectFiles.empty() || point.isOnlyCaller || layout.empty() ||
+      !layout.front().hasContent() ||
+      layout.front().kind == Field::Kind::CommandLine ||
+      (point.merits.origin.empty() && !point.merits.isParser))
+    return {};
+  const auto reply =
+      INVIVO_TRY(ask(runner.on(point, target), state.setupFor(target),
+                     worker::TrySamplesTask{state.projectFiles}));
+  for (const auto &[path, bytes] : reply.samples)
+    if (bytes.size() <= state.options.maxLength.value_or(bytes.size()))
+      INVIVO_TRY(point.corpus.add(bytes));
+  keepProjectSamples(state, reply.samples);
+  return {};
+}
+
+void noteProjectSamples(State &state) {
+  if (!state.sampleFiles.empty())
+    state.note(fmt::format(
+        "also started from {} that the library takes, such as '{}'",
+        counted(state.sampleFiles.size(), "file") + " of the project",
+        state.sampleFiles.begin()
+            ->lexically_relative(state.sourceRoot)
+            .string()));
 }
 
 std::vector<std::string> samplesFor(const State &state, bool withCorpora) {

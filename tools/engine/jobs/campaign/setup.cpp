@@ -1,5 +1,6 @@
 #include "capture/collector/code/function_names.h"
 #include "tools/engine/jobs/campaign/stages.h"
+#include "tools/engine/planning/project_files.h"
 #include "tools/engine/reports/reports.h"
 #include "typesys/inputs/dictionary.h"
 #include "typesys/support/compression.h"
@@ -30,6 +31,17 @@ double weightOf(const Point &point) {
   constexpr double scoreThatDoubles = 6;
   return std::exp2(point.merits.score() / scoreThatDoubles) /
          (point.plan().isInner ? 2 : 1);
+}
+
+/// It takes only numbers; or where drivers call it too, only constants such as
+/// a name or a message.
+bool isMinor(const State &state, const FuzzedPoint &point) {
+  const Merits &merits = point.merits;
+  if (point.synthesis || point.plan().isOfInputs())
+    return false;
+  return (point.isTentative && !merits.takesData) ||
+         (state.fuzzesWholeInterface() && state.hasDiscoveredPoints() &&
+          !merits.isParser && merits.origin.empty());
 }
 
 std::string idOf(const std::string &text) {
@@ -140,12 +152,13 @@ Result<> choosePoints(State &state) {
        state.hasDiscoveredPoints() || linkageNames.size() > fewPoints,
        options.checksUndefined, state.change.functions,
        options.vouchesForPoints}));
-  if (!options.synthesized.empty()) {
+  if (!state.requests.empty()) {
     keepSamples(state, points);
-    if (options.points.empty() &&
-        std::ranges::count(options.synthesized, synthesis::automatic) == 0)
+    if (options.points.empty() && !state.fuzzesWholeInterface())
       points.clear();
   }
+  if (state.fuzzesWholeInterface())
+    state.projectFiles = findProjectFiles(state.sourceRoot, state.images);
   for (Point &point : points) {
     if (point.isOnlyCaller) {
       if (point.canBeFuzzed())
@@ -166,13 +179,35 @@ Result<> choosePoints(State &state) {
     else if (!std::ranges::all_of(point.targets, &Target::isVoid))
       state.unfit.push_back(std::move(point));
   }
-  if (!options.synthesized.empty())
+  if (!state.requests.empty())
     INVIVO_TRY(addSynthesizedPoints(state));
   if (std::ranges::all_of(state.points, &Point::isOnlyCaller)) {
     explainLackOfExecutions(state);
     return state.nothingExecuted();
   }
   return {};
+}
+
+void reweighPoints(State &state) {
+  // Code that has been reached can still have bugs.
+  constexpr double linesAnyway = 25;
+  if (!state.hasDiscoveredPoints() || state.points.size() < 2)
+    return;
+  for (FuzzedPoint &point : state.points)
+    if (const Target &target = point.targets.front();
+        !point.synthesis && !point.reach)
+      point.reach = state.unreachedCode.reachOf(state.catalogOf(*target.image),
+                                                target.snapshot());
+  state.unreachedCode.update(state.stored.total, state.reached);
+  const std::uint64_t all = countLines(state.stored.total);
+  const std::uint64_t left = all - std::min(all, countLines(state.reached));
+  for (const FuzzedPoint &point : state.points) {
+    const std::uint64_t behind =
+        point.reach ? state.unreachedCode.countBehind(*point.reach) : left;
+    for (const std::size_t job : point.jobs)
+      state.schedule.entries[job].weight =
+          point.weight * std::sqrt(static_cast<double>(behind) + linesAnyway);
+  }
 }
 
 Result<> resume(State &state) {
@@ -216,6 +251,7 @@ Result<> resume(State &state) {
         plan != point.stored->plan ||
         is_empty(state.output->path() / corpus, error) || error)
       *point.stored = {plan};
+    point.weight = weigh(point);
     resumeDomains(state, point);
     mergeLines(state.reached, point.stored->newLines);
     std::map<std::string, unsigned> counts;
@@ -227,11 +263,9 @@ Result<> resume(State &state) {
         continue;
       point.jobs.push_back(state.jobs.size());
       state.jobs.push_back({point, target, key});
-      entries.push_back({point.stored->snapshots[key], i, weigh(point),
+      entries.push_back({point.stored->snapshots[key], i, point.weight,
                          nearnessOf(state, state.jobs.back())});
-      entries.back().hasOnlyNumbers = point.isTentative &&
-                                      !point.merits.takesData &&
-                                      !point.plan().isOfInputs();
+      entries.back().isMinor = isMinor(state, point);
     }
     for (auto &[name, domain] : point.stored->waypoints.domains)
       std::erase_if(domain.held, [&](const auto &entry) {

@@ -14,6 +14,8 @@ namespace {
 /// What a new input is worth, in lines. New paths through known lines often
 /// lead on to new ones.
 constexpr double gainOfInput = 0.01;
+/// No finding can come of lines that invented objects reach.
+constexpr double worthOfInvented = 0.1;
 /// The gap between two shards' random seeds. Each slice adds one to the seed.
 constexpr std::uint64_t slicesOfShard = 1'000'003;
 
@@ -60,8 +62,9 @@ public:
 
     Schedule::Outcome outcome{
         .gain =
-            static_cast<double>(newLines) +
-            gainOfInput * static_cast<double>(added.size() + addedWaypoints),
+            (static_cast<double>(newLines) +
+             gainOfInput * static_cast<double>(added.size() + addedWaypoints)) *
+            (point.invents ? worthOfInvented : 1),
         .hasMutated = loading.has_value(),
         .wasTooSlow = hasRunQuickCode && executions < 100};
     const std::chrono::duration<double> elapsed =

@@ -9,6 +9,8 @@ namespace invivo::campaign {
 
 /// Chooses and ranks the points. It writes nothing to the output folder.
 Result<> choosePoints(State &state);
+/// Sets the schedule's weights by the code that is left behind each point.
+void reweighPoints(State &state);
 /// Takes up what an earlier campaign has left, and makes the schedule.
 Result<> resume(State &state);
 /// A hash of the images' bitcode, and of what is excluded from it.
@@ -47,13 +49,26 @@ worker::WaypointChoice waypointsFor(const State &state, const Job &job);
 void noteOtherSources(State &state);
 void summarizeWaypoints(const State &state, Summary &summary);
 
-// synthesis.cpp and samples.cpp
+// synthesis.cpp, protocols.cpp and samples.cpp
 
+/// Sets State::requests. With no point named, it is the whole interface.
+void chooseRequests(State &state);
 /// Puts the points of --synthesize among the captured ones.
 Result<> addSynthesizedPoints(State &state);
 /// Tries a request's drivers. A target with no driver that passes gets an
 /// obstacle.
 Result<> tryDrivers(Runner &runner, Synthesis &synthesis);
+/// Watches the hosts' runs from their starts.
+Result<synthesis::Protocol> learnProtocol(Runner &runner,
+                                          const FuzzedPoint &point);
+/// Adds the project's files that the point takes to its corpus.
+Result<> addProjectSamples(Runner &runner, FuzzedPoint &point,
+                           const Target &target);
+/// Those files are data for drivers too.
+void keepProjectSamples(State &state,
+                        const std::map<Path, std::string> &samples);
+/// Tells the user of them, once the slices are over.
+void noteProjectSamples(State &state);
 /// Keeps the captured calls' data, for drivers to start from.
 void keepSamples(State &state, const std::vector<Point> &points);
 /// The data from `keepSamples`, and if `withCorpora`, some inputs from the

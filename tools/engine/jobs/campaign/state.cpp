@@ -108,7 +108,9 @@ RunRequest Runner::on(const FuzzedPoint &point, const Target &target) {
       if (state.failure ||
           (state.isStopping() && (holds<CalibrateTask>(request.task) ||
                                   holds<ProbeTask>(request.task) ||
-                                  holds<ObserveTask>(request.task))))
+                                  holds<ObserveTask>(request.task) ||
+                                  holds<TrySamplesTask>(request.task) ||
+                                  holds<LearnProtocolTask>(request.task))))
         return interrupted();
       if (holds<MinimiseTask>(request.task))
         status.shouldStop = state.isStopping();

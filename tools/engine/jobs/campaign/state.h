@@ -11,6 +11,7 @@
 #include "tools/engine/planning/driver_choice.h"
 #include "tools/engine/planning/schedule.h"
 #include "tools/engine/planning/targets.h"
+#include "tools/engine/planning/unreached_code.h"
 #include "tools/engine/store/exchange.h"
 #include "tools/engine/workers/experiments.h"
 #include "tools/model/formats/campaign_files.h"
@@ -26,6 +27,9 @@ struct Synthesis {
   /// A function's name, or "auto".
   std::string request;
   std::vector<synthesis::Basis> bases;
+  /// Inputs to start from: the hosts' own calls, and calls on the project's
+  /// files.
+  Texts seeds;
   /// Whether its drivers have been tried.
   Readiness readiness = Readiness::No;
 };
@@ -56,6 +60,9 @@ struct FuzzedPoint : Point {
   /// Why its last snapshot was set aside.
   std::string obstacle;
   bool hasHung = false;
+  /// Its part of the work that goes by rank, before its unreached code counts.
+  double weight = 1;
+  std::optional<UnreachedCode::Reach> reach;
 
   std::set<bool> announcedUntils;
   /// These two leave out earlier campaigns on the folder.
@@ -125,7 +132,13 @@ struct State {
   /// The diff, in the images' source files.
   Change change;
   std::deque<synthesis::Catalog> catalogs;
+  /// The names that --synthesize has, or gets by default.
+  Texts requests;
   std::deque<Synthesis> syntheses;
+  /// Where samples may be, and those that have been found there.
+  worker::FileGroups projectFiles;
+  std::set<Path> sampleFiles;
+  UnreachedCode unreachedCode;
   /// For drivers: the data of the captured calls, and of the user's corpus.
   std::vector<std::string> samples;
   /// As in FuzzTask::Answer.
@@ -190,6 +203,9 @@ struct State {
   }
   /// Whether the capture chose the points, and not the user.
   bool hasDiscoveredPoints() const;
+  bool fuzzesWholeInterface() const {
+    return std::ranges::count(requests, synthesis::automatic) > 0;
+  }
   bool isUsable(const Job &job) const;
   /// Stops fuzzing the snapshot. A reason, if there is one, becomes a note.
   void setAside(Job &job, const std::string &reason);

@@ -79,6 +79,7 @@ Summary summarize(const State &state) {
       list.push_back(finding);
   }
   summary.notFuzzed = findOmissions(state);
+  summary.blockers = chooseBlockers(state.stored.branches, state.reached);
   summary.dropSettledDoubts();
   std::ranges::copy_if(summary.findings, std::back_inserter(summary.accepted),
                        isAccepted);

@@ -70,35 +70,6 @@ FuzzedPoint makePoint(const State &state, Synthesis &own, bool invents) {
   return point;
 }
 
-/// The functions that the captured points have reached. What earlier drivers
-/// reached does not count, or a resumed campaign would have no targets left.
-class ReachedFunctions {
-public:
-  ReachedFunctions(const State &state, const Image &image)
-      : lines(state.stored.captured) {
-    for (const FuzzedPoint &point : state.points)
-      if (!point.synthesis)
-        mergeLines(lines, point.stored->newLines);
-    for (const SourceFile &source : image.sourceFiles)
-      for (const DefinedFunction &function : source.functions)
-        starts[function.file].insert(function.line);
-  }
-
-  bool contains(const DefinedFunction &function) const {
-    const auto reached = lines.find(function.file);
-    if (reached == lines.end())
-      return false;
-    const auto line = reached->second.lower_bound(function.line);
-    const auto next = starts.at(function.file).upper_bound(function.line);
-    return line != reached->second.end() &&
-           (next == starts.at(function.file).end() || *line < *next);
-  }
-
-private:
-  Lines lines;
-  Lines starts;
-};
-
 class Preparation {
 public:
   Preparation(Runner &runner, Synthesis &own)
@@ -106,10 +77,9 @@ public:
 
   Result<> run() && {
     FuzzedPoint &real = pointOf(false);
-    // The host's own lines have to be known here, and no slice may have counted
-    // them yet.
     if (own.request == automatic)
-      INVIVO_TRY(measureLines(runner, state.jobs[real.jobs.front()], {}));
+      protocol = INVIVO_TRY(learnProtocol(runner, real));
+    own.seeds = protocol.sequences;
     std::vector<Drivers> tried;
     tried.reserve(own.bases.size());
     for (std::size_t i = 0; i < own.bases.size(); ++i)
@@ -120,9 +90,7 @@ public:
     for (const auto &[name, reason] : reasons)
       if (!kept.contains(name))
         addDropped(name, reason);
-    if (kept.empty() && reasons.empty() && own.request == automatic)
-      state.note("there is nothing to synthesize, as fuzzing has reached every "
-                 "public function");
+
     if (untried > 0)
       state.note(fmt::format("left out the {} ranked lowest, beyond the limit "
                              "of {}; name any of them with --synthesize",
@@ -148,26 +116,23 @@ private:
   }
 
   Drivers choose(const Basis &basis) {
-    const Image &image = basis.catalog->image;
-    Draft draft = basis.catalog->draft(image.snapshots[basis.snapshot],
-                                       namerOf(own.request));
+    Draft draft = basis.catalog->draft(basis.state(), namerOf(own.request));
     const bool isAuto = own.request == automatic;
-    const ReachedFunctions reached(state, image);
+
     for (const Draft::Unfit &unfit : draft.unfit)
-      if (isAuto ? !reached.contains(*unfit.function) : unfit.isNamed)
+      if (isAuto || unfit.isNamed)
         reasons.try_emplace(demangled(unfit.id.linkageName), unfit.reason);
     for (Driver &driver : draft.drivers.all)
       if (isVouchedFor(driver))
         driver.usage = Usage::Outer;
     if (!isAuto)
       return withHelpers(std::move(draft.drivers), mostDriversOfName);
-    std::size_t targets = 0;
-    for (std::size_t i = 0; i < draft.functions.size(); ++i) {
-      const bool isWanted = !reached.contains(*draft.functions[i]);
-      targets += isWanted ? 1 : 0;
-      draft.drivers.all[i].isTarget = isWanted && targets <= mostDriversOfAuto;
-    }
-    untried = std::max(untried, targets - std::min(targets, mostDriversOfAuto));
+    std::vector<Driver> &all = draft.drivers.all;
+    const std::size_t targets = std::min(all.size(), mostDriversOfAuto);
+    for (Driver &driver : std::span(all).first(targets))
+      driver.isTarget = true;
+    untried = std::max(untried, all.size() - targets);
+    protocol.teach(draft.drivers);
     return withHelpers(std::move(draft.drivers),
                        mostDriversOfAuto + mostDriversOfName);
   }
@@ -181,7 +146,10 @@ private:
         reasons.try_emplace(demangled(id.linkageName), reason);
     };
     worker::Setup setup = state.setupFor(target);
-    const worker::TryDriversTask task{samplesFor(state, false)};
+    // The same files would pass on another snapshot, and the corpus is shared.
+    const worker::TryDriversTask task{
+        samplesFor(state, false), own.seeds,
+        &basis == own.bases.data() ? state.projectFiles : worker::FileGroups()};
     while (std::ranges::count(drivers.all, true, &Driver::isTarget) > 0) {
       setup.plan.drivers = std::make_shared<Drivers>(drivers);
       std::uint64_t current = 0;
@@ -195,6 +163,9 @@ private:
       if (reply.drivers) {
         for (const auto &[id, reason] : reply.dropped)
           drop(id, reason);
+        keepProjectSamples(state, reply.samples);
+        own.seeds.insert(own.seeds.end(), reply.sequences.begin(),
+                         reply.sequences.end());
         return *reply.drivers;
       }
       if (!reply.hasDied || current == 0) {
@@ -246,6 +217,7 @@ private:
   Runner &runner;
   State &state;
   Synthesis &own;
+  Protocol protocol;
   /// These two are of targets, by demangled name.
   std::set<std::string> kept;
   std::map<std::string, std::string> reasons;
@@ -254,21 +226,28 @@ private:
 
 } // namespace
 
+void chooseRequests(State &state) {
+  const JobOptions &options = state.options;
+  state.requests = options.synthesized;
+  if (state.requests.empty() && options.synthesizes &&
+      state.hasDiscoveredPoints() && options.pointConfigs.empty() &&
+      options.constraints.empty())
+    state.requests = {automatic};
+}
+
 Result<> addSynthesizedPoints(State &state) {
   const JobOptions &options = state.options;
   std::vector<Basis> candidates;
-  for (const Image &image : state.images) {
-    Catalog &catalog = state.catalogOf(image);
-    for (std::size_t i = 0; i < image.calls().size(); ++i)
+  for (Catalog &catalog : state.catalogs)
+    for (const Basis &basis : basesIn(catalog))
       if (options.points.empty() ||
           std::ranges::any_of(options.points, [&](const std::string &name) {
-            return namesFunction(name,
-                                 image.pointOf(image.snapshots[i]).linkageName);
+            return namesFunction(
+                name, catalog.image.pointOf(basis.state()).linkageName);
           }))
-        candidates.push_back({&catalog, i});
-  }
+        candidates.push_back(basis);
   std::vector<FuzzedPoint> points;
-  for (const std::string &typed : options.synthesized) {
+  for (const std::string &typed : state.requests) {
     const std::string request =
         typed == automatic ? typed : INVIVO_TRY(resolveName(state, typed));
     if (std::ranges::count(state.syntheses, request, &Synthesis::request) > 0)
@@ -280,23 +259,23 @@ Result<> addSynthesizedPoints(State &state) {
       for (const bool invents : {false, true})
         points.push_back(makePoint(state, own, invents));
     } else if (request == automatic) {
-      state.note("there is nothing to synthesize, as the library has no public "
-                 "function");
+      if (!options.synthesized.empty())
+        state.note("there is nothing to synthesize, as the library has no "
+                   "public function");
     } else {
       return fail(
           "'{}' is not in the process of any chosen point; leave out --point",
           request);
     }
   }
-  // Drivers go after the best points, whose first slices show what is left to
-  // reach. They stay among the first few, which get a slice however small the
-  // budget.
+  // Drivers go after the best points, whose corpora give them data. They stay
+  // among the first few, which get a slice however small the budget.
   const auto place =
       static_cast<std::ptrdiff_t>(std::min(state.points.size(), fewPoints - 2));
   state.points.insert(state.points.begin() + place,
                       std::move_iterator(points.begin()),
                       std::move_iterator(points.end()));
-  state.summary.hasSynthesis = true;
+  state.summary.hasSynthesis = !points.empty() || !options.synthesized.empty();
   return {};
 }
 

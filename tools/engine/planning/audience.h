@@ -1,0 +1,49 @@
+// Whom a function is meant for: the library's users, or the library itself.
+#pragma once
+
+#include "tools/engine/planning/exposure.h"
+#include "typesys/synthesis/drivers.h"
+
+namespace invivo::synthesis {
+
+/// Who uses each function, by linkage name.
+struct UserTable {
+  struct Users {
+    bool hasHost = false;
+    std::set<std::string> ofLibrary;
+    /// The sources that those are in; `none` for one that takes its address.
+    std::set<std::uint32_t> sources;
+  };
+  std::map<std::string, Users> users;
+  /// With their files: the host's functions whose addresses are taken.
+  std::vector<std::pair<std::uint32_t, const DefinedFunction *>> callbacks;
+};
+
+class Audience {
+public:
+  /// `image`, `interface` and `table` outlive this.
+  Audience(const Image &image, const Snapshot &snapshot,
+           const LibraryScope &library, const Interface &interface,
+           const UserTable &table, Interface::Notes notesOf);
+
+  Usage usageOf(const LoadedFile &file, const DefinedFunction &function) const;
+
+private:
+  std::string headerOf(const LoadedFile &file,
+                       const DefinedFunction &function) const;
+  const UserTable::Users &usersOf(const DefinedFunction &function) const;
+  bool isForUsers(const std::string &header) const;
+  bool isLeftOutOfHeaders(const LoadedFile &file,
+                          const DefinedFunction &function) const;
+
+  const Image &image;
+  const Interface &interface;
+  const UserTable &table;
+  Interface::Notes notesOf;
+  /// By header: the functions that it declares, and those of them that the
+  /// library never uses.
+  std::map<std::string, std::pair<unsigned, unsigned>> declared;
+  bool hasSharedLibrary = false;
+};
+
+} // namespace invivo::synthesis
