@@ -58,6 +58,19 @@ Novelty::Novelty(std::vector<AddressRange> counters)
     seen.resize(seen.size() + range.size());
 }
 
+bool Novelty::hasNewEdge() const {
+  const std::uint8_t *before = seen.data();
+  std::uint8_t isNew = 0;
+  for (const AddressRange range : counters) {
+    const std::uint8_t *counts = pointerAt(range.begin);
+    // With no branch, so that it is vectorised.
+    for (std::size_t i = 0; i < range.size(); ++i)
+      isNew |= counts[i] & -static_cast<std::uint8_t>(before[i] == 0);
+    before += range.size();
+  }
+  return isNew != 0;
+}
+
 bool Novelty::note() { return mergeAll(counters, seen.data()); }
 
 } // namespace invivo::sandbox

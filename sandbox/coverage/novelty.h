@@ -16,6 +16,8 @@ public:
   /// Whether a counter is in a range of counts, as libFuzzer has them, that it
   /// was in at no earlier call.
   bool note();
+  /// Whether a counter is set that never was. It notes nothing.
+  bool hasNewEdge() const;
 
 private:
   std::vector<AddressRange> counters;

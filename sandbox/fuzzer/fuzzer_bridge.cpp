@@ -64,6 +64,9 @@ int onInput(const std::uint8_t *data, std::size_t size) {
   if (!(*currentTest)(input))
     return -1;
   currentRegions->copySurplus();
+  if (sequenceMutator && sequenceMutator->needsNewEdge() &&
+      !currentNovelty->hasNewEdge())
+    return -1;
   const bool isNovel = currentNovelty->note();
   if (isNovel && sequenceMutator) {
     sequenceMutator->remember(input);

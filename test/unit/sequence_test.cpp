@@ -30,6 +30,8 @@ TEST_CASE("a sequence is stored as the formats page says") {
   const Sequence sequence{true, {{0, {{7, "ab"}}}}};
   CHECK(SequenceCodec(drivers).encode(sequence) ==
         std::string("\1\035\103\354\236\1\7\2\0\0\0ab", 13));
+  CHECK(SequenceCodec(drivers).encode({false, {{0, {{7, ""}}, 3}}}) ==
+        std::string("\0\035\103\354\236\2\7\0\0\0\0\376\4\0\0\0\3\0\0\0", 20));
 }
 
 TEST_CASE("a mutated sequence fits, has a target, and outlives other drivers") {

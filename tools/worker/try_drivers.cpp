@@ -42,6 +42,10 @@ public:
           !tryAfterOthers(sequence.calls.back().driver) && driver.isTarget)
         driver.example = session.codec->encode(sequence);
 
+    // A library may end the process at a call that comes too early.
+    for (const std::uint32_t index : exiting)
+      tryAfterOthers(index);
+
     Drivers kept = drivers;
     kept.all.clear();
     for (std::uint32_t i = 0; i < drivers.all.size(); ++i)
@@ -320,6 +324,9 @@ private:
       keep(*example);
     } else if (crash && hangs == 0 && !driver.invents()) {
       crashing.push_back(*crash);
+    } else if (session.execution.ending == Ending::Exited &&
+               !driver.invents()) {
+      exiting.push_back(index);
     }
   }
 
@@ -402,6 +409,7 @@ private:
   std::map<std::uint32_t, std::string> reasons;
   /// A call of each driver that always crashes.
   std::vector<Sequence> crashing;
+  std::vector<std::uint32_t> exiting;
   std::set<std::pair<std::uint32_t, std::string>> crashIds;
 };
 

@@ -102,9 +102,11 @@ private:
       add({user, step.depth, step.isItself});
     } else if (isa<ICmpInst>(user) && step.isItself) {
       const Value *other = user->getOperand(1 - use.getOperandNo());
+      effects.isCompared = true;
       effects.isCheckedForNull |= isa<ConstantPointerNull>(other);
       noteConstant(other);
     } else if (auto *choice = dyn_cast<SwitchInst>(user)) {
+      effects.isCompared = true;
       for (const auto &one : choice->cases())
         noteConstant(one.getCaseValue());
     } else if (auto *operation = dyn_cast<BinaryOperator>(user)) {

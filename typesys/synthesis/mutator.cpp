@@ -377,13 +377,19 @@ std::size_t SequenceMutator::mutate(std::span<std::uint8_t> buffer,
   if (!oneIn(4))
     for (Call &call : sequence.calls)
       call.failingAllocation = 0;
+  mostlyChangesCounts = false;
+  const std::size_t count = sequence.calls.size();
   if (!sequence.calls.empty() && oneIn(16)) {
     failAllocation();
+    mostlyChangesCounts = true;
   } else if (!sequence.calls.empty() && (oneIn(3) || !changeValue())) {
     changeCalls();
-    // Repeated calls count as progress, so sequences would only ever grow.
+    // Or sequences would only ever grow.
     if (random() % Sequence::mostCalls + 2 < sequence.calls.size())
       dropCall();
+    // Some bugs take many calls of one function, and a shorter input is always
+    // welcome.
+    mostlyChangesCounts = sequence.calls.size() >= count && !oneIn(32);
   }
 
   const auto isTarget = [&](const Call &call) {

@@ -17,6 +17,10 @@ public:
   std::size_t mutate(std::span<std::uint8_t> buffer, std::size_t size,
                      unsigned seed);
 
+  /// Whether the last mutation is only worth keeping if it reaches new code.
+  /// Nearly any further call changes some count, and would fill the corpus.
+  bool needsNewEdge() const { return mostlyChangesCounts; }
+
   /// An input has been kept. Others may take its calls and its data.
   void remember(std::string_view input);
 
@@ -70,6 +74,7 @@ private:
   std::minstd_rand random;
   Sequence sequence;
   std::size_t spareBytes = 0;
+  bool mostlyChangesCounts = false;
 };
 
 } // namespace invivo::synthesis

@@ -252,8 +252,8 @@ private:
     // A number that is put to some use, but never compared or made a bound,
     // need not be the size of what is read at fixed places.
     if (const Effects &effects = profile.effects[pair.limit->position];
-        block.kind == Kind::Buffer && effects.isUsed &&
-        effects.numbers.empty() && !pair.pointer->isBoundedBy(*pair.limit))
+        block.kind == Kind::Buffer && effects.isUsed && !effects.isCompared &&
+        !pair.pointer->isBoundedBy(*pair.limit))
       block.size = std::min(pair.pointer->uses.fixedBytes, largestBlock);
     Argument &limit = driver.arguments[pair.limit->position];
     limit.kind = pair.measure == "end" ? Kind::End : Kind::Length;

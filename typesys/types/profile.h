@@ -18,6 +18,7 @@ struct Effects {
   bool isStored = false;
   bool isFreed = false;
   bool isCheckedForNull = false;
+  bool isCompared = false;
   /// What it is compared with.
   std::vector<std::int64_t> numbers;
   std::vector<std::string> texts;

@@ -329,7 +329,7 @@ TEST_CASE("a synthesized call that hangs on its data is a finding") {
             .contains("slow-calls"));
 }
 
-TEST_CASE("auto also amplifies, and leaves out what that reaches") {
+TEST_CASE("auto also amplifies") {
   const Workspace space("synthesis");
   captureWith(space, asC("real_handle.c"), "handleOpen");
   const Json summary = space.fuzz(0, "--runs 4000 --synthesize auto");
@@ -337,7 +337,7 @@ TEST_CASE("auto also amplifies, and leaves out what that reaches") {
   CHECK(summary["points"][0]["function"] == "handleOpen");
   CHECK(summary["points"][1]["corpus_folder"] == "corpus/auto-synthesized");
   CHECK(summary["points"][1]["executions"] > 0);
-  CHECK(!keptIn(summary).contains("handleOpen"));
+  CHECK(keptIn(summary).contains("handleOpen"));
   CHECK(keptIn(summary).contains("handleLoad"));
   CHECK(space.fuzz(0, "--runs 100 --synthesize handleLoad")["points"].size() ==
         1);
@@ -389,7 +389,7 @@ TEST_CASE("a misspelt function, or a damaged plan of drivers, is refused") {
           .get<Path>();
   const std::string planFile = input.parent_path() / "plan.json";
   const Json plan = Json::parse(space.read(planFile));
-  CHECK(plan["version"] == 7);
+  CHECK(plan["version"] == 8);
   for (const auto &[place, value] :
        {std::pair<std::string, Json>{"/functions/0/arguments/0/type", 99},
         {"/functions/0/arguments/0/kind", "length"},

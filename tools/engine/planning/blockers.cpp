@@ -8,7 +8,10 @@ namespace {
 std::string remedyFor(const Condition &condition, const std::string &function) {
   using Kind = Condition::Kind;
   const auto &[kind, subject, setter, value] = condition;
-  const std::string test = value ? fmt::format(" against {:#x}", *value) : "";
+  const std::string test = !value ? ""
+                           : *value < 256
+                               ? fmt::format(" against {}", *value)
+                               : fmt::format(" against {:#x}", *value);
   switch (kind) {
   case Kind::Allocation:
     return "it tests an allocation; give --fail-allocations";

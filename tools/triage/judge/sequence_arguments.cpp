@@ -109,8 +109,8 @@ bool isMishandled(const SequenceCrash &crash, const Passed &callback) {
          });
 }
 
-/// An access may pass a block's guard, and then hit anything. It goes with the
-/// block if that is made much larger.
+/// An access may pass a block's guard, and then hit anything. It hits something
+/// else if the block is made much larger.
 bool jumpsOutOf(const SequenceCrash &crash, const Passed &one) {
   if (!one.argument.isGuess || one.argument.size != assumedSize ||
       !(crash.isCorruption || crash.finding.kind == "segv"))
@@ -124,13 +124,12 @@ bool jumpsOutOf(const SequenceCrash &crash, const Passed &one) {
   if (!recursIn(crash.session, crash.sequence, crash.finding))
     return true;
   const SequenceCrash other(crash.session, crash.finding);
-  return std::ranges::any_of(other.passed, [&](const Passed &same) {
-    return same.position == one.position && same.index == one.index &&
-           (other.isAtFault(same) ||
-            (other.address != crash.address &&
-             other.address - same.given.block.begin ==
-                 crash.address - one.given.block.begin));
-  });
+  const auto placeOf = [](const SequenceCrash &own) {
+    return own.address - (own.block && own.finding.kind != "segv"
+                              ? own.block->range.begin
+                              : 0);
+  };
+  return placeOf(other) != placeOf(crash);
 }
 
 /// What the argument may have to do, or null.

@@ -50,12 +50,14 @@ private:
                                                   : 0};
   }
 
-  /// A file in another format may well share little code with the captured one.
+  /// A file in another format may well share little code with the captured one,
+  /// so that only
+  /// counts where the result says nothing.
   bool accepts(const Behaviour &one) const {
     const std::size_t all = trial.countOnlyIn(distinctive, garbage);
     const std::size_t shared = all - trial.countOnlyIn(distinctive, one);
-    return shared > 0 && (2 * shared >= all ||
-                          (success != failure && outcomeOf(one) == success));
+    return shared > 0 &&
+           (success == failure ? 2 * shared >= all : outcomeOf(one) == success);
   }
 
   Session &session;

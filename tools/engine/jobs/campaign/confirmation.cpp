@@ -206,6 +206,9 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
     list.erase(weaker);
   } else if (!keepsId) {
     keepKnownId(state, finding);
+    // That may be the ID of one that is listed.
+    if (finding.isDoubtful() && isListed(state, finding))
+      return {};
   }
   finding.acceptance = finding.acceptanceIn(state.options.accepted);
   finding.point = finding.synthesizedCall.empty() ? target.plan.function

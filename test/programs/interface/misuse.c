@@ -1,0 +1,41 @@
+/* A correct library, each of whose functions invites a call against its
+ * contract. */
+#include "misuse.h"
+#include "misuse_parts.h"
+
+#include <stdlib.h>
+
+int paintStartReader(struct PaintReader *reader) {
+  reader->pool = calloc(1, 16);
+  return reader->pool ? 0 : -1;
+}
+
+void paintDestroyReader(struct PaintReader *reader) {
+  if (reader->isGone++ == 0)
+    free(reader->pool);
+}
+
+int paintRead(struct PaintReader *reader) {
+  return reader->pool[0] == 0 ? partLevel("0123") : -1;
+}
+
+int paintFill(struct PaintReader *reader, unsigned char *pixels, int stride) {
+  if (!reader)
+    return -1;
+  pixels[stride] = 1;
+  return 0;
+}
+
+static volatile unsigned written;
+
+void paintBeginChunk(const unsigned char *tag, unsigned length) {
+  written = tag[0] + tag[3] + (length >> 8);
+}
+
+int partLevel(const char *digits) {
+  static const volatile char levels[10];
+  return levels[(unsigned char)(digits[0] - '0') % 16];
+}
+
+/* So that the library hides something. */
+int partCount(void) { return 1; }

@@ -1,0 +1,17 @@
+#pragma once
+
+#pragma GCC visibility push(default)
+struct PaintReader {
+  char *pool;
+  int isGone;
+};
+
+int paintStartReader(struct PaintReader *reader);
+/* The reader is of no use afterwards. */
+void paintDestroyReader(struct PaintReader *reader);
+int paintRead(struct PaintReader *reader);
+/* There have to be two rows of `stride` bytes. */
+int paintFill(struct PaintReader *reader, unsigned char *pixels, int stride);
+/* The tag has four bytes, and `length` more will follow. */
+void paintBeginChunk(const unsigned char *tag, unsigned length);
+#pragma GCC visibility pop
