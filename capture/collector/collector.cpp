@@ -30,11 +30,16 @@ Collector::Collector(const CaptureOptions &options)
                                  .lexically_normal(),
             .excluded = options.excluded}) {}
 
-bool Collector::isUsefulAtMain(const KnownProcess &process) {
+bool Collector::mayHaveInputs(const KnownProcess &process) const {
   return isDiscovering() && process.atMain &&
-         (code.includesLibrary() || process.state.command.size() > 1 ||
+         (process.state.command.size() > 1 ||
           !findHostInputs(writer.surroundingsOf(*process.atMain), process.state)
                .empty());
+}
+
+bool Collector::isUsefulAtMain(const KnownProcess &process) {
+  return mayHaveInputs(process) ||
+         (isDiscovering() && process.atMain && code.includesLibrary());
 }
 
 /// The starts come last, as they matter least.
@@ -171,7 +176,9 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
                                    !(point.isNamed || isDiscovering());
                           }) &&
       std::ranges::none_of(processes, [&](const auto &entry) {
-        return isUsefulAtMain(entry.second);
+        // A host that failed before any call has to be mended first.
+        return result.failures.empty() ? isUsefulAtMain(entry.second)
+                                       : mayHaveInputs(entry.second);
       });
   if (hasNone && !problems.empty())
     return failWith(joined(result.warnings, "\n"));

@@ -54,8 +54,9 @@ private:
   Result<> look(Point &point, const CallSample::Offer &offer,
                 WaitingProcess &process, bool wantsSnapshot);
   void takeStart(const Connection &connection, bool isMain);
-  /// Whether it may be fuzzed from main, by its inputs or by synthesized calls.
-  /// Its files have to be saved first.
+  /// Whether it may be fuzzed from main, once its files have been saved.
+  bool mayHaveInputs(const KnownProcess &process) const;
+  /// By its inputs, or by synthesized calls.
   bool isUsefulAtMain(const KnownProcess &process);
   Result<> writeImage(CaptureResult &result);
   std::vector<ImageWriter::Choice> chooseSnapshots();

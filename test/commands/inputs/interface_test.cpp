@@ -48,7 +48,7 @@ TEST_CASE("sequences start from the host's numbers, objects and order") {
   const Workspace space("interface");
   checkInterfaceTwins(space, "locked.c", "unlocks.c",
                       "--runs 150000 -- ./host");
-  CHECK_THAT(reportOfFinding(space), contains("keyNew(26719362354315246)"));
+  CHECK_THAT(reportOfFinding(space), contains("keyNew(244963387240461)"));
 }
 
 TEST_CASE("a callback may fail, and a finding from a program's start can be "

@@ -229,7 +229,14 @@ private:
 void chooseRequests(State &state) {
   const JobOptions &options = state.options;
   state.requests = options.synthesized;
-  if (state.requests.empty() && options.synthesizes &&
+
+  // Else a run whose host never got to the library would pass.
+  const bool failedEarly =
+      !state.summary.hostFailures.empty() &&
+      std::ranges::all_of(state.images, [](const Image &image) {
+        return image.calls().empty();
+      });
+  if (state.requests.empty() && options.synthesizes && !failedEarly &&
       state.hasDiscoveredPoints() && options.pointConfigs.empty() &&
       options.constraints.empty())
     state.requests = {automatic};
