@@ -63,7 +63,8 @@ void addDriver(Module &module, std::size_t index, Shape shape) {
   load(word, offsetof(DriverWords, integers), shape.integers);
   load(builder.getDoubleTy(), offsetof(DriverWords, vectors), shape.vectors);
   load(word, offsetof(DriverWords, stack), shape.onStack);
-  Function *callee = Function::Create(FunctionType::get(word, types, false),
+  // As for variable arguments, which any other function takes as well.
+  Function *callee = Function::Create(FunctionType::get(word, types, true),
                                       GlobalValue::ExternalLinkage,
                                       calleeSymbol(index), module);
   callee->addFnAttr(Attribute::NonLazyBind);

@@ -102,7 +102,10 @@ Json Workspace::runOn(int status, const std::string &options) const {
     write("seeds/" + trigger, std::string(4, trigger.front()));
   expect(status,
          fmt::format(
-             "rm -rf out; invivo run -o out --seed 1 --corpus seeds {}{}",
+             "rm -rf out; invivo run -o out --seed 1 --corpus seeds {}{}{}",
+             options.find("synthesize") == std::string::npos
+                 ? "--no-synthesize "
+                 : "",
              options.find("--runs") == std::string::npos ? "--runs 300 " : "",
              options));
   return Json::parse(read("out/summary.json"));

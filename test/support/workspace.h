@@ -40,7 +40,7 @@ public:
   /// Fuzzes image.ivi into a new `out`, from a fixed seed. Returns the summary.
   Json fuzz(int status, const std::string &options = "--runs 3000") const;
   /// The same for `invivo run`, with a few runs from the seeds "!", "#" and
-  /// "?". `options` end with the host.
+  /// "?", and no synthesized calls unless asked. `options` end with the host.
   Json runOn(int status, const std::string &options) const;
   /// Installs invivo, moves that to "my tools" and puts it first in PATH.
   void install();

@@ -56,9 +56,10 @@ INVIVO_FIELDS(Argument, v.kind, v.holder, v.name, v.typeName, v.location,
               v.format.bits, v.format.isSigned, v.format.isFloat, v.values,
               v.valueNames, v.mayBeNull, v.isGuess, v.texts, v.usualMost)
 INVIVO_FIELDS(Driver, v.id.linkageName, v.id.localFile, v.function, v.file,
-              v.arguments, v.resultType, v.resultName, v.statusBits, v.success,
-              v.isMethod, v.usage, v.isLast, v.isTarget, v.usesVariables,
-              v.isSetter, v.followers, v.example, v.crashes)
+              v.arguments, v.keyPosition, v.resultType, v.resultName,
+              v.statusBits, v.success, v.isMethod, v.usage, v.isLast,
+              v.isTarget, v.usesVariables, v.isSetter, v.followers, v.example,
+              v.crashes)
 INVIVO_FIELDS(Drivers, v.captured.linkageName, v.captured.localFile,
               v.isWithinLibrary, v.types, v.roots, v.all)
 INVIVO_FIELDS(Dropped, v.id.linkageName, v.id.localFile, v.reason)

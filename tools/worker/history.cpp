@@ -151,10 +151,29 @@ public:
   }
 
 private:
-  void observe(std::uint32_t index, const sandbox::ObservedFrame &frame) {
+  /// The driver for this call's key, if the function has one for each form.
+  std::uint32_t formOfCall(std::uint32_t first,
+                           const sandbox::ObservedFrame &frame) const {
+    const std::vector<Driver> &all = session.drivers.all;
+    if (all[first].keyPosition == none)
+      return first;
+    for (std::uint32_t index = first; index < all.size(); ++index) {
+      if (all[index].id != all[first].id)
+        continue;
+      const Argument &key = all[index].arguments[all[index].keyPosition];
+      const std::uint64_t word =
+          key.format.rawOf(key.format.numberOf(frame.word(key.location)));
+      if (numberOf(key, valueOfNumber(word)) == word)
+        return index;
+    }
+    return none;
+  }
+
+  void observe(std::uint32_t callee, const sandbox::ObservedFrame &frame) {
     constexpr std::size_t mostCalls = 1 << 16;
     constexpr std::uint64_t mostBytes = 256 * megabyte;
-    if (history.size() == mostCalls || bytes > mostBytes ||
+    const std::uint32_t index = formOfCall(callee, frame);
+    if (index == none || history.size() == mostCalls || bytes > mostBytes ||
         sandbox::isWithinWatchedCall(frame))
       return;
     Driver &driver = session.drivers.all[index];

@@ -2,6 +2,7 @@
 
 #include "typesys/bitcode/conditions.h"
 #include "typesys/bitcode/effects.h"
+#include "typesys/bitcode/keyed_calls.h"
 #include "typesys/bitcode/parameters.h"
 #include "typesys/bitcode/producer.h"
 #include "typesys/bitcode/uses.h"
@@ -280,6 +281,10 @@ FileUses Program::usesIn(std::size_t file) {
              user && user->getFunction()->size() == 1 &&
                  !user->getFunction()->hasLocalLinkage()});
     }
+  for (const Function &function : *module)
+    if (auto calls = findKeyedCalls(function);
+        !calls.empty() && !function.hasLocalLinkage())
+      uses.keyedCalls[function.getName().str()] = std::move(calls);
   for (const GlobalVariable &variable : module->globals()) {
     SmallVector<DIGlobalVariableExpression *, 1> sources;
     variable.getDebugInfo(sources);

@@ -182,6 +182,9 @@ struct Driver {
   /// Among the snapshot's files.
   std::uint32_t file = 0;
   std::vector<Argument> arguments;
+  /// For a function with variable arguments: the position of the last named
+  /// one, which only takes the keys that go with the types of those after it.
+  std::uint32_t keyPosition = none;
   /// Where it returns an object, with the type as the source spells it.
   std::uint32_t resultType = none;
   std::string resultName;
@@ -212,6 +215,10 @@ struct Driver {
   /// How inputs name it.
   std::uint32_t key() const;
   bool invents() const;
+  /// Whether that argument is one of the variable ones.
+  bool isVariable(std::size_t position) const {
+    return keyPosition != none && position > keyPosition;
+  }
   /// Its first object is never used afterwards.
   bool endsItsObject() const;
   /// As far as its type's name shows.

@@ -40,7 +40,7 @@ SequenceMutator::SequenceMutator(const Drivers &drivers,
     : drivers(drivers), samples(samples), mutateBytes(mutateBytes),
       codec(drivers), tokens(tokensOf(samples)), takers(drivers.types.size()),
       givers(drivers.types.size()), setters(drivers.types.size() + 1),
-      followers(drivers.all.size()) {
+      enders(drivers.types.size()), followers(drivers.all.size()) {
   for (std::uint32_t i = 0; i < drivers.all.size(); ++i) {
     const Driver &driver = drivers.all[i];
     if (driver.isTarget)
@@ -53,6 +53,8 @@ SequenceMutator::SequenceMutator(const Drivers &drivers,
           takers[type].push_back(i);
           if (driver.isSetter)
             setters[type].push_back(i);
+          if (driver.endsItsObject() && driver.arguments.size() == 1)
+            enders[type].push_back(i);
         }
     for (const std::uint32_t key : driver.followers)
       if (const std::uint32_t next = codec.driverOf(key); next != none)
@@ -336,9 +338,20 @@ void SequenceMutator::failAllocation() {
   constexpr unsigned mostBits = 11;
   for (Call &call : sequence.calls)
     call.failingAllocation = 0;
-  Call &call = oneIn(2) ? sequence.calls.back() : anyOf(sequence.calls);
+  std::size_t at =
+      oneIn(2) ? sequence.calls.size() - 1 : random() % sequence.calls.size();
+  // A second call has the first one's results to dispose of.
+  if (oneIn(4)) {
+    sequence.calls.insert(callAt(at), Call(sequence.calls[at]));
+    ++at;
+  }
   const unsigned bits = 1 + random() % (oneIn(2) ? 4 : mostBits);
-  call.failingAllocation = 1 + random() % (1U << bits);
+  sequence.calls[at].failingAllocation = 1 + random() % (1U << bits);
+  // What a failure leaves behind mostly shows when the object is released.
+  const auto types = drivers.all[sequence.calls[at].driver].takenTypes();
+  if (!types.empty() && !enders[types.front()].empty() && oneIn(2))
+    sequence.calls.insert(callAt(at + 1),
+                          plainCall(drivers, anyOf(enders[types.front()])));
 }
 
 /// Drops any call but the last.

@@ -67,6 +67,8 @@ private:
   std::vector<std::vector<std::uint32_t>> givers;
   /// The same for those that are setters. The last list is for no object.
   std::vector<std::vector<std::uint32_t>> setters;
+  /// The same for those that take nothing else, and end it.
+  std::vector<std::vector<std::uint32_t>> enders;
   /// By driver.
   std::vector<std::vector<std::uint32_t>> followers;
   std::vector<std::string> remembered;

@@ -37,8 +37,7 @@ public:
   }
 
   Result<Driver> plan() && {
-    if (signature.isVariadic)
-      return fail("it takes variable arguments");
+
     if (signature.parameters.size() >= mostArguments)
       return fail("it has more than {} parameters", mostArguments - 1);
     driver.isMethod = !signature.parameters.empty() &&
@@ -53,6 +52,14 @@ public:
     settleObjects();
     describeResult();
     driver.isSetter = isSetter();
+    if (signature.isVariadic) {
+      if (driver.arguments.empty() ||
+          driver.arguments.back().kind != Kind::Number ||
+          !signature.parameters.back().type->isNumber() ||
+          driver.arguments.back().format.isFloat)
+        return fail("it takes variable arguments, and no number says which");
+      driver.keyPosition = driver.arguments.size() - 1;
+    }
     return std::move(driver);
   }
 

@@ -213,7 +213,8 @@ void Protocol::teach(Drivers &drivers) const {
     for (const Call &call : codec.decode(input).calls) {
       Driver &driver = drivers.all[call.driver];
       for (std::size_t i = 0; i < call.values.size(); ++i)
-        teachValue(driver.arguments[i], call.values[i]);
+        if (i != driver.keyPosition)
+          teachValue(driver.arguments[i], call.values[i]);
       if (Driver *before = std::exchange(previous, &driver))
         addUpTo(SIZE_MAX, before->followers, driver.key());
     }

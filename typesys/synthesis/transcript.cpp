@@ -325,6 +325,10 @@ private:
       const std::size_t index = made.firstValue + i;
       bare.push_back(writeValue(argument, call.values[i], index, bare));
       texts.push_back(hold(argument, transcript.values[index], bare.back()));
+      // No declaration converts it.
+      if (driver.isVariable(i) && argument.kind == Kind::Number &&
+          argument.format.bits == 64 && dialect != Dialect::Cxx)
+        texts.back().insert(0, '(' + argument.typeName + ')');
     }
     std::string callee = driver.function;
     if (!texts.empty() && driver.arguments.back().name == returnedName)

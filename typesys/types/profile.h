@@ -3,6 +3,7 @@
 
 #include "typesys/types/signature.h"
 
+#include <map>
 #include <optional>
 
 namespace invivo {
@@ -45,6 +46,30 @@ struct Profile {
   bool isAccessible = true;
 };
 
+/// A call of a function with variable arguments, whose last named one is a
+/// constant, as in `set(object, KEY, 5)`.
+struct KeyedCall {
+  struct Extra {
+    enum class Kind : std::uint8_t {
+      Other,
+      Int,
+      Long,
+      Double,
+      /// A string literal.
+      Text,
+      /// The address of one number or pointer.
+      Slot,
+    };
+    Kind kind = Kind::Other;
+    /// Where it is a constant integer or null.
+    std::optional<std::int64_t> number;
+    std::string text;
+  };
+
+  std::int64_t key = 0;
+  std::vector<Extra> extras;
+};
+
 struct FileUses {
   struct Reference {
     /// Linkage names. There is no user for an entry of a table.
@@ -63,6 +88,8 @@ struct FileUses {
   std::vector<Reference> references;
   /// Those that the file defines, less constants.
   std::vector<Variable> variables;
+  /// By the linkage name of the callee.
+  std::map<std::string, std::vector<KeyedCall>> keyedCalls;
 };
 
 } // namespace invivo

@@ -7,10 +7,10 @@ namespace invivo::test {
 namespace {
 
 void copyFixture(const Workspace &space) {
-  space.expect(0,
-               fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                           GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
-                                    "v8", "v9", "v10", "v11", "v12", "v13")));
+  space.expect(
+      0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
+                     GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8",
+                              "v9", "v10", "v11", "v12", "v13", "v14")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -159,6 +159,18 @@ TEST_CASE("a stored finding in pieces replays on a new capture") {
                   "invivo-cc -O1 -DPLANTED=1 lexer.c lexer_host.c -o host\n"
                   "invivo-capture -o image.ivi -- ./host");
   space.expect(1, "invivo replay image.ivi pieces/*/input");
+}
+
+TEST_CASE("stored findings of a library with no host keep their failures") {
+  const Workspace space;
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v14/library* .\n"
+                  "sha1sum library/{corpus/*/*,findings/*/input} >sums");
+  CHECK_THAT(
+      space.expect(1, "invivo replay library.ivi library/findings/*/input").out,
+      contains("fail_allocation(1);") && contains("minus_one") &&
+          contains("(double)-"));
+  space.expect(1, "invivo-jit-fuzz library.ivi --runs 9 -o library");
+  space.expect(0, "sha1sum -c sums");
 }
 
 TEST_CASE("stored waypoints go on") {

@@ -9,7 +9,8 @@
 namespace invivo::test {
 namespace {
 
-const std::string fuzzImage = "invivo-jit-fuzz image.ivi -o out --seed 1 ";
+const std::string fuzzImage =
+    "invivo-jit-fuzz image.ivi -o out --seed 1 --no-synthesize ";
 
 void captureManyPoints(const Workspace &space, const std::string &flags,
                        const std::string &points) {

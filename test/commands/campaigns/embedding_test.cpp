@@ -58,7 +58,7 @@ TEST_CASE("the manual's C and Python drive the C interface") {
            {"fuzz []", "the options must be an object"},
            {"fuzz {}", "give either 'images' or 'capture'"},
            {"check {}", "'folder' is missing"},
-           {"capture {}", "'command' is empty"},
+           {"capture {}", "the command is empty"},
            {R"(fuzz '{"time": 1}')", "there is no option 'time'; choose from"},
            {R"(fuzz '{"images": "x"}')", "'images' must be an array"},
            {R"(fuzz '{"images": ["x\u0000"]}')", "free of null characters"},

@@ -18,7 +18,7 @@ public:
           1,
           fmt::format(
               "invivo-jit-fuzz image.ivi --corpus seeds --runs 4000 --seed 1 "
-              "--shard {0}/{1} -o {0} {2}",
+              "--no-synthesize --shard {0}/{1} -o {0} {2}",
               i, count, options));
   }
 

@@ -108,7 +108,7 @@ TEST_CASE("a helper is a point where nothing further out takes data") {
   space.expect(0, "invivo-cc hidden_input.c starter.c -o host");
   const Json summary = Json::parse(space.expect(0, runReader).out);
   CHECK(functionsOf(summary["points"]) ==
-        Names{"main of host", "scanSettings"});
+        Names{"main of host", "scanSettings", "auto"});
 }
 
 TEST_CASE("what invivo points prints works as it stands") {
@@ -121,7 +121,7 @@ TEST_CASE("what invivo points prints works as it stands") {
              contains("  # Evidence: it names a file that is read, and reaches "
                       "fopen.\n  \"file(path)\",\n"));
   CHECK(space.fuzz(0, "--runs 3000 --config image.toml")["points"] ==
-        space.fuzz(0)["points"]);
+        space.fuzz(0, "--runs 3000 --no-synthesize")["points"]);
   CHECK(functionsOf(pointsOf(space, "host")).front() == "recordsLoad");
   space.expect(0, "invivo-capture -o image.ivi --config host.toml -- ./host "
                   "input.txt");

@@ -29,7 +29,10 @@ TEST_CASE("excluded code has no points and no lines") {
         Values{"checkThat"});
   space.expect(0, "cp out/image.ivi .");
   checkOnlyWords(
-      space, space.fuzz(0, "--runs 300 --corpus seeds --exclude 'checker/*'"));
+      space,
+      space.fuzz(
+          0,
+          "--runs 300 --corpus seeds --no-synthesize --exclude 'checker/*'"));
   space.write("invivo.toml", "exclude = ['./checker/']\n");
   for (const std::string option :
        {"--exclude 'check*at'", "--exclude checker.c", "--config invivo.toml"})

@@ -7,8 +7,10 @@ namespace {
 
 Json runHost(const Workspace &space, int status,
              const std::string &options = "") {
-  space.expect(status, "rm -rf out; invivo run -o out --seed 1 --runs 30000 " +
-                           options + " -- ./host");
+  space.expect(
+      status,
+      "rm -rf out; invivo run -o out --seed 1 --runs 30000 --no-synthesize " +
+          options + " -- ./host");
   return Json::parse(space.read("out/summary.json"));
 }
 
@@ -83,8 +85,9 @@ TEST_CASE("a function that reads standard input by itself is a point") {
   const Workspace space("held");
   space.expect(
       0, "invivo-cc -O1 -DPLANTED=1 reads_input.c reads_input_host.c -o host");
-  space.expect(1, "echo hello | invivo run -o out --seed 1 --runs 30000 "
-                  "--point countWords -- ./host");
+  space.expect(
+      1, "echo hello | invivo run -o out --seed 1 --runs 30000 --no-synthesize "
+         "--point countWords -- ./host");
 }
 
 TEST_CASE("an integer is fuzzed if its function checks it") {

@@ -51,6 +51,17 @@ TEST_CASE("sequences start from the host's numbers, objects and order") {
   CHECK_THAT(reportOfFinding(space), contains("keyNew(244963387240461)"));
 }
 
+TEST_CASE("a setter with variable arguments gets other values for its keys") {
+  const Workspace space("interface");
+  const Json correct = checkInterfaceTwins(space, "options.c", "sets.c",
+                                           "--runs 150000 -- ./host");
+  CHECK(correct["doubtful"].empty());
+  CHECK(each(correct["drivers"]["dropped"], "function") == Values{"boxSetAll"});
+  CHECK_THAT(reportOfFinding(space), contains(", 701, (double)-"));
+  CHECK_THAT(space.expect(1, "out/findings/*/reproduce/run").err,
+             contains("heap-buffer-overflow"));
+}
+
 TEST_CASE("a callback may fail, and a finding from a program's start can be "
           "checked") {
   const Workspace space("interface");

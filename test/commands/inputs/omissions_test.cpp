@@ -23,8 +23,10 @@ TEST_CASE("data that enters without being mutated is named") {
              contains(R"(<code>countKeys</code><td class="n">1<td>its data)"));
   CHECK(Json::parse(space.read("all/summary.json"))["not_fuzzed"] == omitted);
 
-  CHECK_THAT(space.expect(2, "invivo run -o none --runs 500 -- ./host").err,
-             contains("'countKeys' was not fuzzed: its data comes through"));
+  CHECK_THAT(
+      space.expect(2, "invivo run -o none --runs 500 --no-synthesize -- ./host")
+          .err,
+      contains("'countKeys' was not fuzzed: its data comes through"));
   CHECK(Json::parse(space.read("none/summary.json"))["not_fuzzed"].size() == 3);
 }
 

@@ -103,7 +103,7 @@ TEST_CASE(
 
 TEST_CASE("a nested struct is built as it is read, and its crash is doubtful") {
   const Workspace space("synthesis");
-  const std::string options = "--runs 60000 --synthesize settingsApply";
+  const std::string options = "--runs 200000 --synthesize settingsApply";
   captureWith(space, asC("nested_struct.c"));
   CHECK(space.fuzz(0, options)["doubtful"] == Json::array());
 

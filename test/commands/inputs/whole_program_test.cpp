@@ -133,10 +133,10 @@ TEST_CASE("a program's inputs can be chosen or left out as main") {
                    "--runs 300 " + options + " -- ./host sample")["points"],
         "function");
   };
-  CHECK(pointsWith("") == Values{"main of host", "parseFields"});
+  CHECK(pointsWith("") == Values{"main of host", "parseFields", "auto"});
   CHECK(pointsWith("--point main") == Values{"main of host"});
   CHECK(pointsWith("--point parseFields") == Values{"parseFields"});
-  CHECK(pointsWith("--exclude main") == Values{"parseFields"});
+  CHECK(pointsWith("--exclude main") == Values{"parseFields", "auto"});
 }
 
 TEST_CASE("a null that the host passes to an inlined function is its own") {

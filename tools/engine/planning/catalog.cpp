@@ -6,6 +6,7 @@
 #include "tools/engine/planning/audience.h"
 #include "typesys/support/names.h"
 #include "typesys/synthesis/planner.h"
+#include "typesys/synthesis/variadic_forms.h"
 
 #include <numeric>
 
@@ -70,13 +71,31 @@ const Catalog::Planned &Catalog::plan(std::uint32_t source,
   return own;
 }
 
+const FileUses &Catalog::usesIn(std::uint32_t source) {
+  if (!fileUses.contains(source))
+    fileUses[source] = program.usesIn(source);
+  return fileUses[source];
+}
+
+/// Any of the image's programs may show what a key takes.
+std::vector<Driver> Catalog::formsOf(const Driver &driver) {
+  if (driver.keyPosition == none)
+    return {driver};
+  std::vector<KeyedCall> calls;
+  for (std::uint32_t source = 0; source < image.sourceFiles.size(); ++source)
+    if (const auto &all = usesIn(source).keyedCalls;
+        all.contains(driver.id.linkageName))
+      std::ranges::copy(all.at(driver.id.linkageName),
+                        std::back_inserter(calls));
+  return findForms(driver, calls);
+}
+
 UserTable Catalog::findUsers(const Snapshot &snapshot,
                              const LibraryScope &library) {
   UserTable all;
   for (std::uint32_t file = 0; file < snapshot.files.size(); ++file) {
     const std::uint32_t source = snapshot.files[file].source;
-    if (!fileUses.contains(source))
-      fileUses[source] = program.usesIn(source);
+
     std::map<std::string_view, const DefinedFunction *> defined;
     bool isLibrarysFile = false;
     for (const DefinedFunction &function :
@@ -93,7 +112,7 @@ UserTable Catalog::findUsers(const Snapshot &snapshot,
     };
     std::set<std::string_view> callbacks;
     for (const auto &[user, function, isCall, isByWrapper] :
-         fileUses[source].references) {
+         usesIn(source).references) {
       UserTable::Users &users = all.users[function];
       if (!isLibrarys(user)) {
         users.hasHost |= isCall;
@@ -123,7 +142,7 @@ void Catalog::addGlobals(const Snapshot &snapshot, const UserTable &users,
   }
   for (const LoadedFile &file : snapshot.files)
     for (const auto &[linkageName, name, type] :
-         fileUses[file.source].variables) {
+         usesIn(file.source).variables) {
       const Binding *binding = findBinding(file, linkageName);
       const bool isPointer = type->isPointer();
       const std::uint32_t index =
@@ -236,22 +255,31 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
       {identify(image.pointOf(snapshot)), isWithinLibrary(image, snapshot)}};
   std::set<std::uint32_t> keys;
   for (const auto &[function, own, file, isWanted] : entries) {
+    std::vector<Driver> forms =
+        own->driver ? formsOf(*own->driver) : std::vector<Driver>();
     const char *obstacle =
         !own->driver ? own->driver.error().message.c_str()
+        : forms.empty()
+            ? "it takes variable arguments, and no call shows which are safe"
         : own->profile.isEmpty && own->driver->givenTypes().empty()
             ? "it reaches nothing, as it only returns"
-        : !keys.insert(own->driver->key()).second
+        : !std::ranges::all_of(forms,
+                               [&](const Driver &form) {
+                                 return keys.insert(form.key()).second;
+                               })
             ? "its name has the same hash as another's"
             : nullptr;
     if (obstacle) {
       draft.unfit.push_back({{identify(*function), obstacle}, isWanted});
       continue;
     }
-    Driver &driver = draft.drivers.all.emplace_back(*own->driver);
-    driver.file = file;
-    driver.isTarget = isWanted;
-    if (!isWanted)
-      driver.usage = audience.usageOf(snapshot.files[file], *function);
+    for (Driver &driver : forms) {
+      driver.file = file;
+      driver.isTarget = isWanted;
+      if (!isWanted)
+        driver.usage = audience.usageOf(snapshot.files[file], *function);
+      draft.drivers.all.push_back(std::move(driver));
+    }
   }
   std::vector<Root> &roots = draft.drivers.roots;
   addGlobals(snapshot, users, roots);

@@ -50,6 +50,8 @@ private:
   };
 
   const Planned &plan(std::uint32_t source, const DefinedFunction &function);
+  const FileUses &usesIn(std::uint32_t source);
+  std::vector<Driver> formsOf(const Driver &driver);
   UserTable findUsers(const Snapshot &snapshot, const LibraryScope &library);
   void addGlobals(const Snapshot &snapshot, const UserTable &users,
                   std::vector<Root> &roots);

@@ -186,13 +186,20 @@ Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
   Drivers drivers = basis.catalog->draft(basis.state(), isStored).drivers;
   const std::vector<Driver> drafted = std::exchange(drivers.all, {});
   for (const Driver &old : stored.all) {
-    const auto found = std::ranges::find(drafted, old.id, &Driver::id);
+    const auto found = std::ranges::find(drafted, old.key(), &Driver::key);
     if (found == drafted.end() ||
         found->arguments.size() != old.arguments.size())
       return fail("it no longer has '{}' with the same parameters",
                   old.function);
     Driver &driver = drivers.all.emplace_back(*found);
     driver.usage = old.usage;
+    // The input chooses among the keys that it knew.
+    if (old.keyPosition != none) {
+      driver.arguments[old.keyPosition].values =
+          old.arguments[old.keyPosition].values;
+      driver.arguments[old.keyPosition].valueNames =
+          old.arguments[old.keyPosition].valueNames;
+    }
     for (std::size_t i = 0; i < old.arguments.size(); ++i) {
       Argument &argument = driver.arguments[i];
       argument.mayBeNull = old.arguments[i].mayBeNull;

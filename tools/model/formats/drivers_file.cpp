@@ -124,6 +124,7 @@ void mapJson(JsonObject &json, Driver &driver) {
   mapId(json, driver.id);
   json.required("file", driver.file);
   json.required("arguments", driver.arguments);
+  json.sparse("key", driver.keyPosition, none);
   json.sparse("result_type", driver.resultType, none);
   if (driver.resultType != none)
     json.optional("result_declared", driver.resultName);
@@ -159,6 +160,9 @@ void checkDrivers(const Drivers &drivers) {
             "a driver has too many arguments, or too few");
     require(driver.resultType == none || driver.resultType < typeCount,
             "a type is out of range");
+    require(driver.keyPosition == none ||
+                driver.keyPosition < driver.arguments.size(),
+            "a key is out of range");
     require(driver.statusBits <= 64, "a status is too wide");
     for (const Argument &argument : driver.arguments)
       checkArgument(argument, driver.arguments.size(), typeCount);

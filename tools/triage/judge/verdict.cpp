@@ -104,8 +104,19 @@ std::optional<Finding> lookAtFault(Session &session, const Verdict &known) {
     finding.failingAllocation = session.heap.failingAllocation;
   if (session.caller && !session.caller->transcript.calls.empty()) {
     const auto position = session.caller->transcript.calls.back().position;
-    finding.synthesizedCall =
-        session.drivers.all[session.sequence.calls[position].driver].function;
+    const auto &driver =
+        session.drivers.all[session.sequence.calls[position].driver];
+    finding.synthesizedCall = driver.function;
+    const auto &defined =
+        session.image.sourceFiles[session.snapshot.files[driver.file].source]
+            .functions;
+    const auto called = std::ranges::find(defined, driver.id.linkageName,
+                                          &DefinedFunction::linkageName);
+    if (!site && called != defined.end()) {
+      finding.function = demangled(called->linkageName);
+      finding.file = called->file;
+      finding.line = called->line;
+    }
   }
 
   Suspect crash{session, finding, frames, identity.chooseSite(stack)};

@@ -146,7 +146,7 @@ private:
     for (synthesis::Driver &driver : drivers.all)
       for (const synthesis::Driver &tried : target.plan.drivers->all)
         for (std::size_t i = 0;
-             tried.id == driver.id && i < driver.arguments.size(); ++i) {
+             tried.key() == driver.key() && i < driver.arguments.size(); ++i) {
           driver.arguments[i].fate = tried.arguments[i].fate;
           driver.arguments[i].mayBeNull = tried.arguments[i].mayBeNull;
         }
