@@ -144,7 +144,8 @@ bool Caller::makeValue(const Argument &argument, const Value &value,
     break;
   case Kind::Output:
     given.block =
-        makeBlock({}, numberOf(argument, value) * argument.elementSize);
+        makeBlock({}, std::max(argument.size, numberOf(argument, value) *
+                                                  argument.elementSize));
     break;
   case Kind::Strings:
     given.block = makeStrings(content);

@@ -1,6 +1,7 @@
 #include "typesys/inference/probes.h"
 
 #include <algorithm>
+#include <array>
 
 namespace invivo {
 namespace {
@@ -38,6 +39,19 @@ std::vector<Wide> changedQuantities(const Field &field, Wide captured) {
 }
 
 } // namespace
+
+bool countsLargerUnits(
+    const std::function<bool(std::uint64_t, std::uint64_t)> &overruns) {
+  constexpr std::uint64_t largestUnit = 64;
+  constexpr std::array<std::uint64_t, 2> lengths = {6, 10};
+  std::uint64_t unit = 1;
+  while (unit <= largestUnit && overruns(lengths[0], unit * lengths[0]))
+    ++unit;
+  return unit > 1 && std::ranges::all_of(lengths, [&](std::uint64_t length) {
+           return overruns(length, unit * length - 1) &&
+                  !overruns(length, unit * length);
+         });
+}
 
 std::vector<Wide> farValuesOf(const Field &field) {
   const NumberFormat format = field.format();

@@ -154,6 +154,16 @@ TEST_CASE("the report says what would open the code that is left") {
                  contains("give --fail-allocations"));
 }
 
+TEST_CASE("an output's length may count larger units") {
+  const Workspace space("interface");
+  const std::string way =
+      GENERATE("--no-synthesize",
+               "--synthesize boxReadFrames --synthesize boxReadSamples");
+  const Json correct = checkInterfaceTwins(space, "frames.c", "plays.c",
+                                           way + " --runs 3000 -- ./host");
+  CHECK(each(correct["doubtful"], "rule") == Values{"assumed-size"});
+}
+
 TEST_CASE(
     "calls that a correct library does not allow give no finding by default") {
   const Workspace space("interface");

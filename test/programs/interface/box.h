@@ -16,6 +16,8 @@ void boxSetFlags(Box *box, int flags);
 int boxAdd(Box *box, const char *name);
 int boxVisit(Box *box, int (*visit)(int item));
 char *boxWrite(const Box *box);
+size_t boxReadFrames(short *out, size_t size);
+size_t boxReadSamples(short *out, size_t size);
 
 Key *keyNew(uint64_t code);
 int boxUnlock(Box *box, const Key *first, const Key *second);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 int paintStartReader(struct PaintReader *reader) {
+  reader->at = "rgba";
   reader->pool = calloc(1, 16);
   return reader->pool ? 0 : -1;
 }
@@ -18,6 +19,12 @@ void paintDestroyReader(struct PaintReader *reader) {
 int paintRead(struct PaintReader *reader) {
   return reader->pool[0] == 0 ? partLevel("0123") : -1;
 }
+
+void paintSkip(struct PaintReader *reader, unsigned long count) {
+  reader->at += count;
+}
+
+int paintPeek(const struct PaintReader *reader) { return *reader->at; }
 
 int paintFill(struct PaintReader *reader, unsigned char *pixels, int stride) {
   if (!reader)

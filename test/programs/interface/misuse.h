@@ -4,12 +4,16 @@
 struct PaintReader {
   char *pool;
   int isGone;
+  const char *at;
 };
 
 int paintStartReader(struct PaintReader *reader);
 /* The reader is of no use afterwards. */
 void paintDestroyReader(struct PaintReader *reader);
 int paintRead(struct PaintReader *reader);
+/* There have to be that many characters left. */
+void paintSkip(struct PaintReader *reader, unsigned long count);
+int paintPeek(const struct PaintReader *reader);
 /* There have to be two rows of `stride` bytes. */
 int paintFill(struct PaintReader *reader, unsigned char *pixels, int stride);
 /* The tag has four bytes, and `length` more will follow. */

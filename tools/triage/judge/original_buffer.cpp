@@ -4,6 +4,7 @@
 #include "capture/image/queries/snapshot_call.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/shadow.h"
+#include "typesys/inference/probes.h"
 #include "typesys/inputs/captured_fields.h"
 
 #include <sys/mman.h>
@@ -222,6 +223,21 @@ std::optional<Assumption> tryOriginalBuffers(Suspect &crash) {
   return {};
 }
 
+/// With all else as captured, so this is what the real call does.
+bool needsLargerUnits(Session &session, const Field &field) {
+  if (field.kind != Field::Kind::Output || field.isGiven)
+    return false;
+  const std::size_t index = &field - session.plan.layout.data();
+  const auto untilReturn = session.endAtReturn();
+  Texts fields = session.captured;
+  return countsLargerUnits([&](std::uint64_t length, std::uint64_t room) {
+    fields[index] = encodeNumber(field, length);
+    session.runWithOnly(index, encodeInput(fields),
+                        (room - length) * field.elementSize);
+    return session.execution.ending == Ending::Faulted;
+  });
+}
+
 bool originalsShow(Suspect &crash, Assumption assumption) {
   if (!crash.ofOriginals)
     crash.ofOriginals.emplace(tryOriginalBuffers(crash));
@@ -240,7 +256,8 @@ Evidence needsMovedBuffer(Suspect &crash) {
 
 Evidence passesAssumedSize(Suspect &crash) {
   const Field *overrun = crash.session.overrunArgument();
-  return overrun ? evidenceIf(originalsShow(crash, Assumption::AssumedSize),
+  return overrun ? evidenceIf(originalsShow(crash, Assumption::AssumedSize) ||
+                                  needsLargerUnits(crash.session, *overrun),
                               overrun->name)
                  : std::nullopt;
 }

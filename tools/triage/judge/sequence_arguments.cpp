@@ -2,6 +2,7 @@
 #include "capture/collector/code/function_names.h"
 #include "tools/triage/judge/sequence_crash.h"
 #include "tools/triage/judge/verdict.h"
+#include "typesys/inference/probes.h"
 
 #include <gsl/util>
 #include <llvm/Support/ConvertUTF.h>
@@ -109,16 +110,29 @@ bool isMishandled(const SequenceCrash &crash, const Passed &callback) {
          });
 }
 
+/// The least size of its block, in all later executions.
+std::uint64_t &leastSizeOf(const SequenceCrash &crash, const Passed &one) {
+  return crash.session.drivers.all[crash.sequence.calls[one.position].driver]
+      .arguments[one.index]
+      .size;
+}
+
+bool lengthCountsUnits(const SequenceCrash &crash, const Passed &output) {
+  std::uint64_t &size = leastSizeOf(crash, output);
+  const auto restore = gsl::finally([&size, own = size] { size = own; });
+  return countsLargerUnits([&](std::uint64_t length, std::uint64_t room) {
+    size = room * output.argument.elementSize;
+    return crash.goesWrong(crash.with(output, valueOfNumber(length)));
+  });
+}
+
 /// An access may pass a block's guard, and then hit anything. It hits something
 /// else if the block is made much larger.
 bool jumpsOutOf(const SequenceCrash &crash, const Passed &one) {
   if (!one.argument.isGuess || one.argument.size != assumedSize ||
       !(crash.isCorruption || crash.finding.kind == "segv"))
     return false;
-  std::uint64_t &size =
-      crash.session.drivers.all[crash.sequence.calls[one.position].driver]
-          .arguments[one.index]
-          .size;
+  std::uint64_t &size = leastSizeOf(crash, one);
   size = largestBlock;
   const auto restore = gsl::finally([&] { size = assumedSize; });
   if (!recursIn(crash.session, crash.sequence, crash.finding))
@@ -201,11 +215,15 @@ bool recursWithUsual(const SequenceCrash &crash, const Passed &number) {
 /// A function that checks a number turns down those far out of range too. A
 /// real number is no index or size.
 bool isUnchecked(const SequenceCrash &crash, const Passed &number) {
-  return number.argument.valueNames.empty() &&
-         !number.argument.format.isFloat &&
-         std::ranges::any_of(farValues, [&](std::int64_t far) {
-           return crash.goesWrong(crash.with(number, valueOfNumber(far)));
-         });
+  const auto goesWrong = [&](std::int64_t far) {
+    return crash.goesWrong(crash.with(number, valueOfNumber(far)));
+  };
+  // A nearer offset may end in memory that has no guards.
+  constexpr std::int64_t beyondAllMemory = std::int64_t{1} << 44;
+  const Argument &argument = number.argument;
+  return argument.valueNames.empty() && !argument.format.isFloat &&
+         (std::ranges::any_of(farValues, goesWrong) ||
+          (argument.format.bits == 64 && goesWrong(beyondAllMemory)));
 }
 
 /// Why the number may be the caller's to get right, or null.
@@ -297,6 +315,7 @@ Evidence passesAssumedBlock(SequenceCrash &crash) {
         argument.kind != Kind::Context &&
             (argument.isGuess ||
              (argument.kind == Kind::Storage && argument.type == none) ||
+             (argument.kind == Kind::Output && lengthCountsUnits(crash, one)) ||
              (argument.kind == Kind::String && !one.hasLength() &&
               (crash.isWrite || sharesLength()))),
         argument.name);
