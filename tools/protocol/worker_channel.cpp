@@ -52,9 +52,10 @@ INVIVO_FIELDS(ObjectType::Link, v.kind, v.name, v.offset, v.type)
 INVIVO_FIELDS(ObjectType, v.name, v.size, v.virtualTable, v.links)
 INVIVO_FIELDS(Root, v.kind, v.name, v.type, v.address, v.isIndirect, v.time)
 INVIVO_FIELDS(Argument, v.kind, v.holder, v.name, v.typeName, v.location,
-              v.secondHalf, v.type, v.fate, v.size, v.elementSize, v.measured,
-              v.format.bits, v.format.isSigned, v.format.isFloat, v.values,
-              v.valueNames, v.mayBeNull, v.isGuess, v.texts, v.usualMost)
+              v.secondHalf, v.type, v.fate, v.size, v.castSize, v.elementSize,
+              v.measured, v.format.bits, v.format.isSigned, v.format.isFloat,
+              v.values, v.valueNames, v.mayBeNull, v.isGuess, v.texts,
+              v.usualMost)
 INVIVO_FIELDS(Driver, v.id.linkageName, v.id.localFile, v.function, v.file,
               v.arguments, v.keyPosition, v.resultType, v.resultName,
               v.statusBits, v.success, v.isMethod, v.usage, v.isLast,

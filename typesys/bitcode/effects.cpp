@@ -10,6 +10,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <algorithm>
+#include <llvm/IR/Module.h>
 #include <set>
 
 namespace invivo {
@@ -66,6 +67,23 @@ private:
       addOnce(effects.numbers, number->getSExtValue());
   }
 
+  void noteView(const GetElementPtrInst &field) {
+    auto *type = dyn_cast<StructType>(field.getSourceElementType());
+    if (!type || !type->hasName() || type->getNumElements() == 0)
+      return;
+    const llvm::Type *last = type->elements().back();
+    const auto *inner = dyn_cast<StructType>(last);
+    const bool mayGoOn =
+        type->getName().starts_with("class.") ||
+        (last->isArrayTy() && last->getArrayNumElements() <= 1) ||
+        (inner && inner->hasName() && inner->getName().starts_with("union."));
+    addOnce<std::uint64_t>(effects.views, mayGoOn ? 0
+                                                  : field.getModule()
+                                                        ->getDataLayout()
+                                                        .getTypeAllocSize(type)
+                                                        .getFixedValue());
+  }
+
   void noteCall(CallBase &call, Use &use, Step step) {
     const StringRef name = plainName(call);
     if (frees(call))
@@ -96,8 +114,11 @@ private:
                    getUnderlyingObject(store->getPointerOperand())))
         effects.isStored |= step.isItself;
     } else if (auto *element = dyn_cast<GetElementPtrInst>(user)) {
-      if (element->getPointerOperand() == step.value)
-        add({element, step.depth, false});
+      if (element->getPointerOperand() != step.value)
+        return;
+      if (step.isItself)
+        noteView(*element);
+      add({element, step.depth, false});
     } else if (isa<CastInst, PHINode, SelectInst>(user)) {
       add({user, step.depth, step.isItself});
     } else if (isa<ICmpInst>(user) && step.isItself) {

@@ -128,6 +128,8 @@ struct Argument {
   /// The least bytes of its block; or for a callback, those of the number that
   /// it returns.
   std::uint64_t size = 0;
+  /// For an object that the code casts to one larger struct: the size of that.
+  std::uint64_t castSize = 0;
   std::uint64_t elementSize = 1;
   std::uint32_t measured = none;
   NumberFormat format;

@@ -23,6 +23,15 @@ bool namesEndingOfAll(const std::string &name, const std::string &type = "") {
          (!words.empty() && suggests(words.back(), Meaning::Ends));
 }
 
+/// With several casts, the code tells the kinds of object apart itself.
+std::uint64_t findCastSize(const Effects &effects, std::uint64_t declared) {
+  std::vector<std::uint64_t> others = effects.views;
+  std::erase(others, declared);
+  return declared != 0 && others.size() == 1 && others.front() > declared
+             ? others.front()
+             : 0;
+}
+
 class Planner {
 public:
   Planner(const std::string &function, const Profile &profile,
@@ -179,6 +188,7 @@ private:
     } else if (argument.type != none) {
       argument.kind = Kind::Object;
       argument.size = std::min(element.size, largestBlock);
+      argument.castSize = findCastSize(effects, element.size);
     } else if (element.isPointer()) {
       planPointerToPointer(element, effects, argument);
     } else if (element.kind == Type::Kind::Void) {

@@ -20,6 +20,9 @@ struct Effects {
   bool isFreed = false;
   bool isCheckedForNull = false;
   bool isCompared = false;
+  /// The sizes of the structs that it is used as a pointer to; 0 for one that
+  /// may go on beyond that.
+  std::vector<std::uint64_t> views;
   /// What it is compared with.
   std::vector<std::int64_t> numbers;
   std::vector<std::string> texts;

@@ -31,6 +31,22 @@ bool isPath(std::string_view value) {
                std::string::npos));
 }
 
+/// Automake lists all tests in this variable, also within make's flags. Their
+/// files have the same names.
+std::string withoutTestNames(std::string entry) {
+  constexpr std::string_view list = "TEST_LOGS=";
+  if (entry.starts_with(list))
+    return std::string(list);
+  const std::size_t start =
+      entry.starts_with("MAKEFLAGS=") ? entry.find(list) : std::string::npos;
+  if (start == std::string::npos)
+    return entry;
+  std::size_t end = start;
+  while (end < entry.size() && entry[end] != ' ')
+    end += entry[end] == '\\' ? 2 : 1;
+  return entry.erase(start, end - start);
+}
+
 } // namespace
 
 /// Linux ends the first stack with the arguments, the environment, the
@@ -86,7 +102,7 @@ SecretFinder::SecretFinder(std::string_view environment) {
 
 void SecretFinder::addEntry(const std::string &entry) {
   if (const std::size_t equals = entry.find('='); equals != std::string::npos)
-    add(entry.substr(0, equals), entry.substr(equals + 1));
+    add(entry.substr(0, equals), withoutTestNames(entry).substr(equals + 1));
 }
 
 void SecretFinder::add(const std::string &name, const std::string &value) {

@@ -175,6 +175,22 @@ TEST_CASE("a variable whose value is in the input is named") {
       contains("holds the value of TOKEN"));
 }
 
+TEST_CASE(
+    "the names of Automake's tests are no secret, but make's other flags are") {
+  const Workspace space("omissions");
+  space.expect(0, "invivo-cc -O0 opened.c opened_host.c -o host\n"
+                  "echo 'reads-a-long-document Zq81xKv0Tt7LmW24' >input");
+  const auto notesWith = [&](const std::string &flags) {
+    space.write("Makefile", "check:\n\t./host input\n");
+    return space
+        .runOn(0, "-- make check 'TEST_LOGS=a.log reads-a-long-document.log' " +
+                      flags)["notes"]
+        .dump();
+  };
+  CHECK(notesWith("") == "[]");
+  CHECK_THAT(notesWith("KEY=Zq81xKv0Tt7LmW24"), contains("holds the value of"));
+}
+
 TEST_CASE("a printed command works when it is pasted, whatever the path") {
   Workspace space("verdicts");
   space.expect(0, "invivo-cc -O1 -DPLANTED=1 turned_aside.c host.c -o host");

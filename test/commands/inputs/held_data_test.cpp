@@ -77,6 +77,15 @@ TEST_CASE("a length may count from an offset") {
   checkHeldTwins(Workspace("held"), "invivo-cc slice.c slice_host.c");
 }
 
+TEST_CASE(
+    "a length may be 0 for the usual size, or a string's size by chance") {
+  const Workspace space("held");
+  space.expect(0, "invivo-cc -O1 lengths.c lengths_host.c -o host");
+  const Json doubtful = runHost(space, 0)["doubtful"];
+  CHECK(each(doubtful, "function") == Values{"commandNext", "tileWrite"});
+  CHECK(each(doubtful, "rule") == Values{"assumed-size", "assumed-size"});
+}
+
 TEST_CASE("an array of structs is fuzzed") {
   checkHeldTwins(Workspace("held"), "invivo-cc records.c records_host.c");
 }

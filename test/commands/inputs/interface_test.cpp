@@ -154,6 +154,14 @@ TEST_CASE("the report says what would open the code that is left") {
                  contains("give --fail-allocations"));
 }
 
+TEST_CASE("a handle has to be of the kind that a function casts it to") {
+  const Workspace space("interface");
+  const Json correct =
+      checkInterfaceTwins(space, "kinds.c", "idle.c", "--runs 60000 -- ./host");
+  CHECK(each(correct["doubtful"], "rule").contains("object-pairing"));
+  CHECK_THAT(reportOfFinding(space), contains("boxNewWriter()"));
+}
+
 TEST_CASE("an output's length may count larger units") {
   const Workspace space("interface");
   const std::string way =

@@ -9,6 +9,9 @@ typedef struct Box Box;
 typedef struct Key Key;
 
 Box *boxNew(void);
+Box *boxNewWriter(void);
+void boxWritePlain(Box *box);
+int boxWriteName(Box *box, const char *name);
 void boxFree(Box *box);
 int boxParse(Box *box, const char *data, size_t size);
 int boxLoad(const char *path);

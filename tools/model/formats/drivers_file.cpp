@@ -109,6 +109,7 @@ void mapJson(JsonObject &json, Argument &argument) {
   json.sparse("type", argument.type, none);
   json.sparse("fate", argument.fate, Fate::Stays);
   json.sparse("size", argument.size);
+  json.sparse("cast_size", argument.castSize);
   json.sparse("element_size", argument.elementSize, 1);
   json.sparse("measures", argument.measured, none);
   // Values with no names only guide mutation, and a replay needs none.

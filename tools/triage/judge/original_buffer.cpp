@@ -238,6 +238,42 @@ bool needsLargerUnits(Session &session, const Field &field) {
   });
 }
 
+/// A number beside a string may equal its size by chance.
+bool needsTerminator(Session &session, const Field &field,
+                     const std::string &input) {
+  const std::size_t index = &field - session.plan.layout.data();
+  const std::string &captured = session.captured[index];
+  if (field.kind != Field::Kind::Buffer || !field.isGuess ||
+      field.ties.empty() || captured.empty() ||
+      captured.find('\0') != captured.size() - 1)
+    return false;
+  Texts fields = session.fieldsOf(input);
+  fields[index] += '\0';
+  session.run(encodeInput(fields));
+  return !session.overrunArgument();
+}
+
+/// A length of 0 may ask for a size that the object knows. Then the call takes
+/// just the captured size, though it keeps to any other length.
+bool takesZeroForUsual(Session &session, const Field &field,
+                       const std::string &input) {
+  const std::size_t index = &field - session.plan.layout.data();
+  const std::uint64_t usual = session.captured[index].size();
+  constexpr std::uint64_t largestHeader = 16;
+  if (field.kind != Field::Kind::Buffer || field.isGiven ||
+      usual <= largestHeader || !session.fieldsOf(input)[index].empty())
+    return false;
+  const auto untilReturn = session.endAtReturn();
+  const auto faults = [&](std::uint64_t size, std::uint64_t slack) {
+    Texts fields = session.captured;
+    fields[index].resize(size);
+    return session.runWithOnly(index, encodeInput(fields), slack).ending ==
+           Ending::Faulted;
+  };
+  return faults(0, usual - 1) && !faults(0, usual) &&
+         !faults(field.elementSize, 0);
+}
+
 bool originalsShow(Suspect &crash, Assumption assumption) {
   if (!crash.ofOriginals)
     crash.ofOriginals.emplace(tryOriginalBuffers(crash));
@@ -255,11 +291,15 @@ Evidence needsMovedBuffer(Suspect &crash) {
 }
 
 Evidence passesAssumedSize(Suspect &crash) {
-  const Field *overrun = crash.session.overrunArgument();
-  return overrun ? evidenceIf(originalsShow(crash, Assumption::AssumedSize) ||
-                                  needsLargerUnits(crash.session, *overrun),
-                              overrun->name)
-                 : std::nullopt;
+  Session &session = crash.session;
+  const Field *overrun = session.overrunArgument();
+  return evidenceIf(
+      overrun && (originalsShow(crash, Assumption::AssumedSize) ||
+                  needsLargerUnits(session, *overrun) ||
+                  (crash.input &&
+                   (needsTerminator(session, *overrun, *crash.input) ||
+                    takesZeroForUsual(session, *overrun, *crash.input)))),
+      overrun ? overrun->name : "");
 }
 
 } // namespace invivo::worker

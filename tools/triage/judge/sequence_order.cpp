@@ -94,6 +94,25 @@ std::string findOtherTypedef(const SequenceCrash &crash) {
   return {};
 }
 
+/// One type of handle can start several structs, each for its own functions.
+std::string findOtherKind(const SequenceCrash &crash) {
+  for (const Passed &one : crash.passed) {
+    if (one.argument.kind != Kind::Object || one.given.isNull ||
+        one.argument.castSize == 0)
+      continue;
+    Sequence before = crash.sequence;
+    before.calls.resize(one.position);
+    crash.session.run(before);
+    if (const auto block = crash.session.heap.findNear(one.given.word);
+        block && block->range.begin == one.given.word &&
+        block->range.size() != one.argument.castSize)
+      return fmt::format("{} is cast to a struct of {} bytes, but has {}",
+                         one.name(), one.argument.castSize,
+                         block->range.size());
+  }
+  return {};
+}
+
 /// Whether the fault stays with plain values for the arguments that are chosen.
 template <class Test>
 bool recursWithPlain(const SequenceCrash &crash, Test isChosen) {
@@ -116,6 +135,9 @@ bool isReachedByFields(const SequenceCrash &crash) {
 /// A function that frees an object's parts for good cannot be called twice.
 const Driver *findTeardown(const SequenceCrash &crash) {
   for (const MadeCall *call : crash.earlierActions()) {
+    // What a failure leaves behind is for the release to cope with.
+    if (call->hasFailed)
+      continue;
     const Driver &driver = crash.driverOf(*call);
     Sequence twice = crash.sequence;
     twice.calls.resize(call->position + 1);
@@ -160,8 +182,9 @@ Evidence goesOnInCalls(SequenceCrash &crash) {
 }
 
 Evidence needsPairing(SequenceCrash &crash) {
-  if (std::string mismatch = findOtherTypedef(crash); !mismatch.empty())
-    return Texts{mismatch};
+  for (const auto find : {findOtherTypedef, findOtherKind})
+    if (std::string mismatch = find(crash); !mismatch.empty())
+      return Texts{mismatch};
   std::string doubt = findOddPairing(crash);
   if (doubt.empty() && isReachedByFields(crash) &&
       !crash.findForgottenIndex() &&
