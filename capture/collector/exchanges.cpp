@@ -21,6 +21,21 @@ constexpr std::size_t tracedRuns = 8;
 /// The first calls of a point become snapshots, so it is these that need a
 /// start.
 constexpr std::size_t startedRuns = 3;
+/// With those that use an option for the first time.
+constexpr std::size_t mostStartedRuns = 12;
+
+/// Without their values. Returns whether any is new.
+bool addOptions(int process, std::set<std::string> &options) {
+  const std::size_t before = options.size();
+  std::ifstream words(fmt::format("/proc/{}/cmdline", process));
+  for (std::string word; std::getline(words, word, '\0');)
+    if (word.starts_with('-'))
+      options.emplace(word.begin(),
+                      std::ranges::find_if(word, [](unsigned char letter) {
+                        return letter != '-' && std::isalpha(letter) == 0;
+                      }));
+  return options.size() > before;
+}
 
 } // namespace
 
@@ -74,8 +89,13 @@ Result<> Collector::registerFile(const Connection &connection,
   KnownProgram &known = programs[program];
   if (known.earlyRuns.size() < tracedRuns)
     known.earlyRuns.insert(process);
-  if (known.startedRuns.size() < startedRuns)
+  if (known.startedRuns.size() < mostStartedRuns &&
+      process != known.latestRun &&
+      (addOptions(process, known.options) ||
+       known.startedRuns.size() < startedRuns)) {
     known.startedRuns.insert(process);
+    known.earlyRuns.insert(process);
+  }
   const bool needsStart = known.startedRuns.contains(process);
   if (needsStart)
     processes[process].hasNewFiles = true;

@@ -8,11 +8,13 @@
 namespace invivo {
 
 struct KnownProgram {
-  /// Its first processes.
+  /// Its first processes, and those with a start.
   std::set<int> earlyRuns;
   int latestRun = 0;
   /// Those of them that have a start.
   std::set<int> startedRuns;
+  /// What those were given.
+  std::set<std::string> options;
   /// The keys of the files that they have loaded.
   std::set<std::uint64_t> files;
 };

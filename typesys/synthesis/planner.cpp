@@ -109,6 +109,11 @@ private:
                           [](const auto &one) { return one.subject.position; });
     if (proposal == proposals.end() || candidate.type->isContainer())
       return false;
+    // A string's address is only passed so that it can be moved on. Otherwise
+    // this is a list.
+    if (candidate.name.starts_with('*') && proposal->ties.empty() &&
+        !profile.effects[candidate.position].isWritten)
+      return false;
     const Uses &uses = candidate.uses;
     argument.elementSize = elementSizeOf(*candidate.type);
     argument.holder =

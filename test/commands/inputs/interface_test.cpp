@@ -162,6 +162,18 @@ TEST_CASE("a handle has to be of the kind that a function casts it to") {
   CHECK_THAT(reportOfFinding(space), contains("boxNewWriter()"));
 }
 
+TEST_CASE("the C++ behind a C interface is left out") {
+  const Workspace space("interface");
+  space.expect(0, "invivo-c++ -O1 -shared -fPIC behind_c.cpp -o libbox.so\n"
+                  "invivo-cc -O1 parses.c ./libbox.so -o host");
+  const Json drivers =
+      runByDefault(space, 0, "--runs 500 -- ./host")["drivers"];
+  CHECK(each(drivers["kept"], "function") ==
+        Values{"boxFree", "boxNew", "boxParse"});
+  CHECK(each(drivers["dropped"], "function")
+            .contains("digitAt(char const*, int)"));
+}
+
 TEST_CASE("an output's length may count larger units") {
   const Workspace space("interface");
   const std::string way =

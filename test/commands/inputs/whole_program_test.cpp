@@ -123,6 +123,19 @@ TEST_CASE("inputs flow between a program and the calls that get its data") {
                      from, to));
 }
 
+TEST_CASE("a late run with a new option is fuzzed too") {
+  const Workspace space("whole");
+  space.write("sample", "some text\n");
+  space.write("suite", "for i in $(seq 12); do ./host -n $i sample; "
+                       "done\n./host -u furlongr -n 2 sample\n");
+  const std::string options = "--runs 30000 -- sh suite";
+  space.expect(0, "invivo-cc -O1 -o host divides.c");
+  runProgram(space, 0, options);
+  space.expect(0, "invivo-cc -O1 -DPLANTED=1 -o host divides.c");
+  CHECK(each(runProgram(space, 1, options)["findings"], "kind") ==
+        Values{"fpe"});
+}
+
 TEST_CASE("a program's inputs can be chosen or left out as main") {
   const Workspace space("whole");
   space.write("sample", "some text\n");

@@ -4,6 +4,7 @@
 #include "misuse_parts.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 int paintStartReader(struct PaintReader *reader) {
   reader->at = "rgba";
@@ -25,6 +26,13 @@ void paintSkip(struct PaintReader *reader, unsigned long count) {
 }
 
 int paintPeek(const struct PaintReader *reader) { return *reader->at; }
+
+int paintFind(const char **names) {
+  int count = 0;
+  for (; *names; ++names)
+    count += strcmp(*names, "red") == 0;
+  return count;
+}
 
 int paintFill(struct PaintReader *reader, unsigned char *pixels, int stride) {
   if (!reader)

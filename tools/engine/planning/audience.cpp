@@ -16,6 +16,9 @@ Audience::Audience(const Image &image, const Snapshot &snapshot,
         auto &[all, unused] = declared[headerOf(file, function)];
         ++all;
         unused += usersOf(function).ofLibrary.empty() ? 1 : 0;
+        // A tool that comes with the library may reach into it here and there.
+        if (usersOf(function).hasHost)
+          ++(function.linkageName.starts_with("_Z") ? callsOfCxx : callsOfC);
       }
 }
 
@@ -51,6 +54,15 @@ bool Audience::isLeftOutOfHeaders(const LoadedFile &file,
     if (!other.isLocal && other.file == source.path)
       balance += headerOf(file, other).empty() ? -1 : 1;
   return balance > 0;
+}
+
+bool Audience::isBehindCInterface(const LoadedFile &file,
+                                  const DefinedFunction &function) const {
+  constexpr unsigned leastMajority = 3;
+  const Exposure exposure = interface.exposureOf(file, function);
+  return callsOfC >= leastMajority * (callsOfCxx + 1) &&
+         function.linkageName.starts_with("_Z") && !usersOf(function).hasHost &&
+         exposure != Exposure::Public && exposure != Exposure::Exported;
 }
 
 Usage Audience::usageOf(const LoadedFile &file,

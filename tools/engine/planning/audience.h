@@ -27,6 +27,10 @@ public:
            const UserTable &table, Interface::Notes notesOf);
 
   Usage usageOf(const LoadedFile &file, const DefinedFunction &function) const;
+  /// A C++ function of a library that the host only uses as a C one, and that
+  /// exports everything.
+  bool isBehindCInterface(const LoadedFile &file,
+                          const DefinedFunction &function) const;
 
 private:
   std::string headerOf(const LoadedFile &file,
@@ -44,6 +48,9 @@ private:
   /// library never uses.
   std::map<std::string, std::pair<unsigned, unsigned>> declared;
   bool hasSharedLibrary = false;
+  /// The library's functions that the host calls, by their linkage.
+  unsigned callsOfC = 0;
+  unsigned callsOfCxx = 0;
 };
 
 } // namespace invivo::synthesis

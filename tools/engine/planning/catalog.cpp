@@ -258,7 +258,11 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
     std::vector<Driver> forms =
         own->driver ? formsOf(*own->driver) : std::vector<Driver>();
     const char *obstacle =
-        !own->driver ? own->driver.error().message.c_str()
+        !isWanted &&
+                audience.isBehindCInterface(snapshot.files[file], *function)
+            ? "it is C++ behind the C interface that the host uses; name it "
+              "with --synthesize"
+        : !own->driver ? own->driver.error().message.c_str()
         : forms.empty()
             ? "it takes variable arguments, and no call shows which are safe"
         : own->profile.isEmpty && own->driver->givenTypes().empty()

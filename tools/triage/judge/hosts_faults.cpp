@@ -195,10 +195,15 @@ Evidence usesUnchecked(Suspect &crash) {
   if (!session.hasRunHost())
     return evidenceIf(site && site->owner == Owner::Host && isUnchecked,
                       "uses what its callback is given");
+  // A divisor is no result that says that a call has failed. A tool has to
+  // check it like any other part of its input.
+  const bool isToolsOwn =
+      fault.kind == Fault::Fpe && session.hasChangedCommandLine();
   if (!site || site->owner == Owner::Host)
-    return evidenceIf(isUnchecked, session.hasChangedCommandLine()
-                                       ? "uses a result or an argument"
-                                       : "uses a result");
+    return evidenceIf(isUnchecked && !isToolsOwn,
+                      session.hasChangedCommandLine()
+                          ? "uses a result or an argument"
+                          : "uses a result");
   if (crash.finding.isMemoryError || (!isNull && fault.kind != Fault::Abort))
     return {};
   const Frame *entry = entryOf(session, crash.frames, site);

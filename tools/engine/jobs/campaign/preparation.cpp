@@ -69,6 +69,10 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
       targets.push_back(&target);
       INVIVO_TRY(add(
           encodeInput(target.plan.layout, target.captured, target.captured)));
+      // That leaves a run's own files and options unsaid, and its other runs
+      // can use them.
+      if (target.plan.isOfInputs() && point.targets.size() > 1)
+        INVIVO_TRY(add(encodeInput(target.captured)));
     }
   if (!targets.empty())
     noteSecrets(state, *targets.front());
