@@ -19,6 +19,8 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned maxCallDepth = 4;
+/// A table's functions start there, and lead to no further table.
+constexpr unsigned depthInTables = 3;
 constexpr std::size_t mostCandidates = 64;
 
 /// Libraries often free through a variable, so that users can replace that.
@@ -39,9 +41,9 @@ class Follower {
 public:
   explicit Follower(BodyFinder bodyOf) : bodyOf(bodyOf) {}
 
-  Effects follow(Argument &parameter) && {
+  Effects follow(Argument &parameter, unsigned depth = 0) && {
     effects.isUsed = !parameter.use_empty();
-    add({&parameter, 0, true});
+    add({&parameter, depth, true});
     for (std::size_t i = 0; i < steps.size(); ++i)
       for (const Step step = steps[i]; Use & use : step.value->uses())
         note(use, step);
@@ -101,6 +103,26 @@ private:
     if (Argument *next =
             step.depth < maxCallDepth ? parameterFor(use, bodyOf) : nullptr)
       add({next, step.depth + 1, step.isItself});
+    if (const auto *entry = dyn_cast<LoadInst>(call.getCalledOperand());
+        entry && step.isItself && step.depth < depthInTables)
+      if (auto *table = dyn_cast<GlobalVariable>(
+              getUnderlyingObject(entry->getPointerOperand()));
+          table && table->isConstant() && table->hasInitializer())
+        noteViewsIn(*table->getInitializer(), use.getOperandNo());
+  }
+
+  /// Of the functions in a table, only one runs, so nothing else is certain.
+  void noteViewsIn(const Constant &table, unsigned position) {
+    for (const Use &part : table.operands())
+      if (const auto *inner = dyn_cast<ConstantAggregate>(part))
+        noteViewsIn(*inner, position);
+      else if (Function *body = bodyOf(dyn_cast<Function>(part));
+               body && position < body->arg_size())
+        for (const std::uint64_t view :
+             Follower(bodyOf)
+                 .follow(*body->getArg(position), depthInTables)
+                 .views)
+          addOnce(effects.views, view);
   }
 
   void note(Use &use, Step step) {

@@ -167,7 +167,8 @@ private:
                !effects.isWritten) {
       argument.kind = Kind::Strings;
     } else {
-      argument.kind = Kind::Storage;
+      argument.kind = isInput && inner.element->isFunction() ? Kind::Invented
+                                                             : Kind::Storage;
     }
     argument.size = sizeof(Address);
     argument.isGuess = true;

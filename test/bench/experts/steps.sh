@@ -7,6 +7,7 @@ source "$experts/../../subjects/checking.sh"
 source "$experts/packages.sh"
 
 seconds=${INVIVO_SECONDS:-600}
+# shellcheck disable=SC2034 # For the scripts that source this.
 read -ra seeds <<<"${INVIVO_SEEDS:-1 2 3}"
 sanitize=-fsanitize=address,fuzzer-no-link
 
@@ -38,7 +39,7 @@ build_both() {
       export CC=clang CXX=clang++ CFLAGS="$CFLAGS $sanitize" CXXFLAGS="$CXXFLAGS $sanitize" \
         ASAN_OPTIONS=detect_leaks=0 LD_LIBRARY_PATH=build
       build "$1" "$2/asan" "$3"
-      cd "$2/asan"
+      cd "$2/asan" || exit
       [[ -z $(declare -F "make_seeds_$1") ]] || "make_seeds_$1" >>"$2/asan.log" 2>&1
       for entry in "${drivers[@]}"; do
         link_driver "$entry" "$2/fuzz-${entry%%|*}" "$sanitize" clang -fsanitize=address,fuzzer

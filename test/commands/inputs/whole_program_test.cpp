@@ -136,6 +136,18 @@ TEST_CASE("a late run with a new option is fuzzed too") {
         Values{"fpe"});
 }
 
+TEST_CASE("an option may lift a limit on memory") {
+  const Workspace space("whole");
+  space.write("sample", "some text\n");
+  const std::string options = "--runs 8000 -- ./host sample";
+  space.expect(0, "invivo-cc -O1 -o host limited.c");
+  CHECK(each(runProgram(space, 0, options)["doubtful"], "rule") ==
+        Values{"option-value"});
+  space.expect(0, "invivo-cc -O1 -DPLANTED=1 -o host limited.c");
+  CHECK(each(runProgram(space, 1, options)["findings"], "kind") ==
+        Values{"out-of-memory"});
+}
+
 TEST_CASE("a program's inputs can be chosen or left out as main") {
   const Workspace space("whole");
   space.write("sample", "some text\n");

@@ -10,7 +10,7 @@ typedef struct Key Key;
 
 Box *boxNew(void);
 Box *boxNewWriter(void);
-void boxWritePlain(Box *box);
+void boxWriteAs(Box *box, const char *format);
 int boxWriteName(Box *box, const char *name);
 void boxFree(Box *box);
 int boxParse(Box *box, const char *data, size_t size);

@@ -32,7 +32,14 @@ static Box *make(size_t size, void (*close)(Box *)) {
 Box *boxNew(void) { return make(sizeof(struct Reader), closeReader); }
 Box *boxNewWriter(void) { return make(sizeof(struct Writer), closeWriter); }
 
-void boxWritePlain(Box *box) { ((struct Writer *)box)->format = "plain"; }
+static void writePlain(Box *box) { ((struct Writer *)box)->format = "plain"; }
+static void writeRich(Box *box) { ((struct Writer *)box)->format = "rich"; }
+
+void boxWriteAs(Box *box, const char *format) {
+  static void (*const formats[])(Box *) = {writePlain, writeRich};
+  if (format[0] == '0' || format[0] == '1')
+    formats[format[0] - '0'](box);
+}
 
 int boxWriteName(Box *box, const char *name) {
   struct Writer *writer = (struct Writer *)box;

@@ -5,9 +5,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 int paintStartReader(struct PaintReader *reader) {
   reader->at = "rgba";
+  reader->left = 4;
   reader->pool = calloc(1, 16);
   return reader->pool ? 0 : -1;
 }
@@ -25,6 +27,22 @@ void paintSkip(struct PaintReader *reader, unsigned long count) {
   reader->at += count;
 }
 
+void paintCut(struct PaintReader *reader, unsigned long count) {
+  reader->left -= count;
+}
+
+void paintOpen(struct PaintReader *reader, const char *text) {
+  reader->at = text;
+  reader->left = strlen(text);
+}
+
+int paintSum(const struct PaintReader *reader) {
+  int sum = 0;
+  for (size_t i = 0; i < reader->left; ++i)
+    sum ^= reader->at[i];
+  return sum;
+}
+
 int paintPeek(const struct PaintReader *reader) { return *reader->at; }
 
 int paintFind(const char **names) {
@@ -32,6 +50,20 @@ int paintFind(const char **names) {
   for (; *names; ++names)
     count += strcmp(*names, "red") == 0;
   return count;
+}
+
+static int doNothing(void) { return 0; }
+static int (*ownHook)(void) = doNothing;
+
+void paintUseHook(int (*const *hook)(void)) { ownHook = *hook; }
+int paintRunHook(const char *name) { return name[0] == '!' ? ownHook() : 0; }
+
+int paintCountPlanes(const wchar_t *text) {
+  volatile char planes[17] = {0};
+  const size_t length = wcslen(text);
+  for (size_t i = 0; i < length; ++i)
+    planes[(text[i] >> 16) & 31] = 1;
+  return planes[0];
 }
 
 int paintFill(struct PaintReader *reader, unsigned char *pixels, int stride) {

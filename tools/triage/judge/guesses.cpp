@@ -205,22 +205,29 @@ Evidence asksForTooMuch(Session &session, std::string_view input,
   if (!session.hasChangedCommandLine() ||
       !(isHang || finding.kind == "out-of-memory"))
     return {};
-  Texts fields = session.fieldsOf(input);
-  for (std::size_t i = 0; i < fields.size(); ++i)
-    if (session.plan.layout[i].kind != Field::Kind::CommandLine)
-      fields[i] = session.captured[i];
+  const auto withCaptured = [&](bool options) {
+    Texts fields = session.fieldsOf(input);
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      if ((session.plan.layout[i].kind == Field::Kind::CommandLine) == options)
+        fields[i] = session.captured[i];
+    return encodeInput(fields);
+  };
   constexpr std::uint64_t partOfTime = 8;
   const std::uint64_t given = session.timeoutMicroseconds;
   session.timeoutMicroseconds /= partOfTime;
-  const sandbox::Execution &twin = session.run(encodeInput(fields));
+  const sandbox::Execution &twin = session.run(withCaptured(false));
   const bool isAskedFor = twin.hasRunOutOfTime() ||
                           twin.ending == Ending::OutOfSteps ||
                           twin.hasFault(sandbox::Fault::OutOfMemory);
   session.timeoutMicroseconds = given;
+  const bool needsOptions =
+      !isHang && !isAskedFor &&
+      !session.run(withCaptured(true)).hasFault(sandbox::Fault::OutOfMemory);
   if (!isHang)
     session.run(input);
-  return evidenceIf(isAskedFor, "options",
-                    "which takes as much with the captured files");
+  return evidenceIf(isAskedFor || needsOptions, "options",
+                    isAskedFor ? "which takes as much with the captured files"
+                               : "which may lift a limit");
 }
 
 /// The captured call may have the same fault, either as the real run did or

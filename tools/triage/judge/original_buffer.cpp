@@ -238,19 +238,23 @@ bool needsLargerUnits(Session &session, const Field &field) {
   });
 }
 
-/// A number beside a string may equal its size by chance.
-bool needsTerminator(Session &session, const Field &field,
-                     const std::string &input) {
+/// A number beside a string may cover it by chance. Then the call goes as far
+/// as the terminator, wherever that is.
+bool needsTerminator(Session &session, const Field &field) {
   const std::size_t index = &field - session.plan.layout.data();
-  const std::string &captured = session.captured[index];
+  Texts fields = session.captured;
   if (field.kind != Field::Kind::Buffer || !field.isGuess ||
-      field.ties.empty() || captured.empty() ||
-      captured.find('\0') != captured.size() - 1)
+      field.ties.empty() || fields[index].find('\0') == std::string::npos)
     return false;
-  Texts fields = session.fieldsOf(input);
-  fields[index] += '\0';
-  session.run(encodeInput(fields));
-  return !session.overrunArgument();
+  const auto overruns = [&] {
+    session.run(encodeInput(fields));
+    return session.overrunArgument() == &field;
+  };
+  std::ranges::replace(fields[index], '\0', 'a');
+  if (!overruns())
+    return false;
+  fields[index].back() = '\0';
+  return !overruns();
 }
 
 /// A length of 0 may ask for a size that the object knows. Then the call takes
@@ -294,11 +298,11 @@ Evidence passesAssumedSize(Suspect &crash) {
   Session &session = crash.session;
   const Field *overrun = session.overrunArgument();
   return evidenceIf(
-      overrun && (originalsShow(crash, Assumption::AssumedSize) ||
-                  needsLargerUnits(session, *overrun) ||
-                  (crash.input &&
-                   (needsTerminator(session, *overrun, *crash.input) ||
-                    takesZeroForUsual(session, *overrun, *crash.input)))),
+      overrun &&
+          (originalsShow(crash, Assumption::AssumedSize) ||
+           needsLargerUnits(session, *overrun) ||
+           needsTerminator(session, *overrun) ||
+           (crash.input && takesZeroForUsual(session, *overrun, *crash.input))),
       overrun ? overrun->name : "");
 }
 

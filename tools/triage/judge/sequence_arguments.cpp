@@ -32,6 +32,18 @@ std::string inAscii(std::string_view bytes) {
   return text;
 }
 
+/// With a letter for each wide character that is beyond the last plane.
+std::string inUnicode(std::string_view bytes) {
+  constexpr unsigned char lastPlane = 16;
+  std::string text(bytes);
+  for (std::size_t at = 0; at < text.size(); at += sizeof(char32_t))
+    if (static_cast<unsigned char>(text[at + 2]) > lastPlane ||
+        text[at + 3] != 0)
+      text.replace(at, sizeof(char32_t),
+                   std::string("a\0\0\0", sizeof(char32_t)));
+  return text;
+}
+
 constexpr std::array farValues = {-4099, -3, 67, 4099, 1 << 20};
 
 Value filled(const SequenceCrash &crash, const Passed &one, char byte) {
@@ -226,8 +238,27 @@ bool isUnchecked(const SequenceCrash &crash, const Passed &number) {
           (argument.format.bits == 64 && goesWrong(beyondAllMemory)));
 }
 
+/// Unlike a count or an offset, no value of it does harm with plain data.
+bool isSetting(const SequenceCrash &crash, const Passed &number) {
+  return !movesFault(crash, number) &&
+         std::ranges::none_of(farValues, [&](std::int64_t far) {
+           Sequence changed = crash.with(number, valueOfNumber(far));
+           for (const Passed &one : crash.passed)
+             if (one.argument.hasContent() && !one.given.isNull)
+               changed.calls[one.position].values[one.index] =
+                   plainValue(one.argument);
+           return crash.goesWrong(changed);
+         });
+}
+
 /// Why the number may be the caller's to get right, or null.
 const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
+  // An index that is not checked is the fault, unless an earlier number has
+  // moved what it indexes.
+  if (crash.findForgottenIndex() &&
+      (crash.isOfLastCall(one) || !crash.isCorruption ||
+       !movesFault(crash, one)))
+    return nullptr;
   if (recursWithUsual(crash, one))
     return nullptr;
   if (!crash.isCorruption)
@@ -241,7 +272,7 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
       return "may count the elements of another argument";
   }
   // A setter's flags, behind which some data are mishandled.
-  if (!crash.isOfLastCall(one) && crash.hasTwin() && !movesFault(crash, one))
+  if (!crash.isOfLastCall(one) && crash.hasTwin() && isSetting(crash, one))
     return nullptr;
   return isUnchecked(crash, one) ? "nothing checks" : nullptr;
 }
@@ -273,6 +304,11 @@ const char *findForm(const SequenceCrash &crash, const Passed &one) {
       !isValidText(content) &&
       !crash.recurs(crash.with(one, {0, inAscii(content)})))
     return "valid UTF-8";
+  if (argument.kind == Kind::String &&
+      argument.elementSize == sizeof(char32_t) &&
+      content != inUnicode(content) &&
+      !crash.recurs(crash.with(one, {0, inUnicode(content)})))
+    return "valid Unicode";
   return nullptr;
 }
 
@@ -346,9 +382,7 @@ Evidence needsNumber(SequenceCrash &crash) {
   return inAnyArgument(crash, [&](const Passed &one) {
     const Argument &argument = one.argument;
     const char *part =
-        argument.kind == Kind::Number && !crash.findForgottenIndex()
-            ? findNumbersPart(crash, one)
-            : nullptr;
+        argument.kind == Kind::Number ? findNumbersPart(crash, one) : nullptr;
     if (argument.kind == Kind::Buffer && argument.elementSize > 1 &&
         !recursFilled(crash, one, '\0') &&
         (crash.goesWrong(crash.with(one, filled(crash, one, '\x7f'))) ||
