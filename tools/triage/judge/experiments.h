@@ -50,6 +50,10 @@ inline Evidence never(SequenceCrash & /*crash*/) { return {}; }
 Evidence asksForTooMuch(Session &session, std::string_view input,
                         const Finding &finding);
 
+/// For assumed-size: the argument's length counts something else than its
+/// elements.
+bool hasOtherMeasure(Suspect &crash, const Field &overrun);
+
 /// From the throw outwards, or empty if there was no uncaught exception.
 Stack throwingPart(const sandbox::Execution &execution, Stack stack);
 /// The C library aborts on the overflows that it notices.
