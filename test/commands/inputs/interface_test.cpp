@@ -162,6 +162,12 @@ TEST_CASE("a handle has to be of the kind that a function casts it to") {
   CHECK_THAT(reportOfFinding(space), contains("boxNewWriter()"));
 }
 
+TEST_CASE("with no host, what a public header includes is public") {
+  const Workspace space("interface");
+  checkInterfaceTwins(space, "umbrella.c", "-shared -fPIC",
+                      "--runs 3000 --library host");
+}
+
 TEST_CASE("the C++ behind a C interface is left out") {
   const Workspace space("interface");
   space.expect(0, "invivo-c++ -O1 -shared -fPIC behind_c.cpp -o libbox.so\n"

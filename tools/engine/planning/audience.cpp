@@ -20,6 +20,12 @@ Audience::Audience(const Image &image, const Snapshot &snapshot,
         if (usersOf(function).hasHost)
           ++(function.linkageName.starts_with("_Z") ? callsOfCxx : callsOfC);
       }
+  if (interface.hasHeadersInUse())
+    return;
+  for (const LoadedFile &file : snapshot.files)
+    for (const auto &[header, through] : notesOf(file.source).inclusions)
+      if (isForUsers(through))
+        includedForUsers.insert(header);
 }
 
 std::string Audience::headerOf(const LoadedFile &file,
@@ -80,7 +86,8 @@ Usage Audience::usageOf(const LoadedFile &file,
       exposure == Exposure::Exported ||
       (exposure == Exposure::Unknown && !interface.hasHeadersInUse());
   if (exposure == Exposure::Public || users.hasHost ||
-      (mayGoByHeader && isForUsers(header)))
+      (mayGoByHeader &&
+       (isForUsers(header) || includedForUsers.contains(header))))
     return Usage::Outer;
   if (isLeftOutOfHeaders(file, function))
     return Usage::Inner;

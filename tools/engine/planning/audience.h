@@ -47,6 +47,8 @@ private:
   /// By header: the functions that it declares, and those of them that the
   /// library never uses.
   std::map<std::string, std::pair<unsigned, unsigned>> declared;
+  /// With no host to show the public headers: what those for users include.
+  std::set<std::string> includedForUsers;
   bool hasSharedLibrary = false;
   /// The library's functions that the host calls, by their linkage.
   unsigned callsOfC = 0;

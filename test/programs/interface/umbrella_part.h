@@ -1,0 +1,5 @@
+#pragma once
+
+#include "program.h"
+
+int wordCheck(const char *data, size_t size);
