@@ -128,8 +128,8 @@ TEST_CASE(
          "invivo-cc -O1 -DPLANTED=1 formats.c -o ../host " +
              std::string(hasHost ? "loads.c" : "-shared -fPIC"));
   const std::string options = hasHost
-                                  ? "--runs 10000 -- ./host project/first.box"
-                                  : "--runs 10000 --library host";
+                                  ? "--runs 50000 -- ./host project/first.box"
+                                  : "--runs 50000 --library host";
   runByDefault(space, 0, options);
   space.expect(1, "grep -rE 'outside|hidden|secret|no format' out/corpus");
   space.write("project/data/second.box", "BOX second-format text\n");
