@@ -168,8 +168,8 @@ Result<Summary> mergeFolders(const JobOptions &options) {
   INVIVO_TRY(mergeFindings(merge));
   INVIVO_TRY(mergeCorpora(merge));
   const Lines reached = finishSchedule(merge.stored);
-mergeSummaries(merge, reached);
-merge.summary.blockers = chooseBlockers(merge.stored.branches, reached);
+  mergeSummaries(merge, reached);
+  merge.summary.blockers = chooseBlockers(merge.stored.branches, reached);
   noteMissingShards(merge);
   INVIVO_TRY(merge.output->saveSummary(merge.summary));
   INVIVO_TRY(writeSchedule(options.output, merge.stored));
