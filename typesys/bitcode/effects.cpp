@@ -69,6 +69,14 @@ private:
       addOnce(effects.numbers, number->getSExtValue());
   }
 
+  void noteComparisons(const Value &byte) {
+    for (const User *user : byte.users())
+      if (isa<ZExtInst, SExtInst>(user))
+        noteComparisons(*user);
+      else if (isa<ICmpInst>(user))
+        noteConstant(user->getOperand(1));
+  }
+
   void noteView(const GetElementPtrInst &field) {
     auto *type = dyn_cast<StructType>(field.getSourceElementType());
     if (!type || !type->hasName() || type->getNumElements() == 0)
@@ -129,6 +137,8 @@ private:
     User *user = use.getUser();
     if (isa<LoadInst>(user)) {
       effects.isRead = true;
+      if (user->getType()->isIntegerTy(8))
+        noteComparisons(*user);
     } else if (auto *store = dyn_cast<StoreInst>(user)) {
       if (store->getPointerOperand() == step.value)
         effects.isWritten = true;

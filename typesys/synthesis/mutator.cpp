@@ -203,7 +203,13 @@ bool SequenceMutator::changeValue() {
     return false;
   const Argument &argument = *chosen.first;
   Value &value = *chosen.second;
-  if (argument.hasBytes() && !isNull(argument, value) && !oneIn(10)) {
+  if (argument.hasContent() && !argument.values.empty() &&
+      !value.bytes.empty() && oneIn(12)) {
+    // libFuzzer learns nothing from a comparison of one byte.
+    anyOf(value.bytes) =
+        static_cast<char>(anyOf(argument.values) +
+                          (oneIn(2) ? 0 : static_cast<int>(random() % 3) - 1));
+  } else if (argument.hasBytes() && !isNull(argument, value) && !oneIn(10)) {
     // As Mutator does, for the same reasons.
     constexpr std::size_t step = 16;
     changeBytes(value.bytes,
