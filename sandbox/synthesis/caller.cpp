@@ -299,8 +299,9 @@ bool Caller::makeCall(const synthesis::Call &call) {
     heap.failingAllocation = heap.allocationCount() + call.failingAllocation;
   const bool hasReturned =
       sandbox.callNext(entries[call.driver], addressOf(&words), 0);
-  if (mayFail &&
-      !(transcript.calls.back().hasLackedMemory = heap.hasFailedAllocation()))
+  if (mayFail && heap.hasFailedAllocation())
+    transcript.calls.back().hasLackedMemory = true;
+  else if (mayFail)
     heap.failingAllocation = 0;
   return hasReturned;
 }

@@ -50,7 +50,7 @@ collectOutputs(const synthesis::Drivers &drivers,
       else if (argument.kind == Kind::Storage &&
                argument.type == synthesis::none &&
                bytes.size() == sizeof(Address))
-        addText(*pointerAt<Address>(addressOf(bytes.data())));
+        addText(*pointerAt<Address>(addressOf(&bytes.front())));
     }
   }
   for (const auto &[path, content] : collectWritings().files)

@@ -61,7 +61,9 @@ int boxParse(Box *box, const char *data, size_t size) {
   const int escapes = (box->flags & 0x40) != 0 && box->scale < 0;
   int sum = 0;
   for (size_t i = 0; i < size; ++i) {
-    if (escapes && data[i] == '%' && ++i == size && !PLANTED)
+    if (escapes && data[i] == '%')
+      ++i;
+    if (i == size && !PLANTED)
       return -1;
     sum ^= data[i] & 0x7f; /* heap-buffer-overflow */
   }
