@@ -256,8 +256,7 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
   // An index that is not checked is the fault, unless an earlier number has
   // moved what it indexes.
   if (crash.findForgottenIndex() &&
-      (crash.isOfLastCall(one) || !crash.isCorruption ||
-       !movesFault(crash, one)))
+      (crash.isOfLastCall(one) || !movesFault(crash, one)))
     return nullptr;
   if (recursWithUsual(crash, one))
     return nullptr;
