@@ -158,11 +158,28 @@ bool jumpsOutOf(const SequenceCrash &crash, const Passed &one) {
   return placeOf(other) != placeOf(crash);
 }
 
+/// A global that the call gets too may hold callbacks, which expect a context
+/// of their own.
+bool isBesideGlobal(const SequenceCrash &crash, const Passed &context) {
+  return context.given.object == none && !crash.isCorruption &&
+         std::ranges::any_of(crash.passed, [&](const Passed &other) {
+           if (other.position != context.position ||
+               other.argument.kind != Kind::Object || other.given.isNull)
+             return false;
+           const LiveObject &object =
+               crash.transcript.objects[other.given.object];
+           return object.source == LiveObject::Source::Root &&
+                  crash.drivers.roots[object.index].kind == Root::Kind::Global;
+         });
+}
+
 /// What the argument may have to do, or null.
 const char *findNeed(SequenceCrash &crash, const Passed &one) {
   const Argument &argument = one.argument;
   if (argument.kind == Kind::Context &&
-      (crash.isAtFault(one) || (argument.isGuess && !crash.isOfDataAlone())))
+      (crash.isAtFault(one) ||
+       ((argument.isGuess || isBesideGlobal(crash, one)) &&
+        !crash.isOfDataAlone())))
     return "point to something else";
   if (crash.isAtFault(one) && !isOverrun(crash, one))
     return "be allocated in another way";
