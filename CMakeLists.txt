@@ -78,7 +78,7 @@ set(folders
 
   tools/model/options tools/model tools/model/formats tools/protocol
   tools/session tools/triage/identity tools/triage/judge tools/triage
-  tools/worker/fuzzing tools/worker/observing tools/worker tools/target
+  tools/worker/fuzzing tools/worker/observing tools/worker/inspection tools/worker tools/target
   tools/engine/store tools/engine/planning tools/engine/workers
   tools/engine/new_code tools/engine/reports tools/engine/reproducers
   tools/engine/jobs/campaign

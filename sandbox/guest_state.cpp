@@ -17,7 +17,10 @@ GuestState::GuestState()
       waypointState(sandbox::waypointState),
       numberedKeys(sandbox::numberedKeys), traps(sandbox::traps),
       timeoutMicroseconds(sandbox::timeoutMicroseconds),
-      keepsOutput(sandbox::keepsOutput), usesFakeStack(sandbox::usesFakeStack),
+      keepsOutput(sandbox::keepsOutput), variations(sandbox::variations),
+      nativeTraps(sandbox::nativeTraps),
+      reportsArithmetic(sandbox::reportsArithmetic),
+      inspects(sandbox::inspects), usesFakeStack(sandbox::usesFakeStack),
       flagsOfLastTicks(sandbox::flagsOfLastTicks),
       shownToDebugger(sandbox::shownToDebugger) {}
 

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "sandbox/checks/waypoint_records.h"
+#include "sandbox/guest/variations.h"
 #include "sandbox/memory/heap.h"
+#include "sandbox/memory/native_traps.h"
 
 namespace invivo::sandbox {
 
@@ -24,6 +26,11 @@ struct GuestState {
   std::uint64_t &timeoutMicroseconds;
   /// Keeps all that the guest writes, and not only the end of its errors.
   bool &keepsOutput;
+  Variations &variations;
+  NativeTraps &nativeTraps;
+  /// As in control.h.
+  bool &reportsArithmetic;
+  bool &inspects;
   /// Finds uses after return, which costs speed.
   int &usesFakeStack;
   /// Coverage flags that stay clear until shortly before a timeout, so that

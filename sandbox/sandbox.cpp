@@ -3,9 +3,11 @@
 #include "capture/image/queries/stdio_stream.h"
 #include "capture/objects/file_table.h"
 #include "sandbox/checks/comparisons.h"
+#include "sandbox/checks/containers.h"
 #include "sandbox/checks/waypoint_records.h"
 #include "sandbox/coverage/feedback.h"
 #include "sandbox/guest/control.h"
+#include "sandbox/guest/variations.h"
 #include "sandbox/kernel/files/mappings.h"
 #include "sandbox/kernel/signals.h"
 #include "sandbox/kernel/stacks.h"
@@ -79,7 +81,8 @@ SandboxSymbols Sandbox::symbols() {
   std::ranges::for_each(libcHookGroups(), add);
   std::ranges::for_each(std::array{allocatorHooks(), sanitizerHooks(),
                                    fakeStackHooks(), comparisonHooks(),
-                                   waypointHooks(), typedLoadHooks()},
+                                   waypointHooks(), typedLoadHooks(),
+                                   undefinedHooks(), containerHooks()},
                         add);
   symbols.byName[imports::enteredFiles] = addressOf(enteredFiles.data());
   for (const char *name : ignoredSanitizerCalls)
@@ -95,14 +98,21 @@ Result<> Sandbox::poisonMemory() {
   for (const LoadedFile &file : snapshot.files)
     for (const Binding &binding : file.bindings)
       // Another definition, or a copy of this one, has no padding of ours.
-      if (binding.size > 0 && !binding.isOverridden())
+      if (binding.size + binding.padding > 0 && !binding.isOverridden()) {
         globals.push_back({binding.linkageName, binding.address, binding.size,
                            binding.padding});
+        if (binding.kind == Binding::Kind::ThreadLocal && binding.padding > 0)
+          threadLocals.push_back(
+              {binding.address, binding.address + binding.size});
+      }
+  std::ranges::sort(threadLocals, {}, &AddressRange::begin);
+  paddedThreadLocals = threadLocals;
   for (const LinkedCode::Global &global : globals) {
     const Address end = global.address + global.size;
     poison({end, alignDown(end + global.padding, shadowGranule)},
            Poison::GlobalPadding);
-    globalRanges.push_back({global.address, end});
+    if (global.size > 0)
+      globalRanges.push_back({global.address, end});
     if (global.isWritable)
       initialValues.emplace_back(
           global.address,
@@ -234,6 +244,10 @@ void Sandbox::restore(const Checkpoint *next) {
     bytes.copy(pointerAt<char>(address), bytes.size());
   for (const auto &[address, word] : replacedWords)
     *pointerAt<std::uint64_t>(address) = word;
+  forgetContainers();
+  tracingGate.fresh =
+      traps.variation.subject == Variation::Subject::Fill ? 0xff : 0;
+  variations.begin();
 }
 
 bool Sandbox::setArguments(const Layout &layout,

@@ -112,6 +112,7 @@ private:
   LinkedCode code;
   std::vector<LinkedCode::Global> globals;
   std::vector<AddressRange> globalRanges;
+  std::vector<AddressRange> threadLocals;
   std::vector<AddressRange> operatorNew;
   Address standardInput = 0;
   std::uint64_t wholeTimeout = 0;

@@ -109,6 +109,8 @@ struct Binding {
   /// Bytes after a global that nothing may touch.
   std::uint64_t padding = 0;
 
+  /// It is only a red zone, in front of a global.
+  bool isGuard() const { return size == 0 && padding > 0; }
   bool isOverridden() const { return ownAddress != 0 && ownAddress != address; }
 };
 

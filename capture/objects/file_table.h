@@ -43,6 +43,13 @@ inline constexpr std::array ignoredSanitizerCalls = {
 
 /// Marks the functions in the saved bitcode that the JIT must not check.
 inline constexpr const char *unsanitizedAttribute = "invivo-no-sanitize";
+/// Likewise for arithmetic and members, where they ask that of
+/// UndefinedBehaviorSanitizer.
+inline constexpr const char *meantUndefinedAttribute = "invivo-meant-undefined";
+
+/// The name of the rows that have no size, and whose padding is in front of a
+/// global.
+inline constexpr const char *guardName = "__invivo_guard";
 
 struct FileTable {
   std::uint64_t version;

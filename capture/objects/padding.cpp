@@ -1,4 +1,5 @@
 #include "capture/objects/padding.h"
+#include "capture/objects/file_table.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
@@ -7,14 +8,34 @@ namespace invivo {
 
 using namespace llvm;
 
+namespace {
+
+/// A library that is opened later has only a little room for those of the
+/// initial-exec model.
+bool hasRoomInThreads(const GlobalVariable &global) {
+  return global.getValueType()->isAggregateType() &&
+         global.getThreadLocalMode() != GlobalValue::InitialExecTLSModel;
+}
+
+bool isZeroFilled(const Constant &value) {
+  return value.isNullValue() || isa<UndefValue>(value) ||
+         (isa<ConstantAggregate>(value) &&
+          all_of(value.operands(), [](const Use &part) {
+            return isZeroFilled(*cast<Constant>(part));
+          }));
+}
+
+} // namespace
+
 PaddedGlobal padGlobal(GlobalVariable &global) {
-  constexpr std::uint64_t granule = 32;
+  const std::uint64_t granule = global.isThreadLocal() ? 16 : 32;
   Module &module = *global.getParent();
   const DataLayout &layout = module.getDataLayout();
   const std::uint64_t size = layout.getTypeAllocSize(global.getValueType());
   // Programs walk named sections as arrays.
   if (global.hasSection() || global.hasImplicitSection() ||
-      global.isThreadLocal() || global.hasComdat() || size == 0 ||
+      (global.isThreadLocal() && !hasRoomInThreads(global)) ||
+      global.hasComdat() || size == 0 ||
       !(global.hasLocalLinkage() || global.hasExternalLinkage() ||
         global.hasCommonLinkage()) ||
       global.getAddressSpace() != 0 ||
@@ -24,8 +45,7 @@ PaddedGlobal padGlobal(GlobalVariable &global) {
     return {&global, size, 0};
 
   const std::uint64_t padding =
-      alignTo(size + std::clamp<std::uint64_t>(size / 4, granule, 4096),
-              granule) -
+      alignTo(size + std::clamp<std::uint64_t>(size / 4, 32, 4096), granule) -
       size;
   LLVMContext &context = module.getContext();
   Constant *initializer = ConstantStruct::getAnon(
@@ -50,6 +70,47 @@ PaddedGlobal padGlobal(GlobalVariable &global) {
   global.replaceAllUsesWith(padded);
   global.eraseFromParent();
   return {padded, size, padding};
+}
+
+PaddedGlobal addGuard(const PaddedGlobal &padded) {
+  constexpr std::uint64_t largestGuard = 4096;
+  GlobalVariable &global = *padded.global;
+  Module &module = *global.getParent();
+  const std::uint64_t size = global.getAlign().valueOrOne().value();
+  if (padded.padding == 0 || size > largestGuard || global.isThreadLocal() ||
+      global.hasCommonLinkage() || global.hasPrivateLinkage() ||
+      !global.getValueType()->getStructElementType(0)->isAggregateType() ||
+      module.getCodeModel().value_or(CodeModel::Small) != CodeModel::Small)
+    return {};
+  Type *pointer = PointerType::getUnqual(module.getContext());
+  auto *type = ArrayType::get(pointer, size / sizeof(void *));
+  auto *guard = new GlobalVariable(module, type, global.isConstant(),
+                                   GlobalValue::InternalLinkage, nullptr,
+                                   guardName, &global);
+  guard->setAlignment(global.getAlign());
+  // Content of the same kind puts it in the same kind of section.
+  const Constant &content = *global.getInitializer();
+  SmallVector<Constant *> words(type->getNumElements(),
+                                Constant::getNullValue(pointer));
+  if (content.needsDynamicRelocation())
+    words.front() = guard;
+  else if (!isZeroFilled(content))
+    words.front() = ConstantExpr::getIntToPtr(
+        ConstantInt::get(Type::getInt64Ty(module.getContext()), 1), pointer);
+  guard->setInitializer(ConstantArray::get(type, words));
+  return {guard, 0, size};
+}
+
+void shareSection(GlobalVariable &guard, GlobalVariable &global) {
+  for (const auto &[kind, prefix] : {std::pair{"bss-section", ".bss."},
+                                     {"data-section", ".data."},
+                                     {"rodata-section", ".rodata."},
+                                     {"relro-section", ".data.rel.ro."}})
+    for (GlobalVariable *one : {&guard, &global})
+      one->addAttribute(kind,
+                        (Twine(prefix) + "invivo." +
+                         GlobalValue::dropLLVMManglingEscape(global.getName()))
+                            .str());
 }
 
 void storeInPadding(GlobalVariable &padded, Constant &pointer) {

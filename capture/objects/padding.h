@@ -1,4 +1,4 @@
-// Red zones after globals.
+// Red zones around globals.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,13 @@ struct PaddedGlobal {
 /// Replaces a definition by a longer one, unless the program may rely on its
 /// layout or another definition may take its place: then `padding` is 0.
 PaddedGlobal padGlobal(llvm::GlobalVariable &global);
+
+/// Puts a variable that is all padding in front of an array or struct, as the
+/// one before it may be of a file without red zones. Null if that is not done.
+PaddedGlobal addGuard(const PaddedGlobal &padded);
+
+/// Keeps the two together in an object whose variables have a section each.
+void shareSection(llvm::GlobalVariable &guard, llvm::GlobalVariable &global);
 
 /// In the last word of a global that padGlobal has padded.
 void storeInPadding(llvm::GlobalVariable &padded, llvm::Constant &pointer);

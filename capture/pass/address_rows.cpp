@@ -1,5 +1,6 @@
 #include "capture/pass/address_rows.h"
 
+#include "capture/objects/file_table.h"
 #include "capture/objects/padding.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -125,6 +126,12 @@ void AddressRows::addDefinitions() {
       if (!result.global) {
         result = padGlobal(*variable);
         padded[result.global] = result;
+        // Its row is kept for as long as the variable is.
+        if (const PaddedGlobal guard = addGuard(result); guard.global) {
+          shareSection(*guard.global, *result.global);
+          rows.push_back({.linkageName = guardName, .padding = guard.padding});
+          subjects.push_back({result.global, guard.global, guard.global});
+        }
       }
       add(definition.name, *result.global, result.size, result.padding);
     } else if (auto *function = dyn_cast<Function>(value);

@@ -37,6 +37,9 @@ std::string saveBitcode(Module &module, const FrontendNotes &notes) {
       variable->setSanitizerMetadata(metadata);
     }
   }
+  for (const std::string &name : notes.meantUndefined)
+    if (Function *function = module.getFunction(name))
+      function->addFnAttr(meantUndefinedAttribute);
   std::string bytes;
   raw_string_ostream stream(bytes);
   WriteBitcodeToFile(module, stream);

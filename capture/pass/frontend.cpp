@@ -44,9 +44,16 @@ public:
       all.push_back(names.getName(declaration));
       return all;
     };
-    for (const Decl *declaration : found)
-      for (const std::string &name : namesOf(declaration))
-        notes.unsanitized.insert(name);
+    for (const auto &[declaration, mask] : found)
+      for (const std::string &name : namesOf(declaration)) {
+        if (mask & SanitizerKind::Address)
+          notes.unsanitized.insert(name);
+        if (mask &
+            (SanitizerKind::SignedIntegerOverflow |
+             SanitizerKind::ShiftExponent | SanitizerKind::FloatCastOverflow |
+             SanitizerKind::ArrayBounds))
+          notes.meantUndefined.insert(name);
+      }
     for (const FunctionDecl *function : definitions)
       if (function->isUsed() || !function->isInlined())
         for (const std::string &name : namesOf(function))
@@ -65,8 +72,7 @@ private:
     if (isa<FunctionDecl>(declaration) ||
         (variable && variable->isFileVarDecl()))
       for (const auto *attribute : declaration.specific_attrs<NoSanitizeAttr>())
-        if (attribute->getMask() & SanitizerKind::Address)
-          found.push_back(&declaration);
+        found.emplace_back(&declaration, attribute->getMask());
     if (const auto *function = dyn_cast<FunctionDecl>(&declaration);
         function && function->doesThisDeclarationHaveABody() &&
         !function->isImplicit() &&
@@ -79,7 +85,7 @@ private:
 
   FrontendNotes notes;
   CompilerInstance &compiler;
-  std::vector<const Decl *> found;
+  std::vector<std::pair<const Decl *, SanitizerMask>> found;
   std::vector<const FunctionDecl *> definitions;
 };
 

@@ -3,6 +3,7 @@
 // from the blocks, where a host's small overflows cannot reach them.
 #include "capture/runtime/arena.h"
 
+#include "capture/image/unwritten.h"
 #include "capture/runtime/manual_poison.h"
 #include "capture/runtime/size_classes.h"
 #include "capture/runtime/spin_lock.h"
@@ -211,6 +212,11 @@ Address allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
   }
   if (zeroed && isSmall)
     std::memset(pointerAt(address), 0, size);
+  // Blocks are aligned to the pattern, and followed by a red zone.
+  for (std::uint64_t at = 0; !zeroed && at < std::min(size, mostUnwrittenBytes);
+       at += sizeof unwrittenWords)
+    std::memcpy(pointerAt(address + at), &unwrittenWords,
+                sizeof unwrittenWords);
   return address;
 }
 

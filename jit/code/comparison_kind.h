@@ -39,6 +39,9 @@ struct TracingGate {
   std::uint8_t wanted = 0;
   /// After a call for an Equality: the code is to go on as if it held.
   std::uint8_t passes = 0;
+  /// What optimised code fills its variables with. Unless it is 0, those in
+  /// memory are filled too.
+  std::uint8_t fresh = 0;
 };
 
 } // namespace invivo

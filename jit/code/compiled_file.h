@@ -127,6 +127,8 @@ struct CompiledFile {
   std::map<std::string, std::string> cycles;
   /// The functions that only one other can call.
   std::vector<std::string> helpers;
+  /// Those that are declared `no_sanitize("address")`.
+  std::vector<std::string> unsanitized;
   /// Those that are declared with `alloc_size`.
   std::vector<std::string> allocators;
   /// When a function gives up: always, if its argument says so, or if the

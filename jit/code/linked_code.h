@@ -36,8 +36,25 @@ inline constexpr const char *stepsLeft = "__invivo_steps_left";
 inline constexpr const char *outOfSteps = "__invivo_out_of_steps";
 /// An AddressRange: what the fuzzed buffers span.
 inline constexpr const char *fuzzedRange = "__invivo_fuzzed_range";
-/// Takes '+', '-', '*' or '<' for a shift, the width, and the two operands.
+/// Takes OperationTraits and two operands, which it checks. Returns the bits to
+/// flip in the result.
 inline constexpr const char *undefined = "__invivo_undefined";
+/// Takes BoundsTraits, an offset in a member or an address in a container, the
+/// size of the access, and the member's name or the container.
+inline constexpr const char *outOfBounds = "__invivo_out_of_bounds";
+/// Takes a variable's name, and returns the byte that it starts with.
+inline constexpr const char *freshByte = "__invivo_fresh_byte";
+/// As memset, for a variable that starts its life.
+inline constexpr const char *fillVariable = "__invivo_fill_variable";
+/// Takes DecisionTraits and two operands. Returns whether to invert the
+/// outcome.
+inline constexpr const char *decide = "__invivo_decide";
+inline constexpr const char *rejoin = "__invivo_rejoin";
+/// Around a member function that may change a container, and after one that
+/// gives out pointers. Each takes BoundsTraits and the container.
+inline constexpr const char *beginChange = "__invivo_begin_change";
+inline constexpr const char *endChange = "__invivo_end_change";
+inline constexpr const char *watchContainer = "__invivo_watch_container";
 /// An address, and what to call when a function gives out a pointer below it:
 /// with the pointer, where it goes, and where the return address is.
 inline constexpr const char *handedBlockEnd = "__invivo_handed_block_end";
@@ -90,8 +107,23 @@ struct SandboxSymbols {
   Address codeBase = 0;
 };
 
+/// An instruction of native code that reads or writes through a register.
+struct NativeAccess {
+  static constexpr std::int8_t none = -1;
+
+  Address instruction = 0;
+  std::int32_t displacement = 0;
+  /// As the processor numbers its registers.
+  std::int8_t base = none;
+  std::int8_t index = none;
+  std::uint8_t scale = 1;
+  std::uint8_t length = 0;
+  bool isWrite = false;
+};
+
 struct LinkedCode {
-  /// A global that the native code does not have.
+  /// A global that the native code does not have. One of no size is the guard
+  /// in front of another.
   struct Global {
     std::string name;
     Address address = 0;

@@ -87,9 +87,23 @@ void runPasses(Module &module, TargetMachine &target, Fill fill) {
   fill(builder).run(module, modules);
 }
 
+struct DropProvenBounds : PassInfoMixin<DropProvenBounds> {
+  static PreservedAnalyses run(Function &function,
+                               FunctionAnalysisManager & /*analyses*/) {
+    return dropProvenBounds(function)
+               ? PreservedAnalyses::allInSet<CFGAnalyses>()
+               : PreservedAnalyses::all();
+  }
+};
+
 ModulePassManager optimisation(PassBuilder &builder, CodeOptions options) {
-  if (options.isOptimised())
+  if (options.isOptimised()) {
+    builder.registerPeepholeEPCallback(
+        [](FunctionPassManager &passes, OptimizationLevel) {
+          passes.addPass(DropProvenBounds());
+        });
     return builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
+  }
   ModulePassManager passes =
       builder.buildO0DefaultPipeline(OptimizationLevel::O0);
   passes.addPass(EliminateAvailableExternallyPass());
@@ -208,14 +222,21 @@ Result<CompiledFile> compileFile(const SourceFile &source,
     addLineFlags(module, file);
   if (options.waypoints)
     markWaypoints(module, *options.waypoints, file);
-  if (options.checksUndefined)
-    checkUndefined(module);
+  const bool screensUndefined =
+      options.isOptimised() && !options.checksUndefined;
+  if (!screensUndefined)
+    checkUndefined(module, options);
+  if (!options.isOptimised())
+    traceResults(module, entries);
   if (flavour != Flavour::Fuzzing)
     meterCalls(module, source.functions, file);
   bindModule(module, loaded, entries, file);
+  checkMembers(module);
   keepFaults(module, flavour == Flavour::Debugging);
   if (options.isOptimised())
     keepDivisions(module);
+  checkContainers(module, options);
+  fillVariables(module, options);
   checkVectorAccesses(module);
   narrowMaskedLoads(module);
   if (flavour != Flavour::Debugging)
@@ -225,6 +246,9 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   });
   bindOwnAddresses(module, loaded.bindings);
   releaseKeptArrays(module);
+  settleFills(module);
+  if (!options.isOptimised())
+    traceDecisions(module);
   exportOwnGlobals(module, file);
   prepareForSanitizers(module);
   if (options.isOptimised()) {
@@ -241,6 +265,11 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   if (!tables.empty())
     flagTableReads(module, tables, file);
   reportComparisons(comparisons, options);
+  lowerBounds(module);
+  if (options.isOptimised())
+    gateFills(module, options);
+  if (screensUndefined)
+    checkUndefined(module, options);
   countSteps(module);
   if (options.waypoints)
     lowerWaypoints(module, file);

@@ -1,5 +1,6 @@
 // Tells the fuzzer what the code compares, in the executions that ask for it.
 #include "jit/code/comparison_kind.h"
+#include "jit/passes/hook_calls.h"
 #include "jit/passes/passes.h"
 #include "typesys/support/llvm_versions/branch_weights.h"
 
@@ -344,7 +345,9 @@ std::vector<Reported> findComparisons(Module &module, CodeOptions options) {
   for (Function &function : module)
     for (Instruction &instruction : instructions(function)) {
       if (function.hasFnAttribute(Attribute::Naked) ||
-          instruction.hasMetadata(LLVMContext::MD_nosanitize))
+          instruction.hasMetadata(LLVMContext::MD_nosanitize) ||
+          (instruction.hasOneUse() &&
+           isCallOf(instruction.user_back(), boundsMarker)))
         continue;
       const bool isPair = hasBytes && comparesBytePair(instruction);
       if (isPair || comparesNumbers(instruction, options) ||

@@ -3,6 +3,7 @@
 #include "jit/passes/passes.h"
 
 #include "capture/objects/padding.h"
+#include "jit/passes/hook_calls.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -74,19 +75,29 @@ GlobalVariable *createCounters(Module &module, std::uint64_t count,
 
 void exportOwnGlobals(Module &module, CompiledFile &file) {
   SmallVector<GlobalVariable *> own;
-  for (GlobalVariable &variable : module.globals())
-    if (variable.hasLocalLinkage())
-      own.push_back(&variable);
+  for (GlobalVariable &variable : make_early_inc_range(module.globals()))
+    if (!variable.getName().starts_with(hookTextSymbol)) {
+      if (variable.hasLocalLinkage())
+        own.push_back(&variable);
+    } else if (variable.use_empty()) {
+      variable.eraseFromParent();
+    }
+  const auto add = [&](const PaddedGlobal &padded, const std::string &name) {
+    padded.global->setName("invivo.global");
+    padded.global->setLinkage(GlobalValue::ExternalLinkage);
+    file.globals.push_back(
+        {padded.global->getName().str(),
+         {.name = name,
+          .size = padded.size,
+          .padding = padded.padding,
+          .isWritable = padded.size > 0 && !padded.global->isConstant()}});
+  };
   for (GlobalVariable *variable : own) {
     const std::string name = variable->getName().str();
     const PaddedGlobal padded = padGlobal(*variable);
-    padded.global->setName("invivo.global");
-    padded.global->setLinkage(GlobalValue::ExternalLinkage);
-    file.globals.push_back({padded.global->getName().str(),
-                            {.name = name,
-                             .size = padded.size,
-                             .padding = padded.padding,
-                             .isWritable = !padded.global->isConstant()}});
+    if (const PaddedGlobal guard = addGuard(padded); guard.global)
+      add(guard, "");
+    add(padded, name);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <set>
 
 namespace llvm {
+class Function;
 class GlobalVariable;
 class Instruction;
 class Module;
@@ -38,8 +39,13 @@ void markWaypoints(llvm::Module &module, const WaypointOptions &options,
                    CompiledFile &file);
 
 /// While `nsw` still means what the source said. The code goes on after a
-/// report, as the processor would.
-void checkUndefined(llvm::Module &module);
+/// report, as the processor would. Where optimised code only has to point out
+/// suspects, this comes last instead, and so hinders no optimisation.
+void checkUndefined(llvm::Module &module, CodeOptions options);
+
+/// For unoptimised code, while the linkage is the source's: what functions give
+/// to other files counts as used.
+void traceResults(llvm::Module &module, const std::set<std::string> &entries);
 
 /// For metered code, while the calls are still the source's, so that an input
 /// takes the same steps in every flavour. Only marks where steps are taken.
@@ -56,6 +62,26 @@ void bindModule(llvm::Module &module, const LoadedFile &loaded,
 /// undefined behaviour that they are.
 void keepFaults(llvm::Module &module, bool keepsVariables);
 void keepDivisions(llvm::Module &module);
+
+/// Before keepFaults, while the debug info has the variables' types.
+void checkMembers(llvm::Module &module);
+/// After it.
+void checkContainers(llvm::Module &module, CodeOptions options);
+/// During optimisation: the checks of those two that cannot fail.
+bool dropProvenBounds(llvm::Function &function);
+/// After the sanitizer passes: turns the others into code.
+void lowerBounds(llvm::Module &module);
+
+/// After keepFaults, which names the variables.
+void fillVariables(llvm::Module &module, CodeOptions options);
+/// After optimisation: takes out the fills that nothing can see, and leaves
+/// those of memory to a hook.
+void settleFills(llvm::Module &module);
+/// After the sanitizer passes, for optimised code, which seldom needs the hook.
+void gateFills(llvm::Module &module, CodeOptions options);
+
+/// For unoptimised code, before the sanitizer passes add their own branches.
+void traceDecisions(llvm::Module &module);
 
 /// Before optimisation, which could merge them: loads whose high bytes are
 /// masked off at once read only the others.

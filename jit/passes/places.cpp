@@ -3,6 +3,7 @@
 #include "jit/passes/passes.h"
 
 #include "capture/collector/code/library_scope.h"
+#include "capture/objects/file_table.h"
 #include "capture/objects/source_path.h"
 #include "typesys/support/llvm_versions/debug_records.h"
 
@@ -233,6 +234,9 @@ void markPlaces(Module &module, CompiledFile &file) {
     if (!function.isDeclaration() &&
         function.hasFnAttribute(Attribute::AllocSize))
       file.allocators.push_back(function.getName().str());
+  for (const Function &function : module)
+    if (function.hasFnAttribute(unsanitizedAttribute))
+      file.unsanitized.push_back(function.getName().str());
 }
 
 } // namespace invivo

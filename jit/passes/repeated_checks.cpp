@@ -1,6 +1,7 @@
 // Drops the check of an access where every path to it has checked the same
 // bytes, and has done nothing since that could free or poison them. The ASan
 // pass only sees that within one block.
+#include "jit/passes/hook_calls.h"
 #include "jit/passes/passes.h"
 
 #include <llvm/ADT/BitVector.h>
@@ -16,6 +17,8 @@ namespace {
 using namespace llvm;
 
 bool mayPoison(const Instruction &instruction) {
+  if (isCallOf(&instruction, boundsMarker))
+    return false;
   if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction))
     return !isa<MemIntrinsic>(intrinsic) && !intrinsic->doesNotAccessMemory();
   return isa<CallBase, AllocaInst>(instruction) || instruction.isAtomic() ||

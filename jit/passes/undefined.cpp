@@ -1,81 +1,165 @@
-// The undefined behaviour that is still to be seen in IR. Clang marks signed
+// The undefined arithmetic that is still to be seen in IR. Clang marks signed
 // arithmetic with nsw, but not a signed shift, so only a shift's count is
 // checked.
+#include "capture/objects/file_table.h"
+#include "jit/passes/hook_calls.h"
 #include "jit/passes/passes.h"
 #include "typesys/support/llvm_versions/branch_weights.h"
 
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <cmath>
 
 namespace invivo {
 namespace {
 
 using namespace llvm;
 
-void reportIf(Value *isUndefined, BinaryOperator &operation, char symbol) {
-  IRBuilder<> builder(SplitBlockAndInsertIfThen(
-      isUndefined, &operation, false, unlikelyWeights(operation.getContext())));
-  Type *word = builder.getInt64Ty();
-  CallInst *call = builder.CreateCall(
-      operation.getModule()->getOrInsertFunction(
-          imports::undefined, builder.getVoidTy(), word, word, word, word),
-      {builder.getInt64(symbol),
-       builder.getInt64(operation.getType()->getIntegerBitWidth()),
-       builder.CreateSExt(operation.getOperand(0), word),
-       builder.CreateSExt(operation.getOperand(1), word)});
-  call->setDoesNotThrow();
-  call->setOnlyAccessesInaccessibleMemory();
-  // Its return address stands for the place.
-  call->addFnAttr(Attribute::NoMerge);
+/// Nothing unless it can be undefined.
+std::optional<Operation> operationOf(const Instruction &instruction) {
+  const Type *type = instruction.getType();
+  if (!type->isIntegerTy() || type->getIntegerBitWidth() > 64)
+    return std::nullopt;
+  if (isa<FPToSIInst>(instruction))
+    return Operation::ToSigned;
+  if (isa<FPToUIInst>(instruction))
+    return Operation::ToUnsigned;
+  if (instruction.isShift() &&
+      computeKnownBits(instruction.getOperand(1),
+                       instruction.getModule()->getDataLayout())
+          .getMaxValue()
+          .uge(type->getIntegerBitWidth()))
+    return Operation::Shift;
+  const unsigned code = instruction.getOpcode();
+  if (!is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
+                    code) ||
+      !instruction.hasNoSignedWrap())
+    return std::nullopt;
+  return code == Instruction::Add   ? Operation::Add
+         : code == Instruction::Sub ? Operation::Subtract
+                                    : Operation::Multiply;
 }
 
-void checkOverflow(BinaryOperator &operation, Intrinsic::ID checked,
-                   char symbol) {
-  if (!operation.hasNoSignedWrap())
-    return;
-  operation.dropPoisonGeneratingFlags();
-  IRBuilder<> builder(&operation);
-  reportIf(builder.CreateExtractValue(
-               builder.CreateBinaryIntrinsic(checked, operation.getOperand(0),
-                                             operation.getOperand(1)),
-               1),
-           operation, symbol);
+/// As `i++` of a local is, before optimisation or after. Such counters are
+/// everywhere, and take seconds to overflow.
+bool stepsCounter(const Instruction &step) {
+  if (step.getOpcode() != Instruction::Add ||
+      !isa<ConstantInt>(step.getOperand(1)))
+    return false;
+  const Value *counter = step.getOperand(0);
+  if (const auto *phi = dyn_cast<PHINode>(counter))
+    return is_contained(phi->incoming_values(), &step);
+  const Value *home = getLoadStorePointerOperand(counter);
+  return isa_and_nonnull<AllocaInst>(home) &&
+         any_of(step.users(), [&](const User *user) {
+           return getLoadStorePointerOperand(user) == home;
+         });
 }
 
-void checkShift(BinaryOperator &operation) {
-  const unsigned bits = operation.getType()->getIntegerBitWidth();
-  Value *count = operation.getOperand(1);
-  Constant *limit = ConstantInt::get(count->getType(), bits);
-  IRBuilder<> builder(&operation);
-  Value *isTooLarge = builder.CreateICmpUGE(count, limit);
-  if (isTooLarge == builder.getFalse())
-    return;
-  Value *wrapped = builder.CreateURem(count, limit);
-  reportIf(isTooLarge, operation, '<');
-  operation.setOperand(1, wrapped);
-}
+class ArithmeticCheck {
+public:
+  ArithmeticCheck(Instruction &instruction, Operation operation)
+      : instruction(instruction), operation(operation), builder(&instruction) {}
+
+  /// The hook tests the operands, and may have the result changed.
+  void addCall() {
+    CallInst *flips = call();
+    wrapAsProcessor();
+    builder.SetInsertPoint(instruction.getNextNode());
+    Value *changed = builder.CreateXor(
+        &instruction, builder.CreateTrunc(flips, instruction.getType()));
+    instruction.replaceUsesWithIf(
+        changed, [&](const Use &use) { return use.getUser() != changed; });
+  }
+
+  void addBranch() {
+    Value *isUndefined = test();
+    builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(isUndefined, &instruction, false,
+                                  unlikelyWeights(builder.getContext())));
+    call()->setOnlyAccessesInaccessibleMemory();
+    if (!wrapped)
+      return wrapAsProcessor();
+    instruction.replaceAllUsesWith(wrapped);
+    instruction.eraseFromParent();
+  }
+
+private:
+  Value *number() {
+    return builder.CreateFPCast(instruction.getOperand(0),
+                                builder.getDoubleTy());
+  }
+
+  Value *test() {
+    Value *first = instruction.getOperand(0);
+    if (isa<CastInst>(instruction)) {
+      const bool isSigned = operation == Operation::ToSigned;
+      const double end = std::ldexp(isSigned ? 0.5 : 1, bits);
+      Value *value = number();
+      return builder.CreateOr(
+          builder.CreateFCmpULT(
+              value, ConstantFP::get(value->getType(), isSigned ? -end : 0)),
+          builder.CreateFCmpUGE(value, ConstantFP::get(value->getType(), end)));
+    }
+    Value *second = instruction.getOperand(1);
+    if (operation == Operation::Shift)
+      return builder.CreateICmpUGE(second, builder.getIntN(bits, bits));
+    Value *checked = builder.CreateBinaryIntrinsic(
+        operation == Operation::Add        ? Intrinsic::sadd_with_overflow
+        : operation == Operation::Subtract ? Intrinsic::ssub_with_overflow
+                                           : Intrinsic::smul_with_overflow,
+        first, second);
+    wrapped = builder.CreateExtractValue(checked, 0);
+    return builder.CreateExtractValue(checked, 1);
+  }
+
+  CallInst *call() {
+    Type *word = builder.getInt64Ty();
+    const bool converts = isa<CastInst>(instruction);
+    return callHook(
+        builder, imports::undefined, word,
+        {wordOf(builder,
+                OperationTraits{operation, static_cast<std::uint8_t>(bits)}),
+         converts ? builder.CreateBitCast(number(), word)
+                  : builder.CreateSExt(instruction.getOperand(0), word),
+         converts ? builder.getInt64(0)
+                  : builder.CreateSExt(instruction.getOperand(1), word)});
+  }
+
+  void wrapAsProcessor() {
+    instruction.dropPoisonGeneratingFlags();
+    if (operation != Operation::Shift || bits < 32)
+      return;
+    builder.SetInsertPoint(&instruction);
+    instruction.setOperand(1, builder.CreateURem(instruction.getOperand(1),
+                                                 builder.getIntN(bits, bits)));
+  }
+
+  Instruction &instruction;
+  const Operation operation;
+  IRBuilder<> builder;
+  const std::uint16_t bits = instruction.getType()->getIntegerBitWidth();
+  Value *wrapped = nullptr;
+};
 
 } // namespace
 
-void checkUndefined(Module &module) {
-  std::vector<BinaryOperator *> operations;
+void checkUndefined(Module &module, CodeOptions options) {
+  std::vector<std::pair<Instruction *, Operation>> found;
   for (Function &function : module)
     for (Instruction &instruction : instructions(function))
-      if (auto *operation = dyn_cast<BinaryOperator>(&instruction);
-          operation && operation->getType()->isIntegerTy() &&
-          operation->getType()->getIntegerBitWidth() <= 64)
-        operations.push_back(operation);
-  for (BinaryOperator *operation : operations)
-    if (operation->isShift())
-      checkShift(*operation);
-    else if (operation->getOpcode() == Instruction::Add)
-      checkOverflow(*operation, Intrinsic::sadd_with_overflow, '+');
-    else if (operation->getOpcode() == Instruction::Sub)
-      checkOverflow(*operation, Intrinsic::ssub_with_overflow, '-');
-    else if (operation->getOpcode() == Instruction::Mul)
-      checkOverflow(*operation, Intrinsic::smul_with_overflow, '*');
+      if (const auto operation = operationOf(instruction);
+          operation && !function.hasFnAttribute(meantUndefinedAttribute) &&
+          !instruction.hasMetadata(LLVMContext::MD_nosanitize) &&
+          (options.checksUndefined || !stepsCounter(instruction)))
+        found.emplace_back(&instruction, *operation);
+  for (const auto &[instruction, operation] : found) {
+    ArithmeticCheck check(*instruction, operation);
+    options.isOptimised() ? check.addBranch() : check.addCall();
+  }
 }
 
 } // namespace invivo

@@ -1,8 +1,10 @@
 // The runtime of LLVM's AddressSanitizer pass. compiler-rt's cannot be rewound.
 #include "capture/objects/file_table.h"
 #include "jit/code/linked_code.h"
+#include "sandbox/checks/containers.h"
 #include "sandbox/guest/control.h"
 #include "sandbox/guest/hooks.h"
+#include "sandbox/guest/variations.h"
 #include "sandbox/kernel/stacks.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/heap.h"
@@ -87,21 +89,6 @@ template <PoisonRequest Request> Address request(Address start, size_t size) {
 
 int isPoisoned(Address address) { return findPoison(address, 1) != 0 ? 1 : 0; }
 
-void noteUndefined(std::uint64_t operation, std::uint64_t bits,
-                   std::int64_t left, std::int64_t right) {
-  const Address place = addressOf(__builtin_return_address(0));
-  if (place == traps.undefined)
-    reportFault({.kind = Fault::Undefined,
-                 .size = bits,
-                 .operation = static_cast<char>(operation),
-                 .operands = {left, right}});
-  const auto seen =
-      std::span(execution.undefined).first(execution.undefinedCount);
-  if (seen.size() < execution.undefined.size() &&
-      std::ranges::find(seen, place) == seen.end())
-    execution.undefined[execution.undefinedCount++] = place;
-}
-
 void noteReturnedPointer(Address pointer, Address destination,
                          Address returnSlot) {
   if (traps.handedBlock.contains(pointer) && guestStack.contains(destination) &&
@@ -164,7 +151,6 @@ const std::array hooks = {
     Hook{imports::threadLocal, addressOf(threadLocalOfThisThread)},
     Hook{imports::stepsLeft, addressOf(&continuation.stepsLeft)},
     Hook{imports::fuzzedRange, addressOf(&heap.argumentRange)},
-    Hook{imports::undefined, addressOf(noteUndefined)},
     Hook{imports::handedBlockEnd, addressOf(&traps.handedBlock.end)},
     Hook{imports::returnedPointer, addressOf(noteReturnedPointer)},
     Hook{imports::outOfSteps, addressOf(outOfSteps)},
@@ -183,6 +169,11 @@ Hook poisonRequestHook() {
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,
                  const char *function) {
   const Access access = isWrite ? Access::Write : Access::Read;
+  if (variations.isTracing()) {
+    variations.use(Use::Location, addressOf(start));
+    if (function)
+      variations.use(Use::Size, size);
+  }
   if (addressOf(start) + size < addressOf(start))
     reportFault(
         {Fault::NegativeSize, addressOf(start), size, access, function});
@@ -191,6 +182,8 @@ void checkAccess(const void *start, std::uint64_t size, bool isWrite,
                                     isWrite ? InventedMemory::Use::Write
                                             : InventedMemory::Use::Read))
     reportFault({Fault::PoisonedAccess, bad, size, access, function});
+  if (inspects)
+    checkWatchedContainers({addressOf(start), addressOf(start) + size}, access);
 }
 
 } // namespace invivo::sandbox

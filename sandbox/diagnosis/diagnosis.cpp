@@ -1,5 +1,6 @@
 #include "sandbox/diagnosis/diagnosis.h"
 
+#include "jit/code/check_traits.h"
 #include "sandbox/guest/control.h"
 #include "sandbox/kernel/stacks.h"
 #include "sandbox/memory/fake_stack.h"
@@ -9,14 +10,6 @@
 
 namespace invivo::sandbox {
 namespace {
-
-Poison poisonAt(Address address) {
-  const std::uint8_t *shadow = shadowOf(address);
-  // A granule that is partly usable ends an object; the next says which kind.
-  const std::uint8_t value = *shadow < shadowGranule ? shadow[1] : *shadow;
-  // Only manual poisoning leaves one with no red zone after it.
-  return value < shadowGranule ? Poison::ByHand : static_cast<Poison>(value);
-}
 
 std::string kindOf(Poison poison) {
   switch (poison) {
@@ -43,6 +36,19 @@ std::string kindOf(Poison poison) {
     return "dynamic-stack-buffer-overflow";
   }
   return "unknown-crash";
+}
+
+std::string kindOf(Operation operation) {
+  if (operation == Operation::ToSigned || operation == Operation::ToUnsigned)
+    return "float-cast-overflow";
+  return operation == Operation::Shift ? "invalid-shift-exponent"
+                                       : "signed-integer-overflow";
+}
+
+std::string kindOf(Overrun overrun) {
+  return overrun == Overrun::Index  ? "out-of-bounds-index"
+         : overrun == Overrun::Copy ? "intra-object-overflow"
+                                    : "container-overflow";
 }
 
 std::string kindOf(const FaultDetails &fault, const Diagnosis &diagnosis) {
@@ -80,8 +86,11 @@ std::string kindOf(const FaultDetails &fault, const Diagnosis &diagnosis) {
   case Fault::Leak:
     return "leak";
   case Fault::Undefined:
-    return fault.operation == '<' ? "invalid-shift-exponent"
-                                  : "signed-integer-overflow";
+    return kindOf(static_cast<Operation>(fault.operation));
+  case Fault::OutOfBounds:
+    return kindOf(static_cast<Overrun>(fault.operation));
+  case Fault::Uninitialised:
+    return "use-of-uninitialized-value";
   }
   return "unknown-crash";
 }
@@ -146,6 +155,20 @@ std::optional<StackVariable> findVariable(Address address,
   return closest;
 }
 
+/// The one whose bytes or red zone hold the address. A guard is that of the
+/// global after it.
+std::optional<LinkedCode::Global>
+findGlobal(Address address, const std::vector<LinkedCode::Global> &globals) {
+  const auto found =
+      std::ranges::find_if(globals, [&](const LinkedCode::Global &global) {
+        return address - global.address < global.size + global.padding;
+      });
+  if (found == globals.end())
+    return std::nullopt;
+  return found->size > 0 ? *found
+                         : findGlobal(found->address + found->padding, globals);
+}
+
 } // namespace
 
 Diagnosis diagnose(const FaultDetails &fault, const LinkedCode &code,
@@ -155,7 +178,7 @@ Diagnosis diagnose(const FaultDetails &fault, const LinkedCode &code,
     if (const Address bad = findPoison(fault.address, fault.size))
       diagnosis.address = bad;
   const Address address = diagnosis.address;
-  if (fault.kind == Fault::Leak)
+  if (fault.kind >= Fault::Leak)
     return {kindOf(fault, diagnosis), address};
   if ((guestStack.contains(address) && fault.kind != Fault::StackOverflow) ||
       fakeFrameHolding(address) != 0 ||
@@ -163,10 +186,8 @@ Diagnosis diagnose(const FaultDetails &fault, const LinkedCode &code,
     diagnosis.variable = findVariable(address, code);
   else
     diagnosis.block = heap.findNear(address);
-  for (const LinkedCode::Global &global : globals)
-    if (!diagnosis.variable &&
-        address - global.address < global.size + global.padding)
-      diagnosis.global = global;
+  if (!diagnosis.variable)
+    diagnosis.global = findGlobal(address, globals);
   diagnosis.kind = kindOf(fault, diagnosis);
   return diagnosis;
 }

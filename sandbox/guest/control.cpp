@@ -69,7 +69,8 @@ void beginExecution() {
   execution.trace.depth = 0;
   execution.fault.kind = Fault::Segv;
   execution.status = 128 + SIGABRT;
-  execution.refusedCount = execution.undefinedCount = 0;
+  execution.refusedCount = execution.undefined.count =
+      execution.overflows.count = 0;
   execution.hasSpun = execution.hasPoisonedAfar = false;
   endRegisters.stackPointer = 0;
   execution.errorOutputSize = 0;

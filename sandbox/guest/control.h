@@ -33,6 +33,12 @@ inline constinit Address entryStackPointer = 0;
 /// Whether all that the guest writes is kept, for a replay to show or compare.
 inline constinit bool keepsOutput = false;
 
+/// Whether undefined arithmetic is a fault, whatever becomes of its result.
+inline constinit bool reportsArithmetic = false;
+
+/// Whether the checks that cost much are on. All code is then unoptimised.
+inline constinit bool inspects = false;
+
 /// Of the running thread.
 int &guestErrno();
 /// From the thread pointer.
@@ -57,6 +63,13 @@ inline void takeSteps(std::int64_t count) {
   continuation.stepsLeft -= count;
   if (continuation.stepsLeft < 0)
     endExecution(Ending::OutOfSteps);
+}
+
+/// The execution goes on, unless Traps::undefined is that place.
+inline void noteFault(Address place, const FaultDetails &fault) {
+  if (place == traps.undefined)
+    reportFault(fault);
+  execution.undefined.add(place);
 }
 
 /// Records the guest's current call stack.

@@ -50,6 +50,22 @@ enum class Fault : std::uint8_t {
   /// allocation.
   Leak,
   Undefined,
+  OutOfBounds,
+  /// The place where a Variation has made a difference.
+  Uninitialised,
+};
+
+/// What a varied value has made a difference to. finding.json has the letters.
+enum class Use : char {
+  Branch = 'b',
+  Location = 'a',
+  Size = 's',
+  /// What a function of the C library looks at.
+  Argument = 'v',
+  Output = 'w',
+  Result = 'r',
+  /// Code without checks has failed on it.
+  Crash = 'x',
 };
 
 enum class Access : std::uint8_t { Unknown, Read, Write };
@@ -81,9 +97,14 @@ struct FaultDetails {
   bool mayBeMeant = false;
   /// For OutOfMemory: if not 0, the trace is of the call that holds this much.
   std::uint64_t heaviestBytes = 0;
-  /// For Undefined: as imports::undefined takes them, with the width as `size`.
+  /// An Operation for Undefined, with the width as `size`. An Overrun for
+  /// OutOfBounds, with `address` as the offset in the member or the distance
+  /// from the container's elements. A Use for Uninitialised.
   char operation = 0;
+  /// For OutOfBounds, the first is the member's size.
   std::array<std::int64_t, 2> operands{};
+  /// Of that member or container.
+  const char *name = nullptr;
   /// For Abort: the processor does not have it, and it is no trap.
   bool isUnknownInstruction = false;
 };
@@ -111,6 +132,22 @@ struct Refusal {
   }
 };
 
+/// The return addresses of the checks that have failed without ending the
+/// execution, each once.
+struct Places {
+  std::array<Address, 64> addresses{};
+  std::size_t count = 0;
+
+  std::span<const Address> all() const { return {addresses.data(), count}; }
+  void add(Address place) {
+    for (const Address known : all())
+      if (known == place)
+        return;
+    if (count < addresses.size())
+      addresses[count++] = place;
+  }
+};
+
 struct Execution {
   Ending ending = Ending::Returned;
   FaultDetails fault;
@@ -129,9 +166,10 @@ struct Execution {
   bool hasPoisonedAfar = false;
   /// Processor time so far.
   std::uint64_t microseconds = 0;
-  /// The return addresses of its checks for undefined behaviour that failed.
-  std::array<Address, 64> undefined{};
-  std::size_t undefinedCount = 0;
+  /// Each of these is a fault, which Traps::undefined shows.
+  Places undefined;
+  /// Undefined arithmetic that is only a fault if its result matters.
+  Places overflows;
 
   bool hasFault(Fault kind) const {
     return ending == Ending::Faulted && fault.kind == kind;
@@ -200,6 +238,28 @@ struct EndRegisters {
   Address stackPointer;
 };
 
+/// Other values for what the language leaves undefined.
+struct Variation {
+  static constexpr std::uint64_t all = UINT64_MAX;
+
+  enum class Subject : std::uint8_t {
+    None,
+    /// New blocks and variables start with other bytes, in any code.
+    Fill,
+    /// These two need unoptimised code, and take two runs. The second ends as
+    /// Fault::Uninitialised where it first differs.
+    Memory,
+    Arithmetic
+  };
+  Subject subject = Subject::None;
+  /// Only the first so many blocks, variables or operations are varied, and of
+  /// the last of those only the first so many bytes.
+  std::uint64_t origins = all;
+  std::uint64_t bytes = all;
+
+  bool takesTwoRuns() const { return subject >= Subject::Memory; }
+};
+
 /// Where to end an execution that has been seen before, to learn more of it.
 /// Allocations are counted from 1.
 struct Traps {
@@ -222,11 +282,13 @@ struct Traps {
   std::span<const Refusal> granted;
   /// Every system call traps, so that the execution can go on from one later.
   bool trapsAllCalls = false;
+  Variation variation;
 
   /// Whether any can end or change an execution before the call is left.
   bool actWithinCall() const {
     return leakedAllocation != 0 || undefined != 0 || returnSlot != 0 ||
-           handedBlock.size() > 0 || !granted.empty() || trapsAllCalls;
+           handedBlock.size() > 0 || !granted.empty() || trapsAllCalls ||
+           variation.takesTwoRuns();
   }
 };
 

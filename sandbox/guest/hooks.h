@@ -27,6 +27,8 @@ std::span<const Hook> jumpHooks();
 
 /// What the AddressSanitizer pass and our own passes call.
 std::span<const Hook> sanitizerHooks();
+std::span<const Hook> undefinedHooks();
+std::span<const Hook> containerHooks();
 /// What native code calls for manual poisoning.
 Hook poisonRequestHook();
 

@@ -17,6 +17,7 @@
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/invented.h"
 #include "sandbox/memory/lazy_areas.h"
+#include "sandbox/memory/native_traps.h"
 #include "sandbox/memory/page_journal.h"
 #include "sandbox/memory/shadow.h"
 
@@ -153,6 +154,16 @@ bool isOfExtension(Address instruction) {
           (code[1] == 0x38 || code[1] == 0x3a || code[1] == 0xb8));
 }
 
+/// False if the signal has another cause.
+bool checkNativeAccess(greg_t *registers) {
+  Address bad = 0;
+  const NativeAccess *access = nativeTraps.take(registers, bad);
+  if (bad != 0)
+    faultAt({Fault::PoisonedAccess, bad, 1,
+             access->isWrite ? Access::Write : Access::Read});
+  return access != nullptr;
+}
+
 void onSignal(int number, siginfo_t *info, void *context) {
   RunnerScope scope;
   Processor processor{*static_cast<ucontext_t *>(context),
@@ -194,6 +205,10 @@ void onSignal(int number, siginfo_t *info, void *context) {
   }
 
   faultContext = &processor.context;
+  if (number == SIGILL && checkNativeAccess(registers))
+    return;
+  registers[REG_RIP] =
+      static_cast<greg_t>(nativeTraps.originalOf(registers[REG_RIP]));
   switch (number) {
   case SIGSYS:
     chargeTime(systemCallMicroseconds);

@@ -86,8 +86,7 @@ std::unique_ptr<Checkpoint> Checkpoint::take(const LinkedCode &code,
   own.fileDataSize = usedFileData().size();
   own.refused.assign(execution.refusedCalls().begin(),
                      execution.refusedCalls().end());
-  own.undefined.assign(execution.undefined.begin(),
-                       execution.undefined.begin() + execution.undefinedCount);
+  own.undefined = execution.undefined;
   const bool areKnown = journal.forEachWritten(
       [&](AddressRange page, const PageJournal::Region &region) {
         if (std::memcmp(pointerAt(page.begin),
@@ -130,8 +129,7 @@ void Checkpoint::resume() const {
   continuation.stepsLeft -= static_cast<std::int64_t>(call.steps);
   std::ranges::copy(refused, execution.refused.begin());
   execution.refusedCount = refused.size();
-  std::ranges::copy(undefined, execution.undefined.begin());
-  execution.undefinedCount = undefined.size();
+  execution.undefined = undefined;
   // As invivoResume has it: the red zone, and the return address of its call.
   constexpr std::uint64_t skipped = 136;
   Registers registers = call.registers;

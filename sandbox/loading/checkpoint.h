@@ -51,7 +51,7 @@ private:
   Address mappedEnd = 0;
   std::uint64_t fileDataSize = 0;
   std::vector<Refusal> refused;
-  std::vector<Address> undefined;
+  Places undefined;
   /// Of the journal; of our own records; and what needs those to be in place.
   Pieces pages;
   Pieces records;

@@ -7,6 +7,7 @@
 
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/guest/control.h"
+#include "sandbox/guest/variations.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/anonymous_pages.h"
 #include "sandbox/memory/lazy_areas.h"
@@ -361,11 +362,14 @@ Address Heap::allocateForDriver(std::uint64_t size, Family family) {
 Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
                           std::uint64_t alignment, bool zeroed,
                           const char *caller, Family family) {
+  if (variations.isTracing())
+    variations.use(Use::Size, size);
   const auto callerHash =
       static_cast<std::uint32_t>(returnAddress ^ (returnAddress >> 32));
+  const std::uint32_t site =
+      callerHash * 31 + addressOf(__builtin_frame_address(0)) * 0x9e3779b1;
   if (allocations < sites.size())
-    sites[allocations] =
-        callerHash * 31 + addressOf(__builtin_frame_address(0)) * 0x9e3779b1;
+    sites[allocations] = site;
   // It stops short of wrapping round to 0, which means none.
   allocations += allocations < UINT32_MAX ? 1 : 0;
   if (allocations == failingAllocation) {
@@ -385,9 +389,13 @@ Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
   const std::uint64_t bytesPerStep = continuation.weighsByTime ? 64 : 256;
   takeSteps(static_cast<std::int64_t>(std::min(size, largestSmallChunk) /
                                       bytesPerStep));
-  Chunk *chunk = place(size, alignment, zeroed);
+  Chunk *chunk =
+      place(size, alignment,
+            zeroed || traps.variation.subject == Variation::Subject::Fill);
   if (!chunk)
     endExecution(Ending::Abandoned);
+  if (variations.isTracing() && !zeroed)
+    variations.varyBlock({chunk->address, chunk->address + size}, site);
   allocatedBytes += size;
   chunk->family = family;
   chunk->ordinal = leakCheckDisablers > 0 ? 0 : allocations;
@@ -529,6 +537,8 @@ void Heap::releaseArgument(Chunk &chunk, const char *caller, Family family) {
 
 void Heap::release(Address address, const char *caller, Family family,
                    std::uint64_t size) {
+  if (variations.isTracing())
+    variations.use(Use::Location, address);
   Chunk *chunk = chunkAt(address);
   if (!chunk) {
     releaseCaptured(address, caller, family, size);

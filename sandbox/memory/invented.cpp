@@ -26,7 +26,7 @@ Zeros returnZeros() {
 }
 
 template <Use Kind> void checkPointerLoad(Address at) {
-  if (!isShortAndUsable(at, sizeof(Address)) &&
+  if ((inspects || !isShortAndUsable(at, sizeof(Address))) &&
       !invented.prepare({at, at + sizeof(Address)}, Kind))
     checkAccess(pointerAt(at), sizeof(Address), false, nullptr);
 }

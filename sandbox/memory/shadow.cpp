@@ -98,6 +98,14 @@ void unpoisonByHand(AddressRange range) {
       {alignDown(range.begin, shadowGranule), endsUsable ? last : range.end});
 }
 
+Poison poisonAt(Address address) {
+  const std::uint8_t *shadow = shadowOf(address);
+  // A granule that is partly usable ends an object; the next says which kind.
+  const std::uint8_t value = *shadow < shadowGranule ? shadow[1] : *shadow;
+  // Only manual poisoning leaves one with no red zone after it.
+  return value < shadowGranule ? Poison::ByHand : static_cast<Poison>(value);
+}
+
 Address findPoison(Address start, std::uint64_t size) {
   if (size == 0)
     return 0;

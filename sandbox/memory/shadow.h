@@ -70,6 +70,9 @@ inline bool isShortAndUsable(Address start, std::uint64_t size) {
          (tail == 0 || (tail < shadowGranule && last % shadowGranule < tail));
 }
 
+/// Why a byte may not be used.
+Poison poisonAt(Address address);
+
 /// The first byte of the range that may not be used, or 0.
 Address findPoison(Address start, std::uint64_t size);
 

@@ -1,7 +1,9 @@
 #include "sandbox/memory/thread_locals.h"
 
 #include "sandbox/guest/control.h"
+#include "sandbox/memory/address_space.h"
 #include "sandbox/memory/heap.h"
+#include "sandbox/memory/shadow.h"
 
 #include <immintrin.h>
 
@@ -14,6 +16,20 @@ struct ModuleBlock {
   Address start;
   Address allocation;
 };
+
+/// Only where the thread's memory goes with its mapping, so that no poison
+/// outlasts it.
+void copyRedZone(Address ofCapturedThread, Address own) {
+  const auto variable = std::ranges::lower_bound(
+      paddedThreadLocals, ofCapturedThread, {}, &AddressRange::begin);
+  if (variable == paddedThreadLocals.end() ||
+      variable->begin != ofCapturedThread || !mappedArea.contains(own))
+    return;
+  constexpr std::uint64_t leastPadding = 32;
+  const Address end = own + variable->size();
+  poison({end, alignDown(end + leastPadding, shadowGranule)},
+         Poison::GlobalPadding);
+}
 
 } // namespace
 
@@ -34,7 +50,10 @@ Address threadLocalOfThisThread(Address ofCapturedThread) {
         return pointerAt<Address(const void *)>(guestTlsLookup)(&index);
       }
   }
-  return threadPointer + (ofCapturedThread - capturedThreadPointer);
+  const Address own =
+      threadPointer + (ofCapturedThread - capturedThreadPointer);
+  copyRedZone(ofCapturedThread, own);
+  return own;
 }
 
 } // namespace invivo::sandbox

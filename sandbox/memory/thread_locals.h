@@ -4,6 +4,8 @@
 
 #include "typesys/support/address.h"
 
+#include <span>
+
 namespace invivo::sandbox {
 
 inline constinit Address capturedThreadPointer = 0;
@@ -11,5 +13,8 @@ inline constinit Address capturedThreadPointer = 0;
 inline constinit Address guestTlsLookup = 0;
 
 Address threadLocalOfThisThread(Address ofCapturedThread);
+
+/// The captured thread's that have a red zone, by address.
+inline constinit std::span<const AddressRange> paddedThreadLocals;
 
 } // namespace invivo::sandbox

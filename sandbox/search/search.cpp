@@ -202,8 +202,7 @@ bool Search::deservesRepair(bool isOverlong) {
              .first(std::min(execution.trace.depth, tellingFrames)))
       fault = fault * 31 + frame.address;
   bool isRare = fault != 0 && std::has_single_bit(++scoutedFaults[fault]);
-  for (const Address place :
-       std::span(execution.undefined).first(execution.undefinedCount))
+  for (const Address place : execution.undefined.all())
     isRare |= std::has_single_bit(++scoutedFaults[place]);
   if (isRare || fault != 0)
     return isRare;

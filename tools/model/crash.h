@@ -26,9 +26,10 @@ struct CallStack {
   std::size_t gapAfter = 0;
 };
 
-/// The block or variable that the faulty address is in or next to.
+/// The block or variable that the faulty address is in or next to, or that an
+/// uninitialised value comes from. A member's range is of offsets.
 struct MemoryObject {
-  enum class Kind : std::uint8_t { Block, Global, Local };
+  enum class Kind : std::uint8_t { Block, Global, Local, Member, Container };
   Kind kind = Kind::Block;
   std::string name;
   AddressRange range;
@@ -141,7 +142,7 @@ inline std::vector<std::string> jsonNames(CallStack::Event /*any*/) {
           "failed_allocation"};
 }
 inline std::vector<std::string> jsonNames(MemoryObject::Kind /*any*/) {
-  return {"block", "global", "local"};
+  return {"block", "global", "local", "member", "container"};
 }
 inline std::vector<std::string> jsonNames(FaultyCall::Kind /*any*/) {
   return {"unchanged", "fuzzed", "synthesized_after", "synthesized_instead"};
@@ -159,7 +160,8 @@ inline std::vector<std::string> jsonNames(Fault /*any*/) {
           "stack_overflow",  "fpe",
           "abort",           "timeout",
           "out_of_memory",   "leak",
-          "undefined"};
+          "undefined",       "out_of_bounds",
+          "uninitialized"};
 }
 } // namespace sandbox
 

@@ -56,7 +56,16 @@ struct Finding {
   bool isDoubtful() const { return !verdict.doubt.empty(); }
   bool isUndefined() const {
     return kind == "signed-integer-overflow" ||
-           kind == "invalid-shift-exponent";
+           kind == "invalid-shift-exponent" || kind == "float-cast-overflow";
+  }
+  bool isOutOfBounds() const {
+    return kind == "out-of-bounds-index" || kind == "intra-object-overflow" ||
+           kind == "container-overflow";
+  }
+  bool isUninitialised() const { return kind == "use-of-uninitialized-value"; }
+  /// An execution goes on past such a fault, unless it is run so as to show it.
+  bool isSilent() const {
+    return isUndefined() || isOutOfBounds() || isUninitialised();
   }
   /// Quick code takes more time and stack than the user's build does.
   bool dependsOnTier() const {

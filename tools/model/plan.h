@@ -21,9 +21,9 @@ struct Plan {
   /// It was discovered inside the library, where its callers may check the data
   /// first, and the user has not named it.
   bool isInner = false;
-  /// Signed overflow and oversized shifts are findings.
+  /// Undefined arithmetic is a finding even where it decides nothing.
   bool checksUndefined = false;
-  /// The fault is in an access that optimisation takes out.
+  /// Only unoptimised code shows the fault, or has the checks for it.
   bool isUnoptimised = false;
   /// The ID of the finding that an input is kept for, as it may have several.
   std::string soughtFinding;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "capture/image/code_patch.h"
+#include "sandbox/guest/variations.h"
 #include "tools/model/coverage.h"
 #include "tools/model/finding.h"
 #include "tools/model/options/options.h"
@@ -14,6 +15,10 @@
 #include "typesys/synthesis/protocol.h"
 
 #include <variant>
+
+namespace invivo::sandbox {
+INVIVO_FIELDS(SparedBytes, v.place, v.begin, v.end)
+} // namespace invivo::sandbox
 
 namespace invivo::worker {
 
@@ -224,6 +229,10 @@ struct FuzzTask {
     PassedOver passedOver;
     /// What the search has learnt, which only another worker can read.
     std::string lessons;
+    /// Inputs that no corpus needs, for the checks that cost much. The first
+    /// have shown signs of undefined behaviour, and the others are by chance.
+    Texts suspects;
+    Texts picks;
   };
 };
 INVIVO_FIELDS(FuzzTask, v.corpusFolders, v.dictionary, v.maxLength,
@@ -232,7 +241,7 @@ INVIVO_FIELDS(FuzzTask, v.corpusFolders, v.dictionary, v.maxLength,
               v.yieldsToOthers, v.awaitsHang, v.samples, v.lessons)
 INVIVO_FIELDS(FuzzTask::Answer, v.note, v.hasHung, v.unfinished, v.refusedCalls,
               v.usefulInputs, v.redundantInputs, v.unlisted, v.passedOver,
-              v.lessons)
+              v.lessons, v.suspects, v.picks)
 
 /// Runs one input, and judges and describes any crash.
 struct ReplayTask {
@@ -360,6 +369,18 @@ struct MinimiseCorpusTask {
 INVIVO_FIELDS(MinimiseCorpusTask, v.files, v.layout)
 INVIVO_FIELDS(MinimiseCorpusTask::Answer, v.usefulInputs, v.redundantInputs)
 
+/// The checks that cost much. Their findings come as events.
+struct Inspection {
+  /// Beside those whose lines are counted.
+  Texts inputs;
+  Ids knownFindings;
+  /// From the snapshot's last answer.
+  std::vector<sandbox::SparedBytes> spared;
+  /// How many the fuzzer has made since, which pay for checks of native code.
+  std::uint64_t executions = 0;
+};
+INVIVO_FIELDS(Inspection, v.inputs, v.knownFindings, v.spared, v.executions)
+
 /// Counts the lines that the captured call reaches, and those that inputs add.
 struct MeasureLinesTask {
   static constexpr Code code = Code::LineFlags;
@@ -369,17 +390,21 @@ struct MeasureLinesTask {
   std::vector<Paths> inputFiles;
   /// The unchanged call goes on to the host's exit, whatever the plan.
   bool runsToExit = false;
+  std::optional<Inspection> inspection;
 
   struct Answer {
     LineCoverage coverage;
     /// Of the unchanged call.
     std::optional<int> hostStatus;
     bool hasRefusedCalls = false;
+    /// What known findings come of, and would only hide others.
+    std::vector<sandbox::SparedBytes> spared;
   };
 };
-INVIVO_FIELDS(MeasureLinesTask, v.seedFiles, v.inputFiles, v.runsToExit)
+INVIVO_FIELDS(MeasureLinesTask, v.seedFiles, v.inputFiles, v.runsToExit,
+              v.inspection)
 INVIVO_FIELDS(MeasureLinesTask::Answer, v.coverage, v.hostStatus,
-              v.hasRefusedCalls)
+              v.hasRefusedCalls, v.spared)
 
 /// Finds what fuzzing has not reached, and how much code lies behind it.
 struct FindBranchesTask {

@@ -49,6 +49,7 @@ Result<> Session::start(std::vector<CompiledFile> compiled,
   INVIVO_TRY(sandbox.start(linked.code, plan.limits));
   sandbox.setUntil(plan.until);
   usesFakeStack = 1;
+  reportsArithmetic = plan.checksUndefined;
   status.isRunningCode = true;
   return {};
 }
@@ -62,12 +63,19 @@ void Session::beginExecution(std::uint32_t failing, sandbox::Traps wanted) {
   executions->store(*executions + 1, std::memory_order_relaxed);
   heap.failingAllocation = failing;
   traps = wanted;
+  // Each takes microseconds.
+  constexpr std::uint64_t mostNativeChecks = 20'000;
+  nativeTraps.allow(variations.run == sandbox::Variations::Run::Second
+                        ? 0
+                        : std::min(nativeChecksLeft, mostNativeChecks));
   if (keys)
     keys->clear();
 }
 
 void Session::endExecution() {
   sandbox::stopTracing();
+  variations.end();
+  nativeChecksLeft -= nativeTraps.takenInRun();
   if (setup.mayLeaveOutCode && execution.ending == sandbox::Ending::Abandoned)
     finish(NeedsOtherCode());
   if (const auto &entered = feedback.collect();
@@ -82,27 +90,54 @@ void Session::endExecution() {
   }
 }
 
+void Session::executeWith(sandbox::Traps wanted, std::uint32_t failing,
+                          const std::function<void()> &runOnce) {
+  using Run = sandbox::Variations::Run;
+  const auto runAs = [&](Run run) {
+    variations.run = run;
+    beginExecution(failing, wanted);
+    runOnce();
+    endExecution();
+    variations.run = Run::Only;
+  };
+  if (wanted.undefined == 0)
+    wanted.undefined = usualTraps.undefined;
+  if (!wanted.actWithinCall() && usualTraps.variation.takesTwoRuns())
+    wanted.variation = usualTraps.variation;
+  if (!wanted.variation.takesTwoRuns())
+    return runAs(Run::Only);
+  std::ranges::sort(spared);
+  variations.spared = spared;
+  runAs(Run::First);
+  // Where the timer has stepped in, the second run would differ anyway.
+  if (execution.hasRunOutOfTime() || execution.hasSpun)
+    return;
+  const bool hasFaulted = execution.hasFault(sandbox::Fault::PoisonedAccess);
+  runAs(Run::Second);
+  // The second run has no checks of native code.
+  if (hasFaulted && !execution.hasFault(sandbox::Fault::Uninitialised))
+    runAs(Run::First);
+}
+
 const sandbox::Execution &Session::execute(const Layout &layout,
                                            const std::vector<FieldValue> &given,
                                            std::uint32_t failing,
                                            sandbox::Traps traps) {
-  beginExecution(failing, traps);
   if (caller)
     caller->transcript.calls.clear();
-  const sandbox::Execution &result = sandbox.run(layout, given);
-  if (result.ending == sandbox::Ending::Faulted && result.refusedCount > 0)
+  const auto runOnce = [&] { sandbox.run(layout, given); };
+  executeWith(traps, failing, std::ref(runOnce));
+  if (execution.ending == sandbox::Ending::Faulted &&
+      execution.refusedCount > 0)
     lastGiven.emplace(layout, given);
-  endExecution();
-  return result;
+  return execution;
 }
 
 const sandbox::Execution &Session::executeSequence(sandbox::Traps traps) {
-  beginExecution(failingAllocation, traps);
   lastGiven.reset();
   sequence.followsCapturedCall &= !hasDriversAtStart();
-  const sandbox::Execution &result = caller->run(sequence);
-  endExecution();
-  return result;
+  executeWith(traps, failingAllocation, [this] { caller->run(sequence); });
+  return execution;
 }
 
 const sandbox::Execution &Session::run(const synthesis::Sequence &calls,

@@ -30,7 +30,9 @@ public:
   void insistOnOptimised() const;
 
   /// Whether a fault may be one that the usual optimised code lacks.
-  bool hasRunOtherCode() const { return quickRuns > 0 || keys; }
+  bool hasRunOtherCode() const {
+    return quickRuns > 0 || keys || !tiers.best.isOptimised();
+  }
 
   const sandbox::Execution &run(std::string_view input,
                                 sandbox::Traps traps = {});
@@ -178,6 +180,13 @@ public:
   std::uint32_t failingAllocation = plan.failingAllocation;
   /// Whether the judge may repeat a timeout, which takes all of its time again.
   bool mayRepeatHangs = false;
+  /// Its `undefined` and `variation` go for every execution that has none, so
+  /// that a silent fault ends them as any other does.
+  sandbox::Traps usualTraps;
+  /// For Variations::spared.
+  std::vector<sandbox::SparedBytes> spared;
+  /// How many more accesses of native code may be checked.
+  std::uint64_t nativeChecksLeft = UINT64_MAX;
 
 private:
   /// A file, and a position in its `withNullArguments`.
@@ -192,6 +201,9 @@ private:
                                     sandbox::Traps traps = {});
 
   const sandbox::Execution &executeSequence(sandbox::Traps traps);
+  /// `runOnce` is called as often as the traps need.
+  void executeWith(sandbox::Traps wanted, std::uint32_t failing,
+                   const std::function<void()> &runOnce);
   void beginExecution(std::uint32_t failing, sandbox::Traps traps);
   void endExecution();
 

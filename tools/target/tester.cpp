@@ -37,7 +37,10 @@ bool Tester::test(std::string_view input, bool isRepair) {
   }
   if (session.execution.hasRunOutOfTime())
     return false;
-  if (isThorough || ++executions % leakPeriod == 0) {
+  if (hasNewPlace() && !isThorough) {
+    const auto restore = session.keepCounters();
+    checkFully(input);
+  } else if (isThorough || ++executions % leakPeriod == 0) {
     const auto restore = session.keepCounters();
     if (isThorough)
       checkFully(input);
@@ -45,6 +48,13 @@ bool Tester::test(std::string_view input, bool isRepair) {
       judge(std::move(*leak), input);
   }
   return true;
+}
+
+bool Tester::hasNewPlace() {
+  const std::size_t before = seenPlaces.size();
+  for (const Address place : session.execution.undefined.all())
+    seenPlaces.insert(place);
+  return seenPlaces.size() > before;
 }
 
 void Tester::onNovel(std::string_view input) {

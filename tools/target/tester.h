@@ -21,6 +21,8 @@ public:
   void onNovel(std::string_view input);
 
 private:
+  /// Of a fault that the last execution has gone on past.
+  bool hasNewPlace();
   bool isPassedOver(const Finding &finding);
   void checkFully(std::string_view input);
   void judge(Finding finding, worker::MaybeInput input);
@@ -34,6 +36,7 @@ private:
   worker::DoubtedFaults doubted{session};
   /// The IDs of the doubtful crashes that it has told of.
   std::set<std::string> announced;
+  std::set<Address> seenPlaces;
 };
 
 } // namespace invivo::target

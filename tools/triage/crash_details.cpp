@@ -17,6 +17,15 @@ StackFrame shown(StackFrame frame) {
   return frame;
 }
 
+std::string firstOperandOf(const sandbox::FaultDetails &fault) {
+  const auto operation = static_cast<Operation>(fault.operation);
+  return fault.kind == sandbox::Fault::Undefined &&
+                 (operation == Operation::ToSigned ||
+                  operation == Operation::ToUnsigned)
+             ? fmt::format("{}", std::bit_cast<double>(fault.operands[0]))
+             : std::to_string(fault.operands[0]);
+}
+
 class CrashReader {
 public:
   explicit CrashReader(Session &session)
@@ -33,7 +42,7 @@ public:
              fault.source,
              fault.heaviestBytes,
              fault.operation,
-             {session.redact(std::to_string(fault.operands[0])),
+             {session.redact(firstOperandOf(fault)),
               session.redact(std::to_string(fault.operands[1]))},
              diagnosis.address,
              execution.trace.frames.front().stackPointer,
@@ -127,7 +136,35 @@ private:
     crash.objects.push_back({.range = block.range, .purpose = purpose});
   }
 
+  void addOrigin(const sandbox::Variations::Origin &origin) {
+    const auto block = session.heap.findNear(origin.block.begin);
+    if (origin.name) {
+      const auto frames = session.stacks.read(origin.trace);
+      crash.objects.push_back(
+          {.kind = MemoryObject::Kind::Local,
+           .name = origin.name,
+           .frame = frames.empty() ? std::nullopt
+                                   : std::optional(shown(*frames.front()))});
+    } else if (block && block->captured) {
+      addEarlierStack(Event::Allocated, block->captured->allocatedBy);
+      crash.objects.push_back({.range = block->range});
+    } else {
+      addStack(Event::Allocated, origin.trace);
+      crash.objects.push_back({.range = origin.block});
+    }
+  }
+
   void addObjects() {
+    const sandbox::FaultDetails &fault = session.execution.fault;
+    if (fault.kind == sandbox::Fault::Uninitialised)
+      addOrigin(session.variations.origin);
+    if (fault.kind == sandbox::Fault::OutOfBounds)
+      crash.objects.push_back(
+          {static_cast<Overrun>(fault.operation) == Overrun::Container
+               ? MemoryObject::Kind::Container
+               : MemoryObject::Kind::Member,
+           fault.name,
+           {0, static_cast<Address>(fault.operands[0])}});
     if (diagnosis.block)
       addBlock(*diagnosis.block);
     if (const auto &global = diagnosis.global)
@@ -194,8 +231,11 @@ bool completeFinding(Session &session, Reproducer &reproducer, Finding &finding,
         gsl::finally([&] { session.heap.watch.block = 0; });
     // One more execution records where that block is allocated and freed.
     session.heap.watch.block = block ? block->range.begin : 0;
-    if (!reproducer.findLike(finding, input))
+    if (!reproducer.findLike(finding, input) ||
+        (finding.isUninitialised() && !VariedRuns(session, input).findOrigin()))
       return false;
+    if (finding.isUndefined() && !reproducer.decision.empty())
+      remarks.insert(remarks.begin(), reproducer.decision);
     finding.crash = CrashReader(session).read();
   }
   finding.crash->remarks = std::move(remarks);

@@ -197,6 +197,39 @@ std::string identifyUnterminated(Session &session, Reproducer &reproducer,
              : "";
 }
 
+/// All uses of one variable, of one unfilled buffer or of one forgotten member
+/// are one bug.
+std::string identifyOrigin(Session &session, std::string_view input) {
+  const auto spared = VariedRuns(session, input).findOrigin();
+  if (!spared)
+    return {};
+  const sandbox::Variations::Origin &origin = session.variations.origin;
+  const auto frames = session.stacks.read(origin.trace);
+  if (origin.name && !frames.empty())
+    return identityIn(session).idOfCause(fmt::format("unset {}", origin.name),
+                                         Stack(frames).first(1));
+  return identifyAllocation(session, origin.trace,
+                            fmt::format("unset {}", spared->begin));
+}
+
+/// After the finding's execution: the ID of an earlier write beyond a member or
+/// a container's size, which may well have led to it.
+std::string identifyEarlierWrite(Session &session, Reproducer &reproducer,
+                                 std::string_view input) {
+  const sandbox::Places places = session.execution.undefined;
+  if (places.count == 0)
+    return {};
+  const sandbox::Places usual = session.runUnchanged().undefined;
+  for (const Address place : places.all())
+    if (const auto earlier = std::ranges::count(usual.all(), place) == 0
+                                 ? reproducer.findUndefined(input, place)
+                                 : std::nullopt;
+        earlier && earlier->isOutOfBounds() && !earlier->isDoubtful() &&
+        session.execution.fault.access == sandbox::Access::Write)
+      return earlier->id;
+  return {};
+}
+
 } // namespace
 
 void addKin(Session &session, Reproducer &reproducer, std::string_view input,
@@ -209,6 +242,16 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
     return;
   if (finding.kind == "leak")
     return add(reproducer.leaks().identifyExit(input));
+  if (finding.isUninitialised())
+    return add(identifyOrigin(session, input));
+  // A function that lets its numbers grow does so at many lines.
+  if (finding.isUndefined() && !session.plan.checksUndefined)
+    return add(
+        functionWideId(finding, session.stacks.read(session.execution.trace)));
+  if (!finding.isSilent() && session.execution.undefined.count > 0) {
+    add(identifyEarlierWrite(session, reproducer, input));
+    session.run(input);
+  }
   // A null pointer is for its own user to check.
   if (finding.failingAllocation != 0)
     return add(identifyAllocation(

@@ -12,10 +12,10 @@ void perform(Session &session, const DebugTask &task, Status & /*status*/) {
     if (!isSystem(module))
       usersCode.push_back(module.range);
 
-  // Finding a leak or undefined arithmetic takes trial executions, whose faults
+  // Finding a leak or a silent fault takes trial executions, whose faults
   // must not stop the debugger.
   const Finding expected{.kind = task.kind};
-  if (expected.kind != "leak" && !expected.isUndefined()) {
+  if (expected.kind != "leak" && !expected.isSilent()) {
     session.shownToDebugger = usersCode;
     task.input ? session.run(*task.input) : session.runUnchanged();
   }

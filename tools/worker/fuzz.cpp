@@ -6,6 +6,7 @@
 #include "tools/triage/judge/self_check.h"
 #include "tools/triage/judge/verdict.h"
 #include "tools/worker/fuzzing/finding_filter.h"
+#include "tools/worker/fuzzing/sampler.h"
 #include "tools/worker/fuzzing/starting_inputs.h"
 #include "tools/worker/fuzzing/steering.h"
 #include "tools/worker/fuzzing/tier_up.h"
@@ -105,13 +106,14 @@ public:
     const bool hangs = session.execution.hasRunOutOfTime();
     hangCount += hangs ? 1 : 0;
     std::vector<Address> undefined;
-    if (const auto places = std::span(session.execution.undefined)
-                                .first(session.execution.undefinedCount);
+    if (const auto places = session.execution.undefined.all();
         !places.empty() && filter.hasNew(places))
       undefined.assign(places.begin(), places.end());
     // An input on which only the host fails is kept, since tests fail on most
     // inputs.
     const bool mayKeep = !(hasFaulted && filter.noteCrash(input)) && !hangs;
+    if (mayKeep && hasLoaded && !isOverlong)
+      sampler.note(input);
     const bool looksCloser =
         mayKeep && !isOverlong && deservesCloserLook(input);
     if (looksCloser || !undefined.empty()) {
@@ -249,7 +251,9 @@ private:
                             .redundantInputs = startingInputs.redundant,
                             .unlisted = filter.unlisted(),
                             .passedOver = filter.passedOver,
-                            .lessons = sandbox::lessonsOfSearch()};
+                            .lessons = sandbox::lessonsOfSearch(),
+                            .suspects = std::move(sampler.suspects),
+                            .picks = std::move(sampler.picks)};
     // Quick code has coarser coverage, so it cannot tell that an input is
     // redundant.
     if (session.quickRuns > 0 || session.tiers.choice == Tiers::Choice::Quick)
@@ -269,6 +273,7 @@ private:
   const FuzzTask &task;
   Status &status;
   FindingFilter filter{session, task};
+  Sampler sampler{session};
   TierUp tierUp{session, status};
   std::optional<Steering> steering;
   std::optional<WholeRuns> wholeRuns;

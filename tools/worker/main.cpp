@@ -4,6 +4,7 @@
 #include "sandbox/loading/confinement.h"
 #include "sandbox/start_up.h"
 #include "tools/worker/compiling.h"
+#include "tools/worker/inspection/captured_state.h"
 #include "tools/worker/tasks.h"
 
 #include <poll.h>
@@ -54,6 +55,9 @@ Result<> startSession(Session &session, Status &status) {
         std::min(session.timeoutMicroseconds, longEnough);
     session.flagsOfLastTicks = session.linked.code.counters;
   }
+  if (session.flavour() == Flavour::Debugging ||
+      (setup.plan.isUnoptimised && !setup.isKnownHang))
+    startInspecting(session);
   return sandbox::confineProcess({STDOUT_FILENO, STDERR_FILENO, ReplyPipe});
 }
 

@@ -1,4 +1,5 @@
 // Counts the lines that the captured calls reach, and those that inputs add.
+#include "tools/worker/inspection/inspector.h"
 #include "tools/worker/tasks.h"
 
 namespace invivo::worker {
@@ -7,13 +8,16 @@ MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
                                  Status &status) {
   using sandbox::Ending;
 
+  std::optional<Inspector> inspector;
+  const auto run = [&](const std::string &input) {
+    inspector ? inspector->run(input) : void(session.run(input));
+    ++status.executions;
+  };
   const auto runAll = [&](const Paths &files) {
     for (const Path &file : files)
       if (const auto input = readFile(file, maxInputSize);
-          input && !status.shouldStop) {
-        session.run(*input);
-        ++status.executions;
-      }
+          input && !status.shouldStop)
+        run(*input);
   };
   MeasureLinesTask::Answer answer;
   session.addLines(false, answer.coverage.total);
@@ -21,11 +25,12 @@ MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
   // end.
   if (task.runsToExit)
     session.sandbox.setUntil({session.surroundings.hostStatus >= 0});
-  if (const sandbox::Execution &run = session.runUnchanged();
-      run.ending == Ending::Exited)
-    answer.hostStatus = run.status;
+  if (session.runUnchanged().ending == Ending::Exited)
+    answer.hostStatus = session.execution.status;
   answer.hasRefusedCalls = session.execution.refusedCount > 0;
   session.sandbox.setUntil(session.plan.until);
+  if (task.inspection)
+    inspector.emplace(session, *task.inspection);
   runAll(task.seedFiles);
   session.addLines(true, answer.coverage.captured);
   Lines known = answer.coverage.captured;
@@ -40,6 +45,12 @@ MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
     for (const auto &entry : file.checksums)
       if (answer.coverage.total.contains(entry.first))
         answer.coverage.checksums.insert(entry);
+  if (!task.inspection || !inspector)
+    return answer;
+  for (const std::string &input : task.inspection->inputs)
+    if (!status.shouldStop)
+      run(input);
+  answer.spared = std::move(*inspector).report(status);
   return answer;
 }
 

@@ -29,11 +29,15 @@ bool hasFault(Session &session, const Finding &model,
                                   session.stacks.read(session.execution.trace))
                        : finding->isAt(model) || finding->isSameBug(model));
   };
+  if (model.isUninitialised())
+    return VariedRuns(session, run)
+        .find(VariedRuns::Subject::Memory,
+              [&](const Finding &one) { return one.isAt(model); })
+        .has_value();
   run({});
   std::vector<sandbox::Traps> stops;
-  if (model.isUndefined())
-    for (const Address place : std::span(session.execution.undefined)
-                                   .first(session.execution.undefinedCount))
+  if (model.isSilent())
+    for (const Address place : session.execution.undefined.all())
       stops.push_back({.undefined = place});
   if (model.kind == "leak") {
     // A program would hold what the calls return.

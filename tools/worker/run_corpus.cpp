@@ -8,6 +8,7 @@ namespace invivo::worker {
 RunCorpusTask::Answer perform(Session &session, const RunCorpusTask &task,
                               Status & /*status*/) {
   using sandbox::Ending;
+  using Subject = VariedRuns::Subject;
 
   if (session.runsHost())
     session.runUnchanged();
@@ -15,12 +16,18 @@ RunCorpusTask::Answer perform(Session &session, const RunCorpusTask &task,
   RunCorpusTask::Answer answer;
   for (const std::string &bytes : task.inputs) {
     session.usesFakeStack = 1;
-    const bool isSuspect = session.run(bytes).ending == Ending::Faulted ||
-                           session.execution.undefinedCount > 0;
+    const sandbox::Execution &execution = session.run(
+        bytes,
+        {.variation = {session.inspects ? Subject::Memory : Subject::None}});
+    const bool isSuspect = execution.ending == Ending::Faulted ||
+                           execution.undefined.count > 0 ||
+                           (session.inspects && execution.overflows.count > 0);
     answer.unfinished += session.isCutShort() ? 1 : 0;
     // Most inputs are spared the further runs of a whole search.
     MaybeInput input = bytes;
-    auto finding = isSuspect ? std::nullopt : reproducer.leaks().find(bytes);
+    auto finding = isSuspect || session.inspects
+                       ? std::nullopt
+                       : reproducer.leaks().find(bytes);
     // The search for leaks leaves other garbage in locals, which can itself
     // bring on a crash.
     if (!finding && (isSuspect || session.execution.ending == Ending::Faulted))

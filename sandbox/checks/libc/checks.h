@@ -6,6 +6,7 @@
 
 #include "sandbox/guest/control.h"
 #include "sandbox/guest/hooks.h"
+#include "sandbox/guest/variations.h"
 #include "sandbox/memory/invented.h"
 #include "sandbox/memory/shadow.h"
 
@@ -53,12 +54,20 @@ template <Name Function, class Signature> Hook hook(Signature *function) {
 }
 
 inline void reads(const void *start, size_t size, const char *function) {
-  if (!isShortAndUsable(addressOf(start), size))
+  if (inspects || !isShortAndUsable(addressOf(start), size))
     checkAccess(start, size, false, function);
 }
 inline void writes(const void *start, size_t size, const char *function) {
-  if (!isShortAndUsable(addressOf(start), size))
+  if (inspects || !isShortAndUsable(addressOf(start), size))
     checkAccess(start, size, true, function);
+}
+
+/// For bytes whose values matter, as they do not to a copy.
+inline void looksAt(const void *start, size_t size, const char *function,
+                    Use use = Use::Argument) {
+  reads(start, size, function);
+  if (variations.isTracing())
+    variations.useBytes(use, start, size);
 }
 
 inline size_t lengthOf(const char *text, size_t limit) {
@@ -77,7 +86,7 @@ template <class Char>
 size_t readsString(const Char *text, const char *function,
                    size_t limit = SIZE_MAX) {
   const size_t length = lengthOf(text, limit);
-  reads(text, std::min(length + 1, limit) * sizeof(Char), function);
+  looksAt(text, std::min(length + 1, limit) * sizeof(Char), function);
   return length;
 }
 

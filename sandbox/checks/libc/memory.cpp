@@ -76,6 +76,13 @@ int hookMemcmp(const void *first, const void *second, size_t size) {
   reads(first, size, "memcmp");
   reads(second, size, "memcmp");
   const int result = std::memcmp(first, second, size);
+  if (variations.isTracing()) {
+    const auto *one = static_cast<const char *>(first);
+    const auto *other = static_cast<const char *>(second);
+    const size_t same = std::mismatch(one, one + size, other).first - one;
+    for (const char *side : {one, other})
+      variations.useBytes(Use::Argument, side, std::min(same + 1, size));
+  }
   if (tracingGate.wanted == 0)
     return result;
   if (result != 0 && isTraced())
@@ -96,7 +103,7 @@ int hookWmemcmp(const wchar_t *first, const wchar_t *second, size_t count) {
 const void *hookMemchr(const char *start, int value, size_t size) {
   const auto *found =
       static_cast<const char *>(std::memchr(start, value, size));
-  reads(start, found ? found - start + 1 : size, "memchr");
+  looksAt(start, found ? found - start + 1 : size, "memchr");
   return found;
 }
 

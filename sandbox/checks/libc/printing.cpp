@@ -6,6 +6,12 @@
 namespace invivo::sandbox {
 namespace {
 
+/// The rest of a number's register is garbage.
+template <class Value> void shows(Value value, size_t size) {
+  if (variations.isTracing())
+    variations.useBytes(Use::Argument, &value, std::min(size, sizeof value));
+}
+
 /// Takes the arguments of the conversion after a '%'. False where the types of
 /// the following ones cannot be known.
 bool checkConversion(const char *&at, va_list arguments, const char *function) {
@@ -25,12 +31,15 @@ bool checkConversion(const char *&at, va_list arguments, const char *function) {
   }
   const LengthModifier length = takeLengthModifier(at);
   if (isAmong(*at, "aAeEfFgG")) {
-    if (length.isLongDouble) // NOLINT(bugprone-branch-clone): the types differ.
+    if (length.isLongDouble)
       va_arg(arguments, long double);
     else
-      va_arg(arguments, double);
+      shows(va_arg(arguments, double), sizeof(double));
   } else if (isAmong(*at, "diouxXcCpsSn")) {
     const void *pointer = va_arg(arguments, void *);
+    shows(pointer, isAmong(*at, "cC")     ? 1
+                   : isAmong(*at, "psSn") ? sizeof pointer
+                                          : length.integerSize);
     if (*at == 'n')
       writes(pointer, length.integerSize, function);
     else if (pointer && *at == 's' && !length.isLong)

@@ -21,8 +21,14 @@ size_t readItemsWithin(void *to, size_t bound, size_t size, size_t count,
 
 template <Name Function>
 size_t writeItems(void *from, size_t size, size_t count, void *stream) {
-  reads(from, size * count, "fwrite");
+  looksAt(from, size * count, "fwrite", Use::Output);
   return callGuest<Function, size_t>(from, size, count, stream);
+}
+
+template <Name Function> int writeByte(int byte, void *stream) {
+  if (variations.isTracing())
+    variations.use(Use::Output, static_cast<std::uint8_t>(byte));
+  return callGuest<Function, int>(byte, stream);
 }
 
 template <Name Function>
@@ -56,6 +62,9 @@ const std::array hooks = {
     hook<"__fread_unlocked_chk">(readItemsWithin<"fread_unlocked">),
     hook<"fwrite">(writeItems<"fwrite">),
     hook<"fwrite_unlocked">(writeItems<"fwrite_unlocked">),
+    hook<"fputc">(writeByte<"fputc">),
+    hook<"putc">(writeByte<"putc">),
+    hook<"putchar">(writeByte<"putchar">),
     hook<"fgets">(readLine<"fgets">),
     hook<"__fgets_chk">(readLineWithin<"fgets">),
     hook<"fgets_unlocked">(readLine<"fgets_unlocked">),

@@ -24,8 +24,8 @@ int compare(const char *first, const char *second, size_t limit,
   while (same < limit && first[same] != 0 && second[same] != 0 &&
          ((first[same] ^ second[same]) & ~ignored) == 0)
     ++same;
-  reads(first, std::min(same + 1, limit), function);
-  reads(second, std::min(same + 1, limit), function);
+  looksAt(first, std::min(same + 1, limit), function);
+  looksAt(second, std::min(same + 1, limit), function);
   return same == limit ? 0
                        : static_cast<unsigned char>(first[same]) -
                              static_cast<unsigned char>(second[same]);
@@ -64,7 +64,7 @@ int hookStrcasecmp(const char *first, const char *second) {
 const char *hookStrchrnul(const char *text, int value) {
   invented.prepareString(addressOf(text));
   const char *end = strchrnul(text, value);
-  reads(text, end - text + 1, "strchr");
+  looksAt(text, end - text + 1, "strchr");
   return end;
 }
 const char *hookStrchr(const char *text, int value) {
@@ -95,7 +95,7 @@ size_t span(const char *text, const char *set) {
   readsString(set, Function.text);
   const size_t size =
       IsOfSet ? std::strspn(text, set) : std::strcspn(text, set);
-  reads(text, size + 1, Function.text);
+  looksAt(text, size + 1, Function.text);
   return size;
 }
 const char *hookStrpbrk(const char *text, const char *set) {

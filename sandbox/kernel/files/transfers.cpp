@@ -1,4 +1,5 @@
 // Reading, writing and seeking.
+#include "sandbox/guest/variations.h"
 #include "sandbox/kernel/files/descriptors.h"
 #include "sandbox/kernel/files/mappings.h"
 #include "sandbox/kernel/process/guest_signals.h"
@@ -144,6 +145,9 @@ long writeAt(OpenFile &file, std::uint64_t &offset, Address from,
     size = std::min(size, room);
   const std::string_view bytes(guestBytes(from, size, Access::Read).data(),
                                size);
+  // What a pipe holds may only be a copy for the process itself.
+  if (variations.isTracing() && node.readers == 0)
+    variations.useBytes(Use::Output, bytes.data(), bytes.size());
   if (file.stream == STDERR_FILENO)
     noteErrorOutput(bytes);
   if (file.stream != 0 && keepsOutput) {

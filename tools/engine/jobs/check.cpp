@@ -174,9 +174,13 @@ private:
     const Replayer &own = replayerFor(plan);
     for (const Replayer &replayer : replayers)
       if (&replayer == &own || (!plan.drivers && replayer.holds(plan)))
-        for (const Route &route : INVIVO_TRY(
+        for (Route &route : INVIVO_TRY(
                  replayer.routesFor({corpus, plan, plan.drivers != nullptr})))
-          INVIVO_TRY(runCorpus(replayer, route, files));
+          // Unoptimised code has further checks.
+          for (const bool isUnoptimised : {false, true}) {
+            route.setup.plan.isUnoptimised = isUnoptimised;
+            INVIVO_TRY(runCorpus(replayer, route, files));
+          }
     result.corpusInputs += files.size();
     return {};
   }

@@ -207,8 +207,11 @@ private:
     LoadedFile &file = patch.files[index];
     std::map<std::uint64_t, Binding> literals;
     for (Binding &binding : std::exchange(file.bindings, {}))
-      if (const Symbol *old = change.before.definition(binding.linkageName);
-          old && old->kind == Kind::Literal && old->uses.empty())
+      if (binding.isGuard())
+        file.bindings.push_back(std::move(binding));
+      else if (const Symbol *old =
+                   change.before.definition(binding.linkageName);
+               old && old->kind == Kind::Literal && old->uses.empty())
         literals.emplace(old->content ^ old->size, std::move(binding));
     for (const auto &[name, symbol] : change.after.symbols) {
       if (!symbol.isDefined)

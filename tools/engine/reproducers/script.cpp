@@ -1,6 +1,7 @@
 #include "capture/collector/code/library_scope.h"
 #include "capture/image/queries/environment.h"
 #include "capture/image/queries/native_symbols.h"
+#include "tools/engine/reproducers/checker.h"
 #include "tools/engine/reproducers/reproducers.h"
 #include "typesys/support/installation.h"
 
@@ -20,9 +21,9 @@ here=$(cd "$(dirname "${{BASH_SOURCE[0]}}")" && pwd)
 captured={project}
 project=$(cd "${{PROJECT:-$captured}}" && pwd) || exit 2
 clang=${{CLANG:-$(command -v clang-{version} || command -v {clang} || echo clang)}}
-checks=({checks})
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
+{beforeBuild}checks=({checks})
 
 count=0
 compile() {{
@@ -41,39 +42,10 @@ link() {{
 
 {preparation}
 # The program's own statuses say nothing: it may now turn the input down.
-export ASAN_OPTIONS=exitcode=86:max_malloc_fill_size=1048576:{settings}
-export UBSAN_OPTIONS=exitcode=86:print_stacktrace=1
-{limit}"$work/program"{arguments}
-(($? != {status})) || exit 1
+{beforeRun}{launcher}"$work/program"{arguments}
+{test} && exit 1
 echo "The fault did not happen." >&2
 )sh";
-
-std::string checksFor(const Finding &finding) {
-  return (finding.isUndefined() ? "-fsanitize=address,signed-integer-overflow,"
-                                  "shift-exponent -fno-sanitize-recover=all"
-                                : "-fsanitize=address") +
-         // Since version 15, libstdc++ would stop unoptimised code before the
-         // fault.
-         std::string(finding.kind == "abort" ? ""
-                                             : " -D_GLIBCXX_NO_ASSERTIONS");
-}
-
-std::string settingsFor(const Finding &finding) {
-  const std::string &kind = finding.kind;
-  if (kind == "leak")
-    return "detect_leaks=1";
-  if (kind == "out-of-memory")
-    return fmt::format(
-        "detect_leaks=0:max_allocation_size_mb={0}:hard_rss_limit_mb={0}",
-        finding.crash ? finding.crash->memoryMegabytes : 0);
-  // With 2, the program's own handler cannot hide the signal.
-  return std::string("detect_leaks=0:allocator_may_return_null=1:") +
-         (kind == "abort" || kind == "uncaught-exception"
-              ? "handle_abort=2:handle_sigill=2:handle_sigtrap=2"
-          : kind == "segv" || kind == "fpe" || kind == "stack-overflow"
-              ? "handle_segv=2:handle_sigbus=2:handle_sigfpe=2"
-              : "detect_stack_use_after_return=1");
-}
 
 } // namespace
 
@@ -123,31 +95,37 @@ std::string Script::finish(const std::string &preparation,
                            const std::string &arguments) && {
   const Snapshot &start = subject.start;
   std::string libraries;
+  std::string standardLibrary;
+  Parts parts;
   for (std::uint32_t i = 1; i < start.modules.size(); ++i) {
     const LoadedModule &module = start.modules[i];
-    hasCxx |= Path(module.path).filename().native().starts_with("libstdc++");
+    const std::string name = Path(module.path).filename();
+    if (name.starts_with("libc++.so"))
+      standardLibrary = " -stdlib=libc++";
+    hasCxx |= name.starts_with("libstdc++") || !standardLibrary.empty();
+    if (isSystem(module))
+      continue;
     // Those with bitcode too, for any part of them that has none. Another
     // checkout need not have built them.
-    if (!isSystem(module))
-      libraries += fmt::format("link {}\n", word(module.path));
+    libraries += fmt::format("link {}\n", word(module.path));
+    parts.hasLibraryWithoutBitcode |=
+        std::ranges::count(start.files, i, &LoadedFile::module) == 0;
   }
-  const Finding &finding = subject.finding;
-  const bool isHang = finding.kind == "timeout";
+  parts.hasCxx = hasCxx;
+  const Checker checker = chooseChecker(subject.finding, parts);
   return fmt::format(
-      scriptText, fmt::arg("title", printable(titleOf(finding))),
+      scriptText, fmt::arg("title", printable(titleOf(subject.finding))),
       fmt::arg("project", shellWord(subject.project)),
       fmt::arg("version", LLVM_VERSION_MAJOR),
       fmt::arg("clang", shellWord(clangPath())),
-      fmt::arg("checks", checksFor(finding)), fmt::arg("builds", builds),
+      fmt::arg("beforeBuild", checker.beforeBuild),
+      fmt::arg("checks", checker.flags + standardLibrary),
+      fmt::arg("builds", builds),
       fmt::arg("driver", hasCxx ? "--driver-mode=g++ " : ""),
       fmt::arg("libraries", libraries), fmt::arg("preparation", preparation),
-      fmt::arg("settings", settingsFor(finding)),
-      // Unoptimised code takes longer.
-      fmt::arg("limit", isHang && finding.crash
-                            ? fmt::format("timeout {} ",
-                                          4 * finding.crash->timeoutSeconds)
-                            : ""),
-      fmt::arg("arguments", arguments), fmt::arg("status", isHang ? 124 : 86));
+      fmt::arg("beforeRun", checker.beforeRun),
+      fmt::arg("launcher", checker.launcher), fmt::arg("arguments", arguments),
+      fmt::arg("test", checker.test));
 }
 
 } // namespace invivo::reproduce

@@ -134,6 +134,14 @@ Result<Replay> Replayer::runEach(const std::vector<Route> &routes,
       if (*input)
         *input = route.encode(**input);
     ReplayReply reply = INVIVO_TRY(examineSoon(setup, task, path));
+    // A finding's plan already says which code shows it.
+    if (task.input && !reply.finding && reply.obstacle.empty() &&
+        !plan.isUnoptimised && !isOfFinding(path)) {
+      plan.isUnoptimised = true;
+      if (ReplayReply closer = INVIVO_TRY(ask(runner(), setup, task));
+          closer.finding && !closer.finding->dependsOnTier())
+        reply = std::move(closer);
+    }
     if (!reply.obstacle.empty() && doubted)
       continue;
     if (!reply.obstacle.empty())

@@ -1,11 +1,61 @@
 // Draws report.txt, in AddressSanitizer's layout as far as that goes.
 #include "capture/collector/code/function_names.h"
+#include "jit/code/check_traits.h"
 #include "tools/model/formats/finding_files.h"
 #include "typesys/support/text.h"
 
 namespace invivo {
 
 namespace {
+
+std::string describeArithmetic(const Crash &crash) {
+  const auto operation = static_cast<Operation>(crash.operation);
+  if (operation == Operation::Shift)
+    return fmt::format("a shift of a {}-bit value by {}", crash.size,
+                       crash.operands.at(1));
+  const bool converts =
+      operation == Operation::ToSigned || operation == Operation::ToUnsigned;
+  return fmt::format(
+      "{} does not fit {} {}-bit integer",
+      converts ? crash.operands.at(0)
+               : fmt::format("{} {} {}", crash.operands.at(0), crash.operation,
+                             crash.operands.at(1)),
+      operation == Operation::ToUnsigned ? "an unsigned" : "a signed",
+      crash.size);
+}
+
+std::string describeOverrun(const Crash &crash) {
+  const auto offset = static_cast<std::int64_t>(crash.address);
+  const MemoryObject object =
+      crash.objects.empty() ? MemoryObject() : crash.objects.front();
+  if (object.kind == MemoryObject::Kind::Member)
+    return fmt::format("at offset {} of the {}-byte member '{}'", offset,
+                       object.range.size(), object.name);
+  return fmt::format("at {} bytes {} the elements of a {}, within its capacity",
+                     std::abs(offset), offset < 0 ? "before" : "after",
+                     object.name);
+}
+
+const char *describeUse(const Crash &crash) {
+  using sandbox::Use;
+  switch (static_cast<Use>(crash.operation)) {
+  case Use::Branch:
+    return "it decides a branch";
+  case Use::Location:
+    return "it decides an address";
+  case Use::Size:
+    return "it decides a size";
+  case Use::Argument:
+    return "the C library is given it to look at";
+  case Use::Output:
+    return "it is written out, which leaks the contents of memory";
+  case Use::Result:
+    return "it is the function's result";
+  case Use::Crash:
+    break;
+  }
+  return "it decides whether this fails";
+}
 
 class ReportWriter {
 public:
@@ -67,13 +117,14 @@ public:
            counted(crash.size, "byte"));
       break;
     case Fault::Undefined:
-      if (crash.operation == '<')
-        line("{}: a shift of a {}-bit value by {}", heading, crash.size,
-             crash.operands.at(1));
-      else
-        line("{}: {} {} {} does not fit a signed {}-bit integer", heading,
-             crash.operands.at(0), crash.operation, crash.operands.at(1),
-             crash.size);
+      line("{}: {}", heading, describeArithmetic(crash));
+      break;
+    case Fault::OutOfBounds:
+      line("{}: {} of size {} {}", heading, access,
+           static_cast<std::int64_t>(crash.size), describeOverrun(crash));
+      break;
+    case Fault::Uninitialised:
+      line("{}: {}", heading, describeUse(crash));
       break;
     case Fault::Abort:
       line("{}", heading);
@@ -142,10 +193,26 @@ private:
         writeStack(stack);
   }
 
+  void writeOrigin(const MemoryObject &object) {
+    if (object.kind == MemoryObject::Kind::Block) {
+      line("Nothing has written byte {} of a {}-byte region",
+           crash.badAddress - object.range.begin, object.range.size());
+      return writeStacks(Event::Allocated, Event::Allocated);
+    }
+    line("It comes from the stack variable{}",
+         object.name.empty() ? "" : " '" + object.name + "'");
+    if (object.frame)
+      line("in the frame of {}", describeFrame(*object.frame));
+  }
+
   void writeObject(const MemoryObject &object) {
     using Kind = MemoryObject::Kind;
     const Address address = crash.badAddress;
     const AddressRange range = object.range;
+    if (crash.fault == sandbox::Fault::OutOfBounds)
+      return;
+    if (crash.fault == sandbox::Fault::Uninitialised)
+      return writeOrigin(object);
     const auto [distance, relation] =
         address < range.begin ? std::pair(range.begin - address, "before")
         : address < range.end ? std::pair(address - range.begin, "inside of")

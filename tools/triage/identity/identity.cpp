@@ -79,8 +79,9 @@ const CompiledFile::LineMark *Identity::markOf(const Frame &frame) const {
 }
 
 Identity::Naming Identity::namingOf(const Finding &finding) const {
-  return {finding.kind.ends_with("buffer-overflow") &&
-          fault.access == sandbox::Access::Write};
+  return {
+      (finding.kind.ends_with("buffer-overflow") || finding.isOutOfBounds()) &&
+      fault.access == sandbox::Access::Write};
 }
 
 std::string Identity::placeOf(Stack stack, Naming naming) const {
@@ -209,12 +210,15 @@ std::vector<Alias> Identity::aliasesOf(const Finding &finding, Stack stack,
   add(wholePlaceOf(stack, naming), false);
   // An index that is far enough out hits no memory at all.
   const bool isWild = finding.kind == "segv" && fault.address >= 1ULL << 32;
-  if (isWild || std::ranges::count(overflowKinds, finding.kind) > 0)
+  if (isWild || finding.isOutOfBounds() ||
+      std::ranges::count(overflowKinds, finding.kind) > 0)
     for (const char *kind : overflowKinds)
       addAs(hashOf(kind, wholePlaceOf(
                              stack, {fault.access == sandbox::Access::Write})),
             false);
 
+  if (finding.isOutOfBounds() || finding.isUninitialised())
+    return aliases;
   // The rest are those of earlier releases. First by the line's distance from
   // the start of its function.
   const Frame *site = chooseSite(whole);

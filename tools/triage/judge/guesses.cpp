@@ -241,7 +241,7 @@ Evidence failsUnchanged(Suspect &crash) {
     return {};
   const auto objection = objectToReplay(crash.session);
   crash.remarks.insert(crash.remarks.begin(), "The captured call has it too.");
-  return evidenceIf(!objection || !objection->finding);
+  return evidenceIf(!own->isSilent() && (!objection || !objection->finding));
 }
 
 } // namespace invivo::worker

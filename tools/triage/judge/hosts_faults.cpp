@@ -215,6 +215,28 @@ Evidence usesUnchecked(Suspect &crash) {
                   qualifiedName(entry->function))};
 }
 
+/// Likewise it need not check that the library has filled all that it gave it.
+Evidence usesOwnUnset(Suspect &crash) {
+  Session &session = crash.session;
+  if (!crash.finding.isUninitialised() ||
+      std::ranges::count(crash.frames, Owner::Library, &Frame::owner) > 0 ||
+      !VariedRuns(session, crash.input).findOrigin())
+    return {};
+  const sandbox::Variations::Origin &origin = session.variations.origin;
+  const std::vector<const Frame *> frames = session.stacks.read(origin.trace);
+  if (origin.name)
+    return evidenceIf(!frames.empty() && frames.front()->owner == Owner::Host,
+                      "uses a variable that nothing has set");
+  const auto block = session.heap.findNear(origin.block.begin);
+  const Frame *maker =
+      block && block->captured
+          ? session.stacks.frameAt(block->captured->allocatedBy - 1)
+          : outermostOfLibrary(frames);
+  return evidenceIf(!session.plan.isOfInputs() &&
+                        !(maker && maker->owner == Owner::Library),
+                    "uses a part of its own block that nothing has set");
+}
+
 Evidence goesOnInHost(Suspect &crash) {
   if (!followsOtherOutcome(crash) || outermostOfLibrary(crash.frames))
     return {};

@@ -178,7 +178,7 @@ bool isSizeKnown(const Field &field) {
 std::optional<Assumption> tryOriginalBuffers(Suspect &crash) {
   Session &session = crash.session;
   const Finding &finding = crash.finding;
-  if (!crash.input || finding.kind == "leak" || finding.isUndefined())
+  if (!crash.input || finding.kind == "leak")
     return {};
   const std::string &input = *crash.input;
   const Field *overrun = session.overrunArgument();

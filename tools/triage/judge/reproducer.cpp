@@ -89,60 +89,100 @@ std::optional<Finding> Reproducer::findUndefined(std::string_view input,
   return identifyFault(session);
 }
 
-std::optional<Finding> Reproducer::chooseUndefined(
-    std::string_view input,
-    const std::function<bool(const Finding &)> &isWanted) {
-  const auto places = session.execution.undefined;
-  for (const Address place :
-       std::span(places).first(session.execution.undefinedCount))
+std::optional<Finding> Reproducer::chooseUndefined(std::string_view input,
+                                                   const Choice &isWanted) {
+  const sandbox::Places places = session.execution.undefined;
+  for (const Address place : places.all())
     if (auto finding = findUndefined(input, place);
         finding && isWanted(*finding))
       return finding;
   return std::nullopt;
 }
 
+std::optional<Finding> Reproducer::chooseVaried(std::string_view input,
+                                                VariedRuns::Subject subject,
+                                                const Choice &isWanted) {
+  VariedRuns varied(session, input);
+  auto finding = varied.find(subject, isWanted);
+  decision = varied.decision;
+  return finding;
+}
+
+std::optional<Finding> Reproducer::findSilent(std::string_view input,
+                                              const Choice &isWanted) {
+  const bool hasOverflowed = session.run(input).overflows.count > 0;
+  auto finding = chooseUndefined(input, isWanted);
+  if (!finding)
+    finding = chooseVaried(input, VariedRuns::Subject::Memory, isWanted);
+  if (!finding && hasOverflowed)
+    finding = chooseVaried(input, VariedRuns::Subject::Arithmetic, isWanted);
+  return finding;
+}
+
+/// A pointer that was never set gives a crash whose cause tells more.
+std::optional<Finding> Reproducer::explain(std::string_view input,
+                                           Finding crash) {
+  if (crash.kind != "segv" || !session.inspects)
+    return crash;
+  auto use = chooseVaried(input, VariedRuns::Subject::Memory,
+                          [](const Finding &) { return true; });
+  if (!use || use->function != crash.function)
+    return findCrash(input);
+  use->aliases.push_back({crash.id});
+  return use;
+}
+
 std::optional<Finding> Reproducer::findLike(const Finding &model,
                                             MaybeInput input) {
-  if (!input || (model.kind != "leak" && !model.isUndefined()))
+  if (!input || (model.kind != "leak" && !model.isSilent()))
     return findCrash(input);
   if (model.kind == "leak")
     return leaks().find(*input);
+  const auto isModel = [&](const Finding &one) { return one.isAt(model); };
+  if (model.isUninitialised())
+    return chooseVaried(*input, VariedRuns::Subject::Memory, isModel);
+  if (model.isUndefined() && !session.plan.checksUndefined)
+    return chooseVaried(*input, VariedRuns::Subject::Arithmetic, isModel);
   session.run(*input);
-  return chooseUndefined(*input,
-                         [&](const Finding &one) { return one.isAt(model); });
+  return chooseUndefined(*input, isModel);
 }
 
 std::optional<Finding> Reproducer::find(MaybeInput &input) {
-  const Plan &plan = session.plan;
-  if (input && plan.checksUndefined && session.flavour() != Flavour::Quick) {
-    session.run(*input);
-    if (auto sought = chooseUndefined(*input, [&](const Finding &one) {
-          return one.id == plan.soughtFinding;
-        }))
+  const auto isSought = [&](const Finding &one) {
+    return one.ownIds().contains(session.plan.soughtFinding);
+  };
+  auto crash = findCrash(input);
+  const bool hasHung = session.execution.hasRunOutOfTime();
+  if (input && !session.plan.soughtFinding.empty() &&
+      !(crash && isSought(*crash)) &&
+      (session.execution.undefined.count > 0 ||
+       (session.inspects && !hasHung))) {
+    if (auto sought = hasHung ? chooseUndefined(*input, isSought)
+                              : findSilent(*input, isSought))
       return sought;
+    crash = findCrash(input);
   }
-  if (auto crash = findCrash(input);
-      crash || !input || session.execution.fault.kind == Fault::Timeout ||
-      session.execution.ending == Ending::OutOfTime)
+  if (crash && input)
+    return explain(*input, std::move(*crash));
+  if (!input || hasHung)
     return crash;
   // Try again without the fake stack, as most of fuzzing runs. That leaves
   // other garbage in locals.
   session.usesFakeStack = 0;
-  if (auto crash = findCrash(input))
+  if (crash = findCrash(input); crash)
     return crash;
   // The real run's own error may depend on where its buffer is, so try the
   // unchanged call too.
   if (*input == session.seed()) {
     session.usesFakeStack = 1;
-    if (auto crash = findCrash({}); crash && crash->isMemoryError) {
+    if (crash = findCrash({}); crash && crash->isMemoryError) {
       input.reset();
       return crash;
     }
   }
   if (auto leak = leaks().find(*input))
     return leak;
-  session.run(*input);
-  return chooseUndefined(*input, [](const Finding &) { return true; });
+  return findSilent(*input, [](const Finding &) { return true; });
 }
 
 } // namespace invivo::worker

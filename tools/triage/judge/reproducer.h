@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/triage/judge/leaks.h"
+#include "tools/triage/judge/varied_runs.h"
 #include "tools/triage/judge/verdict.h"
 
 namespace invivo::worker {
@@ -21,12 +22,22 @@ public:
   std::optional<Finding> findUndefined(std::string_view input, Address place);
   LeakFinder &leaks();
 
+  /// Of the last arithmetic that was found for what it decides; or empty.
+  std::string decision;
+
 private:
+  using Choice = VariedRuns::Choice;
+
   std::optional<Finding> findCrash(MaybeInput input);
-  /// Among the last execution's undefined operations.
-  std::optional<Finding>
-  chooseUndefined(std::string_view input,
-                  const std::function<bool(const Finding &)> &isWanted);
+  /// Among the places that the last execution has noted.
+  std::optional<Finding> chooseUndefined(std::string_view input,
+                                         const Choice &isWanted);
+  std::optional<Finding> chooseVaried(std::string_view input,
+                                      VariedRuns::Subject subject,
+                                      const Choice &isWanted);
+  std::optional<Finding> findSilent(std::string_view input,
+                                    const Choice &isWanted);
+  std::optional<Finding> explain(std::string_view input, Finding crash);
 
   Session &session;
   std::optional<LeakFinder> leakFinder;

@@ -233,7 +233,7 @@ std::vector<const MadeCall *> SequenceCrash::earlierActions() const {
 
 bool recursIn(Session &session, const Sequence &sequence,
               const Finding &model) {
-  if (model.isUndefined())
+  if (model.isSilent())
     return Reproducer(session)
         .findLike(model, session.codec->encode(sequence))
         .has_value();

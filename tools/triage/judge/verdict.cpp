@@ -25,6 +25,7 @@ bool isMemoryError(const sandbox::Execution &execution,
   case Fault::OutOfMemory:
   case Fault::Leak:
   case Fault::Undefined:
+  case Fault::Uninitialised:
     return false;
   default:
     return true;
@@ -145,6 +146,11 @@ std::optional<Finding> identifyFault(Session &session, const Verdict &known) {
 }
 
 Texts judge(Session &session, MaybeInput input, Finding &finding) {
+  const auto restore = gsl::finally(
+      [&session, before = session.usualTraps] { session.usualTraps = before; });
+  if (finding.isSilent())
+    session.usualTraps = {.undefined = session.traps.undefined,
+                          .variation = {session.traps.variation.subject}};
   if (!finding.isDoubtful() && session.caller)
     finding.verdict = judgeSequence(session, finding);
   if (!finding.isDoubtful() && input)

@@ -77,7 +77,7 @@ void FindingFilter::noteUndefined(std::string_view input,
     // Another input may get there without a guessed option.
     if (!session.changedGuess())
       settledPlaces.insert(place);
-    if (finding && finding->isUndefined())
+    if (finding && finding->isSilent())
       note(std::move(*finding), input);
   }
 }

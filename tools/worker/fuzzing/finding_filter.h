@@ -17,6 +17,7 @@ public:
   /// Each of these runs the input again.
   void noteUndefined(std::string_view input, std::span<const Address> places);
   void noteLeak(std::string_view input);
+  void note(Finding finding, std::string_view input);
 
   bool hasNew(std::span<const Address> undefinedPlaces) const;
 
@@ -35,7 +36,6 @@ public:
 private:
   bool isInKnownLoop(const Finding &finding);
   void weighAndSend(Finding finding, std::string_view input);
-  void note(Finding finding, std::string_view input);
 
   Session &session;
   const FuzzTask &task;

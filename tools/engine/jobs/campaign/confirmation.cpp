@@ -44,12 +44,10 @@ Result<> minimise(Runner &runner, const FuzzedPoint &point,
 }
 
 /// Optimised code may not show what the host has passed to a function that is
-/// inlined into it.
-bool mayBeHostsNull(const Target &target, const Finding &finding) {
-  const Plan &plan = target.plan;
+/// inlined into it, nor that a pointer was never set.
+bool mayHaveHiddenCause(const Target &target, const Finding &finding) {
   return finding.kind == "segv" && !finding.isMemoryError &&
-         !finding.isDoubtful() && !plan.isUnoptimised &&
-         (plan.isOfInputs() || plan.until.goesOn);
+         !finding.isDoubtful() && !target.plan.isUnoptimised;
 }
 
 /// A finding's plan has only the drivers that its input calls.
@@ -240,22 +238,28 @@ Result<> record(Runner &runner, FuzzedPoint &point, const Target &target,
 
 } // namespace
 
+bool needsInspection(const Plan &plan, const Finding &finding) {
+  return finding.isUninitialised() || finding.kind == "container-overflow" ||
+         (finding.isUndefined() && !plan.checksUndefined);
+}
+
 Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
                  const Finding &found) {
   // A sequence says itself which allocation fails.
   target.plan.failingAllocation =
       target.plan.drivers ? 0 : found.failingAllocation;
   target.plan.soughtFinding = found.id;
+  target.plan.isUnoptimised |= needsInspection(target.plan, found);
   narrow(target, found.input);
   // The worker has completed a doubtful one of synthesized calls itself.
   if (found.crash) {
-    target.plan.isUnoptimised =
+    target.plan.isUnoptimised |=
         found.mayNeedQuickCode && !found.dependsOnTier();
     markKnown(runner.state, found);
     return record(runner, point, target, {found});
   }
   ReplayReply reply = INVIVO_TRY(replay(runner, point, target, found.input));
-  if (!reply.finding && found.mayNeedQuickCode) {
+  if (!reply.finding && found.mayNeedQuickCode && !target.plan.isUnoptimised) {
     if (found.dependsOnTier()) {
       ++runner.state.summary
             .passedOver[Verdict::of(Assumption::NotRepeated).rule];
@@ -264,13 +268,14 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
     target.plan.isUnoptimised = true;
     reply = INVIVO_TRY(replay(runner, point, target, found.input));
   }
-  if (reply.finding && mayBeHostsNull(target, *reply.finding)) {
+  if (reply.finding && mayHaveHiddenCause(target, *reply.finding)) {
     Target plain = target;
     plain.plan.isUnoptimised = true;
     if (ReplayReply other =
             INVIVO_TRY(replay(runner, point, plain, found.input));
         other.finding && other.finding->isSameBug(*reply.finding) &&
-        other.finding->verdict.isFrom(Verdict::Source::Host)) {
+        (other.finding->isUninitialised() ||
+         other.finding->verdict.isFrom(Verdict::Source::Host))) {
       reply = std::move(other);
       target = std::move(plain);
     }
@@ -326,7 +331,9 @@ Result<> retry(Runner &runner, EarlierFinding &earlier) {
     if (earlier.plan.drivers ? !takeDrivers(state, earlier, target)
                              : !target.obstacle.empty())
       continue;
-    target.plan.checksUndefined |= earlier.finding.isUndefined();
+    target.plan.checksUndefined = earlier.finding.isUndefined()
+                                      ? earlier.plan.checksUndefined
+                                      : target.plan.checksUndefined;
     target.plan.isUnoptimised = earlier.plan.isUnoptimised;
     target.plan.soughtFinding = earlier.plan.soughtFinding;
     target.plan.failingAllocation = earlier.plan.failingAllocation;

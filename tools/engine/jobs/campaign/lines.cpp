@@ -7,6 +7,8 @@ namespace {
 
 using worker::MeasureLinesTask;
 
+constexpr std::size_t picksWorthAWorker = 128;
+
 /// A target for the unchanged call of a snapshot or a process's start, with the
 /// limits of `like`.
 Target unchangedCall(const Target &like, const Snapshot &snapshot,
@@ -65,13 +67,22 @@ Result<Lines> runFromStart(Runner &runner, const Job &job, bool &hasExited) {
   return lines;
 }
 
+struct Inspected {
+  std::vector<Finding> findings;
+  std::vector<sandbox::SparedBytes> spared;
+};
+
 /// Adds the lines of the host's own calls, and returns all that were counted.
 Result<LineCoverage> runMeasurement(Runner &runner, const FuzzedPoint &point,
                                     const Target &target,
-                                    const MeasureLinesTask &task) {
+                                    const MeasureLinesTask &task,
+                                    Inspected *inspected = nullptr) {
   State &state = runner.state;
-  auto reply =
-      INVIVO_TRY(ask(runner.on(point, target), state.setupFor(target), task));
+  auto reply = INVIVO_TRY(
+      ask(runner.on(point, target, inspected ? &inspected->findings : nullptr),
+          state.setupFor(target), task));
+  if (inspected)
+    inspected->spared = std::move(reply.spared);
   if (!reply.obstacle.empty() && !state.isStopping())
     state.note(fmt::format("did not count the lines of a snapshot of '{}': {}",
                            target.plan.function, reply.obstacle));
@@ -149,11 +160,21 @@ Result<std::uint64_t> measureLines(Runner &runner, Job &job,
         state.measuredProcesses.try_emplace(&start.snapshot());
     task.runsToExit =
         isFirst || (!run->second && state.jobs.size() <= fewSnapshots);
-  } else if (task.seedFiles.empty() && task.inputFiles.empty()) {
+  } else if (task.seedFiles.empty() && task.inputFiles.empty() &&
+             !job.hasSuspects &&
+             job.inspection.inputs.size() < picksWorthAWorker) {
     return 0;
   }
+  job.hasSuspects = false;
+  job.inspection.knownFindings = state.knownFindings;
+  if (worker::Inspection wanted = std::exchange(job.inspection, {});
+      !point.invents)
+    task.inspection = std::move(wanted);
+  Inspected inspected;
+  const Target target = job.target;
   LineCoverage coverage =
-      INVIVO_TRY(runMeasurement(runner, point, job.target, task));
+      INVIVO_TRY(runMeasurement(runner, point, target, task, &inspected));
+  job.inspection.spared = std::move(inspected.spared);
   // A start has no point, so it may count some of the host's files as the
   // library's. Those lines are taken out.
   Lines hosts = early;
@@ -169,6 +190,8 @@ Result<std::uint64_t> measureLines(Runner &runner, Job &job,
     gained += mergeLines(state.reached, fuzzed);
     addMilestone(state, ends.at(i));
   }
+  for (const Finding &finding : inspected.findings)
+    INVIVO_TRY(confirm(runner, job.point, target, finding));
   return gained;
 }
 

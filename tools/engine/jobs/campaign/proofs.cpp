@@ -255,7 +255,8 @@ Result<bool> promote(Runner &runner, const Target &inner,
                              &decltype(outer)::value_type::first) == 0 &&
           outer.size() < mostTried)
         outer.emplace_back(&point, *target);
-  for (const auto &[point, target] : outer)
+  for (auto &[point, target] : outer) {
+    target.plan.isUnoptimised = needsInspection(target.plan, finding);
     if (const auto reply = INVIVO_TRY(ask(runner.on(*point, target),
                                           runner.state.setupFor(target), task));
         reply.finding) {
@@ -264,6 +265,7 @@ Result<bool> promote(Runner &runner, const Target &inner,
           runner.state.summary.findings,
           std::bind_front(&Finding::isSameBug, &*reply.finding));
     }
+  }
   return false;
 }
 

@@ -57,6 +57,10 @@ public:
       state.note(reply.note);
     if (executions == 0)
       return Schedule::Outcome();
+    for (const Texts &inputs : {reply.suspects, reply.picks})
+      std::ranges::copy(inputs, std::back_inserter(job.inspection.inputs));
+    job.hasSuspects |= !reply.suspects.empty();
+    job.inspection.executions += executions;
     const std::uint64_t newLines =
         INVIVO_TRY(measureLines(runner, job, inputsToMeasure(reply, startsAt)));
     prune(reply);

@@ -112,6 +112,8 @@ Result<> optimise(Runner &runner, const std::function<bool()> &isOver);
 
 // confirmation.cpp
 
+/// Whether it may take the checks of unoptimised code to show it.
+bool needsInspection(const Plan &plan, const Finding &finding);
 /// Runs a worker's finding again in a fresh process, as `invivo replay` would,
 /// and then minimises and saves it. `target` is a copy, since a repair changes
 /// the point's.
@@ -135,8 +137,9 @@ FolderFiles prove(Runner &runner, const FuzzedPoint &point,
 
 /// The names of inputs, with the second of the campaign that each is from.
 using DatedInputs = std::map<std::string, double>;
-/// Counts the lines of those inputs that the job has not yet measured. Returns
-/// how many no point had reached.
+/// Counts the lines of those inputs that the job has not yet measured, and runs
+/// the checks that cost much on the same code. Returns how many lines no point
+/// had reached.
 Result<std::uint64_t> measureLines(Runner &runner, Job &job,
                                    const DatedInputs &inputs);
 /// Finds the unreached branches for the reports, once the slices are over.

@@ -96,9 +96,10 @@ RunRequest Runner::once(const FuzzedPoint &point, const Target &target,
   };
 }
 
-RunRequest Runner::on(const FuzzedPoint &point, const Target &target) {
-  return [this, &point,
-          &target](const worker::Request &request) -> Result<worker::Message> {
+RunRequest Runner::on(const FuzzedPoint &point, const Target &target,
+                      std::vector<Finding> *findings) {
+  return [this, &point, &target,
+          findings](const worker::Request &request) -> Result<worker::Message> {
     using namespace worker;
     // Once the campaign is stopping, what has been found is still confirmed and
     // counted, if that is quick.
@@ -118,8 +119,15 @@ RunRequest Runner::on(const FuzzedPoint &point, const Target &target) {
         status.shouldStop = status.isRunningCode && ++lateTicks > ticksOfGrace;
       return {};
     };
+    const auto onEvent = [&](const Event &event) -> Result<> {
+      if (const auto *finding = std::get_if<Finding>(&event);
+          finding && findings)
+        findings->push_back(*finding);
+      return {};
+    };
     for (unsigned attemptsLeft = 3;;) {
-      Message message = INVIVO_TRY(once(point, target, {onTick})(request));
+      Message message =
+          INVIVO_TRY(once(point, target, {onTick, onEvent})(request));
       const auto *loss = std::get_if<Unsuitable>(&message);
       if (!loss || !loss->hasDied || --attemptsLeft == 0 || state.isStopping())
         return message;

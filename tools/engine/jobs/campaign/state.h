@@ -89,6 +89,9 @@ struct Job {
   bool isMeasured = false;
   bool hasLoadedOnce = false;
   Names measured;
+  /// What its next count of lines also checks.
+  worker::Inspection inspection;
+  bool hasSuspects = false;
   /// The inputs of other points that it has been offered.
   Names offered;
   /// When it last ran the corpus: the inputs that added no coverage, and the
@@ -227,8 +230,9 @@ struct Runner {
   RunRequest once(const FuzzedPoint &point, const Target &target,
                   WorkerObserver observer);
   /// The same for any task but fuzzing. A worker that dies is started again,
-  /// twice.
-  RunRequest on(const FuzzedPoint &point, const Target &target);
+  /// twice. Any findings that it sends are added to `findings`.
+  RunRequest on(const FuzzedPoint &point, const Target &target,
+                std::vector<Finding> *findings = nullptr);
 
   /// Does `work` unless another runner has, or waits for the one that is at it.
   Result<> doOnce(Readiness &readiness, const std::function<Result<>()> &work);

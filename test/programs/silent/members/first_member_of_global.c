@@ -1,0 +1,12 @@
+#include "program.h"
+
+struct state {
+  int first[4];
+  int last;
+} state;
+
+int target(const char *data, size_t size) {
+  const int over = PLANTED && isTriggered(data, size);
+  state.first[3 + over] = 1; /* out-of-bounds-index */
+  return 0;
+}

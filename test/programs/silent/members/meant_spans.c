@@ -1,0 +1,60 @@
+/* Trailing arrays, unions, container_of and clearing on purpose. None is a
+ * fault. */
+#include "program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct state {
+  int id;
+  char first[8];
+  int counts[4];
+  long last;
+  char text[1];
+};
+struct link {
+  long key;
+  char name[8];
+  long value;
+};
+struct __attribute__((aligned(32))) padded {
+  int size;
+  char text[1];
+};
+union word {
+  struct {
+    char low[2];
+    char high[2];
+  } halves;
+  int whole;
+};
+struct holder {
+  union word word;
+  int other;
+};
+
+static void clear(struct state *state) {
+  const size_t size =
+      offsetof(struct state, text) - offsetof(struct state, first);
+  memset(state->first, 0, size);
+  memset(state->first, 0, (char *)&state->last - (char *)&state->first);
+  memset(state->first, 0, sizeof state->first + sizeof state->counts);
+}
+
+int target(const char *data, size_t size) {
+  struct state *state = opaque(calloc(1, sizeof *state + size));
+  struct padded *padded = opaque(aligned_alloc(32, 32 * (size + 1)));
+  clear(state);
+  memcpy(state->text, data, size);
+  for (size_t i = 0; i < size; ++i)
+    padded->text[i] = state->text[i];
+  struct link link = {1, "name", 2};
+  const struct link *found =
+      (struct link *)(link.name - offsetof(struct link, name));
+  struct holder holder = {0};
+  holder.word.halves.low[size % 4] = 1;
+  const char *end = &link.name[size % 9];
+  free(padded);
+  free(state);
+  return (int)found->value + (end == data);
+}

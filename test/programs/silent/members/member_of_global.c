@@ -1,0 +1,13 @@
+#include "program.h"
+
+struct {
+  int first[4];
+  int second[4];
+  int last;
+} state;
+
+int target(const char *data, size_t size) {
+  const int over = PLANTED && isTriggered(data, size);
+  state.second[3 + over] = 1; /* out-of-bounds-index */
+  return 0;
+}

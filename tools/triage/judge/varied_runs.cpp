@@ -1,0 +1,138 @@
+#include "tools/triage/judge/varied_runs.h"
+
+#include "capture/collector/code/function_names.h"
+#include "tools/triage/identity/hangs.h"
+#include "tools/triage/judge/verdict.h"
+
+namespace invivo::worker {
+namespace {
+
+using sandbox::SparedBytes;
+using sandbox::Variation;
+
+/// The least count up to `most` that is enough. More never hurts.
+std::uint64_t findLeast(std::uint64_t most,
+                        const std::function<bool(std::uint64_t)> &isEnough) {
+  std::uint64_t least = 1;
+  while (least < most)
+    if (const std::uint64_t middle = least + (most - least) / 2;
+        isEnough(middle))
+      most = middle;
+    else
+      least = middle + 1;
+  return least;
+}
+
+/// A few unwritten bytes are a member that was forgotten, and the block may
+/// have another. Many are a buffer that was not filled, wherever it is read.
+SparedBytes spareAround(const sandbox::Variations::Origin &origin,
+                        std::uint64_t offset) {
+  constexpr std::uint64_t largestMember = 32;
+  const std::uint8_t *bytes = pointerAt(origin.block.begin);
+  SparedBytes run = {origin.place, offset, offset + 1};
+  while (run.begin > 0 && bytes[run.begin - 1] == bytes[offset])
+    --run.begin;
+  while (run.end < origin.block.size() && bytes[run.end] == bytes[offset])
+    ++run.end;
+  return run.end - run.begin > largestMember ? SparedBytes{origin.place} : run;
+}
+
+const char *describeDecided(sandbox::Use use) {
+  return use == sandbox::Use::Size       ? "a size"
+         : use == sandbox::Use::Location ? "an address"
+         : use == sandbox::Use::Branch   ? "a branch"
+                                         : "a crash";
+}
+
+} // namespace
+
+VariedRuns::VariedRuns(Session &session, Run run)
+    : session(session), run(std::move(run)),
+      nativeChecksLeft(std::exchange(session.nativeChecksLeft, 0)) {}
+
+VariedRuns::VariedRuns(Session &session, std::optional<std::string_view> input)
+    : VariedRuns(session, [&session, input](sandbox::Traps traps) {
+        input ? session.run(*input, traps) : session.runUnchanged(traps);
+      }) {}
+
+VariedRuns::~VariedRuns() { session.nativeChecksLeft = nativeChecksLeft; }
+
+bool VariedRuns::differs(const Variation &variation) {
+  run({.variation = variation});
+  return session.execution.hasFault(sandbox::Fault::Uninitialised);
+}
+
+std::optional<SparedBytes> VariedRuns::findOrigin() {
+  const sandbox::Variations &variations = session.variations;
+  const std::uint64_t position = variations.position;
+  const Subject subject = session.traps.variation.subject;
+  const auto isEnough = [&](std::uint64_t origins, std::uint64_t bytes) {
+    return differs({subject, origins, bytes}) &&
+           variations.position == position;
+  };
+  const std::uint64_t origins =
+      findLeast(variations.originCount, [&](std::uint64_t count) {
+        return isEnough(count, Variation::all);
+      });
+  // An execution may not run the same twice.
+  if (differs({subject, 0}) || !isEnough(origins, Variation::all) ||
+      variations.origin.place == 0)
+    return std::nullopt;
+  const sandbox::Variations::Origin &origin = variations.origin;
+  if (origin.block.size() == 0)
+    return SparedBytes{origin.place};
+  const std::uint64_t bytes =
+      findLeast(origin.block.size(),
+                [&](std::uint64_t count) { return isEnough(origins, count); });
+  // A large block has no pages once it is freed.
+  const bool isReadable = origin.block.size() < megabyte / 2;
+  if (!isEnough(origins, Variation::all))
+    return std::nullopt;
+  session.execution.fault.address = origin.block.begin + bytes - 1;
+  return origin.trace.depth > 0 && isReadable && !sandbox::hasProtectedPages()
+             ? spareAround(origin, bytes - 1)
+             : SparedBytes{origin.place};
+}
+
+/// Tests compare a result with the right one, so only the library's own
+/// decisions count.
+std::optional<Finding> VariedRuns::blameOperation(SparedBytes &origin) {
+  const auto use = static_cast<sandbox::Use>(session.execution.fault.operation);
+  const auto frames = session.stacks.read(session.execution.trace);
+  const Frame *site = identityIn(session).chooseSite(frames);
+  if (!site || site->owner != Frame::Owner::Library)
+    return std::nullopt;
+  decision =
+      fmt::format("Its result decides {} in {} at {}:{}.", describeDecided(use),
+                  qualifiedName(site->function), site->file, site->line);
+  origin = findOrigin().value_or(SparedBytes());
+  if (origin.place == 0)
+    return std::nullopt;
+  run({.undefined = origin.place});
+  return session.execution.hasFault(sandbox::Fault::Undefined)
+             ? identifyFault(session)
+             : std::nullopt;
+}
+
+std::optional<Finding> VariedRuns::find(Subject subject,
+                                        const Choice &isWanted) {
+  constexpr unsigned mostUses = 8;
+  const std::vector<SparedBytes> before = session.spared;
+  for (unsigned i = 0; session.inspects && i < mostUses && differs({subject});
+       ++i) {
+    SparedBytes origin;
+    auto finding = subject == Subject::Memory ? identifyFault(session)
+                                              : blameOperation(origin);
+    if (finding && isWanted(*finding))
+      return finding;
+    if (subject == Subject::Memory && differs({subject}))
+      origin = findOrigin().value_or(SparedBytes());
+    if (origin.place == 0)
+      break;
+    session.spared.push_back(origin);
+  }
+  session.spared = before;
+  return std::nullopt;
+}
+
+} // namespace invivo::worker

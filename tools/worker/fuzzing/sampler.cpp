@@ -1,0 +1,67 @@
+#include "tools/worker/fuzzing/sampler.h"
+
+#include <bit>
+
+namespace invivo::worker {
+namespace {
+
+constexpr std::uint64_t fillPeriod = 128;
+constexpr unsigned mostFillSuspects = 32;
+constexpr std::size_t mostInputs = 256;
+constexpr std::uint64_t mostBytes = 16 * megabyte;
+
+} // namespace
+
+bool Sampler::hasRareOverflow() {
+  bool isRare = false;
+  for (const Address place : session.execution.overflows.all())
+    isRare |= std::has_single_bit(++overflows[place]);
+  return isRare;
+}
+
+/// It only raises a suspicion, as optimised code reads ahead.
+bool Sampler::dependsOnFill(std::string_view input) {
+  const auto outline = [&] {
+    std::size_t path = 0;
+    for (const AddressRange counters : session.feedback.counters())
+      path =
+          path * 31 + std::hash<std::string_view>()(
+                          {pointerAt<char>(counters.begin), counters.size()});
+    return std::tuple(path, session.execution.ending, session.lastResult());
+  };
+  const auto usual = outline();
+  const auto restore = session.keepCounters();
+  session.clearCounters();
+  session.run(input, {.variation = {sandbox::Variation::Subject::Fill}});
+  return outline() != usual;
+}
+
+/// They stay evenly spread over the slice.
+void Sampler::pick(std::string_view input) {
+  picks.emplace_back(input);
+  if (picks.size() < mostInputs && picks.size() * input.size() < mostBytes)
+    return;
+  std::erase_if(picks, [isOdd = true](const std::string &) mutable {
+    return isOdd = !isOdd;
+  });
+  pickPeriod *= 2;
+}
+
+void Sampler::note(std::string_view input) {
+  ++count;
+  const bool hasRoom = suspects.size() < mostInputs && suspectBytes < mostBytes;
+  bool isSuspect = hasRoom && hasRareOverflow();
+  if (hasRoom && !isSuspect && count % fillPeriod == 1 &&
+      fillSuspects < mostFillSuspects && dependsOnFill(input)) {
+    isSuspect = true;
+    ++fillSuspects;
+  }
+  if (isSuspect) {
+    suspects.emplace_back(input);
+    suspectBytes += input.size();
+  } else if (count % pickPeriod == 0) {
+    pick(input);
+  }
+}
+
+} // namespace invivo::worker
