@@ -100,8 +100,9 @@ Result<> Sandbox::poisonMemory() {
       // Another definition, or a copy of this one, has no padding of ours.
       if (binding.size + binding.padding > 0 && !binding.isOverridden()) {
         globals.push_back({binding.linkageName, binding.address, binding.size,
-                           binding.padding});
-        if (binding.kind == Binding::Kind::ThreadLocal && binding.padding > 0)
+                           binding.padding, false,
+                           binding.kind == Binding::Kind::ThreadLocal});
+        if (globals.back().isThreadLocal && binding.padding > 0)
           threadLocals.push_back(
               {binding.address, binding.address + binding.size});
       }

@@ -9,6 +9,7 @@
 #include <link.h>
 
 #include <set>
+#include <sys/mman.h>
 
 namespace invivo {
 namespace {
@@ -156,6 +157,7 @@ Result<> SnapshotReader::addFile(Host &host, Address tableAddress) {
     // Of common variables of one name, the linker keeps the largest, or else a
     // definition. Only the symbol's size shows whether that is this one.
     if (row.padding > 0 && row.ownAddress == 0 &&
+        row.kind == Binding::Kind::Data &&
         sizeOfSymbolAt(host, row.address) != row.size + row.padding)
       row.size = row.padding = 0;
     bindings.push_back(std::move(row));
@@ -218,20 +220,46 @@ void SnapshotReader::addCallers(Host &host) {
     callers.erase(callers.begin());
 }
 
+/// Where coroutines may go on: all the addresses of code that memory holds.
+std::set<Address> SnapshotReader::findSuspended(Host &host) {
+  const Snapshot &snapshot = host.snapshot;
+  std::set<Address> addresses;
+  for (const LoadedModule &module : snapshot.modules) {
+    const Mapping *mapping = snapshot.mappingAt(module.range.begin);
+    if (!mapping || isSystem(module) ||
+        !mayHaveCoroutines(elfFileOf(*mapping, host.memory)))
+      continue;
+    for (const Mapping &holder : snapshot.mappings)
+      for (const SavedPage &page : holder.pages)
+        if (holder.protection & PROT_WRITE)
+          for (const Address word :
+               host.memory
+                   .read<std::array<Address, pageSize / sizeof(Address)>>(
+                       page.address))
+            if (const Mapping *code = snapshot.mappingAt(word);
+                code && (code->protection & PROT_EXEC))
+              addresses.insert(word);
+    break;
+  }
+  return addresses;
+}
+
 /// These functions resume as native code, when their files may be gone.
 void SnapshotReader::addLiveLines(Host &host) {
   const Snapshot &snapshot = host.snapshot;
+  std::set<Address> addresses = findSuspended(host);
+  for (const StackFrame &caller : snapshot.callers)
+    if (!caller.file.empty())
+      addresses.insert(caller.address);
   std::set<Address> done;
-  for (const StackFrame &caller : snapshot.callers) {
-    const auto module = moduleHolding(snapshot, caller.address);
-    if (caller.file.empty() ||
-        std::ranges::count(snapshot.files, module - snapshot.modules.begin(),
+  for (const Address address : addresses) {
+    const auto module = moduleHolding(snapshot, address);
+    if (std::ranges::count(snapshot.files, module - snapshot.modules.begin(),
                            &LoadedFile::module) == 0)
       continue;
-    const ElfFile &file =
-        elfFileOf(*snapshot.mappingAt(caller.address), host.memory);
+    const ElfFile &file = elfFileOf(*snapshot.mappingAt(address), host.memory);
     for (const ElfSymbol &symbol : file.table.symbols)
-      if (caller.moduleOffset - symbol.offset < symbol.size &&
+      if (address - module->base - symbol.offset < symbol.size &&
           done.insert(module->base + symbol.offset).second)
         symbolizer.addLines(*module, symbol, host.surroundings);
   }
@@ -258,13 +286,13 @@ SnapshotReader::read(WaitingProcess &process,
     return fail("the call came after its file's destructors had run; choose "
                 "an earlier call");
   addCallers(host);
-  addLiveLines(host);
 
   // Only now: finding thread-locals may have allocated them.
   INVIVO_TRY(process.readHeap(0, snapshot, host.surroundings.poisoned));
   snapshot.mappings = INVIVO_TRY(host.memory.listMappings());
   addHeapCalls(host);
   INVIVO_TRY(host.memory.savePages(snapshot.mappings, host.bitcode, writer));
+  addLiveLines(host);
   // A process that died meanwhile would have read as zeros.
   if (host.memory.read<FileTable>(state.pointTable).version == 0)
     return fail("the host was killed while it was being saved; run it again");

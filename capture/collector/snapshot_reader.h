@@ -44,6 +44,7 @@ private:
   std::vector<StackFrame> describeCall(const Host &host, Address returnAddress);
   void addCallers(Host &host);
   void addHeapCalls(Host &host);
+  std::set<Address> findSuspended(Host &host);
   void addLiveLines(Host &host);
 
   ImageWriter &writer;

@@ -130,6 +130,7 @@ struct LinkedCode {
     std::uint64_t size = 0;
     std::uint64_t padding = 0;
     bool isWritable = false;
+    bool isThreadLocal = false;
   };
   /// A native function whose calls go to JIT code.
   struct Forward {

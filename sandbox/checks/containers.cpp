@@ -3,6 +3,7 @@
 #include "jit/code/linked_code.h"
 #include "sandbox/guest/control.h"
 #include "sandbox/guest/hooks.h"
+#include "sandbox/guest/variations.h"
 #include "sandbox/memory/heap.h"
 #include "sandbox/memory/shadow.h"
 
@@ -123,15 +124,17 @@ void checkContainer(Address place, BoundsTraits traits, Address container,
   const auto [after, before] = findSpareRoom(traits, container);
   const bool isAfter = reachesInto(range, after);
   // An element's constructor may read what it has built.
-  if (changesUnderWay == 0 && (isAfter || reachesInto(range, before)))
-    noteFault(place, {.kind = Fault::OutOfBounds,
-                      .address = isAfter ? std::max(range.begin, after.begin) -
-                                               after.begin
-                                         : range.begin - before.end,
-                      .size = range.size(),
-                      .access = access,
-                      .operation = static_cast<char>(Overrun::Container),
-                      .name = nameOf(traits.container)});
+  if (changesUnderWay > 0 || !(isAfter || reachesInto(range, before)))
+    return;
+  variations.stopTracing();
+  noteFault(place, {.kind = Fault::OutOfBounds,
+                    .address = isAfter ? std::max(range.begin, after.begin) -
+                                             after.begin
+                                       : range.begin - before.end,
+                    .size = range.size(),
+                    .access = access,
+                    .operation = static_cast<char>(Overrun::Container),
+                    .name = nameOf(traits.container)});
 }
 
 void checkWatchedContainers(AddressRange range, Access access) {

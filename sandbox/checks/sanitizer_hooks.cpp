@@ -6,6 +6,7 @@
 #include "sandbox/guest/hooks.h"
 #include "sandbox/guest/variations.h"
 #include "sandbox/kernel/stacks.h"
+#include "sandbox/kernel/system_calls.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/heap.h"
 #include "sandbox/memory/invented.h"
@@ -169,7 +170,8 @@ Hook poisonRequestHook() {
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,
                  const char *function) {
   const Access access = isWrite ? Access::Write : Access::Read;
-  if (variations.isTracing()) {
+  // The C library's own system calls vary even with a number that it prints.
+  if (variations.isTracing() && !isServingSystemCall()) {
     variations.use(Use::Location, addressOf(start));
     if (function)
       variations.use(Use::Size, size);

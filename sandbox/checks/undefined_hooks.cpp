@@ -60,6 +60,8 @@ void noteOverrun(BoundsTraits traits, std::uint64_t position,
   if (traits.overrun == Overrun::Container)
     return checkContainer(place, traits, addressOf(object),
                           {position, position + size}, access);
+  if (!traits.isWrite)
+    variations.stopTracing();
   noteFault(place, {.kind = Fault::OutOfBounds,
                     .address = position,
                     .size = size,

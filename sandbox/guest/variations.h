@@ -53,6 +53,8 @@ public:
   /// As imports::decide and imports::rejoin.
   bool decide(DecisionTraits traits, std::uint64_t first, std::uint64_t second);
   void rejoin() { isWithinClamp = false; }
+  /// What a read out of bounds brings is no fault of its own.
+  void stopTracing() { tracing = false; }
 
   /// Of the next run.
   Run run = Run::Only;

@@ -29,7 +29,14 @@ struct CallStack {
 /// The block or variable that the faulty address is in or next to, or that an
 /// uninitialised value comes from. A member's range is of offsets.
 struct MemoryObject {
-  enum class Kind : std::uint8_t { Block, Global, Local, Member, Container };
+  enum class Kind : std::uint8_t {
+    Block,
+    Global,
+    Local,
+    Member,
+    Container,
+    ThreadLocal
+  };
   Kind kind = Kind::Block;
   std::string name;
   AddressRange range;
@@ -142,7 +149,7 @@ inline std::vector<std::string> jsonNames(CallStack::Event /*any*/) {
           "failed_allocation"};
 }
 inline std::vector<std::string> jsonNames(MemoryObject::Kind /*any*/) {
-  return {"block", "global", "local", "member", "container"};
+  return {"block", "global", "local", "member", "container", "thread_local"};
 }
 inline std::vector<std::string> jsonNames(FaultyCall::Kind /*any*/) {
   return {"unchanged", "fuzzed", "synthesized_after", "synthesized_instead"};

@@ -7,6 +7,9 @@ Frame StackReader::describeNative(Address address,
   Frame frame{{native.describe(address)},
               isSystem(module) ? Frame::Owner::System : Frame::Owner::Host,
               true};
+  // The optimiser adds a suffix for each part or copy that it makes.
+  if (frame.owner == Frame::Owner::Host)
+    frame.function = frame.function.substr(0, frame.function.find('.'));
   for (const LoadedFile &file : snapshot.files) {
     const auto &functions = image.sourceFiles[file.source].functions;
     const auto function = std::ranges::find(functions, frame.function,

@@ -169,7 +169,8 @@ private:
       addBlock(*diagnosis.block);
     if (const auto &global = diagnosis.global)
       crash.objects.push_back(
-          {MemoryObject::Kind::Global,
+          {global->isThreadLocal ? MemoryObject::Kind::ThreadLocal
+                                 : MemoryObject::Kind::Global,
            demangled(global->name),
            {global->address, global->address + global->size}});
     if (const auto &variable = diagnosis.variable) {

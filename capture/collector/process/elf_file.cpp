@@ -54,6 +54,13 @@ void addSymbols(const Object &object, ElfFile &file) {
 
 } // namespace
 
+bool mayHaveCoroutines(const ElfFile &file) {
+  return is_contained(file.imports, "makecontext") ||
+         any_of(file.table.symbols, [](const ElfSymbol &symbol) {
+           return symbol.name.ends_with(".resume");
+         });
+}
+
 std::optional<ElfFile> parseElf(std::string_view bytes) {
   const auto object = expectedToOptional(
       object::ObjectFile::createObjectFile(MemoryBufferRef(bytes, "")));

@@ -21,6 +21,8 @@ struct ElfFile {
   std::vector<std::string> imports;
 };
 
+bool mayHaveCoroutines(const ElfFile &file);
+
 std::optional<ElfFile> parseElf(std::string_view bytes);
 std::optional<ElfFile> readElf(const std::string &path);
 

@@ -51,6 +51,16 @@ namespace std { using ::memberText; using ::memberCount; }
 END
 )sh";
 
+/// AddressSanitizer only guards the end of each variable, so each section gets
+/// a first one.
+constexpr const char *firstVariables = R"sh(cat >"$work/first.h" <<'END'
+#define FIRST_VARIABLE __attribute__((used, retain)) static
+FIRST_VARIABLE char firstOfZeros[1] = {0}, firstOfData[1] = {1};
+FIRST_VARIABLE const char firstConstant[1] = {1};
+FIRST_VARIABLE const char *const firstPointer[1] = {firstConstant};
+END
+)sh";
+
 /// As __func__ has it.
 std::string plainName(const Finding &finding) {
   const std::string name =
@@ -68,11 +78,23 @@ std::string settingsFor(const Finding &finding) {
         finding.crash ? finding.crash->memoryMegabytes : 0);
   // With 2, the program's own handler cannot hide the signal.
   return std::string("detect_leaks=0:allocator_may_return_null=1:") +
-         (kind == "abort" || kind == "uncaught-exception"
+         (kind == "abort" || kind == "uncaught-exception" ||
+                  kind == "container-overflow"
               ? "handle_abort=2:handle_sigill=2:handle_sigtrap=2"
           : kind == "segv" || kind == "fpe" || kind == "stack-overflow"
               ? "handle_segv=2:handle_sigbus=2:handle_sigfpe=2"
               : "detect_stack_use_after_return=1");
+}
+
+void guardVariable(const Crash &crash, Checker &checker) {
+  // Only the captured thread's are known by name.
+  if (crash.objects.empty() ||
+      crash.objects.front().kind == MemoryObject::Kind::ThreadLocal) {
+    checker.flags += " -D__thread= -D_Thread_local= -Dthread_local=";
+  } else if (crash.badAddress < crash.objects.front().range.begin) {
+    checker.beforeBuild = firstVariables;
+    checker.flags += " -include \"$work/first.h\"";
+  }
 }
 
 Checker withAddressSanitizer(const Finding &finding) {
@@ -90,6 +112,8 @@ Checker withAddressSanitizer(const Finding &finding) {
   // Since version 15, libstdc++ would stop unoptimised code before the fault.
   else if (kind != "abort")
     checker.flags += " -D_GLIBCXX_NO_ASSERTIONS";
+  if (kind == "global-buffer-overflow" && finding.crash)
+    guardVariable(*finding.crash, checker);
   if (kind == "timeout") {
     // Unoptimised code takes longer.
     checker.launcher = fmt::format(

@@ -219,9 +219,10 @@ private:
                               : std::pair(address - range.end, "after");
     line("{:#x} is located {} bytes {} {}-byte {}{} [{:#x},{:#x})", address,
          distance, relation, range.size(),
-         object.kind == Kind::Block    ? "region"
-         : object.kind == Kind::Global ? "global variable"
-                                       : "stack variable",
+         object.kind == Kind::Block         ? "region"
+         : object.kind == Kind::Global      ? "global variable"
+         : object.kind == Kind::ThreadLocal ? "thread-local variable"
+                                            : "stack variable",
          object.name.empty() ? "" : " '" + object.name + "'", range.begin,
          range.end);
     if (object.frame)

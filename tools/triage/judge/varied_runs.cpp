@@ -100,7 +100,7 @@ std::optional<Finding> VariedRuns::blameOperation(SparedBytes &origin) {
   const auto use = static_cast<sandbox::Use>(session.execution.fault.operation);
   const auto frames = session.stacks.read(session.execution.trace);
   const Frame *site = identityIn(session).chooseSite(frames);
-  if (!site || site->owner != Frame::Owner::Library)
+  if (!site || site->owner != Frame::Owner::Library || frames.front()->isNative)
     return std::nullopt;
   decision =
       fmt::format("Its result decides {} in {} at {}:{}.", describeDecided(use),

@@ -1,5 +1,6 @@
 #include "program.h"
 
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -8,7 +9,8 @@ int target(const char *data, size_t size) {
   std::vector<long> values;
   values.reserve(16);
   values.assign(4, 1);
-  std::memcpy(values.data(), "0123456789012345678901234567890123456789",
-              32 + over); /* container-overflow */
+  const std::array<long, 5> more{};
+  const size_t bytes = 32 + over;
+  std::memcpy(values.data(), more.data(), bytes); /* container-overflow */
   return 0;
 }

@@ -10,7 +10,7 @@ static void readWords(void) {
   char *word = opaque(malloc(8));
   for (;;) {
     swapcontext(&reader, &caller);
-    word[7 + over] = 1;
+    word[7 + over] = 1; /* heap-buffer-overflow */
   }
 }
 

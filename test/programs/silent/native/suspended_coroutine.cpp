@@ -28,7 +28,7 @@ Task readWords() {
   const auto *word = static_cast<char *>(opaque(std::calloc(8, 1)));
   for (;;) {
     co_await std::suspend_always();
-    sum += word[7 + over];
+    sum += word[7 + over]; /* heap-buffer-overflow */
   }
 }
 

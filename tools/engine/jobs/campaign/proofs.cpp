@@ -45,6 +45,15 @@ public:
   }
 
 private:
+  /// The captured call itself, where that has the fault.
+  std::string chooseInput() const {
+    return finding.nearest && !target.plan.isOfInputs() &&
+                   fieldsOf(target.plan.layout, *finding.nearest,
+                            target.captured) == target.captured
+               ? *finding.nearest
+               : finding.input;
+  }
+
   Result<> checkObjects() const {
     if (!subject.knowsOptions())
       return fail(
@@ -182,7 +191,7 @@ private:
       task.arguments[target.plan.layout[i].name] = {target.captured[i],
                                                     fields[i]};
     std::vector<FieldValue> values;
-    decodeInput(target.plan.layout, finding.input, target.captured, values);
+    decodeInput(target.plan.layout, input, target.captured, values);
     if (task.pieces = piecesOf(target.plan.layout, values);
         !task.pieces.empty()) {
       task.fedArgument = target.plan.layout.front().name;
@@ -213,8 +222,8 @@ private:
                                    image.snapshots[start],
                                    image.surroundingsOf(image.snapshots[start]),
                                    finding, runner.state.sourceRoot};
-  const Texts fields =
-      fieldsOf(target.plan.layout, finding.input, target.captured);
+  const std::string input = chooseInput();
+  const Texts fields = fieldsOf(target.plan.layout, input, target.captured);
   std::string obstacle =
       "its state cannot be rebuilt from public calls or from a changed file";
 };
