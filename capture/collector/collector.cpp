@@ -94,6 +94,15 @@ void Collector::addWarnings(std::vector<std::string> &warnings) {
         "some inputs of {} are no seeds, for their number or their size; give "
         "those that matter with --corpus",
         joined(names)));
+  std::set<std::string> late;
+  for (const auto &[id, process] : processes)
+    for (const std::uint64_t key : process.lateFiles)
+      late.insert(Path(sourcePaths.at(key)).filename());
+  if (!late.empty())
+    warnings.push_back(fmt::format(
+        "the library with {}{} was opened after the last snapshot, so it runs "
+        "unchecked; name it in LD_PRELOAD, and capture again",
+        *late.begin(), late.size() > 1 ? " and further files" : ""));
 }
 
 Result<> Collector::writeImage(CaptureResult &result) {

@@ -82,10 +82,15 @@ Result<> Collector::registerFile(const Connection &connection,
     INVIVO_TRY(connection.receiveBytes(bitcode.data(), bitcode.size()));
     INVIVO_TRY(checkProducer(bitcode));
     const Manifest manifest = INVIVO_TRY(parseManifest(bytes));
+    sourcePaths[key] = manifest.sourcePath;
     armings[key] =
         set.addFile(manifest, code.add(manifest, std::move(bitcode)));
   }
   const std::string program = programOf(process);
+  // After an exec it is another program, whose files are not late.
+  if (const auto own = processes.find(process);
+      own != processes.end() && own->second.program == program)
+    own->second.lateFiles.insert(key);
   KnownProgram &known = programs[program];
   if (known.earlyRuns.size() < tracedRuns)
     known.earlyRuns.insert(process);
@@ -331,7 +336,10 @@ Result<> Collector::look(Point &point, const CallSample::Offer &offer,
     return {};
   const std::size_t number = INVIVO_TRY(reader.read(process, context));
   ++point.snapshots;
-  processes[process.connection.peerProcess()].calls.push_back(number);
+  KnownProcess &known = processes[process.connection.peerProcess()];
+  known.calls.push_back(number);
+  known.program = offer.program;
+  known.lateFiles.clear();
   if (const auto replaced =
           sample.addSnapshot(offer, number, process.snapshot, process.memory))
     recorder.dropSnapshot(*replaced);

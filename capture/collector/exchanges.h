@@ -28,6 +28,10 @@ struct KnownProcess {
   ProcessState state;
   /// It has loaded more code since its last start.
   bool hasNewFiles = false;
+  /// What it was at its last call's snapshot, and the keys of the source files
+  /// that it has loaded since.
+  std::string program;
+  std::set<std::uint64_t> lateFiles;
 };
 
 class Collector {
@@ -79,6 +83,8 @@ private:
   Discovery discovery{code, recorder};
   /// By the manifest's hash: a test suite loads one file many times.
   std::map<std::uint64_t, std::vector<protocol::Arming>> armings;
+  /// Likewise.
+  std::map<std::uint64_t, std::string> sourcePaths;
   /// By path.
   std::map<std::string, KnownProgram> programs;
   /// By ID.

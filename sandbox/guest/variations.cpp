@@ -149,10 +149,13 @@ bool Variations::decide(DecisionTraits traits, std::uint64_t first,
   using Test = DecisionTraits::Test;
   using Effect = DecisionTraits::Effect;
   const bool isArithmetic = traps.variation.subject == Subject::Arithmetic;
-  if (traits.effect >= Effect::Target) {
-    use(traits.effect == Effect::Target ? Use::Location : Use::Result, first);
+  if (traits.effect == Effect::Target)
+    use(Use::Location, first);
+  // A union that holds a smaller member may be returned as its larger one.
+  if (traits.effect == Effect::Result)
+    use(Use::Result, first & 0xff);
+  if (traits.effect >= Effect::Target)
     return false;
-  }
   isWithinClamp |= isArithmetic && traits.effect == Effect::Clamp;
   const std::uint64_t sign =
       traits.test == Test::Signed ? 1ULL << (traits.bits - 1) : 0;

@@ -16,6 +16,12 @@ namespace {
 using namespace synthesis;
 using sandbox::Ending;
 
+bool isInNativeFrame(const Crash &crash) {
+  return crash.fault == sandbox::Fault::PoisonedAccess &&
+         !crash.stacks.empty() && !crash.stacks.front().frames.empty() &&
+         !crash.stacks.front().frames.front().module.empty();
+}
+
 /// `run` makes one execution with the traps that it is given.
 bool hasFault(Session &session, const Finding &model,
               const std::function<void(sandbox::Traps)> &run) {
@@ -24,6 +30,9 @@ bool hasFault(Session &session, const Finding &model,
     // Which error a wild access gives depends on what lies there.
     if (finding && model.kind == "segv" && finding->isMemoryError)
       return finding->file == model.file && finding->line == model.line;
+    // A frame that was native may only have had its function's line.
+    if (finding && model.crash && isInNativeFrame(*model.crash))
+      return finding->kind == model.kind && finding->function == model.function;
     return finding && finding->kind == model.kind &&
            (model.loop ? isWithin(*model.loop,
                                   session.stacks.read(session.execution.trace))

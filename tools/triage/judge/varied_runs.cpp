@@ -23,18 +23,38 @@ std::uint64_t findLeast(std::uint64_t most,
   return least;
 }
 
-/// A few unwritten bytes are a member that was forgotten, and the block may
-/// have another. Many are a buffer that was not filled, wherever it is read.
-SparedBytes spareAround(const sandbox::Variations::Origin &origin,
-                        std::uint64_t offset) {
+/// Data seldom holds an address of the process.
+bool seemsStruct(const Session &session, AddressRange block) {
+  constexpr std::uint64_t largestPlainStruct = 256;
+  constexpr std::uint64_t mostWords = 512;
+  return block.size() <= largestPlainStruct ||
+         std::ranges::any_of(
+             std::span(pointerAt<const Address>(alignUp(block.begin, 8)),
+                       std::min(block.size() / 8 - 1, mostWords)),
+             [&](Address word) {
+               return session.heap.findNear(word) ||
+                      session.snapshot.mappingAt(word);
+             });
+}
+
+/// A few unwritten bytes of a struct are a member that was forgotten, and there
+/// may be another. Any others are a buffer that was not filled, wherever it is
+/// read.
+SparedBytes spareAround(const Session &session, std::uint64_t offset) {
   constexpr std::uint64_t largestMember = 32;
+  const sandbox::Variations::Origin &origin = session.variations.origin;
+  const SparedBytes whole = {origin.place};
+  // A large block has no pages once it is freed.
+  if (origin.trace.depth == 0 || origin.block.size() > megabyte / 2 ||
+      sandbox::hasProtectedPages() || !seemsStruct(session, origin.block))
+    return whole;
   const std::uint8_t *bytes = pointerAt(origin.block.begin);
   SparedBytes run = {origin.place, offset, offset + 1};
   while (run.begin > 0 && bytes[run.begin - 1] == bytes[offset])
     --run.begin;
   while (run.end < origin.block.size() && bytes[run.end] == bytes[offset])
     ++run.end;
-  return run.end - run.begin > largestMember ? SparedBytes{origin.place} : run;
+  return run.end - run.begin > largestMember ? whole : run;
 }
 
 const char *describeDecided(sandbox::Use use) {
@@ -84,14 +104,10 @@ std::optional<SparedBytes> VariedRuns::findOrigin() {
   const std::uint64_t bytes =
       findLeast(origin.block.size(),
                 [&](std::uint64_t count) { return isEnough(origins, count); });
-  // A large block has no pages once it is freed.
-  const bool isReadable = origin.block.size() < megabyte / 2;
   if (!isEnough(origins, Variation::all))
     return std::nullopt;
   session.execution.fault.address = origin.block.begin + bytes - 1;
-  return origin.trace.depth > 0 && isReadable && !sandbox::hasProtectedPages()
-             ? spareAround(origin, bytes - 1)
-             : SparedBytes{origin.place};
+  return spareAround(session, bytes - 1);
 }
 
 /// Tests compare a result with the right one, so only the library's own
