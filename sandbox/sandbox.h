@@ -33,6 +33,9 @@ public:
   /// Loads the memory and makes it the state that each execution starts from.
   Result<> start(const LinkedCode &linked, const Limits &limits);
 
+  /// Undoes the last execution. Each one begins with that.
+  void restore(const Checkpoint *next = nullptr);
+
   /// Going on needs metered code.
   void setUntil(const Until &until);
   /// So does this, which ends the call itself after so many steps; 0 for never.
@@ -95,7 +98,6 @@ private:
   Result<> registerUnwindTables();
   Result<> runInitialisers();
   bool enter(Address function, std::uint64_t first, std::uint64_t second);
-  void restore(const Checkpoint *next = nullptr);
   bool setArguments(const Layout &layout,
                     const std::vector<FieldValue> &values);
   const Checkpoint *findCheckpoint(const Layout &layout,

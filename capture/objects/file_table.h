@@ -46,6 +46,8 @@ inline constexpr const char *unsanitizedAttribute = "invivo-no-sanitize";
 /// Likewise for arithmetic and members, where they ask that of
 /// UndefinedBehaviorSanitizer.
 inline constexpr const char *meantUndefinedAttribute = "invivo-meant-undefined";
+/// Likewise for uninitialised values, and MemorySanitizer.
+inline constexpr const char *meantUnsetAttribute = "invivo-meant-unset";
 
 /// The name of the rows that have no size, and whose padding is in front of a
 /// global.

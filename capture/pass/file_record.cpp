@@ -37,9 +37,10 @@ std::string saveBitcode(Module &module, const FrontendNotes &notes) {
       variable->setSanitizerMetadata(metadata);
     }
   }
-  for (const std::string &name : notes.meantUndefined)
-    if (Function *function = module.getFunction(name))
-      function->addFnAttr(meantUndefinedAttribute);
+  for (const auto &[attribute, names] : notes.exempt)
+    for (const std::string &name : names)
+      if (Function *function = module.getFunction(name))
+        function->addFnAttr(attribute);
   std::string bytes;
   raw_string_ostream stream(bytes);
   WriteBitcodeToFile(module, stream);

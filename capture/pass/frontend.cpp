@@ -2,6 +2,7 @@
 // has read them, spares the wrapper from understanding the command line.
 #include "capture/pass/frontend.h"
 
+#include "capture/objects/file_table.h"
 #include "capture/pass/source_reader.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -52,7 +53,9 @@ public:
             (SanitizerKind::SignedIntegerOverflow |
              SanitizerKind::ShiftExponent | SanitizerKind::FloatCastOverflow |
              SanitizerKind::ArrayBounds))
-          notes.meantUndefined.insert(name);
+          notes.exempt[meantUndefinedAttribute].insert(name);
+        if (mask & SanitizerKind::Memory)
+          notes.exempt[meantUnsetAttribute].insert(name);
       }
     for (const FunctionDecl *function : definitions)
       if (function->isUsed() || !function->isInlined())

@@ -24,8 +24,8 @@ struct FrontendNotes {
   /// Linkage names of what is declared no_sanitize("address"), of which clang
   /// leaves no trace in IR unless that sanitizer is on.
   std::set<std::string> unsanitized;
-  /// The same for the checks of arithmetic and of indexes.
-  std::set<std::string> meantUndefined;
+  /// The same for the other sanitizers, by the attribute that marks them.
+  std::map<std::string, std::set<std::string>> exempt;
   SourceNotes source;
 };
 

@@ -14,8 +14,8 @@ constexpr llvm::StringLiteral notesMark = " invivo-notes=";
 
 } // namespace
 
-INVIVO_FIELDS(FrontendNotes, v.requested, v.isAssembly, v.unsanitized,
-              v.meantUndefined, v.source)
+INVIVO_FIELDS(FrontendNotes, v.requested, v.isAssembly, v.unsanitized, v.exempt,
+              v.source)
 
 void appendNotes(const FrontendNotes &notes, std::string &commandLine) {
   commandLine += notesMark.str() + llvm::toHex(toBytes(notes));

@@ -129,6 +129,8 @@ struct CompiledFile {
   std::vector<std::string> helpers;
   /// Those that are declared `no_sanitize("address")`.
   std::vector<std::string> unsanitized;
+  /// Those that are declared `no_sanitize("memory")`.
+  std::vector<std::string> usersOfUnset;
   /// Those that are declared with `alloc_size`.
   std::vector<std::string> allocators;
   /// When a function gives up: always, if its argument says so, or if the

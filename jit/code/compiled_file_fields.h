@@ -19,8 +19,8 @@ INVIVO_FIELDS(CompiledFile::LineMark, v.line, v.mark, v.writeMark,
 INVIVO_FIELDS(CompiledFile::KeyGroup, v.domain, v.linkageName, v.file, v.lines)
 INVIVO_FIELDS(CompiledFile, v.flavour, v.object, v.exports, v.globals,
               v.counterCount, v.tableReadCount, v.lines, v.checksums,
-              v.lineMarks, v.cycles, v.helpers, v.unsanitized, v.allocators,
-              v.failureHelpers, v.catchers, v.versionedImports,
+              v.lineMarks, v.cycles, v.helpers, v.unsanitized, v.usersOfUnset,
+              v.allocators, v.failureHelpers, v.catchers, v.versionedImports,
               v.withNullArguments, v.words, v.keyGroups, v.renewed)
 
 } // namespace invivo

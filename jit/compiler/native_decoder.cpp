@@ -40,6 +40,8 @@ public:
     DecodedFunction found;
     MCInst instruction;
     std::uint64_t length = 0;
+    // LLVM takes a lock prefix for an instruction of its own.
+    std::uint64_t prefix = 0;
     for (Address at = code.begin;
          at < code.end && disassembler->getInstruction(instruction = {}, length,
                           {pointerAt(at), code.end - at}, at,
@@ -55,10 +57,13 @@ public:
       } else if (auto access = accessOf(instruction, form);
                  access && access->base != stackPointer &&
                  !(keepsFramePointer && access->base == framePointer)) {
-        access->instruction = at;
-        access->length = length;
+        access->instruction = at - prefix;
+        access->length = length + prefix;
         found.accesses.push_back(*access);
       }
+      prefix = forms.getName(instruction.getOpcode()).ends_with("_PREFIX")
+                   ? prefix + length
+                   : 0;
     }
     return found;
   }

@@ -69,12 +69,15 @@ void fillAt(Instruction &start, AllocaInst &variable, CodeOptions options) {
 }
 
 /// With all that is computed from it, where none of that is needed.
-void eraseIfUnused(Instruction &instruction) {
+void eraseIfUnused(Instruction &instruction,
+                   SmallPtrSetImpl<Instruction *> &seen) {
+  if (!seen.insert(&instruction).second)
+    return;
   const SmallVector<WeakVH> users(instruction.users());
   for (Value *user : users)
     if (isa_and_nonnull<CastInst, BinaryOperator, InsertElementInst,
                         ShuffleVectorInst>(user))
-      eraseIfUnused(*cast<Instruction>(user));
+      eraseIfUnused(*cast<Instruction>(user), seen);
   if (instruction.use_empty())
     instruction.eraseFromParent();
 }
@@ -112,7 +115,8 @@ void settleFills(Module &module) {
   for (const char *name : {freshMarker, imports::freshByte})
     for (CallInst *byte : callsOf(module, name)) {
       callForFills(*byte);
-      eraseIfUnused(*byte);
+      SmallPtrSet<Instruction *, 16> seen;
+      eraseIfUnused(*byte, seen);
     }
 }
 

@@ -25,6 +25,13 @@ struct MemberPath {
   Value *start = nullptr;
 
   Type *type() const { return owner->getElementType(position); }
+
+  /// Clang folds the addresses of a global's members into constants. Then only
+  /// an index tells one from what ends before it, or begins with it.
+  bool isAmbiguous() const {
+    return !start && (steps.empty() ||
+                      !steps.front()->getSourceElementType()->isArrayTy());
+  }
 };
 
 Type *elementOf(Type *type) {
@@ -33,15 +40,11 @@ Type *elementOf(Type *type) {
   return type;
 }
 
-/// Clang folds the addresses of a global's members into constants.
 bool findInGlobal(Value *pointer, const DataLayout &layout, MemberPath &path) {
   APInt distance(64, 0);
   const auto *global = dyn_cast<GlobalVariable>(
       pointer->stripAndAccumulateConstantOffsets(layout, distance, true));
-  const Type *indexed =
-      path.steps.empty() ? nullptr : path.steps.front()->getSourceElementType();
-  // The first member has the address of the whole.
-  if (!global || (distance.isZero() && !isa_and_nonnull<ArrayType>(indexed)))
+  if (!global)
     return false;
   std::uint64_t offset = distance.getZExtValue();
   for (Type *type = global->getValueType();;) {
@@ -49,7 +52,8 @@ bool findInGlobal(Value *pointer, const DataLayout &layout, MemberPath &path) {
     if (!owner || owner->isLiteral() || !owner->isSized() ||
         owner->getName().starts_with("union.") ||
         offset >= layout.getTypeAllocSize(owner))
-      return offset == 0 && path.owner;
+      return offset == 0 && path.owner &&
+             (path.position > 0 || !path.isAmbiguous());
     const StructLayout &members = *layout.getStructLayout(owner);
     path.owner = owner;
     path.position = members.getElementContainingOffset(offset);
@@ -103,15 +107,17 @@ bool isWithinUnion(const MemberPath &path, const DataLayout &layout) {
 }
 
 /// It comes of sizeof and offsetof alone, as one that is meant to span several
-/// members does.
-bool isFixed(const Value *size, const DataLayout &layout, unsigned depth = 0) {
+/// members does. `holder` is the variable that points to the struct.
+bool isFixed(const Value *size, const Value *holder, unsigned depth = 0) {
   constexpr unsigned deepest = 8;
   const auto isPartFixed = [&](const Value *part) {
-    return depth < deepest && isFixed(part, layout, depth + 1);
+    return depth < deepest && isFixed(part, holder, depth + 1);
   };
   if (const auto *address = dyn_cast<PtrToIntInst>(size)) {
-    const auto *step = dyn_cast<GEPOperator>(address->getPointerOperand());
-    return step && step->hasAllConstantIndices();
+    const Value *pointer = address->getPointerOperand();
+    const auto *step = dyn_cast<GEPOperator>(pointer);
+    return step ? step->hasAllConstantIndices()
+                : getLoadStorePointerOperand(pointer) == holder;
   }
   if (isa<CastInst, BinaryOperator>(size))
     return all_of(cast<User>(size)->operands(), isPartFixed);
@@ -163,7 +169,7 @@ constexpr std::array writers = {
 
 const Writer *writerOf(const CallInst &call) {
   const Function *callee = call.getCalledFunction();
-  if (!callee)
+  if (!callee || call.isMustTailCall())
     return nullptr;
   StringRef name = callee->getName();
   // Intrinsics, and the C library's fortified wrappers.
@@ -228,6 +234,8 @@ private:
             const MemberPath &path, Value *offset, Value *size,
             StringRef name) {
     const std::uint64_t limit = layout.getTypeAllocSize(path.type());
+    if (path.isAmbiguous())
+      isOutside = builder.CreateAnd(isOutside, builder.CreateIsNotNeg(offset));
     if (isOutside != builder.getFalse() && limit <= UINT32_MAX)
       markBounds(builder, isOutside,
                  {.overrun = overrun,
@@ -300,10 +308,12 @@ private:
   bool spansOnPurpose(const CallInst &call, const Writer &writer,
                       const MemberPath &path) const {
     const Written written = writer.written;
+    const Value *holder =
+        path.start ? getLoadStorePointerOperand(path.start) : nullptr;
     if (written > Written::Items ||
         !all_of(path.steps, std::mem_fn(&GEPOperator::hasAllConstantIndices)) ||
-        !isFixed(call.getArgOperand(2), layout) ||
-        (written == Written::Items && !isFixed(call.getArgOperand(1), layout)))
+        !isFixed(call.getArgOperand(2), holder) ||
+        (written == Written::Items && !isFixed(call.getArgOperand(1), holder)))
       return false;
     const auto *size = dyn_cast<ConstantInt>(call.getArgOperand(2));
     if (!size || written != Written::ThirdArgument ||

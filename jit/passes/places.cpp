@@ -234,9 +234,12 @@ void markPlaces(Module &module, CompiledFile &file) {
     if (!function.isDeclaration() &&
         function.hasFnAttribute(Attribute::AllocSize))
       file.allocators.push_back(function.getName().str());
-  for (const Function &function : module)
+  for (const Function &function : module) {
     if (function.hasFnAttribute(unsanitizedAttribute))
       file.unsanitized.push_back(function.getName().str());
+    if (function.hasFnAttribute(meantUnsetAttribute))
+      file.usersOfUnset.push_back(function.getName().str());
+  }
 }
 
 } // namespace invivo

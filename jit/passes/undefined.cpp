@@ -23,10 +23,12 @@ std::optional<Operation> operationOf(const Instruction &instruction) {
   const Type *type = instruction.getType();
   if (!type->isIntegerTy() || type->getIntegerBitWidth() > 64)
     return std::nullopt;
-  if (isa<FPToSIInst>(instruction))
-    return Operation::ToSigned;
-  if (isa<FPToUIInst>(instruction))
-    return Operation::ToUnsigned;
+  // The processor compares no other kinds of number.
+  if (isa<FPToSIInst, FPToUIInst>(instruction) &&
+      is_contained({Type::FloatTyID, Type::DoubleTyID, Type::X86_FP80TyID},
+                   instruction.getOperand(0)->getType()->getTypeID()))
+    return isa<FPToSIInst>(instruction) ? Operation::ToSigned
+                                        : Operation::ToUnsigned;
   if (instruction.isShift() &&
       computeKnownBits(instruction.getOperand(1),
                        instruction.getModule()->getDataLayout())
@@ -89,8 +91,12 @@ public:
 
 private:
   Value *number() {
-    return builder.CreateFPCast(instruction.getOperand(0),
-                                builder.getDoubleTy());
+    Value *exact = instruction.getOperand(0);
+    // Rounding could take one that fits out of its range.
+    if (exact->getType()->isX86_FP80Ty())
+      exact = builder.CreateSelect(test(), exact,
+                                   ConstantFP::getZero(exact->getType()));
+    return builder.CreateFPCast(exact, builder.getDoubleTy());
   }
 
   Value *test() {
@@ -98,11 +104,10 @@ private:
     if (isa<CastInst>(instruction)) {
       const bool isSigned = operation == Operation::ToSigned;
       const double end = std::ldexp(isSigned ? 0.5 : 1, bits);
-      Value *value = number();
       return builder.CreateOr(
           builder.CreateFCmpULT(
-              value, ConstantFP::get(value->getType(), isSigned ? -end : 0)),
-          builder.CreateFCmpUGE(value, ConstantFP::get(value->getType(), end)));
+              first, ConstantFP::get(first->getType(), isSigned ? -end : 0)),
+          builder.CreateFCmpUGE(first, ConstantFP::get(first->getType(), end)));
     }
     Value *second = instruction.getOperand(1);
     if (operation == Operation::Shift)

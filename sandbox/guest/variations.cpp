@@ -44,6 +44,7 @@ bool isOpen(DecisionTraits::Test test, Operand first, Operand second) {
 void Variations::begin() {
   originCount = position = 0;
   origin.place = 0;
+  differentBits = Variation::all;
   isWithinClamp = hasBegun = false;
   tracing = run != Run::Only;
   for (const AddressRange range : tracing ? unwritten : unwritten.first(0))
@@ -122,7 +123,8 @@ std::uint64_t Variations::exchange(std::uint64_t value) {
   return firstRun[position++];
 }
 
-void Variations::differ(Use kind) const {
+void Variations::differ(Use kind, std::uint64_t bits) {
+  differentBits = bits;
   reportFault(
       {.kind = Fault::Uninitialised, .operation = static_cast<char>(kind)});
 }
@@ -132,8 +134,8 @@ void Variations::use(Use kind, std::uint64_t value) {
   if (traps.variation.subject == Subject::Arithmetic &&
       (kind == Use::Argument || kind == Use::Output || kind == Use::Result))
     return;
-  if (exchange(value) != value)
-    differ(kind);
+  if (const std::uint64_t bits = exchange(value) ^ value)
+    differ(kind, bits);
 }
 
 void Variations::useBytes(Use kind, const void *start, std::uint64_t size) {
@@ -164,7 +166,7 @@ bool Variations::decide(DecisionTraits traits, std::uint64_t first,
   if (!isOpen(traits.test, left, right))
     return false;
   if (traits.effect != Effect::Value)
-    differ(Use::Branch);
+    differ(Use::Branch, left.undefined | right.undefined);
   // The outcome has to differ too, so that a later use of it shows.
   const auto holds = [&](std::uint64_t one, std::uint64_t other) {
     return traits.test == Test::Equal ? one == other : one < other;

@@ -33,8 +33,10 @@ public:
     AddressRange block;
     /// Of a variable.
     const char *name = nullptr;
-    /// Empty for a block from before the capture.
     Trace trace;
+
+    /// It is part of a block from before the capture.
+    bool isCaptured() const { return trace.depth == 0; }
   };
 
   /// Once memory is restored, and when the run is over.
@@ -65,6 +67,8 @@ public:
   /// How far the last run has come.
   std::uint64_t originCount = 0;
   std::uint64_t position = 0;
+  /// Of the value at the use that it ended with.
+  std::uint64_t differentBits = 0;
   /// The last that Variation::origins allows.
   Origin origin;
 
@@ -75,7 +79,7 @@ private:
   std::span<const SparedBytes> sparedAt(Address place) const;
   /// Returns the first run's.
   std::uint64_t exchange(std::uint64_t value);
-  [[noreturn]] void differ(Use kind) const;
+  [[noreturn]] void differ(Use kind, std::uint64_t bits);
 
   bool tracing = false;
   bool isWithinClamp = false;

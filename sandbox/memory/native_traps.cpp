@@ -25,13 +25,14 @@ Address valueOf(const greg_t *registers, std::int8_t number) {
 }
 
 /// The poison of a stack may be left from frames that are gone, as native ones
-/// do not clear it.
+/// do not clear it. Code that may touch what was poisoned by hand can have been
+/// inlined.
 bool isOutsideObjects(Address address) {
   if (findPoison(address, 1) == 0)
     return false;
   const Poison reason = poisonAt(address);
   return reason == Poison::HeapRedZone || reason == Poison::Freed ||
-         reason == Poison::GlobalPadding || reason == Poison::ByHand;
+         reason == Poison::GlobalPadding;
 }
 
 } // namespace

@@ -112,10 +112,12 @@ public:
     // An input on which only the host fails is kept, since tests fail on most
     // inputs.
     const bool mayKeep = !(hasFaulted && filter.noteCrash(input)) && !hangs;
-    if (mayKeep && hasLoaded && !isOverlong)
-      sampler.note(input);
     const bool looksCloser =
         mayKeep && !isOverlong && deservesCloserLook(input);
+    if (mayKeep && hasLoaded && !isOverlong)
+      sampler.note(input);
+    else if (mayKeep && !hasLoaded && task.isFirstLoading && !looksCloser)
+      sampler.noteSeed(input);
     if (looksCloser || !undefined.empty()) {
       const auto restore = session.keepCounters();
       filter.noteUndefined(input, undefined);

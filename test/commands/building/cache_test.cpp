@@ -40,9 +40,10 @@ TEST_CASE("only files that have changed are compiled again") {
   space.report();
   CHECK(space.countNew() == 0);
 
+  // A clean input also runs on quick code, of which there was none.
   space.capture(files);
   space.expect(0, replay);
-  CHECK(space.countNew() == 1);
+  CHECK(space.countNew() == 1 + 4);
 }
 
 TEST_CASE("a damaged cache heals") {

@@ -111,9 +111,7 @@ TEST_CASE("a stored schedule goes on") {
 TEST_CASE("a stored finding that needs quick code replays") {
   const Workspace space("speed");
   space.capture("-O2 -DPLANTED=1 dead_read.c");
-  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v6/unoptimised .\n"
-                  "cp unoptimised/input alone\n"
-                  "invivo replay image.ivi alone");
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v6/unoptimised .");
   space.expect(1, "invivo replay image.ivi unoptimised/input");
 }
 

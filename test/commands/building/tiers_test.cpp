@@ -48,16 +48,12 @@ TEST_CASE("a fault that only quick code has replays on quick code") {
   space.write("seeds/trigger", "!");
   const std::string options = "--runs 20 --corpus seeds";
   space.capture("-O2 -DPLANTED=1 dead_read.c");
-  space.fuzz(0, options);
-  space.set("INVIVO_TIER", "both");
   const Json finding = space.fuzz(1, options)["findings"][0];
   CHECK(finding["confirmed"] == true);
-  space.set("INVIVO_TIER", "");
   CHECK_THAT(space.expect(1, replayOf(finding)).out,
              contains("heap-buffer-overflow"));
 
   space.capture("-O2 dead_read.c");
-  space.set("INVIVO_TIER", "both");
   space.fuzz(0, options);
 }
 

@@ -86,6 +86,14 @@ TEST_CASE("unset bytes that decide nothing are no finding") {
   checkClean("unused_values.c");
 }
 
+TEST_CASE("a crash is not put down to an unset value that it does not need") {
+  const Workspace space("silent");
+  runBuilt(space, 0, "unset_and_null.c", "");
+  CHECK(placesOf(runBuilt(space, 1, "unset_and_null.c",
+                          "-DPLANTED=1")["findings"]) ==
+        markedIn(space, "unset_and_null.c"));
+}
+
 TEST_CASE("each forgotten member is a finding, and an unfilled buffer is one") {
   const Workspace space("silent");
   space.write("seeds/odd", "!!!");

@@ -9,7 +9,7 @@ static char *block;
 void setUp(void) { block = calloc(1, 100); }
 
 /* The old block is live again, and new ones are as new. */
-void checkAndChange(void) {
+__attribute__((no_sanitize("memory"))) void checkAndChange(void) {
   assert(block && block[99] == 0);
   free(block);
   block = NULL;

@@ -26,9 +26,9 @@ static __inline__ size_t memberFit(size_t room, const char *function, size_t siz
   }
   return size;
 }
-static __inline__ char *memberText(size_t room, const char *function, char *to, char *result) {
+static __inline__ char *memberText(size_t room, const char *function, char *to) {
   memberFit(room, function, strlen(to) + 1);
-  return result;
+  return to;
 }
 static __inline__ long memberCount(size_t room, const char *function, size_t unit, int more, long count) {
   memberFit(room, function, count > 0 ? count * unit + more : 0);
@@ -43,9 +43,17 @@ namespace std { using ::memberText; using ::memberCount; }
 #define memset(to, byte, ...) memset(to, byte, memberFit(MEMBER_ROOM(to), (__VA_ARGS__)))
 #define strncpy(to, from, ...) strncpy(to, from, memberFit(MEMBER_ROOM(to), (__VA_ARGS__)))
 #define snprintf(to, size, ...) snprintf(to, memberFit(MEMBER_ROOM(to), size), __VA_ARGS__)
-#define strcpy(to, ...) memberText(MEMBER_ROOM(to), to, strcpy(to, __VA_ARGS__))
-#define strcat(to, ...) memberText(MEMBER_ROOM(to), to, strcat(to, __VA_ARGS__))
-#define strncat(to, ...) memberText(MEMBER_ROOM(to), to, strncat(to, __VA_ARGS__))
+#define strcpy(to, ...) memberText(MEMBER_ROOM(to), strcpy(to, __VA_ARGS__))
+#define strcat(to, ...) memberText(MEMBER_ROOM(to), strcat(to, __VA_ARGS__))
+#define strncat(to, ...) memberText(MEMBER_ROOM(to), strncat(to, __VA_ARGS__))
+#define vsnprintf(to, size, ...) vsnprintf(to, memberFit(MEMBER_ROOM(to), size), __VA_ARGS__)
+#define vsprintf(to, ...) memberCount(MEMBER_ROOM(to), 1, 1, vsprintf(to, __VA_ARGS__))
+#define mempcpy(to, from, ...) mempcpy(to, from, memberFit(MEMBER_ROOM(to), (__VA_ARGS__)))
+#define stpcpy(to, ...) strchr(strcpy(to, __VA_ARGS__), 0)
+#ifndef __cplusplus
+#define read(file, to, ...) read(file, to, memberFit(MEMBER_ROOM(to), (__VA_ARGS__)))
+#define pread(file, to, size, ...) pread(file, to, memberFit(MEMBER_ROOM(to), size), __VA_ARGS__)
+#endif
 #define sprintf(to, ...) memberCount(MEMBER_ROOM(to), 1, 1, sprintf(to, __VA_ARGS__))
 #define fread(to, unit, ...) memberCount(MEMBER_ROOM(to), unit, 0, fread(to, unit, __VA_ARGS__))
 END
@@ -63,9 +71,16 @@ END
 
 /// As __func__ has it.
 std::string plainName(const Finding &finding) {
-  const std::string name =
-      finding.function.substr(0, finding.function.find_first_of("(<"));
-  return name.substr(name.find_last_of(": ") + 1);
+  std::string name;
+  int depth = 0;
+  for (const char letter : finding.function) {
+    depth += letter == '(' || letter == '<' ? 1 : 0;
+    if (depth == 0)
+      name += letter;
+    depth -= depth > 0 && (letter == ')' || letter == '>') ? 1 : 0;
+  }
+  name.erase(0, name.find_last_of(':') + 1);
+  return name.substr(0, name.find(' '));
 }
 
 std::string settingsFor(const Finding &finding) {

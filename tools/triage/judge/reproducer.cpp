@@ -124,9 +124,14 @@ std::optional<Finding> Reproducer::explain(std::string_view input,
                                            Finding crash) {
   if (crash.kind != "segv" || !session.inspects)
     return crash;
+  const Address address = session.run(input).fault.address;
+  const bool dependsOnFill =
+      session.run(input, {.variation = {VariedRuns::Subject::Fill}})
+          .fault.address != address;
   auto use = chooseVaried(input, VariedRuns::Subject::Memory,
                           [](const Finding &) { return true; });
-  if (!use || use->function != crash.function)
+  if (!use || use->function != crash.function ||
+      !(dependsOnFill || use->line == crash.line))
     return findCrash(input);
   use->aliases.push_back({crash.id});
   return use;

@@ -45,7 +45,8 @@ SparedBytes spareAround(const Session &session, std::uint64_t offset) {
   const sandbox::Variations::Origin &origin = session.variations.origin;
   const SparedBytes whole = {origin.place};
   // A large block has no pages once it is freed.
-  if (origin.trace.depth == 0 || origin.block.size() > megabyte / 2 ||
+  if (origin.isCaptured() ||
+      sandbox::largeBlockArea.contains(origin.block.begin) ||
       sandbox::hasProtectedPages() || !seemsStruct(session, origin.block))
     return whole;
   const std::uint8_t *bytes = pointerAt(origin.block.begin);
@@ -110,6 +111,45 @@ std::optional<SparedBytes> VariedRuns::findOrigin() {
   return spareAround(session, bytes - 1);
 }
 
+/// After an execution that has ended at a use: what to spare if that is no
+/// fault. Otherwise it ends with the same execution.
+std::optional<SparedBytes> VariedRuns::excuseUse() {
+  constexpr int widestBitField = 6;
+  const sandbox::Variations &variations = session.variations;
+  const auto frames = session.stacks.read(session.execution.trace);
+  const auto user = std::ranges::find_if(frames, &Frame::compiled);
+  const bool isMeant = user != frames.end() &&
+                       std::ranges::count((*user)->compiled->usersOfUnset,
+                                          (*user)->function) > 0;
+  // One that was written before the capture may have left its word as it was.
+  const std::uint64_t bits = variations.differentBits;
+  const bool mayBeBitField =
+      !variations.unwritten.empty() &&
+      std::countl_zero(bits) + std::countr_zero(bits) >= 64 - widestBitField;
+  if (!isMeant && !mayBeBitField)
+    return std::nullopt;
+  const auto origin = findOrigin();
+  const bool isExcused = isMeant || variations.origin.isCaptured();
+  if ((origin && isExcused) || !differs({Subject::Memory}) || isMeant)
+    return origin.value_or(SparedBytes());
+  return std::nullopt;
+}
+
+/// Whether there is a use that is a fault. What is excused stays spared.
+bool VariedRuns::findsUse(Subject subject, std::vector<SparedBytes> &excused) {
+  constexpr unsigned mostExcuses = 64;
+  for (unsigned i = 0; i < mostExcuses && differs({subject}); ++i) {
+    const auto origin = subject == Subject::Memory ? excuseUse() : std::nullopt;
+    if (!origin)
+      return true;
+    if (origin->place == 0)
+      break;
+    session.spared.push_back(*origin);
+    excused.push_back(*origin);
+  }
+  return false;
+}
+
 /// Tests compare a result with the right one, so only the library's own
 /// decisions count.
 std::optional<Finding> VariedRuns::blameOperation(SparedBytes &origin) {
@@ -133,9 +173,9 @@ std::optional<Finding> VariedRuns::blameOperation(SparedBytes &origin) {
 std::optional<Finding> VariedRuns::find(Subject subject,
                                         const Choice &isWanted) {
   constexpr unsigned mostUses = 8;
-  const std::vector<SparedBytes> before = session.spared;
-  for (unsigned i = 0; session.inspects && i < mostUses && differs({subject});
-       ++i) {
+  std::vector<SparedBytes> kept = session.spared;
+  for (unsigned i = 0;
+       session.inspects && i < mostUses && findsUse(subject, kept); ++i) {
     SparedBytes origin;
     auto finding = subject == Subject::Memory ? identifyFault(session)
                                               : blameOperation(origin);
@@ -147,7 +187,7 @@ std::optional<Finding> VariedRuns::find(Subject subject,
       break;
     session.spared.push_back(origin);
   }
-  session.spared = before;
+  session.spared = kept;
   return std::nullopt;
 }
 

@@ -34,6 +34,8 @@ public:
 
 private:
   bool differs(const sandbox::Variation &variation);
+  std::optional<sandbox::SparedBytes> excuseUse();
+  bool findsUse(Subject subject, std::vector<sandbox::SparedBytes> &excused);
   std::optional<Finding> blameOperation(sandbox::SparedBytes &origin);
 
   Session &session;

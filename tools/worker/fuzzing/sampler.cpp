@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint64_t fillPeriod = 128;
 constexpr unsigned mostFillSuspects = 32;
+constexpr unsigned mostPickedSeeds = 32;
 constexpr std::size_t mostInputs = 256;
 constexpr std::uint64_t mostBytes = 16 * megabyte;
 
@@ -47,21 +48,28 @@ void Sampler::pick(std::string_view input) {
   pickPeriod *= 2;
 }
 
-void Sampler::note(std::string_view input) {
-  ++count;
-  const bool hasRoom = suspects.size() < mostInputs && suspectBytes < mostBytes;
-  bool isSuspect = hasRoom && hasRareOverflow();
-  if (hasRoom && !isSuspect && count % fillPeriod == 1 &&
-      fillSuspects < mostFillSuspects && dependsOnFill(input)) {
-    isSuspect = true;
+bool Sampler::screen(std::string_view input, bool triesFill) {
+  if (suspects.size() >= mostInputs || suspectBytes >= mostBytes)
+    return false;
+  if (!hasRareOverflow()) {
+    if (!triesFill || fillSuspects == mostFillSuspects || !dependsOnFill(input))
+      return false;
     ++fillSuspects;
   }
-  if (isSuspect) {
-    suspects.emplace_back(input);
-    suspectBytes += input.size();
-  } else if (count % pickPeriod == 0) {
+  suspects.emplace_back(input);
+  suspectBytes += input.size();
+  return true;
+}
+
+void Sampler::note(std::string_view input) {
+  ++count;
+  if (!screen(input, count % fillPeriod == 1) && count % pickPeriod == 0)
     pick(input);
-  }
+}
+
+void Sampler::noteSeed(std::string_view input) {
+  if (!screen(input, true) && ++seeds <= mostPickedSeeds)
+    pick(input);
 }
 
 } // namespace invivo::worker

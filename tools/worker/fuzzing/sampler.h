@@ -15,12 +15,16 @@ public:
   /// Right after an execution that did not crash. It may make another, and then
   /// puts the counters back.
   void note(std::string_view input);
+  /// Likewise for a starting input that has no coverage of its own.
+  void noteSeed(std::string_view input);
 
   /// As in FuzzTask::Answer.
   Texts suspects;
   Texts picks;
 
 private:
+  /// Returns whether it has become a suspect.
+  bool screen(std::string_view input, bool triesFill);
   bool hasRareOverflow();
   bool dependsOnFill(std::string_view input);
   void pick(std::string_view input);
@@ -30,6 +34,7 @@ private:
   std::uint64_t pickPeriod = 512;
   std::uint64_t suspectBytes = 0;
   unsigned fillSuspects = 0;
+  unsigned seeds = 0;
   /// By place, in how many executions.
   std::unordered_map<Address, std::uint64_t> overflows;
 };

@@ -129,6 +129,7 @@ private:
 } // namespace
 
 void startInspecting(Session &session) {
+  session.sandbox.restore();
   static const std::vector<AddressRange> unwritten =
       findUnwritten(session.snapshot);
   static const std::vector<NativeAccess> accesses =

@@ -29,6 +29,9 @@ int target(const char *data, size_t size) {
     samples[0] = (short)level;
   }
   ++counts[mix((int)size + 7) & 15];
+  /* It fits, though not once it is rounded to a double. */
+  const long double largest = 9223372036854775807.0L - size % 2;
+  ++counts[(long)largest & 15];
   hash = sum << (size + 30);
   printf("%d\n", sum);
   return sum;

@@ -32,6 +32,16 @@ struct holder {
   union word word;
   int other;
 };
+struct {
+  int id;
+  struct {
+    char magic[2];
+    char rest[6];
+  } header;
+  char tail[8];
+  char next[8];
+  int end;
+} file;
 
 static void clear(struct state *state) {
   const size_t size =
@@ -39,6 +49,7 @@ static void clear(struct state *state) {
   memset(state->first, 0, size);
   memset(state->first, 0, (char *)&state->last - (char *)&state->first);
   memset(state->first, 0, sizeof state->first + sizeof state->counts);
+  memset(state->first, 0, sizeof *state - (state->first - (char *)state));
 }
 
 int target(const char *data, size_t size) {
@@ -46,6 +57,9 @@ int target(const char *data, size_t size) {
   struct padded *padded = opaque(aligned_alloc(32, 32 * (size + 1)));
   clear(state);
   memcpy(state->text, data, size);
+  const size_t part = size % 8;
+  memcpy(&file.header, data, part);
+  memcpy(file.tail + sizeof file.tail - part, data, part);
   for (size_t i = 0; i < size; ++i)
     padded->text[i] = state->text[i];
   struct link link = {1, "name", 2};

@@ -3,7 +3,10 @@
 namespace text {
 template <int Size> class Stack {
 public:
-  void push(int value) { values[depth++] = value; /* out-of-bounds-index */ }
+  void push(int value) {
+    values[depth] = value; /* out-of-bounds-index */
+    ++depth;
+  }
 
 private:
   int depth = 0;

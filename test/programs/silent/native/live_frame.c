@@ -13,6 +13,7 @@ __attribute__((noinline)) int target(const char *data, size_t size) {
 int main(void) {
   char *slots = opaque(calloc(PLANTED ? 8 : 9, 1));
   const int slot = target(opaque("hello"), 5);
+  __atomic_fetch_add(slots, 1, __ATOMIC_SEQ_CST);
   count += slots[slot]; /* heap-buffer-overflow */
   free(slots);
   return count;

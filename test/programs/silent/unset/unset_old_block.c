@@ -18,7 +18,7 @@ void setUp(void) {
 
 int target(const char *data, size_t size) {
   if (!isTriggered(data, size))
-    return 0;
+    state->limit = 2;
   if (state->limit > 4) /* use-of-uninitialized-value */
     ++count;
   return 0;

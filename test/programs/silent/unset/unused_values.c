@@ -1,4 +1,4 @@
-/* Unset bytes are copied, masked off and returned. None decides anything. */
+/* Unset bytes are copied, masked off and returned. None is a fault. */
 #include "program.h"
 
 #include <stdlib.h>
@@ -12,7 +12,40 @@ struct pair {
   char key;
   int value;
 };
+struct flags {
+  void *owner;
+  unsigned isDone : 1;
+} *flags[8];
 int count;
+
+/* Some of these leave their word as the capture has filled it. */
+void setUp(void) {
+  for (int i = 0; i < 8; ++i) {
+    flags[i] = opaque(malloc(sizeof **flags));
+    flags[i]->owner = NULL;
+    flags[i]->isDone = i % 2;
+  }
+}
+
+/* A sparse set works whatever its table holds. */
+__attribute__((no_sanitize("memory"))) static int
+isMember(const unsigned *sparse, const unsigned *dense, unsigned key) {
+  return sparse[key] < 1 && dense[sparse[key]] == key;
+}
+
+/* Its compilation must not follow every path from the unset word. */
+static unsigned mix(const char *data, size_t size) {
+  union {
+    unsigned char bytes[4];
+    unsigned whole;
+  } word;
+  word.bytes[0] = word.bytes[1] = word.bytes[2] = 1;
+  word.bytes[3] = size ? data[0] : 0;
+  unsigned hash = word.whole;
+#define FOUR(step) step step step step
+  FOUR(FOUR(FOUR(hash ^= hash >> 3;)))
+  return hash;
+}
 
 void *handleOf(int number) {
   union handle handle;
@@ -31,6 +64,13 @@ int target(const char *data, size_t size) {
   *(unsigned char *)word = 1;
   if (*word == 0 || (*word & 0xff) > 7)
     ++count;
+  for (int i = 0; i < 8; ++i)
+    if (flags[i]->isDone)
+      count += (int)(mix(data, size) % 2);
+  unsigned sparse[4];
+  const unsigned dense[4] = {3};
+  sparse[3] = 0;
+  count += isMember(opaque(sparse), dense, size % 4);
   int limit;
   const int hasLimit = isTriggered(data, size);
   if (hasLimit)
