@@ -18,9 +18,14 @@ bool isUndefined(OperationTraits traits, std::int64_t left,
   const auto isOutside = [&](Wider exact) {
     return exact < -half || exact >= half;
   };
-  // Exact for any 64-bit integer.
-  const long double number = std::bit_cast<double>(left);
-  const long double end = 1ULL << (traits.bits - 1);
+  // Exact for any 64-bit integer. Other operands would take long to convert.
+  const auto isWithin = [&](long double below, long double above) {
+    const long double number = std::bit_cast<double>(left);
+    return number > below && number < above;
+  };
+  const auto end = [&] {
+    return static_cast<long double>(1ULL << (traits.bits - 1));
+  };
   switch (traits.operation) {
   case Operation::Add:
     return isOutside(Wider{left} + right);
@@ -31,9 +36,9 @@ bool isUndefined(OperationTraits traits, std::int64_t left,
   case Operation::Shift:
     return right < 0 || right >= traits.bits;
   case Operation::ToSigned:
-    return !(number > -end - 1 && number < end);
+    return !isWithin(-end() - 1, end());
   case Operation::ToUnsigned:
-    return !(number > -1 && number < 2 * end);
+    return !isWithin(-1, 2 * end());
   }
   return false;
 }

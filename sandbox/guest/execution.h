@@ -256,6 +256,14 @@ struct Variation {
   /// the last of those only the first so many bytes.
   std::uint64_t origins = all;
   std::uint64_t bytes = all;
+  /// Unless it is `all`, both runs end once so many values are compared, or as
+  /// many as can be.
+  std::uint64_t values = all;
+
+  /// With no more of each run than is compared.
+  static Variation brief(Subject subject) {
+    return {subject, all, all, all - 1};
+  }
 
   bool takesTwoRuns() const { return subject >= Subject::Memory; }
 };

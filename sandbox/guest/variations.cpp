@@ -45,7 +45,7 @@ void Variations::begin() {
   originCount = position = 0;
   origin.place = 0;
   differentBits = Variation::all;
-  isWithinClamp = hasBegun = false;
+  isWithinClamp = hasBegun = isCutShort = false;
   tracing = run != Run::Only;
   for (const AddressRange range : tracing ? unwritten : unwritten.first(0))
     varyBlock(range, range.begin);
@@ -114,8 +114,14 @@ bool Variations::varyOperation(Address place) {
 }
 
 std::uint64_t Variations::exchange(std::uint64_t value) {
-  if (position >= (run == Run::First ? firstRun.size() : recorded))
+  const std::uint64_t wanted = traps.variation.values;
+  if (position >=
+      std::min(wanted, run == Run::First ? firstRun.size() : recorded)) {
     tracing = false;
+    isCutShort = wanted != Variation::all;
+    if (isCutShort)
+      endExecution(Ending::OutOfSteps);
+  }
   if (!tracing || isWithinClamp)
     return value;
   if (run == Run::First)

@@ -67,6 +67,7 @@ public:
   /// How far the last run has come.
   std::uint64_t originCount = 0;
   std::uint64_t position = 0;
+  bool isCutShort = false;
   /// Of the value at the use that it ended with.
   std::uint64_t differentBits = 0;
   /// The last that Variation::origins allows.

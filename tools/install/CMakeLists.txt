@@ -55,7 +55,8 @@ foreach(name capture/image/records.h capture/image/seeds.h capture/image/snapsho
         typesys/synthesis/drivers.h tools/model/crash.h tools/cmake/folders.cmake
         tools/model/options/options.def sandbox/memory/page_journal.h
         sandbox/loading/checkpoint.h jit/passes/comparisons.cpp
-        sandbox/search/checksums.h
+        sandbox/search/checksums.h sandbox/guest/variations.h
+        tools/triage/judge/varied_runs.cpp
         sandbox/guest/switch.S sandbox/unwinding.cpp)
   cmake_path(GET name PARENT_PATH folder)
   if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${name})

@@ -213,19 +213,20 @@ std::string identifyOrigin(Session &session, std::string_view input) {
 }
 
 /// After the finding's execution: the ID of an earlier write beyond a member or
-/// a container's size, which may well have led to it.
+/// a container's size, which may well have led to it. For another such fault,
+/// only one in the same function counts.
 std::string identifyEarlierWrite(Session &session, Reproducer &reproducer,
-                                 std::string_view input) {
+                                 std::string_view input,
+                                 const Finding &finding) {
   const sandbox::Places places = session.execution.undefined;
-  if (places.count == 0)
-    return {};
   const sandbox::Places usual = session.runUnchanged().undefined;
   for (const Address place : places.all())
     if (const auto earlier = std::ranges::count(usual.all(), place) == 0
                                  ? reproducer.findUndefined(input, place)
                                  : std::nullopt;
         earlier && earlier->isOutOfBounds() && !earlier->isDoubtful() &&
-        session.execution.fault.access == sandbox::Access::Write)
+        session.execution.fault.access == sandbox::Access::Write &&
+        (!finding.isSilent() || earlier->function == finding.function))
       return earlier->id;
   return {};
 }
@@ -248,8 +249,8 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
   if (finding.isUndefined() && !session.plan.checksUndefined)
     return add(
         functionWideId(finding, session.stacks.read(session.execution.trace)));
-  if (!finding.isSilent() && session.execution.undefined.count > 0) {
-    add(identifyEarlierWrite(session, reproducer, input));
+  if (!finding.isUndefined() && session.execution.undefined.count > 0) {
+    add(identifyEarlierWrite(session, reproducer, input, finding));
     session.run(input);
   }
   // A null pointer is for its own user to check.

@@ -48,12 +48,20 @@ MinimiseTask::Answer minimise(Session &session, const MinimiseTask &task,
         std::min(session.timeoutMicroseconds, hangMicroseconds);
   Reproducer reproducer(session);
   MaybeInput given = task.input;
+  auto start = std::chrono::steady_clock::now();
   const auto model = reproducer.find(given);
   if (!model || !given || !model->ownIds().contains(session.plan.soughtFinding))
     return {};
 
+  // An input that hangs would take all of the search's time.
+  constexpr int slowestTry = 4;
+  const std::uint64_t needed =
+      (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
+  session.timeoutMicroseconds =
+      std::min(session.timeoutMicroseconds,
+               std::max(hangMicroseconds, slowestTry * needed));
   unsigned tries = 0;
-  auto start = std::chrono::steady_clock::now();
+  start = std::chrono::steady_clock::now();
   const Minimiser minimiser{
       session.plan.layout, session.captured,
       [&](const std::string &input) {

@@ -10,7 +10,7 @@ MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
 
   std::optional<Inspector> inspector;
   const auto run = [&](const std::string &input) {
-    inspector ? inspector->run(input) : void(session.run(input));
+    inspector ? inspector->run(input, true) : void(session.run(input));
     ++status.executions;
   };
   const auto runAll = [&](const Paths &files) {
@@ -45,11 +45,9 @@ MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
     for (const auto &entry : file.checksums)
       if (answer.coverage.total.contains(entry.first))
         answer.coverage.checksums.insert(entry);
-  if (!task.inspection || !inspector)
+  if (!inspector)
     return answer;
-  for (const std::string &input : task.inspection->inputs)
-    if (!status.shouldStop)
-      run(input);
+  inspector->runSample(status);
   answer.spared = std::move(*inspector).report(status);
   return answer;
 }

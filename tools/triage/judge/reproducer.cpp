@@ -124,14 +124,15 @@ std::optional<Finding> Reproducer::explain(std::string_view input,
                                            Finding crash) {
   if (crash.kind != "segv" || !session.inspects)
     return crash;
-  const Address address = session.run(input).fault.address;
-  const bool dependsOnFill =
-      session.run(input, {.variation = {VariedRuns::Subject::Fill}})
-          .fault.address != address;
+  const auto dependsOnFill = [&] {
+    const Address address = session.run(input).fault.address;
+    return session.run(input, {.variation = {VariedRuns::Subject::Fill}})
+               .fault.address != address;
+  };
   auto use = chooseVaried(input, VariedRuns::Subject::Memory,
                           [](const Finding &) { return true; });
   if (!use || use->function != crash.function ||
-      !(dependsOnFill || use->line == crash.line))
+      (use->line != crash.line && !(dependsOnFill() && findLike(*use, input))))
     return findCrash(input);
   use->aliases.push_back({crash.id});
   return use;

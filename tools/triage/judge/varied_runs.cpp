@@ -88,7 +88,7 @@ std::optional<SparedBytes> VariedRuns::findOrigin() {
   const std::uint64_t position = variations.position;
   const Subject subject = session.traps.variation.subject;
   const auto isEnough = [&](std::uint64_t origins, std::uint64_t bytes) {
-    return differs({subject, origins, bytes}) &&
+    return differs({subject, origins, bytes, position + 1}) &&
            variations.position == position;
   };
   const std::uint64_t origins =
@@ -96,8 +96,8 @@ std::optional<SparedBytes> VariedRuns::findOrigin() {
         return isEnough(count, Variation::all);
       });
   // An execution may not run the same twice.
-  if (differs({subject, 0}) || !isEnough(origins, Variation::all) ||
-      variations.origin.place == 0)
+  if (differs({subject, 0, 0, position + 1}) ||
+      !isEnough(origins, Variation::all) || variations.origin.place == 0)
     return std::nullopt;
   const sandbox::Variations::Origin &origin = variations.origin;
   if (origin.block.size() == 0)
@@ -130,7 +130,8 @@ std::optional<SparedBytes> VariedRuns::excuseUse() {
     return std::nullopt;
   const auto origin = findOrigin();
   const bool isExcused = isMeant || variations.origin.isCaptured();
-  if ((origin && isExcused) || !differs({Subject::Memory}) || isMeant)
+  if ((origin && isExcused) || !differs(Variation::brief(Subject::Memory)) ||
+      isMeant)
     return origin.value_or(SparedBytes());
   return std::nullopt;
 }
@@ -138,7 +139,8 @@ std::optional<SparedBytes> VariedRuns::excuseUse() {
 /// Whether there is a use that is a fault. What is excused stays spared.
 bool VariedRuns::findsUse(Subject subject, std::vector<SparedBytes> &excused) {
   constexpr unsigned mostExcuses = 64;
-  for (unsigned i = 0; i < mostExcuses && differs({subject}); ++i) {
+  for (unsigned i = 0; i < mostExcuses && differs(Variation::brief(subject));
+       ++i) {
     const auto origin = subject == Subject::Memory ? excuseUse() : std::nullopt;
     if (!origin)
       return true;
@@ -181,7 +183,7 @@ std::optional<Finding> VariedRuns::find(Subject subject,
                                               : blameOperation(origin);
     if (finding && isWanted(*finding))
       return finding;
-    if (subject == Subject::Memory && differs({subject}))
+    if (subject == Subject::Memory && differs(Variation::brief(subject)))
       origin = findOrigin().value_or(SparedBytes());
     if (origin.place == 0)
       break;

@@ -33,7 +33,11 @@ bool Sampler::dependsOnFill(std::string_view input) {
   const auto usual = outline();
   const auto restore = session.keepCounters();
   session.clearCounters();
+  // Other values may well make a loop endless.
+  const std::uint64_t usualTime = session.timeoutMicroseconds;
+  session.setTimeout(true);
   session.run(input, {.variation = {sandbox::Variation::Subject::Fill}});
+  session.timeoutMicroseconds = usualTime;
   return outline() != usual;
 }
 

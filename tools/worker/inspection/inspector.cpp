@@ -15,19 +15,30 @@ Inspector::Inspector(Session &session, const Inspection &task)
   session.nativeChecksLeft = leastNativeChecks + task.executions / 4;
 }
 
-void Inspector::run(const std::string &input) {
-  const sandbox::Execution &execution =
-      session.run(input, {.variation = {Subject::Memory}});
+void Inspector::run(const std::string &input, bool isWhole) {
+  const sandbox::Execution &execution = session.run(
+      input, {.variation = sandbox::Variation::brief(Subject::Memory)});
   const bool hasDiffered = execution.hasFault(Fault::Uninitialised);
+  compared += session.variations.position;
+  if (isWhole && (session.variations.isCutShort || hasDiffered))
+    session.run(input);
   // The fuzzer has seen any other fault itself.
   const Suspect signs = {.hasFaulted =
                              execution.hasFault(Fault::PoisonedAccess) ||
                              execution.undefined.count > 0,
                          .hasDiffered = hasDiffered,
                          .hasOverflowed = execution.overflows.count > 0};
-  if (!execution.hasRunOutOfTime() &&
-      (signs.hasFaulted || signs.hasDiffered || signs.hasOverflowed))
+  if (hasDiffered || (!execution.hasRunOutOfTime() &&
+                      (signs.hasFaulted || signs.hasOverflowed)))
     suspects.emplace_back(signs).input = input;
+}
+
+void Inspector::runSample(const Status &status) {
+  constexpr std::uint64_t mostCompared = 8'000'000;
+  compared = 0;
+  for (const std::string &input : task.inputs)
+    if (!status.shouldStop && compared < mostCompared)
+      run(input, false);
 }
 
 void Inspector::noteFaults(FindingFilter &filter, const std::string &input) {

@@ -10,8 +10,10 @@ public:
   /// Both outlive this.
   Inspector(Session &session, const Inspection &task);
 
-  /// It reaches the same lines as a plain execution.
-  void run(const std::string &input);
+  /// A whole one reaches the same lines as a plain execution.
+  void run(const std::string &input, bool isWhole);
+  /// As many of the task's inputs as take little time.
+  void runSample(const Status &status);
   /// Sends the findings of those runs, which takes others. Returns what the
   /// next inspection should spare.
   std::vector<sandbox::SparedBytes> report(const Status &status) &&;
@@ -32,6 +34,7 @@ private:
   const Inspection &task;
   std::vector<Suspect> suspects;
   std::vector<sandbox::SparedBytes> ofKnown = task.spared;
+  std::uint64_t compared = 0;
   unsigned usesLeft = 32;
 };
 
