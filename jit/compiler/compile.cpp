@@ -211,6 +211,7 @@ Result<CompiledFile> compileFile(const SourceFile &source,
   const auto target = createTarget(options.isOptimised());
 
   CompiledFile file{.flavour = flavour};
+  markSparseSets(module);
   markPlaces(module, file);
   findWaysToFail(module, file);
   leaveOut(module, loaded.renewal.leftOut);

@@ -63,6 +63,9 @@ void bindModule(llvm::Module &module, const LoadedFile &loaded,
 void keepFaults(llvm::Module &module, bool keepsVariables);
 void keepDivisions(llvm::Module &module);
 
+/// Before markPlaces. Their tests get the meantUnsetAttribute.
+void markSparseSets(llvm::Module &module);
+
 /// Before keepFaults, while the debug info has the variables' types.
 void checkMembers(llvm::Module &module);
 /// After it.

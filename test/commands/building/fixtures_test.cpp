@@ -10,7 +10,7 @@ void copyFixture(const Workspace &space) {
   space.expect(
       0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
                      GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8",
-                              "v9", "v10", "v11", "v12", "v13", "v14")));
+                              "v9", "v10", "v11", "v12", "v13", "v14", "v15")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -168,6 +168,18 @@ TEST_CASE("stored findings of a library with no host keep their failures") {
       contains("fail_allocation(1);") && contains("minus_one") &&
           contains("(double)-"));
   space.expect(1, "invivo-jit-fuzz library.ivi --runs 9 -o library");
+  space.expect(0, "sha1sum -c sums");
+}
+
+TEST_CASE("stored findings that AddressSanitizer does not have replay") {
+  const Workspace space;
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v15/silent* .\n"
+                  "sha1sum silent/findings/*/{input,finding.json} >sums");
+  CHECK_THAT(
+      space.expect(1, "invivo replay silent.ivi silent/findings/*/input").out,
+      contains("Nothing has written byte 8") && contains("member 'counts'") &&
+          contains("global-buffer-overflow"));
+  space.expect(1, "invivo-jit-fuzz silent.ivi --runs 9 -o silent");
   space.expect(0, "sha1sum -c sums");
 }
 

@@ -164,6 +164,17 @@ TEST_CASE("UndefinedBehaviorSanitizer agrees on arithmetic that decides") {
                        "shift_for_loop.c", "float_for_index.c"));
 }
 
+TEST_CASE("a script shows arithmetic that comes of an unset block") {
+  const Workspace space("silent");
+  runBuilt(space, 0, "shift_by_unset.c", "");
+  CHECK(each(runBuilt(space, 1, "shift_by_unset.c", "-DPLANTED=1")["findings"],
+             "kind") ==
+        Values{"invalid-shift-exponent", "use-of-uninitialized-value"});
+  space.expect(0, "for found in out/findings/*; do\n"
+                  "  $found/reproduce/run && exit 1 || (($? == 1))\n"
+                  "done");
+}
+
 TEST_CASE("harmless arithmetic is only reported on request") {
   checkClean("harmless_arithmetic.c");
   const Workspace space("silent");

@@ -139,6 +139,8 @@ Checker withAddressSanitizer(const Finding &finding) {
 }
 
 /// Other functions may have harmless ones, so the program goes on after each.
+/// New blocks get the bytes that they have in the sandbox, as the fault may
+/// come of those.
 Checker withUndefinedSanitizer(const Finding &finding) {
   const std::string &kind = finding.kind;
   return {.flags = "-fsanitize=" +
@@ -146,7 +148,10 @@ Checker withUndefinedSanitizer(const Finding &finding) {
                     : kind == "invalid-shift-exponent" ? "shift-exponent"
                                                        : kind),
           .beforeRun =
-              "export UBSAN_OPTIONS=print_stacktrace=1:log_path=$work/report\n",
+              "export UBSAN_OPTIONS=print_stacktrace=1:log_path=$work/report\n"
+              "export "
+              "GLIBC_TUNABLES=glibc.malloc.perturb=65:glibc.malloc.tcache_"
+              "count=0\n",
           .test = fmt::format(
               "cat \"$work\"/report.* 2>/dev/null | tee \"$work/all\" >&2\n"
               "grep -A 1 -F 'runtime error' \"$work/all\" | grep -qwF -- {}",

@@ -28,9 +28,14 @@ void setUp(void) {
 }
 
 /* A sparse set works whatever its table holds. */
-__attribute__((no_sanitize("memory"))) static int
-isMember(const unsigned *sparse, const unsigned *dense, unsigned key) {
+static int isMember(const unsigned *sparse, const unsigned *dense,
+                    unsigned key) {
   return sparse[key] < 1 && dense[sparse[key]] == key;
+}
+
+__attribute__((no_sanitize("memory"))) static void guess(const int *unset) {
+  if (*unset == 1)
+    ++count;
 }
 
 /* Its compilation must not follow every path from the unset word. */
@@ -71,6 +76,8 @@ int target(const char *data, size_t size) {
   const unsigned dense[4] = {3};
   sparse[3] = 0;
   count += isMember(opaque(sparse), dense, size % 4);
+  int unset;
+  guess(opaque(&unset));
   int limit;
   const int hasLimit = isTriggered(data, size);
   if (hasLimit)
