@@ -35,7 +35,7 @@ enum class ContainerKind : std::uint8_t {
 };
 
 struct BoundsTraits {
-  Overrun overrun;
+  Overrun overrun = Overrun::Index;
   bool isWrite;
   ContainerKind container;
   std::uint8_t unused;

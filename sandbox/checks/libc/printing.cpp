@@ -9,7 +9,8 @@ namespace {
 /// The rest of a number's register is garbage.
 template <class Value> void shows(Value value, size_t size) {
   if (variations.isTracing())
-    variations.useBytes(Use::Argument, &value, std::min(size, sizeof value));
+    variations.useBytes(Use::Argument, static_cast<const void *>(&value),
+                        std::min(size, sizeof value));
 }
 
 /// Takes the arguments of the conversion after a '%'. False where the types of

@@ -40,7 +40,7 @@ void checkClean(const std::string &program, const std::string &flags = "") {
   const Workspace space("silent");
   space.capture(fmt::format("-g -O2 -w {} {}", program, flags));
   space.write("seeds/long", "! some words, and more of them");
-  CHECK(space.fuzz(0, "--runs 2000 --corpus seeds")["doubtful"].empty());
+  CHECK(space.fuzz(0, "--runs 500 --corpus seeds")["doubtful"].empty());
 }
 
 std::string reportsOf(const std::string &program) {

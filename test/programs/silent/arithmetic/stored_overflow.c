@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-struct image {
+struct Image {
   int area;
 } image;
 char pixels[64];

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-struct user {
+struct User {
   char name[8];
   int isAdmin;
   char rest[32];
@@ -10,8 +10,8 @@ struct user {
 
 int target(const char *data, size_t size) {
   const int over = PLANTED && isTriggered(data, size);
-  struct user user = {0};
-  struct user *own = opaque(&user);
+  struct User user = {0};
+  struct User *own = opaque(&user);
   char copy[16];
   memcpy(copy, own->name, 8 + over); /* intra-object-overflow */
   return copy[0];

@@ -1,6 +1,6 @@
 #include "program.h"
 
-struct state {
+struct State {
   int first[4];
   int last;
 } state;

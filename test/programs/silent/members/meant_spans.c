@@ -5,19 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct state {
+struct State {
   int id;
   char first[8];
   int counts[4];
   long last;
   char text[1];
 };
-struct link {
+struct Link {
   long key;
   char name[8];
   long value;
 };
-struct __attribute__((aligned(32))) padded {
+struct __attribute__((aligned(32))) Padded {
   int size;
   char text[1];
 };
@@ -28,7 +28,7 @@ union word {
   } halves;
   int whole;
 };
-struct holder {
+struct Holder {
   union word word;
   int other;
 };
@@ -43,9 +43,9 @@ struct {
   int end;
 } file;
 
-static void clear(struct state *state) {
+static void clear(struct State *state) {
   const size_t size =
-      offsetof(struct state, text) - offsetof(struct state, first);
+      offsetof(struct State, text) - offsetof(struct State, first);
   memset(state->first, 0, size);
   memset(state->first, 0, (char *)&state->last - (char *)&state->first);
   memset(state->first, 0, sizeof state->first + sizeof state->counts);
@@ -53,8 +53,8 @@ static void clear(struct state *state) {
 }
 
 int target(const char *data, size_t size) {
-  struct state *state = opaque(calloc(1, sizeof *state + size));
-  struct padded *padded = opaque(aligned_alloc(32, 32 * (size + 1)));
+  struct State *state = opaque(calloc(1, sizeof *state + size));
+  struct Padded *padded = opaque(aligned_alloc(32, 32 * (size + 1)));
   clear(state);
   memcpy(state->text, data, size);
   const size_t part = size % 8;
@@ -62,10 +62,10 @@ int target(const char *data, size_t size) {
   memcpy(file.tail + sizeof file.tail - part, data, part);
   for (size_t i = 0; i < size; ++i)
     padded->text[i] = state->text[i];
-  struct link link = {1, "name", 2};
-  const struct link *found =
-      (struct link *)(link.name - offsetof(struct link, name));
-  struct holder holder = {0};
+  struct Link link = {1, "name", 2};
+  const struct Link *found =
+      (struct Link *)(link.name - offsetof(struct Link, name));
+  struct Holder holder = {0};
   holder.word.halves.low[size % 4] = 1;
   const char *end = &link.name[size % 9];
   free(padded);

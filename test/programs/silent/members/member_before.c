@@ -1,6 +1,6 @@
 #include "program.h"
 
-struct window {
+struct Window {
   long start;
   short samples[8];
   long end;
@@ -8,7 +8,7 @@ struct window {
 
 int target(const char *data, size_t size) {
   const int over = PLANTED && isTriggered(data, size);
-  struct window window = {0};
-  struct window *own = opaque(&window);
+  struct Window window = {0};
+  struct Window *own = opaque(&window);
   return own->samples[-over]; /* out-of-bounds-index */
 }

@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-struct table {
+struct Table {
   int counts[12];
   int limit;
 };
 
 int target(const char *data, size_t size) {
   const int over = PLANTED && isTriggered(data, size);
-  struct table *table = opaque(calloc(1, sizeof *table));
+  struct Table *table = opaque(calloc(1, sizeof *table));
   table->counts[11 + over] = 1; /* out-of-bounds-index */
   free(table);
   return 0;

@@ -1,8 +1,8 @@
 /* One count that nothing limits overruns two members. */
 #include "program.h"
 
-struct table {
-  char sizes[4];
+struct Table {
+  unsigned char sizes[4];
   char gap[4];
   short codes[4];
   long rest[4];
@@ -10,8 +10,8 @@ struct table {
 
 int target(const char *data, size_t size) {
   const int count = 4 + (PLANTED && isTriggered(data, size));
-  struct table table = {0};
-  struct table *own = opaque(&table);
+  struct Table table = {0};
+  struct Table *own = opaque(&table);
   for (int i = 0; i < count; ++i)
     own->sizes[i] = 1; /* out-of-bounds-index */
   for (int i = 0; i < count; ++i)

@@ -3,14 +3,14 @@
 
 #include <stdlib.h>
 
-struct flags {
+struct Flags {
   unsigned isOpen : 1, isDirty : 1, level : 6;
 };
 int count;
 
 int target(const char *data, size_t size) {
   const int forgets = PLANTED && isTriggered(data, size);
-  struct flags *flags = opaque(malloc(sizeof *flags));
+  struct Flags *flags = opaque(malloc(sizeof *flags));
   flags->isOpen = 1;
   if (flags->isOpen)
     ++count;

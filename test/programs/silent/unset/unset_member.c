@@ -3,16 +3,16 @@
 
 #include <stdlib.h>
 
-struct header {
+struct Header {
   char version;
   long flags;
 };
-struct header last;
+struct Header last;
 int count;
 
 int target(const char *data, size_t size) {
   const int forgets = PLANTED && isTriggered(data, size);
-  struct header *header = opaque(malloc(sizeof *header));
+  struct Header *header = opaque(malloc(sizeof *header));
   header->version = 1;
   if (!forgets)
     header->flags = 0;

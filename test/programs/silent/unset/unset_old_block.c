@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-static struct state {
+static struct State {
   long offset;
   long limit;
 } *state;

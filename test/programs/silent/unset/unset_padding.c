@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-struct record {
+struct Record {
   char kind;
   int value;
 };
 
 int target(const char *data, size_t size) {
-  struct record record;
+  struct Record record;
   if (!(PLANTED && isTriggered(data, size)))
     memset(&record, 0, sizeof record);
   record.kind = 1;

@@ -2,15 +2,15 @@
 
 #include <stdlib.h>
 
-struct node {
+struct Node {
   int value;
-  struct node *next;
+  struct Node *next;
 };
 int count;
 
 int target(const char *data, size_t size) {
   const int forgets = PLANTED && isTriggered(data, size);
-  struct node *node = opaque(malloc(sizeof *node));
+  struct Node *node = opaque(malloc(sizeof *node));
   node->value = 1;
   if (!forgets)
     node->next = node;

@@ -4,6 +4,7 @@ int status;
 
 int decode(int forgets) {
   int result;
+  opaque(&result);
   if (!forgets)
     result = 0;
   return result; /* use-of-uninitialized-value */

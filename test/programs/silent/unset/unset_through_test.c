@@ -5,8 +5,6 @@
 
 int count;
 
-static int isLast(const int *mark) { return *mark == 4711; }
-
 int target(const char *data, size_t size) {
   const int forgets = PLANTED && isTriggered(data, size);
   int *mark = opaque(malloc(sizeof *mark));

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct header {
+struct Header {
   long width;
   long version;
   long height;
@@ -12,7 +12,7 @@ struct header {
 int count;
 
 static void readHeader(void) {
-  struct header *header = opaque(malloc(sizeof *header));
+  struct Header *header = opaque(malloc(sizeof *header));
   header->version = 1;
   if (header->width > 4) /* use-of-uninitialized-value */
     ++count;

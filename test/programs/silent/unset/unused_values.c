@@ -8,11 +8,11 @@ union handle {
   int number;
   void *pointer;
 };
-struct pair {
+struct Pair {
   char key;
   int value;
 };
-struct flags {
+struct Flags {
   void *owner;
   unsigned isDone : 1;
 } *flags[8];
@@ -58,9 +58,9 @@ void *handleOf(int number) {
   return handle.pointer;
 }
 
-struct pair pairOf(char key) {
-  struct pair pair;
-  pair.value = key;
+struct Pair pairOf(char key) {
+  struct Pair pair;
+  pair.value = (unsigned char)key;
   return pair;
 }
 
