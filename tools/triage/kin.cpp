@@ -212,22 +212,28 @@ std::string identifyOrigin(Session &session, std::string_view input) {
                             fmt::format("unset {}", spared->begin));
 }
 
-/// After the finding's execution: the ID of an earlier write beyond a member or
-/// a container's size, which may well have led to it. For another such fault,
-/// only one in the same function counts.
+/// The ID of an earlier write beyond a member or a container's size, which may
+/// well have led to the finding. For another such fault, only one in the same
+/// function counts, up to the end of its line: `a[i]++` reads first.
 std::string identifyEarlierWrite(Session &session, Reproducer &reproducer,
                                  std::string_view input,
                                  const Finding &finding) {
-  const sandbox::Places places = session.execution.undefined;
+  const sandbox::Places places = session.run(input).undefined;
   const sandbox::Places usual = session.runUnchanged().undefined;
-  for (const Address place : places.all())
-    if (const auto earlier = std::ranges::count(usual.all(), place) == 0
-                                 ? reproducer.findUndefined(input, place)
-                                 : std::nullopt;
-        earlier && earlier->isOutOfBounds() && !earlier->isDoubtful() &&
-        session.execution.fault.access == sandbox::Access::Write &&
-        (!finding.isSilent() || earlier->function == finding.function))
-      return earlier->id;
+  bool hasReachedLine = false;
+  for (const Address place : places.all()) {
+    const auto fault = reproducer.findUndefined(input, place);
+    if (!fault || !fault->isOutOfBounds())
+      continue;
+    const bool isAtLine = fault->isAt(finding);
+    hasReachedLine |= isAtLine;
+    const bool mayBeCause =
+        !hasReachedLine && std::ranges::count(usual.all(), place) == 0 &&
+        (!finding.isSilent() || fault->function == finding.function);
+    if ((isAtLine || mayBeCause) && !fault->isDoubtful() &&
+        session.execution.fault.access == sandbox::Access::Write)
+      return fault->id;
+  }
   return {};
 }
 
@@ -249,7 +255,8 @@ void addKin(Session &session, Reproducer &reproducer, std::string_view input,
   if (finding.isUndefined() && !session.plan.checksUndefined)
     return add(
         functionWideId(finding, session.stacks.read(session.execution.trace)));
-  if (!finding.isUndefined() && session.execution.undefined.count > 0) {
+  if (finding.isOutOfBounds() ||
+      (!finding.isUndefined() && session.execution.undefined.count > 0)) {
     add(identifyEarlierWrite(session, reproducer, input, finding));
     session.run(input);
   }

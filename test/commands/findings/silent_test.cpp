@@ -136,7 +136,8 @@ TEST_CASE("UndefinedBehaviorSanitizer agrees on indexes in members") {
   checkSilent(GENERATE("member_write.c", "member_read.c", "member_before.c",
                        "member_of_global.c", "first_member_of_global.c",
                        "member_of_structs.c", "member_of_rows.c",
-                       "member_of_class.cpp", "two_members.c"));
+                       "member_of_class.cpp", "two_members.c",
+                       "member_counted.c"));
 }
 
 TEST_CASE("a copy from one member into the next is found") {
