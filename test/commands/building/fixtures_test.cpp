@@ -177,7 +177,7 @@ TEST_CASE("stored findings that AddressSanitizer does not have replay") {
                   "sha1sum silent/findings/*/{input,finding.json} >sums");
   CHECK_THAT(
       space.expect(1, "invivo replay silent.ivi silent/findings/*/input").out,
-      contains("Nothing has written byte 8") && contains("member 'counts'") &&
+      contains("Nothing has written byte 15") && contains("member 'counts'") &&
           contains("global-buffer-overflow"));
   space.expect(1, "invivo-jit-fuzz silent.ivi --runs 9 -o silent");
   space.expect(0, "sha1sum -c sums");

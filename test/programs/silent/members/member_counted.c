@@ -1,4 +1,5 @@
-/* It reads and writes, which is one fault. */
+/* It reads and writes, which is one fault. The sanitizer lets ++ pass on the
+ * element just behind the array. */
 #include "program.h"
 
 struct Table {
@@ -11,6 +12,6 @@ int target(const char *data, size_t size) {
   struct Table table = {0};
   struct Table *own = opaque(&table);
   for (size_t i = 0; i < size; ++i)
-    ++own->counts[11 + over * (data[i] & 1)]; /* out-of-bounds-index */
+    ++own->counts[11 + over * (data[i] & 3) * 2]; /* out-of-bounds-index */
   return 0;
 }
