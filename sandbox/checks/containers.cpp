@@ -75,7 +75,7 @@ struct Watched {
   SpareRoom room{};
 };
 
-constinit std::array<Watched, 16> watched{};
+constinit std::array<Watched, 16> watched;
 constinit std::size_t watchCount = 0;
 /// An exception can leave it raised, which only ends these checks.
 constinit std::uint64_t changesUnderWay = 0;

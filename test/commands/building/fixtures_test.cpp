@@ -174,12 +174,15 @@ TEST_CASE("stored findings of a library with no host keep their failures") {
 TEST_CASE("stored findings that AddressSanitizer does not have replay") {
   const Workspace space;
   space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v15/silent* .\n"
-                  "sha1sum silent/findings/*/{input,finding.json} >sums");
+                  "sha1sum silent/findings/*/input >sums");
   CHECK_THAT(
       space.expect(1, "invivo replay silent.ivi silent/findings/*/input").out,
       contains("Nothing has written byte 15") && contains("member 'counts'") &&
           contains("global-buffer-overflow"));
   space.expect(1, "invivo-jit-fuzz silent.ivi --runs 9 -o silent");
+  CHECK(each(Json::parse(space.read("silent/summary.json"))["findings"],
+             "kind") == Values{"global-buffer-overflow", "out-of-bounds-index",
+                               "use-of-uninitialized-value"});
   space.expect(0, "sha1sum -c sums");
 }
 
