@@ -17,6 +17,10 @@ enum class Operation : char {
   ToUnsigned = 'u',
 };
 
+constexpr bool isConversion(Operation operation) {
+  return operation == Operation::ToSigned || operation == Operation::ToUnsigned;
+}
+
 struct OperationTraits {
   Operation operation;
   std::uint8_t bits;

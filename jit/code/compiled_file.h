@@ -129,7 +129,7 @@ struct CompiledFile {
   std::vector<std::string> helpers;
   /// Those that are declared `no_sanitize("address")`.
   std::vector<std::string> unsanitized;
-  /// Those that are declared `no_sanitize("memory")`.
+  /// Those that are declared `no_sanitize("memory")`, or test a sparse set.
   std::vector<std::string> usersOfUnset;
   /// Those that are declared with `alloc_size`.
   std::vector<std::string> allocators;

@@ -101,7 +101,7 @@ private:
 
   Value *test() {
     Value *first = instruction.getOperand(0);
-    if (isa<CastInst>(instruction)) {
+    if (isConversion(operation)) {
       const bool isSigned = operation == Operation::ToSigned;
       const double end = std::ldexp(isSigned ? 0.5 : 1, bits);
       return builder.CreateOr(
@@ -123,7 +123,7 @@ private:
 
   CallInst *call() {
     Type *word = builder.getInt64Ty();
-    const bool converts = isa<CastInst>(instruction);
+    const bool converts = isConversion(operation);
     return callHook(
         builder, imports::undefined, word,
         {wordOf(builder,

@@ -39,7 +39,7 @@ std::string kindOf(Poison poison) {
 }
 
 std::string kindOf(Operation operation) {
-  if (operation == Operation::ToSigned || operation == Operation::ToUnsigned)
+  if (isConversion(operation))
     return "float-cast-overflow";
   return operation == Operation::Shift ? "invalid-shift-exponent"
                                        : "signed-integer-overflow";

@@ -18,10 +18,8 @@ StackFrame shown(StackFrame frame) {
 }
 
 std::string firstOperandOf(const sandbox::FaultDetails &fault) {
-  const auto operation = static_cast<Operation>(fault.operation);
   return fault.kind == sandbox::Fault::Undefined &&
-                 (operation == Operation::ToSigned ||
-                  operation == Operation::ToUnsigned)
+                 isConversion(static_cast<Operation>(fault.operation))
              ? fmt::format("{}", std::bit_cast<double>(fault.operands[0]))
              : std::to_string(fault.operands[0]);
 }

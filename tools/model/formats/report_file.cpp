@@ -13,15 +13,14 @@ std::string describeArithmetic(const Crash &crash) {
   if (operation == Operation::Shift)
     return fmt::format("a shift of a {}-bit value by {}", crash.size,
                        crash.operands.at(1));
-  const bool converts =
-      operation == Operation::ToSigned || operation == Operation::ToUnsigned;
-  return fmt::format(
-      "{} does not fit {} {}-bit integer",
-      converts ? crash.operands.at(0)
-               : fmt::format("{} {} {}", crash.operands.at(0), crash.operation,
-                             crash.operands.at(1)),
-      operation == Operation::ToUnsigned ? "an unsigned" : "a signed",
-      crash.size);
+  return fmt::format("{} does not fit {} {}-bit integer",
+                     isConversion(operation)
+                         ? crash.operands.at(0)
+                         : fmt::format("{} {} {}", crash.operands.at(0),
+                                       crash.operation, crash.operands.at(1)),
+                     operation == Operation::ToUnsigned ? "an unsigned"
+                                                        : "a signed",
+                     crash.size);
 }
 
 std::string describeOverrun(const Crash &crash) {

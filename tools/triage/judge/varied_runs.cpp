@@ -129,9 +129,8 @@ std::optional<SparedBytes> VariedRuns::excuseUse() {
   if (!isMeant && !mayBeBitField)
     return std::nullopt;
   const auto origin = findOrigin();
-  const bool isExcused = isMeant || variations.origin.isCaptured();
-  if ((origin && isExcused) || !differs(Variation::brief(Subject::Memory)) ||
-      isMeant)
+  if (isMeant || (origin && variations.origin.isCaptured()) ||
+      !differs(Variation::brief(Subject::Memory)))
     return origin.value_or(SparedBytes());
   return std::nullopt;
 }
