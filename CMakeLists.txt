@@ -65,16 +65,16 @@ set(folders
 
   capture/image capture/image/queries capture/objects capture/pass
   capture/pass/version_check capture/runtime
-  capture/collector/process capture/collector/code
+  capture/collector/process capture/collector/code capture/collector/activity
   capture/collector/files capture/collector/calls capture/collector
 
   jit/waypoints/include/invivo jit/code jit/passes jit/waypoints/domains
   jit/waypoints jit/compiler jit/linker
 
   sandbox/guest sandbox/memory sandbox/kernel/process sandbox/kernel/files
-  sandbox/kernel sandbox/checks sandbox/checks/libc sandbox/loading
-  sandbox/diagnosis sandbox/coverage sandbox/waypoints sandbox/search
-  sandbox/fuzzer sandbox sandbox/synthesis
+  sandbox/kernel/network sandbox/kernel sandbox/checks sandbox/checks/libc
+  sandbox/loading sandbox/diagnosis sandbox/coverage sandbox/waypoints
+  sandbox/search sandbox/fuzzer sandbox sandbox/synthesis
 
   tools/model/options tools/model tools/model/formats tools/protocol
   tools/session tools/triage/identity tools/triage/judge tools/triage

@@ -5,6 +5,7 @@
 #include "sandbox/guest/debugger_stop.h"
 #include "sandbox/kernel/files/descriptors.h"
 #include "sandbox/kernel/files/mappings.h"
+#include "sandbox/kernel/network/conversation.h"
 #include "sandbox/kernel/signals.h"
 #include "sandbox/memory/fake_stack.h"
 #include "sandbox/memory/page_journal.h"
@@ -25,6 +26,10 @@ GuestState::GuestState()
       shownToDebugger(sandbox::shownToDebugger) {}
 
 Address comparisonGate() { return addressOf(&tracingGate); }
+
+AddressRange flagsOfReplies() {
+  return {addressOf(&replyFlags), addressOf(&replyFlags) + replyFlags.size()};
+}
 
 void stopTracing() { ComparisonLog::stop(); }
 

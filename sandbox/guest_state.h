@@ -42,6 +42,8 @@ struct GuestState {
 
 /// Where JIT code finds whether to trace its comparisons.
 Address comparisonGate();
+/// As `replyFlags`.
+AddressRange flagsOfReplies();
 /// After each execution, as the fuzzer only asks for the trace of one.
 void stopTracing();
 /// Whether the fuzzer's last execution went on past a checksum that did not

@@ -41,7 +41,7 @@ auto libcHookGroups() {
   return std::array{memoryFunctionHooks(), stringFunctionHooks(),
                     printHooks(),          scanHooks(),
                     streamHooks(),         controlHooks(),
-                    describedHooks()};
+                    describedHooks(),      lockHooks()};
 }
 
 long doNothing() { return 0; }

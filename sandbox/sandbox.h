@@ -49,12 +49,17 @@ public:
                        const std::vector<FieldValue> &values);
 
   /// Runs a program from main until it first turns to one of the layout's
-  /// files. False if it never does.
-  bool runToInput(const Layout &layout, const std::vector<FieldValue> &values);
+  /// files, or to its dialogue from that offset on. False if it never does.
+  bool runToInput(const Layout &layout, const std::vector<FieldValue> &values,
+                  std::size_t offset = 0);
   /// Where they can, later runs of that layout with the same command
   /// line start there. Returns the steps that they skip, or nothing.
   std::optional<std::uint64_t>
   addCheckpoint(const Layout &layout, const std::vector<FieldValue> &values);
+  /// After that: more, further into this dialogue, for those that start like
+  /// it.
+  void addDeepCheckpoints(const Layout &layout,
+                          const std::vector<FieldValue> &values);
   void dropCheckpoints();
 
   /// Another function, on the captured state. Nothing unless it returns.
@@ -100,6 +105,9 @@ private:
   bool enter(Address function, std::uint64_t first, std::uint64_t second);
   bool setArguments(const Layout &layout,
                     const std::vector<FieldValue> &values);
+  std::unique_ptr<Checkpoint>
+  takeCheckpoint(const Layout &layout, const std::vector<FieldValue> &values,
+                 std::size_t offset);
   const Checkpoint *findCheckpoint(const Layout &layout,
                                    const std::vector<FieldValue> &values) const;
   void runFrom(const Checkpoint &checkpoint, const Layout &layout,
@@ -126,8 +134,9 @@ private:
   std::vector<Address> pieceAddresses;
   std::vector<Wide> pieceResults;
   const Layout *layoutOfCheckpoints = nullptr;
-  /// By command line; null where none could be taken.
-  std::map<std::string, std::unique_ptr<Checkpoint>, std::less<>> checkpoints;
+  /// By command line, the earliest first; empty where none could be taken.
+  std::map<std::string, std::vector<std::unique_ptr<Checkpoint>>, std::less<>>
+      checkpoints;
   std::uint64_t checkpointBytes = 0;
   /// The last execution's, and the last that was taken.
   const Checkpoint *resumed = nullptr;

@@ -1,5 +1,6 @@
 #include "capture/collector/collector.h"
 
+#include "capture/collector/client_run.h"
 #include "capture/collector/code/function_names.h"
 #include "capture/collector/code/no_points.h"
 #include "capture/collector/exchanges.h"
@@ -33,6 +34,8 @@ Collector::Collector(const CaptureOptions &options)
 bool Collector::mayHaveInputs(const KnownProcess &process) const {
   return isDiscovering() && process.atMain &&
          (process.state.command.size() > 1 ||
+          !dialogueOf(writer.surroundingsOf(*process.atMain).activity)
+               .empty() ||
           !findHostInputs(writer.surroundingsOf(*process.atMain), process.state)
                .empty());
 }
@@ -178,6 +181,7 @@ Result<CaptureResult> Collector::finish(int hostId, int hostStatus) && {
     return fail("{}", joined(result.failures, "\n"));
   };
   std::vector<std::string> ofFiles = recorder.finish(hostStatus, writer);
+  std::ranges::move(activity.finish(writer), std::back_inserter(ofFiles));
   const bool hasNone =
       std::ranges::all_of(set.points,
                           [&](const Point &point) {
@@ -221,13 +225,20 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
                                   options.descriptors, options.workingFolder}));
 
   Collector collector(options);
+  std::optional<ClientRun> client;
+  if (!options.client.empty())
+    client.emplace(options, host, collector.activity, collector.endings);
   std::optional<std::chrono::steady_clock::time_point> deadline;
-  for (;;) {
-    constexpr int pollMilliseconds = 100;
+  std::optional<int> status;
+  // The host's end comes first, since a process that it left running may never
+  // stop calling. With a client, that process may be the server.
+  while (client && !deadline ? !INVIVO_TRY(client->advance(status)) : !status) {
     const auto [byName, byPath] = listener.descriptors();
     std::array<pollfd, 3> events = {
-        {{host.exitDescriptor(), POLLIN}, {byName, POLLIN}, {byPath, POLLIN}}};
-    poll(events.data(), events.size(), pollMilliseconds);
+        {{status ? -1 : host.exitDescriptor(), POLLIN},
+         {byName, POLLIN},
+         {byPath, POLLIN}}};
+    poll(events.data(), events.size(), client ? 20 : 100);
     const auto now = std::chrono::steady_clock::now();
     if (const auto signal =
             options.pendingSignal ? options.pendingSignal() : std::nullopt) {
@@ -236,29 +247,31 @@ Result<CaptureResult> capture(const CaptureOptions &options) {
     }
     if (deadline && now > *deadline)
       host.signal(SIGKILL);
-    // The host's end comes first, since a process that it left running may
-    // never stop calling.
-    if (events[0].revents == 0) {
+    if (events[0].revents != 0)
+      status = host.wait();
+    else
       for (const pollfd &event : std::span(events).subspan(1))
-        if (event.revents != 0)
+        if (event.revents != 0) {
           collector.serve(listener.accept(event.fd));
-    } else {
-      const int status = host.wait();
-      // The host can have a terminal's signal, and end, before we hear of it.
-      const bool wasStopped =
-          deadline || status == 128 + SIGINT ||
-          (options.pendingSignal && options.pendingSignal());
-      if (!wasStopped)
-        host.release();
-      auto result = std::move(collector).finish(host.hostId(), status);
-      if (!deadline)
-        return result;
-      if (!result)
-        return fail("the capture was interrupted; by then, {}",
-                    result.error().message);
-      return result;
-    }
+          if (client)
+            client->noteWork();
+        }
   }
+  // The host can have a terminal's signal, and end, before we hear of it.
+  if (!deadline && status != 128 + SIGINT &&
+      !(options.pendingSignal && options.pendingSignal()))
+    host.release();
+  auto result = std::move(collector).finish(
+      host.hostId(),
+      client && !deadline ? client->statusOfHost : status.value_or(0));
+  if (result && client && !client->failure.empty())
+    result->failures.push_back(client->failure);
+  if (result && client && !client->warning.empty())
+    result->warnings.push_back(client->warning);
+  if (!result && deadline)
+    return fail("the capture was interrupted; by then, {}",
+                result.error().message);
+  return result;
 }
 
 } // namespace invivo

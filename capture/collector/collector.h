@@ -35,6 +35,8 @@ struct CaptureOptions {
   std::function<std::optional<int>()> pendingSignal;
   /// Told where data entered, if the capture fails for lack of a point.
   std::function<void(const std::vector<Entrance> &)> onNoPoint;
+  /// For a shell, once the host listens. The host is stopped after it.
+  std::string client;
 };
 
 /// Overloads count as one.

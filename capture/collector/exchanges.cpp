@@ -53,6 +53,8 @@ void Collector::serve(const Result<std::optional<Connection>> &accepted) {
     endings.noteEnd(greeting->child, greeting->status);
     return;
   }
+  if (greeting->kind == Greeting::Kind::Fork)
+    return followFork(greeting->parent, connection.peerProcess());
   endings.noteProcess(connection.peerProcess());
   if (greeting->kind == Greeting::Kind::Call &&
       protocol::isStart(greeting->point))
@@ -62,6 +64,35 @@ void Collector::serve(const Result<std::optional<Connection>> &accepted) {
                               : takeCall(connection, *greeting);
   if (!result)
     problems.insert(result.error().message);
+}
+
+/// Tracing every child would slow a test suite down, so it takes a server.
+void Collector::followFork(int parent, int child) {
+  constexpr unsigned mostChildren = 64;
+  const auto known = processes.find(parent);
+  const int start = known != processes.end() && known->second.atMain ? parent
+                    : startsOfChildren.contains(parent)
+                        ? startsOfChildren.at(parent)
+                        : 0;
+  const bool hasSockets = activity.withTraffic(
+      [&](Traffic &traffic) { return traffic.processes[parent].hasSockets; });
+  if (start == 0 || !(hasSockets || !options.client.empty()) ||
+      ++processes[start].tracedChildren > mostChildren)
+    return;
+  startsOfChildren[child] = start;
+  recorder.addChild(parent, child);
+  watcher.watch(child);
+}
+
+Result<WaitingProcess> Collector::accept(const Connection &connection,
+                                         bool wantsSnapshot) {
+  const int process = connection.peerProcess();
+  const bool holdsThreads =
+      wantsSnapshot && readStatusField(process, "Threads") > 1;
+  activity.takeThreads(process);
+  if (holdsThreads)
+    watcher.watch(process);
+  return WaitingProcess::accept(connection, holdsThreads);
 }
 
 Result<> Collector::registerFile(const Connection &connection,
@@ -105,7 +136,8 @@ Result<> Collector::registerFile(const Connection &connection,
   if (needsStart)
     processes[process].hasNewFiles = true;
   // To see what it reads before it comes to a point.
-  if (isDiscovering() && known.earlyRuns.contains(process))
+  if ((isDiscovering() || !options.client.empty()) &&
+      known.earlyRuns.contains(process))
     watcher.watch(process);
   const bool isNewRun = std::exchange(known.latestRun, process) != process;
   if (isNewRun) {
@@ -149,7 +181,7 @@ void Collector::takeStart(const Connection &connection, bool isMain) {
       !connection.send(protocol::CallFilter()) ||
       !connection.receive<protocol::Traits>())
     return;
-  if (auto process = WaitingProcess::accept(connection))
+  if (auto process = accept(connection, true))
     if (const auto number = reader.read(*process, std::nullopt)) {
       known.starts.push_back(*number);
       if (isMain) {
@@ -272,7 +304,7 @@ Result<> Collector::takeCall(const Connection &connection,
     return {};
   }
   const auto saved =
-      WaitingProcess::accept(connection).and_then([&](WaitingProcess process) {
+      accept(connection, wantsSnapshot).and_then([&](WaitingProcess process) {
         return look(point, offer, process, wantsSnapshot);
       });
   if (!saved && wantsSnapshot)

@@ -32,6 +32,8 @@ struct KnownProcess {
   /// that it has loaded since.
   std::string program;
   std::set<std::uint64_t> lateFiles;
+  /// With theirs.
+  unsigned tracedChildren = 0;
 };
 
 class Collector {
@@ -41,6 +43,9 @@ public:
   void serve(const Result<std::optional<Connection>> &accepted);
   Result<CaptureResult> finish(int hostId, int hostStatus) &&;
 
+  ActivityRecorder activity;
+  HostEndings endings;
+
 private:
   using Point = PointSet::Point;
 
@@ -48,6 +53,9 @@ private:
   std::uint64_t imageLimit() const { return options.imageMegabytes * megabyte; }
   Result<> registerFile(const Connection &connection,
                         const protocol::Greeting &greeting);
+  void followFork(int parent, int child);
+  Result<WaitingProcess> accept(const Connection &connection,
+                                bool wantsSnapshot);
   bool wantsCallers();
   bool wantsCalls(Point &point, const std::string &program);
   Result<std::vector<ResolvedConstraint>> conditionsOf(const Point &point);
@@ -73,14 +81,13 @@ private:
   const CaptureOptions &options;
   PointSet set;
   FileRecorder recorder;
-  HostEndings endings;
   /// As in Project.
   std::set<std::string> environment;
-  FileWatcher watcher{recorder, endings};
+  FileWatcher watcher{recorder, activity, endings};
   ImageWriter writer;
-  SnapshotReader reader{writer, recorder, watcher};
+  SnapshotReader reader{writer, recorder, activity, watcher};
   KnownCode code;
-  Discovery discovery{code, recorder};
+  Discovery discovery{code, recorder, activity};
   /// By the manifest's hash: a test suite loads one file many times.
   std::map<std::uint64_t, std::vector<protocol::Arming>> armings;
   /// Likewise.
@@ -89,6 +96,8 @@ private:
   std::map<std::string, KnownProgram> programs;
   /// By ID.
   std::map<int, KnownProcess> processes;
+  /// For each traced child, the ancestor that was saved at main.
+  std::map<int, int> startsOfChildren;
   std::uint64_t seedBytes = 0;
   unsigned callerSnapshots = 0;
   std::set<std::string> problems;

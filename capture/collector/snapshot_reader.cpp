@@ -10,6 +10,7 @@
 
 #include <set>
 #include <sys/mman.h>
+#include <ucontext.h>
 
 namespace invivo {
 namespace {
@@ -29,6 +30,24 @@ auto moduleHolding(const Snapshot &snapshot, Address address) {
                               });
 }
 
+/// Where the thread is, and all that look like its return addresses.
+std::set<Address> findFrames(const SavedThread &thread,
+                             const Snapshot &snapshot,
+                             const ProcessMemory &memory) {
+  const Address top = alignDown(thread.registers[REG_RSP], sizeof(Address));
+  const Mapping *stack = snapshot.mappingAt(top);
+  const std::string words =
+      memory.read(top, stack ? std::min(stack->range.end - top, megabyte) : 0);
+  std::set<Address> addresses = {thread.registers[REG_RIP]};
+  for (std::size_t at = 0; at < words.size(); at += sizeof(Address))
+    addresses.insert(protocol::wordAt(words, at));
+  std::erase_if(addresses, [&](Address address) {
+    const Mapping *code = snapshot.mappingAt(address);
+    return !code || !(code->protection & PROT_EXEC);
+  });
+  return addresses;
+}
+
 } // namespace
 
 struct SnapshotReader::Host {
@@ -42,6 +61,7 @@ struct SnapshotReader::Host {
   std::string pointName;
   /// By module base.
   std::map<Address, RowsByFile> rowGroups;
+  std::optional<std::vector<SavedThread>> otherThreads;
 };
 
 SnapshotReader::KnownElf &
@@ -251,6 +271,9 @@ void SnapshotReader::addLiveLines(Host &host) {
   for (const StackFrame &caller : snapshot.callers)
     if (!caller.file.empty())
       addresses.insert(caller.address);
+  if (host.otherThreads)
+    for (const SavedThread &thread : *host.otherThreads)
+      addresses.merge(findFrames(thread, snapshot, host.memory));
   std::set<Address> done;
   for (const Address address : addresses) {
     const auto module = moduleHolding(snapshot, address);
@@ -269,6 +292,17 @@ void SnapshotReader::addLiveLines(Host &host) {
   });
 }
 
+void SnapshotReader::addActivity(Host &host, bool isStart) {
+  const int process = host.connection.peerProcess();
+  const std::vector<Descriptor> &open = host.snapshot.process.descriptors;
+  activity.addSnapshot(
+      process,
+      {.hasAllThreads = host.otherThreads || host.surroundings.threads == 1,
+       .threads = host.otherThreads.value_or(std::vector<SavedThread>()),
+       .notifiers = describeNotifiers(process, open)},
+      describeSockets(host.connection, open), isStart);
+}
+
 Result<std::size_t>
 SnapshotReader::read(WaitingProcess &process,
                      const std::optional<CallContext> &context) {
@@ -278,6 +312,7 @@ SnapshotReader::read(WaitingProcess &process,
   const protocol::CallState &state = host.state;
   Snapshot &snapshot = host.snapshot;
   describeSystem(connection.peerProcess(), host.surroundings);
+  host.otherThreads = activity.takeThreads(connection.peerProcess());
   INVIVO_TRY(addModules(host));
   for (Address table = state.firstTable; table != 0;
        table = host.memory.read<FileTable>(table).next)
@@ -297,6 +332,7 @@ SnapshotReader::read(WaitingProcess &process,
   if (host.memory.read<FileTable>(state.pointTable).version == 0)
     return fail("the host was killed while it was being saved; run it again");
   const std::size_t number = writer.addSnapshot(snapshot, context);
+  addActivity(host, !context || host.pointName == "main");
   recorder.addSnapshot(connection.peerProcess(), snapshot,
                        std::move(host.surroundings), !context);
   watcher.watch(connection.peerProcess());

@@ -12,8 +12,9 @@ namespace invivo {
 class SnapshotReader {
 public:
   SnapshotReader(ImageWriter &writer, FileRecorder &recorder,
-                 FileWatcher &watcher)
-      : writer(writer), recorder(recorder), watcher(watcher) {}
+                 ActivityRecorder &activity, FileWatcher &watcher)
+      : writer(writer), recorder(recorder), activity(activity),
+        watcher(watcher) {}
 
   /// Completes the process's snapshot, and returns its number in the writer.
   Result<std::size_t> read(WaitingProcess &process,
@@ -46,9 +47,11 @@ private:
   void addHeapCalls(Host &host);
   std::set<Address> findSuspended(Host &host);
   void addLiveLines(Host &host);
+  void addActivity(Host &host, bool isStart);
 
   ImageWriter &writer;
   FileRecorder &recorder;
+  ActivityRecorder &activity;
   FileWatcher &watcher;
   NativeSymbolizer symbolizer;
   /// By path and time of change.

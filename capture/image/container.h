@@ -25,6 +25,8 @@ enum class SectionType : std::uint32_t {
   Project = 10,
   Start = 11,
   StartSurroundings = 12,
+  Activity = 13,
+  StartActivity = 14,
 };
 
 inline constexpr std::uint32_t containerVersion = 1;

@@ -84,7 +84,7 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   id = fmt::format("{:016x}", container.checksum);
   std::map<SectionType, std::vector<std::string_view>> payloads;
   for (const Section &section : container.sections) {
-    if (section.version == 1 && section.type <= SectionType::StartSurroundings)
+    if (section.version == 1 && section.type <= SectionType::StartActivity)
       payloads[section.type].push_back(section.payload);
     else if (!section.isOptional)
       return tooNew(fmt::format("section of type {}, version {}",
@@ -106,7 +106,8 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   callCount = payloads[SectionType::Snapshot].size();
   for (const auto [from, to] :
        {std::pair{SectionType::Start, SectionType::Snapshot},
-        {SectionType::StartSurroundings, SectionType::Surroundings}})
+        {SectionType::StartSurroundings, SectionType::Surroundings},
+        {SectionType::StartActivity, SectionType::Activity}})
     std::ranges::copy(payloads[from], std::back_inserter(payloads[to]));
 
   const auto unpackAll = [&](SectionType type, auto &records,
@@ -137,6 +138,11 @@ Result<> Image::load(std::string_view bytes, std::optional<std::size_t> only) {
   contexts.resize(snapshots.size(), {Role::Entry});
   for (std::size_t i = surroundings.size(); i < snapshots.size(); ++i)
     surroundings.push_back(bareSurroundings(snapshots[i].process));
+  std::vector<Activity> activities;
+  INVIVO_TRY(unpackAll(SectionType::Activity, activities, own));
+  for (std::size_t i = 0; i < std::min(activities.size(), snapshots.size());
+       ++i)
+    surroundings[i].activity = std::move(activities[i]);
   for (const Snapshot &snapshot : snapshots) {
     if (only && &snapshot != &snapshots[*only])
       continue;
@@ -183,7 +189,14 @@ bool Image::hasValidIndexes(const Surroundings &saved) const {
              return isWithin(entry.node, saved.nodes);
            });
   };
+  const Activity &activity = saved.activity;
   return saved.workingFolder < saved.nodes.size() &&
+         activity.peers.size() <= mostPeers &&
+         all_of(
+             activity.messages,
+             [&](const SavedMessage &message) {
+               return message.peer < activity.peers.size();
+             }) &&
          all_of(saved.nodes, validNode) &&
          all_of(
              saved.descriptors,

@@ -200,6 +200,8 @@ std::string ImageWriter::assemble(Selection &selection) const {
     append(entry.context ? SectionType::Surroundings
                          : SectionType::StartSurroundings,
            toBytes(surroundings));
+    append(entry.context ? SectionType::Activity : SectionType::StartActivity,
+           toBytes(surroundings.activity));
     if (entry.context)
       append(SectionType::CallContext, toBytes(*entry.context));
   }

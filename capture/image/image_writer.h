@@ -38,6 +38,10 @@ public:
   /// Numbered in the order in which they are added.
   void addFileContent(std::string_view content);
   void setSurroundings(std::size_t snapshot, Surroundings surroundings);
+  /// After the surroundings.
+  void setActivity(std::size_t snapshot, Activity activity) {
+    entries.at(snapshot).surroundings.activity = std::move(activity);
+  }
   const Surroundings &surroundingsOf(std::size_t snapshot) const {
     return entries.at(snapshot).surroundings;
   }

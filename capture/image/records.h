@@ -55,6 +55,19 @@ INVIVO_FIELDS(Surroundings, v.nodes, v.workingFolder, v.descriptors,
               v.fileModeMask, v.parentId, v.processGroup, v.session, v.threads,
               v.processors, v.processorNanoseconds, v.systemNames,
               v.resourceLimits, v.hostStatus, v.poisoned, v.lines, v.lineFiles)
+INVIVO_FIELDS(SavedThread, v.id, v.wasInCall, v.registers, v.threadPointer,
+              v.blockedSignals, v.floatingPoint, v.vectors)
+INVIVO_FIELDS(SavedNotifier::Interest, v.descriptor, v.events, v.data)
+INVIVO_FIELDS(SavedNotifier, v.descriptor, v.kind, v.value, v.isSemaphore,
+              v.clock, v.delay, v.interval, v.interests)
+INVIVO_FIELDS(SavedSocket::Option, v.level, v.name, v.value)
+INVIVO_FIELDS(SavedSocket, v.descriptor, v.family, v.type, v.isListening,
+              v.isConnected, v.hasEnded, v.local, v.remote, v.otherEnd,
+              v.unread, v.unreadFrom, v.options)
+INVIVO_FIELDS(SavedPeer, v.role, v.type, v.local, v.remote, v.ordinal,
+              v.descriptor, v.madeAt)
+INVIVO_FIELDS(Activity, v.hasAllThreads, v.startsThreads, v.threads,
+              v.notifiers, v.sockets, v.peers, v.messages, v.forks)
 INVIVO_FIELDS(CallContext, v.role, v.origin)
 INVIVO_FIELDS(SeedArgument, v.name, v.hasContent, v.isExternal, v.bytes)
 INVIVO_FIELDS(PointSeeds, v.point.linkageName, v.point.localFile, v.seeds)

@@ -2,6 +2,7 @@
 // open or went on to use, as they were at the capture, and facts of its system.
 #pragma once
 
+#include "capture/image/activity.h"
 #include "capture/image/file_status.h"
 #include "capture/image/snapshot.h"
 
@@ -79,6 +80,9 @@ struct Surroundings {
   /// By address, for the native functions that were on the stack.
   std::vector<LineRow> lines;
   std::vector<std::string> lineFiles;
+
+  /// It has a section of its own.
+  Activity activity;
 };
 
 /// For an image that holds none: the working folder and the descriptors exist,

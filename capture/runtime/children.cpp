@@ -1,10 +1,17 @@
 // Tells the collector of failed children, which make and its like keep to
-// themselves. It cannot trace every process of a test suite.
+// themselves, and of the forks that a server may serve its clients in. It
+// cannot trace every process of a test suite.
+#include "capture/runtime/children.h"
+
 #include "capture/runtime/channel.h"
 #include "capture/runtime/interposition.h"
 #include "capture/runtime/protocol.h"
+#include "capture/runtime/raw_syscall.h"
 
+#include <atomic>
+#include <pthread.h>
 #include <sys/wait.h>
+#include <utility>
 
 namespace invivo::runtime {
 namespace {
@@ -20,18 +27,23 @@ constinit NextFunction<int(idtype_t, id_t, siginfo_t *, int)>
   locateCollector();
 }
 
-void report(pid_t child, int status) {
-  if (status == 0 || !locateCollector())
-    return;
+/// The collector closes the connection once it has taken note.
+void tell(const protocol::Greeting &greeting) {
   const Channel channel;
-  // The collector closes the connection once it has taken note, which must be
-  // before the host ends.
   char end = 0;
-  if (channel.send(protocol::Greeting{.kind = protocol::Greeting::Kind::Failure,
-                                      .child = child,
-                                      .status = status}))
+  if (channel.send(greeting))
     channel.receive(end);
 }
+
+void report(pid_t child, int status) {
+  if (status != 0 && locateCollector())
+    tell({.kind = protocol::Greeting::Kind::Failure,
+          .child = child,
+          .status = status});
+}
+
+/// The parent may have ended by the time that the child could ask.
+constinit std::atomic<pid_t> forkingProcess = 0;
 
 pid_t await(pid_t wanted, int *status, int options, rusage *usage) {
   int own = 0;
@@ -45,6 +57,19 @@ pid_t await(pid_t wanted, int *status, int options, rusage *usage) {
 }
 
 } // namespace
+
+void reportForks() {
+  static constinit bool isReporting = false;
+  if (std::exchange(isReporting, true))
+    return;
+  pthread_atfork(
+      [] { forkingProcess = static_cast<pid_t>(rawSyscall(SYS_getpid)); },
+      nullptr,
+      [] {
+        tell(
+            {.kind = protocol::Greeting::Kind::Fork, .parent = forkingProcess});
+      });
+}
 
 // NOLINTBEGIN(readability-inconsistent-*)
 EXPORT pid_t wait(int *status) { return await(-1, status, 0, nullptr); }

@@ -1,6 +1,7 @@
 // Keeps the list of loaded files, and arms the slots that the collector names.
 #include "capture/runtime/arena.h"
 #include "capture/runtime/channel.h"
+#include "capture/runtime/children.h"
 #include "capture/runtime/malloc.h"
 #include "capture/runtime/snapshot.h"
 #include "capture/runtime/spin_lock.h"
@@ -122,6 +123,7 @@ unregisterFile(FileTable *table) asm(INVIVO_UNREGISTER_SYMBOL);
 void registerFile(FileTable *table) {
   if (!locateCollector())
     return;
+  reportForks();
   const bool isKnown = table->version == fileTableVersion;
   const protocol::Greeting greeting{
       .kind = protocol::Greeting::Kind::Register,

@@ -13,7 +13,11 @@
 // point. The runtime sends the call's Traits, and may get a Wish. For Data it
 // sends those bytes. For Look it forks: the child sends three descriptors (its
 // /proc mem, maps and pagemap) and a CallState, and serves Requests until the
-// connection closes.
+// connection closes. For LookAtAll, it has the tracer hold its other threads
+// meanwhile.
+//
+// Fork: a new child waits until the connection closes, so that it can be
+// traced.
 //
 // Failure: a child that the process has waited for did not exit with 0.
 #pragma once
@@ -37,6 +41,8 @@ inline constexpr std::size_t largestSeed = 4 << 20;
 /// In the last argument of the runtime's frequent system calls, which the
 /// tracer does not count as the host's.
 inline constexpr long ownCallMark = 0x6f76'6976'6e69;
+/// The first argument of a getpid with that mark.
+enum class TracerOrder : std::uint8_t { HoldThreads = 1, ReleaseThreads };
 
 /// In place of a point's number. A process offers its first call, and that of
 /// `main`, as its start, from which the lines before its points can be counted.
@@ -45,7 +51,7 @@ inline constexpr std::uint32_t mainPoint = ~0U;
 inline bool isStart(std::uint32_t point) { return point >= startPoint; }
 
 struct Greeting {
-  enum class Kind : std::uint32_t { Register, Call, Failure };
+  enum class Kind : std::uint32_t { Register, Call, Failure, Fork };
   Kind kind;
   /// For Call.
   std::uint32_t point;
@@ -57,6 +63,8 @@ struct Greeting {
   /// For Failure, with the status as a shell gives it.
   std::int32_t child;
   std::int32_t status;
+  /// For Fork.
+  std::int32_t parent;
 };
 
 struct Arming {
@@ -117,7 +125,7 @@ struct Traits {
   std::array<std::uint64_t, maxStateWords> state;
 };
 
-enum class Wish : std::uint32_t { Nothing, Data, Look };
+enum class Wish : std::uint32_t { Nothing, Data, Look, LookAtAll };
 
 inline std::uint64_t mix(std::uint64_t hash, std::uint64_t word) {
   const std::uint64_t product = (hash ^ word) * 0x9e37'79b9'7f4a'7c15 + 1;
@@ -196,6 +204,10 @@ struct Request {
     /// Sends HeapEntries, the last of them End. With an address, only those
     /// that hold it or end at it.
     WalkHeap,
+    /// Sends the descriptor whose number is `address`, or if that is closed,
+    /// the
+    /// connection's own.
+    Lend,
   };
   Kind kind;
   Address address;

@@ -23,7 +23,8 @@ namespace {
 using protocol::CallState;
 using protocol::HeapEntry;
 
-constinit bool isSnapshotChild = false;
+/// So it is in every snapshot, where other threads may resume within an offer.
+constinit std::atomic<bool> isSnapshotChild = false;
 constinit std::atomic<bool> hasStarted = false;
 
 _Unwind_Reason_Code recordFrame(_Unwind_Context *context, void *argument) {
@@ -99,6 +100,13 @@ struct HeapSender {
         walkHeap(HeapSender::add, &sender);
         continue;
       }
+      if (request.kind == protocol::Request::Kind::Lend) {
+        if (!channel.sendDescriptors(
+                std::array{static_cast<int>(request.address)}))
+          channel.sendDescriptors(
+              std::array{static_cast<int>(channel.descriptor())});
+        continue;
+      }
       // It may wait for a lock of a thread that the fork left behind.
       constexpr unsigned patienceSeconds = 10;
       rawSyscall(SYS_alarm, patienceSeconds);
@@ -116,6 +124,10 @@ void letAlarmKill() {
   const std::uint64_t alarm = 1ULL << (SIGALRM - 1);
   rawSyscall(SYS_rt_sigaction, SIGALRM, &byDefault, 0, 8);
   rawSyscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &alarm, 0, 8);
+}
+
+void tellTracer(protocol::TracerOrder order) {
+  rawSyscall(SYS_getpid, order, 0, 0, 0, 0, protocol::ownCallMark);
 }
 
 /// Apart, so that a call which is turned down does not pay for this frame.
@@ -147,7 +159,10 @@ void letAlarmKill() {
         wish == protocol::Wish::Data)
       channel.sendBytes(pointerAt(traits.dataStart), traits.dataSize);
   }
-  if (wish == protocol::Wish::Look && stateLock.lockPatiently()) {
+  // Before the lock is taken, as a thread is only held outside the allocator.
+  if (wish == protocol::Wish::LookAtAll)
+    tellTracer(protocol::TracerOrder::HoldThreads);
+  if (wish >= protocol::Wish::Look && stateLock.lockPatiently()) {
     state.threadId = static_cast<int>(rawSyscall(SYS_gettid));
     state.firstTable = firstTable;
     state.collectorDescriptor = channel.descriptor();
@@ -164,8 +179,10 @@ void letAlarmKill() {
     if (child > 0)
       rawSyscall(SYS_wait4, child, 0, __WCLONE, 0);
   }
+  if (wish == protocol::Wish::LookAtAll)
+    tellTracer(protocol::TracerOrder::ReleaseThreads);
   rawSyscall(SYS_rt_sigprocmask, SIG_SETMASK, &state.signals.blocked, 0, 8);
-  return isWanted;
+  return isWanted || isSnapshotChild;
 }
 
 } // namespace

@@ -23,6 +23,9 @@ public:
   /// Those, and then the flags of the reads of tables.
   const std::vector<AddressRange> &all() const { return withTables; }
 
+  /// Further flags, which are no edges.
+  void add(AddressRange flags) { withTables.push_back(flags); }
+
   /// After an execution. Returns the files whose quick code it ran.
   const std::vector<std::size_t> &collect();
 

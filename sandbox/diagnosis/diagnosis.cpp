@@ -91,6 +91,8 @@ std::string kindOf(const FaultDetails &fault, const Diagnosis &diagnosis) {
     return kindOf(static_cast<Overrun>(fault.operation));
   case Fault::Uninitialised:
     return "use-of-uninitialized-value";
+  case Fault::Deadlock:
+    return "deadlock";
   }
   return "unknown-crash";
 }

@@ -154,7 +154,7 @@ std::optional<std::vector<Root>> findRoots(const LinkedCode &code) {
        mapping = mapping->next)
     if (mappedArea.contains(mapping->range.begin) &&
         (mapping->protection & PROT_READ))
-      roots.push_back({backedPart(*mapping)});
+      roots.push_back({livePart(*mapping, top)});
   // A program can send itself a pointer through a pipe.
   roots.push_back({usedFileData()});
   return roots;

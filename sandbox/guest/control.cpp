@@ -71,7 +71,7 @@ void beginExecution() {
   execution.status = 128 + SIGABRT;
   execution.refusedCount = execution.undefined.count =
       execution.overflows.count = 0;
-  execution.hasSpun = execution.hasPoisonedAfar = false;
+  execution.hasSpun = execution.hasSwitched = execution.hasPoisonedAfar = false;
   endRegisters.stackPointer = 0;
   execution.errorOutputSize = 0;
   continuation.isSynthesized = false;

@@ -23,9 +23,12 @@ enum class Ending : std::uint8_t {
   OutOfTime,
   /// It waits for a thread or an event that only the real process had.
   Blocked,
+  /// It waits for its peers, which have nothing more to say.
+  Idle,
   /// It needs something that the sandbox cannot give. No fault of the guest's.
   Abandoned,
-  /// It is about to use a file that `Node::isAwaited`.
+  /// It is about to use a file that `Node::isAwaited`, or a dialogue's awaited
+  /// step.
   AtInput,
   Faulted,
 };
@@ -53,6 +56,8 @@ enum class Fault : std::uint8_t {
   OutOfBounds,
   /// The place where a Variation has made a difference.
   Uninitialised,
+  /// Threads wait for each other's mutexes, in a ring of `size`.
+  Deadlock,
 };
 
 /// What a varied value has made a difference to. finding.json has the letters.
@@ -162,6 +167,8 @@ struct Execution {
   std::size_t errorOutputSize = 0;
   /// A thread spun until the timer noticed, so its counts will not repeat.
   bool hasSpun = false;
+  /// Another thread has run.
+  bool hasSwitched = false;
   /// By hand, in a new mapping or large block, whose shadow no checkpoint has.
   bool hasPoisonedAfar = false;
   /// Processor time so far.
@@ -228,8 +235,8 @@ static_assert(offsetof(Continuation, hostReturn) == 24 &&
               offsetof(Continuation, hasLeftCall) == 33 &&
               offsetof(Continuation, earlierResults) == 48);
 
-/// What an execution still held when it returned, escaped or exited. switch.S
-/// knows the offsets.
+/// What an execution still held when it returned, escaped, exited or fell idle.
+/// switch.S knows the offsets.
 struct EndRegisters {
   /// rax and rdx.
   std::array<std::uint64_t, 2> results;

@@ -32,7 +32,7 @@ std::span<const Hook> containerHooks();
 /// What native code calls for manual poisoning.
 Hook poisonRequestHook();
 
-/// C library functions, with checks. Only JIT code calls them.
+/// C library functions, with checks, for JIT code.
 std::span<const Hook> memoryFunctionHooks();
 std::span<const Hook> stringFunctionHooks();
 std::span<const Hook> printHooks();
@@ -40,6 +40,7 @@ std::span<const Hook> scanHooks();
 std::span<const Hook> streamHooks();
 std::span<const Hook> controlHooks();
 std::span<const Hook> describedHooks();
+std::span<const Hook> lockHooks();
 
 /// Ends the execution unless the guest may access the range.
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,

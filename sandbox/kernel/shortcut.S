@@ -36,6 +36,9 @@ invivoSystemCall:
         .cfi_def_cfa rsp, 8
         test    %cl, %cl
         jnz     1f
+        .globl  invivoTrappingCall
+        .hidden invivoTrappingCall
+invivoTrappingCall:
         syscall
 1:      cmp     $-4096, %rax
         ret

@@ -69,7 +69,7 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *argument) {
 /// A smashed stack faults in here, which ends the execution with what we have.
 void unwind(Trace &trace) {
   Unwinding state{trace};
-  trace.isWithinCall = !continuation.hasLeftCall && currentThread().isCaptured;
+  trace.isWithinCall = !continuation.hasLeftCall && currentThread().isCaller;
   isUnwinding = true;
   _Unwind_Backtrace(addFrame, &state);
   if (&trace == &execution.trace && !shownToDebugger.empty())

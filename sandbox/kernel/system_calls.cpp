@@ -29,10 +29,30 @@ constinit std::array<void *, 5> onBadAddress{};
   return result;
 }
 
+void rememberCall(const Processor &processor) {
+  const mcontext_t &state = processor.context.uc_mcontext;
+  const auto at = [&](int name) -> std::uint64_t { return state.gregs[name]; };
+  constexpr Address sizeOfSyscall = 2;
+  lastCall = {{{at(REG_RDI), at(REG_RSI), at(REG_RDX), at(REG_RCX), at(REG_R8),
+                at(REG_R9)},
+               at(REG_RAX),
+               at(REG_R10),
+               {at(REG_RBX), at(REG_RBP), at(REG_R12), at(REG_R13), at(REG_R14),
+                at(REG_R15)},
+               at(REG_RSP),
+               processor.threadPointer},
+              at(REG_RIP) - sizeOfSyscall,
+              continuation.stepsOfCall() - stepsOfSystemCall};
+  __builtin_memcpy(lastCall.registers.floatingPoint.data(), state.fpregs,
+                   lastCall.registers.floatingPoint.size());
+}
+
 /// Until the processor is in a thread that has code to run.
 void serveWaitingCalls(Processor &processor) {
   greg_t *registers = processor.context.uc_mcontext.gregs;
   while (currentThread().isInCall) {
+    if (traps.trapsAllCalls)
+      rememberCall(processor);
     const long result =
         dispatch(registers[REG_RAX],
                  {{registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
@@ -71,31 +91,35 @@ bool mayGoWithoutTrap(long number) {
   case SYS_clock_gettime:
   case SYS_gettimeofday:
   case SYS_time:
+  case SYS_readv:
+  case SYS_writev:
+  case SYS_fcntl:
+  case SYS_ioctl:
+  case SYS_poll:
+  case SYS_epoll_ctl:
+  case SYS_epoll_wait:
+  case SYS_socket:
+  case SYS_bind:
+  case SYS_connect:
+  case SYS_accept:
+  case SYS_accept4:
+  case SYS_shutdown:
+  case SYS_getsockname:
+  case SYS_getpeername:
+  case SYS_getsockopt:
+  case SYS_setsockopt:
+  case SYS_sendto:
+  case SYS_sendmsg:
+  case SYS_recvfrom:
+  case SYS_recvmsg:
+  case SYS_sendfile:
     // Only a trap acts on the time that calls have taken.
-    return !traps.trapsAllCalls && !hasCompany() &&
+    return !traps.trapsAllCalls && !mayEndTurn() &&
            readySignals(currentThread()) == 0 &&
            execution.microseconds < timeoutMicroseconds / 4;
   default:
     return false;
   }
-}
-
-void rememberCall(const Processor &processor) {
-  const mcontext_t &state = processor.context.uc_mcontext;
-  const auto at = [&](int name) -> std::uint64_t { return state.gregs[name]; };
-  constexpr Address sizeOfSyscall = 2;
-  lastCall = {{{at(REG_RDI), at(REG_RSI), at(REG_RDX), at(REG_RCX), at(REG_R8),
-                at(REG_R9)},
-               at(REG_RAX),
-               at(REG_R10),
-               {at(REG_RBX), at(REG_RBP), at(REG_R12), at(REG_R13), at(REG_R14),
-                at(REG_R15)},
-               at(REG_RSP),
-               processor.threadPointer},
-              at(REG_RIP) - sizeOfSyscall,
-              continuation.stepsOfCall()};
-  __builtin_memcpy(lastCall.registers.floatingPoint.data(), state.fpregs,
-                   lastCall.registers.floatingPoint.size());
 }
 
 } // namespace
@@ -112,12 +136,19 @@ extern "C" bool invivoServeWithoutTrap(PushedCall &pushed) {
   takeSteps(stepsOfSystemCall);
   const RunnerScope scope;
   resetSpinning();
-  const long result = dispatch(pushed.numberAndResult, pushed.call);
+  currentProcessor = nullptr;
+  long result = dispatch(pushed.numberAndResult, pushed.call);
+  // Alone, it needs no registers to wait. A search for leaks does.
+  while (result == suspended && threads->count == 1 && !traps.catchesEscapes) {
+    awaitThread();
+    result = dispatch(pushed.numberAndResult, pushed.call);
+  }
   currentThread().wait = {};
   if (result == suspended || readySignals(currentThread()) != 0) {
     continuation.stepsLeft += stepsOfSystemCall;
     return false;
   }
+  countCall();
   pushed.numberAndResult = result;
   return true;
 }
@@ -154,7 +185,9 @@ void registerServices() {
   for (const std::span<const Service> group :
        {descriptorServices(), transferServices(), pathServices(),
         statusServices(), pollServices(), memoryServices(), threadServices(),
-        signalServices(), clockServices(), processServices()})
+        signalServices(), clockServices(), processServices(),
+        identityServices(), forkServices(), epollServices(), notifierServices(),
+        socketServices(), messageServices(), optionServices()})
     for (const auto &[number, serve] : group)
       services[number] = serve;
 }
@@ -167,8 +200,6 @@ void resetKernel(bool keepsMappings) {
 }
 
 void serveSystemCall(Processor &processor) {
-  if (traps.trapsAllCalls)
-    rememberCall(processor);
   takeSteps(stepsOfSystemCall);
   resetSpinning();
   currentProcessor = &processor;

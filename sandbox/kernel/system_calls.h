@@ -33,6 +33,8 @@ void serveSystemCall(Processor &processor);
 
 /// shortcut.S: native code calls it in place of making a system call.
 extern "C" void invivoSystemCall();
+/// Its instruction for a call that has to trap after all.
+extern "C" void invivoTrappingCall();
 
 /// The same for our hooks.
 long callAsGuest(long number, const Call &call);

@@ -5,6 +5,7 @@
 #include "sandbox/guest/control.h"
 #include "sandbox/kernel/files/mappings.h"
 #include "sandbox/kernel/files/places.h"
+#include "sandbox/kernel/network/peers.h"
 #include "sandbox/memory/heap.h"
 #include "sandbox/memory/page_journal.h"
 #include "typesys/inputs/captured_fields.h"
@@ -222,6 +223,9 @@ bool setExternal(const Field &field, std::string_view bytes,
   }
   case Field::Kind::HostFile:
     return setHostFile(field, bytes);
+  case Field::Kind::Dialogue:
+    peers->play(bytes, field.keptArguments);
+    return true;
   case Field::Kind::Stream:
     return setStream(*pointerAt<FILE>(word), bytes);
   case Field::Kind::Descriptor:
@@ -245,7 +249,9 @@ std::optional<Address> setArgument(const Field &field, const FieldValue &value,
     store(field.place, value.raw, registers);
     return 0;
   }
-  if (field.kind == Field::Kind::Pieces)
+  if (field.kind == Field::Kind::Schedule)
+    threads->schedule = value.raw;
+  if (field.kind >= Field::Kind::Pieces)
     return 0;
   if (field.kind == Field::Kind::CommandLine)
     return !value.isChanged || setCommandLine(field, value.bytes, registers)

@@ -2,8 +2,11 @@
 
 #include "sandbox/kernel/files/descriptors.h"
 #include "sandbox/kernel/files/mappings.h"
+#include "sandbox/kernel/files/notifiers.h"
+#include "sandbox/kernel/network/peers.h"
 #include "sandbox/kernel/process/guest_signals.h"
 #include "sandbox/kernel/system_calls.h"
+#include "sandbox/loading/captured_threads.h"
 #include "typesys/support/processors.h"
 
 #include <sys/mman.h>
@@ -25,6 +28,10 @@ void bootProcess(const ProcessState &state, const Surroundings &saved) {
               .session = saved.session,
               .userId = state.userId,
               .groupId = state.groupId,
+              .otherUserIds = {state.userId, state.userId},
+              .otherGroupIds = {state.groupId, state.groupId},
+              .forksToFollow = saved.activity.forks,
+              .hasPeers = !saved.activity.peers.empty(),
               .fileModeMask = saved.fileModeMask,
               .processors = std::clamp(saved.processors, 1U, mostProcessors)});
   process->limits.fill({RLIM_INFINITY, RLIM_INFINITY});
@@ -41,18 +48,6 @@ void bootProcess(const ProcessState &state, const Surroundings &saved) {
        ++i)
     saved.systemNames[i].copy(fields[i], sizeof names.sysname - 1);
 
-  const AddressRange stack = state.signals.alternateStack;
-  Thread &thread = make(Thread{
-      .id = state.threadId,
-      .isCaptured = true,
-      .blockedSignals = state.signals.blocked,
-      .signalStack = {pointerAt(stack.begin),
-                      stack.size() == 0 ? SS_DISABLE : 0, stack.size()}});
-  thread.next = &thread;
-  threads = &make(Threads{.current = &thread,
-                          .mayLackSome = saved.threads != 1,
-                          .lacksSome = saved.threads > 1 ||
-                                       state.threadId != state.processId});
   signals = &make(Signals{.actions = state.signals.actions});
 }
 
@@ -108,6 +103,16 @@ void bootDescriptors(const Surroundings &saved,
   }
 }
 
+void bootNetwork(const Activity &activity, std::string_view dialogue) {
+  for (const SavedNotifier &saved : activity.notifiers)
+    if (OpenFile *file = fileOf(saved.descriptor); file && !file->node->special)
+      file->node = &restoreNotifier(saved).node;
+  network = &make(Network{.gathered = &make<Node>()});
+  restoreSockets(activity.sockets);
+  std::ranges::for_each(activity.notifiers, restoreInterests);
+  outside = peers = &make(Peers(activity, dialogue));
+}
+
 void addChangedFiles(const Node &folder, const std::string &path,
                      Writings &writings) {
   for (const Entry *entry = folder.entries; entry; entry = entry->next) {
@@ -128,6 +133,7 @@ void addChangedFiles(const Node &folder, const std::string &path,
 std::deque<std::string> bootKernel(const Image &image, const Snapshot &snapshot,
                                    AddressRange breakRoom) {
   const Surroundings &saved = image.surroundingsOf(snapshot);
+  static std::string dialogue;
   registerServices();
   // First what most executions change, so that it shares a page.
   fileSystem = &make<FileSystem>();
@@ -135,12 +141,14 @@ std::deque<std::string> bootKernel(const Image &image, const Snapshot &snapshot,
   mappings =
       &make(Mappings{.programBreak = breakRoom.begin, .breakRoom = breakRoom});
   bootProcess(snapshot.process, saved);
+  bootThreads(snapshot, saved);
 
   std::deque<std::string> contents;
   const std::vector<Node *> nodes = bootNodes(image, saved, contents);
   fileSystem->root = nodes.front();
   fileSystem->workingFolder = nodes[saved.workingFolder];
   bootDescriptors(saved, nodes);
+  bootNetwork(saved.activity, dialogue.assign(dialogueOf(saved.activity)));
   for (const Mapping &mapping : snapshot.mappings)
     if (const SavedNode *file =
             mapping.isShared ? findSavedNode(saved, mapping.path) : nullptr;
@@ -154,7 +162,16 @@ Writings collectWritings() {
   Writings writings{std::string(descriptors->transcripts[0]->content),
                     std::string(descriptors->transcripts[1]->content)};
   addChangedFiles(*fileSystem->root, "", writings);
+  writings.conversation = collectConversation();
   return writings;
+}
+
+std::vector<SaidMessage> collectConversation() {
+  std::vector<SaidMessage> all;
+  for (const Said *said = peers->conversation.first; said; said = said->next)
+    all.push_back({said->step.verb, said->step.peer,
+                   std::string(said->step.bytes), said->size});
+  return all;
 }
 
 } // namespace invivo::sandbox

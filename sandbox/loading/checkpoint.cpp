@@ -28,6 +28,11 @@ void Checkpoint::save(Pieces &pieces, AddressRange range) {
         {range.begin, {pointerAt<char>(range.begin), range.size()}});
 }
 
+void Checkpoint::saveShadow(AddressRange range) {
+  save(blocks,
+       {addressOf(shadowOf(range.begin)), addressOf(shadowOf(range.end))});
+}
+
 void Checkpoint::saveBlocks() {
   // One copy across a red zone is quicker than two.
   constexpr std::uint64_t widestGap = 512;
@@ -42,45 +47,50 @@ void Checkpoint::saveBlocks() {
   }
   save(blocks, run);
   if (!small.empty())
-    save(blocks, {addressOf(shadowOf(smallBlockArea.begin)),
-                  addressOf(shadowOf(heapProgress.small.top))});
+    saveShadow({smallBlockArea.begin, heapProgress.small.top});
   for (const Heap::Chunk &chunk : large)
     if (!chunk.isFreed)
       save(blocks, {chunk.address, chunk.address + chunk.size});
 }
 
 bool Checkpoint::saveMappings(const Checkpoint *earlier) {
-  const std::uint64_t before = size;
-  Pieces own;
-  for (const GuestMapping *one = mappings->first; one; one = one->next)
-    if (mappedArea.contains(one->range.begin) &&
-        (one->protection & PROT_READ)) {
-      save(own, backedPart(*one));
-      if (!own.empty() && own.back().address == one->range.begin)
-        own.back().isWritable = one->protection & PROT_WRITE;
-    }
+  Mapped own;
+  for (const GuestMapping *one = mappings->first; one; one = one->next) {
+    if (!mappedArea.contains(one->range.begin))
+      continue;
+    own.ranges.push_back({one->range.begin, backedPart(*one).end,
+                          static_cast<Address>(one->protection)});
+    const AddressRange live = livePart(*one, call.registers.rsp);
+    if (one->protection & PROT_READ)
+      save(one->protection & PROT_WRITE ? writableMapped : own.constant, live);
+    if (one->isStack && (one->protection & PROT_READ))
+      saveShadow(live);
+  }
   if (size > largestCheckpoint)
     return false;
-  // A later one may differ in what cannot be read.
-  if (earlier && earlier->mappedEnd == mappedEnd && *earlier->mapped == own &&
-      std::ranges::none_of(own, &Piece::isWritable)) {
+  if (earlier && earlier->mappedEnd == mappedEnd && *earlier->mapped == own) {
     mapped = earlier->mapped;
-    size = before;
+    for (const Piece &piece : own.constant)
+      size -= piece.bytes.size();
   } else {
-    mapped = std::make_shared<const Pieces>(std::move(own));
+    mapped = std::make_shared<const Mapped>(std::move(own));
   }
   return true;
 }
 
 std::unique_ptr<Checkpoint> Checkpoint::take(const LinkedCode &code,
                                              const Checkpoint *earlier) {
-  if (hasCompany() || !heap.isAllReadable() || mappings->hasHiddenPages ||
-      mappings->guards || execution.hasPoisonedAfar)
+  if (currentThread().hasEnded || !heap.isAllReadable() ||
+      mappings->hasHiddenPages || mappings->guards || execution.hasPoisonedAfar)
     return nullptr;
   currentThread().isInCall = false;
   auto made = std::make_unique<Checkpoint>();
   Checkpoint &own = *made;
   own.call = lastCall;
+  // It may then do without a trap.
+  if (own.call.instruction == addressOf(&invivoTrappingCall))
+    own.call.instruction = addressOf(&invivoSystemCall);
+  own.needsUsualOrder = threads->choices > 0;
   own.heapProgress = heap.progress();
   own.mappedEnd = endOfMappings();
   own.fileDataSize = usedFileData().size();
@@ -116,11 +126,13 @@ bool Checkpoint::apply() const {
   for (const Piece &piece : blocks)
     putBack(piece);
   const bool haveStayed = restoreMappings(mappedEnd);
-  for (const Piece &piece : *mapped)
-    if (piece.isWritable || !haveStayed)
-      putBack(piece);
-  if (!haveStayed)
-    protectRestored();
+  for (const Piece &piece : writableMapped)
+    putBack(piece);
+  if (haveStayed)
+    return true;
+  for (const Piece &piece : mapped->constant)
+    putBack(piece);
+  protectRestored();
   return true;
 }
 

@@ -13,7 +13,7 @@ namespace invivo::sandbox {
 class Checkpoint {
 public:
   /// After an execution that has ended as AtInput, on the real stack. Null if
-  /// it has done what cannot be copied, such as to start a thread. It shares
+  /// it has done what cannot be copied, such as to hide pages. It shares
   /// what it can with `earlier`, which may be null.
   static std::unique_ptr<Checkpoint> take(const LinkedCode &code,
                                           const Checkpoint *earlier);
@@ -30,20 +30,32 @@ public:
   std::uint64_t steps() const { return call.steps; }
   /// What it adds to this process's memory.
   std::uint64_t size = 0;
+  /// The steps of a dialogue that lie before it.
+  std::string played;
+  /// A schedule could have led elsewhere by then.
+  bool needsUsualOrder = false;
 
 private:
   struct Piece {
     Address address = 0;
     std::string bytes;
-    /// For a mapping.
-    bool isWritable = true;
 
     bool operator==(const Piece &) const = default;
   };
   using Pieces = std::vector<Piece>;
 
+  /// What no execution changes without a system call.
+  struct Mapped {
+    /// The start, end and protection of each mapping.
+    std::vector<std::array<Address, 3>> ranges;
+    Pieces constant;
+
+    bool operator==(const Mapped &) const = default;
+  };
+
   void save(Pieces &pieces, AddressRange range);
   void saveBlocks();
+  void saveShadow(AddressRange range);
   bool saveMappings(const Checkpoint *earlier);
 
   MadeSystemCall call{};
@@ -56,7 +68,8 @@ private:
   Pieces pages;
   Pieces records;
   Pieces blocks;
-  std::shared_ptr<const Pieces> mapped;
+  std::shared_ptr<const Mapped> mapped;
+  Pieces writableMapped;
 };
 
 } // namespace invivo::sandbox

@@ -44,7 +44,7 @@ GuestMemory::GuestMemory(const Snapshot &snapshot, Address programBreak) {
     Area area{mapping.range, static_cast<int>(mapping.protection),
               &mapping.pages, true, !mapping.path.starts_with('/')};
     // Only the main thread's stack grows; the others are mapped whole.
-    if (mapping.range.contains(entry) && mapping.path == "[stack]") {
+    if (mapping.path == "[stack]") {
       const Address floor = (areas.empty() ? 0 : areas.back().range.end);
       const std::uint64_t limit = alignDown(
           std::min(snapshot.process.stackLimit, largestStack), pageSize);

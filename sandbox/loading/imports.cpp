@@ -22,7 +22,8 @@ readDynamicSection(const LoadedModule &module) {
 
 } // namespace
 
-void redirectImports(const LoadedModule &module, std::span<const Hook> hooks) {
+void redirectImports(const LoadedModule &module, std::span<const Hook> hooks,
+                     Imports which) {
   auto entries = readDynamicSection(module);
   // The loader has added the base, unless the section is read-only.
   const auto placeOf = [&](Elf64_Sxword tag) {
@@ -36,7 +37,8 @@ void redirectImports(const LoadedModule &module, std::span<const Hook> hooks) {
          std::span(pointerAt<Elf64_Rela>(placeOf(table)),
                    entries[size] / sizeof(Elf64_Rela))) {
       if (const auto type = ELF64_R_TYPE(relocation.r_info);
-          type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+          type != R_X86_64_JUMP_SLOT &&
+          (type != R_X86_64_GLOB_DAT || which == Imports::OnlyCalled))
         continue;
       const std::string_view name =
           names + symbols[ELF64_R_SYM(relocation.r_info)].st_name;

@@ -66,9 +66,10 @@ void redirectVdso(const LoadedModule &vdso, const NativeSymbols &native) {
 /// jump leads between the two, and the word that a call pushes is free.
 void avoidTraps(AddressRange function, const LoadedModule &module) {
   using namespace std::string_view_literals;
-  // syscall; cmp $-4096, %rax or %eax
+  // syscall; cmp $-4096, %rax or %eax; or $-4095, which tells the same.
   constexpr std::array patterns = {"\x0f\x05\x48\x3d\x00\xf0\xff\xff"sv,
-                                   "\x0f\x05\x3d\x00\xf0\xff\xff"sv};
+                                   "\x0f\x05\x3d\x00\xf0\xff\xff"sv,
+                                   "\x0f\x05\x48\x3d\x01\xf0\xff\xff"sv};
   const std::string_view code(pointerAt<char>(function.begin), function.size());
   std::vector<std::string_view> sites;
   for (std::size_t at = 0; at + 1 < code.size(); ++at) {
@@ -134,10 +135,45 @@ void patchCLibrary(const SymbolTable &table, const LoadedModule &module,
   for (const Hook &hook : jumpHooks())
     if (const Address entry = native.definedIn(module, hook.name))
       writeJump(entry, hook.function);
-  constexpr auto wrappers = std::to_array<std::string_view>(
-      {"read", "__read_nocancel", "write", "__write_nocancel", "pread64",
-       "lseek64", "open64", "__open64_nocancel", "openat64", "close",
-       "__close_nocancel", "fstat64", "fstatat64", "getrandom"});
+  constexpr auto wrappers =
+      std::to_array<std::string_view>({"read",
+                                       "__read_nocancel",
+                                       "write",
+                                       "__write_nocancel",
+                                       "pread64",
+                                       "lseek64",
+                                       "open64",
+                                       "__open64_nocancel",
+                                       "openat64",
+                                       "close",
+                                       "__close_nocancel",
+                                       "fstat64",
+                                       "fstatat64",
+                                       "getrandom",
+                                       "readv",
+                                       "writev",
+                                       "fcntl64",
+                                       "ioctl",
+                                       "poll",
+                                       "epoll_ctl",
+                                       "epoll_wait",
+                                       "socket",
+                                       "bind",
+                                       "connect",
+                                       "accept",
+                                       "accept4",
+                                       "shutdown",
+                                       "getsockname",
+                                       "getpeername",
+                                       "getsockopt",
+                                       "setsockopt",
+                                       "send",
+                                       "sendto",
+                                       "sendmsg",
+                                       "recv",
+                                       "recvfrom",
+                                       "recvmsg",
+                                       "sendfile64"});
   std::map<std::string_view, AddressRange> functions;
   for (const ElfSymbol &symbol : table.symbols)
     if (std::ranges::count(wrappers, symbol.name) > 0)
@@ -174,6 +210,22 @@ Result<> redirectRuntime(const LoadedModule &runtime,
   return {};
 }
 
+/// A thread from before the capture stays in its native frames for good. Their
+/// calls of the C library at least are checked as those of JIT code are.
+void checkNativeCalls(const Snapshot &snapshot, const NativeSymbols &native) {
+  std::vector<Hook> hooks;
+  for (const std::span<const Hook> group :
+       {memoryFunctionHooks(), stringFunctionHooks(), printHooks(),
+        lockHooks()})
+    for (const Hook &hook : group)
+      if (const LoadedModule *module = native.moduleAt(*hook.original);
+          module && isSystem(*module))
+        hooks.push_back(hook);
+  for (std::uint32_t i = 0; i < snapshot.modules.size(); ++i)
+    if (std::ranges::count(snapshot.files, i, &LoadedFile::module) > 0)
+      redirectImports(snapshot.modules[i], hooks, Imports::OnlyCalled);
+}
+
 } // namespace
 
 Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
@@ -188,12 +240,15 @@ Result<> patchNativeCode(const Image &image, const Snapshot &snapshot,
     if (isNamed(module, "libc.so") || isNamed(module, "libc-2."))
       patchCLibrary(image.symbolTables[module.symbols], module, native);
     if (module.role != LoadedModule::Role::Vdso)
-      redirectImports(module, unwinderHooks());
+      redirectImports(module, unwinderHooks(), Imports::All);
     // It would ask the processor, which answers otherwise each time.
     if (const Address entry =
             native.definedIn(module, "_ZNSt13random_device9_M_getvalEv"))
       writeJump(entry, addressOf(drawRandomNumber));
   }
+
+  if (!image.surroundingsOf(snapshot).activity.threads.empty())
+    checkNativeCalls(snapshot, native);
 
   for (const LoadedFile &file : snapshot.files) {
     // A file of a newer build.

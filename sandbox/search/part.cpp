@@ -1,5 +1,7 @@
 #include "sandbox/search/part.h"
 
+#include "typesys/inputs/dialogue.h"
+
 namespace invivo::search {
 namespace {
 
@@ -37,6 +39,13 @@ std::optional<Part> pickField(const Layout &layout,
              });
   if (!field)
     return std::nullopt;
+  if (field->kind == Field::Kind::Dialogue) {
+    const Dialogue steps = decodeDialogue(chosen);
+    const std::size_t message = chooseMessage(steps, dice.below(1 << 16));
+    if (message == steps.size())
+      return std::nullopt;
+    chosen = steps[message].bytes;
+  }
   const std::size_t start = chosen.data() - input.data();
   return Part{std::string(chosen),
               static_cast<std::size_t>(std::max<Wide>(

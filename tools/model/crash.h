@@ -168,7 +168,7 @@ inline std::vector<std::string> jsonNames(Fault /*any*/) {
           "abort",           "timeout",
           "out_of_memory",   "leak",
           "undefined",       "out_of_bounds",
-          "uninitialized"};
+          "uninitialized",   "deadlock"};
 }
 } // namespace sandbox
 

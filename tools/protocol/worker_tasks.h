@@ -322,12 +322,14 @@ struct ProveTask {
     /// The changed run starts a program or uses the network, and the real one
     /// did not.
     bool reachesOut = false;
+    /// What has passed between that run and its peers.
+    std::vector<SavedMessage> conversation;
   };
 };
 INVIVO_FIELDS(ProveTask, v.model, v.arguments, v.fedArgument, v.pieces,
               v.lastMark)
 INVIVO_FIELDS(ProveTask::Answer, v.isShown, v.statements, v.drivers, v.isCxx,
-              v.reachesOut)
+              v.reachesOut, v.conversation)
 
 /// Stops at an input's fault for a debugger, and so never answers.
 struct DebugTask {

@@ -38,6 +38,8 @@ Result<> Session::start(std::vector<CompiledFile> compiled,
   }
   if (tiers.best.isOptimised())
     feedback = {linked.code, snapshot.pointFile};
+  if (std::ranges::count(plan.layout, Field::Kind::Dialogue, &Field::kind) > 0)
+    feedback.add(sandbox::flagsOfReplies());
   if (tiers.domains)
     keys = std::make_unique<sandbox::KeyReader>(linked.code);
   for (const Field &field : plan.layout)
@@ -208,6 +210,14 @@ std::optional<std::uint64_t> Session::addCheckpoint(std::string_view input) {
   return skipped;
 }
 
+void Session::addDeepCheckpoints() {
+  const std::string input = seed();
+  decodeInput(plan.layout, input, captured, values);
+  beginExecution(0, {});
+  sandbox.addDeepCheckpoints(plan.layout, values);
+  endExecution();
+}
+
 bool Session::runInOriginals(std::string_view input) {
   const Layout &layout = plan.layout;
   decodeInput(layout, input, captured, values);
@@ -271,7 +281,7 @@ std::string Session::withoutGuessedNumbers(std::string_view input) const {
   for (std::size_t i = 0; i < fields.size(); ++i)
     if (const Field &field = plan.layout[i];
         field.isGuessedNumber() || field.kind == Field::Kind::CommandLine ||
-        field.kind == Field::Kind::Pieces)
+        field.kind >= Field::Kind::Pieces)
       fields[i] = captured[i];
   return encodeInput(plan.layout, fields, captured);
 }

@@ -59,6 +59,8 @@ public:
   bool usesFile(std::size_t field);
   /// As Sandbox::addCheckpoint, for the input's command line.
   std::optional<std::uint64_t> addCheckpoint(std::string_view input);
+  /// As Sandbox::addDeepCheckpoints, for the captured dialogue.
+  void addDeepCheckpoints();
   /// With the arguments that the host gave. For drivers on a process's start,
   /// it makes no call.
   const sandbox::Execution &runUnchanged(sandbox::Traps traps = {});
@@ -113,8 +115,8 @@ public:
   bool hasChangedCommandLine() const {
     return std::ranges::any_of(values, &FieldValue::isChanged);
   }
-  /// The input with every guessed number, the command line and the size of the
-  /// pieces set back to their captured values.
+  /// The input with every guessed number, the command line, the size of the
+  /// pieces and the schedule set back to their captured values.
   std::string withoutGuessedNumbers(std::string_view input) const;
 
   /// The argument whose new block the last execution overran, or null.

@@ -1,6 +1,8 @@
 // A finding as a change to a call that really happened.
+#include "sandbox/loading/boot.h"
 #include "tools/triage/triage.h"
 #include "typesys/inputs/command_line.h"
+#include "typesys/inputs/dialogue.h"
 #include "typesys/inputs/difference.h"
 #include "typesys/inputs/minimiser.h"
 #include "typesys/support/text.h"
@@ -32,6 +34,10 @@ std::string subjectOf(const Field &field) {
     return "standard input";
   if (field.kind == Field::Kind::HostFile)
     return "the content of " + Path(field.path).filename().string();
+  if (field.kind == Field::Kind::Dialogue)
+    return "the dialogue";
+  if (field.kind == Field::Kind::Schedule)
+    return "the order of the threads (0 for the usual one)";
   if (field.kind == Field::Kind::Pieces)
     return "the bytes in each call (0 for all in one)";
   return field.isExternal() ? "the content of " + field.name : field.name;
@@ -99,6 +105,71 @@ void addChanges(const Field &field, std::string_view captured,
                          lengthOf(field, bytes)});
 }
 
+std::string describeStep(const DialogueStep &step) {
+  return step.verb == Verb::Send    ? fmt::format("peer {} sends", step.peer)
+         : step.verb == Verb::Reply ? fmt::format("peer {} is sent", step.peer)
+         : step.verb == Verb::Wait  ? "the peers"
+                                    : fmt::format("peer {}", step.peer);
+}
+
+std::string valueOf(const DialogueStep &step, std::size_t size) {
+  if (step.verb == Verb::Wait)
+    return fmt::format("wait for {} s", step.peer);
+  if (step.verb == Verb::Close || step.verb == Verb::Reset)
+    return step.verb == Verb::Close ? "closes" : "resets the connection";
+  return fmt::format(
+      "{}{} ({})", literal(step.bytes, mostBytes),
+      step.bytes.size() < size && step.bytes.size() <= mostBytes ? "..." : "",
+      counted(size, "byte"));
+}
+
+/// Of the last execution. Its end matters most.
+void addConversation(std::vector<ArgumentValue> &arguments) {
+  constexpr std::size_t mostShown = 24;
+  const std::vector<sandbox::SaidMessage> all = sandbox::collectConversation();
+  if (all.size() > mostShown)
+    arguments.push_back(
+        {"not shown", counted(all.size() - mostShown, "earlier step")});
+  for (const auto &said :
+       std::span(all).last(std::min(all.size(), mostShown))) {
+    const DialogueStep step{said.verb, said.peer, said.bytes};
+    arguments.push_back({describeStep(step), valueOf(step, said.size)});
+  }
+}
+
+/// Step by step, between those that both have at their starts and ends.
+void addDialogueChanges(std::string_view captured, std::string_view bytes,
+                        std::vector<ArgumentChange> &changes) {
+  const Dialogue before = decodeDialogue(captured);
+  const Dialogue after = decodeDialogue(bytes);
+  std::size_t first = std::ranges::mismatch(before, after).in1 - before.begin();
+  std::size_t oldEnd = before.size();
+  std::size_t newEnd = after.size();
+  while (oldEnd > first && newEnd > first &&
+         before[oldEnd - 1] == after[newEnd - 1])
+    --oldEnd, --newEnd;
+  const auto whole = [](const Dialogue &steps, std::size_t at,
+                        std::size_t end) {
+    return at < end ? fmt::format("[{} {}]", describeStep(steps[at]),
+                                  valueOf(steps[at], steps[at].bytes.size()))
+                    : "";
+  };
+  const std::size_t last = std::max(oldEnd, newEnd);
+  for (; first < last && changes.size() < mostHunks; ++first) {
+    const std::string name = fmt::format("step {} of the dialogue", first + 1);
+    if (first < std::min(oldEnd, newEnd) &&
+        before[first].verb == after[first].verb &&
+        before[first].peer == after[first].peer)
+      addChanges({.name = name}, before[first].bytes, after[first].bytes,
+                 changes);
+    else
+      changes.push_back({name, std::nullopt, whole(before, first, oldEnd),
+                         whole(after, first, newEnd)});
+  }
+  if (first < last)
+    changes.back().more += last - first;
+}
+
 } // namespace
 
 void describeArguments(Session &session, std::string_view input,
@@ -118,6 +189,11 @@ void describeArguments(Session &session, std::string_view input,
         call.changes.push_back({"the command", std::nullopt,
                                 describeCommand(session, field, captured),
                                 describeCommand(session, field, nearer[i])});
+      continue;
+    }
+    if (field.kind == Field::Kind::Dialogue) {
+      addConversation(call.arguments);
+      addDialogueChanges(captured, nearer[i], call.changes);
       continue;
     }
     if (i > 0 && field.isObserved && given[i] == captured &&

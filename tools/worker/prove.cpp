@@ -91,8 +91,10 @@ bool reachesOut(Session &session, std::string_view input) {
   const sandbox::Writings written = sandbox::collectWritings();
   const sandbox::Execution &execution = session.run(input);
   const auto leadsOut = [&](const sandbox::Refusal &refusal) {
-    constexpr std::array calls = {SYS_fork,   SYS_vfork,  SYS_clone, SYS_clone3,
-                                  SYS_execve, SYS_socket, SYS_kill};
+    constexpr std::array calls = {SYS_fork,    SYS_vfork,    SYS_clone,
+                                  SYS_clone3,  SYS_execve,   SYS_kill,
+                                  SYS_socket,  SYS_connect,  SYS_sendto,
+                                  SYS_sendmsg, SYS_sendmmsg, SYS_write};
     // With other options, the usual call may have another aim.
     return std::ranges::count(calls, refusal.number) > 0 &&
            (session.hasChangedCommandLine() || !refusal.isAmong(usual));
@@ -337,9 +339,15 @@ ProveTask::Answer perform(Session &session, const ProveTask &task,
     session.timeoutMicroseconds =
         std::min(session.timeoutMicroseconds, hangMicroseconds);
   session.usesFakeStack = task.model.kind == "leak" ? 0 : 1;
-  if (session.plan.isOfInputs())
-    return {.isShown = true,
-            .reachesOut = reachesOut(session, task.model.input)};
+  if (session.plan.isOfInputs()) {
+    session.keepsOutput = true;
+    ProveTask::Answer answer{
+        .isShown = true, .reachesOut = reachesOut(session, task.model.input)};
+    for (sandbox::SaidMessage &said : sandbox::collectConversation())
+      answer.conversation.push_back(
+          {said.verb, said.peer, std::move(said.bytes)});
+    return answer;
+  }
   if (!session.caller)
     return {hasFault(session, task.model, [&](sandbox::Traps traps) {
       session.runUnchanged(traps);

@@ -111,6 +111,8 @@ struct Field {
     StandardInput,
     /// All of the file or pipe at `path`, which no argument names.
     HostFile,
+    /// What the peers do on the network, as dialogue_steps.h encodes it.
+    Dialogue,
     /// The arguments of main, as command_line.h encodes them.
     CommandLine,
     /// A block whose capacity is fuzzed, and not its content.
@@ -120,6 +122,8 @@ struct Field {
     /// one call for each; 0 for one call. `place`, if it has a root, is the
     /// argument that is 0 for all but the last.
     Pieces,
+    /// Chooses where the threads take turns; 0 for the usual order.
+    Schedule,
   };
   /// Whose a new block is.
   enum class Storage : std::uint8_t {
@@ -158,13 +162,14 @@ struct Field {
   std::string path;
   /// For a command line: the options that the program knows and the words that
   /// may be their values, and the positions of the arguments that never change.
+  /// For a dialogue: the numbers of the peers that it leaves as they are.
   std::vector<std::string> words;
   std::vector<std::uint32_t> keptArguments;
   Feeding feeding;
 
   bool isInMemory() const { return kind <= Kind::String; }
   bool isExternal() const {
-    return kind >= Kind::File && kind <= Kind::HostFile;
+    return kind >= Kind::File && kind <= Kind::Dialogue;
   }
   /// Its bytes in an input are data, not a little-endian quantity.
   bool hasContent() const { return kind < Kind::Output; }
@@ -176,7 +181,7 @@ struct Field {
   /// The number format of the field's value or capacity.
   NumberFormat format() const {
     return kind == Kind::Output   ? NumberFormat{32}
-           : kind == Kind::Pieces ? NumberFormat{16}
+           : kind >= Kind::Pieces ? NumberFormat{16}
                                   : place.format;
   }
 

@@ -18,9 +18,9 @@ std::string quantityName(const Field &field) {
 
 void describeShape(const Field &field, Texts &texts) {
   // By Field::Kind.
-  constexpr std::array forms = {"",       "string", "file", "stream",
-                                "stream", "stream", "",     "",
-                                "output", "",       ""};
+  constexpr std::array forms = {"",       "string", "file", "stream", "stream",
+                                "stream", "",       "",     "",       "output",
+                                "",       "",       ""};
   const std::string_view form = forms.at(static_cast<std::size_t>(field.kind));
   if (!form.empty())
     texts.push_back(fmt::format(

@@ -1,6 +1,7 @@
 #include "typesys/inputs/minimiser.h"
 
 #include "typesys/inputs/command_line.h"
+#include "typesys/inputs/dialogue.h"
 #include "typesys/inputs/difference.h"
 
 #include <algorithm>
@@ -44,7 +45,23 @@ public:
     });
   }
 
+  void dropSteps() {
+    const std::string bytes = fields[index];
+    Dialogue steps = decodeDialogue(bytes);
+    dropStretches(steps.size(), [&](std::size_t at, std::size_t count) {
+      Dialogue rest = steps;
+      const auto first = rest.begin() + static_cast<std::ptrdiff_t>(at);
+      rest.erase(first, first + static_cast<std::ptrdiff_t>(count));
+      if (rest.empty() || !adopt(encodeDialogue(rest)))
+        return false;
+      steps = std::move(rest);
+      return true;
+    });
+  }
+
   void shorten() {
+    if (whole.layout[index].kind == Field::Kind::Dialogue)
+      dropSteps();
     const std::size_t unit = whole.layout[index].elementSize;
     dropStretches(fields[index].size() / unit, [&](std::size_t at,
                                                    std::size_t count) {

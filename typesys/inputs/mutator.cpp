@@ -34,11 +34,40 @@ Mutator::Mutator(const Layout &layout, const std::vector<std::string> &captured,
     : layout(layout), captured(captured), mutateBytes(mutateBytes) {
   const std::vector<double> weights = weightsOf(layout, commandShare);
   chooseField = {weights.begin(), weights.end()};
+  for (std::size_t i = 0; i < layout.size(); ++i)
+    if (layout[i].kind == Field::Kind::Dialogue)
+      capturedDialogue = decodeDialogue(captured[i]);
+}
+
+std::size_t Mutator::mutateContent(std::size_t index,
+                                   std::span<std::uint8_t> buffer,
+                                   std::size_t size) {
+  return layout[index].kind == Field::Kind::Dialogue
+             ? mutateDialogue(index, buffer, size)
+             : mutateBytesOf(index, buffer, size);
+}
+
+std::size_t Mutator::mutateDialogue(std::size_t index,
+                                    std::span<std::uint8_t> buffer,
+                                    std::size_t size) {
+  constexpr unsigned periodOfOrder = 6;
+  char *const start = reinterpret_cast<char *>(buffer.data());
+  const std::string before(start, size);
+  Dialogue steps = decodeDialogue(before);
+  const std::size_t chosen = chooseMessage(steps, random());
+  if (chosen == steps.size() || random() % periodOfOrder == 0)
+    return rearrangeDialogue(std::move(steps), capturedDialogue, random)
+        .copy(start, buffer.size());
+  std::string_view &message = steps[chosen].bytes;
+  const auto room = buffer.first(buffer.size() - size + message.size());
+  message = {start,
+             mutateBytesOf(index, room, message.copy(start, room.size()))};
+  return encodeDialogue(steps).copy(start, buffer.size());
 }
 
 /// Short inputs run faster, so most changes may add only a few bytes. The rest
 /// may add any number, which is what overflows a buffer.
-std::size_t Mutator::mutateContent(std::size_t index,
+std::size_t Mutator::mutateBytesOf(std::size_t index,
                                    std::span<std::uint8_t> buffer,
                                    std::size_t size) {
   const Field &field = layout[index];
@@ -57,7 +86,10 @@ void Mutator::mutateNumber(const Field &field, std::string &bytes) {
   const Domain &domain = field.domain;
   const NumberFormat format = field.format();
   std::uint64_t raw = decodeNumber(field, bytes);
-  if (!domain.choices.empty()) {
+  if (field.kind == Field::Kind::Schedule) {
+    // The usual order is the quickest, so data mostly gets that.
+    raw = raw != 0 && random() % 2 == 0 ? 0 : random();
+  } else if (!domain.choices.empty()) {
     raw = domain.choices[random() % domain.choices.size()];
   } else if (~domain.changingBits != 0) {
     std::uint64_t bits = domain.changingBits;

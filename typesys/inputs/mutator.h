@@ -1,6 +1,7 @@
 // Changes one field of an input and leaves the others as they are.
 #pragma once
 
+#include "typesys/inputs/dialogue.h"
 #include "typesys/inputs/layout.h"
 
 #include <random>
@@ -26,6 +27,10 @@ public:
 private:
   std::size_t mutateContent(std::size_t index, std::span<std::uint8_t> buffer,
                             std::size_t size);
+  std::size_t mutateBytesOf(std::size_t index, std::span<std::uint8_t> buffer,
+                            std::size_t size);
+  std::size_t mutateDialogue(std::size_t index, std::span<std::uint8_t> buffer,
+                             std::size_t size);
   void mutateNumber(const Field &field, std::string &bytes);
 
   const Layout &layout;
@@ -34,6 +39,7 @@ private:
   std::discrete_distribution<std::size_t> chooseField;
   std::minstd_rand random;
   std::vector<std::string> fields;
+  Dialogue capturedDialogue;
 };
 
 } // namespace invivo

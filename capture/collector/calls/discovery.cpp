@@ -257,8 +257,7 @@ Discovery::judgeHeldData(CandidatePoint &point, const WaitingProcess &process,
   if (!held.layout.empty())
     planned = {{held.layout.front()}, {held.captured.front()}};
   const Origin origin =
-      findOrigin(planned, call, process.snapshot,
-                 recorder.recentInput(process.connection.peerProcess()));
+      findOrigin(planned, call, process.snapshot, recentInput(process));
   if (point.snapshots == 0) {
     point.isTentative = true;
     if (!admit(point, !isParser && way != Way::Stream))
@@ -290,8 +289,7 @@ std::optional<CallContext> Discovery::judge(CandidatePoint &point,
   if (role == Role::Helper && hasOuterPoint)
     return std::nullopt;
   const Origin origin =
-      findOrigin(planned, call, process.snapshot,
-                 recorder.recentInput(process.connection.peerProcess()));
+      findOrigin(planned, call, process.snapshot, recentInput(process));
   // An inner function may rightly trust data that the library has made or
   // checked itself.
   const bool isMinor = origin.source.empty();
@@ -315,6 +313,14 @@ std::optional<CallContext> Discovery::judge(CandidatePoint &point,
   point.hasOrigin |= !isMinor;
   hasOuterPoint |= !isMinor && role != Role::Helper;
   return CallContext{role, origin.source};
+}
+
+RecentInput Discovery::recentInput(const WaitingProcess &process) {
+  const int id = process.connection.peerProcess();
+  RecentInput recent = recorder.recentInput(id);
+  recent.received = activity.withTraffic(
+      [&](Traffic &traffic) { return traffic.received[id]; });
+  return recent;
 }
 
 } // namespace invivo

@@ -1,6 +1,7 @@
 // Chooses the calls to save where the user has named no point.
 #pragma once
 
+#include "capture/collector/activity/activity_recorder.h"
 #include "capture/collector/calls/origins.h"
 #include "capture/collector/code/known_code.h"
 #include "capture/collector/process/elf_file.h"
@@ -46,8 +47,8 @@ public:
   /// The limit for those of them that are tentative.
   static constexpr std::size_t mostTentativePoints = 16;
 
-  Discovery(KnownCode &code, FileRecorder &recorder)
-      : code(code), recorder(recorder) {}
+  Discovery(KnownCode &code, FileRecorder &recorder, ActivityRecorder &activity)
+      : code(code), recorder(recorder), activity(activity) {}
 
   /// Whether any call of it is worth a look.
   bool wantsToSee(CandidatePoint &point);
@@ -89,7 +90,10 @@ private:
                            const WaitingProcess &process);
 
   KnownCode &code;
+  RecentInput recentInput(const WaitingProcess &process);
+
   FileRecorder &recorder;
+  ActivityRecorder &activity;
   NativeSymbolizer symbolizer;
   /// By a module's path.
   std::map<std::string, std::vector<std::string>> imports;

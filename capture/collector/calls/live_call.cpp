@@ -10,11 +10,14 @@
 
 namespace invivo {
 
-Result<WaitingProcess> WaitingProcess::accept(const Connection &connection) {
-  ProcessState process = readProcessState(connection.peerProcess());
-  INVIVO_TRY(connection.send(protocol::Wish::Look));
-  ProcessMemory memory(INVIVO_TRY(connection.receiveDescriptors()));
+Result<WaitingProcess> WaitingProcess::accept(const Connection &connection,
+                                              bool holdsThreads) {
+  INVIVO_TRY(connection.send(holdsThreads ? protocol::Wish::LookAtAll
+                                          : protocol::Wish::Look));
+  ProcessMemory memory(
+      INVIVO_TRY(connection.receiveDescriptors(protocol::descriptorCount)));
   const auto state = INVIVO_TRY(connection.receive<protocol::CallState>());
+  ProcessState process = readProcessState(connection.peerProcess());
   process.signals = state.signals;
   process.processId = state.processId;
   process.threadId = state.threadId;

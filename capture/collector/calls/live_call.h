@@ -11,7 +11,8 @@ namespace invivo {
 
 struct WaitingProcess {
   /// Answers the runtime's offer.
-  static Result<WaitingProcess> accept(const Connection &connection);
+  static Result<WaitingProcess> accept(const Connection &connection,
+                                       bool holdsThreads);
 
   /// The heap's regions, blocks and manual poison: all, or with an address,
   /// those at it.

@@ -50,7 +50,8 @@ Origin findBytes(std::string_view bytes, const ProcessState &process,
     if (isIn(word, "the command line"))
       return origin;
   }
-  if (samples.empty() || isIn(recent.piped, "a pipe"))
+  if (samples.empty() || isIn(recent.piped, "a pipe") ||
+      isIn(recent.received, "a connection"))
     return origin;
   std::vector<Path> files(recent.files.rbegin(), recent.files.rend());
   for (const Descriptor &open : process.descriptors)

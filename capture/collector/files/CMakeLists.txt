@@ -1,2 +1,2 @@
 # Saves the files that the host uses.
-invivo_folder(USES capture/collector/process)
+invivo_folder(USES capture/collector/activity)

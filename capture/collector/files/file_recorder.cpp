@@ -19,6 +19,10 @@ constexpr std::array machineFiles = {
     "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu/online",
     "/sys/devices/system/cpu/possible", "/etc/localtime"};
 
+constexpr std::array resolverFiles = {
+    "/etc/nsswitch.conf", "/etc/host.conf", "/etc/resolv.conf", "/etc/hosts",
+    "/etc/gai.conf",      "/etc/services",  "/etc/protocols"};
+
 /// The offset of a folder is the file system's own mark, not a count.
 std::uint64_t entriesAfter(const Path &path, std::uint64_t offset) {
   DIR *folder = opendir(path.c_str());
@@ -173,8 +177,10 @@ void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
   const std::lock_guard lock(mutex);
   FileTree &tree = allTrees.emplace_back(std::move(surroundings));
   treesByProcess[processId].push_back(&tree);
-  if (isSpare)
+  if (isSpare) {
     spareTrees.insert(&tree);
+    startsByProcess[processId].push_back(&tree);
+  }
   const Path &folder = snapshot.process.workingFolder;
   // Changed input can lead here where the real run did not go.
   const char *temporary = std::getenv("TMPDIR");
@@ -198,11 +204,27 @@ void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
                        .value_or(tree.saved.nodes.front().status));
   for (const Descriptor &descriptor : snapshot.process.descriptors)
     addDescriptor(tree, processId, descriptor);
+  if (std::ranges::any_of(snapshot.process.descriptors, [](const auto &open) {
+        return S_ISSOCK(open.mode) && open.number > STDERR_FILENO;
+      }))
+    for (const char *path : resolverFiles)
+      record({&tree}, processId, path, Use::Keep);
   // Memory can change these with no system call.
   for (const Mapping &mapping : snapshot.mappings)
     if (mapping.isShared && (mapping.protection & PROT_WRITE) &&
         mapping.path.starts_with('/'))
       record({&tree}, processId, mapping.path, Use::Keep);
+}
+
+void FileRecorder::addChild(int parent, int child) {
+  const std::lock_guard lock(mutex);
+  treesByProcess[child] = startsByProcess[child] = startsByProcess[parent];
+}
+
+void FileRecorder::addResolverFiles(int processId) {
+  const std::lock_guard lock(mutex);
+  for (const char *path : resolverFiles)
+    record(treesByProcess[processId], processId, path, Use::Keep);
 }
 
 void FileRecorder::dropSnapshot(std::size_t number) {
@@ -271,7 +293,8 @@ void FileRecorder::noteRead(int processId, const FileStatus &pipe,
 void FileRecorder::noteEnd(int processId, std::optional<int> status) {
   const std::lock_guard lock(mutex);
   for (FileTree *tree : treesByProcess[processId])
-    tree->saved.hostStatus = status.value_or(-1);
+    if (tree->saved.hostStatus <= 0)
+      tree->saved.hostStatus = status.value_or(-1);
   treesByProcess.erase(processId);
   recentByProcess.erase(processId);
 }

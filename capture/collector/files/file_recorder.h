@@ -20,6 +20,7 @@ bool isFedFromOutside(const FileStatus &status, int descriptor);
 struct RecentInput {
   std::vector<Path> files;
   std::string piped;
+  std::string received;
 };
 
 class FileRecorder {
@@ -33,6 +34,12 @@ public:
   /// A process's start is spare: it may not take the room that calls need.
   void addSnapshot(int processId, const Snapshot &snapshot,
                    Surroundings surroundings, bool isSpare);
+
+  /// What the child uses is saved for the parent's starts too, as a run from
+  /// there may go on in it.
+  void addChild(int parent, int child);
+  /// A peer can have a name looked up that the real run did not.
+  void addResolverFiles(int processId);
 
   /// Nothing more is saved for it.
   void dropSnapshot(std::size_t number);
@@ -84,6 +91,8 @@ private:
   std::deque<FileTree> allTrees;
   std::set<const FileTree *> spareTrees;
   std::map<int, Trees> treesByProcess;
+  /// They stay when it has ended.
+  std::map<int, Trees> startsByProcess;
   std::map<int, RecentInput> recentByProcess;
   /// By process, device and inode.
   std::map<std::array<std::uint64_t, 3>, Feed> feeds;

@@ -1,13 +1,14 @@
 #include "capture/collector/files/file_watcher.h"
 
+#include "capture/collector/activity/socket_calls.h"
 #include "capture/collector/process/process_state.h"
+#include "capture/collector/process/thread_holder.h"
+#include "capture/image/socket_address.h"
 #include "capture/runtime/protocol.h"
-#include "typesys/support/installation.h"
 
 #include <fcntl.h>
 #include <linux/audit.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,7 +16,6 @@
 #include <chrono>
 #include <climits>
 #include <csignal>
-#include <fstream>
 #include <future>
 
 namespace invivo {
@@ -23,70 +23,12 @@ namespace {
 
 using Use = WatchedCall::Use;
 
-/// As far as it can be read.
-std::string readMemory(int thread, Address address, std::size_t size) {
-  std::string bytes(size, '\0');
-  // Split at the first page's end, as the next may not exist.
-  const std::size_t first =
-      std::min(alignUp(address + 1, pageSize) - address, size);
-  const iovec local{bytes.data(), size};
-  const std::array<iovec, 2> remote = {
-      {{pointerAt(address), first},
-       {pointerAt(address + first), size - first}}};
-  bytes.resize(std::max<ssize_t>(
-      process_vm_readv(thread, &local, 1, remote.data(), remote.size(), 0), 0));
-  return bytes;
-}
-
-/// To a tracee, attaching and ignored signals interrupt these calls. They are
-/// made to start again, unless a handler runs.
-void hideInterruption(int thread) {
-  constexpr long restartUnlessHandled = -514;
-  user_regs_struct registers{};
-  ptrace(PTRACE_GETREGS, thread, 0, &registers);
-  constexpr std::array calls = {
-      SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_rt_sigtimedwait,
-      SYS_semop,      SYS_semtimedop,  SYS_io_getevents, SYS_read,
-      SYS_recvfrom,   SYS_recvmsg,     SYS_accept,       SYS_accept4};
-  if (static_cast<long>(registers.rax) == -EINTR &&
-      std::ranges::count(calls, static_cast<long>(registers.orig_rax)) > 0)
-    ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rax),
-           restartUnlessHandled);
-}
-
-/// Of a thread that has stopped for a fault: whether that is in the runtime, or
-/// in a function such as memchr that it has called.
-bool isFaultInRuntime(int thread) {
-  user_regs_struct registers{};
-  siginfo_t details{};
-  ptrace(PTRACE_GETREGS, thread, 0, &registers);
-  ptrace(PTRACE_GETSIGINFO, thread, 0, &details);
-  // A host that runs out of stack may do so anywhere.
-  constexpr std::uint64_t largestFrame = 16 * pageSize;
-  if (details.si_code <= 0 ||
-      addressOf(details.si_addr) + largestFrame - registers.rsp <
-          2 * largestFrame)
-    return false;
-  const Address caller =
-      protocol::wordAt(readMemory(thread, registers.rsp, sizeof(Address)), 0);
-  std::ifstream maps(fmt::format("/proc/{}/maps", thread));
-  for (std::string line; std::getline(maps, line);) {
-    char *end = nullptr;
-    const Address begin = std::strtoull(line.c_str(), &end, 16);
-    const AddressRange range = {begin, std::strtoull(end + 1, &end, 16)};
-    if (line.ends_with(std::string("/") + runtimeLibraryName) &&
-        end[3] == 'x' &&
-        (range.contains(registers.rip) || range.contains(caller)))
-      return true;
-  }
-  return false;
-}
-
 class Tracer {
 public:
-  Tracer(int process, FileRecorder &recorder, HostEndings &endings,
-         std::atomic<std::uint64_t> &calls)
-      : process(process), recorder(recorder), endings(endings), calls(calls) {}
+  Tracer(int process, FileRecorder &recorder, ActivityRecorder &activity,
+         HostEndings &endings, std::atomic<std::uint64_t> &calls)
+      : process(process), recorder(recorder), activity(activity),
+        endings(endings), calls(calls) {}
 
   bool attach() const;
   /// Until the process ends or starts another program. Returns its status as a
@@ -94,9 +36,7 @@ public:
   std::optional<int> follow();
 
 private:
-  struct Call {
-    long number = -1;
-    std::array<std::uint64_t, 6> arguments{};
+  struct Call : TracedCall {
     /// The file that the system call destroys if it succeeds.
     std::optional<FileStatus> victim;
   };
@@ -104,14 +44,25 @@ private:
   /// These return false to let go of the process.
   bool onStop(int thread, int status);
   bool onSystemCall(int thread);
+  void obey(int thread, protocol::TracerOrder order);
   void notePaths(int thread, Call &call);
+  void noteSocketFiles(int thread, const Call &call);
+  std::optional<FileStatus> notePath(int thread, int folder,
+                                     const std::string &path, Use use);
   void noteRead(int thread, const Call &call, std::size_t count);
 
   int process;
   FileRecorder &recorder;
+  ActivityRecorder &activity;
   HostEndings &endings;
   std::atomic<std::uint64_t> &calls;
   std::map<int, Call> running;
+  /// A thread that was held has come to a call at which tracing ends.
+  bool mustLetGo = false;
+  bool hasUsedNetwork = false;
+  ThreadHolder holder{process, [this](int thread, int status) {
+                        mustLetGo |= !onStop(thread, status);
+                      }};
 };
 
 bool Tracer::attach() const {
@@ -119,11 +70,7 @@ bool Tracer::attach() const {
   bool isAttached = false;
   // Until then, a thread can start another unseen.
   for (bool foundNew = true; std::exchange(foundNew, false);) {
-    std::error_code error;
-    for (std::filesystem::directory_iterator task(
-             fmt::format("/proc/{}/task", process), error);
-         task != std::filesystem::directory_iterator(); task.increment(error)) {
-      const int thread = std::stoi(task->path().filename());
+    for (const int thread : listThreads(process)) {
       if (!tried.insert(thread).second ||
           ptrace(PTRACE_SEIZE, thread, 0,
                  PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACECLONE) != 0)
@@ -195,8 +142,11 @@ bool Tracer::onStop(int thread, int status) {
   if (event == 0 && (signal == SIGSEGV || signal == SIGBUS ||
                      signal == SIGILL || signal == SIGFPE))
     endings.noteFault(process, isFaultInRuntime(thread));
-  if (!isCall && event != PTRACE_EVENT_CLONE)
+  if (!isCall && event != PTRACE_EVENT_CLONE) {
+    holder.noteCall(thread, ptrace(PTRACE_PEEKUSER, thread,
+                                   offsetof(user_regs_struct, orig_rax), 0));
     hideInterruption(thread);
+  }
   ptrace(PTRACE_SYSCALL, thread, 0, isCall || event != 0 ? 0 : signal);
   return true;
 }
@@ -210,11 +160,22 @@ bool Tracer::onSystemCall(int thread) {
       recorder.noteDestroyed(process, *call.victim);
     noteRead(thread, call, info.exit.rval);
   }
+  if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
+    noteExit(call, info.exit.rval, activity);
+    // Holding the thread may have done that.
+    if (info.exit.rval == -EINTR)
+      hideInterruption(thread);
+  }
   call = {};
   if (info.op != PTRACE_SYSCALL_INFO_ENTRY || info.arch != AUDIT_ARCH_X86_64)
     return true;
-  call.number = static_cast<long>(info.entry.nr);
+  call = {{process,
+           thread,
+           static_cast<long>(info.entry.nr),
+           {},
+           info.stack_pointer}};
   std::ranges::copy(info.entry.args, call.arguments.begin());
+  holder.noteCall(thread, call.number);
   // No replay gets past this, and the new program may be a setuid one.
   if (call.number == SYS_execve || call.number == SYS_execveat)
     return false;
@@ -224,8 +185,42 @@ bool Tracer::onSystemCall(int thread) {
                                           FileWatcher::mostCalls));
     return false;
   }
+  if (call.number == SYS_getpid &&
+      call.arguments.back() == protocol::ownCallMark)
+    obey(thread, static_cast<protocol::TracerOrder>(call.arguments[0]));
   notePaths(thread, call);
-  return true;
+  noteSocketFiles(thread, call);
+  noteEntry(call, activity);
+  return !mustLetGo;
+}
+
+void Tracer::obey(int thread, protocol::TracerOrder order) {
+  if (order == protocol::TracerOrder::HoldThreads)
+    activity.noteThreads(process, holder.hold(thread));
+  else if (order == protocol::TracerOrder::ReleaseThreads)
+    holder.release();
+}
+
+void Tracer::noteSocketFiles(int thread, const Call &call) {
+  const std::string address = addressGivenTo(call);
+  if (address.empty() || call.arguments.back() == protocol::ownCallMark)
+    return;
+  if (hasPath(address))
+    notePath(thread, AT_FDCWD, std::string(nameOf(address)), Use::Look);
+  else if (!std::exchange(hasUsedNetwork, true))
+    recorder.addResolverFiles(process);
+}
+
+std::optional<FileStatus> Tracer::notePath(int thread, int folder,
+                                           const std::string &path, Use use) {
+  const Path start = folder == AT_FDCWD
+                         ? fmt::format("/proc/{}/cwd", thread)
+                         : fmt::format("/proc/{}/fd/{}", thread, folder);
+  std::error_code ignored;
+  const Path whole = read_symlink(start, ignored) / path;
+  return whole.is_absolute() && !isDeniedTo(thread, start, path)
+             ? recorder.noteUse(process, whole, use)
+             : std::nullopt;
 }
 
 void Tracer::notePaths(int thread, Call &call) {
@@ -249,13 +244,7 @@ void Tracer::notePaths(int thread, Call &call) {
         operand.folder == PathOperand::none
             ? AT_FDCWD
             : static_cast<int>(call.arguments.at(operand.folder));
-    const Path start = folder == AT_FDCWD
-                           ? fmt::format("/proc/{}/cwd", thread)
-                           : fmt::format("/proc/{}/fd/{}", thread, folder);
-    std::error_code ignored;
-    const Path whole = read_symlink(start, ignored) / path;
-    if (whole.is_absolute() && !isDeniedTo(thread, start, path))
-      call.victim = recorder.noteUse(process, whole, use);
+    call.victim = notePath(thread, folder, path, use);
   }
 }
 
@@ -270,17 +259,10 @@ void Tracer::noteRead(int thread, const Call &call, std::size_t count) {
       statusOf(fmt::format("/proc/{}/fd/{}", thread, descriptor), true);
   if (!status || !isFedFromOutside(*status, descriptor))
     return;
-  std::vector<iovec> parts = {{pointerAt(call.arguments[1]), count}};
-  if (isVector) {
-    parts.resize(call.arguments[2]);
-    readMemory(thread, call.arguments[1], parts.size() * sizeof(iovec))
-        .copy(reinterpret_cast<char *>(parts.data()), std::string::npos);
-  }
-  std::string bytes;
-  for (const iovec &part : parts)
-    bytes += readMemory(thread, addressOf(part.iov_base),
-                        std::min(part.iov_len, count - bytes.size()));
-  recorder.noteRead(process, *status, bytes);
+  recorder.noteRead(
+      process, *status,
+      isVector ? readParts(thread, call.arguments[1], call.arguments[2], count)
+               : readMemory(thread, call.arguments[1], count));
 }
 
 } // namespace
@@ -303,7 +285,7 @@ void FileWatcher::watch(int processId) {
   watch.thread = std::thread([this, &watch,
                               attached = std::move(attached)]() mutable {
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
-    Tracer tracer(watch.processId, recorder, endings, watch.calls);
+    Tracer tracer(watch.processId, recorder, activity, endings, watch.calls);
     if (!tracer.attach())
       recorder.noteGap(watch.processId,
                        "after a snapshot, as it could not be traced; capture "

@@ -1,12 +1,14 @@
 // Traces a process from its first snapshot on, or from its start where points
-// are discovered. Tells the recorder of the paths that it uses and of what it
-// reads from pipes, and notes how it ends.
+// are discovered. Tells the recorders of the paths that it uses and of what
+// goes through its pipes and sockets, holds its threads for a snapshot, and
+// notes how it ends.
 //
 // By ptrace, not seccomp notification. A signal interrupts the wait for a
 // notification's answer, so calls such as stat fail with EINTR, and a filter
 // also binds the process's children, even after the collector has gone.
 #pragma once
 
+#include "capture/collector/activity/activity_recorder.h"
 #include "capture/collector/files/file_recorder.h"
 #include "capture/collector/process/host_endings.h"
 
@@ -22,8 +24,9 @@ public:
   /// execution is likely to get further.
   static constexpr std::uint64_t mostCalls = 200'000;
 
-  FileWatcher(FileRecorder &recorder, HostEndings &endings)
-      : recorder(recorder), endings(endings) {}
+  FileWatcher(FileRecorder &recorder, ActivityRecorder &activity,
+              HostEndings &endings)
+      : recorder(recorder), activity(activity), endings(endings) {}
   ~FileWatcher() { stop(); }
 
   /// While the process waits.
@@ -43,6 +46,7 @@ private:
   };
 
   FileRecorder &recorder;
+  ActivityRecorder &activity;
   HostEndings &endings;
   std::list<Watch> watches;
 };

@@ -55,6 +55,7 @@ inline constexpr auto watchedCalls = [] {
       {SYS_faccessat2, Look, relative},
       {SYS_readlink, Look, plain},
       {SYS_readlinkat, Look, relative},
+      {SYS_inotify_add_watch, Look, {.path = 1}},
       {SYS_chdir, Look, plain},
       {SYS_chmod, Look, plain},
       {SYS_fchmodat, Look, relative},

@@ -36,7 +36,8 @@ Result<> Connection::receiveBytes(void *bytes, std::size_t size) const {
   return {};
 }
 
-Result<std::vector<FileDescriptor>> Connection::receiveDescriptors() const {
+Result<std::vector<FileDescriptor>>
+Connection::receiveDescriptors(std::size_t count) const {
   std::array<int, protocol::descriptorCount> numbers{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof numbers)> control{};
   char byte = 0;
@@ -50,10 +51,10 @@ Result<std::vector<FileDescriptor>> Connection::receiveDescriptors() const {
     return fail("the host ended, could not fork or could not open /proc/self; "
                 "check that /proc is mounted and that there is enough memory");
   const cmsghdr *header = CMSG_FIRSTHDR(&message);
-  if (!header || header->cmsg_len != CMSG_LEN(sizeof numbers))
+  if (!header || header->cmsg_len != CMSG_LEN(count * sizeof(int)))
     return lostHost();
-  std::memcpy(numbers.data(), CMSG_DATA(header), sizeof numbers);
-  return std::vector<FileDescriptor>(numbers.begin(), numbers.end());
+  std::memcpy(numbers.data(), CMSG_DATA(header), count * sizeof(int));
+  return std::vector<FileDescriptor>(numbers.begin(), numbers.begin() + count);
 }
 
 } // namespace invivo

@@ -17,7 +17,9 @@ public:
 
   Result<> sendBytes(const void *bytes, std::size_t size) const;
   Result<> receiveBytes(void *bytes, std::size_t size) const;
-  Result<std::vector<FileDescriptor>> receiveDescriptors() const;
+  /// At most protocol::descriptorCount.
+  Result<std::vector<FileDescriptor>>
+  receiveDescriptors(std::size_t count) const;
 
   template <class T> Result<> send(const T &value) const {
     return sendBytes(&value, sizeof value);

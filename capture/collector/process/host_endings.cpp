@@ -50,6 +50,10 @@ std::string describeStatus(int status) {
               : fmt::format("ended with status {}", status);
 }
 
+bool isEndAfterStop(int status) {
+  return status <= 128 || status == 128 + SIGTERM || status == 128 + SIGKILL;
+}
+
 void HostEndings::noteProcess(int id) {
   const std::lock_guard lock(mutex);
   Process &process = processes[id];
@@ -66,6 +70,8 @@ bool HostEndings::noteEnd(int id, int status) {
   const auto found = processes.find(id);
   if (found == processes.end())
     return false;
+  if (isStopping && isEndAfterStop(status))
+    status = 0;
   found->second.status = status;
   if (status == 0)
     found->second.environment = std::string();

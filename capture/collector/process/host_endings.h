@@ -1,6 +1,7 @@
 // How each process ended that ran code from invivo-cc. Safe on several threads.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <set>
@@ -17,12 +18,17 @@ std::string describeStatus(int status);
 std::string describeEnd(const std::string &command, int status,
                         const std::string &environment = {});
 
+/// Whether a program that was told to end may well end so.
+bool isEndAfterStop(int status);
+
 class HostEndings {
 public:
   /// While it runs.
   void noteProcess(int id);
   /// `status` is as a shell gives it. Others are passed over, and give false.
   bool noteEnd(int id, int status);
+  /// The host has been told to end. From now on only a crash is a failure.
+  void noteStop() { isStopping = true; }
   /// It has had a fault, which it may yet survive.
   void noteFault(int id, bool isInRuntime);
 
@@ -49,6 +55,7 @@ private:
   bool wasMeantToFail(const Process &process) const;
 
   mutable std::mutex mutex;
+  std::atomic<bool> isStopping = false;
   std::map<int, Process> processes;
 };
 

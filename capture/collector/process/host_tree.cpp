@@ -32,8 +32,8 @@ std::optional<int> receiveNumber(int socket) {
              : std::nullopt;
 }
 
-std::vector<pid_t> findDescendants() {
-  std::vector<pid_t> found = {getpid()};
+std::vector<pid_t> findDescendants(pid_t ancestor) {
+  std::vector<pid_t> found = {ancestor};
   std::error_code gone;
   for (std::size_t i = 0; i < found.size(); ++i)
     for (std::filesystem::directory_iterator task(
@@ -60,7 +60,7 @@ void endDescendants() {
       ;
     if (ended < 0)
       return;
-    for (const pid_t process : findDescendants())
+    for (const pid_t process : findDescendants(getpid()))
       if (Clock::now() > deadline)
         kill(process, SIGKILL);
       else if (told.insert(process).second)
@@ -142,6 +142,10 @@ HostTree::~HostTree() {
     return;
   shutdown(socket.get(), SHUT_WR);
   TEMP_FAILURE_RETRY(waitpid(keeper, nullptr, 0));
+}
+
+std::vector<pid_t> HostTree::processes() const {
+  return findDescendants(keeper);
 }
 
 void HostTree::signal(int number) const { sendNumber(socket.get(), number); }

@@ -23,6 +23,8 @@ public:
   ~HostTree();
 
   pid_t hostId() const { return host; }
+  /// The host, and all that it has started or left running.
+  std::vector<pid_t> processes() const;
   /// Readable once the host itself has ended.
   int exitDescriptor() const { return socket.get(); }
   /// Goes to the host alone.

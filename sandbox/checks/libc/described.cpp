@@ -335,8 +335,6 @@ const std::array hooks = {
     described<"sigemptyset", out<sigset_t>(0)>(),
     described<"sigfillset", out<sigset_t>(0)>(),
     described<"sigaction", in<struct sigaction>(1), out<struct sigaction>(2)>(),
-    described<"pthread_mutex_lock", out<pthread_mutex_t>(0)>(),
-    described<"pthread_mutex_unlock", out<pthread_mutex_t>(0)>(),
     described<"pthread_join", out<void *>(1)>(),
     described<"pthread_setname_np", text(1)>(),
 };

@@ -1,2 +1,2 @@
-# The virtual system's files, descriptors and mappings.
+# The virtual system's files, descriptors, notifiers and mappings.
 invivo_folder(RESTRICTED USES sandbox/kernel/process)

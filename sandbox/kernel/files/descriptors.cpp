@@ -1,6 +1,7 @@
 #include "sandbox/kernel/files/descriptors.h"
 
 #include "sandbox/kernel/files/locks.h"
+#include "sandbox/kernel/files/special.h"
 #include "sandbox/kernel/process/threads.h"
 
 #include <linux/close_range.h>
@@ -19,7 +20,7 @@ void countEnds(const OpenFile &file, int change) {
     return;
   file.node->readers += file.canRead() ? change : 0;
   file.node->writers += file.canWrite() ? change : 0;
-  wakeWaiters(Wait::pipes);
+  announce(*file.node, change < 0, change < 0);
 }
 
 long closeDescriptor(int descriptor) {
@@ -27,8 +28,11 @@ long closeDescriptor(int descriptor) {
   if (!file)
     return -EBADF;
   descriptors->slots[descriptor] = {};
-  if (--file->references == 0)
+  if (--file->references == 0) {
     countEnds(*file, -1);
+    if (file->node->special)
+      file->node->special->close();
+  }
   releaseLocks(*file);
   return 0;
 }
@@ -126,7 +130,12 @@ long controlDevice(const Call &call) {
   OpenFile *file = usableFileOf(call.integer(0));
   if (!file)
     return -EBADF;
-  switch (static_cast<unsigned>(call[1])) {
+  const auto request = static_cast<unsigned>(call[1]);
+  if (Special *special = file->node->special; special && request != FIONBIO &&
+                                              request != FIOCLEX &&
+                                              request != FIONCLEX)
+    return special->control(call);
+  switch (request) {
   case FIONREAD: {
     const std::uint64_t size = file->node->content.size();
     const std::uint64_t read = file->node->is(S_IFIFO) ? 0 : file->offset;
@@ -175,7 +184,7 @@ template <int ErrorOfPipe> long checkStorage(const Call &call) {
   const OpenFile *file = usableFileOf(call.integer(0));
   if (!file)
     return -EBADF;
-  return file->node->is(S_IFIFO) ? -ErrorOfPipe : 0;
+  return file->node->is(S_IFIFO) || file->node->special ? -ErrorOfPipe : 0;
 }
 
 long synchronise(const Call &call) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sandbox/kernel/files/nodes.h"
+#include "sandbox/kernel/process/process.h"
 
 #include <fcntl.h>
 
@@ -50,5 +51,14 @@ std::uint64_t roomIn(const Node &node);
 
 /// Whether a read would return at once.
 bool isReadable(const OpenFile &file);
+/// As poll gives it.
+int readiness(const OpenFile &file);
+
+/// For a read or a write that cannot go on. Returns its result for now.
+long waitToTransfer(bool mayWait, std::uint64_t deadline = never);
+/// Likewise for poll and its like, when nothing is ready.
+long waitForEvents(std::uint64_t deadline);
+/// `never` for a negative number.
+std::uint64_t deadlineInMilliseconds(long milliseconds);
 
 } // namespace invivo::sandbox

@@ -49,15 +49,15 @@ void release(Node &node, const Lock &part) {
       lock.range.end = part.range.begin;
     else
       *link = lock.next;
-    wakeWaiters(Wait::pipes);
+    wakeWaiters(Wait::descriptors);
   }
 }
 
 long acquire(Node &node, Lock wanted, bool waits) {
   if (findConflict(node, wanted))
-    return !waits                                   ? -EAGAIN
-           : waitFor({Wait::pipes}) == Wake::Signal ? interrupted
-                                                    : suspended;
+    return !waits                                         ? -EAGAIN
+           : waitFor({Wait::descriptors}) == Wake::Signal ? interrupted
+                                                          : suspended;
   release(node, wanted);
   wanted.next = node.locks;
   node.locks = &make(wanted);

@@ -3,6 +3,7 @@
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/kernel/files/descriptors.h"
 #include "sandbox/kernel/files/mapped_pages.h"
+#include "sandbox/kernel/process/threads.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/heap.h"
 #include "sandbox/memory/page_journal.h"
@@ -219,6 +220,18 @@ AddressRange backedPart(const GuestMapping &mapping) {
              ? AddressRange{begin,
                             begin + alignUp(shownBy(mapping).size(), pageSize)}
              : mapping.range;
+}
+
+AddressRange livePart(const GuestMapping &mapping, Address top) {
+  constexpr Address redZone = 128;
+  AddressRange range = backedPart(mapping);
+  forEachThread([&](const Thread &thread) {
+    const Address own =
+        &thread == threads->current ? top : thread.registers[REG_RSP];
+    if (mapping.isStack && mapping.range.contains(own - redZone))
+      range.begin = alignDown(own - redZone, 64);
+  });
+  return range;
 }
 
 AddressRange mappingHolding(Address address) {

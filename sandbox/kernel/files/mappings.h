@@ -17,6 +17,8 @@ struct GuestMapping {
   bool isCounted = false;
   /// It is shared, and its file was not opened for writing.
   bool staysReadOnly = false;
+  /// The C library has made it for one thread.
+  bool isStack = false;
   GuestMapping *next = nullptr;
 };
 
@@ -51,6 +53,9 @@ void protectRestored();
 void addMapping(const GuestMapping &mapping);
 /// Without the pages beyond the end of a file that the execution has mapped.
 AddressRange backedPart(const GuestMapping &mapping);
+/// Of that, what may still be read: not what lies below the frames of a thread.
+/// `top` is the running thread's stack pointer.
+AddressRange livePart(const GuestMapping &mapping, Address top);
 /// Empty unless it is an accessible one of those above. It starts after any
 /// guard region.
 AddressRange mappingHolding(Address address);

@@ -60,7 +60,9 @@ long map(const Call &call) {
                        .offset = static_cast<std::uint64_t>(call[5]),
                        .isShared = (flags & MAP_SHARED) != 0,
                        .isCounted = (protection & PROT_WRITE) &&
-                                    !(flags & (MAP_STACK | MAP_NORESERVE))};
+                                    !(flags & (MAP_STACK | MAP_NORESERVE)),
+                       .isStack =
+                           (flags & MAP_STACK) && protection == PROT_NONE};
   if (call[1] == 0 || (mapping.range.begin | mapping.offset) % pageSize != 0 ||
       !(flags & (MAP_SHARED | MAP_PRIVATE)) ||
       ((flags & MAP_ANONYMOUS) && (flags & MAP_SHARED) &&

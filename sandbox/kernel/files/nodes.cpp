@@ -1,7 +1,7 @@
 #include "sandbox/kernel/files/nodes.h"
 
 #include "capture/runtime/raw_syscall.h"
-#include "sandbox/kernel/process/process.h"
+#include "sandbox/kernel/process/threads.h"
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/heap.h"
 #include "sandbox/memory/lazy_areas.h"
@@ -105,6 +105,37 @@ char *resize(Node &node, std::uint64_t size) {
     node.status.size = size;
   markChanged(node);
   return bytes;
+}
+
+bool enqueue(Node &node, std::string_view bytes) {
+  const std::uint64_t size = node.content.size();
+  if (size + bytes.size() >= node.capacity && node.consumed > 0) {
+    char *start = const_cast<char *>(node.content.data()) - node.consumed;
+    std::memmove(start, node.content.data(), size);
+    node.content = {start, size};
+    node.capacity += std::exchange(node.consumed, 0);
+  }
+  char *content = resize(node, size + bytes.size());
+  if (!content)
+    return false;
+  bytes.copy(content + size, bytes.size());
+  return true;
+}
+
+void dequeue(Node &node, std::uint64_t count) {
+  node.content.remove_prefix(count);
+  // Capacity counts from the start of the content, and 0 would mean borrowed.
+  if (node.capacity > 0) {
+    node.capacity -= count;
+    node.consumed += count;
+    fileSystem->bytesWritten -= count;
+  }
+}
+
+void announce(Node &node, bool hasArrived, bool hasDeparted) {
+  node.arrivals += hasArrived ? 1 : 0;
+  node.departures += hasDeparted ? 1 : 0;
+  wakeWaiters(Wait::descriptors);
 }
 
 bool mayAccess(const Node &node, int wanted) {

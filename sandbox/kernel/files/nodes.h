@@ -11,6 +11,7 @@ namespace invivo::sandbox {
 
 struct Lock;
 struct Node;
+class Special;
 
 struct Entry {
   std::string_view name;
@@ -50,6 +51,12 @@ struct Node {
   std::uint64_t consumed = 0;
   std::uint32_t readers = 0;
   std::uint32_t writers = 0;
+  /// For a socket or a notifier.
+  Special *special = nullptr;
+  /// How often it has got more to read, and more room. Each is an edge to
+  /// epoll.
+  std::uint32_t arrivals = 0;
+  std::uint32_t departures = 0;
 
   bool is(std::uint32_t type) const { return (status.mode & S_IFMT) == type; }
 };
@@ -87,6 +94,12 @@ void setEntry(Node &folder, std::string_view name, Node *node);
 /// Returns the content for writing, with any new part zeroed, or null if files
 /// would pass the memory limit.
 char *resize(Node &node, std::uint64_t size);
+
+/// These two use the content as a queue. False as for `resize`.
+bool enqueue(Node &node, std::string_view bytes);
+void dequeue(Node &node, std::uint64_t count);
+/// Tells those who wait that there is more to read, or more room, or both.
+void announce(Node &node, bool hasArrived, bool hasDeparted);
 
 /// R_OK, W_OK and X_OK.
 bool mayAccess(const Node &node, int wanted);

@@ -97,6 +97,14 @@ PathPlace findPlace(int folder, const char *given, long flags) {
   return place;
 }
 
+PathPlace findOwnPlace(std::string_view path, bool followsLast) {
+  unsigned linksLeft = 40;
+  PathPlace place =
+      follow(*fileSystem->workingFolder, path, followsLast, linksLeft);
+  place.path = path;
+  return place;
+}
+
 Node *findNode(std::string_view path) {
   if (const int number = descriptorNamed(path); number >= 0)
     return fileOf(number) ? fileOf(number)->node : nullptr;

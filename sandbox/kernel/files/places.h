@@ -30,6 +30,9 @@ struct PathPlace {
 /// `flags` may have AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH.
 PathPlace findPlace(int folder, const char *path, long flags = 0);
 
+/// The same for a path that is not in the guest's memory.
+PathPlace findOwnPlace(std::string_view path, bool followsLast);
+
 /// For a path of our own, which is absolute. Null if nothing is there.
 Node *findNode(std::string_view path);
 

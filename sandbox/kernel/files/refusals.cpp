@@ -25,11 +25,8 @@ void note(const Refusal &refusal) {
 
 bool opensDescriptor(long number) {
   constexpr std::array numbers = {
-      SYS_socket,          SYS_accept,     SYS_accept4,     SYS_epoll_create,
-      SYS_epoll_create1,   SYS_eventfd,    SYS_eventfd2,    SYS_inotify_init,
-      SYS_inotify_init1,   SYS_signalfd,   SYS_signalfd4,   SYS_timerfd_create,
-      SYS_perf_event_open, SYS_pidfd_open, SYS_userfaultfd, SYS_io_uring_setup,
-      SYS_fanotify_init,   SYS_openat2};
+      SYS_socket,         SYS_perf_event_open, SYS_pidfd_open, SYS_userfaultfd,
+      SYS_io_uring_setup, SYS_fanotify_init,   SYS_openat2};
   return std::ranges::count(numbers, number) > 0;
 }
 
@@ -55,28 +52,16 @@ void fillOutputs(const Call &call) {
 long grant(const Call &call) {
   if (opensDescriptor(currentNumber))
     return install(make(OpenFile{&makeStandInFile(), 0, O_RDWR}), false);
-  switch (currentNumber) {
-  case SYS_connect:
-  case SYS_bind:
-  case SYS_listen:
-  case SYS_shutdown:
-    return 0;
-  case SYS_sendto:
-    return call[2];
-  default:
-    fillOutputs(call);
-    return 0;
-  }
+  fillOutputs(call);
+  return 0;
 }
 
 /// These system calls depend on another program, whose answer cannot be made
 /// up.
 bool involvesOthers(long number) {
-  constexpr std::array numbers = {
-      SYS_fork,           SYS_vfork,      SYS_execve,      SYS_execveat,
-      SYS_wait4,          SYS_waitid,     SYS_recvfrom,    SYS_recvmsg,
-      SYS_recvmmsg,       SYS_epoll_wait, SYS_epoll_pwait, SYS_sendfile,
-      SYS_copy_file_range};
+  constexpr std::array numbers = {SYS_fork,     SYS_vfork,          SYS_execve,
+                                  SYS_execveat, SYS_wait4,          SYS_waitid,
+                                  SYS_sendfile, SYS_copy_file_range};
   return std::ranges::count(numbers, number) > 0;
 }
 
@@ -103,6 +88,13 @@ long refuseWhole(int error, const Call &call) {
     return grant(call);
   Refusal refusal = refusalOf({});
   refusal.canBeGranted = !involvesOthers(currentNumber);
+  note(refusal);
+  return -error;
+}
+
+long refuseUnreached(int error) {
+  Refusal refusal = refusalOf({});
+  refusal.canBeGranted = true;
   note(refusal);
   return -error;
 }

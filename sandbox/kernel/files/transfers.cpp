@@ -1,7 +1,7 @@
 // Reading, writing and seeking.
 #include "sandbox/guest/variations.h"
-#include "sandbox/kernel/files/descriptors.h"
 #include "sandbox/kernel/files/mappings.h"
+#include "sandbox/kernel/files/special.h"
 #include "sandbox/kernel/process/guest_signals.h"
 
 #include <sys/sysmacros.h>
@@ -57,22 +57,13 @@ long readDevice(const Node &node, Address to, std::uint64_t size) {
 
 long readPipe(const OpenFile &file, Address to, std::uint64_t size) {
   Node &node = *file.node;
-  if (!isReadable(file)) {
-    if (file.flags & O_NONBLOCK)
-      return -EAGAIN;
-    return waitFor({Wait::pipes}) == Wake::Signal ? interrupted : suspended;
-  }
+  if (!isReadable(file))
+    return waitToTransfer(!(file.flags & O_NONBLOCK));
   if (node.content.empty() && !node.isComplete)
     return refuse(0);
   const long count = copyOut(node.content.substr(0, size), to);
-  node.content.remove_prefix(count);
-  wakeWaiters(Wait::pipes);
-  // Capacity counts from the start of the content, and 0 would mean borrowed.
-  if (node.capacity > 0) {
-    node.capacity -= count;
-    node.consumed += count;
-    fileSystem->bytesWritten -= count;
-  }
+  dequeue(node, count);
+  announce(node, false, true);
   return count;
 }
 
@@ -113,15 +104,9 @@ long storeAt(Node &node, std::uint64_t offset, std::string_view bytes) {
 
 long writePipe(Node &node, std::string_view bytes) {
   if (node.readers > 0) {
-    if (node.content.size() + bytes.size() >= node.capacity &&
-        node.consumed > 0) {
-      char *start = const_cast<char *>(node.content.data()) - node.consumed;
-      std::memmove(start, node.content.data(), node.content.size());
-      node.content = {start, node.content.size()};
-      node.capacity += std::exchange(node.consumed, 0);
-    }
-    wakeWaiters(Wait::pipes);
-    return storeAt(node, node.content.size(), bytes);
+    announce(node, true, false);
+    return enqueue(node, bytes) ? static_cast<long>(bytes.size())
+                                : refuse(ENOSPC);
   }
   if (!node.isComplete || node.dropsWrites)
     return static_cast<long>(bytes.size());
@@ -138,9 +123,7 @@ long writeAt(OpenFile &file, std::uint64_t &offset, Address from,
     return 0;
   // A write that waits goes in whole, however long it is.
   if (const std::uint64_t room = roomIn(node); room < std::min(size, pageSize))
-    return file.flags & O_NONBLOCK                  ? -EAGAIN
-           : waitFor({Wait::pipes}) == Wake::Signal ? interrupted
-                                                    : suspended;
+    return waitToTransfer(!(file.flags & O_NONBLOCK));
   else if (file.flags & O_NONBLOCK)
     size = std::min(size, room);
   const std::string_view bytes(guestBytes(from, size, Access::Read).data(),
@@ -174,6 +157,9 @@ using Transfer = decltype(readAt);
 
 long transferParts(Transfer transfer, OpenFile &file, std::uint64_t &offset,
                    std::span<const iovec> parts) {
+  if (Special *special = file.node->special)
+    return transfer == readAt ? special->read(file, parts)
+                              : special->write(file, parts);
   long total = 0;
   for (const iovec &part : parts) {
     if (total > 0 && transfer == readAt && !isReadable(file))
@@ -194,7 +180,7 @@ long transfer(const Call &call) {
   OpenFile *file = usableFileOf(call.integer(0));
   if (!file)
     return -EBADF;
-  if (HasOffset && file->node->is(S_IFIFO))
+  if (HasOffset && (file->node->is(S_IFIFO) || file->node->special))
     return -ESPIPE;
   if ((HasOffset && call[3] < 0) ||
       (IsVector && static_cast<unsigned>(call[2]) > UIO_MAXIOV))
@@ -221,6 +207,27 @@ template <Transfer Direction> long transferWithFlags(const Call &call) {
                                     : transfer<Direction, true, true>(call);
   file->flags = flags;
   return result;
+}
+
+long sendFile(const Call &call) {
+  OpenFile *to = usableFileOf(call.integer(0));
+  OpenFile *from = usableFileOf(call.integer(1));
+  if (!to || !from || !from->canRead())
+    return -EBADF;
+  Node &source = *from->node;
+  // Callers fall back on read and write.
+  if (!source.is(S_IFREG) || !source.isSaved || !to->node->special)
+    return refuseWhole(EINVAL, call);
+  const auto offset =
+      call[2] != 0 ? fetch<std::uint64_t>(call[2]) : from->offset;
+  takeSharedWrites(source);
+  const std::string_view bytes =
+      source.content.substr(std::min(offset, source.content.size()), call[3]);
+  const long count =
+      bytes.empty() ? 0 : to->node->special->writeOwn(*to, bytes);
+  if (count > 0 && call[2] == 0)
+    from->offset += count;
+  return count > 0 ? count + store(call[2], offset + count) : count;
 }
 
 long seek(const Call &call) {
@@ -283,12 +290,27 @@ constexpr auto services = std::to_array<Service>({
          return -EBADF;
        return file->canWrite() ? truncateNode(*file->node, call[1]) : -EINVAL;
      }},
-    // As on a file system without them: callers fall back on read and write.
-    {SYS_sendfile, refuseWith<EINVAL>},
+    {SYS_sendfile, sendFile},
+    // As on a file system without it: callers fall back on read and write.
     {SYS_copy_file_range, refuseWith<EXDEV>},
 });
 
 } // namespace
+
+std::uint64_t sizeOf(Parts parts) {
+  std::uint64_t size = 0;
+  for (const iovec &part : parts)
+    size += std::min(part.iov_len, largestTransfer);
+  return size;
+}
+
+long scatter(std::string_view bytes, Parts parts) {
+  long total = 0;
+  for (const iovec &part : parts)
+    total +=
+        copyOut(bytes.substr(total, part.iov_len), addressOf(part.iov_base));
+  return total;
+}
 
 long truncateNode(Node &node, std::uint64_t size) {
   if (!node.is(S_IFREG) || static_cast<long>(size) < 0)

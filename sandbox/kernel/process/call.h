@@ -53,12 +53,22 @@ std::span<const Service> threadServices();
 std::span<const Service> signalServices();
 std::span<const Service> clockServices();
 std::span<const Service> processServices();
+std::span<const Service> identityServices();
+std::span<const Service> forkServices();
+std::span<const Service> epollServices();
+std::span<const Service> notifierServices();
+std::span<const Service> socketServices();
+std::span<const Service> messageServices();
+std::span<const Service> optionServices();
 
 /// Returns -error, and notes that a real system might have done the call.
 long refuse(int error, std::string_view path = {});
 /// For a call that is not served at all, and so may be granted.
 long refuseWhole(int error, const Call &call);
-/// Likewise, with ENOENT.
+/// For a call that would have reached a machine or a program that the real run
+/// did not talk to. Its caller asks `isGranted` first.
+long refuseUnreached(int error);
+/// As `refuseWhole`, with ENOENT.
 long refuseUnknownPath(std::string_view path);
 
 /// Of the call that is being served.
@@ -78,6 +88,15 @@ template <class T> long store(long address, const T &value) {
     __builtin_memcpy(guestBytes(address, sizeof value, Access::Write).data(),
                      &value, sizeof value);
   return 0;
+}
+
+/// As `store`, for what the guest passes.
+template <class T> T fetch(long address) {
+  T value;
+  __builtin_memcpy(&value,
+                   guestBytes(address, sizeof value, Access::Read).data(),
+                   sizeof value);
+  return value;
 }
 
 /// Zeroed, and aligned to 16.

@@ -14,16 +14,8 @@ namespace {
 /// Far beyond any real wait, and far from overflow.
 constexpr std::uint64_t longestSeconds = 1ULL << 33;
 
-std::uint64_t nanosecondsOf(const timespec &time) {
-  return std::min<std::uint64_t>(time.tv_sec, longestSeconds) * billion +
-         time.tv_nsec;
-}
-std::uint64_t nanosecondsOf(const timeval &time) {
+std::uint64_t durationOf(const timeval &time) {
   return nanosecondsOf(timespec{time.tv_sec, time.tv_usec * 1000});
-}
-timespec asTimespec(std::uint64_t nanoseconds) {
-  return {static_cast<time_t>(nanoseconds / billion),
-          static_cast<long>(nanoseconds % billion)};
 }
 timeval asTimeval(const timespec &time) {
   return {time.tv_sec, time.tv_nsec / 1000};
@@ -55,10 +47,6 @@ long sleepUntil(std::uint64_t deadline, long remaining) {
   return -EINTR;
 }
 
-bool isValid(const timespec &time) {
-  return time.tv_sec >= 0 && static_cast<std::uint64_t>(time.tv_nsec) < billion;
-}
-
 long sleepOnClock(const Call &call) {
   const auto *time = call.pointer<timespec>(2);
   if (!isClock(call.integer(0)) || !isValid(*time))
@@ -76,9 +64,9 @@ itimerval describeAlarm() {
 
 itimerval exchangeAlarm(const itimerval &wanted) {
   const itimerval before = describeAlarm();
-  const std::uint64_t delay = nanosecondsOf(wanted.it_value);
+  const std::uint64_t delay = durationOf(wanted.it_value);
   signals->alarm = delay == 0 ? never : process->elapsedNanoseconds + delay;
-  signals->alarmInterval = nanosecondsOf(wanted.it_interval);
+  signals->alarmInterval = durationOf(wanted.it_interval);
   return before;
 }
 
@@ -150,6 +138,44 @@ constexpr auto services = std::to_array<Service>({
 });
 
 } // namespace
+
+std::uint64_t nanosecondsOf(const timespec &time) {
+  return std::min<std::uint64_t>(time.tv_sec, longestSeconds) * billion +
+         time.tv_nsec;
+}
+
+timespec asTimespec(std::uint64_t nanoseconds) {
+  return {static_cast<time_t>(nanoseconds / billion),
+          static_cast<long>(nanoseconds % billion)};
+}
+
+bool isValid(const timespec &time) {
+  return time.tv_sec >= 0 && static_cast<std::uint64_t>(time.tv_nsec) < billion;
+}
+
+void advanceTimers() {
+  const std::uint64_t now = process->elapsedNanoseconds;
+  for (Timer *timer = process->timers; timer; timer = timer->next) {
+    if (timer->due > now)
+      continue;
+    const std::uint64_t interval = timer->interval;
+    const std::uint64_t ticks =
+        interval == 0 ? 1 : 1 + (now - timer->due) / interval;
+    timer->due = interval == 0 ? never : timer->due + ticks * interval;
+    if (std::exchange(timer->ticks, timer->ticks + ticks) == 0) {
+      ++*timer->rings;
+      wakeWaiters(Wait::descriptors);
+    }
+  }
+}
+
+std::uint64_t nextRing() {
+  std::uint64_t next = never;
+  for (const Timer *timer = process->timers; timer; timer = timer->next)
+    if (timer->ticks == 0)
+      next = std::min(next, timer->due);
+  return next;
+}
 
 timespec readClock(int clock) {
   // A microsecond at first, so that work which checks a deadline meets it, and

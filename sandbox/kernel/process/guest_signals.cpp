@@ -129,8 +129,7 @@ long suspend(const Call &call) {
 }
 
 long takeSignal(const Call &call) {
-  if (const int signal = nextSignal(*call.pointer<std::uint64_t>(0))) {
-    clearPending(signal);
+  if (const int signal = takePending(*call.pointer<std::uint64_t>(0))) {
     siginfo_t info{};
     info.si_signo = signal;
     return signal + store(call[1], info);
@@ -186,7 +185,17 @@ void raiseSignal(Thread *thread, int signal) {
       !((thread ? *thread : currentThread()).blockedSignals & bitOf(signal)))
     return;
   (thread ? thread->pendingSignals : signals->pending) |= bitOf(signal);
+  ++signals->raised;
   wakeWaiters(Wait::anySignal);
+  // For a signalfd.
+  wakeWaiters(Wait::descriptors);
+}
+
+int takePending(std::uint64_t among) {
+  const int signal = nextSignal(among);
+  if (signal != 0)
+    clearPending(signal);
+  return signal;
 }
 
 void useMaskForCall(const std::uint64_t *mask) {
@@ -216,12 +225,10 @@ bool restartsAfterSignal() {
 
 void deliverSignal(Processor &processor) {
   Thread &thread = currentThread();
-  const int signal = nextSignal(~thread.blockedSignals);
+  const int signal = takePending(~thread.blockedSignals);
   const std::uint64_t maskAfterwards = std::exchange(thread.isSuspending, false)
                                            ? thread.maskBeforeSuspend
                                            : thread.blockedSignals;
-  if (signal != 0)
-    clearPending(signal);
   if (signal == 0 || isIgnored(signal)) {
     thread.blockedSignals = maskAfterwards;
     return;

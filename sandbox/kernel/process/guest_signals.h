@@ -11,6 +11,8 @@ struct Signals {
   std::uint64_t alarmInterval = 0;
   /// For whichever thread first takes them.
   std::uint64_t pending = 0;
+  /// How many there have been.
+  std::uint32_t raised = 0;
   /// For signals 1 to 64.
   std::array<SignalAction, 64> actions{};
 };
@@ -24,6 +26,8 @@ inline std::uint64_t readySignals(const Thread &thread) {
 bool hasHandler(int signal);
 /// With no thread, for the process.
 void raiseSignal(Thread *thread, int signal);
+/// The lowest of those that wait for the running thread, or 0.
+int takePending(std::uint64_t among);
 /// For a call that waits with a mask of its own. Null changes nothing.
 void useMaskForCall(const std::uint64_t *mask);
 void ringAlarmIfDue();

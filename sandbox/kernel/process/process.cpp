@@ -14,12 +14,7 @@ namespace {
 
 long exitProcess(const Call &call) {
   execution.status = call.integer(0) & 0xff;
-  const greg_t *registers = currentProcessor->context.uc_mcontext.gregs;
-  const auto valueOf = [&](int name) -> Address { return registers[name]; };
-  endRegisters = {{},
-                  {valueOf(REG_RBX), valueOf(REG_RBP), valueOf(REG_R12),
-                   valueOf(REG_R13), valueOf(REG_R14), valueOf(REG_R15)},
-                  valueOf(REG_RSP)};
+  keepEndRegisters();
   endExecution(Ending::Exited);
 }
 
@@ -77,41 +72,17 @@ long control(const Call &call) {
   case PR_SET_PDEATHSIG:
   case PR_SET_DUMPABLE:
   case PR_SET_TIMERSLACK:
+  case PR_SET_KEEPCAPS:
+  case PR_SET_NO_NEW_PRIVS:
     return 0;
   default:
     return refuseWhole(EINVAL, call);
   }
 }
 
-template <auto Field> long get(const Call & /*call*/) {
-  return process->*Field;
-}
-/// No other process is known.
-template <auto Field> long getIfOwn(const Call &call) {
-  return call.integer(0) == 0 || call.integer(0) == process->id ||
-                 call.integer(0) == process->parentId
-             ? process->*Field
-             : -ESRCH;
-}
-template <auto Field> long getThree(const Call &call) {
-  return store(call[0], process->*Field) + store(call[1], process->*Field) +
-         store(call[2], process->*Field);
-}
-
 constexpr auto services = std::to_array<Service>({
     {SYS_exit_group, exitProcess},
-    {SYS_getpid, get<&Process::id>},
-    {SYS_getppid, get<&Process::parentId>},
-    {SYS_getpgrp, get<&Process::processGroup>},
-    {SYS_getpgid, getIfOwn<&Process::processGroup>},
-    {SYS_getsid, getIfOwn<&Process::session>},
-    {SYS_getuid, get<&Process::userId>},
-    {SYS_geteuid, get<&Process::userId>},
-    {SYS_getgid, get<&Process::groupId>},
-    {SYS_getegid, get<&Process::groupId>},
-    {SYS_getresuid, getThree<&Process::userId>},
-    {SYS_getresgid, getThree<&Process::groupId>},
-    {SYS_getgroups, succeed},
+
     {SYS_umask,
      [](const Call &call) -> long {
        return std::exchange(process->fileModeMask, call[0] & 0777);
@@ -140,32 +111,15 @@ constexpr auto services = std::to_array<Service>({
     {SYS_prctl, control},
     {SYS_getrandom, getRandom},
 
-    {SYS_fork, refuseWith<EAGAIN>},
     {SYS_vfork, refuseWith<EAGAIN>},
     {SYS_execve, refuseWith<EACCES>},
     {SYS_execveat, refuseWith<EACCES>},
     {SYS_wait4, refuseWith<ECHILD>},
     {SYS_waitid, refuseWith<ECHILD>},
-    {SYS_setuid, refuseWith<EPERM>},
-    {SYS_setgid, refuseWith<EPERM>},
-    {SYS_setsid, refuseWith<EPERM>},
-    {SYS_setpgid, refuseWith<EPERM>},
+
     {SYS_chroot, refuseWith<EPERM>},
     {SYS_ptrace, refuseWith<EPERM>},
-    {SYS_socket, refuseWith<EACCES>},
-    {SYS_socketpair, refuseWith<EMFILE>},
-    {SYS_connect, refuseWith<EACCES>},
-    {SYS_bind, refuseWith<EACCES>},
-    {SYS_listen, refuseWith<EADDRINUSE>},
-    {SYS_accept, refuseWith<ECONNABORTED>},
-    {SYS_accept4, refuseWith<ECONNABORTED>},
-    {SYS_sendto, refuseWith<ECONNRESET>},
-    {SYS_sendmsg, refuseWith<ECONNRESET>},
-    {SYS_sendmmsg, refuseWith<ECONNRESET>},
-    {SYS_recvfrom, refuseWith<ECONNRESET>},
-    {SYS_recvmsg, refuseWith<ECONNRESET>},
-    {SYS_recvmmsg, refuseWith<ECONNRESET>},
-    {SYS_shutdown, refuseWith<ENOTCONN>},
+
 });
 
 } // namespace

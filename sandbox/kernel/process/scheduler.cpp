@@ -1,4 +1,5 @@
 // Waiting, waking and switching.
+#include "capture/runtime/raw_syscall.h"
 #include "sandbox/kernel/process/guest_signals.h"
 #include "sandbox/kernel/process/threads.h"
 #include "sandbox/memory/address_space.h"
@@ -10,8 +11,7 @@
 namespace invivo::sandbox {
 namespace {
 
-/// A loop that polls for a missing thread would only end with the time limit.
-constexpr std::uint32_t mostIdleWaits = 2000;
+constexpr std::uint32_t callsInTurn = 64;
 
 /// A quarter of a second. Only beyond that does the order depend on the clock.
 constexpr std::size_t ticksInTurn = 25;
@@ -22,7 +22,7 @@ constinit std::size_t recentCount = 0;
 /// Wakes it if its time has come.
 bool canRun(Thread &thread) {
   Wait &wait = thread.wait;
-  if (!wait.hasBegun || wait.wake != Wake::NotYet)
+  if (!wait.isOn())
     return !thread.hasEnded;
   if (readySignals(thread) != 0)
     wait.wake = Wake::Signal;
@@ -31,22 +31,48 @@ bool canRun(Thread &thread) {
   return wait.wake != Wake::NotYet;
 }
 
+/// Bits for the next place where the schedule may act; 0 if it does not.
+std::uint64_t drawChoice() {
+  if (threads->count == 1 || !threads->followsSchedule)
+    return 0;
+  std::uint64_t bits = ++threads->choices << 16 | threads->schedule;
+  for (int round = 0; round < 2; ++round)
+    bits = (bits ^ bits >> 31) * 0x9e37'79b9'7f4a'7c15;
+  return threads->schedule == 0 ? 0 : bits >> 32 | 1ULL << 32;
+}
+
+/// Schedules differ in how often they switch: from every other place to one in
+/// 128.
+bool choosesToSwitch() {
+  constexpr std::uint32_t mostSwitches = 256;
+  const std::uint64_t bits = drawChoice();
+  if (bits == 0 || bits % (2U << 2 * (threads->schedule % 4)) != 0 ||
+      threads->chosenSwitches == mostSwitches || !canAnotherRun())
+    return false;
+  ++threads->chosenSwitches;
+  return true;
+}
+
+/// The running thread only if no other can. Without a schedule, the first in
+/// the ring.
 Thread *findNext() {
-  Thread *found = nullptr;
+  advanceTimers();
+  std::uint32_t count = 0;
   forEachThread([&](Thread &thread) {
-    if (!found && canRun(thread))
-      found = &thread;
+    count += &thread != threads->current && canRun(thread) ? 1 : 0;
   });
+  if (count == 0)
+    return canRun(currentThread()) ? threads->current : nullptr;
+  Thread *found = threads->current->next;
+  for (std::uint64_t passed = count > 1 ? drawChoice() % count : 0;
+       !canRun(*found) || passed-- > 0;)
+    found = found->next;
   return found;
 }
 
 /// False if nothing is due, ever.
 bool skipToNextDeadline() {
-  std::uint64_t deadline = isAlarmTaken() ? signals->alarm : never;
-  forEachThread([&](const Thread &thread) {
-    if (thread.wait.hasBegun && thread.wait.wake == Wake::NotYet)
-      deadline = std::min(deadline, thread.wait.deadline);
-  });
+  const std::uint64_t deadline = surveyWaits().deadline;
   if (deadline == never)
     return false;
   process->elapsedNanoseconds = std::max(process->elapsedNanoseconds, deadline);
@@ -83,6 +109,74 @@ void removeEnded(Thread &ended) {
   before->next = ended.next;
 }
 
+/// Over the state of the thread that ran last, which has the kernel's notes.
+void loadCapturedState(std::span<const StatePart> parts,
+                       std::span<char> state) {
+  constexpr std::size_t partsInUse = sizeof(_libc_fpstate);
+  // x87 and SSE; the others start empty unless they are given.
+  std::uint8_t used = 3;
+  for (const auto &[number, offset, bytes] : parts)
+    if (offset + bytes.size() <= state.size()) {
+      bytes.copy(&state[offset], bytes.size());
+      used |= 1 << number;
+    }
+  if (state.size() > partsInUse)
+    state[partsInUse] = static_cast<char>(used);
+}
+
+void switchTo(Thread &next, Processor &processor) {
+  Thread &last = currentThread();
+  if (&next == &last)
+    return;
+  resetSpinning();
+  greg_t *registers = processor.context.uc_mcontext.gregs;
+  const std::span<char> extended = processor.extendedState();
+  if (last.hasEnded) {
+    removeEnded(last);
+  } else {
+    if (!last.extendedState)
+      last.extendedState = static_cast<char *>(allocateRecord(extended.size()));
+    std::ranges::copy(extended, last.extendedState);
+    std::copy_n(registers, NGREG, last.registers);
+    last.threadPointer = processor.threadPointer;
+  }
+  if (std::exchange(next.isAsCaptured, false))
+    loadCapturedState(next.capturedState, extended);
+  else
+    std::copy_n(next.extendedState, extended.size(), extended.begin());
+  // The rest are the segments, which all share, and the details of a fault.
+  std::copy_n(next.registers, REG_EFL + 1, registers);
+  processor.threadPointer = next.threadPointer;
+  threads->current = &next;
+  execution.hasSwitched = true;
+}
+
+void reportAnyDeadlock() {
+  const auto [thread, size] = findDeadlock();
+  if (!thread || !currentProcessor)
+    return;
+  switchTo(*thread, *currentProcessor);
+  reportFault(
+      {.kind = Fault::Deadlock, .address = thread->wait.event, .size = size});
+}
+
+/// Other threads from before the capture have work of their own, which would
+/// slow every execution down. So they run when the call needs them.
+Thread *nextInTurn() {
+  constexpr std::uint32_t callsOfHeadStart = 16 * callsInTurn;
+  Thread *caller = nullptr;
+  bool isAnyDue = false;
+  forEachThread([&](Thread &thread) {
+    if (thread.isCaller && thread.wait.wake == Wake::Event)
+      caller = &thread;
+    isAnyDue |= &thread != threads->current && canRun(thread) &&
+                (!thread.isAsCaptured || threads->calls > callsOfHeadStart);
+  });
+  if (caller && currentThread().isCaptured && threads->schedule == 0)
+    return caller;
+  return threads->calls % callsInTurn == 0 && isAnyDue ? findNext() : nullptr;
+}
+
 } // namespace
 
 std::span<char> Processor::extendedState() const {
@@ -109,8 +203,7 @@ long wakeWaiters(Address event, long most) {
   long count = 0;
   forEachThread([&](Thread &thread) {
     Wait &wait = thread.wait;
-    if (count < most && wait.hasBegun && wait.event == event &&
-        wait.wake == Wake::NotYet) {
+    if (count < most && wait.isOn() && wait.event == event) {
       wait.wake = Wake::Event;
       ++count;
     }
@@ -118,40 +211,85 @@ long wakeWaiters(Address event, long most) {
   return count;
 }
 
-void switchThread(Processor &processor) {
-  Thread *next = findNext();
-  for (; !next; next = findNext())
-    if (!skipToNextDeadline() ||
-        (++threads->idleWaits > mostIdleWaits && threads->lacksSome))
-      endExecution(Ending::Blocked);
-  Thread &last = currentThread();
-  if (next == &last)
-    return;
-  resetSpinning();
-  greg_t *registers = processor.context.uc_mcontext.gregs;
-  const std::span<char> extended = processor.extendedState();
-  if (last.hasEnded) {
-    removeEnded(last);
-  } else {
-    if (!last.extendedState)
-      last.extendedState = static_cast<char *>(allocateRecord(extended.size()));
-    std::ranges::copy(extended, last.extendedState);
-    std::copy_n(registers, NGREG, last.registers);
-    last.threadPointer = processor.threadPointer;
-  }
-  std::copy_n(next->extendedState, extended.size(), extended.begin());
-  std::copy_n(next->registers, NGREG, registers);
-  processor.threadPointer = next->threadPointer;
-  threads->current = next;
+Waits surveyWaits() {
+  Waits waits{.deadline = std::min(isAlarmTaken() ? signals->alarm : never,
+                                   nextRing())};
+  forEachThread([&](const Thread &thread) {
+    const Wait &wait = thread.wait;
+    if (!wait.isOn())
+      return;
+    waits.onDescriptors |= wait.event == Wait::descriptors;
+    waits.deadline = std::min(waits.deadline, wait.deadline);
+    if (wait.event == 0)
+      waits.endOfSleep = std::min(waits.endOfSleep, wait.deadline);
+  });
+  return waits;
 }
 
-void shareProcessor(Processor &processor) {
-  constexpr std::uint32_t callsInTurn = 64;
+void keepEndRegisters() {
+  const greg_t *registers = currentProcessor->context.uc_mcontext.gregs;
+  const auto valueOf = [&](int name) -> Address { return registers[name]; };
+  endRegisters = {{},
+                  {valueOf(REG_RBX), valueOf(REG_RBP), valueOf(REG_R12),
+                   valueOf(REG_R13), valueOf(REG_R14), valueOf(REG_R15)},
+                  valueOf(REG_RSP)};
+}
+
+void endAsIdle() {
+  reportAnyDeadlock();
+  if (currentProcessor)
+    keepEndRegisters();
+  endExecution(Ending::Idle);
+}
+
+Thread &awaitThread() {
+  for (;;) {
+    if (Thread *next = findNext())
+      return *next;
+    if (outside->actWhileIdle())
+      continue;
+    const bool hasDeadline = skipToNextDeadline();
+    // A thread with a timer would go on for ever beside those that are stuck.
+    if (!hasDeadline || ++threads->idleWaits % mostIdleWaits == 0)
+      reportAnyDeadlock();
+    if (!hasDeadline ||
+        (threads->idleWaits > mostIdleWaits && threads->lacksSome))
+      endExecution(Ending::Blocked);
+  }
+}
+
+void switchThread(Processor &processor) { switchTo(awaitThread(), processor); }
+
+bool mayEndTurn() {
+  return signals->alarm != never ||
+         (threads->count > 1 &&
+          (threads->schedule != 0 || currentThread().isCaptured ||
+           (threads->calls + 1) % callsInTurn == 0));
+}
+
+void countCall() {
   if (!hasCompany())
     return;
   passTime(10'000);
-  if (++threads->calls % callsInTurn == 0)
+  ++threads->calls;
+  // Without a trap there is no schedule, but checkpoints need the count.
+  if (!currentProcessor)
+    drawChoice();
+}
+
+void shareProcessor(Processor &processor) {
+  if (!hasCompany())
+    return;
+  countCall();
+  if (currentNumber == endTurnNumber || choosesToSwitch())
     switchThread(processor);
+  else if (Thread *next = nextInTurn())
+    switchTo(*next, processor);
+}
+
+void offerTurn() {
+  if (threads->count > 1 && choosesToSwitch())
+    rawSyscall(endTurnNumber);
 }
 
 bool interruptSpin(Processor &processor) {
@@ -166,7 +304,7 @@ bool interruptSpin(Processor &processor) {
     return false;
   execution.hasSpun = true;
   const Thread &spinner = currentThread();
-  if (isStuck && !mayBeWaitingForThread())
+  if (isStuck && !canAnotherRun())
     skipToNextDeadline();
   else
     passTime(recentCount * billion / 100);
@@ -180,10 +318,20 @@ bool interruptSpin(Processor &processor) {
 
 void resetSpinning() { recentCount = 0; }
 
+bool canAnotherRun() {
+  bool canAny = false;
+  forEachThread([&](Thread &thread) {
+    canAny |= &thread != threads->current && canRun(thread);
+  });
+  return canAny;
+}
+
 bool mayBeWaitingForThread() {
   bool isStarving = false;
   forEachThread([&](Thread &thread) {
-    isStarving |= &thread != threads->current && canRun(thread);
+    // One that was captured in a system call would just wait again.
+    isStarving |= &thread != threads->current && canRun(thread) &&
+                  !(thread.isAsCaptured && thread.wasInCall);
   });
   return isStarving;
 }

@@ -2,7 +2,6 @@
 #include "sandbox/kernel/process/threads.h"
 
 #include <linux/futex.h>
-#include <linux/sched.h>
 
 #include <algorithm>
 
@@ -10,43 +9,6 @@ namespace invivo::sandbox {
 namespace {
 
 constexpr std::uint32_t mostThreads = 4096;
-
-long startThread(const clone_args &request) {
-  constexpr std::uint64_t shared = CLONE_VM | CLONE_FILES | CLONE_THREAD;
-  if ((request.flags & shared) != shared || threads->count == mostThreads)
-    return refuse(EAGAIN);
-  Thread &parent = currentThread();
-  // Above every id that Linux gives, so that it is no captured thread's.
-  constexpr long firstId = 1 << 22;
-  Thread &thread = make(Thread{.id = firstId + ++threads->started,
-                               .next = &parent,
-                               .blockedSignals = parent.blockedSignals});
-  const Processor &processor = *currentProcessor;
-  const std::span<char> extended = processor.extendedState();
-  thread.extendedState = static_cast<char *>(allocateRecord(extended.size()));
-  std::ranges::copy(extended, thread.extendedState);
-  std::ranges::copy(processor.context.uc_mcontext.gregs, thread.registers);
-  thread.registers[REG_RAX] = 0;
-  thread.registers[REG_RSP] =
-      static_cast<greg_t>(request.stack + request.stack_size);
-  thread.threadPointer =
-      request.flags & CLONE_SETTLS ? request.tls : processor.threadPointer;
-  thread.signalStack.ss_flags = SS_DISABLE;
-  if (request.flags & CLONE_PARENT_SETTID)
-    *pointerAt<int>(request.parent_tid) = static_cast<int>(thread.id);
-  if (request.flags & CLONE_CHILD_SETTID)
-    *pointerAt<int>(request.child_tid) = static_cast<int>(thread.id);
-  if (request.flags & CLONE_CHILD_CLEARTID)
-    thread.idAddress = request.child_tid;
-
-  // Last in the ring, so that threads first run in the order of their starts.
-  Thread *last = &parent;
-  while (last->next != &parent)
-    last = last->next;
-  last->next = &thread;
-  ++threads->count;
-  return thread.id;
-}
 
 long endThread(const Call &call) {
   if (--threads->count == 0) {
@@ -140,15 +102,7 @@ long yield(const Call & /*call*/) {
 }
 
 constexpr auto services = std::to_array<Service>({
-    {SYS_clone,
-     [](const Call &call) {
-       const auto word = [&](int at) { return static_cast<__u64>(call[at]); };
-       return startThread({.flags = word(0),
-                           .child_tid = word(3),
-                           .parent_tid = word(2),
-                           .stack = word(1),
-                           .tls = word(4)});
-     }},
+    {endTurnNumber, succeed},
     {SYS_clone3,
      [](const Call &call) {
        return startThread(*call.pointer<clone_args>(0));
@@ -168,6 +122,43 @@ constexpr auto services = std::to_array<Service>({
 });
 
 } // namespace
+
+long startThread(const clone_args &request) {
+  constexpr std::uint64_t shared = CLONE_VM | CLONE_FILES | CLONE_THREAD;
+  if ((request.flags & shared) != shared || threads->count == mostThreads)
+    return refuse(EAGAIN);
+  Thread &parent = currentThread();
+  // Above every id that Linux gives, so that it is no captured thread's.
+  constexpr long firstId = 1 << 22;
+  Thread &thread = make(Thread{.id = firstId + ++threads->started,
+                               .next = &parent,
+                               .blockedSignals = parent.blockedSignals});
+  const Processor &processor = *currentProcessor;
+  const std::span<char> extended = processor.extendedState();
+  thread.extendedState = static_cast<char *>(allocateRecord(extended.size()));
+  std::ranges::copy(extended, thread.extendedState);
+  std::ranges::copy(processor.context.uc_mcontext.gregs, thread.registers);
+  thread.registers[REG_RAX] = 0;
+  thread.registers[REG_RSP] =
+      static_cast<greg_t>(request.stack + request.stack_size);
+  thread.threadPointer =
+      request.flags & CLONE_SETTLS ? request.tls : processor.threadPointer;
+  thread.signalStack.ss_flags = SS_DISABLE;
+  if (request.flags & CLONE_PARENT_SETTID)
+    *pointerAt<int>(request.parent_tid) = static_cast<int>(thread.id);
+  if (request.flags & CLONE_CHILD_SETTID)
+    *pointerAt<int>(request.child_tid) = static_cast<int>(thread.id);
+  if (request.flags & CLONE_CHILD_CLEARTID)
+    thread.idAddress = request.child_tid;
+
+  // Last in the ring, so that threads first run in the order of their starts.
+  Thread *last = &parent;
+  while (last->next != &parent)
+    last = last->next;
+  last->next = &thread;
+  ++threads->count;
+  return thread.id;
+}
 
 std::span<const Service> threadServices() { return services; }
 

@@ -1,10 +1,11 @@
 // The guest's threads take turns on the worker's only one. A thread runs until
-// it waits or has made some system calls, so their order depends on nothing but
-// the input.
+// it waits, has made some system calls or is told to by the input's schedule,
+// so their order depends on nothing but the input.
 #pragma once
 
 #include "sandbox/kernel/process/process.h"
 
+#include <linux/sched.h>
 #include <ucontext.h>
 
 namespace invivo::sandbox {
@@ -18,14 +19,15 @@ struct Processor {
   std::span<char> extendedState() const;
 };
 
-/// While the kernel runs.
+/// While the kernel runs; null for a call that has not trapped.
 inline constinit Processor *currentProcessor = nullptr;
 
 enum class Wake : std::uint8_t { NotYet, Event, Deadline, Signal };
 
 struct Wait {
-  /// In place of a futex: any change to any pipe, or to a lock on a file.
-  static constexpr Address pipes = 1;
+  /// In place of a futex: any change to what any descriptor is ready for, or to
+  /// a lock on a file.
+  static constexpr Address descriptors = 1;
   /// Or any signal, even a blocked one.
   static constexpr Address anySignal = 2;
 
@@ -33,13 +35,27 @@ struct Wait {
   std::uint64_t deadline = never;
   bool hasBegun = false;
   Wake wake = Wake::NotYet;
+
+  bool isOn() const { return hasBegun && wake == Wake::NotYet; }
+};
+
+/// A part of the extended state, where this processor has it.
+struct StatePart {
+  std::uint32_t number = 0;
+  std::uint32_t offset = 0;
+  std::string_view bytes;
 };
 
 struct Thread {
   long id = 0;
   /// In a ring.
   Thread *next = nullptr;
+  /// It made the captured call.
+  bool isCaller = false;
+  /// Another from before the capture, and then whether it has yet to run.
   bool isCaptured = false;
+  bool isAsCaptured = false;
+  bool wasInCall = false;
   bool isInCall = false;
   bool hasEnded = false;
   Wait wait;
@@ -56,6 +72,8 @@ struct Thread {
   gregset_t registers{};
   Address threadPointer = 0;
   char *extendedState = nullptr;
+  /// In its place while `isAsCaptured`.
+  std::span<const StatePart> capturedState;
 };
 
 struct Threads {
@@ -69,7 +87,29 @@ struct Threads {
   bool mayLackSome = false;
   /// It is known to have had them.
   bool lacksSome = false;
+
+  /// The input's; 0 for the usual order.
+  std::uint16_t schedule = 0;
+  /// A dialogue keeps that for the time after its first step.
+  bool followsSchedule = true;
+  /// The places so far where it could act, and those where it has.
+  std::uint64_t choices = 0;
+  std::uint32_t chosenSwitches = 0;
 };
+
+/// Those who are beyond the process, and act when it has nothing else to do.
+class Outside {
+public:
+  /// No thread can run. Returns false to let time pass instead.
+  virtual bool actWhileIdle() = 0;
+  /// The guest has looked for input and found none, but does not wait.
+  virtual void notePollInVain() = 0;
+
+protected:
+  ~Outside() = default;
+};
+
+inline constinit Outside *outside = nullptr;
 
 inline constinit Threads *threads = nullptr;
 
@@ -92,11 +132,44 @@ Wake waitFor(Wait wait);
 /// Returns how many threads it woke.
 long wakeWaiters(Address event, long most = INT32_MAX);
 
+/// What the threads wait for, when none can run.
+struct Waits {
+  bool onDescriptors = false;
+  /// The earliest of all, and that of a thread which only sleeps.
+  std::uint64_t deadline = never;
+  std::uint64_t endOfSleep = never;
+};
+Waits surveyWaits();
+
+/// A loop that polls for a missing thread or peer would only end with the time
+/// limit.
+inline constexpr std::uint32_t mostIdleWaits = 2000;
+
+/// Ends the execution, as it waits for peers that have fallen silent.
+[[noreturn]] void endAsIdle();
+/// For the search for leaks.
+void keepEndRegisters();
+
+/// Of a ring of threads that each wait for the next: the one that waits for the
+/// lowest mutex, and their number. Null if there is no ring.
+std::pair<Thread *, std::uint32_t> findDeadlock();
+
+long startThread(const clone_args &request);
+
+/// The next that can run, which may take some time.
+Thread &awaitThread();
 /// To the next thread that can run. Where none can, time passes; where that
 /// would not help, the execution ends.
 void switchThread(Processor &processor);
 /// After each system call, which takes a little time and may end a turn.
 void shareProcessor(Processor &processor);
+/// Whether that may switch after the next call. If not, this does all the rest.
+bool mayEndTurn();
+void countCall();
+/// For hooks: a place where the schedule may let another thread run.
+void offerTurn();
+/// The system call by which that happens. Linux has none of that number.
+inline constexpr long endTurnNumber = 511;
 
 /// At each tick of the timer. Lets time pass and other threads run if this one
 /// spins, or has gone on for long with no system call. False if nothing
@@ -104,6 +177,7 @@ void shareProcessor(Processor &processor);
 bool interruptSpin(Processor &processor);
 void resetSpinning();
 
+bool canAnotherRun();
 /// Whether running out of time can be put down to a thread that never ran.
 bool mayBeWaitingForThread();
 

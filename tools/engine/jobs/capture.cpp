@@ -33,6 +33,9 @@ runHost(const JobOptions &job, HostLink link,
       !(job.points.empty() && job.pointConfigs.empty()))
     return fail("--library has no calls to capture at a point; choose "
                 "functions with --synthesize");
+  if (!job.libraries.empty() && !job.client.empty())
+    return fail("--client needs a server to talk to; give its command after "
+                "--, in place of --library");
   Texts command = job.command;
   std::optional<TemporaryFolder> scratch;
   if (command.empty())
@@ -67,7 +70,7 @@ runHost(const JobOptions &job, HostLink link,
       capture({command, job.points, job.pointConfigs, job.exclude, job.calls,
                job.imageMegabytes, job.fileMegabytes, image,
                runtimeLibraryPath(), job.workingFolder, job.environment,
-               job.isPortable, streams, pendingSignal, onNoPoint}));
+               job.isPortable, streams, pendingSignal, onNoPoint, job.client}));
   for (const std::string &failure : result.failures)
     job.onNote(failure + " under the capture");
   for (const std::string &warning : result.warnings)

@@ -46,17 +46,26 @@ std::string excerptOf(const Image &image, std::size_t index,
   for (LoadedModule &module : snapshot.modules)
     module.symbols = writer.addSymbolTable(image.symbolTables[module.symbols]);
   Surroundings surroundings = image.surroundingsOf(image.snapshots[index]);
+  const auto withoutSecrets = [&](std::string content) {
+    for (const std::string &text : secrets.overwrittenTexts)
+      for (std::size_t at = 0;
+           (at = content.find(text, at)) != std::string::npos;
+           at += text.size())
+        content.replace(at, text.size(), text.size(),
+                        worker::ExportTask::filler);
+    return content;
+  };
+  for (SavedMessage &message : surroundings.activity.messages)
+    message.bytes = withoutSecrets(message.bytes);
+  for (SavedSocket &socket : surroundings.activity.sockets)
+    socket.unread = withoutSecrets(socket.unread);
+  for (SavedThread &thread : surroundings.activity.threads)
+    if (thread.wasInCall)
+      std::fill_n(&thread.floatingPoint[firstVector], 16 * vectorSize, 0);
   std::uint32_t contents = 0;
   for (SavedNode &node : surroundings.nodes)
     if (node.content != noIndex) {
-      std::string content = image.contentOf(node);
-      for (const std::string &text : secrets.overwrittenTexts)
-        for (std::size_t at = 0;
-             (at = content.find(text, at)) != std::string::npos;
-             at += text.size())
-          content.replace(at, text.size(), text.size(),
-                          worker::ExportTask::filler);
-      writer.addFileContent(content);
+      writer.addFileContent(withoutSecrets(image.contentOf(node)));
       node.content = contents++;
       node.skipped = 0;
     }

@@ -5,6 +5,7 @@
 #include "capture/image/queries/environment.h"
 #include "capture/image/queries/host_inputs.h"
 #include "capture/image/queries/snapshot_call.h"
+#include "tools/engine/planning/peer_fields.h"
 #include "typesys/inference/call_variants.h"
 #include "typesys/inference/held_data.h"
 #include "typesys/inputs/captured_fields.h"
@@ -135,7 +136,12 @@ CapturedFields proposeInputs(const Target &target) {
   const Snapshot &start = target.snapshot();
   const Surroundings &saved = image.surroundingsOf(start);
   const SecretFinder secrets(image, start);
-  CapturedFields fields;
+  CapturedFields fields = proposeDialogue(target, isTestProgram(target));
+  // A server's files and options are its owner's, and not its clients'.
+  if (isServer(target)) {
+    append(fields, proposeSchedule(target));
+    return fields;
+  }
   bool isAnyGiven = false;
   for (const HostInput &input : findHostInputs(saved, start.process)) {
     if (fields.layout.size() == mostTried)
@@ -157,6 +163,8 @@ CapturedFields proposeInputs(const Target &target) {
   Field command = commandLineOf(target, secrets);
   // A test's own options only choose among tests, unless it is given a file.
   command.isGuess = isTestProgram(target) || start.process.command.size() == 1;
+  if (!fields.layout.empty() || !command.isGuess)
+    append(fields, proposeSchedule(target));
   if (isAnyGiven || !command.isGuess)
     fields.add(command, encodeCommandLine(command, start.process.command));
   return fields;
@@ -192,10 +200,12 @@ proposeForCall(const Point &point, const Target &target, Program &program,
     append(fields, findUnreadFiles(call));
   }
   // A crash of an inner function is doubtful enough as it is.
-  if (!target.plan.isInner) {
+  if (!target.plan.isInner)
     append(fields, findPlainNumbers(point.signature, call, layout));
+  if (!layout.empty() || !fields.layout.empty())
+    append(fields, proposeSchedule(target));
+  if (!target.plan.isInner)
     append(fields, findPieces(point.signature, call, layout));
-  }
   return fields;
 }
 
@@ -215,8 +225,11 @@ std::optional<Field> matchCandidate(const Field &stored, const Target &target) {
 
 std::optional<std::string> capturedBytesOf(const Field &field,
                                            const Target &target) {
-  if (field.kind == Field::Kind::Pieces)
+  if (field.kind >= Field::Kind::Pieces)
     return encodeNumber(field, 0);
+  if (field.kind == Field::Kind::Dialogue)
+    return dialogueOf(target.image->surroundingsOf(target.snapshot()).activity,
+                      field.keptArguments);
   if (field.kind == Field::Kind::CommandLine)
     return encodeCommandLine(field, target.snapshot().process.command);
   return capturedBytes(field, SnapshotCall(*target.image, target.snapshot()),

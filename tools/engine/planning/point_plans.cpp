@@ -27,7 +27,7 @@ Result<> applyConditions(Point &point, const std::vector<Rule> &conditions) {
 std::string explainEmptyLayout(const Point &point) {
   if (point.plan().isOfInputs())
     return "it reads no file or standard input, and has no options; give the "
-           "program an input";
+           "program an input, or a server a client with --client";
   if (!point.withdrawn.empty())
     return "its probes left nothing to fuzz, as a guess may be wrong; "
            "say what holds with --constraint";

@@ -332,7 +332,8 @@ private:
   }
 
   static bool isNumber(const Field &field) {
-    return field.kind == Field::Kind::Number;
+    return field.kind == Field::Kind::Number ||
+           field.kind == Field::Kind::Schedule;
   }
 
   void addCandidates(Point &point) {
@@ -387,11 +388,12 @@ private:
       merits.isParser |= holdsData && namesParser(baseName(name));
       if (merits.origin.empty() && merits.takesData)
         merits.origin = target.context().origin;
-      // A program that is given a file is made to interpret it.
+      // A program that is given a file or a message is made to interpret it.
       if (holdsData && point.plan().isOfInputs() &&
-          !candidates.front().isGuess &&
-          candidates.front().kind == Field::Kind::HostFile) {
-        merits.origin = "the program's input";
+          !candidates.front().isGuess && candidates.front().isExternal()) {
+        merits.origin = candidates.front().kind == Field::Kind::Dialogue
+                            ? "a connection"
+                            : "the program's input";
         merits.isParser = true;
       }
     }

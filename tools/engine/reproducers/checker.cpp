@@ -129,7 +129,7 @@ Checker withAddressSanitizer(const Finding &finding) {
     checker.flags += " -D_GLIBCXX_NO_ASSERTIONS";
   if (kind == "global-buffer-overflow" && finding.crash)
     guardVariable(*finding.crash, checker);
-  if (kind == "timeout") {
+  if (kind == "timeout" || kind == "deadlock") {
     // Unoptimised code takes longer.
     checker.launcher = fmt::format(
         "timeout {} ", finding.crash ? 4 * finding.crash->timeoutSeconds : 0);

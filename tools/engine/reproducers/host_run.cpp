@@ -190,8 +190,14 @@ std::optional<FolderFiles> withHost(const Subject &subject,
             std::ranges::any_of(named, std::bind_front(isUnder, path)));
   };
   if (!std::ranges::all_of(run.files, isReached) ||
-      std::ranges::any_of(subject.start.files, hasOwnPaths))
+      ((!run.files.empty() || !run.command.empty() || run.player.empty()) &&
+       std::ranges::any_of(subject.start.files, hasOwnPaths)))
     return std::nullopt;
+  if (!run.player.empty()) {
+    files["reproduce/peers.c"] = run.player;
+    script.compile("\"$here/peers.c\"", {"-xc", "-fno-sanitize=all"});
+    script.exportsSymbols = true;
+  }
   for (const auto &[name, content] : files)
     if (!secrets.find(content).empty())
       return std::nullopt;

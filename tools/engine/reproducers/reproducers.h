@@ -42,7 +42,16 @@ struct ChangedRun {
   std::vector<ChangedInput> files;
   /// Empty for the captured one.
   Texts command;
+  /// From `writePlayer`; empty for a run with no peers.
+  std::string player;
 };
+
+/// The source of a program's peers, to be linked into it. An error says why
+/// they cannot be played. `isChanged` is whether they differ from the captured.
+Result<std::string> writePlayer(const Subject &subject,
+                                const std::vector<SavedMessage> &conversation,
+                                bool isChanged);
+
 /// For the fields of a plan that runs the host from main.
 ChangedRun describeRun(const Subject &subject, const Layout &layout,
                        const Texts &captured, const Texts &fields);
@@ -71,6 +80,8 @@ public:
   std::string word(const std::string &text) const;
   /// `source` is a word already.
   void compile(const std::string &source, const Texts &options);
+  /// For a host that loads modules, which call back into it.
+  bool exportsSymbols = false;
   /// `preparation` and `arguments` are commands' text.
   std::string finish(const std::string &preparation,
                      const std::string &arguments) &&;

@@ -7,7 +7,7 @@ namespace invivo {
 
 namespace {
 
-constexpr int planVersion = 8;
+constexpr int planVersion = 9;
 
 /// Indexed by Location::Kind.
 constexpr std::array rootNames = {"", "register", "stack", "vector"};
@@ -22,7 +22,7 @@ void mapDomain(JsonObject &json, Domain &domain, bool isNumber) {
 }
 
 bool hasPlace(const Field &field) {
-  return field.kind == Field::Kind::Pieces
+  return field.kind >= Field::Kind::Pieces
              ? field.place.root.kind != Location::Kind::Unknown
              : field.kind < Field::Kind::StandardInput || !field.hasContent();
 }
@@ -71,9 +71,9 @@ void checkPlan(const Plan &plan) {
 
 // Each in the order of its enumeration.
 JsonNames jsonNames(Field::Kind /*any*/) {
-  return {"buffer",     "string", "file",      "stream",
-          "descriptor", "stdin",  "host_file", "command_line",
-          "output",     "number", "pieces"};
+  return {"buffer", "string",    "file",     "stream",       "descriptor",
+          "stdin",  "host_file", "dialogue", "command_line", "output",
+          "number", "pieces",    "schedule"};
 }
 JsonNames jsonNames(StringPart /*any*/) {
   return {"none", "capacity", "size", "data"};

@@ -125,6 +125,14 @@ public:
     case Fault::Uninitialised:
       line("{}: {}", heading, describeUse(crash));
       break;
+    case Fault::Deadlock:
+      line("{}: {}", heading,
+           crash.size == 1
+               ? "this thread waits for a mutex that it holds itself"
+               : fmt::format("{} threads wait for each other, and this one for "
+                             "the mutex at {:#x}",
+                             crash.size, crash.address));
+      break;
     case Fault::Abort:
       line("{}", heading);
       for (const std::string &said : crash.lastErrors)

@@ -73,8 +73,9 @@ Result<Json> parseValue(const Option &option, const std::string &text) {
   if (!words.empty() && std::ranges::count(words, text) == 0)
     return fail("'{}' is not one of: {}", text, joined(words));
   if (option.refusesEmpty && text.empty())
-    return fail("the {} is empty",
-                option.kind == Kind::Path ? "path" : "pattern");
+    return fail("the {} is empty", option.kind == Kind::Path ? "path"
+                                   : option.isList           ? "pattern"
+                                                             : "command");
   if (option.kind == Kind::Switch)
     return Json((text == words[1]) !=
                 option.flags.front().name.starts_with("--no-"));

@@ -26,9 +26,11 @@ Blocks blocksToTry(const Blocks &lost) {
   return blocks;
 }
 
-bool hasLeftPoint(const sandbox::Execution &execution) {
-  return execution.ending == Ending::Returned ||
-         execution.ending == Ending::Escaped;
+/// A server's main never returns, but is done once it is idle.
+bool hasLeftPoint(const Session &session) {
+  const Ending ending = session.execution.ending;
+  return ending == Ending::Returned || ending == Ending::Escaped ||
+         (ending == Ending::Idle && session.plan.isOfInputs());
 }
 
 auto withoutFakeStack(Session &session) {
@@ -48,7 +50,7 @@ LeakFinder::LeakFinder(Session &session) : session(session) {
   const auto restore = withoutFakeStack(session);
   session.sandbox.setUntil({});
   session.runUnchanged({.catchesEscapes = true});
-  const bool returns = hasLeftPoint(session.execution);
+  const bool returns = hasLeftPoint(session);
   auto lost = returns ? lostAtEnd() : Blocks();
   looksAtReturn = lost && lost->empty();
   hasOwnLeak = lost && !lost->empty();
@@ -178,9 +180,13 @@ std::optional<std::string> LeakFinder::findHostsPart(std::string_view input,
     return "";
   if (host < std::ranges::find(frames, Frame::Owner::Library, &Frame::owner))
     return "the host's own code allocates the block";
-  if (slot == 0 ||
-      session.run(input, {.afterAllocation = block.ordinal, .returnSlot = slot})
-              .ending != Ending::Returned)
+  if (slot == 0)
+    return std::nullopt;
+  // The library has the server's loop, so the host has never had the block.
+  if (session.run(input, {.afterAllocation = block.ordinal, .returnSlot = slot})
+          .ending == Ending::Idle)
+    return "";
+  if (session.execution.ending != Ending::Returned)
     return std::nullopt;
   if (isLostNow(block) ||
       (!sandbox::isHeldByCaller(block, lost) &&
@@ -214,7 +220,7 @@ std::optional<Finding> LeakFinder::findAt(const Until &until,
   if (until.goesOn ? session.execution.ending != Ending::Exited ||
                          !session.hasLeftCall() ||
                          session.execution.status != cleanStatus
-                   : !hasLeftPoint(session.execution))
+                   : !hasLeftPoint(session))
     return std::nullopt;
   // A program that gives up need not clean up.
   if (session.plan.isOfInputs() && !until.goesOn &&

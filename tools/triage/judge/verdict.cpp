@@ -26,6 +26,7 @@ bool isMemoryError(const sandbox::Execution &execution,
   case Fault::Leak:
   case Fault::Undefined:
   case Fault::Uninitialised:
+  case Fault::Deadlock:
     return false;
   default:
     return true;
@@ -200,9 +201,14 @@ std::string describeEnding(Session &session) {
   case Ending::OutOfTime:
     return "the host was still running at the time limit";
   case Ending::Blocked:
-    return fmt::format("{} waits for another thread, which a snapshot does not "
-                       "have, or for an event from outside",
-                       subject);
+    return fmt::format(
+        "{} waits for another thread{}, or for an event from outside", subject,
+        session.surroundings.activity.hasAllThreads
+            ? " in vain"
+            : ", which the snapshot does not have");
+  case Ending::Idle:
+    return fmt::format("{} waits for more from its peers",
+                       session.plan.isOfInputs() ? "the host" : subject);
   case Ending::Abandoned:
     return fmt::format("{} needs a function that the host never loaded, or "
                        "more memory than this machine gives",

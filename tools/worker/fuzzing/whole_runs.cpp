@@ -36,6 +36,9 @@ WholeRuns::WholeRuns(Session &session, bool awaitsHang)
     commandShare = std::min(1.0, 4 * resumed / fromMain);
   else
     session.sandbox.dropCheckpoints();
+  if (usesCheckpoints &&
+      session.plan.layout.front().kind == Field::Kind::Dialogue)
+    session.addDeepCheckpoints();
   const std::uint64_t before = std::min(skipped.value_or(0), steps);
   const bool hasOptions =
       std::ranges::count(session.plan.layout, Field::Kind::CommandLine,

@@ -225,6 +225,11 @@ ObserveTask::Answer observeCall(Trial &trial) {
     std::optional<Field> kept;
     if (field.kind == Field::Kind::Pieces)
       kept = observePieces(trial, field);
+    else if (field.kind == Field::Kind::Schedule)
+      kept = (!layout.front().isObserved || !found.empty()) &&
+                     dependsOnOrder(trial, field)
+                 ? std::optional(field)
+                 : std::nullopt;
     else if (field.kind == Field::Kind::Number)
       kept = !trial.runUnchanged({}).hasFaulted() &&
                      isCheckedNumber(trial, field, captured)

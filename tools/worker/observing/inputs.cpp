@@ -68,6 +68,42 @@ void keepInputs(std::vector<Influence> &files) {
   });
 }
 
+/// Of the unchanged run, which was the last.
+bool hasHeardPeers(const Trial &trial) {
+  return std::ranges::any_of(trial.unchanged.writings.conversation,
+                             [](const sandbox::SaidMessage &said) {
+                               return said.verb == Verb::Send && said.size > 0;
+                             });
+}
+
+std::string explainDeafness(Session &session) {
+  std::string reason =
+      "unchanged, it does not get to its peers' messages here, as " +
+      describeEnding(session);
+  if (const auto refused = session.execution.refusedCalls(); !refused.empty())
+    reason +=
+        fmt::format(", after the {} was not carried out",
+                    session.redact(describeRefusal(refused.back()).describe()));
+  return reason +
+         "; turn off what it does first, such as a chroot or a helper "
+         "program, or choose the function that takes the data with --point";
+}
+
+void addOptions(Trial &trial, bool hasGivenFile, ObserveTask::Answer &answer) {
+  const Layout &layout = trial.session.plan.layout;
+  Field command = layout.back();
+  if (command.kind != Field::Kind::CommandLine ||
+      (command.isGuess && !hasGivenFile))
+    return;
+  if (auto words = findOptions(trial, command, trial.session.captured.back())) {
+    command.words = std::move(*words);
+    // In the same place for all of the program's runs, which share a corpus.
+    answer.fields.emplace(answer.fields.begin() +
+                              (answer.fields.empty() ? 0 : 1),
+                          layout.size() - 1, command);
+  }
+}
+
 } // namespace
 
 ObserveTask::Answer observeInputs(Trial &trial) {
@@ -85,27 +121,28 @@ ObserveTask::Answer observeInputs(Trial &trial) {
   if (unchanged.hasFaulted())
     return {{{0, layout.front()}}};
 
+  ObserveTask::Answer answer;
+  if (layout.front().kind == Field::Kind::Dialogue && hasHeardPeers(trial))
+    answer.fields.emplace_back(0, layout.front());
+  else if (layout.front().kind == Field::Kind::Dialogue &&
+           !layout.front().isGuess)
+    finish(Unsuitable{explainDeafness(session)});
   std::vector<Influence> files;
   for (std::uint32_t i = 0; i < layout.size(); ++i)
     if (layout[i].kind == Field::Kind::HostFile &&
         (files.empty() || !trial.isSpent()))
       files.push_back(measureInfluence(trial, i));
   keepInputs(files);
-  ObserveTask::Answer answer;
   for (const Influence &file : files) {
     answer.fields.emplace_back(file.field, layout[file.field]);
     mergeLines(answer.varied, file.varied);
   }
-  Field command = layout.back();
-  if (command.kind != Field::Kind::CommandLine ||
-      (command.isGuess && std::ranges::none_of(files, &Influence::isGiven)))
-    return answer;
-  if (auto words = findOptions(trial, command, session.captured.back())) {
-    command.words = std::move(*words);
-    // In the same place for all of the program's runs, which share a corpus.
-    answer.fields.emplace(answer.fields.begin() + (files.empty() ? 0 : 1),
-                          layout.size() - 1, command);
-  }
+  addOptions(trial, std::ranges::any_of(files, &Influence::isGiven), answer);
+  if (const auto order =
+          std::ranges::find(layout, Field::Kind::Schedule, &Field::kind);
+      order != layout.end() && !answer.fields.empty() &&
+      dependsOnOrder(trial, *order))
+    answer.fields.emplace_back(order - layout.begin(), *order);
   return answer;
 }
 

@@ -12,6 +12,9 @@ ObserveTask::Answer observeInputs(Trial &trial);
 std::optional<Texts> findOptions(Trial &trial, const Field &field,
                                  const std::string &captured);
 
+/// Whether other threads take part, or would in another order.
+bool dependsOnOrder(Trial &trial, const Field &schedule);
+
 /// For a call: the data that it is given by other ways, the numbers that it
 /// checks, and whether it takes its data in pieces.
 ObserveTask::Answer observeCall(Trial &trial);

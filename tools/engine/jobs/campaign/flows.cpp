@@ -23,7 +23,7 @@ std::optional<Bridge> findBridge(const Target &program, const Target &call) {
   const std::string &data = call.captured.front();
   for (std::size_t i = 0; i < program.captured.size(); ++i)
     if (const auto place = findStretch(program.captured[i], data);
-        place && program.plan.layout[i].kind == Field::Kind::HostFile &&
+        place && program.plan.layout[i].isExternal() &&
         (place->second >= shortest || data == program.captured[i]))
       return Bridge{&program, i, place->first, place->second};
   return std::nullopt;

@@ -20,8 +20,7 @@ Result<Passed> tryCandidates(Runner &runner, FuzzedPoint &point,
   // What the command has given a program is surely meant as its input.
   if (const Field &best = target.candidates.layout.front();
       target.plan.isOfInputs() &&
-      (!point.isTentative ||
-       (best.kind == Field::Kind::HostFile && !best.isGuess)))
+      (!point.isTentative || (best.isExternal() && !best.isGuess)))
     target.obstacle = reply.obstacle;
   mergeLines(runner.state.varied, reply.varied);
   for (auto &[index, field] : reply.fields)

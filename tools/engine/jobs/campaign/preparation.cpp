@@ -1,5 +1,6 @@
 #include "capture/image/queries/environment.h"
 #include "tools/engine/jobs/campaign/stages.h"
+#include "typesys/inputs/dialogue.h"
 #include "typesys/support/sha1.h"
 
 namespace invivo::campaign {
@@ -58,6 +59,11 @@ void noteSecrets(State &state, const Target &target) {
                            target.plan.function, name));
 }
 
+bool hasDialogue(const Target &target) {
+  return !target.plan.layout.empty() &&
+         target.plan.layout.front().kind == Field::Kind::Dialogue;
+}
+
 Result<> addSeeds(State &state, FuzzedPoint &point) {
   const auto add = [&](const std::string &input) {
     point.seeds.insert(sha1Of(input));
@@ -73,6 +79,10 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
       // can use them.
       if (target.plan.isOfInputs() && point.targets.size() > 1)
         INVIVO_TRY(add(encodeInput(target.captured)));
+      // One client is quicker to fuzz than all of them.
+      if (hasDialogue(target))
+        for (const std::string &steps : splitByPeer(target.captured.front()))
+          INVIVO_TRY(add(steps));
     }
   if (!targets.empty())
     noteSecrets(state, *targets.front());
@@ -167,9 +177,12 @@ Result<> openCorpus(Runner &runner, FuzzedPoint &point, const Target &target) {
   // A starting input leaves out the observed fields, which need room too.
   constexpr std::uint64_t roomForFields = 256;
   for (const Target &one : point.targets)
-    if (one.captured.size() > 1 && one.plan.layout.back().isObserved)
+    if (hasDialogue(one) ||
+        (one.captured.size() > 1 && one.plan.layout.back().isObserved))
       longest =
-          std::max(longest, encodeInput(one.captured).size() + roomForFields);
+          std::max(longest, encodeInput(one.captured).size() +
+                                (hasDialogue(one) ? smallestDefaultMaxLength
+                                                  : roomForFields));
   point.maxLength = state.options.maxLength.value_or(longest);
   return {};
 }

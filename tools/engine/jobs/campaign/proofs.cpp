@@ -16,6 +16,11 @@ public:
         start(start) {}
 
   Result<FolderFiles> run() && {
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      if (target.plan.layout[i].kind == Field::Kind::Schedule &&
+          fields[i] != target.captured[i])
+        return fail("it needs an order of the threads that a real run takes "
+                    "only by chance");
     if (target.plan.isOfInputs())
       return withProgramsInputs();
     const auto file = INVIVO_TRY(findInput());
@@ -63,14 +68,24 @@ private:
 
   Result<FolderFiles> withProgramsInputs() {
     INVIVO_TRY(checkObjects());
-    if (INVIVO_TRY(ask(runner.on(point, target), runner.state.setupFor(target),
-                       worker::ProveTask{finding}))
-            .reachesOut)
+    const auto reply =
+        INVIVO_TRY(ask(runner.on(point, target), runner.state.setupFor(target),
+                       worker::ProveTask{finding}));
+    if (reply.reachesOut)
       return fail("its input may make the program start another, use the "
                   "network or write outside its folder, which is not safe to "
                   "do for real");
-    const auto run = reproduce::describeRun(subject, target.plan.layout,
-                                            target.captured, fields);
+    auto run = reproduce::describeRun(subject, target.plan.layout,
+                                      target.captured, fields);
+    const bool hasPeers =
+        target.plan.layout.front().kind == Field::Kind::Dialogue;
+    if (!reply.conversation.empty() && finding.kind == "deadlock")
+      return fail(
+          "a script cannot tell a server that is stuck from one that is idle");
+    if (!reply.conversation.empty())
+      run.player = INVIVO_TRY(reproduce::writePlayer(
+          subject, reply.conversation,
+          hasPeers && fields.front() != target.captured.front()));
     auto files = reproduce::withHost(subject, run, true);
     if (!files)
       return fail("its command cannot be run on copies of its files, or holds "
@@ -78,9 +93,10 @@ private:
     finding.reproduction = fmt::format(
         "{} in its folder shows it without invivo, by the host {}.",
         reproducerScript,
-        run.command.empty() ? "on a changed file"
-        : run.files.empty() ? "with other options"
-                            : "on a changed file, with other options");
+        !run.player.empty()   ? "with its peers played on this machine"
+        : run.command.empty() ? "on a changed file"
+        : run.files.empty()   ? "with other options"
+                              : "on a changed file, with other options");
     return std::move(*files);
   }
 

@@ -69,6 +69,7 @@ Result<> addProjectSamples(Runner &runner, FuzzedPoint &point,
   if (state.projectFiles.empty() || point.isOnlyCaller || layout.empty() ||
       !layout.front().hasContent() ||
       layout.front().kind == Field::Kind::CommandLine ||
+      layout.front().kind == Field::Kind::Dialogue ||
       (point.merits.origin.empty() && !point.merits.isParser))
     return {};
   const auto reply =
