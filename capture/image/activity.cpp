@@ -6,6 +6,14 @@
 
 namespace invivo {
 
+bool isServer(const Activity &activity) {
+  return std::ranges::any_of(
+      activity.messages, [&](const SavedMessage &message) {
+        return activity.peers[message.peer].role == SavedPeer::Role::Caller &&
+               message.verb == Verb::Send && !message.bytes.empty();
+      });
+}
+
 std::string dialogueOf(const Activity &activity,
                        const std::vector<std::uint32_t> &leftOut) {
   Dialogue steps;

@@ -130,6 +130,9 @@ struct Activity {
   std::vector<std::uint32_t> forks;
 };
 
+/// Whether clients turn to it with messages.
+bool isServer(const Activity &activity);
+
 /// The messages of all peers but those, as an input has them.
 std::string dialogueOf(const Activity &activity,
                        const std::vector<std::uint32_t> &leftOut = {});

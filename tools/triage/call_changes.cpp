@@ -112,15 +112,14 @@ std::string describeStep(const DialogueStep &step) {
                                     : fmt::format("peer {}", step.peer);
 }
 
+/// `size` is that of the whole message.
 std::string valueOf(const DialogueStep &step, std::size_t size) {
   if (step.verb == Verb::Wait)
     return fmt::format("wait for {} s", step.peer);
   if (step.verb == Verb::Close || step.verb == Verb::Reset)
     return step.verb == Verb::Close ? "closes" : "resets the connection";
-  return fmt::format(
-      "{}{} ({})", literal(step.bytes, mostBytes),
-      step.bytes.size() < size && step.bytes.size() <= mostBytes ? "..." : "",
-      counted(size, "byte"));
+  return withSize(std::string(step.bytes).append(size - step.bytes.size(), ' '),
+                  mostBytes);
 }
 
 /// Of the last execution. Its end matters most.
@@ -137,37 +136,45 @@ void addConversation(std::vector<ArgumentValue> &arguments) {
   }
 }
 
-/// Step by step, between those that both have at their starts and ends.
+/// Each step stands for the next captured one that is the same, or else for the
+/// next of its kind.
 void addDialogueChanges(std::string_view captured, std::string_view bytes,
                         std::vector<ArgumentChange> &changes) {
   const Dialogue before = decodeDialogue(captured);
   const Dialogue after = decodeDialogue(bytes);
-  std::size_t first = std::ranges::mismatch(before, after).in1 - before.begin();
-  std::size_t oldEnd = before.size();
-  std::size_t newEnd = after.size();
-  while (oldEnd > first && newEnd > first &&
-         before[oldEnd - 1] == after[newEnd - 1])
-    --oldEnd, --newEnd;
-  const auto whole = [](const Dialogue &steps, std::size_t at,
-                        std::size_t end) {
-    return at < end ? fmt::format("[{} {}]", describeStep(steps[at]),
-                                  valueOf(steps[at], steps[at].bytes.size()))
-                    : "";
+  auto next = before.begin();
+  const auto nameOfNext = [&] {
+    return fmt::format("step {} of the dialogue", next - before.begin() + 1);
   };
-  const std::size_t last = std::max(oldEnd, newEnd);
-  for (; first < last && changes.size() < mostHunks; ++first) {
-    const std::string name = fmt::format("step {} of the dialogue", first + 1);
-    if (first < std::min(oldEnd, newEnd) &&
-        before[first].verb == after[first].verb &&
-        before[first].peer == after[first].peer)
-      addChanges({.name = name}, before[first].bytes, after[first].bytes,
-                 changes);
-    else
-      changes.push_back({name, std::nullopt, whole(before, first, oldEnd),
-                         whole(after, first, newEnd)});
+  const auto removeUpTo = [&](Dialogue::const_iterator end) {
+    if (next != end)
+      changes.push_back({nameOfNext(), std::nullopt,
+                         end - next == 1 ? "it"
+                                         : fmt::format("all up to step {}",
+                                                       end - before.begin())});
+    next = end;
+  };
+  for (auto step = after.begin(); step != after.end(); ++step) {
+    if (const auto same = std::find(next, before.end(), *step);
+        same != before.end()) {
+      removeUpTo(same);
+      ++next;
+    } else if (next != before.end() && next->verb == step->verb &&
+               next->peer == step->peer &&
+               std::find(step, after.end(), *next) == after.end()) {
+      addChanges({.name = nameOfNext()}, next->bytes, step->bytes, changes);
+      ++next;
+    } else {
+      changes.push_back({nameOfNext(), std::nullopt, "",
+                         fmt::format("[{} {}]", describeStep(*step),
+                                     valueOf(*step, step->bytes.size()))});
+    }
   }
-  if (first < last)
-    changes.back().more += last - first;
+  removeUpTo(before.end());
+  if (changes.size() > mostHunks) {
+    changes[mostHunks - 1].more += changes.size() - mostHunks;
+    changes.resize(mostHunks);
+  }
 }
 
 } // namespace
@@ -192,6 +199,9 @@ void describeArguments(Session &session, std::string_view input,
       continue;
     }
     if (field.kind == Field::Kind::Dialogue) {
+      // That execution has ended at the block's allocation.
+      if (session.execution.hasFault(sandbox::Fault::Leak))
+        session.run(input);
       addConversation(call.arguments);
       addDialogueChanges(captured, nearer[i], call.changes);
       continue;

@@ -14,20 +14,40 @@ namespace {
 /// Up to this many parts, every stretch of them is tried.
 constexpr std::size_t fewParts = 32;
 
-/// Works on one field, while the others stay as they are.
+/// By the bytes that they have in common at their starts and ends.
+std::optional<std::size_t> findLikest(const Dialogue &steps,
+                                      std::string_view bytes) {
+  std::optional<std::size_t> likest;
+  std::ptrdiff_t most = -1;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::string_view other = steps[i].bytes;
+    const std::ptrdiff_t common =
+        (std::ranges::mismatch(bytes, other).in1 - bytes.begin()) +
+        (std::mismatch(bytes.rbegin(), bytes.rend(), other.rbegin(),
+                       other.rend())
+             .first -
+         bytes.rbegin());
+    if (!other.empty() && common > most)
+      std::tie(likest, most) = std::pair(i, common);
+  }
+  return likest;
+}
+
+/// Works on one field or one message, while all else stays as it is.
 class FieldMinimiser {
 public:
-  FieldMinimiser(const Minimiser &whole, std::vector<std::string> &fields,
-                 std::size_t index)
-      : whole(whole), fields(fields), index(index),
-        captured(whole.captured[index]) {}
+  /// `recurs` tries the input as it is at that moment.
+  FieldMinimiser(const Minimiser &whole, std::string &bytes,
+                 std::string_view captured, std::function<bool()> recurs)
+      : whole(whole), bytes(bytes), captured(captured),
+        recurs(std::move(recurs)) {}
 
-  bool restore() { return fields[index] == captured || adopt(captured); }
+  bool restore() { return bytes == captured || adopt(captured); }
 
   /// Takes out the words of a command line that the captured one lacks.
   void dropAddedWords() {
     const std::vector<std::string> given = splitWords(captured);
-    std::vector<std::string> words = splitWords(fields[index]);
+    std::vector<std::string> words = splitWords(bytes);
     dropStretches(words.size(), [&](std::size_t at, std::size_t count) {
       std::vector<std::string> rest = words;
       const auto first = rest.begin() + static_cast<std::ptrdiff_t>(at);
@@ -46,8 +66,8 @@ public:
   }
 
   void dropSteps() {
-    const std::string bytes = fields[index];
-    Dialogue steps = decodeDialogue(bytes);
+    const std::string before = bytes;
+    Dialogue steps = decodeDialogue(before);
     dropStretches(steps.size(), [&](std::size_t at, std::size_t count) {
       Dialogue rest = steps;
       const auto first = rest.begin() + static_cast<std::ptrdiff_t>(at);
@@ -59,19 +79,41 @@ public:
     });
   }
 
-  void shorten() {
-    if (whole.layout[index].kind == Field::Kind::Dialogue)
-      dropSteps();
-    const std::size_t unit = whole.layout[index].elementSize;
-    dropStretches(fields[index].size() / unit, [&](std::size_t at,
-                                                   std::size_t count) {
-      return count * unit < fields[index].size() &&
-             adopt(std::string(fields[index]).erase(at * unit, count * unit));
+  /// For a dialogue. Gives `improve` each message, with the captured one that
+  /// is most like it. Returns the captured steps, with the messages in those
+  /// places.
+  template <class Improve> std::string improveMessages(Improve improve) {
+    const std::string before = bytes;
+    Dialogue steps = decodeDialogue(before);
+    const Dialogue models = decodeDialogue(captured);
+    Dialogue embedded = models;
+    std::vector<std::string> messages(steps.size());
+    for (std::size_t i = 0; i < steps.size() && !whole.isSpent(); ++i) {
+      if (steps[i].bytes.empty())
+        continue;
+      const auto model = findLikest(models, steps[i].bytes);
+      messages[i] = steps[i].bytes;
+      FieldMinimiser message(whole, messages[i],
+                             model ? models[*model].bytes : "", [&] {
+                               steps[i].bytes = messages[i];
+                               return adopt(encodeDialogue(steps));
+                             });
+      improve(message);
+      steps[i].bytes = messages[i];
+      if (model)
+        embedded[*model].bytes = messages[i];
+    }
+    return encodeDialogue(embedded);
+  }
+
+  void shorten(std::size_t unit) {
+    dropStretches(bytes.size() / unit, [&](std::size_t at, std::size_t count) {
+      return count * unit < bytes.size() &&
+             adopt(std::string(bytes).erase(at * unit, count * unit));
     });
   }
 
   void approachCaptured() {
-    const std::string &bytes = fields[index];
     // Most formats do not mind what follows their end.
     if (bytes.size() < captured.size())
       adopt(bytes + captured.substr(bytes.size()));
@@ -93,15 +135,15 @@ public:
     }
   }
 
-private:
-  bool adopt(std::string bytes) {
-    std::swap(fields[index], bytes);
-    if (!whole.isSpent() && whole.recurs(encodeInput(fields)))
+  bool adopt(std::string other) {
+    std::swap(bytes, other);
+    if (!whole.isSpent() && recurs())
       return true;
-    std::swap(fields[index], bytes);
+    std::swap(bytes, other);
     return false;
   }
 
+private:
   /// Offers ever shorter stretches of `size` parts, from the last to the first.
   template <class Drop> void dropStretches(std::size_t size, Drop drop) {
     for (std::size_t length = std::bit_floor(size); length > 0;
@@ -171,9 +213,9 @@ private:
   }
 
   const Minimiser &whole;
-  std::vector<std::string> &fields;
-  std::size_t index;
-  const std::string &captured;
+  std::string &bytes;
+  const std::string captured;
+  std::function<bool()> recurs;
 };
 
 template <class Improve>
@@ -189,7 +231,8 @@ std::string improveFields(const Minimiser &whole, const std::string &input,
     const std::vector<std::string> before = fields;
     // Numbers come last, and may decide how the content is read.
     for (std::size_t i = fields.size(); i-- > 0;) {
-      FieldMinimiser field(whole, fields, i);
+      FieldMinimiser field(whole, fields[i], whole.captured[i],
+                           [&] { return whole.recurs(encodeInput(fields)); });
       const Field &own = whole.layout[i];
       // A further file that need not change is best left as it was.
       if ((!own.hasContent() || (own.isObserved && i > 0)) && field.restore())
@@ -197,7 +240,7 @@ std::string improveFields(const Minimiser &whole, const std::string &input,
       if (own.kind == Field::Kind::CommandLine)
         field.dropAddedWords();
       else if (own.hasContent())
-        improve(field);
+        improve(field, own);
     }
     if (fields == before)
       break;
@@ -222,14 +265,30 @@ std::vector<std::string> fieldsOf(const Layout &layout, std::string_view input,
 
 std::string Minimiser::smallest(const std::string &input) const {
   return improveFields(*this, input,
-                       [](FieldMinimiser &field) { field.shorten(); });
+                       [](FieldMinimiser &field, const Field &own) {
+                         if (own.kind != Field::Kind::Dialogue)
+                           return field.shorten(own.elementSize);
+                         field.dropSteps();
+                         field.improveMessages([](FieldMinimiser &message) {
+                           message.shorten(1);
+                         });
+                       });
 }
 
 std::string Minimiser::nearest(const std::string &input) const {
-  return improveFields(*this, input, [](FieldMinimiser &field) {
-    if (!field.restore())
-      field.approachCaptured();
-  });
+  const auto approach = [](FieldMinimiser &part) {
+    if (!part.restore())
+      part.approachCaptured();
+  };
+  return improveFields(*this, input,
+                       [&](FieldMinimiser &field, const Field &own) {
+                         if (own.kind != Field::Kind::Dialogue)
+                           return approach(field);
+                         if (field.restore())
+                           return;
+                         field.dropSteps();
+                         field.adopt(field.improveMessages(approach));
+                       });
 }
 
 std::size_t Minimiser::distance(const std::string &input) const {

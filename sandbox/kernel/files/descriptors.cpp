@@ -15,6 +15,8 @@
 namespace invivo::sandbox {
 namespace {
 
+constexpr std::uint64_t pipeSize = 16 * pageSize;
+
 void countEnds(const OpenFile &file, int change) {
   if (!file.node->is(S_IFIFO) || file.node->dropsWrites)
     return;
@@ -85,6 +87,10 @@ long control(const Call &call) {
       return -EBADF;
     file->flags = (file->flags & ~changeable) | (call.integer(2) & changeable);
     return 0;
+  // Its size stays, which only changes when a writer has to wait.
+  case F_GETPIPE_SZ:
+  case F_SETPIPE_SZ:
+    return file->node->is(S_IFIFO) ? static_cast<long>(pipeSize) : -EBADF;
   case F_GETLK:
   case F_OFD_GETLK:
   case F_SETLK:
@@ -279,7 +285,6 @@ long install(OpenFile &file, bool closesOnExec, int least) {
 }
 
 std::uint64_t roomIn(const Node &node) {
-  constexpr std::uint64_t pipeSize = 16 * pageSize;
   return node.is(S_IFIFO) && node.readers > 0
              ? pipeSize - std::min(pipeSize, node.content.size())
              : UINT64_MAX;

@@ -8,6 +8,7 @@
 #include <sys/sysinfo.h>
 
 #include <algorithm>
+#include <linux/capability.h>
 
 namespace invivo::sandbox {
 namespace {
@@ -75,6 +76,8 @@ long control(const Call &call) {
   case PR_SET_KEEPCAPS:
   case PR_SET_NO_NEW_PRIVS:
     return 0;
+  case PR_CAPBSET_READ:
+    return call[1] <= CAP_AUDIT_READ ? 1 : -EINVAL;
   default:
     return refuseWhole(EINVAL, call);
   }

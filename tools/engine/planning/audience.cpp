@@ -81,6 +81,7 @@ Usage Audience::usageOf(const LoadedFile &file,
       function.file == image.sourceFiles[file.source].path &&
       std::ranges::count(Path(header), "include") == 0)
     return Usage::Inner;
+
   const Exposure exposure = interface.exposureOf(file, function);
   const bool mayGoByHeader =
       exposure == Exposure::Exported ||

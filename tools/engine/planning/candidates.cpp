@@ -138,7 +138,7 @@ CapturedFields proposeInputs(const Target &target) {
   const SecretFinder secrets(image, start);
   CapturedFields fields = proposeDialogue(target, isTestProgram(target));
   // A server's files and options are its owner's, and not its clients'.
-  if (isServer(target)) {
+  if (isServer(saved.activity)) {
     append(fields, proposeSchedule(target));
     return fields;
   }

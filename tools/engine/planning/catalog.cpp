@@ -221,9 +221,11 @@ Draft Catalog::draft(const Snapshot &snapshot, const Namer &isNamed) {
          image.sourceFiles[file.source].functions) {
       const std::string &name = function.linkageName;
       const bool isWanted = isNamed(function);
-      if (!isWanted && (function.isLocal || namesPrivate(name) ||
-                        !library.contains(function.file, name) ||
-                        (!isNamedPoint && library.host.hasFile(function.file))))
+      if (!isWanted &&
+          (function.isLocal || namesPrivate(name) ||
+           !library.contains(function.file, name) ||
+           (!isNamedPoint && (library.host.hasFile(function.file) ||
+                              interface.isServersOwn(file, function)))))
         continue;
       const Binding *binding = findBinding(file, name);
       const Planned &own = plan(file.source, function);

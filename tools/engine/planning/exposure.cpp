@@ -8,6 +8,11 @@ namespace invivo {
 Interface::Interface(const Image &image, const Snapshot &snapshot, Notes notes)
     : notesOf(std::move(notes)) {
   const LibraryScope library(image, snapshot);
+  isOfServer = std::ranges::any_of(image.snapshots, [&](const Snapshot &other) {
+    return !other.modules.empty() &&
+           other.modules.front().path == snapshot.modules.front().path &&
+           isServer(image.surroundingsOf(other).activity);
+  });
   for (const LoadedFile &file : snapshot.files) {
     const SourceFile &source = image.sourceFiles[file.source];
     if (library.host.hasFile(source.path))
@@ -28,6 +33,16 @@ Interface::Interface(const Image &image, const Snapshot &snapshot, Notes notes)
   }
 }
 
+bool Interface::isServersOwn(const LoadedFile &file,
+                             const DefinedFunction &function) const {
+  if (!isOfServer || file.module != 0)
+    return false;
+  const auto &all = notesOf(file.source).declarations;
+  const auto found = all.find(function.linkageName);
+  return found == all.end() ||
+         std::ranges::count(Path(found->second.header), "include") == 0;
+}
+
 Exposure Interface::exposureOf(const LoadedFile &file,
                                const DefinedFunction &function) const {
   const auto &all = notesOf(file.source).declarations;
@@ -38,6 +53,7 @@ Exposure Interface::exposureOf(const LoadedFile &file,
   const bool isInHeader = function.file == declared.header;
   if ((!isInHeader &&
        (function.isLocal || !isExported(file, function.linkageName))) ||
+      isServersOwn(file, function) ||
       suggests(qualifiedName(function.linkageName), Meaning::Private) ||
       suggests((header.parent_path().filename() / header.stem()).native(),
                Meaning::Private))

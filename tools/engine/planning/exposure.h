@@ -24,6 +24,11 @@ public:
 
   Exposure exposureOf(const LoadedFile &file,
                       const DefinedFunction &function) const;
+  /// It is part of a server's program, and no installed header offers it. So
+  /// its only callers are the server's, and what a client can do is all that
+  /// counts.
+  bool isServersOwn(const LoadedFile &file,
+                    const DefinedFunction &function) const;
   /// True of all that is in the program itself.
   bool isExported(const LoadedFile &file,
                   const std::string &linkageName) const {
@@ -35,6 +40,7 @@ public:
 
 private:
   Notes notesOf;
+  bool isOfServer = false;
   /// By name, since a build may give the host a copy.
   std::set<std::string> hostsHeaders;
   /// By shared library.

@@ -84,15 +84,6 @@ CapturedFields proposeDialogue(const Target &target, bool isTest) {
   return hasData ? CapturedFields{{field}, {bytes}} : CapturedFields();
 }
 
-bool isServer(const Target &target) {
-  const Activity &activity = activityOf(target);
-  return std::ranges::any_of(
-      activity.messages, [&](const SavedMessage &message) {
-        return activity.peers[message.peer].role == SavedPeer::Role::Caller &&
-               message.verb == Verb::Send && !message.bytes.empty();
-      });
-}
-
 CapturedFields proposeSchedule(const Target &target) {
   const Activity &activity = activityOf(target);
   if (activity.threads.empty() && !activity.startsThreads)

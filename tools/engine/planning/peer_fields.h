@@ -8,8 +8,6 @@ namespace invivo {
 /// For a run from main: its dialogue, if any peer that is not trusted has sent
 /// something. It is a guess where the process only talks to itself.
 CapturedFields proposeDialogue(const Target &target, bool isTest);
-/// Whether clients turn to it.
-bool isServer(const Target &target);
 
 /// Empty for a process that never has a second thread.
 CapturedFields proposeSchedule(const Target &target);

@@ -10,6 +10,7 @@
 #include "typesys/inference/inference.h"
 #include "typesys/inputs/difference.h"
 #include "typesys/support/text.h"
+#include <sys/socket.h>
 
 namespace invivo {
 namespace {
@@ -245,20 +246,36 @@ private:
     return role;
   }
 
-  Exposure exposureOf(const Target &target) {
+  const Interface &interfaceOf(const Target &target) {
     const Image &image = *target.image;
     const Snapshot &snapshot = target.snapshot();
-    const Interface &interface =
-        interfaces
-            .try_emplace(
-                &snapshot, image, snapshot,
-                [this, &image](std::uint32_t source) -> const SourceNotes & {
-                  return program.notesOf(
-                      sources.at(&image.sourceFiles[source]));
-                })
-            .first->second;
-    return interface.exposureOf(snapshot.files[snapshot.pointFile],
-                                image.pointOf(snapshot));
+    return interfaces
+        .try_emplace(
+            &snapshot, image, snapshot,
+            [this, &image](std::uint32_t source) -> const SourceNotes & {
+              return program.notesOf(sources.at(&image.sourceFiles[source]));
+            })
+        .first->second;
+  }
+
+  Exposure exposureOf(const Target &target) {
+    const Snapshot &snapshot = target.snapshot();
+    return interfaceOf(target).exposureOf(snapshot.files[snapshot.pointFile],
+                                          target.image->pointOf(snapshot));
+  }
+
+  /// Unless it was named for the capture.
+  bool isServersOwn(const Point &point) {
+    const Target &target = point.targets.front();
+    const Snapshot &snapshot = target.snapshot();
+    const auto serves = [&](const Snapshot &one) {
+      return isServer(target.image->surroundingsOf(one).activity);
+    };
+    // The interface takes long to work out.
+    return roleOf(point) != Role::Named && !point.plan().isOfInputs() &&
+           std::ranges::any_of(target.image->snapshots, serves) &&
+           interfaceOf(target).isServersOwn(snapshot.files[snapshot.pointFile],
+                                            target.image->pointOf(snapshot));
   }
 
   /// After a tail call, the two have the same return address.
@@ -302,10 +319,12 @@ private:
     const bool isVouched =
         choice.vouchesForNames &&
         (!choice.names.empty() || (!own.empty() && !isUnedited));
+    const bool isOfServer = !isVouched && isServersOwn(point);
+    const bool isInner =
+        isOfServer || (!isVouched && roleOf(point) > Role::Entry &&
+                       exposureOf(point.targets.front()) > Exposure::Exported);
     for (Target &target : point.targets)
-      target.plan.isInner =
-          !isVouched && roleOf(point) > Role::Entry &&
-          exposureOf(point.targets.front()) > Exposure::Exported;
+      target.plan.isInner = isInner;
     INVIVO_TRY(planTargets(point));
     const bool isDiscovered = !isVouched && roleOf(point) != Role::Named &&
                               choice.constraints.empty();
@@ -327,8 +346,26 @@ private:
           !takesOnlyNumbers(point))
         target.obstacle = "it takes no data";
       target.isVoid = point.isTentative && !target.obstacle.empty();
+      if (isOfServer && isDiscovered && !mayHavePeersData(target)) {
+        target.obstacle = "it takes nothing from the server's clients";
+        target.isVoid = true;
+      }
     }
     return {};
+  }
+
+  /// Perhaps decoded or decrypted, and so unlike anything in the dialogue.
+  static bool mayHavePeersData(const Target &target) {
+    const Activity &activity =
+        target.image->surroundingsOf(target.snapshot()).activity;
+    const bool isInConnection =
+        std::ranges::any_of(activity.sockets, [](const SavedSocket &one) {
+          return one.isConnected && one.otherEnd == noDescriptor &&
+                 one.type != SOCK_DGRAM;
+        });
+    return std::ranges::any_of(target.plan.layout, &Field::isInMemory) &&
+           (isInConnection ||
+            (!activity.sockets.empty() && !target.context().origin.empty()));
   }
 
   static bool isNumber(const Field &field) {
