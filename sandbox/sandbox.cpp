@@ -17,6 +17,7 @@
 #include "sandbox/memory/address_space.h"
 #include "sandbox/memory/fake_stack.h"
 #include "sandbox/memory/invented.h"
+#include "sandbox/memory/native_traps.h"
 #include "sandbox/memory/shadow.h"
 #include "sandbox/memory/thread_locals.h"
 
@@ -235,7 +236,10 @@ void Sandbox::boundCall(std::uint64_t steps) {
 }
 
 void Sandbox::restore(const Checkpoint *next) {
+  const bool mapsAnew = journal.isSurrendered({0, UINT64_MAX});
   journal.restore();
+  if (mapsAnew)
+    nativeTraps.replant();
   heap.reset();
   const Checkpoint *last = std::exchange(resumed, next);
   resetKernel(next && next->sharesMappings(last));

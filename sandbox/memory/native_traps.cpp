@@ -1,6 +1,7 @@
 #include "sandbox/memory/native_traps.h"
 
 #include "capture/runtime/raw_syscall.h"
+#include "sandbox/memory/page_journal.h"
 #include "sandbox/memory/shadow.h"
 
 #include <sys/mman.h>
@@ -12,6 +13,7 @@
 namespace invivo::sandbox {
 namespace {
 
+constexpr int anyAccess = PROT_READ | PROT_WRITE | PROT_EXEC;
 /// The longest instruction, and a jump back.
 constexpr std::uint64_t copySize = 32;
 /// Not int3, which a debugger would take for its own.
@@ -38,7 +40,6 @@ bool isOutsideObjects(Address address) {
 } // namespace
 
 bool NativeTraps::plant(std::span<const NativeAccess> all) {
-  constexpr int anyAccess = PROT_READ | PROT_WRITE | PROT_EXEC;
   const std::uint64_t size = all.size() * copySize;
   const long start = rawSyscall(SYS_mmap, 0, size, anyAccess,
                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -46,12 +47,7 @@ bool NativeTraps::plant(std::span<const NativeAccess> all) {
     return false;
   copies = {static_cast<Address>(start), start + size};
   Address copy = copies.begin;
-  Address writable = 0;
   for (const NativeAccess &access : all) {
-    if (const Address page = alignDown(access.instruction, pageSize);
-        page != std::exchange(writable, page) &&
-        rawSyscall(SYS_mprotect, page, pageSize, anyAccess) != 0)
-      return false;
     const Address next = access.instruction + access.length;
     void *end =
         mempcpy(pointerAt(copy), pointerAt(access.instruction), access.length);
@@ -61,15 +57,34 @@ bool NativeTraps::plant(std::span<const NativeAccess> all) {
     copy += copySize;
   }
   accesses = all;
-  return true;
+  return makeWritable();
+}
+
+bool NativeTraps::makeWritable() const {
+  Address writable = 0;
+  return std::ranges::all_of(accesses, [&](const NativeAccess &access) {
+    const Address page = alignDown(access.instruction, pageSize);
+    return page == std::exchange(writable, page) ||
+           rawSyscall(SYS_mprotect, page, pageSize, anyAccess) == 0;
+  });
+}
+
+void NativeTraps::replant() {
+  if (!makeWritable())
+    accesses = {};
+  isArmed = !isArmed;
+  setArmed(!isArmed);
 }
 
 void NativeTraps::setArmed(bool wanted) {
   if (std::exchange(isArmed, wanted) == wanted)
     return;
   for (std::size_t i = 0; i < accesses.size(); ++i)
-    *pointerAt(accesses[i].instruction) =
-        wanted ? invalidOpcode : *pointerAt(copies.begin + i * copySize);
+    // The guest may have closed the library.
+    if (const Address at = accesses[i].instruction;
+        !journal.isSurrendered({at, at + 1}))
+      *pointerAt(at) =
+          wanted ? invalidOpcode : *pointerAt(copies.begin + i * copySize);
 }
 
 void NativeTraps::allow(std::uint64_t count) {

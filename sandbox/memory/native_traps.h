@@ -21,6 +21,8 @@ public:
 
   /// Before a run: how many of its accesses are checked.
   void allow(std::uint64_t count);
+  /// After a restore that has mapped pages anew, which may have been these.
+  void replant();
   std::uint64_t takenInRun() const { return taken; }
 
   /// For SIGILL. Null unless it is one of these, which then goes on unless the
@@ -30,6 +32,7 @@ public:
   Address originalOf(Address instruction) const;
 
 private:
+  bool makeWritable() const;
   void setArmed(bool wanted);
 
   std::span<const NativeAccess> accesses;

@@ -73,6 +73,8 @@ public:
   /// No page of `range` below this can have been written.
   Address lowestWritable(AddressRange range) const;
 
+  bool isSurrendered(AddressRange range) const;
+
 private:
   struct HotPage {
     Address address;
@@ -86,7 +88,6 @@ private:
   /// Each scattered page costs two of the 65,530 mappings that Linux allows.
   static constexpr std::size_t maxHotPages = 8192;
 
-  bool isSurrendered(AddressRange range) const;
   void takeBackSurrendered();
   void unprotectAll();
   void restoreAll();

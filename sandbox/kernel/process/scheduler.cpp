@@ -148,6 +148,7 @@ void switchTo(Thread &next, Processor &processor) {
   std::copy_n(next.registers, REG_EFL + 1, registers);
   processor.threadPointer = next.threadPointer;
   threads->current = &next;
+  threads->locks = 0;
   execution.hasSwitched = true;
 }
 
@@ -288,7 +289,10 @@ void shareProcessor(Processor &processor) {
 }
 
 void offerTurn() {
-  if (threads->count > 1 && choosesToSwitch())
+  // A thread may poll a variable under its lock, with no system call.
+  constexpr std::uint32_t locksInTurn = 512;
+  if (threads->count > 1 &&
+      (choosesToSwitch() || ++threads->locks % locksInTurn == 0))
     rawSyscall(endTurnNumber);
 }
 

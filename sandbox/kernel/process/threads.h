@@ -83,6 +83,8 @@ struct Threads {
   /// Sleeps, yields and time-outs in which no other thread could run.
   std::uint32_t idleWaits = 0;
   std::uint32_t calls = 0;
+  /// Taken or released in this turn.
+  std::uint32_t locks = 0;
   /// The real process may have had others, which a snapshot lacks.
   bool mayLackSome = false;
   /// It is known to have had them.
