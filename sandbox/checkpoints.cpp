@@ -1,5 +1,6 @@
 // Lets runs of a program skip all that comes before its input. They give the
 // same as runs from main, less the coverage of that part.
+#include "sandbox/guest/variations.h"
 #include "sandbox/kernel/files/places.h"
 #include "sandbox/kernel/network/peers.h"
 #include "sandbox/memory/fake_stack.h"
@@ -119,8 +120,11 @@ void Sandbox::dropCheckpoints() {
 const Checkpoint *
 Sandbox::findCheckpoint(const Layout &layout,
                         const std::vector<FieldValue> &values) const {
+  Traps before = traps;
+  if (variations.startsAtInput)
+    before.variation = {};
   // Each of these may have to do with what comes before.
-  if (&layout != layoutOfCheckpoints || traps.actWithinCall() || keepsOutput ||
+  if (&layout != layoutOfCheckpoints || before.actWithinCall() || keepsOutput ||
       heap.failingAllocation != 0 || heap.watch.block != 0 ||
       forbidden.size() > 0)
     return nullptr;

@@ -46,7 +46,8 @@ void Variations::begin() {
   origin.place = 0;
   differentBits = Variation::all;
   isWithinClamp = hasBegun = isCutShort = false;
-  tracing = run != Run::Only;
+  tracing = run != Run::Only && !startsAtInput;
+  awaitsInput = run != Run::Only && startsAtInput;
   for (const AddressRange range : tracing ? unwritten : unwritten.first(0))
     varyBlock(range, range.begin);
   hasBegun = true;
@@ -63,7 +64,7 @@ void Variations::end() {
     execution.fault = {.kind = Fault::Uninitialised,
                        .operation = static_cast<char>(Use::Crash)};
   }
-  tracing = false;
+  tracing = awaitsInput = false;
 }
 
 std::span<const SparedBytes> Variations::sparedAt(Address place) const {

@@ -11,6 +11,7 @@
 
 #include "jit/code/check_traits.h"
 #include "sandbox/guest/execution.h"
+#include <utility>
 
 namespace invivo::sandbox {
 
@@ -42,6 +43,8 @@ public:
   /// Once memory is restored, and when the run is over.
   void begin();
   void end();
+  /// The guest has turned to its dialogue.
+  void noteInput() { tracing |= std::exchange(awaitsInput, false); }
 
   /// For memory that has its usual first value.
   void varyBlock(AddressRange block, Address place);
@@ -60,6 +63,8 @@ public:
 
   /// Of the next run.
   Run run = Run::Only;
+  /// Nothing is varied or compared before the dialogue.
+  bool startsAtInput = false;
   /// Both are sorted. The second is of blocks from before the capture.
   std::span<const SparedBytes> spared;
   std::span<const AddressRange> unwritten;
@@ -83,6 +88,7 @@ private:
   [[noreturn]] void differ(Use kind, std::uint64_t bits);
 
   bool tracing = false;
+  bool awaitsInput = false;
   bool isWithinClamp = false;
   bool hasBegun = false;
   bool hasFirstFaulted = false;

@@ -210,6 +210,16 @@ std::optional<std::uint64_t> Session::addCheckpoint(std::string_view input) {
   return skipped;
 }
 
+void Session::skipLongStart() {
+  constexpr std::uint64_t longStart = 100'000;
+  if (std::exchange(hasTimedStart, true) || !plan.isOfInputs() ||
+      plan.layout.empty() || !isServer(surroundings.activity))
+    return;
+  variations.startsAtInput = addCheckpoint(seed()).value_or(0) > longStart;
+  if (!variations.startsAtInput)
+    sandbox.dropCheckpoints();
+}
+
 void Session::addDeepCheckpoints() {
   const std::string input = seed();
   decodeInput(plan.layout, input, captured, values);

@@ -59,6 +59,10 @@ public:
   bool usesFile(std::size_t field);
   /// As Sandbox::addCheckpoint, for the input's command line.
   std::optional<std::uint64_t> addCheckpoint(std::string_view input);
+  /// For a server that takes long to start, in code that is not optimised:
+  /// later runs skip that, and so do their comparisons. Only the first call
+  /// acts.
+  void skipLongStart();
   /// As Sandbox::addDeepCheckpoints, for the captured dialogue.
   void addDeepCheckpoints();
   /// With the arguments that the host gave. For drivers on a process's start,
@@ -215,6 +219,7 @@ private:
   std::map<Noted, sandbox::BlockInfo> capturedObjects;
   std::vector<FieldValue> values;
   std::string savedCounters;
+  bool hasTimedStart = false;
   std::optional<SecretFinder> secrets;
   std::optional<std::vector<sandbox::Refusal>> unchangedRefusals;
   /// What the last execution was given, if a system call was refused in it.

@@ -31,6 +31,8 @@ MeasureLinesTask::Answer perform(Session &session, const MeasureLinesTask &task,
   session.sandbox.setUntil(session.plan.until);
   if (task.inspection)
     inspector.emplace(session, *task.inspection);
+  if (!task.inputFiles.empty())
+    session.skipLongStart();
   runAll(task.seedFiles);
   session.addLines(true, answer.coverage.captured);
   Lines known = answer.coverage.captured;

@@ -1,4 +1,5 @@
 #include "sandbox/kernel/network/peers.h"
+#include "sandbox/guest/variations.h"
 
 #include <algorithm>
 
@@ -195,6 +196,7 @@ void Peers::lookAt(std::size_t at) const {
   if (at >= awaitedOffset)
     endExecution(Ending::AtInput);
   threads->followsSchedule = true;
+  variations.noteInput();
 }
 
 void Peers::carryOut(const DialogueStep &step, Peer &peer) {

@@ -141,6 +141,7 @@ void startInspecting(Session &session) {
     finish(
         Unsuitable{"the captured code cannot be made writable for its checks"});
   session.inspects = true;
+  session.skipLongStart();
 }
 
 } // namespace invivo::worker
