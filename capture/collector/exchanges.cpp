@@ -70,10 +70,10 @@ void Collector::serve(const Result<std::optional<Connection>> &accepted) {
 void Collector::followFork(int parent, int child) {
   constexpr unsigned mostChildren = 64;
   const auto known = processes.find(parent);
-  const int start = known != processes.end() && known->second.atMain ? parent
-                    : startsOfChildren.contains(parent)
-                        ? startsOfChildren.at(parent)
-                        : 0;
+  const int start =
+      known != processes.end() && !known->second.starts.empty() ? parent
+      : startsOfChildren.contains(parent) ? startsOfChildren.at(parent)
+                                          : 0;
   const bool hasSockets = activity.withTraffic(
       [&](Traffic &traffic) { return traffic.processes[parent].hasSockets; });
   if (start == 0 || !(hasSockets || !options.client.empty()) ||

@@ -96,7 +96,7 @@ private:
   std::map<std::string, KnownProgram> programs;
   /// By ID.
   std::map<int, KnownProcess> processes;
-  /// For each traced child, the ancestor that was saved at main.
+  /// For each traced child, the ancestor whose start was saved.
   std::map<int, int> startsOfChildren;
   std::uint64_t seedBytes = 0;
   unsigned callerSnapshots = 0;

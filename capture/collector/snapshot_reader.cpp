@@ -332,9 +332,10 @@ SnapshotReader::read(WaitingProcess &process,
   if (host.memory.read<FileTable>(state.pointTable).version == 0)
     return fail("the host was killed while it was being saved; run it again");
   const std::size_t number = writer.addSnapshot(snapshot, context);
-  addActivity(host, !context || host.pointName == "main");
+  const bool isStart = !context || host.pointName == "main";
+  addActivity(host, isStart);
   recorder.addSnapshot(connection.peerProcess(), snapshot,
-                       std::move(host.surroundings), !context);
+                       std::move(host.surroundings), !context, isStart);
   watcher.watch(connection.peerProcess());
   return number;
 }

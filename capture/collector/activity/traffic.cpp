@@ -102,8 +102,10 @@ void Traffic::noteDestination(int process, SocketId id,
   if (isNameService(address))
     return forget(id);
   processes[process].hasSockets = true;
+  if (connects)
+    socket->remote = address;
   // A program may call again to learn how its connection has fared.
-  if (connects && std::exchange(socket->remote, address) == address)
+  if (socket->isInner && socket->type != SOCK_DGRAM)
     return;
   for (const SocketId own : bound)
     if (Socket *other = find(own);

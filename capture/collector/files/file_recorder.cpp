@@ -173,14 +173,15 @@ void FileRecorder::ration(Trees &trees, std::uint64_t bytes) const {
 }
 
 void FileRecorder::addSnapshot(int processId, const Snapshot &snapshot,
-                               Surroundings surroundings, bool isSpare) {
+                               Surroundings surroundings, bool isSpare,
+                               bool isStart) {
   const std::lock_guard lock(mutex);
   FileTree &tree = allTrees.emplace_back(std::move(surroundings));
   treesByProcess[processId].push_back(&tree);
-  if (isSpare) {
+  if (isSpare)
     spareTrees.insert(&tree);
+  if (isStart)
     startsByProcess[processId].push_back(&tree);
-  }
   const Path &folder = snapshot.process.workingFolder;
   // Changed input can lead here where the real run did not go.
   const char *temporary = std::getenv("TMPDIR");

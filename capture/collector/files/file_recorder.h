@@ -31,9 +31,10 @@ public:
   explicit FileRecorder(std::uint64_t limit) : limit(limit) {}
 
   /// For each of the image's snapshots in turn, while its process waits.
-  /// A process's start is spare: it may not take the room that calls need.
+  /// A process's start is spare, unless it was named: it may not take the room
+  /// that calls need.
   void addSnapshot(int processId, const Snapshot &snapshot,
-                   Surroundings surroundings, bool isSpare);
+                   Surroundings surroundings, bool isSpare, bool isStart);
 
   /// What the child uses is saved for the parent's starts too, as a run from
   /// there may go on in it.

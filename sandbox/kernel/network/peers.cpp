@@ -258,9 +258,11 @@ bool Peers::canReachGuest() const {
 bool Peers::actWhileIdle() {
   const Waits waits = surveyWaits();
   if (!canReachGuest()) {
-    // A server that nobody calls is idle too, whatever timers it has.
+    // So is a server that nobody calls, whatever timers it has, and a program
+    // whose changed messages get no answer.
     if (network->sockets && waits.onDescriptors &&
-        threads->idleWaits > mostIdleWaits)
+        (threads->idleWaits > mostIdleWaits ||
+         (waits.deadline == never && !recorded.peers.empty())))
       endAsIdle();
     return false;
   }

@@ -97,6 +97,15 @@ TEST_CASE("a library can be loaded after the capture") {
 }
 TEST_CASE("signals to itself and alarms replay") { checkReplay("signals.c"); }
 TEST_CASE("pipes replay") { checkReplay("pipes.c"); }
+TEST_CASE("sockets get Linux's answers") {
+  checkReplay(GENERATE("streams.c", "datagrams.c", "local_sockets.c"));
+}
+TEST_CASE("epoll, eventfd, timerfd and signalfd get Linux's answers") {
+  checkReplay("notifiers.c", GENERATE("", "EARLY=1"));
+}
+TEST_CASE("threads from before the capture go on where they were") {
+  checkReplay("old_threads.c");
+}
 TEST_CASE("exit in the library runs the host's handlers") {
   checkReplay("exit_handlers.c");
 }

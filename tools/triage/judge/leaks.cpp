@@ -176,7 +176,9 @@ std::optional<std::string> LeakFinder::findHostsPart(std::string_view input,
           session.stacks.findWayOutOfNative(session.execution.trace)))
     return "the block is lost within one call of code without bitcode, such as "
            "the C library";
-  if (host == frames.end() && !isAtExit)
+  // What a client can make a server lose is lost, whichever part has had it.
+  if ((host == frames.end() && !isAtExit) ||
+      (session.plan.isOfInputs() && isServer(session.surroundings.activity)))
     return "";
   if (host < std::ranges::find(frames, Frame::Owner::Library, &Frame::owner))
     return "the host's own code allocates the block";

@@ -1,0 +1,73 @@
+#include "endpoints.h"
+
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netdb.h>
+
+static struct sockaddr_in address;
+static int old;
+
+void setUp(void) {
+  old = boundSocket(SOCK_DGRAM, &address);
+  sendto(old, "waiting", 7, 0, (struct sockaddr *)&address, sizeof address);
+}
+
+static void showArrival(void) {
+  char bytes[4] = "";
+  union {
+    struct cmsghdr header;
+    char room[64];
+  } control = {0};
+  struct msghdr message = {.msg_iov = &(struct iovec){bytes, 3},
+                           .msg_iovlen = 1,
+                           .msg_control = &control,
+                           .msg_controllen = sizeof control};
+  SHOW(recvmsg(old, &message, 0));
+  const struct in_pktinfo *arrival = (void *)CMSG_DATA(&control.header);
+  printf("%s %#x %zu %d %s\n", bytes, message.msg_flags, message.msg_controllen,
+         arrival->ipi_ifindex, inet_ntoa(arrival->ipi_addr));
+}
+
+static void showMachine(void) {
+  struct ifaddrs *all = NULL;
+  SHOW(getifaddrs(&all));
+  for (const struct ifaddrs *one = all; one; one = one->ifa_next)
+    if (one->ifa_addr && one->ifa_addr->sa_family == AF_INET &&
+        (one->ifa_flags & IFF_LOOPBACK))
+      printf("%s %s\n", one->ifa_name,
+             inet_ntoa(((struct sockaddr_in *)one->ifa_addr)->sin_addr));
+  freeifaddrs(all);
+  SHOW(if_nametoindex("lo"));
+  struct addrinfo *found = NULL;
+  if (SHOW(getaddrinfo("localhost", "80",
+                       &(struct addrinfo){.ai_family = AF_INET}, &found)) == 0)
+    puts(inet_ntoa(((struct sockaddr_in *)found->ai_addr)->sin_addr));
+  freeaddrinfo(found);
+}
+
+TARGET {
+  showRead(old, 60);
+  struct sockaddr_in other;
+  const int own = boundSocket(SOCK_DGRAM, &other);
+  SHOW(send(own, "a", 1, 0));
+  SHOW(listen(own, 1));
+  SHOW(connectTo(own, &address));
+  SHOW(setsockopt(old, IPPROTO_IP, IP_PKTINFO, &(int){1}, sizeof(int)));
+  SHOW(send(own, "first", 5, 0));
+  SHOW(send(own, "", 0, 0));
+  SHOW(send(own, "third", 5, 0));
+  showEvents(old);
+  SHOW(recv(old, &(char){0}, 1, MSG_PEEK | MSG_TRUNC));
+  showArrival();
+  struct sockaddr_in from = {0};
+  SHOW(recvfrom(old, &(char){0}, 1, 0, (struct sockaddr *)&from,
+                &(socklen_t){sizeof from}));
+  SHOW(memcmp(&from, &other, sizeof from));
+  struct mmsghdr several[2] = {0};
+  SHOW(recvmmsg(old, several, 2, MSG_DONTWAIT, NULL));
+  showEvents(old);
+  static const char large[70000];
+  SHOW(send(own, large, sizeof large, 0));
+  showMachine();
+  return 0;
+}
