@@ -10,7 +10,7 @@ namespace invivo {
 /// A system call that the sandbox made fail, though Linux might have done it.
 struct RefusedCall {
   std::string name;
-  /// As the program gave it; empty for none.
+  /// As the program gave it, or a peer's address; empty for none.
   std::string path;
   /// It failed only because the image does not say whether the path exists.
   bool isOfUnknownPath = false;
@@ -25,6 +25,9 @@ struct RefusedCall {
            (path.empty() ? "'" : "' on '" + path + "'");
   }
   std::string remedy() const {
+    if (!isOfUnknownPath &&
+        (name == "connect" || name.starts_with("sendm") || name == "sendto"))
+      return "capture a run in which that peer answers";
     if (!path.empty())
       return "capture a run that reads it, within --file-limit";
     return isAfterCall

@@ -91,10 +91,10 @@ bool reachesOut(Session &session, std::string_view input) {
   const sandbox::Writings written = sandbox::collectWritings();
   const sandbox::Execution &execution = session.run(input);
   const auto leadsOut = [&](const sandbox::Refusal &refusal) {
-    constexpr std::array calls = {SYS_fork,    SYS_vfork,    SYS_clone,
-                                  SYS_clone3,  SYS_execve,   SYS_kill,
-                                  SYS_socket,  SYS_connect,  SYS_sendto,
-                                  SYS_sendmsg, SYS_sendmmsg, SYS_write};
+    constexpr std::array calls = {
+        SYS_fork,     SYS_vfork,  SYS_clone,   SYS_clone3,  SYS_execve,
+        SYS_kill,     SYS_socket, SYS_connect, SYS_sendto,  SYS_sendmsg,
+        SYS_sendmmsg, SYS_write,  SYS_writev,  SYS_sendfile};
     // With other options, the usual call may have another aim.
     return std::ranges::count(calls, refusal.number) > 0 &&
            (session.hasChangedCommandLine() || !refusal.isAmong(usual));

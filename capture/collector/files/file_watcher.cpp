@@ -42,7 +42,7 @@ private:
   };
 
   /// These return false to let go of the process.
-  bool onStop(int thread, int status);
+  bool onStop(int thread, int status, bool wasHeld = false);
   bool onSystemCall(int thread);
   void obey(int thread, protocol::TracerOrder order);
   void notePaths(int thread, Call &call);
@@ -60,8 +60,9 @@ private:
   /// A thread that was held has come to a call at which tracing ends.
   bool mustLetGo = false;
   bool hasUsedNetwork = false;
-  ThreadHolder holder{process, [this](int thread, int status) {
-                        mustLetGo |= !onStop(thread, status);
+  Interruptions interruptions;
+  ThreadHolder holder{process, interruptions, [this](int thread, int status) {
+                        mustLetGo |= !onStop(thread, status, true);
                       }};
 };
 
@@ -120,11 +121,12 @@ std::optional<int> Tracer::follow() {
     } else {
       waitid(P_PID, thread, &event, WEXITED | ownTracees);
       running.erase(thread);
+      interruptions.noteEnd(thread);
     }
   }
 }
 
-bool Tracer::onStop(int thread, int status) {
+bool Tracer::onStop(int thread, int status, bool wasHeld) {
   const int signal = status & 0xff;
   const int event = status >> 8;
   // The child that is forked for a later snapshot.
@@ -145,8 +147,12 @@ bool Tracer::onStop(int thread, int status) {
   if (!isCall && event != PTRACE_EVENT_CLONE) {
     holder.noteCall(thread, ptrace(PTRACE_PEEKUSER, thread,
                                    offsetof(user_regs_struct, orig_rax), 0));
-    hideInterruption(thread);
+    interruptions.restartWait(thread);
   }
+  if (isCall ? wasHeld
+             : event == PTRACE_EVENT_STOP ||
+                   (event == 0 && !hasHandler(thread, signal)))
+    interruptions.finishTransfer(thread);
   ptrace(PTRACE_SYSCALL, thread, 0, isCall || event != 0 ? 0 : signal);
   return true;
 }
@@ -164,7 +170,8 @@ bool Tracer::onSystemCall(int thread) {
     noteExit(call, info.exit.rval, activity);
     // Holding the thread may have done that.
     if (info.exit.rval == -EINTR)
-      hideInterruption(thread);
+      interruptions.restartWait(thread);
+    interruptions.noteExit(thread);
   }
   call = {};
   if (info.op != PTRACE_SYSCALL_INFO_ENTRY || info.arch != AUDIT_ARCH_X86_64)
@@ -176,11 +183,12 @@ bool Tracer::onSystemCall(int thread) {
            info.stack_pointer}};
   std::ranges::copy(info.entry.args, call.arguments.begin());
   holder.noteCall(thread, call.number);
+  interruptions.noteEntry(thread);
   // No replay gets past this, and the new program may be a setuid one.
   if (call.number == SYS_execve || call.number == SYS_execveat)
     return false;
   if (call.arguments.back() != protocol::ownCallMark &&
-      ++calls > FileWatcher::mostCalls) {
+      ++calls > FileWatcher::mostCalls && !interruptions.isFinishingAny()) {
     recorder.noteGap(process, fmt::format("after its first {} system calls",
                                           FileWatcher::mostCalls));
     return false;
@@ -191,7 +199,7 @@ bool Tracer::onSystemCall(int thread) {
   notePaths(thread, call);
   noteSocketFiles(thread, call);
   noteEntry(call, activity);
-  return !mustLetGo;
+  return !mustLetGo || interruptions.isFinishingAny();
 }
 
 void Tracer::obey(int thread, protocol::TracerOrder order) {

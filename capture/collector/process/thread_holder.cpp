@@ -17,8 +17,6 @@
 namespace invivo {
 namespace {
 
-constexpr std::string_view callInstruction = "\x0f\x05";
-
 /// It has yet to make its call, or has been interrupted in it.
 bool isStillInCall(int thread, const user_regs_struct &registers) {
   // The kernel's own errors, from ERESTART_RESTARTBLOCK to ERESTARTSYS.
@@ -148,20 +146,24 @@ SavedThread ThreadHolder::describe(int thread, user_regs_struct registers,
 bool ThreadHolder::holdOne(int thread, std::vector<SavedThread> &saved) {
   constexpr unsigned patientTries = 200;
   for (unsigned tries = 0; const auto status = interrupt(thread); ++tries) {
-    hideInterruption(thread);
+    interruptions.restartWait(thread);
     user_regs_struct registers{};
     ptrace(PTRACE_GETREGS, thread, 0, &registers);
     const bool isInCall = isStillInCall(thread, registers);
     // With any other stop, a signal or a new thread is on its way.
     const bool isPlain = *status == (SIGTRAP | 0x80) ||
                          *status == (SIGTRAP | PTRACE_EVENT_STOP << 8);
-    if (isPlain &&
+    const bool isFinishing = interruptions.isFinishing(thread);
+    if (isPlain && !isFinishing &&
         canResume(thread, registers, isInCall, tries > patientTries)) {
       held[thread] = *status;
       saved.push_back(describe(thread, registers, isInCall));
       return true;
     }
     resume(thread, *status);
+    // It may well wait for the caller.
+    if (isFinishing && tries > patientTries)
+      return false;
     std::this_thread::sleep_for(std::chrono::microseconds(tries % 16));
   }
   return hasEnded(thread);

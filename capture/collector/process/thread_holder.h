@@ -3,14 +3,13 @@
 // lacks.
 #pragma once
 
+#include "capture/collector/process/interruptions.h"
 #include "capture/collector/process/tracee.h"
 #include "capture/image/activity.h"
 
 #include <chrono>
 #include <functional>
 #include <optional>
-
-struct user_regs_struct;
 
 namespace invivo {
 
@@ -24,8 +23,9 @@ public:
   /// Deals with a thread's stop as usual, and lets it go on.
   using Resumer = std::function<void(int thread, int status)>;
 
-  ThreadHolder(int process, Resumer resume)
-      : process(process), resume(std::move(resume)) {}
+  ThreadHolder(int process, Interruptions &interruptions, Resumer resume)
+      : process(process), interruptions(interruptions),
+        resume(std::move(resume)) {}
 
   /// All but `caller`. Nothing if one cannot be stopped in a place from which
   /// it could resume in the sandbox.
@@ -49,6 +49,7 @@ private:
                        bool isInCall) const;
 
   int process;
+  Interruptions &interruptions;
   Resumer resume;
   std::map<int, long> lastCalls;
   /// The statuses of their stops, by thread.

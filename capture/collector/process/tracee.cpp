@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 
@@ -55,22 +54,6 @@ std::vector<CodeMapping> listCode(int thread) {
                                                       line.size()))});
   }
   return mappings;
-}
-
-void hideInterruption(int thread) {
-  constexpr long restartUnlessHandled = -514;
-  user_regs_struct registers{};
-  ptrace(PTRACE_GETREGS, thread, 0, &registers);
-  constexpr std::array calls = {
-      SYS_epoll_wait, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_rt_sigtimedwait,
-      SYS_semop,      SYS_semtimedop,  SYS_io_getevents, SYS_read,
-      SYS_recvfrom,   SYS_recvmsg,     SYS_accept,       SYS_accept4,
-      SYS_readv,      SYS_recvmmsg,    SYS_connect,      SYS_write,
-      SYS_writev,     SYS_sendto,      SYS_sendmsg};
-  if (static_cast<long>(registers.rax) == -EINTR &&
-      std::ranges::count(calls, static_cast<long>(registers.orig_rax)) > 0)
-    ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rax),
-           restartUnlessHandled);
 }
 
 bool isFaultInRuntime(int thread) {

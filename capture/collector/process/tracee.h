@@ -9,6 +9,8 @@
 
 namespace invivo {
 
+inline constexpr std::string_view callInstruction = "\x0f\x05";
+
 /// As far as it can be read.
 std::string readMemory(int thread, Address address, std::size_t size);
 
@@ -31,10 +33,6 @@ struct CodeMapping {
   bool isRuntime() const;
 };
 std::vector<CodeMapping> listCode(int thread);
-
-/// To a tracee, attaching and ignored signals interrupt some calls for good.
-/// They are made to start again, unless a handler runs.
-void hideInterruption(int thread);
 
 /// Of a thread that has stopped for a fault: whether that is in the runtime, or
 /// in a function such as memchr that it has called.

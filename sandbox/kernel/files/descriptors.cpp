@@ -30,7 +30,7 @@ long closeDescriptor(int descriptor) {
   if (!file)
     return -EBADF;
   descriptors->slots[descriptor] = {};
-  if (--file->references == 0) {
+  if (--file->references == 0 && !file->isInherited) {
     countEnds(*file, -1);
     if (file->node->special)
       file->node->special->close();

@@ -16,6 +16,8 @@ struct OpenFile {
   std::uint32_t references = 0;
   /// 1 or 2 for what was standard output or error at the capture.
   int stream = 0;
+  /// Another process has it too, so no pipe or connection ends with ours.
+  bool isInherited = false;
 
   bool canRead() const {
     return (flags & O_ACCMODE) != O_WRONLY && !(flags & O_PATH);

@@ -21,10 +21,9 @@ void becomeChild(long id) {
 long forkProcess(const clone_args &request) {
   if (!process->hasPeers)
     return refuse(EAGAIN);
-  // The other process has them too, so no pipe or connection ends with ours.
   for (const DescriptorTable::Slot &slot : descriptors->slots)
     if (slot.file)
-      ++slot.file->references;
+      slot.file->isInherited = true;
   // Above the IDs of threads, and those of earlier generations.
   constexpr long firstId = 1 << 23;
   const std::uint32_t earlier = process->forks++;

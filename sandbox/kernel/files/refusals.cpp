@@ -92,8 +92,8 @@ long refuseWhole(int error, const Call &call) {
   return -error;
 }
 
-long refuseUnreached(int error) {
-  Refusal refusal = refusalOf({});
+long refuseUnreached(int error, std::string_view destination) {
+  Refusal refusal = refusalOf(destination);
   refusal.canBeGranted = true;
   note(refusal);
   return -error;

@@ -4,6 +4,7 @@
 #include <linux/netlink.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace invivo::sandbox {
 
@@ -57,6 +58,34 @@ std::string_view withHost(std::string_view address) {
   bytes[0] = host.size() == sizeof(in_addr) ? IN_LOOPBACKNET : 0;
   bytes[host.size() - 1] = 1;
   return copy;
+}
+
+std::string_view describeAddress(std::string_view address) {
+  const std::string_view host = hostOf(address);
+  if (host.empty())
+    return nameOf(address).substr(nameOf(address).starts_with('\0') ? 1 : 0);
+  std::array<char, 64> text{};
+  char *end = text.data();
+  const auto add = [&](unsigned number, int base, char separator) {
+    end = std::to_chars(end, &text.back(), number, base).ptr;
+    *end++ = separator;
+  };
+  const auto byteAt = [&](std::size_t at) {
+    return static_cast<unsigned char>(host[at]);
+  };
+  if (host.size() == sizeof(in_addr)) {
+    for (std::size_t i = 0; i < host.size(); ++i)
+      add(byteAt(i), 10, '.');
+    end[-1] = ':';
+  } else {
+    *end++ = '[';
+    for (std::size_t i = 0; i < host.size(); i += 2)
+      add(byteAt(i) << 8 | byteAt(i + 1), 16, ':');
+    end[-1] = ']';
+    *end++ = ':';
+  }
+  add(portOf(address), 10, 0);
+  return keep({text.data(), end - 1});
 }
 
 std::string_view emptyAddress(int family) {

@@ -88,37 +88,59 @@ long sendMessage(Socket &socket, const OpenFile &file, const Call &call) {
                    call.integer(2));
 }
 
-/// Returns the room that it has taken.
+/// Adds to the `msg_controllen` bytes that are in use.
 template <class T>
-std::size_t storeControl(msghdr &message, int level, int type, const T &value) {
-  if (message.msg_controllen < CMSG_LEN(sizeof value)) {
+void storeControl(msghdr &message, std::size_t room, int level, int type,
+                  const T &value) {
+  std::size_t &used = message.msg_controllen;
+  if (room - used < CMSG_LEN(sizeof value)) {
     message.msg_flags |= MSG_CTRUNC;
-    return 0;
+    return;
   }
-  const auto start = static_cast<long>(addressOf(message.msg_control));
+  const auto start = static_cast<long>(addressOf(message.msg_control) + used);
   store(start, cmsghdr{CMSG_LEN(sizeof value), level, type});
   store(start + static_cast<long>(CMSG_LEN(0)), value);
-  return std::min<std::size_t>(CMSG_SPACE(sizeof value),
-                               message.msg_controllen);
+  used = std::min<std::size_t>(used + CMSG_SPACE(sizeof value), room);
 }
 
-/// Where a datagram has come in, for a socket that has asked.
-std::size_t storeArrival(const Socket &socket, msghdr &message) {
-  const bool isFor6 = socket.isSet(IPPROTO_IPV6, IPV6_RECVPKTINFO);
-  if (socket.type != SOCK_DGRAM ||
-      !(isFor6 || socket.isSet(IPPROTO_IP, IP_PKTINFO)))
-    return 0;
+/// When, where and from whom a message has come, as far as the socket has
+/// asked.
+void storeArrival(const Socket &socket, msghdr &message) {
+  const std::size_t room = std::exchange(message.msg_controllen, 0);
+  const auto offer = [&](int level, int option, int type, const auto &value) {
+    if (socket.isSet(level, option))
+      storeControl(message, room, level, type, value);
+  };
+  if (room == 0)
+    return;
+  if (socket.type == SOCK_DGRAM) {
+    const timespec now = readClock(CLOCK_REALTIME);
+    offer(SOL_SOCKET, SO_TIMESTAMP, SCM_TIMESTAMP,
+          timeval{now.tv_sec, now.tv_nsec / 1000});
+    offer(SOL_SOCKET, SO_TIMESTAMPNS, SCM_TIMESTAMPNS, now);
+  }
+  if (socket.family == AF_UNIX)
+    offer(SOL_SOCKET, SO_PASSCRED, SCM_CREDENTIALS, ownCredentials());
+  if (socket.type != SOCK_DGRAM || portOf(socket.local) == 0)
+    return;
+  constexpr int hops = 64;
   const std::string_view local = withHost(socket.local);
-  if (isFor6) {
+  if (socket.family == AF_INET6) {
     in6_pktinfo arrival{.ipi6_ifindex = loopbackIndex};
     local.copy(reinterpret_cast<char *>(&arrival.ipi6_addr), sizeof(in6_addr),
                offsetof(sockaddr_in6, sin6_addr));
-    return storeControl(message, IPPROTO_IPV6, IPV6_PKTINFO, arrival);
+    offer(IPPROTO_IPV6, IPV6_RECVPKTINFO, IPV6_PKTINFO, arrival);
+    offer(IPPROTO_IPV6, IPV6_RECVHOPLIMIT, IPV6_HOPLIMIT, hops);
+    offer(IPPROTO_IPV6, IPV6_RECVTCLASS, IPV6_TCLASS, 0);
+    return;
   }
-  in_addr host{};
-  hostOf(local).copy(reinterpret_cast<char *>(&host), sizeof host);
-  return storeControl(message, IPPROTO_IP, IP_PKTINFO,
-                      in_pktinfo{loopbackIndex, host, host});
+  sockaddr_in own{};
+  local.copy(reinterpret_cast<char *>(&own), sizeof own);
+  offer(IPPROTO_IP, IP_PKTINFO, IP_PKTINFO,
+        in_pktinfo{loopbackIndex, own.sin_addr, own.sin_addr});
+  offer(IPPROTO_IP, IP_RECVTTL, IP_TTL, hops);
+  offer(IPPROTO_IP, IP_RECVTOS, IP_TOS, std::uint8_t{0});
+  offer(IPPROTO_IP, IP_RECVORIGDSTADDR, IP_ORIGDSTADDR, own);
 }
 
 long receiveMessage(Socket &socket, const OpenFile &file, const Call &call) {
@@ -133,7 +155,7 @@ long receiveMessage(Socket &socket, const OpenFile &file, const Call &call) {
   storeAddress(receipt.from, static_cast<long>(addressOf(message.msg_name)),
                static_cast<long>(addressOf(&message.msg_namelen)));
   message.msg_flags = receipt.isCut ? MSG_TRUNC : 0;
-  message.msg_controllen = storeArrival(socket, message);
+  storeArrival(socket, message);
   return count;
 }
 
@@ -165,8 +187,13 @@ constexpr auto services = std::to_array<Service>({
 
 } // namespace
 
+bool Socket::takesFrom(std::string_view address) const {
+  return portOf(remote) == 0 || portOf(address) == 0 ||
+         portOf(address) == portOf(remote);
+}
+
 void Socket::takeMessage(std::string_view bytes, std::string_view from) {
-  if (type == SOCK_STREAM && bytes.empty())
+  if (type == SOCK_STREAM ? bytes.empty() : !takesFrom(from))
     return;
   announce(node, true, false);
   if (type == SOCK_STREAM) {
@@ -217,7 +244,7 @@ long Socket::receive(const OpenFile &file, Receipt &receipt) {
     return flags & MSG_OOB ? -EINVAL : -EAGAIN;
   const bool mayWait = !(file.flags & O_NONBLOCK) && !(flags & MSG_DONTWAIT);
   if (node.content.empty()) {
-    if (error != 0)
+    if (error != 0 && error != EPIPE)
       return -std::exchange(error, 0);
     if (hasInputEnded)
       return 0;
@@ -275,9 +302,9 @@ long Socket::sendDatagram(std::string_view bytes, std::string_view to) {
   else if (Peer *called = peers->peerAt(*this, destination))
     peers->hear(*called, bytes);
   else if (family == AF_UNIX)
-    return refuseUnreached(ECONNREFUSED);
+    return refuseUnreached(ECONNREFUSED, describeAddress(destination));
   else
-    refuse(0);
+    refuse(0, describeAddress(destination));
   return static_cast<long>(bytes.size());
 }
 

@@ -24,9 +24,46 @@ long set(Socket &socket, const OpenFile & /*file*/, const Call &call) {
   return 0;
 }
 
-/// Of an option at the level of sockets that was not set.
-int usualValue(Socket &socket, int name) {
-  switch (name) {
+/// On the loopback interface.
+constexpr int segmentSize = 32'741;
+
+struct Default {
+  int level;
+  int name;
+  int value;
+};
+
+constexpr auto defaults = std::to_array<Default>({
+    {SOL_SOCKET, SO_RCVBUF, Socket::bufferSize},
+    {SOL_SOCKET, SO_SNDBUF, Socket::bufferSize},
+    {SOL_SOCKET, SO_RCVLOWAT, 1},
+    {SOL_SOCKET, SO_SNDLOWAT, 1},
+    {SOL_SOCKET, SO_REUSEADDR, 0},
+    {SOL_SOCKET, SO_REUSEPORT, 0},
+    {SOL_SOCKET, SO_KEEPALIVE, 0},
+    {SOL_SOCKET, SO_BROADCAST, 0},
+    {IPPROTO_TCP, TCP_NODELAY, 0},
+    {IPPROTO_TCP, TCP_CORK, 0},
+    {IPPROTO_TCP, TCP_MAXSEG, segmentSize},
+    {IPPROTO_TCP, TCP_KEEPIDLE, 7200},
+    {IPPROTO_TCP, TCP_KEEPINTVL, 75},
+    {IPPROTO_TCP, TCP_KEEPCNT, 9},
+    {IPPROTO_IP, IP_TOS, 0},
+    {IPPROTO_IP, IP_TTL, 64},
+    {IPPROTO_IP, IP_MTU, 65'535},
+    {IPPROTO_IP, IP_MTU_DISCOVER, IP_PMTUDISC_WANT},
+    {IPPROTO_IPV6, IPV6_V6ONLY, 0},
+    {IPPROTO_IPV6, IPV6_TCLASS, 0},
+    {IPPROTO_IPV6, IPV6_UNICAST_HOPS, 64},
+    {IPPROTO_IPV6, IPV6_MTU, 65'536},
+});
+
+/// Of an option that was not set.
+int usualValue(Socket &socket, int level, int name) {
+  for (const Default &known : defaults)
+    if (known.level == level && known.name == name)
+      return known.value;
+  switch (level == SOL_SOCKET ? name : 0) {
   case SO_TYPE:
     return socket.type;
   case SO_DOMAIN:
@@ -39,12 +76,23 @@ int usualValue(Socket &socket, int name) {
     return socket.isListening ? 1 : 0;
   case SO_ERROR:
     return std::exchange(socket.error, 0);
-  case SO_RCVBUF:
-  case SO_SNDBUF:
-    return Socket::bufferSize;
   default:
-    return 0;
+    return static_cast<int>(refuse(0));
   }
+}
+
+tcp_info describeConnection(const Socket &socket) {
+  const bool isOpen = socket.isConnected && !socket.hasInputEnded;
+  return {.tcpi_state = static_cast<std::uint8_t>(isOpen ? TCP_ESTABLISHED
+                                                         : TCP_CLOSE_WAIT),
+          .tcpi_rto = 200'000,
+          .tcpi_snd_mss = segmentSize,
+          .tcpi_rcv_mss = segmentSize,
+          .tcpi_pmtu = 65'535,
+          .tcpi_rtt = 30,
+          .tcpi_rttvar = 15,
+          .tcpi_snd_cwnd = 10,
+          .tcpi_advmss = segmentSize};
 }
 
 long get(Socket &socket, const OpenFile & /*file*/, const Call &call) {
@@ -59,27 +107,22 @@ long get(Socket &socket, const OpenFile & /*file*/, const Call &call) {
   };
   if (const std::string_view value = socket.option(level, name); !value.empty())
     return give(value);
-  if (level == IPPROTO_TCP && name == TCP_INFO) {
-    const bool isOpen = socket.isConnected && !socket.hasInputEnded;
-    return give(
-        bytesOf(tcp_info{.tcpi_state = static_cast<std::uint8_t>(
-                             isOpen ? TCP_ESTABLISHED : TCP_CLOSE_WAIT)}));
-  }
+  if (level == IPPROTO_TCP && name == TCP_INFO)
+    return give(bytesOf(describeConnection(socket)));
   if (level == IPPROTO_IP && name == IP_OPTIONS)
     return give({});
-  if (level != SOL_SOCKET)
-    return socket.family == AF_UNIX ? -EOPNOTSUPP : give(bytesOf(0));
-  switch (name) {
+  if (level != SOL_SOCKET && socket.family == AF_UNIX)
+    return -EOPNOTSUPP;
+  switch (level == SOL_SOCKET ? name : 0) {
   case SO_PEERCRED:
-    return give(bytesOf(ucred{static_cast<pid_t>(process->id), process->userId,
-                              process->groupId}));
+    return give(bytesOf(ownCredentials()));
   case SO_RCVTIMEO:
   case SO_SNDTIMEO:
     return give(bytesOf(timeval{}));
   case SO_LINGER:
     return give(bytesOf(linger{}));
   default:
-    return give(bytesOf(usualValue(socket, name)));
+    return give(bytesOf(usualValue(socket, level, name)));
   }
 }
 
@@ -89,6 +132,10 @@ constexpr auto services = std::to_array<Service>({
 });
 
 } // namespace
+
+ucred ownCredentials() {
+  return {static_cast<pid_t>(process->id), process->userId, process->groupId};
+}
 
 std::string_view Socket::option(int level, int name) const {
   const SocketOption *one = options;

@@ -14,6 +14,8 @@ constexpr std::uint64_t shortSleep = billion / 10;
 /// yet.
 constexpr unsigned jumpsForSleep = 4;
 constexpr unsigned jumpsForStep = 8;
+/// The rest of a pause then passes at once, as if the machine had stalled.
+constexpr unsigned jumpsForPause = 128;
 /// For a guest that never waits: before the next step, and after the last.
 constexpr unsigned pollsForStep = 16;
 constexpr unsigned pollsForEnd = 256;
@@ -116,8 +118,13 @@ Peer *Peers::peerAt(Socket &socket, std::string_view address) {
 /// Null if nothing is there to be called yet.
 Peer *Peers::call(unsigned number) {
   const SavedPeer &model = modelOf(number);
-  Socket *called =
-      findSocket([&](const Socket &one) { return isTurnedTo(model, one); });
+  // Of several on one port, those that are connected have their peers.
+  Socket *called = findSocket([&](const Socket &one) {
+    return isTurnedTo(model, one) && !one.isConnected;
+  });
+  if (!called)
+    called =
+        findSocket([&](const Socket &one) { return isTurnedTo(model, one); });
   if (!called)
     return nullptr;
   std::string_view from = callersAddress(model, *called, number);
@@ -237,7 +244,8 @@ Peers::Outcome Peers::takeNextStep(bool mayPutOff) {
     playedUpTo = dialogue.size() - rest.size();
     const bool isHeard =
         peer && !peer->socket->isClosed &&
-        (step.verb == Verb::Reset || !peer->socket->hasInputEnded) &&
+        (!peer->socket->hasInputEnded ||
+         (step.verb == Verb::Reset && !peer->socket->hasOutputEnded)) &&
         (step.verb == Verb::Send || peer->socket->hasConnections());
     if (isHeard)
       carryOut(step, *peer);
@@ -268,8 +276,9 @@ bool Peers::actWhileIdle() {
   }
   std::uint64_t &now = process->elapsedNanoseconds;
   if (now < pausedUntil) {
-    if (waits.deadline < pausedUntil)
+    if (waits.deadline < pausedUntil && ++timeJumps < jumpsForPause)
       return false;
+    timeJumps = 0;
     now = pausedUntil;
     return true;
   }

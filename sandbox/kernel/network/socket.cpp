@@ -188,15 +188,17 @@ long acceptCaller(Socket &listener, const OpenFile &file, const Call &call) {
 /// Why nobody answers there. The real run may have been refused as well, but
 /// that is not known.
 long refuseConnection(std::string_view address) {
-  if (!hasPath(address))
-    return refuseUnreached(ECONNREFUSED);
-  const PathPlace place = findOwnPlace(nameOf(address), true);
-  return place.node ? refuseUnreached(ECONNREFUSED) : place.missing();
+  if (hasPath(address))
+    if (const PathPlace place = findOwnPlace(nameOf(address), true);
+        !place.node)
+      return place.missing();
+  return refuseUnreached(ECONNREFUSED, describeAddress(address));
 }
 
 long connectDatagrams(Socket &socket, std::string_view address) {
   if (socket.family == AF_UNIX && !findReceiver(address, socket.type) &&
-      !peers->answersAt(socket, address) && !isGranted())
+      !peers->answersAt(socket, address) &&
+      !isGranted(describeAddress(address)))
     return refuseConnection(address);
   socket.bindIfNeeded(address);
   socket.remote = keep(address);
@@ -206,7 +208,8 @@ long connectDatagrams(Socket &socket, std::string_view address) {
 
 long connectStream(Socket &socket, std::string_view address) {
   Socket *listener = findReceiver(address, socket.type);
-  if (!listener && !peers->answersAt(socket, address) && !isGranted())
+  if (!listener && !peers->answersAt(socket, address) &&
+      !isGranted(describeAddress(address)))
     return refuseConnection(address);
   socket.bindIfNeeded(address);
   socket.remote = socket.family == AF_UNIX

@@ -46,6 +46,8 @@ public:
   long send(const OpenFile &file, std::string_view bytes, std::string_view to,
             int flags);
 
+  /// A connected one has datagrams from its peer alone.
+  bool takesFrom(std::string_view address) const;
   /// These three are the other end's doing.
   void takeMessage(std::string_view bytes, std::string_view from);
   void takeEnd();
@@ -134,6 +136,9 @@ template <class Test> Socket *findSocket(Test test) {
 /// null.
 Socket *findReceiver(std::string_view destination, int type);
 
+/// Which any peer has too.
+ucred ownCredentials();
+
 /// For a call whose first argument is a socket.
 long notSocket(int descriptor);
 template <long Serve(Socket &, const OpenFile &, const Call &)>
@@ -154,6 +159,8 @@ long checkAddress(const Socket &socket, std::string_view address);
 std::string_view withPort(std::string_view address, unsigned port);
 /// That address, but on the loopback interface if it is a wildcard.
 std::string_view withHost(std::string_view address);
+/// As text that lasts for the execution.
+std::string_view describeAddress(std::string_view address);
 /// The wildcard, with no port.
 std::string_view emptyAddress(int family);
 

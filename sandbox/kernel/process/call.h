@@ -67,7 +67,7 @@ long refuse(int error, std::string_view path = {});
 long refuseWhole(int error, const Call &call);
 /// For a call that would have reached a machine or a program that the real run
 /// did not talk to. Its caller asks `isGranted` first.
-long refuseUnreached(int error);
+long refuseUnreached(int error, std::string_view destination);
 /// As `refuseWhole`, with ENOENT.
 long refuseUnknownPath(std::string_view path);
 

@@ -24,9 +24,10 @@ bool canRun(Thread &thread) {
   Wait &wait = thread.wait;
   if (!wait.isOn())
     return !thread.hasEnded;
+  // Another thread may yet take the signal, so this one goes on waiting.
   if (readySignals(thread) != 0)
-    wait.wake = Wake::Signal;
-  else if (wait.deadline <= process->elapsedNanoseconds)
+    return true;
+  if (wait.deadline <= process->elapsedNanoseconds)
     wait.wake = Wake::Deadline;
   return wait.wake != Wake::NotYet;
 }
@@ -196,6 +197,8 @@ Wake waitFor(Wait wait) {
   if (!thread.wait.hasBegun) {
     thread.wait = wait;
     thread.wait.hasBegun = true;
+  } else if (thread.wait.isOn() && readySignals(thread) != 0) {
+    return Wake::Signal;
   }
   return std::exchange(thread.wait.wake, Wake::NotYet);
 }

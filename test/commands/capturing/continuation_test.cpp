@@ -272,25 +272,30 @@ TEST_CASE("a call that does not replay as it ran is skipped with the reason") {
   checkClean(fuzz(space, 0));
 }
 
-TEST_CASE("waiting for an old thread is an end, unless the call always does") {
+TEST_CASE("a call or its host may wait for an old thread, but not in vain") {
   const Workspace space("continuation");
-  const std::string build =
-      " joins.c -o host\n"
-      "invivo-capture -o image.ivi --point target -- ./host";
-  space.expect(0, "invivo-cc" + build);
-  CHECK(space.fuzz(0, "--until exit --runs 50")["unfinished_executions"] == 50);
-  space.expect(0, "invivo-cc -DPLANTED=1" + build);
-  CHECK_THAT(
-      space.expect(2, "invivo-jit-fuzz image.ivi --runs 50").err,
-      contains("cannot be fuzzed, as the call waits for another thread"));
+  const auto build = [&](const std::string &flags) {
+    space.expect(0, "invivo-cc joins.c -o host " + flags +
+                        "\ninvivo-capture -o image.ivi --point target -- "
+                        "timeout 2 ./host || [ $? = 124 ]");
+  };
+  for (const char *flags : {"", "-DPLANTED=1"}) {
+    build(flags);
+    CHECK(space.fuzz(0, "--until exit --runs 50")["unfinished_executions"] ==
+          0);
+  }
+  build("-DPLANTED=1 '-DANSWER=pause()'");
+  CHECK_THAT(space.expect(2, "invivo-jit-fuzz image.ivi --runs 50").err,
+             contains("cannot be fuzzed, as the call waits for another thread "
+                      "in vain"));
 }
 
-TEST_CASE("polling for an old thread is no timeout") {
+TEST_CASE("an old thread runs while the call polls for it") {
   const Workspace space("continuation");
   capture(space, "host.c",
           GENERATE("polls_thread.c", "-DPAUSE= polls_thread.c"));
   CHECK_THAT(space.output("invivo replay image.ivi seeds/trigger"),
-             contains("waits for another thread"));
+             contains("no finding; the call returned"));
 }
 
 TEST_CASE("an allocation over the limit can fail instead") {

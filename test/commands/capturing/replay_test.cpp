@@ -119,6 +119,7 @@ TEST_CASE("time passes for a thread that keeps busy") {
 TEST_CASE("threads wait for signals, locks and room in a pipe") {
   checkReplay("waiters.c");
 }
+TEST_CASE("a signal interrupts one thread") { checkReplay("one_signal.c"); }
 TEST_CASE("a waiting thread can be cancelled") { checkReplay("cancel.c"); }
 TEST_CASE("coroutines from makecontext replay") { checkReplay("contexts.c"); }
 TEST_CASE("classes, templates and every form of new replay") {

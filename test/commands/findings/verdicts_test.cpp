@@ -88,7 +88,7 @@ TEST_CASE("a refused system call only excuses a crash that depends on it") {
   space.expect(0, "invivo-cc -O1 -DDEPENDS after_refusal.c host.c -o host");
   const Json crash = space.runOn(0, "--point target -- ./host")["doubtful"][0];
   CHECK(crash["rule"] == "refused-call");
-  CHECK_THAT(crash["reason"], contains("'inotify_init1'"));
+  CHECK_THAT(crash["reason"], contains("'socket'"));
 }
 
 TEST_CASE(
@@ -128,8 +128,7 @@ TEST_CASE(
                                     flags + "\ninvivo check out");
   };
   CHECK_THAT(check("-DPLANTED=1", 1).err, !contains("has changed"));
-  CHECK_THAT(check("-DPLANTED=1 -DGUARDED", 2).out,
-             contains("'inotify_init1'"));
+  CHECK_THAT(check("-DPLANTED=1 -DGUARDED", 2).out, contains("'socket'"));
   const Outcome fixed = check("", 0);
   CHECK_THAT(fixed.err, contains("host' has changed since the capture"));
   CHECK_THAT(fixed.out, contains("1 fixed"));

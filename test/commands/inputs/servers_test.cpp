@@ -59,6 +59,13 @@ TEST_CASE("a server's bug behind a login is found, shown and reproduced") {
              contains("sends = \"USER guest\"") &&
                  contains("is sent = \"ok\\n\""));
   space.expect(1, "invivo replay out/image.ivi out/findings/*/input");
+  {
+    const FileDescriptor rival =
+        bindToPort(SOCK_STREAM, std::stoi(space.output("echo $PLACE")));
+    REQUIRE(listen(rival.get(), 1) == 0);
+    CHECK_THAT(space.run("out/findings/*/reproduce/run").err,
+               contains("Stop the server that is running"));
+  }
   space.checkScript("AddressSanitizer: heap-buffer-overflow");
 
   space.write("request", "NAME notes");
@@ -72,7 +79,8 @@ TEST_CASE("a server's bug behind a login is found, shown and reproduced") {
 
 TEST_CASE("a server may poll, have a pool of threads, fork, or be a daemon") {
   const NetworkSpace space;
-  const std::string server = GENERATE("busy", "pooled", "forking", "daemon");
+  const std::string server =
+      GENERATE("busy", "pooled", "forking", "spawning", "daemon");
   space.checkTwins(fmt::format("login.c {}_server.c", server),
                    "--point main " + served());
   CHECK_THAT(space.expect(1, "out/findings/*/reproduce/run").err,

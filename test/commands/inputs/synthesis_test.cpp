@@ -389,7 +389,7 @@ TEST_CASE("a misspelt function, or a damaged plan of drivers, is refused") {
           .get<Path>();
   const std::string planFile = input.parent_path() / "plan.json";
   const Json plan = Json::parse(space.read(planFile));
-  CHECK(plan["version"] == 8);
+  CHECK(plan["version"] == 9);
   for (const auto &[place, value] :
        {std::pair<std::string, Json>{"/functions/0/arguments/0/type", 99},
         {"/functions/0/arguments/0/kind", "length"},

@@ -20,6 +20,14 @@ void checkThreadedTwins(const Workspace &space, const std::string &file) {
 
 } // namespace
 
+TEST_CASE("the capture cuts no thread's transfer short") {
+  const Workspace space("network");
+  space.expect(0, "invivo-cc interrupted.c -o host");
+  CHECK(space.output(fmt::format("invivo-capture {} -- ./host",
+                                 GENERATE("", "--point target"))) ==
+        "2097152 0 8 abcdefgh\n");
+}
+
 TEST_CASE("a bug in a pool's thread is found") {
   checkThreadedTwins(Workspace("network"), "old_pool.c");
 }

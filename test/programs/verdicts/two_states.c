@@ -2,12 +2,15 @@
  * not. */
 #include "program.h"
 
-#include <sys/inotify.h>
+#include <linux/netlink.h>
+#include <sys/socket.h>
 
 int parse(int watches, const char *data, size_t size) {
   if (!isTriggered(data, size))
     return 0;
-  const int divisor = watches > 1 ? inotify_init1(0) + 1 : 1 - PLANTED;
+  const int divisor = watches > 1
+                          ? socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC) + 1
+                          : 1 - PLANTED;
   return 100 / divisor;
 }
 

@@ -10,6 +10,7 @@ constexpr const char *playerHead =
     R"c(/* Plays the peers of the program that it is linked into. Before main, it forks:
    the child goes on as the program, and the parent talks to it. */
 #define _GNU_SOURCE
+#include <errno.h>
 #include <glob.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -94,7 +95,9 @@ static int visit(pid_t process, int signal) {
 }
 
 static void finish(void) {
-  visit(getpid(), SIGKILL);
+  /* A process may replace a child before it dies itself. */
+  do visit(getpid(), SIGKILL);
+  while (wait(NULL) > 0 || errno == EINTR);
   _exit(shared->hasFault ? 86 : WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
 }
 
@@ -132,6 +135,19 @@ static void listenFor(struct Peer *peer) {
     _exit(2);
   }
   listen(*listener, 128);
+}
+
+/* Or else the messages could go to the server that has the address. */
+static void checkFree(const struct Peer *peer) {
+  const struct sockaddr *address = (const void *)peer->address.start;
+  const int probe = socket(address->sa_family, peer->type, 0);
+  if (peer->type != SOCK_DGRAM) setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+  if (address->sa_family == AF_UNIX ? connect(probe, address, peer->address.size) == 0
+      : syscall(SYS_bind, probe, address, peer->address.size) != 0 && errno == EADDRINUSE) {
+    fputs("Stop the server that is running, as its address is needed\n", stderr);
+    _exit(2);
+  }
+  close(probe);
 }
 
 static void reach(struct Peer *peer) {
@@ -197,9 +213,10 @@ static void take(struct Step *step) {
 __attribute__((constructor(101))) static void play(void) {
   shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   EACH(peer, peers)
-    if (peer->type && !peer->calls) listenFor(peer);
+    if (peer->type) peer->calls ? checkFree(peer) : listenFor(peer);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   if ((program = fork()) == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     EACH(listener, listeners)
       if (*listener) close(*listener);
     if (__sanitizer_set_death_callback) __sanitizer_set_death_callback(noteFault);
@@ -208,6 +225,8 @@ __attribute__((constructor(101))) static void play(void) {
   }
   signal(SIGINT, stop);
   signal(SIGTERM, stop);
+  signal(SIGHUP, stop);
+  signal(SIGQUIT, stop);
   settle(2500);
   EACH(step, steps) take(step);
   settle(HANGS ? 1L << 40 : 2500);
@@ -252,15 +271,20 @@ std::string meetingPlace(const SavedPeer &peer) {
   return address;
 }
 
+Result<> checkLocal(const SavedPeer &peer) {
+  if (!isLocal(meetingPlace(peer)))
+    return fail("it talks to a peer that is not on the loopback address; "
+                "capture it with one that is");
+  return {};
+}
+
 Result<std::string> describePeer(const SavedPeer &peer) {
   const std::string address = meetingPlace(peer);
   const bool calls = peer.role == SavedPeer::Role::Caller;
   if (peer.role == SavedPeer::Role::Child || peer.descriptor != noDescriptor)
     return fail("it has a connection from its parent or to its child, which no "
                 "script can take over");
-  if (!isLocal(address))
-    return fail("it talks to a peer that is not on the loopback address; "
-                "capture it with one that is");
+  INVIVO_TRY(checkLocal(peer));
   return fmt::format("{{{:d}, {}, {}, {}}}", calls,
                      peer.type == SOCK_STREAM  ? "SOCK_STREAM"
                      : peer.type == SOCK_DGRAM ? "SOCK_DGRAM"
@@ -283,6 +307,10 @@ Result<std::string> writePlayer(const Subject &subject,
                                 bool isChanged) {
   const std::vector<SavedPeer> &recorded = subject.saved.activity.peers;
   const SecretFinder secrets(subject.catalog.image, subject.start);
+  // The program turns to it even if the fault comes before any message.
+  for (const SavedPeer &peer : recorded)
+    if (peer.role == SavedPeer::Role::Callee)
+      INVIVO_TRY(checkLocal(peer));
   std::set<std::uint32_t> speakers;
   for (const SavedMessage &message : conversation)
     if (message.verb != Verb::Wait &&

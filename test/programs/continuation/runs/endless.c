@@ -1,11 +1,12 @@
-/* Ends only where it can make a socket, which a replay cannot. */
+/* Ends only where it can make that socket, which a replay cannot. */
 #include "decoder.h"
 
+#include <linux/netlink.h>
 #include <sys/socket.h>
 
 int main(void) {
   target("hello", 5);
-  volatile int isReal = socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
+  volatile int isReal = socket(AF_NETLINK, SOCK_RAW, NETLINK_GENERIC) >= 0;
   do
     decode();
   while (!isReal);

@@ -2,6 +2,11 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <unistd.h>
+
+#ifndef ANSWER
+#define ANSWER sem_post(&answered)
+#endif
 
 /* With PLANTED the point itself needs the old thread, and otherwise only the
  * host does, afterwards. */
@@ -9,7 +14,7 @@ static sem_t asked, answered;
 
 static void *answer(void *unused) {
   sem_wait(&asked);
-  sem_post(&answered);
+  ANSWER;
   return unused;
 }
 

@@ -28,6 +28,28 @@ static void showArrival(void) {
          arrival->ipi_ifindex, inet_ntoa(arrival->ipi_addr));
 }
 
+static void showDetails(void) {
+  struct sockaddr_in place;
+  struct sockaddr_in other;
+  const int own = boundSocket(SOCK_DGRAM, &place);
+  const int peer = boundSocket(SOCK_DGRAM, &other);
+  connectTo(own, &other);
+  setsockopt(own, SOL_SOCKET, SO_TIMESTAMP, &(int){1}, sizeof(int));
+  setsockopt(own, IPPROTO_IP, IP_RECVTTL, &(int){1}, sizeof(int));
+  sendto(old, "stranger", 8, 0, (struct sockaddr *)&place, sizeof place);
+  sendto(peer, "peer", 4, 0, (struct sockaddr *)&place, sizeof place);
+  struct cmsghdr control[8] = {0};
+  struct msghdr message = {.msg_control = control,
+                           .msg_controllen = sizeof control};
+  SHOW(recvmsg(own, &message, MSG_TRUNC));
+  for (struct cmsghdr *one = CMSG_FIRSTHDR(&message); one;
+       one = CMSG_NXTHDR(&message, one))
+    printf("%d %d %zu\n", one->cmsg_level, one->cmsg_type, one->cmsg_len);
+  int size = 0;
+  getsockopt(own, IPPROTO_IP, IP_MTU, &size, &(socklen_t){sizeof size});
+  SHOW(size > 1000);
+}
+
 static void showMachine(void) {
   struct ifaddrs *all = NULL;
   SHOW(getifaddrs(&all));
@@ -68,6 +90,7 @@ TARGET {
   showEvents(old);
   static const char large[70000];
   SHOW(send(own, large, sizeof large, 0));
+  showDetails();
   showMachine();
   return 0;
 }

@@ -88,6 +88,7 @@ TARGET {
   showEvents(ends[0]);
   SHOW(send(ends[0], "a", 1, 0));
   showEvents(ends[0]);
+  showRead(ends[0], 1);
   SHOW(send(ends[0], "a", 1, 0));
 
   /* To close with bytes unread is to reset. */

@@ -82,10 +82,9 @@ private:
     if (!reply.conversation.empty() && finding.kind == "deadlock")
       return fail(
           "a script cannot tell a server that is stuck from one that is idle");
-    if (!reply.conversation.empty())
-      run.player = INVIVO_TRY(reproduce::writePlayer(
-          subject, reply.conversation,
-          hasPeers && fields.front() != target.captured.front()));
+    run.player = INVIVO_TRY(reproduce::writePlayer(
+        subject, reply.conversation,
+        hasPeers && fields.front() != target.captured.front()));
     auto files = reproduce::withHost(subject, run, true);
     if (!files)
       return fail("its command cannot be run on copies of its files, or holds "
