@@ -7,10 +7,10 @@ namespace invivo::test {
 namespace {
 
 void copyFixture(const Workspace &space) {
-  space.expect(
-      0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
-                     GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7", "v8",
-                              "v9", "v10", "v11", "v12", "v13", "v14", "v15")));
+  space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
+                              GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
+                                       "v8", "v9", "v10", "v11", "v12", "v13",
+                                       "v14", "v15", "v16")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -183,6 +183,20 @@ TEST_CASE("stored findings that AddressSanitizer does not have replay") {
   CHECK(each(Json::parse(space.read("silent/summary.json"))["findings"],
              "kind") == Values{"global-buffer-overflow", "out-of-bounds-index",
                                "use-of-uninitialized-value"});
+  space.expect(0, "sha1sum -c sums");
+}
+
+TEST_CASE("stored dialogues and orders of threads replay") {
+  Workspace space;
+  const auto [name, words] = GENERATE(table<std::string, std::string>(
+      {{"server", "sends = \"USER guest\""}, {"threads", "ERROR: deadlock"}}));
+  space.set("NAME", name);
+  space.expect(0, "cp -r \"$SOURCE\"/test/fixtures/v16/$NAME* .\n"
+                  "sha1sum $NAME-out/findings/*/input >sums");
+  CHECK_THAT(
+      space.expect(1, "invivo replay $NAME.ivi $NAME-out/findings/*/input").out,
+      contains(words));
+  space.expect(1, "invivo-jit-fuzz $NAME.ivi --runs 9 -o $NAME-out");
   space.expect(0, "sha1sum -c sums");
 }
 
