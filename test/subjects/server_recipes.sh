@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Builds and runs real servers and clients. Source recipes.sh first.
 
-build_dnsmasq() { make -j"$(nproc)" CC="$CC" CFLAGS="$CFLAGS"; }
+build_dnsmasq() { make -j"$(nproc)" CC="$CC" CFLAGS="$CFLAGS" LDFLAGS="${LDFLAGS:-}"; }
 build_lighttpd() {
   cmake -S . -B build -G Ninja -DWITH_PCRE2=OFF -DWITH_ZLIB=OFF
   cmake --build build --target lighttpd mod_dirlisting

@@ -46,7 +46,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
         TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 # What the manual's links lead to.
-foreach(name capture/image/records.h capture/image/seeds.h capture/image/snapshot.h
+foreach(name capture/image/activity.h capture/image/records.h capture/image/seeds.h capture/image/snapshot.h
         capture/image/surroundings.h capture/objects/file_table.h
         jit/waypoints/domains jit/waypoints/include tools/demo tools/recipes
         capture/image/project.h sandbox/checks/libc/described.cpp
