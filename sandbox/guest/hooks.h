@@ -22,7 +22,7 @@ std::span<const Hook> operatorHooks();
 /// The guest's function that does so.
 inline constinit Address throwBadAlloc = 0;
 
-/// They replace the C library's longjmp, for all code.
+/// They replace the C library's own, for all code.
 std::span<const Hook> jumpHooks();
 
 /// What the AddressSanitizer pass and our own passes call.

@@ -79,6 +79,11 @@ void serveWaitingCalls(Processor &processor) {
 /// have waited or raised a signal.
 bool mayGoWithoutTrap(long number) {
   switch (number) {
+  case SYS_rt_sigprocmask:
+    // It would let one in, and a second time give another former mask.
+    if ((currentThread().pendingSignals | signals->pending) != 0)
+      return false;
+    [[fallthrough]];
   case SYS_read:
   case SYS_write:
   case SYS_pread64:

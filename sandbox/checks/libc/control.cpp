@@ -1,8 +1,10 @@
-// The functions that leave frames behind: exit, assert, longjmp, makecontext.
+// The functions that steer a thread: exit, assert, longjmp, makecontext and the
+// mask of signals.
 #include "capture/runtime/raw_syscall.h"
 #include "sandbox/checks/libc/checks.h"
 #include "sandbox/guest/switch.h"
 #include "sandbox/kernel/stacks.h"
+#include "sandbox/kernel/system_calls.h"
 #include "sandbox/memory/shadow.h"
 
 #include <bit>
@@ -52,6 +54,17 @@ void hookAssertFail(const char *condition, const char *file, unsigned line,
   invivoJumpTo(registers.data(), value == 0 ? 1 : value);
 }
 
+/// Event loops call it around each wait, and the real one always traps.
+int hookSignalMask(int how, const std::uint64_t *given, std::uint64_t *before) {
+  // glibc keeps these for cancelling threads and changing their IDs.
+  constexpr std::uint64_t reserved = 3ULL << 31;
+  const std::uint64_t mask = given ? *given & ~reserved : 0;
+  return -static_cast<int>(
+      callAsGuest(SYS_rt_sigprocmask,
+                  {{how, given ? static_cast<long>(addressOf(&mask)) : 0,
+                    static_cast<long>(addressOf(before)), sizeof mask}}));
+}
+
 /// The stack may hold the frames of a coroutine that never finished.
 template <class... Words>
 void hookMakecontext(ucontext_t *context, void *function, int count,
@@ -80,6 +93,7 @@ const std::array jumps = {
     hook<"_longjmp">(hookLongjmp),
     hook<"siglongjmp">(hookLongjmp),
     hook<"__longjmp_chk">(hookLongjmp),
+    hook<"pthread_sigmask">(hookSignalMask),
 };
 
 } // namespace
