@@ -60,7 +60,7 @@ END
     local at="-h 127.0.0.1 -p $port"
     client="export LD_LIBRARY_PATH=$tools/mosquitto/lib; cd $tools/mosquitto/client
       ./mosquitto_pub $at -V 5 -t a/b -m hello -q 1 -r --will-topic w --will-payload bye \
-        -D will user-property k v -D publish content-type text
+        -D will user-property k v -D will content-type text -D publish content-type text
       ./mosquitto_sub $at -t 'a/#' -q 2 -C 1"
     ;;
   openssl)
