@@ -12,7 +12,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto longestStart = 30s;
+/// The capture slows a start down, so the first limit counts only idle time.
+constexpr auto longestIdleStart = 30s;
+constexpr auto longestStart = 600s;
 
 tl::unexpected<Error> addressInUse(const std::string &address) {
   if (portOf(address) != 0)
@@ -61,10 +63,12 @@ Result<> ClientRun::awaitListening(const std::vector<int> &processes,
     return fail("{} before it listened on any socket; check that it starts "
                 "without invivo, or leave out --client if it is no server",
                 describeEnd(name, *hostStatus));
-  if (hasLasted(longestStart))
-    return fail("'{}' has not listened on any socket after {} s; check its "
-                "options, or leave out --client if it is no server",
-                name, longestStart.count());
+  if (idleTime > longestIdleStart || hasLasted(longestStart))
+    return fail(
+        "'{}' has not listened on any socket after {} s; check its "
+        "options, or leave out --client if it is no server",
+        name,
+        (hasLasted(longestStart) ? longestStart : longestIdleStart).count());
   return {};
 }
 
@@ -86,9 +90,11 @@ Result<> ClientRun::checkClient() {
 Result<bool> ClientRun::advance(std::optional<int> hostStatus) {
   if (Clock::now() - lastLook < 15ms)
     return false;
-  lastLook = Clock::now();
+  const Clock::time_point before = std::exchange(lastLook, Clock::now());
   const std::vector<int> processes = host.processes();
   if (stage == Stage::Starting) {
+    if (!std::exchange(hasWorked, false) && !isAnyBusy(processes))
+      idleTime += lastLook - before;
     INVIVO_TRY(awaitListening(processes, hostStatus));
   } else if (stage == Stage::Talking) {
     if (pollfd end{client->exitDescriptor(), POLLIN}; poll(&end, 1, 0) > 0) {

@@ -20,7 +20,10 @@ public:
   Result<bool> advance(std::optional<int> hostStatus);
 
   /// A process has been waiting for the collector, and so only seemed idle.
-  void noteWork() { idleLooks = 0; }
+  void noteWork() {
+    idleLooks = 0;
+    hasWorked = true;
+  }
 
   /// At the end: the host's status, less what stopping it has done.
   int statusOfHost = 0;
@@ -48,7 +51,9 @@ private:
   HostEndings &endings;
   Stage stage = Stage::Starting;
   Clock::time_point stageStart = Clock::now();
-  Clock::time_point lastLook;
+  Clock::time_point lastLook = stageStart;
+  Clock::duration idleTime{};
+  bool hasWorked = false;
   std::set<SocketId> served;
   unsigned idleLooks = 0;
   unsigned looks = 0;

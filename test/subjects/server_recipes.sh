@@ -7,7 +7,7 @@ build_lighttpd() {
   cmake --build build --target lighttpd mod_dirlisting
 }
 build_mosquitto() {
-  local without=(WITH_{TLS,TLS_PSK,CJSON,DOCS,WEBSOCKETS,SRV,ADNS}=no)
+  local without=(WITH_{TLS,TLS_PSK,CJSON,DOCS,WEBSOCKETS,SRV,ADNS}'=no')
   make -j"$(nproc)" -C src mosquitto CC="$CC" "${without[@]}"
   make -j"$(nproc)" -C lib libmosquitto.so.1 CC="$CC" "${without[@]}"
   make -j"$(nproc)" -C client mosquitto_pub mosquitto_sub CC="$CC" "${without[@]}"
@@ -74,6 +74,7 @@ END
   esac
 }
 
+# shellcheck disable=SC2034 # As above.
 describe_name_server() {
   helper=("$tools/dnsmasq/src/dnsmasq" -k -C /dev/null --pid-file= --no-resolv --no-hosts
     --listen-address 127.0.0.1 --bind-interfaces -p "$1" --local-ttl 60

@@ -48,8 +48,8 @@ int main(void) {
   for (int i = 0; i < 2; ++i)
     pthread_join(threads[i], NULL);
   printf("%zd %d %zd %s\n", written,
-         memcmp(got, sent, sizeof sent) ||
-             memcmp(got + sizeof sent, sent, sizeof sent),
+         memcmp(got, sent, sizeof sent) != 0 ||
+             memcmp(got + sizeof sent, sent, sizeof sent) != 0,
          received, whole);
   return 0;
 }

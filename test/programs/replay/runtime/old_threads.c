@@ -40,9 +40,7 @@ static long inArithmetic(void) {
 
 static long inAllocator(void) {
   while (!isOver) {
-    char *block = opaque(calloc(1, 3000));
-    block = realloc(block, 9000);
-    free(block);
+    free(realloc(opaque(calloc(1, 3000)), 9000));
   }
   return 0;
 }
