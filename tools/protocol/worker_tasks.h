@@ -168,6 +168,8 @@ struct TryDriversTask {
   Texts samples;
   Texts sequences;
   FileGroups files;
+  /// Of processor time; 0 for no limit.
+  double seconds = 0;
 
   struct Answer {
     /// Those that passed, with what the trial has shown of them.
@@ -179,7 +181,7 @@ struct TryDriversTask {
     Texts sequences;
   };
 };
-INVIVO_FIELDS(TryDriversTask, v.samples, v.sequences, v.files)
+INVIVO_FIELDS(TryDriversTask, v.samples, v.sequences, v.files, v.seconds)
 INVIVO_FIELDS(TryDriversTask::Answer, v.drivers, v.dropped, v.samples,
               v.sequences)
 

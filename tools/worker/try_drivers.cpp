@@ -6,6 +6,8 @@
 #include "typesys/inference/ranking.h"
 #include "typesys/synthesis/mutator.h"
 
+#include <ctime>
+
 namespace invivo::worker {
 namespace {
 
@@ -58,6 +60,14 @@ public:
   }
 
 private:
+  bool hasUsed(double share) const {
+    return task.seconds > 0 &&
+           static_cast<double>(std::clock() - startTime) / CLOCKS_PER_SEC >
+               share * task.seconds;
+  }
+  /// A driver then gets only the tries that it needs to be kept.
+  bool isInHurry() const { return hasUsed(0.5); }
+
   /// Takes examples and recipes from calls that a host has made.
   void followHost(const Sequence &whole) {
     Sequence start;
@@ -282,6 +292,11 @@ private:
 
   void tryDriver(std::uint32_t index) {
     status.triedDriver = index + 1;
+    if (hasUsed(1)) {
+      reasons[index] = "the trial had no time left for it; raise --time, or "
+                       "name it with --synthesize";
+      return;
+    }
     Driver &driver = drivers.all[index];
     std::optional<Sequence> example;
     bool wantsObject = !driver.givenTypes().empty() && !driver.invents();
@@ -289,7 +304,7 @@ private:
     std::optional<Sequence> crash;
     for (unsigned variant = 0;
          variant < (wantsObject && example ? mostVariants : trivialVariants) &&
-         hangs < 2;
+         hangs < 2 && !(isInHurry() && (example || hangs > 0));
          ++variant) {
       Sequence sequence = variantOf(index, variant);
       if (!passes(sequence)) {
@@ -339,6 +354,8 @@ private:
     };
     unsigned tries = 0;
     for (const Driver &other : drivers.all) {
+      if (hasUsed(1))
+        break;
       if (other.example.empty() || other.invents() ||
           subjectOf(other) != subjectOf(drivers.all[index]) ||
           !other.givenTypes().empty())
@@ -375,7 +392,8 @@ private:
       if (driver.isTarget && !driver.invents() &&
           argument.kind == Kind::Buffer && argument.elementSize == 1 &&
           argument.size == 0)
-        for (int byte = 0; byte <= UCHAR_MAX && !hasHung(); ++byte)
+        for (int byte = 0; byte <= UCHAR_MAX && !hasHung() && !isInHurry();
+             ++byte)
           copesWith({0, std::string(1, static_cast<char>(byte))});
       if (argument.kind != Kind::Number || !argument.valueNames.empty() ||
           argument.format.isFloat)
@@ -395,6 +413,7 @@ private:
   const TryDriversTask &task;
   const Texts &samples = task.samples;
   Status &status;
+  const std::clock_t startTime = std::clock();
   Drivers &drivers;
   Recipes recipes;
   SequenceMutator mutator{drivers, samples, nullptr};

@@ -137,6 +137,14 @@ private:
                        mostDriversOfAuto + mostDriversOfName);
   }
 
+  /// Thousands of costly functions, as for cryptography, would take hours.
+  double secondsOfTrial() const {
+    constexpr double least = 40;
+    return own.request == automatic
+               ? std::max(least, state.options.seconds.value_or(0) / 4)
+               : 0;
+  }
+
   /// Tries the drivers on one snapshot, and returns those that pass.
   Result<Drivers> tryOn(const Basis &basis, const FuzzedPoint &point,
                         const Target &target) {
@@ -149,7 +157,8 @@ private:
     // The same files would pass on another snapshot, and the corpus is shared.
     const worker::TryDriversTask task{
         samplesFor(state, false), own.seeds,
-        &basis == own.bases.data() ? state.projectFiles : worker::FileGroups()};
+        &basis == own.bases.data() ? state.projectFiles : worker::FileGroups(),
+        secondsOfTrial()};
     while (std::ranges::count(drivers.all, true, &Driver::isTarget) > 0) {
       setup.plan.drivers = std::make_shared<Drivers>(drivers);
       std::uint64_t current = 0;
