@@ -97,6 +97,11 @@ std::optional<Pair> weighLength(const Candidates &all, const Calls &calls,
   const char *match = exactMatch(pair, calls);
   const bool exact = match != nullptr;
   const bool bounded = pointer.isBoundedBy(length);
+  // It says nothing of the bytes, and no call shows that they are enough.
+  if (calls.empty() && !bounded &&
+      hasWord(length.label, {"bit", "bits", "nbits"},
+              {"bitlen", "bitlength", "bitsize"}))
+    return std::nullopt;
   const bool named = namesLength(length) ||
                      (namesCapacity(length) && !pointer.pointsToConst());
   const bool sizesLast = listsSizesLast(all, pointerAt) ||

@@ -329,6 +329,13 @@ TEST_CASE("a synthesized call that hangs on its data is a finding") {
             .contains("slow-calls"));
 }
 
+TEST_CASE("a length in bits is not taken for a buffer's") {
+  const Workspace space("synthesis");
+  captureWith(space, asC("bit_length.c"));
+  CHECK(space.fuzz(0, "--runs 2000 --synthesize handleBits")["executions"] ==
+        2000);
+}
+
 TEST_CASE("auto also amplifies") {
   const Workspace space("synthesis");
   captureWith(space, asC("real_handle.c"), "handleOpen");
