@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include <span>
+
 namespace invivo {
 namespace {
 

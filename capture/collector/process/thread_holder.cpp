@@ -17,6 +17,8 @@
 namespace invivo {
 namespace {
 
+constexpr std::chrono::seconds patience{2};
+
 /// It has yet to make its call, or has been interrupted in it.
 bool isStillInCall(int thread, const user_regs_struct &registers) {
   // The kernel's own errors, from ERESTART_RESTARTBLOCK to ERESTARTSYS.
@@ -83,7 +85,8 @@ bool ThreadHolder::hasEnded(int thread) const {
 
 std::optional<int> ThreadHolder::interrupt(int thread) const {
   ptrace(PTRACE_INTERRUPT, thread, 0, 0);
-  for (unsigned look = 1; Clock::now() < deadline; ++look) {
+  const Clock::time_point end = Clock::now() + patience;
+  for (unsigned look = 1; Clock::now() < end; ++look) {
     siginfo_t event{};
     waitid(P_PID, thread, &event, WSTOPPED | WNOHANG | __WALL | __WNOTHREAD);
     if (event.si_pid == thread)
@@ -145,6 +148,8 @@ SavedThread ThreadHolder::describe(int thread, user_regs_struct registers,
 
 bool ThreadHolder::holdOne(int thread, std::vector<SavedThread> &saved) {
   constexpr unsigned patientTries = 200;
+  // On a busy machine, each try takes a time slice.
+  constexpr unsigned leastTries = 5000;
   for (unsigned tries = 0; const auto status = interrupt(thread); ++tries) {
     interruptions.restartWait(thread);
     user_regs_struct registers{};
@@ -164,6 +169,8 @@ bool ThreadHolder::holdOne(int thread, std::vector<SavedThread> &saved) {
     // It may well wait for the caller.
     if (isFinishing && tries > patientTries)
       return false;
+    if (tries > leastTries && Clock::now() > deadline)
+      return false;
     std::this_thread::sleep_for(std::chrono::microseconds(tries % 16));
   }
   return hasEnded(thread);
@@ -171,7 +178,7 @@ bool ThreadHolder::holdOne(int thread, std::vector<SavedThread> &saved) {
 
 std::optional<std::vector<SavedThread>> ThreadHolder::hold(int caller) {
   code = listCode(caller);
-  deadline = Clock::now() + std::chrono::seconds(2);
+  deadline = Clock::now() + patience;
   std::vector<SavedThread> saved;
   std::set<int> tried = {caller};
   // Until then, a thread can start another.
