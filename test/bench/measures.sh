@@ -51,11 +51,23 @@ measure_rates() {
   echo "driver_rate $(calculate "$executions / $wall")"
   echo "driver_memory $megabytes"
   fuzz_afl "$seconds" "$length" -- "$at/forking"
-  awk '/^execs_per_sec/ { print "afl_rate", $3 }' "$run/out/default/fuzzer_stats"
+  echo "afl_rate $(rate_of_afl)"
+  fuzz_afl "$seconds" "$length" -- "$at/persistent"
+  echo "persistent_rate $(rate_of_afl)"
+}
+
+rate_of_afl() { awk '/^execs_per_sec/ { print $3 }' "$run/out/default/fuzzer_stats"; }
+
+# Sets times: how often the unchecked host has to run the fixed inputs to take that many seconds.
+repeat_for() {
+  for ((times = 10; ; times *= 2)); do
+    timed "$at/plain-host" "$at/fixed" "$times"
+    [[ $(calculate "($cpu < $1)") == 1 ]] || break
+  done
 }
 
 measure_fixed() {
-  local idle
+  local idle times files=("$at"/fixed/*)
   # What a campaign spends around its executions: starting, and writing reports.
   fuzz_invivo 0.001 32 "$at/fixed.ivi"
   idle=$cpu
@@ -63,6 +75,8 @@ measure_fixed() {
   echo "cpu $(calculate "($cpu - $idle) / $executions * 1e6")"
   fuzz_driver "$seconds" 32 "$at/draws" env "$tuned" FIXED_SET="$at/fixed" "$at/fixed-driver"
   echo "driver_cpu $(calculate "$cpu / $executions * 1e6")"
+  repeat_for 0.5
+  echo "plain_cpu $(calculate "$cpu / $times / ${#files[@]} * 1e6")"
 }
 
 # count_lines FOLDER: that its inputs reach, by llvm-cov.
@@ -86,11 +100,7 @@ measure_host() {
   echo "build $(time_compile "$at/timed.o" invivo-cc)"
   link "$at/timed-host" "$at/timed.o" invivo-cc "$here/${name}_driver.c" "$here/host_main.c"
   echo "clang_build $(time_compile "$at/timed.o" clang)"
-  link "$at/plain-host" "$at/timed.o" clang "$here/${name}_driver.c" "$here/host_main.c"
-  for ((times = 10, cpu = 0; 10#${cpu/./} < 20; times *= 2)); do
-    timed "$at/plain-host" "$at/fixed" "$times"
-    printf -v cpu %.2f "$cpu"
-  done
+  repeat_for 0.2
   # In turns, as the machine's speed drifts by more than the difference.
   for _ in 1 2 3; do
     timed "$at/timed-host" "$at/fixed" "$times"

@@ -47,6 +47,14 @@ build_fixed_driver() {
     "$here/fixed_set.c" "$(renamed_driver "$name" "${asan[@]}")"
 }
 
+# The limit: the library with no checks and no coverage.
+build_plain_host() {
+  local name=$1 at=$work/$1
+  [[ ! -e $at/plain-host ]] || return 0
+  compile "$at/plain.o" clang
+  link "$at/plain-host" "$at/plain.o" clang "$here/${name}_driver.c" "$here/host_main.c"
+}
+
 # renamed_driver NAME COMPILER...: prints the path of its object.
 renamed_driver() {
   "${@:2}" -O2 -g -DLLVMFuzzerTestOneInput=drive -c "$here/$1_driver.c" -o "$work/$1/drive.o"
