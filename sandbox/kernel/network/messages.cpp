@@ -111,12 +111,11 @@ void storeArrival(const Socket &socket, msghdr &message) {
     if (socket.isSet(level, option))
       storeControl(message, room, level, type, value);
   };
-  if (room == 0)
-    return;
-  if (socket.type == SOCK_DGRAM) {
+  // Reading the clock moves it.
+  if (socket.type == SOCK_DGRAM && (socket.isSet(SOL_SOCKET, SO_TIMESTAMP) ||
+                                    socket.isSet(SOL_SOCKET, SO_TIMESTAMPNS))) {
     const timespec now = readClock(CLOCK_REALTIME);
-    offer(SOL_SOCKET, SO_TIMESTAMP, SCM_TIMESTAMP,
-          timeval{now.tv_sec, now.tv_nsec / 1000});
+    offer(SOL_SOCKET, SO_TIMESTAMP, SCM_TIMESTAMP, asTimeval(now));
     offer(SOL_SOCKET, SO_TIMESTAMPNS, SCM_TIMESTAMPNS, now);
   }
   if (socket.family == AF_UNIX)

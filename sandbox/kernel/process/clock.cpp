@@ -17,9 +17,6 @@ constexpr std::uint64_t longestSeconds = 1ULL << 33;
 std::uint64_t durationOf(const timeval &time) {
   return nanosecondsOf(timespec{time.tv_sec, time.tv_usec * 1000});
 }
-timeval asTimeval(const timespec &time) {
-  return {time.tv_sec, time.tv_nsec / 1000};
-}
 
 std::uint64_t startOf(int clock) {
   // Negative ones name a process or a thread.

@@ -63,6 +63,9 @@ std::uint64_t nextRing();
 bool isValid(const timespec &time);
 std::uint64_t nanosecondsOf(const timespec &time);
 timespec asTimespec(std::uint64_t nanoseconds);
+inline timeval asTimeval(const timespec &time) {
+  return {time.tv_sec, time.tv_nsec / 1000};
+}
 /// `never` for a null pointer.
 std::uint64_t deadlineAfter(const timespec *duration);
 std::uint64_t deadlineAt(const timespec *time, int clock);

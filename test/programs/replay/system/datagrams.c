@@ -45,6 +45,10 @@ static void showDetails(void) {
   for (struct cmsghdr *one = CMSG_FIRSTHDR(&message); one;
        one = CMSG_NXTHDR(&message, one))
     printf("%d %d %zu\n", one->cmsg_level, one->cmsg_type, one->cmsg_len);
+  sendto(peer, "peer", 4, 0, (struct sockaddr *)&place, sizeof place);
+  struct msghdr noRoom = {0};
+  SHOW(recvmsg(own, &noRoom, 0));
+  SHOW(noRoom.msg_flags);
   int size = 0;
   getsockopt(own, IPPROTO_IP, IP_MTU, &size, &(socklen_t){sizeof size});
   SHOW(size > 1000);
