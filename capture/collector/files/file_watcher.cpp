@@ -149,11 +149,10 @@ bool Tracer::onStop(int thread, int status, bool wasHeld) {
                                    offsetof(user_regs_struct, orig_rax), 0));
     interruptions.restartWait(thread);
   }
-  if (isCall ? wasHeld
-             : event == PTRACE_EVENT_STOP ||
-                   (event == 0 && !hasHandler(thread, signal)))
-    interruptions.finishTransfer(thread);
-  ptrace(PTRACE_SYSCALL, thread, 0, isCall || event != 0 ? 0 : signal);
+  const int delivered = isCall || event != 0 ? 0 : signal;
+  if (isCall ? wasHeld : event == PTRACE_EVENT_STOP || event == 0)
+    interruptions.finishTransfer(thread, delivered);
+  ptrace(PTRACE_SYSCALL, thread, 0, delivered);
   return true;
 }
 

@@ -16,12 +16,6 @@
 namespace invivo {
 namespace {
 
-user_regs_struct registersOf(int thread) {
-  user_regs_struct registers{};
-  ptrace(PTRACE_GETREGS, thread, 0, &registers);
-  return registers;
-}
-
 bool isStreamSocket(int thread, int descriptor) {
   std::array<char, 32> name{};
   getxattr(fmt::format("/proc/{}/fd/{}", thread, descriptor).c_str(),
@@ -70,6 +64,15 @@ std::optional<user_regs_struct> nextPart(int thread, user_regs_struct call) {
   return std::nullopt;
 }
 
+bool hasHandler(int thread, int signal) {
+  constexpr std::string_view key = "SigCgt:";
+  std::ifstream status(fmt::format("/proc/{}/status", thread));
+  for (std::string line; std::getline(status, line);)
+    if (line.starts_with(key))
+      return std::strtoull(&line[key.size()], nullptr, 16) >> (signal - 1) & 1;
+  return false;
+}
+
 } // namespace
 
 void Interruptions::restartWait(int thread) {
@@ -97,11 +100,12 @@ void Interruptions::restartWait(int thread) {
   ptrace(PTRACE_SETREGS, thread, 0, &registers);
 }
 
-void Interruptions::finishTransfer(int thread) {
+void Interruptions::finishTransfer(int thread, int signal) {
   if (isFinishing(thread))
     return;
   const user_regs_struct registers = registersOf(thread);
-  if (const auto next = nextPart(thread, registers)) {
+  if (const auto next = nextPart(thread, registers);
+      next && (signal == 0 || !hasHandler(thread, signal))) {
     transfers[thread] = {registers, next->rdx};
     ptrace(PTRACE_SETREGS, thread, 0, &*next);
   }
@@ -126,15 +130,6 @@ void Interruptions::noteExit(int thread) {
 void Interruptions::noteEnd(int thread) {
   entries.erase(thread);
   transfers.erase(thread);
-}
-
-bool hasHandler(int thread, int signal) {
-  constexpr std::string_view key = "SigCgt:";
-  std::ifstream status(fmt::format("/proc/{}/status", thread));
-  for (std::string line; std::getline(status, line);)
-    if (line.starts_with(key))
-      return std::strtoull(&line[key.size()], nullptr, 16) >> (signal - 1) & 1;
-  return false;
 }
 
 } // namespace invivo

@@ -17,8 +17,9 @@ public:
   /// runs.
   void restartWait(int thread);
 
-  /// Makes a transfer that is short of its size go on with the rest.
-  void finishTransfer(int thread);
+  /// Makes a transfer that is short of its size go on with the rest, unless the
+  /// thread has stopped for a signal that it handles.
+  void finishTransfer(int thread, int signal = 0);
   /// Adds up the parts of such a transfer.
   void noteExit(int thread);
   /// Meanwhile its registers are not the host's, so it can be neither saved nor
@@ -39,7 +40,5 @@ private:
   std::map<int, Clock::time_point> entries;
   std::map<int, Transfer> transfers;
 };
-
-bool hasHandler(int thread, int signal);
 
 } // namespace invivo

@@ -152,8 +152,7 @@ bool ThreadHolder::holdOne(int thread, std::vector<SavedThread> &saved) {
   constexpr unsigned leastTries = 5000;
   for (unsigned tries = 0; const auto status = interrupt(thread); ++tries) {
     interruptions.restartWait(thread);
-    user_regs_struct registers{};
-    ptrace(PTRACE_GETREGS, thread, 0, &registers);
+    const user_regs_struct registers = registersOf(thread);
     const bool isInCall = isStillInCall(thread, registers);
     // With any other stop, a signal or a new thread is on its way.
     const bool isPlain = *status == (SIGTRAP | 0x80) ||

@@ -56,10 +56,15 @@ std::vector<CodeMapping> listCode(int thread) {
   return mappings;
 }
 
-bool isFaultInRuntime(int thread) {
+user_regs_struct registersOf(int thread) {
   user_regs_struct registers{};
-  siginfo_t details{};
   ptrace(PTRACE_GETREGS, thread, 0, &registers);
+  return registers;
+}
+
+bool isFaultInRuntime(int thread) {
+  const user_regs_struct registers = registersOf(thread);
+  siginfo_t details{};
   ptrace(PTRACE_GETSIGINFO, thread, 0, &details);
   // A host that runs out of stack may do so anywhere.
   constexpr std::uint64_t largestFrame = 16 * pageSize;

@@ -3,6 +3,8 @@
 
 #include "typesys/support/address.h"
 
+#include <sys/user.h>
+
 #include <cstring>
 #include <string>
 #include <vector>
@@ -33,6 +35,8 @@ struct CodeMapping {
   bool isRuntime() const;
 };
 std::vector<CodeMapping> listCode(int thread);
+
+user_regs_struct registersOf(int thread);
 
 /// Of a thread that has stopped for a fault: whether that is in the runtime, or
 /// in a function such as memchr that it has called.
