@@ -105,9 +105,16 @@ void prepareForSanitizers(Module &module) {
   const FunctionCallee clearDeadFrames = module.getOrInsertFunction(
       imports::clearDeadFrames, Type::getVoidTy(module.getContext()));
   for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
     // A tail call would leave its caller out of reports.
-    if (!function.isDeclaration())
-      function.addFnAttr("disable-tail-calls", "true");
+    function.addFnAttr("disable-tail-calls", "true");
+    // SpentCounters can change an `add`, but an `inc` is a byte too short.
+    const StringRef features =
+        function.getFnAttribute("target-features").getValueAsString();
+    function.addFnAttr(
+        "target-features",
+        (features + (features.empty() ? "" : ",") + "+slow-incdec").str());
     for (Instruction &instruction : instructions(function)) {
       if (isWithinGlobal(instruction))
         instruction.setNoSanitizeMetadata();

@@ -20,8 +20,15 @@ bool mayPoison(const Instruction &instruction) {
   if (isCallOf(&instruction, boundsMarker))
     return false;
   if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction))
-    return !isa<MemIntrinsic>(intrinsic) && !intrinsic->doesNotAccessMemory();
-  return isa<CallBase, AllocaInst>(instruction) || instruction.isAtomic() ||
+    return !isa<MemIntrinsic>(intrinsic) && !intrinsic->doesNotAccessMemory() &&
+           intrinsic->getIntrinsicID() != Intrinsic::lifetime_start;
+  // Another thread runs only where this one synchronises.
+  if (const auto *call = dyn_cast<CallBase>(&instruction))
+    return !call->onlyReadsMemory() &&
+           !call->onlyAccessesInaccessibleMemory() &&
+           !(call->hasFnAttr(Attribute::NoFree) &&
+             call->hasFnAttr(Attribute::NoSync));
+  return isa<AllocaInst>(instruction) || instruction.isAtomic() ||
          instruction.isVolatile();
 }
 

@@ -76,12 +76,11 @@ struct Watched {
 };
 
 constinit std::array<Watched, 16> watched;
-constinit std::size_t watchCount = 0;
 /// An exception can leave it raised, which only ends these checks.
 constinit std::uint64_t changesUnderWay = 0;
 
 std::span<Watched> allWatched() {
-  return std::span(watched).first(std::min(watchCount, watched.size()));
+  return std::span(watched).first(std::min(watchedCount, watched.size()));
 }
 
 bool reachesInto(AddressRange range, AddressRange room) {
@@ -105,7 +104,7 @@ void watchContainer(BoundsTraits traits, Address container) {
       std::ranges::find(allWatched(), container, &Watched::container);
   Watched &entry = known != allWatched().end()
                        ? *known
-                       : watched[watchCount++ % watched.size()];
+                       : watched[watchedCount++ % watched.size()];
   if (entry.container == container && traits.size == 0)
     traits = entry.traits;
   entry = {container, addressOf(__builtin_return_address(0)), traits,
@@ -150,7 +149,7 @@ void checkWatchedContainers(AddressRange range, Access access) {
 
 void forgetContainers() {
   std::ranges::fill(allWatched(), Watched());
-  watchCount = changesUnderWay = 0;
+  watchedCount = changesUnderWay = 0;
 }
 
 std::span<const Hook> containerHooks() { return containers; }

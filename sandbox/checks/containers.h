@@ -10,7 +10,9 @@ namespace invivo::sandbox {
 void checkContainer(Address place, BoundsTraits traits, Address container,
                     AddressRange range, Access access);
 
-/// The same for the containers that the user's code has lately worked on.
+/// How many containers the user's code has worked on, in an inspection.
+inline constinit std::size_t watchedCount = 0;
+/// As checkContainer, for the latest of those.
 void checkWatchedContainers(AddressRange range, Access access);
 
 /// Before each execution.

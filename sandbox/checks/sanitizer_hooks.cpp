@@ -35,8 +35,26 @@ template <bool IsWrite> void checkRange(const void *start, std::uint64_t size) {
   checkAccess(start, size, IsWrite, nullptr);
 }
 
-template <bool IsWrite, unsigned Size> void check(const void *start) {
-  checkAccess(start, Size, IsWrite, nullptr);
+void checkBytes(Address start, std::uint64_t size, bool isWrite,
+                const char *function) {
+  const Access access = isWrite ? Access::Write : Access::Read;
+  if (start + size < start)
+    reportFault({Fault::NegativeSize, start, size, access, function});
+  if (const Address bad = findPoison(start, size);
+      bad != 0 && !invented.prepare({start, start + size},
+                                    isWrite ? InventedMemory::Use::Write
+                                            : InventedMemory::Use::Read))
+    reportFault({Fault::PoisonedAccess, bad, size, access, function});
+  if (watchedCount > 0)
+    checkWatchedContainers({start, start + size}, access);
+}
+
+/// Quick code calls this for every access.
+template <bool IsWrite, unsigned Size> void check(Address start) {
+  if (variations.isTracing())
+    variations.compare(Use::Location, start);
+  if (watchedCount > 0 || !isShortAndUsable(start, Size))
+    checkBytes(start, Size, IsWrite, nullptr);
 }
 
 template <int Value> void setShadow(void *shadow, std::size_t count) {
@@ -169,23 +187,13 @@ Hook poisonRequestHook() {
 
 void checkAccess(const void *start, std::uint64_t size, bool isWrite,
                  const char *function) {
-  const Access access = isWrite ? Access::Write : Access::Read;
   // The C library's own system calls vary even with a number that it prints.
   if (variations.isTracing() && !isServingSystemCall()) {
-    variations.use(Use::Location, addressOf(start));
+    variations.compare(Use::Location, addressOf(start));
     if (function)
       variations.use(Use::Size, size);
   }
-  if (addressOf(start) + size < addressOf(start))
-    reportFault(
-        {Fault::NegativeSize, addressOf(start), size, access, function});
-  if (const Address bad = findPoison(addressOf(start), size);
-      bad != 0 && !invented.prepare({addressOf(start), addressOf(start) + size},
-                                    isWrite ? InventedMemory::Use::Write
-                                            : InventedMemory::Use::Read))
-    reportFault({Fault::PoisonedAccess, bad, size, access, function});
-  if (inspects)
-    checkWatchedContainers({addressOf(start), addressOf(start) + size}, access);
+  checkBytes(addressOf(start), size, isWrite, function);
 }
 
 } // namespace invivo::sandbox

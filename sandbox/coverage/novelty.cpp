@@ -71,6 +71,16 @@ bool Novelty::hasNewEdge() const {
   return isNew != 0;
 }
 
+const std::uint8_t *Novelty::rangesSeenBy(Address counter) const {
+  const std::uint8_t *first = seen.data();
+  for (const AddressRange range : ranges) {
+    if (range.contains(counter))
+      return first + (counter - range.begin);
+    first += range.size();
+  }
+  return nullptr;
+}
+
 bool Novelty::note() { return mergeAll(ranges, seen.data()); }
 
 } // namespace invivo::sandbox

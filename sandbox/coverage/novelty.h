@@ -18,6 +18,8 @@ public:
   bool note();
   /// Whether a counter is set that never was. It notes nothing.
   bool hasNewEdge() const;
+  /// A bit for each range, for that counter and those after it in its array.
+  const std::uint8_t *rangesSeenBy(Address counter) const;
   const std::vector<AddressRange> &counters() const { return ranges; }
 
 private:

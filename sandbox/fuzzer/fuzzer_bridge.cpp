@@ -8,6 +8,7 @@
 #include "sandbox/search/search.h"
 #include "typesys/synthesis/mutator.h"
 
+#include <bit>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -36,6 +37,9 @@ constexpr unsigned fakeStackPeriod = 64;
 /// ones, for which a sample serves.
 constexpr unsigned samplePeriod = 8;
 constexpr unsigned samplePeriodOfShorter = 2;
+/// Both double each time that so many executions have left the corpus as it is.
+constexpr std::uint64_t executionsBeforeThinning = 2048;
+constexpr std::uint64_t mostThinnings = 3;
 
 const InputTest *currentTest = nullptr;
 const FuzzerOptions *currentOptions = nullptr;
@@ -48,6 +52,7 @@ WaypointBursts *currentBursts = nullptr;
 search::Search *currentSearch = nullptr;
 const search::Candidate *proposed = nullptr;
 std::uint64_t executions = 0;
+std::uint64_t executionsAtLastKept = 0;
 /// The last execution had new coverage.
 bool wasNovel = false;
 
@@ -58,6 +63,25 @@ bool isSampled = true;
 
 std::int64_t readClock() {
   return std::chrono::steady_clock::now().time_since_epoch().count();
+}
+
+void noteProgress() {
+  currentGuide->noteProgress();
+  executionsAtLastKept = executions;
+}
+
+/// Starting inputs keep their counts, by which a corpus is pruned.
+void retireSpentCounters() {
+  constexpr std::uint64_t firstPeriod = 256;
+  constexpr std::uint64_t longestPeriod = 1 << 16;
+  static std::uint64_t mutations = 0;
+  ++mutations;
+  if (mutations %
+          std::clamp(std::bit_floor(mutations), firstPeriod, longestPeriod) !=
+      0)
+    return;
+  static SpentCounters counters(currentOptions->countingCode, *currentNovelty);
+  counters.retire();
 }
 
 void startTracing(Origin from) {
@@ -119,7 +143,7 @@ int onInput(const std::uint8_t *data, std::size_t size) {
                                      : execution.ending != Ending::Faulted);
   wasNovel = isNovel.value_or(false);
   if (wasNovel && currentOptions->onNovel) {
-    currentGuide->noteProgress();
+    noteProgress();
     currentOptions->onNovel({reinterpret_cast<const char *>(data), size});
   }
   return wasNovel || (isNovel.has_value() && isSampled) ? 0 : -1;
@@ -177,7 +201,7 @@ FILE *openCorpusFile(const Path &path) {
            [](void *cookie) {
              const std::unique_ptr<Pending> file(
                  static_cast<Pending *>(cookie));
-             currentGuide->noteProgress();
+             noteProgress();
              if (!wasNovel)
                currentSearch->keep(file->bytes, false);
              currentOptions->onCorpusChange(file->name, std::move(file->bytes));
@@ -238,6 +262,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
   }
   if (currentOptions->onlyReduces)
     return LLVMFuzzerMutate(data, size, room);
+  retireSpentCounters();
   if (currentBursts)
     if (const auto grown =
             currentBursts->mutate(*currentMutator, {data, room}, seed)) {
@@ -255,8 +280,12 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
   const std::size_t changed =
       sequenceMutator ? sequenceMutator->mutate({data, room}, size, seed)
                       : currentMutator->mutate({data, room}, size, seed);
-  isSampled =
-      seed % (changed < size ? samplePeriodOfShorter : samplePeriod) == 0;
+  const std::uint64_t thinnings =
+      std::min((executions - executionsAtLastKept) / executionsBeforeThinning,
+               mostThinnings);
+  isSampled = seed % ((changed < size ? samplePeriodOfShorter : samplePeriod)
+                      << thinnings) ==
+              0;
   return changed;
 }
 

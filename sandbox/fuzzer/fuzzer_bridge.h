@@ -1,6 +1,7 @@
 // Hands the process over to libFuzzer.
 #pragma once
 
+#include "sandbox/coverage/spent_counters.h"
 #include "sandbox/waypoints/bursts.h"
 #include "typesys/inputs/layout.h"
 #include "typesys/support/files.h"
@@ -23,6 +24,7 @@ struct FuzzerOptions {
   /// As Feedback has them.
   std::vector<AddressRange> counters;
   std::vector<AddressRange> edges;
+  std::vector<SpentCounters::Code> countingCode;
   /// The user's file, and the program's own constants.
   std::string dictionary;
   std::vector<std::string> words;

@@ -10,13 +10,12 @@ namespace {
 
 using Subject = Variation::Subject;
 
-/// Later uses go unseen.
-constinit std::array<std::uint64_t, 1 << 22> firstRun{};
 constexpr std::uint64_t mostVariedBytes = 16 * megabyte;
 
 void flipBits(AddressRange range) {
-  for (Address at = range.begin; at < range.end; ++at)
-    *pointerAt(at) ^= 0xff;
+  std::uint8_t *bytes = pointerAt(range.begin);
+  for (std::uint64_t i = 0; range.begin + i < range.end; ++i)
+    bytes[i] ^= 0xff;
 }
 
 struct Operand {
@@ -28,12 +27,13 @@ struct Operand {
   std::uint64_t most() const { return value | undefined; }
 };
 
-/// Whether some values of the undefined bits give each outcome.
+/// Whether some values of the undefined bits, of which there are some, give
+/// each outcome.
 bool isOpen(DecisionTraits::Test test, Operand first, Operand second) {
   using Test = DecisionTraits::Test;
   const std::uint64_t undefined = first.undefined | second.undefined;
-  if (undefined == 0 || test == Test::AnyDifference)
-    return undefined != 0;
+  if (test == Test::AnyDifference)
+    return true;
   if (test == Test::Equal)
     return ((first.value ^ second.value) & ~undefined) == 0;
   return first.least() < second.most() && first.most() >= second.least();
@@ -48,6 +48,8 @@ void Variations::begin() {
   isWithinClamp = hasBegun = isCutShort = false;
   tracing = run != Run::Only && !startsAtInput;
   awaitsInput = run != Run::Only && startsAtInput;
+  limit = std::min(traps.variation.values,
+                   run == Run::First ? firstRun.size() : recorded);
   for (const AddressRange range : tracing ? unwritten : unwritten.first(0))
     varyBlock(range, range.begin);
   hasBegun = true;
@@ -114,20 +116,11 @@ bool Variations::varyOperation(Address place) {
   return admit(Subject::Arithmetic, place, {}, nullptr);
 }
 
-std::uint64_t Variations::exchange(std::uint64_t value) {
-  const std::uint64_t wanted = traps.variation.values;
-  if (position >=
-      std::min(wanted, run == Run::First ? firstRun.size() : recorded)) {
-    tracing = false;
-    isCutShort = wanted != Variation::all;
-    if (isCutShort)
-      endExecution(Ending::OutOfSteps);
-  }
-  if (!tracing || isWithinClamp)
-    return value;
-  if (run == Run::First)
-    firstRun[position] = value;
-  return firstRun[position++];
+void Variations::reachLimit() {
+  tracing = false;
+  isCutShort = traps.variation.values != Variation::all;
+  if (isCutShort)
+    endExecution(Ending::OutOfSteps);
 }
 
 void Variations::differ(Use kind, std::uint64_t bits) {
@@ -141,8 +134,7 @@ void Variations::use(Use kind, std::uint64_t value) {
   if (traps.variation.subject == Subject::Arithmetic &&
       (kind == Use::Argument || kind == Use::Output || kind == Use::Result))
     return;
-  if (const std::uint64_t bits = exchange(value) ^ value)
-    differ(kind, bits);
+  compare(kind, value);
 }
 
 void Variations::useBytes(Use kind, const void *start, std::uint64_t size) {
@@ -166,10 +158,14 @@ bool Variations::decide(DecisionTraits traits, std::uint64_t first,
   if (traits.effect >= Effect::Target)
     return false;
   isWithinClamp |= isArithmetic && traits.effect == Effect::Clamp;
+  const std::uint64_t ofFirst = first ^ exchange(first);
+  const std::uint64_t ofSecond = second ^ exchange(second);
+  if ((ofFirst | ofSecond) == 0)
+    return false;
   const std::uint64_t sign =
       traits.test == Test::Signed ? 1ULL << (traits.bits - 1) : 0;
-  const Operand left = {first ^ sign, first ^ exchange(first)};
-  const Operand right = {second ^ sign, second ^ exchange(second)};
+  const Operand left = {first ^ sign, ofFirst};
+  const Operand right = {second ^ sign, ofSecond};
   if (!isOpen(traits.test, left, right))
     return false;
   if (traits.effect != Effect::Value)

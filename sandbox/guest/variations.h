@@ -54,6 +54,11 @@ public:
 
   bool isTracing() const { return tracing; }
   void use(Use kind, std::uint64_t value);
+  /// As `use`, for a kind that always counts.
+  void compare(Use kind, std::uint64_t value) {
+    if (const std::uint64_t bits = exchange(value) ^ value)
+      differ(kind, bits);
+  }
   void useBytes(Use kind, const void *start, std::uint64_t size);
   /// As imports::decide and imports::rejoin.
   bool decide(DecisionTraits traits, std::uint64_t first, std::uint64_t second);
@@ -84,7 +89,16 @@ private:
              const char *name);
   std::span<const SparedBytes> sparedAt(Address place) const;
   /// Returns the first run's.
-  std::uint64_t exchange(std::uint64_t value);
+  std::uint64_t exchange(std::uint64_t value) {
+    if (position >= limit) [[unlikely]]
+      reachLimit();
+    if (!tracing || isWithinClamp)
+      return value;
+    if (run == Run::First)
+      firstRun[position] = value;
+    return firstRun[position++];
+  }
+  void reachLimit();
   [[noreturn]] void differ(Use kind, std::uint64_t bits);
 
   bool tracing = false;
@@ -93,6 +107,9 @@ private:
   bool hasBegun = false;
   bool hasFirstFaulted = false;
   std::uint64_t recorded = 0;
+  std::uint64_t limit = 0;
+  /// Later uses go unseen.
+  static inline constinit std::array<std::uint64_t, 1 << 22> firstRun{};
 };
 
 inline constinit Variations variations;

@@ -79,6 +79,21 @@ bool openLarge(Address address, std::uint64_t size) {
   return true;
 }
 
+/// Most are too small to pay for a call of memset. Capacities are multiples of
+/// the step.
+void fillChunk(Address start, std::uint64_t size, std::uint8_t value) {
+  constexpr std::uint64_t step = 16;
+  constexpr std::uint64_t mostSteps = 8;
+  if (size > mostSteps * step) {
+    std::memset(pointerAt(start), value, size);
+    return;
+  }
+  for (std::uint64_t i = 0; i < mostSteps; ++i)
+    __builtin_memset(
+        pointerAt(start + std::min(i * step, alignDown(size - 1, step))), value,
+        step);
+}
+
 void checkRelease(bool isRightFamily, std::uint64_t blockSize, Address address,
                   const char *caller, std::uint64_t claimedSize) {
   if (!isRightFamily)
@@ -220,7 +235,8 @@ bool Heap::commitSmallArea(Address end) {
   return true;
 }
 
-Heap::Chunk *Heap::takeSmallChunk(std::uint64_t size, std::uint64_t alignment) {
+[[gnu::always_inline]] inline Heap::Chunk *
+Heap::takeSmallChunk(std::uint64_t size, std::uint64_t alignment) {
   if (Chunk *&chunk = reusable[sizeClassOf(size)]; chunk && alignment <= 16) {
     Chunk *taken = chunk;
     chunk = chunk->next;
@@ -256,8 +272,8 @@ Heap::Chunk *Heap::takeLargeChunk(std::uint64_t size, std::uint64_t alignment) {
   return &large.chunks[large.count++];
 }
 
-Heap::Chunk *Heap::place(std::uint64_t size, std::uint64_t alignment,
-                         bool zeroed) {
+[[gnu::always_inline]] inline Heap::Chunk *
+Heap::place(std::uint64_t size, std::uint64_t alignment, bool zeroed) {
   // The next chunk's header is part of the red zone.
   const std::uint64_t padded = size + redZoneFor(size) - headerSize;
   const bool isSmall = padded <= largestSmallChunk && alignment <= pageSize;
@@ -274,7 +290,7 @@ Heap::Chunk *Heap::place(std::uint64_t size, std::uint64_t alignment,
     std::atomic_signal_fence(std::memory_order_seq_cst);
     unpoison({chunk->address, chunk->address + size});
     // Unchecked code may read on into the red zone.
-    std::memset(pointerAt(chunk->address), zeroed ? 0 : freshByte, padded);
+    fillChunk(chunk->address, padded, zeroed ? 0 : freshByte);
   }
   return chunk;
 }
@@ -416,7 +432,7 @@ Address Heap::allocateFor(Address returnAddress, std::uint64_t size,
   return address;
 }
 
-void Heap::noteRelease(Address address) {
+[[gnu::always_inline]] inline void Heap::noteRelease(Address address) {
   if (address == watch.block)
     recordTrace(watch.freed);
   if (watch.keepsLatest)
@@ -462,7 +478,7 @@ std::uint64_t Heap::liveSize(Address address, const char *caller) {
   return chunk->size;
 }
 
-void Heap::quarantine(Chunk &chunk) {
+[[gnu::always_inline]] inline void Heap::quarantine(Chunk &chunk) {
   chunk.next = nullptr;
   (oldestFreed ? newestFreed->next : oldestFreed) = &chunk;
   newestFreed = &chunk;
@@ -478,7 +494,7 @@ void Heap::quarantine(Chunk &chunk) {
   }
 }
 
-void Heap::markFreed(Chunk &chunk) {
+[[gnu::always_inline]] inline void Heap::markFreed(Chunk &chunk) {
   chunk.isFreed = true;
   liveBytes -=
       std::min(liveBytes, std::max<std::uint64_t>(chunk.size, headerSize));

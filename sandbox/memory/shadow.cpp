@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace invivo::sandbox {
 namespace {
@@ -14,22 +13,6 @@ namespace {
 std::uint64_t usableBytes(Address granule) {
   const std::uint8_t value = *shadowOf(granule);
   return value == 0 ? shadowGranule : value < shadowGranule ? value : 0;
-}
-
-/// Most objects are small, and a call of memset would cost more than the work.
-void fill(std::uint8_t *shadow, std::uint64_t count, std::uint8_t value) {
-  const std::uint64_t word = 0x0101'0101'0101'0101ULL * value;
-  if (count > 16) {
-    std::memset(shadow, value, count);
-  } else if (count >= 8) {
-    __builtin_memcpy(shadow, &word, 8);
-    __builtin_memcpy(shadow + count - 8, &word, 8);
-  } else if (count >= 4) {
-    __builtin_memcpy(shadow, &word, 4);
-    __builtin_memcpy(shadow + count - 4, &word, 4);
-  } else if (count > 0) {
-    shadow[0] = shadow[count / 2] = shadow[count - 1] = value;
-  }
 }
 
 } // namespace
@@ -57,22 +40,6 @@ bool enableShadow(AddressRange range) {
 void discardShadow(AddressRange range) {
   const AddressRange pages = shadowPagesOf(range);
   rawSyscall(SYS_madvise, pages.begin, pages.size(), MADV_DONTNEED);
-}
-
-void poison(AddressRange range, Poison reason) {
-  if (range.begin >= range.end)
-    return;
-  if (const std::uint64_t usable = range.begin % shadowGranule)
-    *shadowOf(range.begin) = usable;
-  std::uint8_t *first = shadowOf(alignUp(range.begin, shadowGranule));
-  fill(first, std::max(shadowOf(range.end), first) - first,
-       static_cast<std::uint8_t>(reason));
-}
-
-void unpoison(AddressRange range) {
-  fill(shadowOf(range.begin), range.size() / shadowGranule, 0);
-  if (const std::uint64_t usable = range.size() % shadowGranule)
-    *shadowOf(range.end) = usable;
 }
 
 void poisonByHand(AddressRange range) {

@@ -7,6 +7,9 @@
 
 #include "capture/image/shadow_range.h"
 
+#include <algorithm>
+#include <cstring>
+
 namespace invivo::sandbox {
 
 inline constexpr std::uint64_t shadowGranule = 8;
@@ -47,10 +50,40 @@ bool enableShadow(AddressRange range);
 /// As unpoison, but gives the pages back.
 void discardShadow(AddressRange range);
 
+/// Most objects are small, and a call of memset would cost more than the work.
+inline void fillShadow(std::uint8_t *shadow, std::uint64_t count,
+                       std::uint8_t value) {
+  const std::uint64_t word = 0x0101'0101'0101'0101ULL * value;
+  if (count > 16) {
+    std::memset(shadow, value, count);
+  } else if (count >= 8) {
+    __builtin_memcpy(shadow, &word, 8);
+    __builtin_memcpy(shadow + count - 8, &word, 8);
+  } else if (count >= 4) {
+    __builtin_memcpy(shadow, &word, 4);
+    __builtin_memcpy(shadow + count - 4, &word, 4);
+  } else if (count > 0) {
+    shadow[0] = shadow[count / 2] = shadow[count - 1] = value;
+  }
+}
+
 /// `range` ends on a granule. The bytes before it in its first one stay usable.
-void poison(AddressRange range, Poison reason);
+inline void poison(AddressRange range, Poison reason) {
+  if (range.begin >= range.end)
+    return;
+  if (const std::uint64_t usable = range.begin % shadowGranule)
+    *shadowOf(range.begin) = usable;
+  std::uint8_t *first = shadowOf(alignUp(range.begin, shadowGranule));
+  fillShadow(first, std::max(shadowOf(range.end), first) - first,
+             static_cast<std::uint8_t>(reason));
+}
+
 /// `range` starts on a granule. The rest of its last one becomes unusable.
-void unpoison(AddressRange range);
+inline void unpoison(AddressRange range) {
+  fillShadow(shadowOf(range.begin), range.size() / shadowGranule, 0);
+  if (const std::uint64_t usable = range.size() % shadowGranule)
+    *shadowOf(range.end) = usable;
+}
 
 /// For any range. Only the tail of a granule can be unusable, so these may
 /// leave more usable than was asked, but never less.

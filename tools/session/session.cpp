@@ -350,6 +350,14 @@ void Session::clearCounters() {
     std::fill_n(pointerAt(counters.begin), counters.size(), 0);
 }
 
+std::vector<sandbox::SpentCounters::Code> Session::countingCode() const {
+  std::vector<sandbox::SpentCounters::Code> code;
+  for (std::size_t i = 0; i < files.size(); ++i)
+    if (!linked.code.isQuick[i])
+      code.push_back({linked.text[i], linked.code.counters[i]});
+  return code;
+}
+
 void Session::addLines(bool onlyReached, Lines &lines) const {
   for (std::size_t i = 0; i < files.size(); ++i) {
     const std::uint8_t *flag = pointerAt(linked.code.counters[i].begin);

@@ -3,6 +3,7 @@
 
 #include "capture/image/queries/environment.h"
 #include "sandbox/coverage/feedback.h"
+#include "sandbox/coverage/spent_counters.h"
 #include "sandbox/guest_state.h"
 #include "sandbox/key_reader.h"
 #include "sandbox/synthesis/caller.h"
@@ -131,6 +132,8 @@ public:
   /// so that libFuzzer sees those of one execution only. It cannot be nested.
   KeptCounters keepCounters();
   void clearCounters();
+  /// The optimised files.
+  std::vector<sandbox::SpentCounters::Code> countingCode() const;
   /// For Flavour::Quick. Adds the library's lines: those whose flags are set,
   /// or else all of them.
   void addLines(bool onlyReached, Lines &lines) const;

@@ -78,6 +78,7 @@ Result<> fuzz() {
        .captured = setup.captured,
        .counters = session.feedback.all(),
        .edges = session.feedback.counters(),
+       .countingCode = session.countingCode(),
        .words = std::move(words),
        .seed = settings.seed,
        .onLoaded = [&] { tester.beginMutations(); },

@@ -326,6 +326,7 @@ void perform(Session &session, const FuzzTask &task, Status &status) {
       .inputCount = inputCount,
       .counters = session.feedback.all(),
       .edges = session.feedback.counters(),
+      .countingCode = session.countingCode(),
       .dictionary = task.dictionary,
       .words = std::move(words),
       .lessons = task.lessons,
