@@ -14,12 +14,16 @@ std::vector<double> simulate(std::size_t points, std::size_t snapshots,
   Schedule schedule(entries, budget, false);
   std::vector<double> work(points);
   for (double left = budget; left > 1e-9;) {
-    const auto slice = schedule.next([](std::size_t) { return true; });
+    const auto slice = schedule.choose([](std::size_t) { return true; });
     if (!slice)
       break;
     const double spent = std::min(slice->work, left);
     const std::size_t point = entries[slice->entry].point;
-    schedule.finish(*slice, {spent, 0, point == fruitful ? spent : 0});
+    const bool isFirst = schedule.entries[slice->entry].slices == 0;
+    schedule.begin(*slice);
+    schedule.finish(*slice, {spent});
+    schedule.reward(slice->entry,
+                    {isFirst, spent, 0, point == fruitful ? spent : 0});
     work[point] += spent;
     left -= spent;
   }
@@ -40,8 +44,9 @@ TEST_CASE("the snapshot that reaches a diff gets most of the work") {
                     600, false);
   std::array<double, 2> work{};
   while (work[0] + work[1] < 600) {
-    const auto slice = schedule.next([](std::size_t) { return true; })
+    const auto slice = schedule.choose([](std::size_t) { return true; })
                            .value_or(Schedule::Slice{0, 600});
+    schedule.begin(slice);
     schedule.finish(slice, {slice.work});
     work.at(slice.entry) += slice.work;
   }
@@ -51,10 +56,30 @@ TEST_CASE("the snapshot that reaches a diff gets most of the work") {
 
 TEST_CASE("no slice goes to a snapshot that is unusable or busy") {
   Schedule schedule({{.point = 0, .isUsable = false}, {.point = 1}}, 60, false);
-  CHECK_FALSE(schedule.next([](std::size_t entry) { return entry == 0; }));
-  CHECK(schedule.next([](std::size_t) { return true; })
+  CHECK_FALSE(schedule.choose([](std::size_t entry) { return entry == 0; }));
+  CHECK(schedule.choose([](std::size_t) { return true; })
             .value_or(Schedule::Slice())
             .entry == 1);
+}
+
+TEST_CASE(
+    "a ready snapshot fills the wait for others, but leaves their share") {
+  Schedule schedule({{.point = 0}, {.point = 1}, {.point = 2}}, 100, false);
+  double left = 100;
+  while (const auto slice = schedule.choose(
+             [](std::size_t entry) { return entry == 0; }, left)) {
+    schedule.begin(*slice);
+    schedule.finish(*slice, {slice->work});
+    left -= slice->work;
+  }
+  // Two explorations of 5, and a quarter of the budget.
+  CHECK(left >= 35);
+  CHECK(left < 40);
+  CHECK(schedule.firstNeeding([](std::size_t entry) { return entry != 0; }) ==
+        1);
+  CHECK(schedule.choose([](std::size_t) { return true; }, left)
+            .value_or(Schedule::Slice())
+            .isExploring);
 }
 
 TEST_CASE("every snapshot has a shard, and every shard a snapshot") {

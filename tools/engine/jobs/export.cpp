@@ -21,6 +21,9 @@ public:
 
   /// Nothing if none of its snapshots will do.
   Result<std::optional<ExportedTarget>> exportPoint(FuzzedPoint &point) {
+    // All of them are compared.
+    for (const std::size_t index : point.jobs)
+      state.jobs[index].speaksForPoint = true;
     INVIVO_TRY(preparePoint(runner, point));
     std::map<std::string, Path> seeds;
     Paths files;

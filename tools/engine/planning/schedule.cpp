@@ -46,6 +46,23 @@ Schedule::Schedule(std::vector<Entry> given, double budget, bool countsRuns)
   const double share = spare / static_cast<double>(explored);
   explorationWork = std::min(
       share, std::clamp(share / 2, shortestExploration, longestExploration));
+
+  std::size_t position = 0;
+  for (const auto &[nearness, round, index] : rounds)
+    if (Entry &entry = entries[index]; awaitsExploration(entry)) {
+      entry.isPromised = position < explored &&
+                         (round == 0 || static_cast<double>(position) < least);
+      ++position;
+    }
+}
+
+bool Schedule::awaitsExploration(const Entry &entry) const {
+  return entry.isUsable && explorationsLeft > 0 && entries.size() > 1 &&
+         entry.slices == 0 && entry.running == 0;
+}
+
+double Schedule::explorationOf(const Entry &entry) const {
+  return explorationWork / (entry.isMinor ? 8 : 1);
 }
 
 bool Schedule::isFocused() const {
@@ -121,7 +138,7 @@ void Schedule::charge(std::size_t entry, double work) {
 /// corpus again.
 double Schedule::lengthFor(const Entry &entry) const {
   const double longest = countsRuns ? 1000 : 60;
-  const double paying = 4 * entry.overhead;
+  const double paying = 4 * (entry.overhead + entry.countingOverhead);
   if (std::ranges::count(entries, true, &Entry::isUsable) == 1)
     return std::max({countsRuns ? longest / 4 : longestExploration,
                      std::min(entry.spent, longest), paying});
@@ -131,33 +148,49 @@ double Schedule::lengthFor(const Entry &entry) const {
                    std::min(paying, budget / 4)});
 }
 
-std::optional<Schedule::Slice>
-Schedule::next(const std::function<bool(std::size_t)> &isReady) {
+std::optional<std::size_t> Schedule::mostOwed(const EntryTest &isReady) const {
   const std::vector<double> owed = shares();
   const auto claimOf = [&](std::size_t i) {
     return entries[i].credit + explorationWork * owed[i];
   };
   std::optional<std::size_t> best;
-  for (const std::size_t i : order) {
-    Entry &entry = entries[i];
-    if (!entry.isUsable || !isReady(i))
-      continue;
-    if (explorationsLeft > 0 && entries.size() > 1 && entry.slices == 0 &&
-        entry.running == 0) {
-      --explorationsLeft;
-      ++entry.running;
-      return Slice{i, explorationWork / (entry.isMinor ? 8 : 1), true};
-    }
-    if (!best || claimOf(i) > claimOf(*best))
+  for (const std::size_t i : order)
+    if (entries[i].isUsable && isReady(i) &&
+        (!best || claimOf(i) > claimOf(*best)))
       best = i;
-  }
+  return best;
+}
+
+/// For the promised explorations, and for whichever of them turns out best.
+double Schedule::reservedWork() const {
+  double promised = 0;
+  for (const Entry &entry : entries)
+    if (entry.isPromised && awaitsExploration(entry))
+      promised += explorationOf(entry);
+  return promised > 0 && budget < unlimited ? promised + budget / 4 : 0;
+}
+
+std::optional<Schedule::Slice> Schedule::choose(const EntryTest &isReady,
+                                                double left) const {
+  const double spare = left - reservedWork();
+  const bool isShort = spare < left && spare < explorationWork;
+  for (const std::size_t i : order)
+    if (awaitsExploration(entries[i]) && isReady(i) &&
+        (entries[i].isPromised || !isShort))
+      return Slice{i, explorationOf(entries[i]), true};
+  const auto best = isShort ? std::nullopt : mostOwed(isReady);
   if (!best)
     return std::nullopt;
-  // Charge it in advance, so that the next worker picks another snapshot.
-  const Slice slice{*best, lengthFor(entries[*best])};
-  charge(slice.entry, slice.work);
+  return Slice{*best, std::min(lengthFor(entries[*best]), spare)};
+}
+
+void Schedule::begin(const Slice &slice) {
+  // It is charged in advance, so that the next worker picks another snapshot.
+  if (slice.isExploring)
+    --explorationsLeft;
+  else
+    charge(slice.entry, slice.work);
   ++entries[slice.entry].running;
-  return slice;
 }
 
 void Schedule::finish(const Slice &slice, const Outcome &outcome) {
@@ -169,18 +202,37 @@ void Schedule::finish(const Slice &slice, const Outcome &outcome) {
     explorationsLeft += slice.isExploring ? 1 : 0;
     return;
   }
+  entry.wasTooSlow = ++entry.slices == 1 && outcome.wasTooSlow;
+  entry.spent += outcome.work;
+  entry.overhead = outcome.overhead;
+}
+
+void Schedule::reward(std::size_t index, const Yield &yield) {
+  if (yield.work <= 0)
+    return;
   constexpr double weightOfPast = 0.25;
-  const double rate = outcome.gain / outcome.work;
-  const double past = entry.slices++ == 0 ? rate : entry.rate;
+  Entry &entry = entries[index];
+  const double rate = yield.gain / yield.work;
+  const double past = yield.isFirst ? rate : entry.rate;
   entry.rate = weightOfPast * past + (1 - weightOfPast) * rate;
   // A slice that ended before any mutation says nothing about the snapshot,
   // which keeps a fair rate.
-  if (!outcome.hasMutated)
+  if (!yield.hasMutated)
     entry.rate = std::max(entry.rate,
                           std::ranges::max(entries, {}, &Entry::rate).rate / 8);
-  entry.wasTooSlow = outcome.wasTooSlow && entry.slices == 1;
-  entry.spent += outcome.work;
-  entry.overhead = outcome.overhead;
+  entry.countingOverhead = yield.overhead;
+}
+
+std::optional<std::size_t>
+Schedule::firstNeeding(const EntryTest &needsWork) const {
+  std::size_t ahead = 0;
+  for (const std::size_t i : order)
+    if (awaitsExploration(entries[i]) && ++ahead <= explorationsLeft &&
+        needsWork(i))
+      return i;
+  const auto best =
+      ahead > 0 ? std::nullopt : mostOwed([](std::size_t) { return true; });
+  return best && needsWork(*best) ? best : std::nullopt;
 }
 
 bool isInShare(const Shard &shard, std::uint64_t point, std::uint64_t points,

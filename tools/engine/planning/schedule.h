@@ -11,6 +11,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -41,10 +42,13 @@ public:
     double spent = 0;
     /// What its last slice took before the first mutation, and around it.
     double overhead = 0;
+    double countingOverhead = 0;
     /// As in Outcome, of its only slice.
     bool wasTooSlow = false;
     /// It is soon tried out.
     bool isMinor = false;
+    /// It is explored even if the campaign has to wait for its preparation.
+    bool isPromised = false;
   };
 
   struct Slice {
@@ -56,21 +60,40 @@ public:
   struct Outcome {
     double work = 0;
     double overhead = 0;
-    /// In lines that no snapshot had reached.
-    double gain = 0;
-    /// It got through its starting inputs.
-    bool hasMutated = true;
     /// Quick code has made too few executions to tell what there is to gain.
     bool wasTooSlow = false;
   };
 
+  /// What has come of one or more finished slices.
+  struct Yield {
+    /// They include the entry's first.
+    bool isFirst = false;
+    double work = 0;
+    /// What it took to find that out.
+    double overhead = 0;
+    /// In lines that no snapshot had reached.
+    double gain = 0;
+    /// The last got through its starting inputs.
+    bool hasMutated = true;
+  };
+
+  using EntryTest = std::function<bool(std::size_t)>;
+  static constexpr double unlimited = std::numeric_limits<double>::infinity();
+
   Schedule() = default;
-  /// `budget` is of all workers together, and may be infinite.
+  /// `budget` is of all workers together, and may be unlimited.
   Schedule(std::vector<Entry> entries, double budget, bool countsRuns);
 
-  /// Nothing if no entry is usable and ready.
-  std::optional<Slice> next(const std::function<bool(std::size_t)> &isReady);
+  /// Nothing if no entry is usable and ready, or if what is `left` of the
+  /// budget is needed for others that are not ready yet.
+  std::optional<Slice> choose(const EntryTest &isReady,
+                              double left = unlimited) const;
+  void begin(const Slice &slice);
   void finish(const Slice &slice, const Outcome &outcome);
+  void reward(std::size_t index, const Yield &yield);
+
+  /// Of the entries that will soon get a slice, the first that passes the test.
+  std::optional<std::size_t> firstNeeding(const EntryTest &needsWork) const;
 
   /// How many snapshots the budget was divided among at the start.
   std::size_t width() const { return explored; }
@@ -83,6 +106,10 @@ private:
   void focus(std::vector<double> &shares) const;
   void charge(std::size_t entry, double work);
   double lengthFor(const Entry &entry) const;
+  bool awaitsExploration(const Entry &entry) const;
+  double explorationOf(const Entry &entry) const;
+  std::optional<std::size_t> mostOwed(const EntryTest &isReady) const;
+  double reservedWork() const;
 
   /// The nearest first. Among those, one snapshot of each point, then a second
   /// of each, and so on.

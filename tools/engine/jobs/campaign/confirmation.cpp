@@ -307,6 +307,23 @@ Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
   return record(runner, point, target, std::move(finding));
 }
 
+Result<> confirmFuzzed(Runner &runner, FuzzedPoint &point, const Target &target,
+                       const Finding &found) {
+  State &state = runner.state;
+  // Another slice has seen it too. A run from main may prove more.
+  if (state.worksAhead() && !target.plan.isOfInputs() &&
+      state.knownFindings.contains(found.knownAs()))
+    return {};
+  // It is tried through those.
+  if (target.plan.isInner && !state.isStopping())
+    for (FuzzedPoint *outer : mainPoints(state))
+      if (const Result<> prepared =
+              outer->synthesis ? Result<>() : preparePoint(runner, *outer);
+          !prepared && !state.isStopping())
+        return prepared;
+  return confirm(runner, point, target, found);
+}
+
 Result<> retry(Runner &runner, EarlierFinding &earlier) {
   State &state = runner.state;
   FuzzedPoint &point =

@@ -123,8 +123,8 @@ void addMilestone(State &state, double seconds) {
                        lines});
 }
 
-} // namespace
-
+/// Of those inputs that the job has not yet measured. Returns how many lines no
+/// point had reached.
 Result<std::uint64_t> measureLines(Runner &runner, Job &job,
                                    const DatedInputs &inputs) {
   State &state = runner.state;
@@ -191,8 +191,30 @@ Result<std::uint64_t> measureLines(Runner &runner, Job &job,
     addMilestone(state, ends.at(i));
   }
   for (const Finding &finding : inspected.findings)
-    INVIVO_TRY(confirm(runner, job.point, target, finding));
+    INVIVO_TRY(confirmFuzzed(runner, job.point, target, finding));
   return gained;
+}
+
+} // namespace
+
+Result<> countSlices(Runner &runner, Job &job) {
+  // No finding can come of lines that invented objects reach.
+  constexpr double worthOfInvented = 0.1;
+  State &state = runner.state;
+  auto [inputs, yield] =
+      std::exchange(job.uncounted, {}).value_or(Job::Uncounted());
+  const auto start = Clock::now();
+  yield.gain +=
+      static_cast<double>(INVIVO_TRY(measureLines(runner, job, inputs)));
+  yield.gain *= job.point.invents ? worthOfInvented : 1;
+  // A first count is mostly compilation.
+  if (!state.options.runs &&
+      state.schedule.entries[job.index].spent > yield.work)
+    yield.overhead = secondsSince(start);
+  state.schedule.reward(job.index, yield);
+  reweighPoints(state);
+  state.hasUnsavedSlices = true;
+  return {};
 }
 
 Result<> findBranches(Runner &runner) {

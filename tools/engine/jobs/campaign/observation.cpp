@@ -62,10 +62,12 @@ Result<> observePoint(Runner &runner, FuzzedPoint &point) {
   // A function that has not taken another number by then hardly will.
   constexpr std::size_t mostInVain = 2;
   std::map<Target *, Passed> passed;
-  Names numbers;
-  for (Target &target : point.targets) {
+  Names &numbers = point.observedNumbers;
+  for (const std::size_t index : point.jobs) {
+    const Job &job = runner.state.jobs[index];
+    Target &target = job.target;
     const Layout &candidates = target.candidates.layout;
-    if (candidates.empty() || !target.obstacle.empty())
+    if (candidates.empty() || !target.obstacle.empty() || !job.speaksForPoint)
       continue;
     Passed &own = passed[&target];
     if (passed.size() <= mostInVain || !numbers.empty() ||
@@ -82,6 +84,17 @@ Result<> observePoint(Runner &runner, FuzzedPoint &point) {
   INVIVO_TRY(planTargets(point));
   for (Target &target : point.targets)
     target.isVoid |= point.isTentative && lacksFields(point, target);
+  return {};
+}
+
+Result<> observeLater(Runner &runner, FuzzedPoint &point, Target &target) {
+  const Layout &candidates = target.candidates.layout;
+  Passed own;
+  if (!point.observedNumbers.empty() || candidates.front().hasContent())
+    own = INVIVO_TRY(tryCandidates(runner, point, target));
+  keepPassed(target, own, point.observedNumbers);
+  INVIVO_TRY(planTargets(point));
+  target.isVoid |= point.isTentative && lacksFields(point, target);
   return {};
 }
 

@@ -64,25 +64,32 @@ bool hasDialogue(const Target &target) {
          target.plan.layout.front().kind == Field::Kind::Dialogue;
 }
 
+Result<> addSeed(FuzzedPoint &point, const std::string &input) {
+  point.seeds.insert(sha1Of(input));
+  INVIVO_TRY(point.corpus.add(input));
+  return {};
+}
+
+Result<> addCapturedCall(FuzzedPoint &point, const Target &target) {
+  INVIVO_TRY(addSeed(point, encodeInput(target.plan.layout, target.captured,
+                                        target.captured)));
+  // That leaves a run's own files and options unsaid, and its other runs
+  // can use them.
+  if (target.plan.isOfInputs() && point.targets.size() > 1)
+    INVIVO_TRY(addSeed(point, encodeInput(target.captured)));
+  // One client is quicker to fuzz than all of them.
+  if (hasDialogue(target))
+    for (const std::string &steps : splitByPeer(target.captured.front()))
+      INVIVO_TRY(addSeed(point, steps));
+  return {};
+}
+
 Result<> addSeeds(State &state, FuzzedPoint &point) {
-  const auto add = [&](const std::string &input) {
-    point.seeds.insert(sha1Of(input));
-    return point.corpus.add(input);
-  };
   std::vector<const Target *> targets;
   for (const Target &target : point.targets)
-    if (target.obstacle.empty()) {
+    if (target.obstacle.empty() && target.candidates.layout.empty()) {
       targets.push_back(&target);
-      INVIVO_TRY(add(
-          encodeInput(target.plan.layout, target.captured, target.captured)));
-      // That leaves a run's own files and options unsaid, and its other runs
-      // can use them.
-      if (target.plan.isOfInputs() && point.targets.size() > 1)
-        INVIVO_TRY(add(encodeInput(target.captured)));
-      // One client is quicker to fuzz than all of them.
-      if (hasDialogue(target))
-        for (const std::string &steps : splitByPeer(target.captured.front()))
-          INVIVO_TRY(add(steps));
+      INVIVO_TRY(addCapturedCall(point, target));
     }
   if (!targets.empty())
     noteSecrets(state, *targets.front());
@@ -94,7 +101,7 @@ Result<> addSeeds(State &state, FuzzedPoint &point) {
     for (const Seed &seed : own->seeds)
       for (const Target *target : targets)
         if (const auto input = inputFor(seed, *target)) {
-          INVIVO_TRY(add(*input));
+          INVIVO_TRY(addSeed(point, *input));
           break;
         }
   }
@@ -231,9 +238,8 @@ Result<> savePlan(const State &state, const Target &target,
 }
 
 /// A guess that fails its probe on one snapshot is withdrawn for all of the
-/// point's snapshots.
-Result<> probeGuesses(Runner &runner, FuzzedPoint &point,
-                      const Target &target) {
+/// point's snapshots, unless their corpus already rests on it.
+Result<> probeGuesses(Runner &runner, FuzzedPoint &point, Target &target) {
   State &state = runner.state;
   while (std::ranges::any_of(target.plan.layout, &Field::needsProbes)) {
     worker::Setup setup = state.setupFor(target);
@@ -246,28 +252,37 @@ Result<> probeGuesses(Runner &runner, FuzzedPoint &point,
     const bool isRepaired = repair &&
                             repair->kind == Repair::Kind::LargerUnits &&
                             std::ranges::count(point.repairs, *repair) == 0;
-    if (!isRepaired)
+    const bool isTooLate = !isRepaired && point.readiness == Readiness::Yes;
+    if (isTooLate)
+      target.obstacle =
+          fmt::format("unlike in the others, '{}' cannot change in it: {}",
+                      reply.refuted, reply.finding->verdict.doubt);
+    else if (!isRepaired)
       state.note(fmt::format("'{}' of '{}' keeps the host's value: {}",
                              reply.refuted, target.plan.function,
                              reply.finding->verdict.doubt));
     if (!state.knownFindings.contains(reply.finding->knownAs()))
       INVIVO_TRY(confirm(runner, point, target, *reply.finding));
+    if (isTooLate)
+      break;
     INVIVO_TRY(isRepaired ? repairPoint(state, point, *repair)
                           : withdrawGuess(point, reply.refuted));
   }
   return {};
 }
 
-/// Chooses how far the point's first snapshot runs, and probes the point's
-/// guesses.
-Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
+/// Chooses how far the first usable snapshot runs, and probes the point's
+/// guesses. Returns whether any is still usable.
+Result<bool> examineSpeakers(Runner &runner, FuzzedPoint &point) {
   State &state = runner.state;
   INVIVO_TRY(observePoint(runner, point));
-  const auto usable = std::ranges::find(point.jobs, "", [&](std::size_t index) {
-    return state.jobs[index].target.obstacle;
-  });
+  const auto isUsableSpeaker = [&](std::size_t index) {
+    const Job &job = state.jobs[index];
+    return job.speaksForPoint && job.target.obstacle.empty();
+  };
+  const auto usable = std::ranges::find_if(point.jobs, isUsableSpeaker);
   if (usable == point.jobs.end())
-    return {};
+    return false;
   Job &first = state.jobs[*usable];
   INVIVO_TRY(runner.doOnce(first.readiness,
                            [&] { return settleUntil(runner, first); }));
@@ -276,10 +291,35 @@ Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
     // Borrow the first snapshot's bound for now, so that both use the same
     // compiled code.
     target.plan.until = first.target.plan.until;
-    if (target.obstacle.empty() && !state.jobs[index].hasPassedProbes)
+    if (isUsableSpeaker(index) && !state.jobs[index].hasPassedProbes)
       INVIVO_TRY(probeGuesses(runner, point, target));
   }
+  return std::ranges::any_of(point.jobs, isUsableSpeaker);
+}
+
+Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
+  for (std::size_t count = 1; count <= point.jobs.size(); ++count) {
+    runner.state.jobs[point.jobs[count - 1]].speaksForPoint = true;
+    if ((count % fewSnapshots == 0 || count == point.jobs.size()) &&
+        INVIVO_TRY(examineSpeakers(runner, point)))
+      break;
+  }
   return {};
+}
+
+/// For a snapshot that does not speak for its point.
+Result<> examineLater(Runner &runner, Job &job) {
+  Target &target = job.target;
+  const bool lacksSeed = !target.candidates.layout.empty();
+  if (lacksSeed)
+    INVIVO_TRY(observeLater(runner, job.point, target));
+  if (target.obstacle.empty())
+    INVIVO_TRY(probeGuesses(runner, job.point, target));
+  if (!target.obstacle.empty())
+    runner.state.setAside(job, target.isVoid ? "" : target.obstacle);
+  return lacksSeed && target.obstacle.empty()
+             ? addCapturedCall(job.point, target)
+             : Result<>();
 }
 
 } // namespace
@@ -296,6 +336,19 @@ Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair) {
                    *std::ranges::find(point.targets, "", &Target::obstacle),
                    point)
              : Result<>();
+}
+
+std::vector<FuzzedPoint *> mainPoints(State &state) {
+  const bool areNamed =
+      !state.hasDiscoveredPoints() || !state.options.pointConfigs.empty();
+  std::vector<FuzzedPoint *> points;
+  for (std::size_t i = 0;
+       i < state.points.size() && (areNamed || i < fewPoints); ++i)
+    // The whole interface waits for the data that the other points find.
+    if (FuzzedPoint &point = state.points[i];
+        hasShareOf(state, point) && !point.isWholeInterface())
+      points.push_back(&point);
+  return points;
 }
 
 Result<> preparePoint(Runner &runner, FuzzedPoint &point) {
@@ -318,6 +371,10 @@ Result<> prepareJob(Runner &runner, Job &job) {
   INVIVO_TRY(preparePoint(runner, job.point));
   return runner.doOnce(job.readiness, [&]() -> Result<> {
     if (!job.target.obstacle.empty() || job.point.synthesis)
+      return {};
+    if (!job.speaksForPoint)
+      INVIVO_TRY(examineLater(runner, job));
+    if (!job.target.obstacle.empty())
       return {};
     INVIVO_TRY(settleUntil(runner, job));
     return savePlan(runner.state, job.target, job.point);

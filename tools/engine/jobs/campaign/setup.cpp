@@ -262,7 +262,7 @@ Result<> resume(State &state) {
       if (!target.obstacle.empty())
         continue;
       point.jobs.push_back(state.jobs.size());
-      state.jobs.push_back({point, target, key});
+      state.jobs.push_back({point, target, point.jobs.back(), key});
       entries.push_back({point.stored->snapshots[key], i, point.weight,
                          nearnessOf(state, state.jobs.back())});
       entries.back().isMinor = isMinor(state, point);
@@ -273,11 +273,9 @@ Result<> resume(State &state) {
       });
   }
   const JobOptions &options = state.options;
-  const double budget =
-      options.runs
-          ? static_cast<double>(*options.runs) / runsPerUnit
-          : options.jobs * options.seconds.value_or(
-                               std::numeric_limits<double>::infinity());
+  const double budget = options.runs
+                            ? static_cast<double>(*options.runs) / runsPerUnit
+                            : options.jobs * state.secondsOfLane();
   state.summary.campaign = nameCampaign(state);
   takeShare(state, entries);
   state.schedule = {std::move(entries), budget, options.runs.has_value()};

@@ -14,8 +14,6 @@ namespace {
 /// What a new input is worth, in lines. New paths through known lines often
 /// lead on to new ones.
 constexpr double gainOfInput = 0.01;
-/// No finding can come of lines that invented objects reach.
-constexpr double worthOfInvented = 0.1;
 /// The gap between two shards' random seeds. Each slice adds one to the seed.
 constexpr std::uint64_t slicesOfShard = 1'000'003;
 
@@ -23,15 +21,34 @@ using FuzzReply = Reply<worker::FuzzTask>;
 
 class SliceRun {
 public:
-  SliceRun(Runner &runner, const Schedule::Slice &slice)
-      : runner(runner), state(runner.state), slice(slice),
+  SliceRun(Runner &runner, Lane &lane, const Schedule::Slice &slice)
+      : runner(runner), state(runner.state), lane(lane), slice(slice),
         job(state.jobs[slice.entry]), point(job.point) {}
 
-  Result<Schedule::Outcome> run() && {
+  Result<> run() && {
+    ++lane.slices;
+    lane.point = &point;
+    lane.nextStart = Clock::time_point::max();
+    const auto leave = gsl::finally([&] {
+      lane.promised = --lane.slices == 0 ? 0 : lane.promised - promisedSeconds;
+    });
+    const Result<Schedule::Outcome> outcome = fuzzAndStore();
+    state.schedule.finish(slice, outcome.value_or(Schedule::Outcome()));
+    state.hasUnsavedSlices = true;
+    INVIVO_TRY(outcome);
+    if (needsCount)
+      return defer(runner,
+                   [&job = job](Runner &own) { return countSlices(own, job); });
+    reweighPoints(state);
+    return {};
+  }
+
+private:
+  Result<Schedule::Outcome> fuzzAndStore() {
     INVIVO_TRY(prepareJob(runner, job));
     if (!state.isUsable(job) || runsLeft(state) == 0 || state.isStopping())
       return Schedule::Outcome();
-    const auto start = std::chrono::steady_clock::now();
+    start = Clock::now();
     const double startsAt = state.summary.seconds;
     INVIVO_TRY(receiveInputs());
     const std::optional<Path> flows = INVIVO_TRY(gatherFlows(state, job));
@@ -61,32 +78,32 @@ public:
       std::ranges::copy(inputs, std::back_inserter(job.inspection.inputs));
     job.hasSuspects |= !reply.suspects.empty();
     job.inspection.executions += executions;
-    const std::uint64_t newLines =
-        INVIVO_TRY(measureLines(runner, job, inputsToMeasure(reply, startsAt)));
-    prune(reply);
-    sendInputs();
-
-    Schedule::Outcome outcome{
-        .gain =
-            (static_cast<double>(newLines) +
-             gainOfInput * static_cast<double>(added.size() + addedWaypoints)) *
-            (point.invents ? worthOfInvented : 1),
-        .hasMutated = loading.has_value(),
-        .wasTooSlow = hasRunQuickCode && executions < 100};
-    const std::chrono::duration<double> elapsed =
-        std::chrono::steady_clock::now() - start;
-    const bool countsRuns = state.options.runs.has_value();
+    const Schedule::Entry &entry = state.schedule.entries[slice.entry];
     // With --runs, a slice that ended early on hangs is charged in full.
-    outcome.work = countsRuns ? std::max(work(), slice.work) : work();
-    outcome.overhead = loading.value_or(work());
+    Schedule::Outcome outcome{
+        .work = state.options.runs ? std::max(work(), slice.work) : work(),
+        .overhead = loading.value_or(work()),
+        .wasTooSlow = hasRunQuickCode && executions < 100};
     // Time outside fuzzing counts as overhead, except in a first slice, where
     // it is mostly compilation.
-    if (!countsRuns && state.schedule.entries[slice.entry].spent > 0)
-      outcome.overhead += elapsed.count() - seconds;
+    if (!state.options.runs && entry.spent > 0)
+      outcome.overhead += secondsSince(start) - seconds;
+
+    needsCount = !job.uncounted;
+    auto &[inputs, yield] =
+        job.uncounted ? *job.uncounted
+                      : job.uncounted.emplace(
+                            Job::Uncounted{{}, {.isFirst = entry.slices == 0}});
+    inputs.merge(inputsToMeasure(reply, startsAt));
+    yield.work += outcome.work;
+    yield.gain +=
+        gainOfInput * static_cast<double>(added.size() + addedWaypoints);
+    yield.hasMutated = loading.has_value();
+    prune(reply);
+    sendInputs();
     return outcome;
   }
 
-private:
   double work() const {
     return state.options.runs ? static_cast<double>(executions) / runsPerUnit
                               : seconds;
@@ -151,8 +168,7 @@ private:
 
   worker::FuzzTask makeTask() const {
     const JobOptions &options = state.options;
-    const double time =
-        options.seconds.value_or(std::numeric_limits<double>::infinity());
+    const double time = state.secondsOfLane();
     worker::FuzzTask task{
         .corpusFolders = point.inputFolders,
         .dictionary = state.dictionary,
@@ -164,7 +180,7 @@ private:
              state.stored.slices++) %
                 INT32_MAX +
             1),
-        .seconds = std::min(time - runner.seconds, slice.work),
+        .seconds = std::min(time - lane.seconds - lane.promised, slice.work),
         // With domains, an input has to give the same values each time.
         .shortShare = state.domains.empty() ? job.shortShare : 0,
         .knownFindings = state.knownFindings,
@@ -182,7 +198,7 @@ private:
     task.runs = std::min(
         {runsLeft(state), evenShare,
          std::max<std::uint64_t>(std::llround(slice.work * runsPerUnit), 1)});
-    task.seconds = std::min(time - runner.seconds,
+    task.seconds = std::min(time - lane.seconds,
                             time * static_cast<double>(options.jobs) /
                                 static_cast<double>(state.schedule.width()));
     return task;
@@ -209,6 +225,8 @@ private:
                          const worker::FuzzTask &task) {
     promised = state.options.runs ? task.runs : 0;
     state.promisedRuns += promised;
+    promisedSeconds = state.worksAhead() ? task.seconds : 0;
+    lane.promised += promisedSeconds;
     point.corpus.beginReading();
     seenWaypoints = ledger.heldBy(job.key);
     const auto release = gsl::finally([&] {
@@ -230,7 +248,12 @@ private:
   }
 
   Result<> take(const Finding &finding, const Target &target) {
-    return confirm(runner, point, target, finding);
+    ++point.awaitedVerdicts;
+    return defer(
+        runner, [&point = point, target, finding](Runner &own) -> Result<> {
+          const auto settle = gsl::finally([&] { --point.awaitedVerdicts; });
+          return confirmFuzzed(own, point, target, finding);
+        });
   }
 
   Result<> take(const worker::RanQuickCode &code, const Target & /*target*/) {
@@ -242,15 +265,34 @@ private:
   void spend(double more) {
     seconds += more;
     point.seconds += more;
-    runner.seconds += more;
+    lane.seconds += more;
+    const double kept = std::min(promisedSeconds, more);
+    promisedSeconds -= kept;
+    lane.promised -= kept;
     state.summary.seconds += more / state.options.jobs;
+  }
+
+  /// The next worker likely takes as long to start as this one has, unless that
+  /// was spent compiling.
+  void planNextStart() {
+    constexpr double longestStart = 0.5;
+    if (seconds == 0 || lane.serial != serial)
+      return;
+    const double lead = std::min(secondsSince(start) - seconds, longestStart);
+    const bool isFirst = lane.nextStart == Clock::time_point::max();
+    lane.nextStart = Clock::now() +
+                     std::chrono::duration_cast<Clock::duration>(
+                         std::chrono::duration<double>(promisedSeconds - lead));
+    if (isFirst)
+      state.changed.notify_all();
   }
 
   Result<> onTick(worker::Status &status) {
     const std::uint64_t moreRuns = status.executions - executions;
     spend(status.seconds - seconds);
+    planNextStart();
     if (!runningSince && status.isRunningCode)
-      runningSince = std::chrono::steady_clock::now();
+      runningSince = Clock::now();
     executions += moreRuns;
     point.executions += moreRuns;
     state.summary.executions += moreRuns;
@@ -320,10 +362,7 @@ private:
     // A dead worker's time is charged, or repeated hangs would stretch --time
     // without end.
     if (reply.hasDied && runningSince)
-      spend(std::max(0.0, std::chrono::duration<double>(
-                              std::chrono::steady_clock::now() - *runningSince)
-                                  .count() -
-                              seconds));
+      spend(std::max(0.0, secondsSince(*runningSince) - seconds));
     if (state.isStopping() && reply.hasDied)
       return;
     if (reply.hasDied && job.deaths < mostDeaths)
@@ -385,6 +424,8 @@ private:
 
   Runner &runner;
   State &state;
+  Lane &lane;
+  const std::uint64_t serial = ++lane.serial;
   const Schedule::Slice &slice;
   Job &job;
   FuzzedPoint &point;
@@ -395,6 +436,10 @@ private:
   std::uint64_t executions = 0;
   double seconds = 0;
   std::uint64_t promised = 0;
+  double promisedSeconds = 0;
+  Clock::time_point start;
+  /// No count of the job's lines is waiting yet.
+  bool needsCount = false;
   /// The work of running the starting inputs, once that is over.
   std::optional<double> loading;
   DatedInputs found;
@@ -403,7 +448,7 @@ private:
   std::string superseded;
   bool hasRunQuickCode = false;
   /// Since when the worker has run code.
-  std::optional<std::chrono::steady_clock::time_point> runningSince;
+  std::optional<Clock::time_point> runningSince;
 };
 
 } // namespace
@@ -413,9 +458,8 @@ std::uint64_t runsLeft(const State &state) {
          state.promisedRuns;
 }
 
-Result<Schedule::Outcome> runSlice(Runner &runner,
-                                   const Schedule::Slice &slice) {
-  return SliceRun(runner, slice).run();
+Result<> runSlice(Runner &runner, Lane &lane, const Schedule::Slice &slice) {
+  return SliceRun(runner, lane, slice).run();
 }
 
 } // namespace invivo::campaign

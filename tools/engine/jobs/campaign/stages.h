@@ -77,8 +77,11 @@ Texts samplesFor(const State &state, bool withCorpora);
 
 // observation.cpp
 
-/// Tries the candidates of the point's snapshots, and plans those again.
+/// Tries the candidates of the snapshots that speak for the point, and plans
+/// them again.
 Result<> observePoint(Runner &runner, FuzzedPoint &point);
+/// The same for one of the others, which gets no number that those lack.
+Result<> observeLater(Runner &runner, FuzzedPoint &point, Target &target);
 
 // flows.cpp
 
@@ -88,6 +91,9 @@ Result<std::optional<Path>> gatherFlows(State &state, Job &job);
 
 // preparation.cpp
 
+/// Named points, or else the best ranked. They get a corpus even if they never
+/// get a slice.
+std::vector<FuzzedPoint *> mainPoints(State &state);
 /// Settles which of the point's guesses hold, and opens its corpus.
 Result<> preparePoint(Runner &runner, FuzzedPoint &point);
 /// Prepares the point, and chooses how far this snapshot's executions go.
@@ -100,9 +106,11 @@ Result<> repairPoint(State &state, FuzzedPoint &point, const Repair &repair);
 
 /// Runs time slices until the budget is spent.
 void runSlices(State &state);
-/// Prepares the snapshot if need be, fuzzes it and counts its new lines.
-Result<Schedule::Outcome> runSlice(Runner &runner,
-                                   const Schedule::Slice &slice);
+/// Has the chore done beside the slices, or with --runs, does it now.
+Result<> defer(Runner &runner, Chore chore);
+/// Prepares the snapshot if need be and fuzzes it. Its findings and its new
+/// lines become chores.
+Result<> runSlice(Runner &runner, Lane &lane, const Schedule::Slice &slice);
 /// The campaign's executions that no slice has made or been given.
 std::uint64_t runsLeft(const State &state);
 /// Asks for files that the job has run as quick code to be optimised.
@@ -119,6 +127,9 @@ bool needsInspection(const Plan &plan, const Finding &finding);
 /// the point's.
 Result<> confirm(Runner &runner, FuzzedPoint &point, Target target,
                  const Finding &found);
+/// The same once the point is prepared. It may wait for other points to be.
+Result<> confirmFuzzed(Runner &runner, FuzzedPoint &point, const Target &target,
+                       const Finding &found);
 /// Lists an earlier campaign's finding again if it still happens.
 Result<> retry(Runner &runner, EarlierFinding &earlier);
 
@@ -135,13 +146,9 @@ FolderFiles prove(Runner &runner, const FuzzedPoint &point,
 
 // lines.cpp
 
-/// The names of inputs, with the second of the campaign that each is from.
-using DatedInputs = std::map<std::string, double>;
-/// Counts the lines of those inputs that the job has not yet measured, and runs
-/// the checks that cost much on the same code. Returns how many lines no point
-/// had reached.
-Result<std::uint64_t> measureLines(Runner &runner, Job &job,
-                                   const DatedInputs &inputs);
+/// Counts the lines of Job::uncounted, runs the checks that cost much on the
+/// same code, and tells the schedule what the slices have gained.
+Result<> countSlices(Runner &runner, Job &job);
 /// Finds the unreached branches for the reports, once the slices are over.
 Result<> findBranches(Runner &runner);
 

@@ -29,12 +29,6 @@ Progress::Activity describeActivity(const worker::Task &task,
           .totalFiles = status.totalFiles};
 }
 
-std::size_t indexOf(const State &state, const Job &job) {
-  return *std::ranges::find_if(job.point.jobs, [&](std::size_t index) {
-    return &state.jobs[index] == &job;
-  });
-}
-
 } // namespace
 
 bool State::hasDiscoveredPoints() const {
@@ -46,11 +40,11 @@ bool State::hasDiscoveredPoints() const {
 }
 
 bool State::isUsable(const Job &job) const {
-  return schedule.entries[indexOf(*this, job)].isUsable;
+  return schedule.entries[job.index].isUsable;
 }
 
 void State::setAside(Job &job, const std::string &reason) {
-  schedule.entries[indexOf(*this, job)].isUsable = false;
+  schedule.entries[job.index].isUsable = false;
   // Keeps `takeOtherShares` from making it usable again.
   job.isOwn = true;
   if (reason.empty())

@@ -1,7 +1,7 @@
 // What the stages of a campaign share.
 //
-// Each of the --jobs is a Runner: a thread that has one worker at a time. It
-// holds State::mutex at all times, except while it waits for a worker or for
+// Each slice and each chore has a Runner: a thread with one worker at a time.
+// It holds State::mutex at all times, except while it waits for a worker or for
 // another runner. So anything may have changed after a request or
 // Runner::doOnce, and nothing else needs a lock.
 #pragma once
@@ -19,6 +19,8 @@
 #include <condition_variable>
 
 namespace invivo::campaign {
+
+using Clock = std::chrono::steady_clock;
 
 enum class Readiness : std::uint8_t { No, Underway, Yes };
 
@@ -66,22 +68,39 @@ struct FuzzedPoint : Point {
   double weight = 1;
   std::optional<UnreachedCode::Reach> reach;
 
+  /// The numbers that have passed their trial on any of its snapshots.
+  Names observedNumbers;
+  /// Its next slice waits for them, as they may repair the plan or name a loop.
+  unsigned awaitedVerdicts = 0;
+
   std::set<bool> announcedUntils;
   /// These two leave out earlier campaigns on the folder.
   std::uint64_t executions = 0;
   double seconds = 0;
+
+  bool isWholeInterface() const {
+    return synthesis && synthesis->request == synthesis::automatic;
+  }
 };
 
-/// A snapshot that is being fuzzed. It has the same index in Schedule::entries.
+/// The names of inputs, with the second of the campaign that each is from.
+using DatedInputs = std::map<std::string, double>;
+
+/// A snapshot that is being fuzzed.
 struct Job {
   FuzzedPoint &point;
   Target &target;
+  /// In State::jobs, and in Schedule::entries.
+  std::size_t index = 0;
   /// In StoredPoint::snapshots.
   std::string key;
   Readiness readiness = Readiness::No;
   /// False if the snapshot belongs to another shard.
   bool isOwn = true;
   double shortShare = 0;
+  /// It is tried before any snapshot of the point is fuzzed. Of very many, the
+  /// first few are, and the others only before their own first slices.
+  bool speaksForPoint = false;
   bool hasPassedProbes = false;
   /// Slices in a row in which its worker soon died.
   unsigned deaths = 0;
@@ -89,6 +108,12 @@ struct Job {
   bool isMeasured = false;
   bool hasLoadedOnce = false;
   Names measured;
+  /// Of the slices whose lines wait to be counted. The gain lacks those.
+  struct Uncounted {
+    DatedInputs inputs;
+    Schedule::Yield yield;
+  };
+  std::optional<Uncounted> uncounted;
   /// What its next count of lines also checks.
   worker::Inspection inspection;
   bool hasSuspects = false;
@@ -118,10 +143,28 @@ struct Optimisation {
   worker::Sources sources;
 };
 
+inline double secondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 /// Ends a runner's work once the campaign is stopping. It is no failure.
 inline tl::unexpected<Error> interrupted() { return tl::unexpected(Error()); }
 
+/// One of the --jobs.
+struct Lane {
+  /// The time that it has spent fuzzing, and that its slices have yet to spend.
+  double seconds = 0;
+  double promised = 0;
+  /// A second starts up while the first comes to its end.
+  unsigned slices = 0;
+  /// These three are of the latest slice.
+  std::uint64_t serial = 0;
+  const FuzzedPoint *point = nullptr;
+  Clock::time_point nextStart;
+};
+
 struct Runner;
+using Chore = std::function<Result<>(Runner &)>;
 
 struct State {
   const JobOptions &options;
@@ -193,6 +236,9 @@ struct State {
   /// under way.
   std::deque<Optimisation> optimisations;
 
+  /// What slices have left to do, the oldest first.
+  std::deque<Chore> chores;
+
   std::mutex mutex;
   std::condition_variable_any changed;
   std::deque<Runner *> runners;
@@ -200,6 +246,11 @@ struct State {
   std::optional<Error> failure;
 
   bool isStopping() const { return failure || options.isCancelled(); }
+  /// Whether chores and preparations are done beside the slices.
+  bool worksAhead() const { return !options.runs; }
+  double secondsOfLane() const {
+    return options.seconds.value_or(Schedule::unlimited);
+  }
   worker::Setup setupFor(const Target &target) const {
     return invivo::setupFor(target, options, scratch);
   }
@@ -223,8 +274,6 @@ struct State {
 struct Runner {
   State &state;
   std::optional<Progress::Activity> activity;
-  /// The time that it has spent fuzzing.
-  double seconds = 0;
 
   /// Runs workers for this target, with the progress shown and the lock let go.
   RunRequest once(const FuzzedPoint &point, const Target &target,
