@@ -3,6 +3,7 @@
 #include "sandbox/coverage/counter_regions.h"
 #include "sandbox/coverage/novelty.h"
 #include "sandbox/fuzzer/guided_mutator.h"
+#include "sandbox/fuzzer/long_inputs.h"
 #include "sandbox/guest/control.h"
 #include "sandbox/memory/fake_stack.h"
 #include "sandbox/search/search.h"
@@ -50,6 +51,7 @@ Novelty *currentNovelty = nullptr;
 CounterRegions *currentRegions = nullptr;
 WaypointBursts *currentBursts = nullptr;
 search::Search *currentSearch = nullptr;
+LongInputs *currentLongInputs = nullptr;
 const search::Candidate *proposed = nullptr;
 std::uint64_t executions = 0;
 std::uint64_t executionsAtLastKept = 0;
@@ -130,6 +132,9 @@ int onInput(const std::uint8_t *data, std::size_t size) {
     if (proposed->input.size() > size)
       input = proposed->input;
   }
+  // Its counts have mostly wrapped round, and say nothing.
+  const bool isLong = size > longInputSize;
+  needsNewEdge |= isLong;
   startTracing(from);
   currentRegions->clearSurplus();
   currentSearch->begin();
@@ -137,6 +142,10 @@ int onInput(const std::uint8_t *data, std::size_t size) {
   const auto isNovel = mayKeep && input.size() == size
                            ? noteCoverage(input, from, needsNewEdge)
                            : std::nullopt;
+  if (from == Origin::File && isLong && mayKeep && !isNovel)
+    currentLongInputs->add(input);
+  if (from == Origin::Mutation)
+    currentLongInputs->account(size);
   if (from >= Origin::Mutation)
     currentSearch->finish(input, comparisons.passed().empty()
                                      ? mayKeep
@@ -277,6 +286,9 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
     isSampled = false;
     return proposed->input.copy(reinterpret_cast<char *>(data), room);
   }
+  if (const std::string *base =
+          size > longInputSize ? nullptr : currentLongInputs->takeTurn())
+    size = base->copy(reinterpret_cast<char *>(data), room);
   const std::size_t changed =
       sequenceMutator ? sequenceMutator->mutate({data, room}, size, seed)
                       : currentMutator->mutate({data, room}, size, seed);
@@ -311,6 +323,8 @@ void runFuzzer(const FuzzerOptions &options, const InputTest &testInput) {
   registerCounters(regions.registered());
   static Novelty novelty(options.counters);
   currentNovelty = &novelty;
+  static LongInputs longInputs;
+  currentLongInputs = &longInputs;
   currentTest = &testInput;
   currentOptions = &options;
   static GuidedMutator guide(

@@ -55,15 +55,14 @@ struct Unsuitable {
 };
 
 /// An Error ends the whole job.
-using Message =
-    std::variant<Error, Event, NeedsOtherCode, Unsuitable,
-                 CalibrateTask::Answer, ObserveTask::Answer, ProbeTask::Answer,
-                 TrySamplesTask::Answer, LearnProtocolTask::Answer,
-                 TryDriversTask::Answer, FuzzTask::Answer, ReplayTask::Answer,
-                 MinimiseTask::Answer, PromoteTask::Answer, ProveTask::Answer,
-                 RunCorpusTask::Answer, MinimiseCorpusTask::Answer,
-                 MeasureLinesTask::Answer, FindBranchesTask::Answer,
-                 ExportTask::Answer, CompileTask::Answer>;
+using Message = std::variant<
+    Error, Event, NeedsOtherCode, Unsuitable, CalibrateTask::Answer,
+    ObserveTask::Answer, ProbeTask::Answer, TrySamplesTask::Answer,
+    ShortenTask::Answer, LearnProtocolTask::Answer, TryDriversTask::Answer,
+    FuzzTask::Answer, ReplayTask::Answer, MinimiseTask::Answer,
+    PromoteTask::Answer, ProveTask::Answer, RunCorpusTask::Answer,
+    MinimiseCorpusTask::Answer, MeasureLinesTask::Answer,
+    FindBranchesTask::Answer, ExportTask::Answer, CompileTask::Answer>;
 
 struct Status {
   std::atomic<std::uint64_t> compiledFiles;

@@ -150,6 +150,19 @@ struct TrySamplesTask {
 INVIVO_FIELDS(TrySamplesTask, v.files)
 INVIVO_FIELDS(TrySamplesTask::Answer, v.samples)
 
+/// Cuts long inputs down.
+struct ShortenTask {
+  static constexpr Code code = Code::LineFlags;
+  Paths files;
+
+  struct Answer {
+    /// Each reaches something that the earlier ones do not.
+    Texts inputs;
+  };
+};
+INVIVO_FIELDS(ShortenTask, v.files)
+INVIVO_FIELDS(ShortenTask::Answer, v.inputs)
+
 /// On a process's start: records the host's calls of the plan's drivers.
 struct LearnProtocolTask {
   static constexpr Code code = Code::LineFlags;
@@ -470,7 +483,7 @@ using Task =
                  LearnProtocolTask, TryDriversTask, FuzzTask, ReplayTask,
                  MinimiseTask, PromoteTask, ProveTask, DebugTask, RunCorpusTask,
                  MinimiseCorpusTask, MeasureLinesTask, FindBranchesTask,
-                 ExportTask, CompileTask>;
+                 ExportTask, CompileTask, ShortenTask>;
 
 struct Request {
   Setup setup;

@@ -6,6 +6,7 @@
 #include "tools/triage/triage.h"
 #include "tools/worker/observing/observe.h"
 #include "tools/worker/observing/samples.h"
+#include "tools/worker/observing/shortening.h"
 
 namespace invivo::worker {
 
@@ -43,6 +44,10 @@ inline auto perform(Session &session, const ObserveTask & /*task*/,
 inline auto perform(Session &session, const TrySamplesTask &task,
                     Status & /*status*/) {
   return trySamples(session, task);
+}
+inline auto perform(Session &session, const ShortenTask &task,
+                    Status & /*status*/) {
+  return shorten(session, task);
 }
 inline auto perform(Session &session, const PromoteTask &task,
                     Status & /*status*/) {

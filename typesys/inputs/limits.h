@@ -36,4 +36,8 @@ struct Until {
   bool operator==(const Until &) const = default;
 };
 
+/// A longer input is only kept for new edges, and shorter ones are made from
+/// it.
+inline constexpr std::uint64_t longInputSize = 1 << 16;
+
 } // namespace invivo

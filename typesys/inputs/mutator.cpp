@@ -130,9 +130,15 @@ std::size_t Mutator::mutate(std::span<std::uint8_t> buffer, std::size_t size,
       layout.front().kind != Field::Kind::CommandLine)
     return mutateContent(0, buffer, size);
 
-  fields = captured;
-  splitInput(layout.size(), {reinterpret_cast<char *>(buffer.data()), size},
-             captured, [&](std::size_t i, auto bytes) { fields[i] = bytes; });
+  // The captured data may be far longer than the input, so it is only copied
+  // where that has none.
+  fields.resize(captured.size());
+  std::size_t given = 0;
+  splitInput(
+      layout.size(), {reinterpret_cast<char *>(buffer.data()), size}, captured,
+      [&](std::size_t /*index*/, auto bytes) { fields[given++] = bytes; });
+  for (; given < fields.size(); ++given)
+    fields[given] = captured[given];
   const std::size_t index = chooseField(random);
   std::string &bytes = fields[index];
   if (const Field &chosen = layout[index];

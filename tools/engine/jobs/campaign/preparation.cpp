@@ -191,7 +191,8 @@ Result<> openCorpus(Runner &runner, FuzzedPoint &point, const Target &target) {
                                 (hasDialogue(one) ? smallestDefaultMaxLength
                                                   : roomForFields));
   point.maxLength = state.options.maxLength.value_or(longest);
-  return {};
+  return hasDialogue(target) ? Result<>()
+                             : addShorterInputs(runner, point, target);
 }
 
 Result<> settleUntil(Runner &runner, Job &job) {

@@ -82,6 +82,26 @@ Result<> addProjectSamples(Runner &runner, FuzzedPoint &point,
   return {};
 }
 
+Result<> addShorterInputs(Runner &runner, FuzzedPoint &point,
+                          const Target &target) {
+  constexpr std::size_t mostShortened = 8;
+  worker::ShortenTask task;
+  std::error_code error;
+  for (const std::string &folder : point.inputFolders)
+    for (const Path &file : listFiles(folder))
+      if (file_size(file, error) > longInputSize && !error &&
+          task.files.size() < mostShortened)
+        task.files.push_back(file);
+  if (task.files.empty())
+    return {};
+  const auto reply = INVIVO_TRY(
+      ask(runner.on(point, target), runner.state.setupFor(target), task));
+  for (const std::string &input : reply.inputs)
+    if (input.size() <= point.maxLength)
+      INVIVO_TRY(point.corpus.add(input));
+  return {};
+}
+
 void noteProjectSamples(State &state) {
   if (!state.sampleFiles.empty())
     state.note(fmt::format(

@@ -64,7 +64,10 @@ Result<synthesis::Protocol> learnProtocol(Runner &runner,
 /// Adds the project's files that the point takes to its corpus.
 Result<> addProjectSamples(Runner &runner, FuzzedPoint &point,
                            const Target &target);
-/// Those files are data for drivers too.
+/// Adds parts of its long starting inputs to its corpus.
+Result<> addShorterInputs(Runner &runner, FuzzedPoint &point,
+                          const Target &target);
+/// The project's files are data for drivers too.
 void keepProjectSamples(State &state,
                         const std::map<Path, std::string> &samples);
 /// Tells the user of them, once the slices are over.

@@ -105,6 +105,7 @@ RunRequest Runner::on(const FuzzedPoint &point, const Target &target,
                                   holds<ProbeTask>(request.task) ||
                                   holds<ObserveTask>(request.task) ||
                                   holds<TrySamplesTask>(request.task) ||
+                                  holds<ShortenTask>(request.task) ||
                                   holds<LearnProtocolTask>(request.task))))
         return interrupted();
       if (holds<MinimiseTask>(request.task))
