@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <utility>
 
 namespace invivo::runtime {
 namespace {
@@ -26,6 +27,9 @@ struct Chunk {
   HeapBlock block;
   /// In the quarantine, then in its class's free list.
   Chunk *next;
+  /// Some places further on in the quarantine. It is only prefetched, as what
+  /// comes out of there has left the processor's caches.
+  const Chunk *ahead;
 };
 
 struct Segment {
@@ -53,6 +57,9 @@ constinit Segment *segments = nullptr;
 constinit std::array<SizeClass, sizeClassOf(largestSmallChunk) + 1> classes{};
 constinit Chunk *oldestFreed = nullptr;
 constinit Chunk *newestFreed = nullptr;
+/// Only small ones, whose records stay mapped.
+constinit std::array<Chunk *, 16> latestFreed{};
+constinit std::size_t freedCount = 0;
 constinit std::uint64_t quarantined = 0;
 constinit std::uint64_t quarantineRoom = 64 << 10;
 /// A bit for each place where a segment starts.
@@ -174,6 +181,9 @@ std::uint64_t quarantineCost(const Segment *segment) {
 void recycleOldest() {
   Chunk *chunk = oldestFreed;
   oldestFreed = chunk->next;
+  __builtin_prefetch(chunk->ahead, 1);
+  __builtin_prefetch(pointerAt(addressOf(chunk->ahead) + sizeof(Chunk) - 1), 1);
+  __builtin_prefetch(pointerAt(chunk->block.address), 1);
   Segment *segment = segmentOf(chunk);
   quarantined -= quarantineCost(segment);
   if (segment->isLarge()) {
@@ -215,8 +225,8 @@ Address allocate(std::uint64_t size, std::uint64_t alignment, bool zeroed,
   // Blocks are aligned to the pattern, and followed by a red zone.
   for (std::uint64_t at = 0; !zeroed && at < std::min(size, mostUnwrittenBytes);
        at += sizeof unwrittenWords)
-    std::memcpy(pointerAt(address + at), &unwrittenWords,
-                sizeof unwrittenWords);
+    __builtin_memcpy(pointerAt(address + at), &unwrittenWords,
+                     sizeof unwrittenWords);
   return address;
 }
 
@@ -233,6 +243,9 @@ bool release(Address address, Address caller) {
   if (segment->isLarge())
     rawSyscall(SYS_madvise, segment->firstChunk, segment->stride,
                MADV_DONTNEED);
+  else if (Chunk *earlier = std::exchange(
+               latestFreed[freedCount++ % latestFreed.size()], chunk))
+    earlier->ahead = chunk;
   (oldestFreed ? newestFreed->next : oldestFreed) = chunk;
   newestFreed = chunk;
   quarantined += quarantineCost(segment);

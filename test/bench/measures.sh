@@ -59,11 +59,14 @@ measure_rates() {
 rate_of_afl() { awk '/^execs_per_sec/ { print $3 }' "$run/out/default/fuzzer_stats"; }
 
 # Sets times: how often the unchecked host has to run the fixed inputs to take that many seconds.
+# It is timed for that.
 repeat_for() {
   for ((times = 10; ; times *= 2)); do
     timed "$at/plain-host" "$at/fixed" "$times"
-    [[ $(calculate "($cpu < $1)") == 1 ]] || break
+    [[ $(calculate "($cpu < 0.1)") == 1 ]] || break
   done
+  times=$(calculate "int($times * $1 / $cpu) + 1")
+  timed "$at/plain-host" "$at/fixed" "$times"
 }
 
 measure_fixed() {
@@ -110,6 +113,19 @@ measure_host() {
   done
   echo "run $(calculate "$own")"
   echo "clang_run $(calculate "$plain")"
+}
+
+# A capture's snapshots and its tracing cost the same in any long run. What the
+# runtime adds is in the difference between two.
+measure_capture() {
+  local times short capture=(invivo-capture -o "$at/timed.ivi" --point LLVMFuzzerTestOneInput --)
+  repeat_for 3
+  echo "plain_wall $wall"
+  timed "${capture[@]}" "$at/host" "$at/fixed" "$times"
+  short=$wall
+  timed "${capture[@]}" "$at/host" "$at/fixed" $((2 * times))
+  echo "captured_wall $(calculate "$wall - $short")"
+  echo "capture_cost $(calculate "2 * $short - $wall")"
 }
 
 # The seconds until a campaign on xmllint has made its first execution.
