@@ -40,7 +40,8 @@ SpentCounters::SpentCounters(const std::vector<Code> &given,
     File &file = files.emplace_back(
         File{{alignDown(text.begin, pageSize), alignUp(text.end, pageSize)}});
     const std::uint8_t *seen = novelty.rangesSeenBy(counters.begin);
-    std::uint8_t *const end = pointerAt(text.end - sizeof(AddOne));
+    std::uint8_t *const end =
+        pointerAt(std::max(text.begin, text.end - sizeof(AddOne)));
     // The counters are 128 MB away, so no other bytes spell their addresses.
     for (std::uint8_t *code = pointerAt(text.begin);
          (code = std::find(code, end, AddOne::add)) != end; ++code)

@@ -32,6 +32,14 @@ TEST_CASE("an execution makes no system call") {
   CHECK(systemCallsPerExecution(program) < 0.1);
 }
 
+TEST_CASE("optimised code counts edges in the form that can be retired") {
+  const Workspace space;
+  space.capture("plain.c");
+  space.fuzz(0, "--runs 10");
+  space.expect(0,
+               R"(LC_ALL=C grep -qaP '\x80\x05\0{4}\x01' "$INVIVO_CACHE"/*)");
+}
+
 TEST_CASE("a rare system call of the program's costs one trap") {
   // The signal and the return from it.
   const double calls = systemCallsPerExecution("rare_call.c");

@@ -197,6 +197,12 @@ TEST_CASE("a common variable is checked, at the size that the linker chose") {
   space.runOn(0, "--point target -- ./host");
 }
 
+TEST_CASE("a check is repeated after a call that may free") {
+  const Workspace space("checks");
+  CHECK(each(findPlanted(space, "-O2 freed_by_callee.c host.c"), "kind") ==
+        Values{"heap-use-after-free"});
+}
+
 TEST_CASE("growing by a byte at a time is quick, and still checked") {
   const Workspace space("checks");
   space.write("input", "!");
