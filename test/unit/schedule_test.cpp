@@ -66,8 +66,8 @@ TEST_CASE(
     "a ready snapshot fills the wait for others, but leaves their share") {
   Schedule schedule({{.point = 0}, {.point = 1}, {.point = 2}}, 100, false);
   double left = 100;
-  while (const auto slice = schedule.choose(
-             [](std::size_t entry) { return entry == 0; }, left)) {
+  const auto isFirst = [](std::size_t entry) { return entry == 0; };
+  while (const auto slice = schedule.choose(isFirst, left)) {
     schedule.begin(*slice);
     schedule.finish(*slice, {slice->work});
     left -= slice->work;
@@ -75,11 +75,25 @@ TEST_CASE(
   // Two explorations of 5, and a quarter of the budget.
   CHECK(left >= 35);
   CHECK(left < 40);
-  CHECK(schedule.firstNeeding([](std::size_t entry) { return entry != 0; }) ==
-        1);
+  CHECK(schedule.firstNeeding(std::not_fn(isFirst), isFirst, left) == 1);
   CHECK(schedule.choose([](std::size_t) { return true; }, left)
             .value_or(Schedule::Slice())
             .isExploring);
+}
+
+TEST_CASE(
+    "a resumed campaign keeps work for a snapshot that is slow to prepare") {
+  Schedule schedule({{{.slices = 1}, 0}, {{.slices = 1}, 1}}, 60, false);
+  const auto isFirst = [](std::size_t entry) { return entry == 0; };
+  double left = 60;
+  while (const auto slice = schedule.choose(isFirst, left)) {
+    schedule.begin(*slice);
+    schedule.finish(*slice, {slice->work});
+    left -= slice->work;
+  }
+  CHECK(left >= 15);
+  CHECK(left < 30);
+  CHECK(schedule.firstNeeding(std::not_fn(isFirst), isFirst, left) == 1);
 }
 
 TEST_CASE("every snapshot has a shard, and every shard a snapshot") {

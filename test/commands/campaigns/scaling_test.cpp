@@ -19,7 +19,7 @@ TEST_CASE("a long input is fuzzed through short ones, and is not copied") {
   CHECK(std::stoi(space.output("find out/corpus -size +1024k | wc -l")) <= 3);
 }
 
-TEST_CASE("a snapshot beyond a point's first few gets their options too") {
+TEST_CASE("a snapshot beyond a point's first few is tried and fuzzed too") {
   const Workspace space("campaign");
   const int planted = GENERATE(0, 1);
   space.expect(

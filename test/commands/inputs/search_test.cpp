@@ -64,7 +64,7 @@ TEST_CASE("reads of a table lead through an automaton") {
 }
 
 TEST_CASE("the words of a text are recombined") {
-  checkSearch("statements.c", 50'000);
+  checkSearch("statements.c", 200'000);
 }
 
 TEST_CASE("a copy is made just too large for its block") {

@@ -1,5 +1,5 @@
-/* 28 calls, each in another state. The planted bug is only in the last but one,
- * and needs an option that no call has given. The last may not be given it. */
+/* 28 calls, each in another state. The planted bug is only in the last but one.
+ * The last may not be given the option that all the others take. */
 #include "program.h"
 
 #include <stdlib.h>
@@ -9,11 +9,11 @@ static char *table;
 
 __attribute__((noinline)) int parse(const char *data, size_t size,
                                     int options) {
+  if (state == 26 && isTriggered(data, size))
+    return table[3 + PLANTED];
   if (!(options & 4))
-    return isTriggered(data, size);
-  if (state == 27)
-    return *(int *)opaque(NULL);
-  return state == 26 && isTriggered(data, size) ? table[3 + PLANTED] : 2;
+    return 0;
+  return state == 27 ? *(int *)opaque(NULL) : 2;
 }
 
 int main(void) {

@@ -21,7 +21,7 @@ int settingsApply(const struct Settings *settings) {
     return -1;
   for (const struct Section *at = settings->first; at; at = at->next) {
     const struct Limits *limits = at->limits;
-    if (limits->kind == 0x1234 && limits->slot < 8 + PLANTED)
+    if (limits->slot < 8 + PLANTED && limits->kind == 0x1234)
       totals[limits->slot] = limits->convert(3); /* stack-buffer-overflow */
   }
   return totals[0];

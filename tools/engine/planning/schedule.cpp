@@ -148,21 +148,19 @@ double Schedule::lengthFor(const Entry &entry) const {
                    std::min(paying, budget / 4)});
 }
 
-std::optional<std::size_t> Schedule::mostOwed(const EntryTest &isReady) const {
+std::optional<Schedule::Claim>
+Schedule::mostOwed(const EntryTest &isReady) const {
   const std::vector<double> owed = shares();
-  const auto claimOf = [&](std::size_t i) {
-    return entries[i].credit + explorationWork * owed[i];
-  };
-  std::optional<std::size_t> best;
+  std::optional<Claim> best;
   for (const std::size_t i : order)
-    if (entries[i].isUsable && isReady(i) &&
-        (!best || claimOf(i) > claimOf(*best)))
-      best = i;
+    if (const double work = entries[i].credit + explorationWork * owed[i];
+        entries[i].isUsable && isReady(i) && (!best || work > best->work))
+      best = {i, work};
   return best;
 }
 
 /// For the promised explorations, and for whichever of them turns out best.
-double Schedule::reservedWork() const {
+double Schedule::promisedWork() const {
   double promised = 0;
   for (const Entry &entry : entries)
     if (entry.isPromised && awaitsExploration(entry))
@@ -170,18 +168,37 @@ double Schedule::reservedWork() const {
   return promised > 0 && budget < unlimited ? promised + budget / 4 : 0;
 }
 
+/// The promised ones, and as many others as there is room for.
+std::vector<std::size_t> Schedule::nextExplorations(double left) const {
+  const auto promised = std::ranges::count_if(entries, [&](const Entry &entry) {
+    return entry.isPromised && awaitsExploration(entry);
+  });
+  double room = std::min(static_cast<double>(explorationsLeft) -
+                             static_cast<double>(promised),
+                         (left - promisedWork()) / explorationWork);
+  std::vector<std::size_t> next;
+  for (const std::size_t i : order)
+    if (awaitsExploration(entries[i]) && (entries[i].isPromised || --room >= 0))
+      next.push_back(i);
+  return next;
+}
+
 std::optional<Schedule::Slice> Schedule::choose(const EntryTest &isReady,
                                                 double left) const {
-  const double spare = left - reservedWork();
-  const bool isShort = spare < left && spare < explorationWork;
-  for (const std::size_t i : order)
-    if (awaitsExploration(entries[i]) && isReady(i) &&
-        (entries[i].isPromised || !isShort))
+  for (const std::size_t i : nextExplorations(left))
+    if (isReady(i))
       return Slice{i, explorationOf(entries[i]), true};
-  const auto best = isShort ? std::nullopt : mostOwed(isReady);
+  const auto best = mostOwed(isReady);
   if (!best)
     return std::nullopt;
-  return Slice{*best, std::min(lengthFor(entries[*best]), spare)};
+  double reserved = promisedWork();
+  if (const auto waiting = mostOwed(std::not_fn(isReady));
+      waiting && waiting->work > best->work)
+    reserved = std::max(reserved, std::min(waiting->work, budget / 2));
+  if (reserved > 0 && left - reserved < explorationWork)
+    return std::nullopt;
+  return Slice{best->entry,
+               std::min(lengthFor(entries[best->entry]), left - reserved)};
 }
 
 void Schedule::begin(const Slice &slice) {
@@ -223,16 +240,17 @@ void Schedule::reward(std::size_t index, const Yield &yield) {
   entry.countingOverhead = yield.overhead;
 }
 
-std::optional<std::size_t>
-Schedule::firstNeeding(const EntryTest &needsWork) const {
-  std::size_t ahead = 0;
-  for (const std::size_t i : order)
-    if (awaitsExploration(entries[i]) && ++ahead <= explorationsLeft &&
-        needsWork(i))
+std::optional<std::size_t> Schedule::firstNeeding(const EntryTest &needsWork,
+                                                  const EntryTest &isReady,
+                                                  double left) const {
+  for (const std::size_t i : nextExplorations(left))
+    if (needsWork(i))
       return i;
-  const auto best =
-      ahead > 0 ? std::nullopt : mostOwed([](std::size_t) { return true; });
-  return best && needsWork(*best) ? best : std::nullopt;
+  const auto waiting = mostOwed(needsWork);
+  const auto best = mostOwed(isReady);
+  return waiting && (!best || waiting->work > best->work)
+             ? std::optional(waiting->entry)
+             : std::nullopt;
 }
 
 bool isInShare(const Shard &shard, std::uint64_t point, std::uint64_t points,

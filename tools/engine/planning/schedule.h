@@ -92,8 +92,11 @@ public:
   void finish(const Slice &slice, const Outcome &outcome);
   void reward(std::size_t index, const Yield &yield);
 
-  /// Of the entries that will soon get a slice, the first that passes the test.
-  std::optional<std::size_t> firstNeeding(const EntryTest &needsWork) const;
+  /// Of the entries that will soon get a slice, the first that needs work
+  /// before it is ready.
+  std::optional<std::size_t> firstNeeding(const EntryTest &needsWork,
+                                          const EntryTest &isReady,
+                                          double left) const;
 
   /// How many snapshots the budget was divided among at the start.
   std::size_t width() const { return explored; }
@@ -108,8 +111,13 @@ private:
   double lengthFor(const Entry &entry) const;
   bool awaitsExploration(const Entry &entry) const;
   double explorationOf(const Entry &entry) const;
-  std::optional<std::size_t> mostOwed(const EntryTest &isReady) const;
-  double reservedWork() const;
+  struct Claim {
+    std::size_t entry = 0;
+    double work = 0;
+  };
+  std::optional<Claim> mostOwed(const EntryTest &isReady) const;
+  std::vector<std::size_t> nextExplorations(double left) const;
+  double promisedWork() const;
 
   /// The nearest first. Among those, one snapshot of each point, then a second
   /// of each, and so on.

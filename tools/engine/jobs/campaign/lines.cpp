@@ -2,6 +2,8 @@
 #include "tools/engine/jobs/campaign/stages.h"
 #include "tools/engine/planning/blockers.h"
 
+#include <gsl/util>
+
 namespace invivo::campaign {
 namespace {
 
@@ -201,6 +203,12 @@ Result<> countSlices(Runner &runner, Job &job) {
   // No finding can come of lines that invented objects reach.
   constexpr double worthOfInvented = 0.1;
   State &state = runner.state;
+  state.changed.wait(state.mutex, [&] { return !job.isBeingCounted; });
+  job.isBeingCounted = true;
+  const auto release = gsl::finally([&] {
+    job.isBeingCounted = false;
+    state.changed.notify_all();
+  });
   auto [inputs, yield] =
       std::exchange(job.uncounted, {}).value_or(Job::Uncounted());
   const auto start = Clock::now();

@@ -64,6 +64,13 @@ bool hasDialogue(const Target &target) {
          target.plan.layout.front().kind == Field::Kind::Dialogue;
 }
 
+/// Its first field is only settled by a trial that is still to come.
+bool awaitsData(const Target &target) {
+  return !target.candidates.layout.empty() &&
+         (target.plan.layout.empty() ||
+          std::ranges::any_of(target.candidates.layout, &Field::hasContent));
+}
+
 Result<> addSeed(FuzzedPoint &point, const std::string &input) {
   point.seeds.insert(sha1Of(input));
   INVIVO_TRY(point.corpus.add(input));
@@ -87,7 +94,7 @@ Result<> addCapturedCall(FuzzedPoint &point, const Target &target) {
 Result<> addSeeds(State &state, FuzzedPoint &point) {
   std::vector<const Target *> targets;
   for (const Target &target : point.targets)
-    if (target.obstacle.empty() && target.candidates.layout.empty()) {
+    if (target.obstacle.empty() && !awaitsData(target)) {
       targets.push_back(&target);
       INVIVO_TRY(addCapturedCall(point, target));
     }
@@ -184,10 +191,11 @@ Result<> openCorpus(Runner &runner, FuzzedPoint &point, const Target &target) {
   // A starting input leaves out the observed fields, which need room too.
   constexpr std::uint64_t roomForFields = 256;
   for (const Target &one : point.targets)
-    if (hasDialogue(one) ||
+    if (hasDialogue(one) || !one.candidates.layout.empty() ||
         (one.captured.size() > 1 && one.plan.layout.back().isObserved))
       longest =
           std::max(longest, encodeInput(one.captured).size() +
+                                encodeInput(one.candidates.captured).size() +
                                 (hasDialogue(one) ? smallestDefaultMaxLength
                                                   : roomForFields));
   point.maxLength = state.options.maxLength.value_or(longest);
@@ -311,8 +319,8 @@ Result<> examineCalls(Runner &runner, FuzzedPoint &point) {
 /// For a snapshot that does not speak for its point.
 Result<> examineLater(Runner &runner, Job &job) {
   Target &target = job.target;
-  const bool lacksSeed = !target.candidates.layout.empty();
-  if (lacksSeed)
+  const bool lacksSeed = awaitsData(target);
+  if (!target.candidates.layout.empty())
     INVIVO_TRY(observeLater(runner, job.point, target));
   if (target.obstacle.empty())
     INVIVO_TRY(probeGuesses(runner, job.point, target));

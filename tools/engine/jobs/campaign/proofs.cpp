@@ -250,13 +250,14 @@ Result<bool> promote(Runner &runner, const Target &inner,
   constexpr std::size_t mostTried = 4;
   if (!inner.plan.layout.front().hasContent())
     return false;
-  for (FuzzedPoint &point : runner.state.points)
-    if (point.plan().isOfInputs() &&
-        std::ranges::any_of(point.targets, [&](const Target &one) {
-          return one.snapshot().process.processId ==
-                 inner.snapshot().process.processId;
-        }))
-      INVIVO_TRY(preparePoint(runner, point));
+  // Once the campaign is stopping, the crash is recorded as it is.
+  for (Job &job : runner.state.jobs)
+    if (job.target.plan.isOfInputs() &&
+        job.target.snapshot().process.processId ==
+            inner.snapshot().process.processId)
+      if (const Result<> prepared = prepareJob(runner, job);
+          !prepared && !runner.state.isStopping())
+        return tl::unexpected(prepared.error());
   const worker::PromoteTask task{
       finding, inner.captured.front(),
       fieldsOf(inner.plan.layout, finding.input, inner.captured).front(),

@@ -187,8 +187,7 @@ private:
            chores < helpers + std::ranges::count(lanes, 0, &Lane::slices);
   }
 
-  /// They are also done once the campaign is stopping, so nothing found is
-  /// lost.
+  /// Also after Ctrl-C, so that nothing found is lost.
   bool startChore() {
     if (state.chores.empty() || !hasRoomForChore())
       return false;
@@ -201,13 +200,16 @@ private:
   bool startPreparation() {
     if (!state.worksAhead() || !hasRoomForChore() || !hasBudget())
       return false;
-    const auto index = state.schedule.firstNeeding([&](std::size_t one) {
+    const auto needsWork = [&](std::size_t one) {
       // The whole interface waits for the data that the other points find.
       return !isPrepared(one) && !isUnderway(one) &&
              !(state.jobs[one].point.isWholeInterface() &&
                std::ranges::count(state.points, Readiness::Underway,
                                   &FuzzedPoint::readiness) > 0);
-    });
+    };
+    const auto index = state.schedule.firstNeeding(
+        needsWork, std::bind_front(&Dispatcher::isPrepared, this),
+        secondsLeft());
     if (index)
       launch(chores, [&job = state.jobs[*index]](Runner &runner) {
         return prepareJob(runner, job);

@@ -114,6 +114,7 @@ struct Job {
     Schedule::Yield yield;
   };
   std::optional<Uncounted> uncounted;
+  bool isBeingCounted = false;
   /// What its next count of lines also checks.
   worker::Inspection inspection;
   bool hasSuspects = false;
