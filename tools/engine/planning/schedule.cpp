@@ -47,12 +47,12 @@ Schedule::Schedule(std::vector<Entry> given, double budget, bool countsRuns)
   explorationWork = std::min(
       share, std::clamp(share / 2, shortestExploration, longestExploration));
 
-  std::size_t position = 0;
-  for (const auto &[nearness, round, index] : rounds)
-    if (Entry &entry = entries[index]; awaitsExploration(entry)) {
-      entry.isPromised = position < explored &&
-                         (round == 0 || static_cast<double>(position) < least);
-      ++position;
+  auto promises = static_cast<std::size_t>(std::min(count, least));
+  for (const std::size_t index : order)
+    if (Entry &entry = entries[index];
+        promises > 0 && awaitsExploration(entry)) {
+      entry.isPromised = true;
+      --promises;
     }
 }
 
@@ -185,7 +185,8 @@ std::vector<std::size_t> Schedule::nextExplorations(double left) const {
 
 std::optional<Schedule::Slice> Schedule::choose(const EntryTest &isReady,
                                                 double left) const {
-  for (const std::size_t i : nextExplorations(left))
+  const std::vector<std::size_t> explorations = nextExplorations(left);
+  for (const std::size_t i : explorations)
     if (isReady(i))
       return Slice{i, explorationOf(entries[i]), true};
   const auto best = mostOwed(isReady);
@@ -197,8 +198,11 @@ std::optional<Schedule::Slice> Schedule::choose(const EntryTest &isReady,
     reserved = std::max(reserved, std::min(waiting->work, budget / 2));
   if (reserved > 0 && left - reserved < explorationWork)
     return std::nullopt;
-  return Slice{best->entry,
-               std::min(lengthFor(entries[best->entry]), left - reserved)};
+  double work = std::min(lengthFor(entries[best->entry]), left - reserved);
+  // Those that become ready meanwhile still get their turn.
+  if (!explorations.empty())
+    work = std::min(work, std::max(explorationWork, left / 8));
+  return Slice{best->entry, work};
 }
 
 void Schedule::begin(const Slice &slice) {
