@@ -193,7 +193,11 @@ std::optional<Schedule::Slice> Schedule::choose(const EntryTest &isReady,
   if (!best)
     return std::nullopt;
   double reserved = promisedWork();
-  if (const auto waiting = mostOwed(std::not_fn(isReady));
+  // A resumed campaign promises no exploration, but has to prepare all again.
+  const auto isResuming = [&](std::size_t i) {
+    return entries[i].slices > 0 && entries[i].spent == 0 && !isReady(i);
+  };
+  if (const auto waiting = mostOwed(isResuming);
       waiting && waiting->work > best->work)
     reserved = std::max(reserved, std::min(waiting->work, budget / 2));
   if (reserved > 0 && left - reserved < explorationWork)
