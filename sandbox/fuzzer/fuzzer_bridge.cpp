@@ -287,7 +287,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t *data,
     return proposed->input.copy(reinterpret_cast<char *>(data), room);
   }
   if (const std::string *base =
-          size > longInputSize ? nullptr : currentLongInputs->takeTurn())
+          currentLongInputs->replace({reinterpret_cast<char *>(data), size}))
     size = base->copy(reinterpret_cast<char *>(data), room);
   const std::size_t changed =
       sequenceMutator ? sequenceMutator->mutate({data, room}, size, seed)

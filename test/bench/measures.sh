@@ -125,7 +125,6 @@ measure_capture() {
   short=$wall
   timed "${capture[@]}" "$at/host" "$at/fixed" $((2 * times))
   echo "captured_wall $(calculate "$wall - $short")"
-  echo "capture_cost $(calculate "2 * $short - $wall")"
 }
 
 # The seconds until a campaign on xmllint has made its first execution.

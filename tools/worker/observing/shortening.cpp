@@ -23,11 +23,14 @@ public:
         std::ranges::max_element(fields, {}, &std::string::size);
     if (!session.plan.layout[longest - fields.begin()].hasContent())
       return;
-    const std::string bytes = *longest;
+    const std::string bytes = std::move(*longest);
     for (std::size_t size = shortestCut; 2 * size <= bytes.size(); size *= 2)
       // Some formats have their index at the end.
       for (const std::size_t tail : {std::size_t{0}, size / 2}) {
-        if (trial.isSpent() || trial.countOnlyIn(whole, seen) == 0)
+        // The whole alone can take all the time, and then short ones matter
+        // most.
+        if ((size > longInputSize && trial.isSpent()) ||
+            trial.countOnlyIn(whole, seen) == 0)
           return;
         *longest =
             bytes.substr(0, size - tail) + bytes.substr(bytes.size() - tail);
