@@ -30,6 +30,18 @@ std::vector<double> simulate(std::size_t points, std::size_t snapshots,
   return work;
 }
 
+bool isFirstEntry(std::size_t entry) { return entry == 0; }
+
+/// Returns what is left of the budget once only other entries may have it.
+double fillWithFirst(Schedule &schedule, double left) {
+  while (const auto slice = schedule.choose(isFirstEntry, left)) {
+    schedule.begin(*slice);
+    schedule.finish(*slice, {slice->work});
+    left -= slice->work;
+  }
+  return left;
+}
+
 } // namespace
 
 TEST_CASE(
@@ -65,17 +77,12 @@ TEST_CASE("no slice goes to a snapshot that is unusable or busy") {
 TEST_CASE(
     "a ready snapshot fills the wait for others, but leaves their share") {
   Schedule schedule({{.point = 0}, {.point = 1}, {.point = 2}}, 100, false);
-  double left = 100;
-  const auto isFirst = [](std::size_t entry) { return entry == 0; };
-  while (const auto slice = schedule.choose(isFirst, left)) {
-    schedule.begin(*slice);
-    schedule.finish(*slice, {slice->work});
-    left -= slice->work;
-  }
+  const double left = fillWithFirst(schedule, 100);
   // Two explorations of 5, and a quarter of the budget.
   CHECK(left >= 35);
   CHECK(left < 40);
-  CHECK(schedule.firstNeeding(std::not_fn(isFirst), isFirst, left) == 1);
+  CHECK(schedule.firstNeeding(std::not_fn(isFirstEntry), isFirstEntry, left) ==
+        1);
   CHECK(schedule.choose([](std::size_t) { return true; }, left)
             .value_or(Schedule::Slice())
             .isExploring);
@@ -84,16 +91,11 @@ TEST_CASE(
 TEST_CASE(
     "a resumed campaign keeps work for a snapshot that is slow to prepare") {
   Schedule schedule({{{.slices = 1}, 0}, {{.slices = 1}, 1}}, 60, false);
-  const auto isFirst = [](std::size_t entry) { return entry == 0; };
-  double left = 60;
-  while (const auto slice = schedule.choose(isFirst, left)) {
-    schedule.begin(*slice);
-    schedule.finish(*slice, {slice->work});
-    left -= slice->work;
-  }
+  const double left = fillWithFirst(schedule, 60);
   CHECK(left >= 15);
   CHECK(left < 30);
-  CHECK(schedule.firstNeeding(std::not_fn(isFirst), isFirst, left) == 1);
+  CHECK(schedule.firstNeeding(std::not_fn(isFirstEntry), isFirstEntry, left) ==
+        1);
 }
 
 TEST_CASE("every snapshot has a shard, and every shard a snapshot") {

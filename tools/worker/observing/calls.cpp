@@ -135,9 +135,7 @@ bool carriesState(Trial &trial, std::size_t piece, const Behaviour &fed) {
   const std::string &data = trial.session.captured.front();
   Behaviour apart{.flags = std::string(fed.flags.size(), '\0')};
   for (std::size_t at = 0; at < data.size(); at += piece)
-    std::ranges::transform(apart.flags,
-                           trial.run(field, data, data.substr(at, piece)).flags,
-                           apart.flags.begin(), std::bit_or());
+    apart.addBlocksOf(trial.run(field, data, data.substr(at, piece)));
   return trial.countOnlyIn(fed, apart) + trial.countOnlyIn(apart, fed) > 0;
 }
 

@@ -26,8 +26,7 @@ public:
     const bool isAccepted = accepts(behaviour);
     if (isAccepted && trial.countOnlyIn(behaviour, seen) > 0) {
       samples[path] = std::move(bytes);
-      std::ranges::transform(seen.flags, behaviour.flags, seen.flags.begin(),
-                             std::bit_or<char>());
+      seen.addBlocksOf(behaviour);
     }
     return trial.isSpent() || samples.size() == mostSamples ? Reception::LastTry
            : isAccepted ? Reception::Accepted

@@ -49,8 +49,7 @@ private:
     const Behaviour cut = run(fields);
     if (cut.hasFaulted() || trial.countOnlyIn(cut, seen) == 0)
       return;
-    std::ranges::transform(seen.flags, cut.flags, seen.flags.begin(),
-                           std::bit_or<char>());
+    seen.addBlocksOf(cut);
     cuts.push_back(encodeInput(session.plan.layout, fields, session.captured));
   }
 

@@ -16,6 +16,10 @@ struct Behaviour {
   sandbox::Writings writings;
 
   bool hasFaulted() const { return ending == sandbox::Ending::Faulted; }
+  void addBlocksOf(const Behaviour &other) {
+    std::ranges::transform(flags, other.flags, flags.begin(),
+                           std::bit_or<char>());
+  }
   bool operator==(const Behaviour &) const = default;
 };
 
