@@ -156,6 +156,59 @@ build_lz4() {
   cmake --build made
   made/lz4 -BD -B4 lib/README.md README.lz4
 }
+build_uriparser() { with_cmake -DURIPARSER_BUILD_{DOCS,TESTS,WCHAR_T}=OFF; }
+build_libytnef() {
+  rm -r test-data/ytnef-oob-*
+  mkdir -p m4
+  with_autotools --disable-static
+}
+build_jbigkit() {
+  make -C libjbig CC="$CC" CFLAGS="$CFLAGS" libjbig.so
+  $CC -Ilibjbig pbmtools/jbgtopbm.c -Llibjbig -ljbig -Wl,-rpath,"$PWD/libjbig" -o jbgtopbm
+}
+build_libzip() {
+  with_cmake -DBUILD_{REGRESS,EXAMPLES,DOC}=OFF -DENABLE_{GNUTLS,MBEDTLS,OPENSSL,BZIP2,LZMA}=OFF
+}
+build_libdatrie() {
+  ./configure --disable-static --disable-doxygen-doc
+  make -j"$(nproc)" -C datrie
+  make -C tests test_iterator
+}
+build_libdmtx() {
+  $CC -O2 -g -fPIC -shared dmtx.c -lm -o libdmtx.so
+  $CC -I. test/simple_test/simple_test.c -L. -ldmtx -lm -o simple_test
+}
+build_discount() {
+  ./configure.sh --shared
+  make -j"$(nproc)" markdown
+}
+build_gumbo-parser() {
+  $CC -O2 -g -fPIC -shared src/*.c -o libgumbo.so
+  $CC -Isrc examples/get_title.c -L. -lgumbo -o get_title
+  echo '<html><head><title>A &amp; B</title></head><body><p id=a>Text</p></body></html>' >page.html
+}
+build_zlib() {
+  ./configure
+  make -j"$(nproc)" minigzipsh
+  gzip -k README
+}
+build_libcaca() {
+  autoreconf -fi
+  ./configure --disable-{static,doc,csharp,java,cxx,python,ruby,imlib2,cppunit,x11,gl,ncurses,slang}
+  make -j"$(nproc)" -C caca libcaca.la
+  make -C examples text
+}
+build_libmspack() {
+  # Most of its samples are the reproducers of published bugs.
+  mv test/test_files/cabd/normal_2files_2folders.cab .
+  rm -r test/test_files
+  ./configure --disable-static
+  make -j"$(nproc)" libmspack.la examples/cabrip
+}
+build_speex() {
+  with_autotools --disable-static --disable-binaries
+  $CC -Iinclude libspeex/testenc.c -Llibspeex/.libs -lspeex -lm -Wl,-rpath,"$PWD/libspeex/.libs" -o testenc
+}
 build_yaml-cpp() { with_cmake -DYAML_CPP_BUILD_TESTS=OFF -DYAML_CPP_BUILD_CONTRIB=OFF; }
 build_libjsoncpp() {
   cmake -S . -B build -G Ninja -DJSONCPP_WITH_EXAMPLE=ON -DJSONCPP_WITH_TESTS=OFF
@@ -285,6 +338,18 @@ describe_host() {
     point=http_parser_parse_url host=(./url_parser get 'http://user@example.org:80/a?b#c')
     ;;
   pugixml) within=docs/samples point=xml_document::load_file host=(../../xpath_select) ;;
+  uriparser) point=uriParseSingleUriA host=(build/uriparse 'http://user@example.org:80/a/b?c=d#e') ;;
+  libytnef) point=TNEFParseFile host=(ytnefprint/ytnefprint test-data/one-file.tnef) ;;
+  jbigkit) point=jbg_dec_in host=(./jbgtopbm examples/xvlogo.jbg o.pbm) ;;
+  libzip) point=zip_open host=(build/src/ziptool regress/testdeflated.zip stat 0 cat 0) ;;
+  libdatrie) point=trie_store host=(tests/test_iterator) ;;
+  libdmtx) point=dmtxEncodeDataMatrix host=(./simple_test) ;;
+  discount) point=mkd_in host=(./markdown README) ;;
+  gumbo-parser) point=gumbo_parse_with_options host=(./get_title page.html) ;;
+  zlib) point=gzread host=(./minigzipsh -d -c README.gz) ;;
+  libcaca) point=caca_import_canvas_from_memory host=(examples/text) ;;
+  libmspack) point=main host=(examples/cabrip normal_2files_2folders.cab) ;;
+  speex) point=speex_encode host=(./testenc TODO o.raw o.bits) ;;
   yaml-cpp) point=YAML::Load host=(build/util/parse .travis.yml) ;;
   libjsoncpp)
     point=Json::parseFromStream
