@@ -54,13 +54,13 @@ INVIVO_FIELDS(Root, v.kind, v.name, v.type, v.address, v.isIndirect, v.time)
 INVIVO_FIELDS(Argument, v.kind, v.holder, v.name, v.typeName, v.location,
               v.secondHalf, v.type, v.fate, v.size, v.castSize, v.elementSize,
               v.measured, v.format.bits, v.format.isSigned, v.format.isFloat,
-              v.values, v.valueNames, v.mayBeNull, v.isGuess, v.texts,
-              v.usualMost)
+              v.values, v.valueNames, v.mayBeNull, v.isGuess,
+              v.isCheckedBySiblings, v.texts, v.usualMost)
 INVIVO_FIELDS(Driver, v.id.linkageName, v.id.localFile, v.function, v.file,
               v.arguments, v.keyPosition, v.resultType, v.resultName,
               v.statusBits, v.success, v.isMethod, v.usage, v.isLast,
-              v.isTarget, v.usesVariables, v.isSetter, v.followers, v.example,
-              v.crashes)
+              v.precedents, v.isTarget, v.usesVariables, v.isSetter,
+              v.followers, v.example, v.crashes)
 INVIVO_FIELDS(Drivers, v.captured.linkageName, v.captured.localFile,
               v.isWithinLibrary, v.types, v.roots, v.all)
 INVIVO_FIELDS(Dropped, v.id.linkageName, v.id.localFile, v.reason)

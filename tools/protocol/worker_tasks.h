@@ -172,7 +172,7 @@ struct LearnProtocolTask {
   };
 };
 INVIVO_FIELDS(LearnProtocolTask::Answer, v.protocol.sequences,
-              v.protocol.isAlwaysLast)
+              v.protocol.isAlwaysLast, v.protocol.precedents)
 
 /// Tries each of the plan's drivers on trivial input.
 struct TryDriversTask {

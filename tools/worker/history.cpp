@@ -215,6 +215,8 @@ private:
       return;
     sandbox::watchReturn(frame, [this, slots, &driver, at = history.size() - 1](
                                     std::uint64_t result) {
+      if (driver.hasFailed(result))
+        history[at].failure = result;
       if (driver.resultType != none)
         history[at].result = renumber(result);
       for (const auto &[index, slot] : slots)

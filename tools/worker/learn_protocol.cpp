@@ -101,7 +101,7 @@ LearnProtocolTask::Answer perform(Session &session,
   sandbox::Sandbox::boundCall(0);
   session.setTimeout(true);
 
-  Protocol protocol;
+  Protocol protocol{.precedents = findPrecedents(session.drivers, history)};
   protocol.noteLastCalls(session.drivers, history);
   // A corpus gets shared, so it is to hold nothing of the environment.
   const SecretFinder secrets(session.image, session.snapshot);

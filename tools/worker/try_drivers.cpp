@@ -5,6 +5,7 @@
 #include "tools/worker/tasks.h"
 #include "typesys/inference/ranking.h"
 #include "typesys/synthesis/mutator.h"
+#include "typesys/synthesis/siblings.h"
 
 #include <ctime>
 
@@ -48,6 +49,7 @@ public:
     for (const std::uint32_t index : exiting)
       tryAfterOthers(index);
 
+    noteChecksOfSiblings(drivers, checkedNumbers);
     Drivers kept = drivers;
     kept.all.clear();
     for (std::uint32_t i = 0; i < drivers.all.size(); ++i)
@@ -405,6 +407,8 @@ private:
           break;
         }
         most = far;
+        if (far == 1 << 24 && hasMadeLastCall(example) && hasFailed(driver))
+          checkedNumbers.insert(&argument);
       }
     }
   }
@@ -430,6 +434,8 @@ private:
   std::vector<Sequence> crashing;
   std::vector<std::uint32_t> exiting;
   std::set<std::pair<std::uint32_t, std::string>> crashIds;
+  /// A value far out of range has made their calls fail, and done no harm.
+  std::set<const Argument *> checkedNumbers;
 };
 
 } // namespace

@@ -20,15 +20,19 @@ bool Argument::isInRange() const {
 }
 
 /// 32-bit FNV-1a. Stored inputs depend on it.
-std::uint32_t Driver::key() const {
+std::uint32_t stableHash(std::string_view bytes) {
   std::uint32_t hash = 2'166'136'261;
+  for (const unsigned char byte : bytes)
+    hash = (hash ^ byte) * 16'777'619;
+  return hash;
+}
+
+std::uint32_t Driver::key() const {
   std::string name = id.linkageName + ' ' + id.localFile;
   for (std::size_t i = 0; i < arguments.size(); ++i)
     if (isVariable(i))
       name += ' ' + arguments[i].typeName;
-  for (const unsigned char byte : name)
-    hash = (hash ^ byte) * 16'777'619;
-  return hash;
+  return stableHash(name);
 }
 
 bool Driver::invents() const {

@@ -6,6 +6,7 @@
 #include "typesys/types/point_id.h"
 
 #include <optional>
+#include <set>
 #include <string>
 
 namespace invivo {
@@ -140,6 +141,9 @@ struct Argument {
   /// Its size is assumed; or for a context, that only callbacks will use it; or
   /// for an object's storage, that it may start out as zeros.
   bool isGuess = false;
+  /// A number that other functions, which take it with the same kind of object,
+  /// turn down when it is out of range.
+  bool isCheckedBySiblings = false;
 
   /// These only guide mutation, and are not stored. Beyond the bound, if there
   /// is one, the trial has seen a number crash or take long.
@@ -177,6 +181,12 @@ enum class Usage : std::uint8_t {
   Inner,
 };
 
+/// 32-bit FNV-1a.
+std::uint32_t stableHash(std::string_view bytes);
+
+/// Something that a real call has done, as precedents.h hashes it.
+using Precedent = std::uint32_t;
+
 struct Driver {
   PointId id;
   /// The name that users see.
@@ -199,6 +209,7 @@ struct Driver {
   Usage usage = Usage::Outer;
   /// It is named for shutting the library down.
   bool isLast = false;
+  std::set<Precedent> precedents;
 
   /// The rest is not stored. A driver that is no target is only there to
   /// prepare objects for one.

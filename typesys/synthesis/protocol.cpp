@@ -204,6 +204,8 @@ void Protocol::add(const Protocol &other) {
     addUpTo(mostSequences, sequences, input);
   for (const auto &[key, isLast] : other.isAlwaysLast)
     isAlwaysLast.try_emplace(key, true).first->second &= isLast;
+  for (const auto &[key, more] : other.precedents)
+    precedents[key].insert(more.begin(), more.end());
 }
 
 void Protocol::teach(Drivers &drivers) const {
@@ -219,6 +221,9 @@ void Protocol::teach(Drivers &drivers) const {
         addUpTo(SIZE_MAX, before->followers, driver.key());
     }
   }
+  for (const auto &[key, own] : precedents)
+    if (const std::uint32_t index = codec.driverOf(key); index != none)
+      drivers.all[index].precedents = own;
   // Being last is no proof by itself, as something has to be.
   for (const auto &[key, isLast] : isAlwaysLast)
     if (const std::uint32_t index = codec.driverOf(key);

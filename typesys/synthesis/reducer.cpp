@@ -21,8 +21,8 @@ void Reducer::dropCalls(Sequence &sequence) const {
       for (std::size_t i = 0; i < call.values.size(); ++i)
         if (std::uint8_t &choice = call.values[i].choice;
             drivers.all[call.driver].arguments[i].kind == Kind::Object &&
-            choice != Value::null && choice > 0)
-          choice = shift(choice);
+            choice != Value::null)
+          choice = std::clamp(shift(choice), 0, Value::null - 1);
     }
     return changed;
   };
@@ -32,7 +32,9 @@ void Reducer::dropCalls(Sequence &sequence) const {
                         static_cast<std::ptrdiff_t>(i - 1));
     const std::array tries = {
         shorter, withChoices(shorter, i - 1, [](int old) { return old - 1; }),
-        withChoices(shorter, i - 1, [](int) { return 0; })};
+        withChoices(shorter, i - 1, [](int) { return 0; }),
+        // An object that the call has ended is then one more to choose from.
+        withChoices(shorter, i - 1, [](int old) { return old + 1; })};
     for (const Sequence &one : tries)
       if ((&one == tries.data() || one != shorter) && adopt(sequence, one))
         break;

@@ -36,6 +36,7 @@ TEST_CASE("a host's misuse is doubtful") {
   for (const auto &[host, point, rule] :
        {std::tuple{"follows_failure.c", "parse", "unchecked-result"},
         {"passes_failure_on.c", "parse", "unchecked-result"},
+        {"allocates_by_status.c", "classify", "unchecked-result"},
         {"ignores_status.c", "parseInto", "ignored-failure"},
         {"reads_after_failure.c", "parseInto", "ignored-failure"},
         {"indexes_by_status.c", "classify", "ignored-failure"},

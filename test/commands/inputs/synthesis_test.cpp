@@ -263,6 +263,45 @@ TEST_CASE("an index is a function's to check if it checks its object") {
   CHECK(space.fuzz(1, options)["findings"].size() == 1);
 }
 
+TEST_CASE("an index is a function's to check if its siblings do, or it does at "
+          "one end") {
+  const Workspace space("synthesis");
+  const auto [file, forgets, trusts] =
+      GENERATE(table<std::string, std::string, Values>(
+          {{"sibling_index.c", "slotIsSet", {"slotPeek"}},
+           {"upper_bound.c", "slotBelow", {"slotOrLast"}},
+           {"walked_index.c", "linkValue", {}}}));
+  INFO(file);
+  const std::string options = "--runs 5000 --synthesize auto";
+  captureWith(space, asC(file));
+  CHECK(each(space.fuzz(0, options)["doubtful"], "point") == trusts);
+  captureWith(space, "-DPLANTED=1 " + asC(file));
+  CHECK(each(space.fuzz(1, options)["findings"], "point") == Values{forgets});
+}
+
+TEST_CASE("objects that are made apart may be used together") {
+  const Workspace space("synthesis");
+  checkTwins(space, "independent.c", "--runs 10000 --synthesize auto",
+             {"object-pairing"});
+}
+
+TEST_CASE("an option does not excuse what some data do behind it") {
+  const Workspace space("synthesis");
+  checkTwins(space, "mode_of_data.c", "--runs 5000 --synthesize auto");
+}
+
+TEST_CASE("an assertion after a long parse is a finding") {
+  const Workspace space("synthesis");
+  checkTwins(space, "parsing_assertion.c", "--runs 20000 --synthesize auto");
+}
+
+TEST_CASE("a call that fails may have taken its object over") {
+  const Workspace space("synthesis");
+  captureWith(space, asC("handed_over.c"));
+  CHECK_THAT(space.fuzz(0, "--runs 20000 --synthesize auto")["doubtful"].dump(),
+             contains("may have been taken over"));
+}
+
 TEST_CASE("calls in an order that is not allowed give no finding") {
   const Workspace space("synthesis");
   captureWith(space, asC("protocols.c"));
@@ -396,7 +435,7 @@ TEST_CASE("a misspelt function, or a damaged plan of drivers, is refused") {
           .get<Path>();
   const std::string planFile = input.parent_path() / "plan.json";
   const Json plan = Json::parse(space.read(planFile));
-  CHECK(plan["version"] == 9);
+  CHECK(plan["version"] == 10);
   for (const auto &[place, value] :
        {std::pair<std::string, Json>{"/functions/0/arguments/0/type", 99},
         {"/functions/0/arguments/0/kind", "length"},

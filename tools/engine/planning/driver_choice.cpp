@@ -193,6 +193,7 @@ Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
                   old.function);
     Driver &driver = drivers.all.emplace_back(*found);
     driver.usage = old.usage;
+    driver.precedents = old.precedents;
     // The input chooses among the keys that it knew.
     if (old.keyPosition != none) {
       driver.arguments[old.keyPosition].values =
@@ -203,6 +204,7 @@ Result<std::shared_ptr<const Drivers>> driversFor(const Plan &plan,
     for (std::size_t i = 0; i < old.arguments.size(); ++i) {
       Argument &argument = driver.arguments[i];
       argument.mayBeNull = old.arguments[i].mayBeNull;
+      argument.isCheckedBySiblings = old.arguments[i].isCheckedBySiblings;
       if (old.arguments[i].valueNames.empty())
         argument.valueNames.clear();
       if (argument.kind != Argument::Kind::Object)

@@ -118,6 +118,7 @@ void mapJson(JsonObject &json, Argument &argument) {
   json.sparse("value_names", argument.valueNames);
   json.sparse("nullable", argument.mayBeNull);
   json.sparse("guess", argument.isGuess);
+  json.sparse("checked_by_siblings", argument.isCheckedBySiblings);
 }
 
 void mapJson(JsonObject &json, Driver &driver) {
@@ -134,6 +135,7 @@ void mapJson(JsonObject &json, Driver &driver) {
   json.sparse("method", driver.isMethod);
   json.sparse("usage", driver.usage, Usage::Outer);
   json.sparse("last", driver.isLast);
+  json.sparse("precedents", driver.precedents);
 }
 
 void mapJson(JsonObject &json, Drivers &drivers) {

@@ -7,7 +7,7 @@ namespace invivo {
 
 namespace {
 
-constexpr int planVersion = 9;
+constexpr int planVersion = 10;
 
 /// Indexed by Location::Kind.
 constexpr std::array rootNames = {"", "register", "stack", "vector"};

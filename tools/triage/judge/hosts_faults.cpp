@@ -199,8 +199,12 @@ Evidence usesUnchecked(Suspect &crash) {
   // check it like any other part of its input.
   const bool isToolsOwn =
       fault.kind == Fault::Fpe && session.hasChangedCommandLine();
+  // It has taken a size from the library's result.
+  const bool isHostsRequest = fault.kind == Fault::OutOfMemory &&
+                              !session.plan.isOfInputs() &&
+                              !outermostOfLibrary(crash.frames);
   if (!site || site->owner == Owner::Host)
-    return evidenceIf(isUnchecked && !isToolsOwn,
+    return evidenceIf((isUnchecked && !isToolsOwn) || isHostsRequest,
                       session.hasChangedCommandLine()
                           ? "uses a result or an argument"
                           : "uses a result");

@@ -277,8 +277,11 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
     return nullptr;
   if (recursWithUsual(crash, one))
     return nullptr;
-  if (!crash.isCorruption)
-    return "may not be allowed";
+  // A real call has had that value, and only some data are mishandled with it.
+  const bool isReal =
+      one.hasPrecedent() && crash.hasTwin() && !movesFault(crash, one);
+  if (!crash.isCorruption && !crash.finding.isUninitialised())
+    return isReal ? nullptr : "may not be allowed";
   for (const Passed &other : crash.passed) {
     if (other.position == one.position && crash.isAtFault(other))
       return isOnlyMode(crash, one, other)
@@ -287,9 +290,10 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
     if (other.position == one.position && isHitArray(crash, other))
       return "may count the elements of another argument";
   }
-  // A setter's flags, behind which some data are mishandled.
-  if (!crash.isOfLastCall(one) && crash.hasTwin() && isSetting(crash, one))
+  if (isReal || (crash.hasTwin() && isSetting(crash, one)))
     return nullptr;
+  if (!crash.isCorruption)
+    return "may not be allowed";
   return isUnchecked(crash, one) ? "nothing checks" : nullptr;
 }
 
@@ -337,9 +341,11 @@ Evidence needsInvention(SequenceCrash &crash) {
 }
 
 Evidence needsNull(SequenceCrash &crash) {
-  const auto null = std::ranges::find_if(
-      crash.passed, [](const Passed &one) { return one.given.isNull; });
-  if (null == crash.passed.end() || crash.isCorruption || crash.hasTwin())
+  const auto null = std::ranges::find_if(crash.passed, [](const Passed &one) {
+    return one.given.isNull && !one.hasPrecedent();
+  });
+  if (null == crash.passed.end() || crash.isCorruption || crash.hasTwin() ||
+      crash.findForgottenIndex())
     return {};
   return Texts{null->name()};
 }
@@ -352,6 +358,8 @@ Evidence needsMadeUpArgument(SequenceCrash &crash) {
 }
 
 Evidence passesAssumedBlock(SequenceCrash &crash) {
+  if (crash.findForgottenIndex())
+    return {};
   return inAnyArgument(crash, [&](const Passed &one) {
     const Argument &argument = one.argument;
     // As in memcmp, one length may be that of two arguments.

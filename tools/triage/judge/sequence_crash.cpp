@@ -26,8 +26,10 @@ bool returnsBy(Session &session, const Sequence &sequence,
          session.execution.ending == sandbox::Ending::Returned;
 }
 
-/// A little longer, shorter, and with one byte changed near either end.
+/// A little longer, shorter, and with one byte changed in a header or near the
+/// end.
 Texts neighboursOf(const std::string &bytes) {
+  constexpr std::size_t header = 64;
   constexpr std::size_t nearEnd = 12;
   Texts near;
   for (const std::size_t more : {1, 2, 8, 64})
@@ -38,7 +40,7 @@ Texts neighboursOf(const std::string &bytes) {
     near.insert(near.end(),
                 {bytes.substr(0, bytes.size() - less), bytes.substr(0, less)});
   for (std::size_t at = 0; at < bytes.size(); ++at)
-    if (at < nearEnd || at + nearEnd >= bytes.size())
+    if (at < header || at + nearEnd >= bytes.size())
       for (const int byte : {1, bytes[at] - 1, (bytes[at] & 0xff) / 2})
         near.emplace_back(bytes)[at] = static_cast<char>(byte);
   return near;
@@ -47,6 +49,32 @@ Texts neighboursOf(const std::string &bytes) {
 bool hasStoppedOnPurpose(const Session &session) {
   return session.execution.hasFault(sandbox::Fault::Abort) &&
          session.execution.errorOutputSize > 0;
+}
+
+/// As a host's would be recorded.
+History historyOf(const SequenceCrash &crash) {
+  const Transcript &transcript = crash.transcript;
+  const auto numberOfObject = [&](std::uint32_t object) -> std::uint32_t {
+    return object == none
+               ? none
+               : std::ranges::find(transcript.objects,
+                                   transcript.objects[object].address,
+                                   &LiveObject::address) -
+                     transcript.objects.begin();
+  };
+  History history;
+  for (const MadeCall &call : transcript.calls) {
+    HostCall &made = history.emplace_back(
+        HostCall{{crash.sequence.calls[call.position].driver},
+                 {},
+                 numberOfObject(call.result)});
+    for (const GivenValue &given :
+         transcript.valuesOf(call, crash.driverOf(call)))
+      made.objects.push_back(numberOfObject(given.object));
+    if (call.hasFailed)
+      made.failure = call.word;
+  }
+  return history;
 }
 
 } // namespace
@@ -69,6 +97,7 @@ SequenceCrash::SequenceCrash(Session &session, const Finding &finding)
       passed.push_back({driver, driver.arguments[i], call.position, i,
                         transcript.valuesOf(call, driver)[i]});
   }
+  circumstances = circumstancesIn(drivers, historyOf(*this));
   isInOwnMemory = session.sandbox.diagnose().variable ||
                   std::ranges::any_of(passed,
                                       [&](const Passed &one) {
@@ -77,6 +106,12 @@ SequenceCrash::SequenceCrash(Session &session, const Finding &finding)
                                                isAtFault(one);
                                       }) ||
                   (block && block->ordinal > lastCall().earlierAllocations);
+}
+
+bool SequenceCrash::hasPrecedent(const MadeCall &call,
+                                 Precedent Circumstances::*aspect) const {
+  return driverOf(call).precedents.contains(
+      circumstances[&call - transcript.calls.data()].*aspect);
 }
 
 Sequence SequenceCrash::with(const Passed &one, Value value) const {
@@ -106,34 +141,53 @@ bool SequenceCrash::endsWell(const Sequence &changed) const {
          hasMadeLastCall(changed);
 }
 
+bool SequenceCrash::stopsOnPurpose(const Sequence &changed) const {
+  session.run(changed);
+  return hasMadeLastCall(changed) && hasStoppedOnPurpose(session);
+}
+
 bool SequenceCrash::getsThrough(const Sequence &changed,
                                 const Sequence &faulty) const {
   return returnsBy(session, changed, waysOf(session, faulty));
 }
 
-bool SequenceCrash::hasTwin() {
-  if (isTwinFound || finding.kind == "timeout")
-    return isTwinFound.value_or(false);
+const Passed *SequenceCrash::findTwin() {
+  if (twin || finding.kind == "timeout")
+    return twin.value_or(nullptr);
   const std::vector<std::size_t> faulty = waysOf(session, sequence);
-  isTwinFound = std::ranges::any_of(passed, [&](const Passed &one) {
-    return one.argument.hasContent() && !one.given.isNull &&
-           std::ranges::any_of(
-               neighboursOf(std::string(contentOf(one.argument, valueOf(one)))),
-               [&](const std::string &bytes) {
-                 return returnsBy(
-                     session, with(one, {valueOf(one).choice, bytes}), faulty);
-               });
-  });
-  return *isTwinFound;
+  const auto found =
+      std::find_if(passed.rbegin(), passed.rend(), [&](const Passed &one) {
+        return one.argument.hasContent() && !one.given.isNull &&
+               std::ranges::any_of(
+                   neighboursOf(
+                       std::string(contentOf(one.argument, valueOf(one)))),
+                   [&](const std::string &bytes) {
+                     return returnsBy(session,
+                                      with(one, {valueOf(one).choice, bytes}),
+                                      faulty);
+                   });
+      });
+  return twin.emplace(found == passed.rend() ? nullptr : &*found);
 }
 
 bool SequenceCrash::assertsOnParsed() {
+  // A check of an argument is done in fewer ways than these.
+  constexpr std::size_t leastOfParser = 16;
   if (finding.kind != "abort")
     return false;
   const std::vector<std::size_t> faulty = waysOf(session, sequence);
+  const auto countMissed = [&](const Sequence &changed) {
+    std::vector<std::size_t> missed;
+    std::ranges::set_difference(faulty, waysOf(session, changed),
+                                std::back_inserter(missed));
+    return missed.size();
+  };
   for (const Passed &one : passed) {
-    if (isOfLastCall(one) || !one.argument.hasContent() || one.given.isNull ||
-        recurs(with(one, plainValue(one.argument))))
+    if (!one.argument.hasContent() || one.given.isNull)
+      continue;
+    if (const Sequence plain = with(one, plainValue(one.argument));
+        recurs(plain) ||
+        (isOfLastCall(one) && countMissed(plain) < leastOfParser))
       continue;
     constexpr std::size_t mostTried = 4096;
     const Value &value = valueOf(one);
@@ -142,65 +196,14 @@ bool SequenceCrash::assertsOnParsed() {
       Value changed = value;
       changed.bytes[at] = changed.bytes[at] == 'a' ? 'b' : 'a';
       // The failure itself is the one way that is not taken.
-      std::vector<std::size_t> missed;
-      std::ranges::set_difference(faulty, waysOf(session, with(one, changed)),
-                                  std::back_inserter(missed));
-      if (missed.size() <= 1 && endsWell(with(one, changed)))
-        return *(isTwinFound = true);
+      if (countMissed(with(one, changed)) <= 1 &&
+          endsWell(with(one, changed))) {
+        twin = &one;
+        return true;
+      }
     }
   }
   return false;
-}
-
-bool SequenceCrash::isForgottenIndex(const Passed &one) {
-  constexpr std::int64_t far = 1 << 28;
-  constexpr std::uint8_t mostObjects = 8;
-  const auto addressAt = [&](std::int64_t index) -> Address {
-    return goesWrong(with(one, valueOfNumber(index)))
-               ? session.execution.fault.address
-               : 0;
-  };
-
-  // This fault depends on it, and is no other one in the same function.
-  if (goesWrong(with(one, valueOfNumber(one.given.word == 0 ? 1 : 0))) &&
-      session.execution.fault.address == address)
-    return false;
-  // The address of the fault moves with an index, by one element at a time.
-  const Address next = addressAt(far + 1);
-  const Address first = addressAt(far);
-  const auto there = identifyFault(session);
-  if (!there || first == 0 || next <= first || next - first > pageSize)
-    return false;
-  // The same call on null, on other objects, and on its own as it first was.
-  std::vector<Sequence> others(mostObjects + 2, with(one, valueOfNumber(far)));
-  const std::size_t subject = objectsOf(lastCall()).front()->index;
-  for (std::uint8_t other = 0; other <= mostObjects; ++other)
-    others[other].calls[one.position].values[subject].choice =
-        other == mostObjects ? Value::null : other;
-  for (auto actions = earlierActions(); !actions.empty(); actions.pop_back())
-    others.back().calls.erase(others.back().calls.begin() +
-                              actions.back()->position);
-  if (std::ranges::none_of(others, [&](const Sequence &other) {
-        return endsWell(other) ||
-               (hasMadeLastCall(other) && hasStoppedOnPurpose(session));
-      }))
-    return false;
-  cause = there->id;
-  return true;
-}
-
-const Passed *SequenceCrash::findForgottenIndex() {
-  if (!std::exchange(hasTriedIndexes, true) &&
-      (isCorruption || finding.kind == "segv") &&
-      objectsOf(lastCall()).size() == 1 &&
-      std::ranges::none_of(passed,
-                           [&](const Passed &one) { return isAtFault(one); }))
-    for (const Passed &one : passed)
-      if (!forgottenIndex && isOfLastCall(one) &&
-          one.argument.kind == Argument::Kind::Number &&
-          one.argument.valueNames.empty() && isForgottenIndex(one))
-        forgottenIndex = &one;
-  return forgottenIndex;
 }
 
 std::vector<const Passed *>

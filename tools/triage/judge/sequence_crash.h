@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/triage/judge/experiments.h"
+#include "typesys/synthesis/precedents.h"
 
 namespace invivo::worker {
 
@@ -23,6 +24,11 @@ struct Passed {
   }
   bool hasLength() const {
     return argument.holder > synthesis::Argument::Holder::Pointer || limit();
+  }
+  /// A host has passed that number there, or null.
+  bool hasPrecedent() const {
+    return driver.precedents.contains(
+        synthesis::precedentOfValue(index, given.isNull ? 0 : given.word));
   }
   std::string name() const {
     return fmt::format("'{}' of '{}'", argument.name, driver.function);
@@ -61,6 +67,11 @@ struct SequenceCrash {
   /// The calls before the last, less those that only lead to its object.
   std::vector<const synthesis::MadeCall *> earlierActions() const;
 
+  /// Whether a host has made that call, with this in common.
+  bool
+  hasPrecedent(const synthesis::MadeCall &call,
+               synthesis::Precedent synthesis::Circumstances::*aspect) const;
+
   /// The calls, with another value for that argument.
   synthesis::Sequence with(const Passed &one, synthesis::Value value) const;
   bool recurs(const synthesis::Sequence &changed) const;
@@ -68,13 +79,17 @@ struct SequenceCrash {
   bool goesWrong(const synthesis::Sequence &changed) const;
   /// It makes the last call, and that returns.
   bool endsWell(const synthesis::Sequence &changed) const;
+  /// It makes the last call, and the library then stops with a message.
+  bool stopsOnPurpose(const synthesis::Sequence &changed) const;
   /// It takes every way that `faulty` takes, and returns.
   bool getsThrough(const synthesis::Sequence &changed,
                    const synthesis::Sequence &faulty) const;
   /// Whether the same calls, with nothing changed but their data, take every
   /// way that the crash took and end well. Then the data is what is wrong.
-  bool hasTwin();
-  /// Whether an assertion fails on what an earlier call has parsed: plain data
+  bool hasTwin() { return findTwin() != nullptr; }
+  /// The data that it has otherwise, those of the last call first; or null.
+  const Passed *findTwin();
+  /// Whether an assertion fails on what a call has parsed: plain data
   /// do not lead there, and with one byte changed the calls go the same way up
   /// to it and end well.
   bool assertsOnParsed();
@@ -109,9 +124,10 @@ struct SequenceCrash {
 private:
   /// In the last execution, which was of those calls.
   bool hasMadeLastCall(const synthesis::Sequence &changed) const;
-  bool isForgottenIndex(const Passed &one);
 
-  std::optional<bool> isTwinFound;
+  /// One for each call.
+  std::vector<synthesis::Circumstances> circumstances;
+  std::optional<const Passed *> twin;
   bool hasTriedIndexes = false;
   const Passed *forgottenIndex = nullptr;
 };

@@ -44,16 +44,62 @@ bool follows(const SequenceCrash &crash, std::uint32_t object,
   return false;
 }
 
-std::string findOddPairing(const SequenceCrash &crash) {
+/// Each is a global, or has been made with no other, and no two have one type.
+/// Then none can belong to another than the one that it is with.
+bool areIndependent(const SequenceCrash &crash,
+                    const std::vector<const Passed *> &objects) {
+  std::set<std::uint32_t> types;
+  return std::ranges::all_of(objects, [&](const Passed *one) {
+    const LiveObject &object = crash.transcript.objects[one->given.object];
+    return types.insert(object.type).second &&
+           (object.source == Source::Root
+                ? crash.drivers.roots[object.index].kind == Root::Kind::Global
+                : object.source == Source::Call && object.parent == none);
+  });
+}
+
+/// Whether calls bring several objects together as a caller may, and the data
+/// are what is wrong.
+bool isFairPairing(SequenceCrash &crash) {
+  bool isPaired = false;
+  bool isReal = true;
+  for (const MadeCall &call : crash.transcript.calls) {
+    const auto objects = crash.objectsOf(call);
+    if (objects.size() < 2)
+      continue;
+    isPaired = true;
+    // A history does not show whose field an object is.
+    if (crash.hasPrecedent(call, &Circumstances::pairing) &&
+        std::ranges::none_of(objects, [&](const Passed *one) {
+          return crash.transcript.objects[one->given.object].source ==
+                 Source::Link;
+        }))
+      continue;
+    isReal = false;
+    if (!areIndependent(crash, objects))
+      return false;
+  }
+  // Moving between objects can leave one with what another has freed.
+  if (!isPaired || (crash.isOnFreedBlock() && !crash.isInOwnMemory))
+    return false;
+  if (isReal)
+    return crash.isOnFreedBlock() || crash.hasTwin();
+  // What two objects have each parsed may have to match.
+  return crash.hasTwin() && crash.isOfLastCall(*crash.findTwin());
+}
+
+std::string findOddPairing(SequenceCrash &crash) {
   const Transcript &transcript = crash.transcript;
+  const bool isFair = isFairPairing(crash);
   bool hasObjects = false;
   for (std::size_t i = 0; i < transcript.calls.size(); ++i) {
     const MadeCall &call = transcript.calls[i];
     const Driver &driver = crash.driverOf(call);
-    if (crash.objectsOf(call).size() > 1)
+    if (!isFair && crash.objectsOf(call).size() > 1)
       return fmt::format("'{}' gets several objects", driver.function);
     const std::uint32_t object = crash.subjectOf(call);
-    if (i > 0 && (object == none ? hasObjects : !follows(crash, object, i)))
+    if (!isFair && i > 0 &&
+        (object == none ? hasObjects : !follows(crash, object, i)))
       return fmt::format("'{}' follows '{}' on another object", driver.function,
                          crash.driverOf(transcript.calls[i - 1]).function);
     hasObjects |= object != none || !driver.givenTypes().empty();
@@ -138,6 +184,12 @@ const Driver *findTeardown(const SequenceCrash &crash) {
     // What a failure leaves behind is for the release to cope with.
     if (call->hasFailed)
       continue;
+    // A host goes on in the same way.
+    if (call + 1 == &crash.lastCall() &&
+        isSame(crash.transcript, crash.subjectOf(*call),
+               crash.subjectOf(call[1])) &&
+        crash.hasPrecedent(call[1], &Circumstances::order))
+      continue;
     const Driver &driver = crash.driverOf(*call);
     Sequence twice = crash.sequence;
     twice.calls.resize(call->position + 1);
@@ -148,14 +200,34 @@ const Driver *findTeardown(const SequenceCrash &crash) {
   return nullptr;
 }
 
+/// The freed block, if a call that failed has had it as a further object. A
+/// function that takes an object over often does so even then.
+const Passed *findHandedOver(const SequenceCrash &crash) {
+  if (!crash.isOnFreedBlock() || !crash.block)
+    return nullptr;
+  for (const MadeCall &call : crash.transcript.calls)
+    for (const Passed *one : crash.objectsOf(call))
+      if (call.hasFailed && one->given.word == crash.block->range.begin &&
+          std::any_of(
+              one->driver.arguments.data(), &one->argument,
+              [](const Argument &other) { return other.kind == Kind::Object; }))
+        return one;
+  return nullptr;
+}
+
 } // namespace
 
 Evidence callsInnerFunction(SequenceCrash &crash) {
-  for (const MadeCall &call : crash.transcript.calls)
-    if (const Driver &driver = crash.driverOf(call);
-        &call == &crash.lastCall() ? driver.usage != Usage::Outer
-                                   : driver.usage == Usage::Inner)
+  for (const MadeCall &call : crash.transcript.calls) {
+    const Driver &driver = crash.driverOf(call);
+    const bool isLast = &call == &crash.lastCall();
+    if (isLast ? driver.usage == Usage::Outer : driver.usage != Usage::Inner)
+      continue;
+    // Wherever the object is from, its index is as far out of range.
+    if (isLast || !crash.earlierActions().empty() ||
+        !crash.findForgottenIndex())
       return Texts{driver.function, "give --synthesize " + driver.function};
+  }
   return {};
 }
 
@@ -173,9 +245,11 @@ Evidence goesOnInCalls(SequenceCrash &crash) {
   if (failed == calls.end())
     return {};
   // Even the most careful caller then releases its objects.
-  if (crash.isCorruption &&
-      std::all_of(failed + 1, calls.end(), [&](const MadeCall &call) {
-        return crash.driverOf(call).endsItsObject();
+  if (std::all_of(failed + 1, calls.end(), [&](const MadeCall &call) {
+        return (crash.isCorruption && crash.driverOf(call).endsItsObject()) ||
+               (isSame(crash.transcript, crash.subjectOf(*failed),
+                       crash.subjectOf(call)) &&
+                crash.hasPrecedent(call, &Circumstances::order));
       }))
     return {};
   return Texts{"the calls go on", crash.driverOf(*failed).function};
@@ -205,6 +279,8 @@ Evidence needsState(SequenceCrash &crash) {
   const bool isOnFreedBlock = crash.isOnFreedBlock();
   const bool isInRelease = crash.isCorruption && !objects.empty() &&
                            objects.front()->argument.fate == Fate::Released;
+  if (const Passed *given = findHandedOver(crash))
+    return Texts{fmt::format("{} may have been taken over", given->name())};
   // The captured state may be that of an object which is being taken apart.
   const bool isOfTheseCalls =
       !crash.earlierActions().empty() ||
