@@ -240,6 +240,7 @@ void Sandbox::restore(const Checkpoint *next) {
   journal.restore();
   if (mapsAnew)
     nativeTraps.replant();
+  guestStack = hasSpareStack ? memory.openSpareStack() : memory.stack();
   heap.reset();
   const Checkpoint *last = std::exchange(resumed, next);
   resetKernel(next && next->sharesMappings(last));

@@ -93,6 +93,8 @@ public:
   AddressRange forbidden;
   /// Words of writable memory that the next executions start with instead.
   std::map<Address, std::uint64_t> replacedWords;
+  /// The next executions may have up to four times the main thread's stack.
+  bool hasSpareStack = false;
   /// Of the saved files. Their bytes may be changed, but not their sizes.
   std::deque<std::string> fileContents;
 

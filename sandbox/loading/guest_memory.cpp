@@ -17,6 +17,8 @@ namespace {
 /// For a host whose stack has no limit.
 constexpr std::uint64_t largestStack = 256 * megabyte;
 constexpr std::uint64_t stackGuard = 64 * pageSize;
+/// Linux leaves more than that unmapped below a stack's limit.
+constexpr std::uint64_t largestSpareStack = 24 * megabyte;
 
 Result<> checkMapping(int error) {
   if (error == 0)
@@ -51,7 +53,12 @@ GuestMemory::GuestMemory(const Snapshot &snapshot, Address programBreak) {
       area.range.begin =
           std::min(area.range.begin,
                    std::max(area.range.end - limit, floor + stackGuard));
-      areas.push_back({{area.range.begin - stackGuard, area.range.begin}});
+      const std::uint64_t spare =
+          std::min(3 * area.range.size(), largestSpareStack);
+      spareRange = {std::max(area.range.begin - spare,
+                             std::min(floor + stackGuard, area.range.begin)),
+                    area.range.begin};
+      areas.push_back({{spareRange.begin - stackGuard, spareRange.end}});
     }
     if (mapping.range.contains(entry))
       stackRange = area.range;
@@ -92,6 +99,15 @@ void GuestMemory::addShadow(std::vector<AddressRange> checked) {
     else
       areas.push_back({pages, PROT_READ | PROT_WRITE, nullptr, false});
   }
+}
+
+AddressRange GuestMemory::openSpareStack() const {
+  if (spareRange.end != stackRange.begin || spareRange.size() == 0 ||
+      !journal.surrender(spareRange) ||
+      mprotect(pointerAt(spareRange.begin), spareRange.size(),
+               PROT_READ | PROT_WRITE) != 0)
+    return stackRange;
+  return {spareRange.begin, stackRange.end};
 }
 
 std::vector<AddressRange> GuestMemory::ranges() const {

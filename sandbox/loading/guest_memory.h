@@ -30,6 +30,9 @@ public:
   AddressRange breakRoom() const { return breakRange; }
   /// The stack that the point was called on, down to its limit.
   AddressRange stack() const { return stackRange; }
+  /// Lets the main thread's go beyond that, until the journal next restores.
+  /// Returns what the point's stack then spans.
+  AddressRange openSpareStack() const;
   std::vector<AddressRange> ranges() const;
 
 private:
@@ -47,6 +50,8 @@ private:
 
   std::vector<Area> areas;
   AddressRange stackRange;
+  /// Part of the guard below the main thread's stack.
+  AddressRange spareRange;
   AddressRange breakRange;
   std::uint64_t baselineSize = 0;
   std::vector<PageJournal::Region> regions;

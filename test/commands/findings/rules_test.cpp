@@ -36,6 +36,20 @@ TEST_CASE("an assertion on a length is a precondition, and one on data a bug") {
              "rule") == Values{"precondition"});
 }
 
+TEST_CASE("a recursion with a limit may only overflow for invivo's checks") {
+  const Workspace space("judge");
+  std::string deep;
+  for (int i = 0; i < 9000; ++i)
+    deep += "(a ";
+  space.write("seeds/deep", deep);
+  const std::string way = GENERATE("--point target", "--synthesize target");
+  CHECK(each(checkBothWays(space, "limited_depth.c host.c",
+                           way + " --corpus seeds --runs 300")["doubtful"],
+             "rule") == Values{"larger-frames"});
+  checkBothWays(space, "large_array.c host.c",
+                way + " --corpus seeds --runs 300");
+}
+
 TEST_CASE("a length of 0 may stand for a string") {
   const Workspace space("judge");
   const std::string build =

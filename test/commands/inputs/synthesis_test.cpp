@@ -287,7 +287,8 @@ TEST_CASE("objects that are made apart may be used together") {
 
 TEST_CASE("an option does not excuse what some data do behind it") {
   const Workspace space("synthesis");
-  checkTwins(space, "mode_of_data.c", "--runs 5000 --synthesize auto");
+  checkTwins(space, GENERATE("mode_of_data.c", "named_mode.c"),
+             "--runs 5000 --synthesize auto");
 }
 
 TEST_CASE("an assertion after a long parse is a finding") {

@@ -277,9 +277,11 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
     return nullptr;
   if (recursWithUsual(crash, one))
     return nullptr;
-  // A real call has had that value, and only some data are mishandled with it.
+  // A host or an enum has that value, and only some data are mishandled with
+  // it.
   const bool isReal =
-      one.hasPrecedent() && crash.hasTwin() && !movesFault(crash, one);
+      (one.hasPrecedent() || !one.argument.valueNames.empty()) &&
+      crash.hasTwin() && !movesFault(crash, one);
   if (!crash.isCorruption && !crash.finding.isUninitialised())
     return isReal ? nullptr : "may not be allowed";
   for (const Passed &other : crash.passed) {
