@@ -179,7 +179,7 @@ build_libdmtx() {
   $CC -I. test/simple_test/simple_test.c -L. -ldmtx -lm -o simple_test
 }
 build_discount() {
-  ./configure.sh --shared
+  CC="$CC -Wno-incompatible-function-pointer-types" ./configure.sh --shared
   make -j"$(nproc)" markdown
 }
 build_gumbo-parser() {
