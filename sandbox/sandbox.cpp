@@ -291,6 +291,8 @@ const Execution &Sandbox::run(const Layout &layout,
     runInPieces(layout, values, pieces);
   } else if (setArguments(layout, values)) {
     poison(forbidden, Poison::ByHand);
+    if (noted.size() > 0)
+      heap.argumentRange = noted;
     runGuest(registers, code.entry);
   }
   return execution;

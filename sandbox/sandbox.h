@@ -91,6 +91,9 @@ public:
   /// Memory that checked code may not use in the next executions. It ends on a
   /// granule.
   AddressRange forbidden;
+  /// Unless it is empty, metered code notes pointers into this in the next
+  /// executions, in place of those into the fuzzed buffers.
+  AddressRange noted;
   /// Words of writable memory that the next executions start with instead.
   std::map<Address, std::uint64_t> replacedWords;
   /// The next executions may have up to four times the main thread's stack.

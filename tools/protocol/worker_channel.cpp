@@ -55,7 +55,7 @@ INVIVO_FIELDS(Argument, v.kind, v.holder, v.name, v.typeName, v.location,
               v.secondHalf, v.type, v.fate, v.size, v.castSize, v.elementSize,
               v.measured, v.format.bits, v.format.isSigned, v.format.isFloat,
               v.values, v.valueNames, v.mayBeNull, v.isGuess,
-              v.isCheckedBySiblings, v.texts, v.usualMost)
+              v.isCheckedBySiblings, v.texts, v.usualMost, v.pointerOffsets)
 INVIVO_FIELDS(Driver, v.id.linkageName, v.id.localFile, v.function, v.file,
               v.arguments, v.keyPosition, v.resultType, v.resultName,
               v.statusBits, v.success, v.isMethod, v.usage, v.isLast,

@@ -17,6 +17,13 @@ using llvm::dyn_cast;
 using llvm::dyn_cast_or_null;
 using Kind = Type::Kind;
 
+/// As C libraries name their own, such as gboolean or doc_bool_t.
+bool namesBool(llvm::StringRef name) {
+  name.consume_back("_t");
+  return name.ends_with_insensitive("bool") ||
+         name.ends_with_insensitive("boolean");
+}
+
 /// Takes off typedefs and qualifiers, and notes them in `type`.
 const DIType *peel(const DIType *declared, Type &type) {
   while (const auto *derived = dyn_cast_or_null<DIDerivedType>(declared)) {
@@ -32,6 +39,8 @@ const DIType *peel(const DIType *declared, Type &type) {
     if (llvm::is_contained({"wchar_t", "char16_t", "char32_t"},
                            derived->getName()))
       type.kind = Kind::Character;
+    else if (namesBool(derived->getName()))
+      type.kind = Kind::Bool;
     declared = derived->getBaseType();
   }
   return declared;
@@ -101,7 +110,7 @@ void fillBasic(const llvm::DIBasicType &basic, Type &type) {
     leaveOpaque(type, "a number of an unusual width");
   else if (encoding == DW_ATE_float)
     type.kind = Kind::Float;
-  else if (encoding == DW_ATE_boolean)
+  else if (encoding == DW_ATE_boolean || type.kind == Kind::Bool)
     type.kind = Kind::Bool;
   else if (type.kind == Kind::Character || encoding == DW_ATE_UTF ||
            type.bareName == "char" || type.bareName == "wchar_t")

@@ -73,8 +73,12 @@ bool namesLength(const Candidate &candidate) {
 }
 
 bool namesCapacity(const Candidate &candidate) {
+  // A space is more often a character, or one of colours or names.
   return hasWord(candidate.label, {"max", "maxlen", "maxsize", "maxlength",
-                                   "cap", "capacity", "room", "space"});
+                                   "cap", "capacity", "room"}) ||
+         (hasWord(candidate.label, {"space"}) &&
+          (wordsOf(candidate.label).size() == 1 || namesOutput(candidate) ||
+           hasWord(candidate.label, {"buf", "buffer", "free", "left"})));
 }
 
 bool namesEnd(const Candidate &candidate) {

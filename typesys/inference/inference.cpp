@@ -281,7 +281,11 @@ private:
       if (std::ranges::all_of(calls, isDeclared))
         evidence = number.name + " takes the enumerators of " + type.name;
     } else if (type.kind == Type::Kind::Bool) {
-      evidence = number.name + " is a bool";
+      // One that is only a typedef may have had any number for true.
+      if (std::ranges::all_of(calls, [&](const CapturedCall *call) {
+            return number.valueIn(*call) == 0 || number.valueIn(*call) == 1;
+          }))
+        evidence = number.name + " is a bool";
     } else if (type.kind == Type::Kind::Integer && number.place.fillsWord &&
                number.uses.testedBits != 0 &&
                (hasWord(number.label, {}, {"flags", "options", "opts"}) ||

@@ -149,6 +149,8 @@ struct Argument {
   /// is one, the trial has seen a number crash or take long.
   std::vector<std::string> texts;
   std::optional<std::uint64_t> usualMost;
+  /// Nor is this. Where a program fills a struct in, the real one's pointers.
+  std::vector<std::uint64_t> pointerOffsets;
 
   bool hasContent() const {
     return kind >= Kind::Buffer && kind <= Kind::Descriptor;

@@ -150,6 +150,20 @@ private:
     return name;
   }
 
+  std::string writeInvented(const Argument &argument, AddressRange block) {
+    if (!isProgram())
+      return invent(block.begin, argument.typeName, block.size());
+    const std::string name = invent(block.begin, "void *", block.size());
+    // Once the fault is fixed, the call goes on to read these.
+    for (const std::uint64_t offset : argument.pointerOffsets)
+      if (std::ranges::none_of(transcript.fillings, [&](const Filling &one) {
+            return one.block == block.begin && one.offset == offset;
+          }))
+        line("*(void **)((char *){} + {}) = calloc(1, {});", name, offset,
+             inventedSize);
+    return converted(argument, name);
+  }
+
   static std::string numberText(const Argument &argument, std::uint64_t word) {
     const auto named =
         std::ranges::find(argument.values, static_cast<std::int64_t>(word));
@@ -249,7 +263,7 @@ private:
     case Kind::Object:
       return nameOf(given.object);
     case Kind::Invented:
-      return invent(given.block.begin, argument.typeName, given.block.size());
+      return writeInvented(argument, given.block);
     case Kind::Storage:
     case Kind::Output:
       return writeStorage(argument, given);

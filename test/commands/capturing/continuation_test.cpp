@@ -206,6 +206,16 @@ TEST_CASE("a crash from mixing the host's buffer with the fuzzed is doubtful") {
   CHECK(onlyOf(fuzz(space, 0)["doubtful"])["rule"] == "stale-buffer");
 }
 
+TEST_CASE("a crash from moving on by the fuzzed length is doubtful") {
+  const Workspace space("continuation");
+  capture(space, "moves_on.c", "consumes.c");
+  space.write("seeds/long", std::string(300, '.'));
+  CHECK(each(fuzz(space, 0, "--until exit")["doubtful"], "rule") ==
+        Values{"stale-buffer"});
+  capture(space, "moves_on.c", "-DPLANTED=1 consumes.c");
+  CHECK(fuzz(space, 1, "--until exit")["findings"].size() == 1);
+}
+
 TEST_CASE("a crash from the host's length on the fuzzed buffer is doubtful") {
   const Workspace space("continuation");
   capture(space, "keeps_length.c");

@@ -102,6 +102,24 @@ TEST_CASE("a reproducer follows fields, and passes an object by address") {
   checkScript(space, "tree.c");
 }
 
+TEST_CASE("a reproducer passes a constant, and a struct of the host's own") {
+  const Workspace space("judge");
+  space.expect(0, "invivo-cc -O2 -DPLANTED=1 -Wno-int-conversion scan.c "
+                  "scan_host.c -o host");
+  onlyFinding(space, GENERATE("--point scanWith -- ./host",
+                              "--point scanInto -- ./host"));
+  checkScript(space, "scan.c");
+}
+
+TEST_CASE("a reproducer shows a lack of memory that several blocks add up to") {
+  const Workspace space("judge");
+  space.expect(0, "invivo-cc -O2 -DPLANTED=1 hoards.c host.c -o host");
+  CHECK(onlyFinding(space, "--point target -- ./host")["kind"] ==
+        "out-of-memory");
+  CHECK_THAT(space.expect(1, script).err, contains("out-of-memory"));
+  space.expect(0, "sed -i 's/PLANTED/0/' hoards.c; " + script);
+}
+
 TEST_CASE("a reproducer of a member function is in C++") {
   const Workspace space("judge");
   space.expect(0,

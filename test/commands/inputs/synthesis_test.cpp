@@ -188,6 +188,8 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
     CHECK(!crash["remedy"].get<std::string>().empty());
   }
   for (const auto &[function, rule] : {std::pair{"slotAt", "unchecked-number"},
+                                       {"escape", "assumed-size"},
+                                       {"quote", "assumed-size"},
                                        {"checkName", "precondition"},
                                        {"secondCharacter", "data-format"},
                                        {"prefixSize", "data-format"},
@@ -270,6 +272,7 @@ TEST_CASE("an index is a function's to check if its siblings do, or it does at "
       GENERATE(table<std::string, std::string, Values>(
           {{"sibling_index.c", "slotIsSet", {"slotPeek"}},
            {"upper_bound.c", "slotBelow", {"slotOrLast"}},
+           {"index_and_part.c", "slotCopy", {}},
            {"walked_index.c", "linkValue", {}}}));
   INFO(file);
   const std::string options = "--runs 5000 --synthesize auto";
@@ -277,6 +280,12 @@ TEST_CASE("an index is a function's to check if its siblings do, or it does at "
   CHECK(each(space.fuzz(0, options)["doubtful"], "point") == trusts);
   captureWith(space, "-DPLANTED=1 " + asC(file));
   CHECK(each(space.fuzz(1, options)["findings"], "point") == Values{forgets});
+}
+
+TEST_CASE("an index is unchecked though it leads into memory with no guards") {
+  const Workspace space("synthesis");
+  checkTwins(space, "wide_table.c", "--runs 5000 --synthesize auto",
+             {"unchecked-number"});
 }
 
 TEST_CASE("objects that are made apart may be used together") {

@@ -151,3 +151,16 @@ int recall(const uint8_t *data, size_t size, char *out, size_t outSize) {
   out[0] = ((volatile char *)out)[-60000];
   return 1;
 }
+
+typedef int DocBool;
+
+/// In these two, `out` has three times the room of `text`.
+void escape(const char *text, char *out, DocBool maxSafety) {
+  for (; *text; ++text, out += 3)
+    memset(out, maxSafety == 1 ? '+' : *text, 3);
+}
+
+void quote(const char *text, char *out, int spaceToPlus) {
+  for (; *text; ++text, out += 3)
+    memset(out, spaceToPlus == 1 ? '+' : *text, 3);
+}

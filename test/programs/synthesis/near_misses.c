@@ -79,3 +79,19 @@ int banner(int style, char *out, size_t outCapacity) {
   memset(out, '*', 40); /* heap-buffer-overflow */
   return 0;
 }
+
+/// An empty string is a string too.
+int isFolder(const char *name) {
+  const size_t length = strlen(name);
+  if (length == 0 && !PLANTED)
+    return 0;
+  return name[length - 1] == '/'; /* heap-buffer-overflow */
+}
+
+/// The code is checked, and one that is allowed has no entry.
+int shadeOf(unsigned code) {
+  static const volatile int shades[4] = {1, 2, 3, 4};
+  if (code > 3)
+    return -1;
+  return shades[code == 1 ? 3 + PLANTED : code]; /* global-buffer-overflow */
+}

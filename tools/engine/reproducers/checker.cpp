@@ -69,6 +69,25 @@ FIRST_VARIABLE const char *const firstPointer[1] = {firstConstant};
 END
 )sh";
 
+/// AddressSanitizer bounds one block, and the pages that are touched, but not
+/// the sum of the blocks.
+constexpr const char *boundOnBlocks =
+    R"sh("$clang" -c -xc - -o "$work/bound.o" <<'END' || exit 2
+#include <sanitizer/allocator_interface.h>
+#include <sanitizer/common_interface_defs.h>
+#include <stdio.h>
+#include <unistd.h>
+void __sanitizer_malloc_hook(const volatile void *block, size_t size) {{
+  static int isOver;
+  if (size < 4096 || __sanitizer_get_current_allocated_bytes() <= {0}ULL << 20 || isOver++)
+    return;
+  fputs("ERROR: out-of-memory: more than {0} MB are allocated\n", stderr);
+  __sanitizer_print_stack_trace();
+  _exit(86);
+}}
+END
+)sh";
+
 /// As __func__ has it.
 std::string plainName(const Finding &finding) {
   std::string name;
@@ -129,6 +148,9 @@ Checker withAddressSanitizer(const Finding &finding) {
     checker.flags += " -D_GLIBCXX_NO_ASSERTIONS";
   if (kind == "global-buffer-overflow" && finding.crash)
     guardVariable(*finding.crash, checker);
+  if (kind == "out-of-memory" && finding.crash)
+    checker.beforeBuild =
+        fmt::format(boundOnBlocks, finding.crash->memoryMegabytes);
   if (kind == "timeout" || kind == "deadlock") {
     // Unoptimised code takes longer.
     checker.launcher = fmt::format(

@@ -28,8 +28,8 @@ trap 'rm -rf "$work"' EXIT
 count=0
 compile() {{
   ((++count <= $(nproc))) || wait -n
-  "$clang" -c -g -w -ffunction-sections -fdata-sections "${{checks[@]}}" "${{options[@]}}" \
-    "$1" -o "$work/$count.o" || touch "$work/failed" &
+  "$clang" -c -g -Wno-everything -ffunction-sections -fdata-sections "${{checks[@]}}" \
+    "${{options[@]}}" "$1" -o "$work/$count.o" || touch "$work/failed" &
 }}
 libraries=()
 link() {{

@@ -113,7 +113,7 @@ private:
 const Passed *SequenceCrash::findForgottenIndex() {
   if (std::exchange(hasTriedIndexes, true) ||
       !(isCorruption || finding.kind == "segv" || finding.isUninitialised()) ||
-      objectsOf(lastCall()).size() != 1)
+      objectsOf(lastCall()).empty())
     return forgottenIndex;
   for (const Passed &one : passed) {
     if (!isOfLastCall(one) || one.argument.kind != Argument::Kind::Number ||

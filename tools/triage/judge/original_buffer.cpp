@@ -97,6 +97,26 @@ bool mixesBounds(Session &session, const std::string &input,
   return recurs(session.seed());
 }
 
+/// Whether the host calls the point again from beyond the end of its own data,
+/// having moved on by as much as was used of the longer, fuzzed ones.
+bool skipsPastOwnData(Session &session, const std::string &input) {
+  const Texts fields = session.fieldsOf(input);
+  const auto restore = gsl::finally([&] { session.sandbox.noted = {}; });
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const AddressRange original = originalOf(session, i);
+    if (original.size() == 0 || fields[i].size() <= original.size())
+      continue;
+    session.sandbox.noted = {original.end + 1,
+                             original.begin + fields[i].size() + 1};
+    session.run(input);
+    if (isOnFuzzedBufferFromHost(session) && !session.overrunArgument() &&
+        std::ranges::count(session.stacks.read(session.execution.trace),
+                           session.point.linkageName, &Frame::function) > 0)
+      return true;
+  }
+  return false;
+}
+
 /// After an execution of the input.
 bool mixesWithOriginal(Session &session, const std::string &input,
                        const Finding &finding) {
@@ -108,7 +128,7 @@ bool mixesWithOriginal(Session &session, const std::string &input,
   if (const auto real = identifyFault(session); real && real->id == finding.id)
     return false;
   session.run(input);
-  if (mixesBounds(session, input, finding))
+  if (mixesBounds(session, input, finding) || skipsPastOwnData(session, input))
     return true;
   session.run(input);
   return mixesVersions(session, input);

@@ -72,6 +72,15 @@ bool overrunsWith(const SequenceCrash &crash, const Passed &one,
   });
 }
 
+/// As `text[strlen(text) - 1]` does. Whoever takes a string has to take that.
+bool readsBeforeEmpty(const SequenceCrash &crash, const Passed &one) {
+  return one.argument.kind == Kind::String && isOverrun(crash, one) &&
+         !crash.isWrite &&
+         crash.address + one.argument.elementSize == one.given.block.begin &&
+         contentOf(one.argument, crash.valueOf(one)).empty() &&
+         crash.endsWell(crash.with(one, plainValue(one.argument)));
+}
+
 /// Whether a larger block, with a length to match, has no fault. Then the
 /// length does measure it, and the code has failed to check for enough. If the
 /// length counted something else, the need would grow too.
@@ -142,6 +151,7 @@ bool lengthCountsUnits(const SequenceCrash &crash, const Passed &output) {
 /// else if the block is made much larger.
 bool jumpsOutOf(const SequenceCrash &crash, const Passed &one) {
   if (!one.argument.isGuess || one.argument.size != assumedSize ||
+      crash.finding.isSilent() ||
       !(crash.isCorruption || crash.finding.kind == "segv"))
     return false;
   std::uint64_t &size = leastSizeOf(crash, one);
@@ -215,6 +225,8 @@ bool isOnlyMode(const SequenceCrash &crash, const Passed &number,
                 const Passed &data) {
   if (data.argument.kind == Kind::Output)
     return isMerelyTooSmall(crash, data);
+  if (readsBeforeEmpty(crash, data))
+    return true;
   if (!data.argument.hasContent() || !data.hasLength() ||
       crash.goesWrong(crash.with(data, filled(crash, data, 'a'))))
     return false;
@@ -248,11 +260,14 @@ bool isUnchecked(const SequenceCrash &crash, const Passed &number) {
     return crash.goesWrong(crash.with(number, valueOfNumber(far)));
   };
   // A nearer offset may end in memory that has no guards.
-  constexpr std::int64_t beyondAllMemory = std::int64_t{1} << 44;
+  constexpr std::array<std::int64_t, 3> beyondMappings = {
+      1 << 30, -(1 << 30), std::int64_t{1} << 44};
   const Argument &argument = number.argument;
   return argument.valueNames.empty() && !argument.format.isFloat &&
          (std::ranges::any_of(farValues, goesWrong) ||
-          (argument.format.bits == 64 && goesWrong(beyondAllMemory)));
+          std::ranges::any_of(beyondMappings, [&](std::int64_t far) {
+            return far <= argument.format.most() && goesWrong(far);
+          }));
 }
 
 /// Unlike a count or an offset, no value of it does harm with plain data.
@@ -303,6 +318,8 @@ const char *findNumbersPart(SequenceCrash &crash, const Passed &one) {
 const char *findForm(const SequenceCrash &crash, const Passed &one) {
   const Argument &argument = one.argument;
   const std::string_view content = contentOf(argument, crash.valueOf(one));
+  if (readsBeforeEmpty(crash, one))
+    return nullptr;
   // Code that takes the whole buffer for a string may mean something else by
   // its length. Code that does so with a part has forgotten where that ends.
   if (isOverrun(crash, one) && argument.kind == Kind::Buffer &&

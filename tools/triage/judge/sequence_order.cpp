@@ -169,6 +169,18 @@ bool recursWithPlain(const SequenceCrash &crash, Test isChosen) {
   return crash.recurs(changed);
 }
 
+/// A lone call on no object has no state to blame, even if the number that
+/// leads it astray happens to be the plain one.
+bool needsOneValue(const SequenceCrash &crash) {
+  return crash.transcript.calls.size() == 1 &&
+         crash.objectsOf(crash.lastCall()).empty() &&
+         std::ranges::any_of(crash.passed, [&](const Passed &one) {
+           return one.argument.kind == Kind::Number &&
+                  crash.endsWell(crash.with(one, valueOfNumber(0))) &&
+                  crash.endsWell(crash.with(one, valueOfNumber(1 << 20)));
+         });
+}
+
 bool isReachedByFields(const SequenceCrash &crash) {
   const auto &objects = crash.transcript.objects;
   for (std::uint32_t at = crash.subjectOf(crash.lastCall()); at != none;
@@ -259,9 +271,10 @@ Evidence needsPairing(SequenceCrash &crash) {
   for (const auto find : {findOtherTypedef, findOtherKind})
     if (std::string mismatch = find(crash); !mismatch.empty())
       return Texts{mismatch};
+  if (crash.findForgottenIndex())
+    return {};
   std::string doubt = findOddPairing(crash);
   if (doubt.empty() && isReachedByFields(crash) &&
-      !crash.findForgottenIndex() &&
       (!crash.earlierActions().empty() ||
        recursWithPlain(
            crash, [&](const Passed &one) { return crash.isOfLastCall(one); })))
@@ -298,6 +311,8 @@ Evidence needsState(SequenceCrash &crash) {
   const bool hasOwnData = std::ranges::any_of(crash.passed, isOwnData);
   if ((crash.isInOwnMemory && crash.isCorruption && hasOwnData) ||
       crash.findForgottenIndex() || crash.hasTwin())
+    return {};
+  if (crash.isCorruption && needsOneValue(crash))
     return {};
   if (recursWithPlain(crash, [&](const Passed &one) {
         return crash.isCorruption ? crash.isOfLastCall(one) : isOwnData(one);

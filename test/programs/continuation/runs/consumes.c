@@ -1,0 +1,13 @@
+/* Uses all that it is given, and looks at its middle first. With PLANTED, a
+ * '!' spoils the next call. */
+#include "program.h"
+
+static const char *volatile mode = "plain";
+
+int target(const char *data, size_t size) {
+  if (size == 0 || mode[0] + data[size / 2] == 0)
+    return 0;
+  if (PLANTED && isTriggered(data, size))
+    mode = NULL;
+  return (int)size;
+}
