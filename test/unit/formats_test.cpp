@@ -42,7 +42,7 @@ TEST_CASE("every stored plan is written again whole, in the newest version") {
   for (const Path &file : storedFiles("plan.json")) {
     const std::string text = planText(test::valueOf(readPlan(file)));
     checkKeeps(file, text);
-    CHECK(Json::parse(text)["version"] == 9);
+    CHECK(Json::parse(text)["version"] == 10);
   }
 }
 

@@ -52,7 +52,8 @@ foreach(name capture/image/activity.h capture/image/records.h capture/image/seed
         capture/image/project.h sandbox/checks/libc/described.cpp
         typesys/types/source_notes.h tools/model/rules.def
         test/bench/verdicts/labels.txt
-        typesys/synthesis/drivers.h tools/model/crash.h tools/cmake/folders.cmake
+        typesys/synthesis/drivers.h typesys/synthesis/precedents.h
+        tools/model/crash.h tools/cmake/folders.cmake
         tools/model/options/options.def sandbox/memory/page_journal.h
         sandbox/loading/checkpoint.h jit/passes/comparisons.cpp
         sandbox/search/checksums.h sandbox/guest/variations.h

@@ -10,7 +10,7 @@ void copyFixture(const Workspace &space) {
   space.expect(0, fmt::format("cp -r \"$SOURCE\"/test/fixtures/{}/* .",
                               GENERATE("v1", "v2", "v3", "v4", "v5", "v6", "v7",
                                        "v8", "v9", "v10", "v11", "v12", "v13",
-                                       "v14", "v15", "v16")));
+                                       "v14", "v15", "v16", "v17")));
 }
 
 Json storedFinding(const Workspace &space) {
@@ -198,6 +198,21 @@ TEST_CASE("stored dialogues and orders of threads replay") {
       contains(words));
   space.expect(1, "invivo-jit-fuzz $NAME.ivi --runs 9 -o $NAME-out");
   space.expect(0, "sha1sum -c sums");
+}
+
+TEST_CASE("stored findings keep the evidence that settled them") {
+  const auto [topic, folder, files, point] =
+      GENERATE(table<std::string, std::string, std::string, std::string>(
+          {{"precedents", "precedent", "pad.c value.c calls.c", "padNew"},
+           {"synthesis", "siblings", "handle.c owner.c sibling_index.c",
+            "handleSize"}}));
+  const Workspace space(topic);
+  space.expect(0,
+               fmt::format("cp -r \"$SOURCE\"/test/fixtures/v17/{} stored\n"
+                           "invivo-cc -O1 -DPLANTED=1 {} -o host\n"
+                           "invivo-capture -o image.ivi --point {} -- ./host",
+                           folder, files, point));
+  space.expect(1, "invivo replay image.ivi stored/*/input");
 }
 
 TEST_CASE("stored waypoints go on") {
