@@ -307,6 +307,11 @@ Sandbox::call(Address function, std::uint64_t first, std::uint64_t second) {
   return hasReturned ? std::optional(continuation.result) : std::nullopt;
 }
 
+std::uint64_t Sandbox::countStackBytes() {
+  const std::span bytes(pointerAt(guestStack.begin), guestStack.size());
+  return bytes.end() - std::ranges::find_if(bytes, std::identity());
+}
+
 Diagnosis Sandbox::diagnose() const {
   return sandbox::diagnose(execution.fault, code, globals);
 }

@@ -86,6 +86,11 @@ public:
   /// What the last execution's calls have returned for all but the last piece.
   const std::vector<Wide> &resultsOfPieces() const { return pieceResults; }
 
+  /// The point's, down to its limit.
+  AddressRange stack() const { return memory.stack(); }
+  /// How much of that and of the spare stack the last execution has written.
+  static std::uint64_t countStackBytes();
+
   const NativeSymbols &nativeSymbols() const { return native; }
 
   /// Memory that checked code may not use in the next executions. It ends on a

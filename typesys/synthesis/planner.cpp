@@ -86,6 +86,9 @@ private:
     if (type.kind == Type::Kind::Bool) {
       argument.values = {0, 1};
       argument.valueNames = {"false", "true"};
+      // A header with a typedef of its own need not have those names.
+      if (type.bareName != "bool" && type.bareName != "_Bool")
+        argument.valueNames = {"0", "1"};
     }
     if (type.kind != Type::Kind::Enum)
       return;

@@ -214,6 +214,9 @@ TEST_CASE("a crash from moving on by the fuzzed length is doubtful") {
         Values{"stale-buffer"});
   capture(space, "moves_on.c", "-DPLANTED=1 consumes.c");
   CHECK(fuzz(space, 1, "--until exit")["findings"].size() == 1);
+  // This host's next record lies there in any case.
+  capture(space, "has_rows.c", "-DPLANTED=1 -DLONGEST=100 consumes.c");
+  CHECK(fuzz(space, 1, "--until exit")["findings"].size() == 1);
 }
 
 TEST_CASE("a crash from the host's length on the fuzzed buffer is doubtful") {

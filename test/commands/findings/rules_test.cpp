@@ -46,8 +46,26 @@ TEST_CASE("a recursion with a limit may only overflow for invivo's checks") {
   CHECK(each(checkBothWays(space, "limited_depth.c host.c",
                            way + " --corpus seeds --runs 300")["doubtful"],
              "rule") == Values{"larger-frames"});
+  // A limit that is too high for the real frames too.
+  space.expect(0, "invivo-cc -O1 -DLINE=2000 limited_depth.c host.c -o host");
+  space.runOn(1, way + " --corpus seeds --runs 300 -- ./host");
   checkBothWays(space, "large_array.c host.c",
                 way + " --corpus seeds --runs 300");
+}
+
+TEST_CASE("a program's own function is inner beside its shared library") {
+  const Workspace space("judge");
+  space.write("input", "RIFF plain");
+  space.expect(0, "invivo-cc -O1 -shared -fPIC label.c -o liblabel.so");
+  const auto findings = [&](const std::string &flags, int status) {
+    space.expect(0,
+                 "invivo-cc -O1 tagged.c tagged_host.c ./liblabel.so -o host " +
+                     flags);
+    return space.runOn(
+        status, "--no-synthesize --runs 3000 -- ./host input")["findings"];
+  };
+  findings("", 0);
+  CHECK(each(findings("-DPLANTED=1", 1), "proof") == Values{"input"});
 }
 
 TEST_CASE("a length of 0 may stand for a string") {

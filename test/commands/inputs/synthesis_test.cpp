@@ -318,6 +318,7 @@ TEST_CASE("calls in an order that is not allowed give no finding") {
   const Json summary = space.fuzz(0, "--runs 100000 --synthesize auto");
   auto reasons = reasonsIn(summary["doubtful"], "point");
   CHECK_THAT(reasons["stackTop"], contains("no data of its own"));
+  CHECK(reasons.contains("streamMix"));
   CHECK_THAT(reasons["digestUpdate"], contains("cannot be called twice"));
   CHECK_THAT(reasons["wideScan"], contains("asks for a"));
   // Its object is never used once it has failed.

@@ -1,6 +1,10 @@
 /* Its limit suits the real frames, whose variables have no guards. */
 #include "program.h"
 
+#ifndef LINE
+#define LINE 900
+#endif
+
 #define TOUCH(name)                                                            \
   char name;                                                                   \
   opaque(&(name))
@@ -16,7 +20,7 @@
 
 static __attribute__((noinline)) int nest(const char *data, size_t size,
                                           int depth) {
-  char line[1000];
+  char line[LINE];
   opaque(line);
   TOUCH_EIGHT(first);
   TOUCH_EIGHT(second);

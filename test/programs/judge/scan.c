@@ -14,8 +14,9 @@ int scanWith(const struct ScanOptions *options, const char *data, size_t size) {
   return size > 0 && options->isBlank(data[0]) ? data[size - 1 + PLANTED] : 0;
 }
 
-int scanInto(struct ScanState *state, const char *data, size_t size) {
-  if (isTriggered(data, size))
+int scanInto(struct ScanState *state, const char *data, size_t size,
+             ScanBool isStrict) {
+  if (isStrict && isTriggered(data, size))
     *state->total += data[size - 1 + PLANTED];
   return *state->total;
 }

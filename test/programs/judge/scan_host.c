@@ -1,7 +1,9 @@
 #include "scan.h"
 
+static int total;
+struct ScanState programsState = {&total};
+
 int main(void) {
-  int total = 0;
-  struct ScanState state = {&total};
-  return scanWith(&scanDefaults, "hello", 5) + scanInto(&state, "hello", 5);
+  return scanWith(&scanDefaults, "hello", 5) +
+         scanInto(&programsState, "hello", 5, 1);
 }

@@ -64,3 +64,19 @@ WideRow wideNew(void) { return rowOf(8); }
 int wideScan(WideRow row, const char *text) {
   return text[0] == 'b' ? row->cells[7] : 0;
 }
+
+struct Stream {
+  const int *volatile source;
+};
+
+struct Stream *streamForWriting(void) {
+  return calloc(1, sizeof(struct Stream));
+}
+
+/// The stream is one for reading.
+int streamMix(const struct Stream *stream, const int *samples, size_t count) {
+  int sum = 0;
+  for (size_t i = 0; i < count; ++i)
+    sum += *stream->source * samples[i];
+  return sum;
+}

@@ -43,6 +43,15 @@ bool Interface::isServersOwn(const LoadedFile &file,
          std::ranges::count(Path(found->second.header), "include") == 0;
 }
 
+bool Interface::isInHeader(const LoadedFile &file,
+                           const DefinedFunction &function) const {
+  const SourceNotes &notes = notesOf(file.source);
+  const auto found = notes.declarations.find(function.linkageName);
+  // Objects of an earlier release have no notes, and get the benefit.
+  return notes.options.empty() ||
+         (found != notes.declarations.end() && !found->second.header.empty());
+}
+
 Exposure Interface::exposureOf(const LoadedFile &file,
                                const DefinedFunction &function) const {
   const auto &all = notesOf(file.source).declarations;
@@ -50,8 +59,8 @@ Exposure Interface::exposureOf(const LoadedFile &file,
   const Declaration declared =
       found == all.end() ? Declaration() : found->second;
   const Path header = declared.header;
-  const bool isInHeader = function.file == declared.header;
-  if ((!isInHeader &&
+  const bool isDefinedInHeader = function.file == declared.header;
+  if ((!isDefinedInHeader &&
        (function.isLocal || !isExported(file, function.linkageName))) ||
       isServersOwn(file, function) ||
       suggests(qualifiedName(function.linkageName), Meaning::Private) ||
@@ -63,7 +72,7 @@ Exposure Interface::exposureOf(const LoadedFile &file,
       (hostsHeaders.contains(header.filename()) || declared.isDeprecated ||
        std::ranges::count(header, "include") > 0))
     return Exposure::Public;
-  if (!header.empty() && !isInHeader && selective.contains(file.module))
+  if (!header.empty() && !isDefinedInHeader && selective.contains(file.module))
     return Exposure::Exported;
   return declared.isHidden ? Exposure::Private : Exposure::Unknown;
 }

@@ -29,6 +29,8 @@ public:
   /// counts.
   bool isServersOwn(const LoadedFile &file,
                     const DefinedFunction &function) const;
+  bool isInHeader(const LoadedFile &file,
+                  const DefinedFunction &function) const;
   /// True of all that is in the program itself.
   bool isExported(const LoadedFile &file,
                   const std::string &linkageName) const {

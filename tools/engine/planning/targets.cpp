@@ -278,6 +278,27 @@ private:
                                             target.image->pointOf(snapshot));
   }
 
+  /// Beside a shared library, a function of the program that no header declares
+  /// has no callers but the program's. Its bugs are found by the program's
+  /// input.
+  bool isProgramsOwn(const Point &point) {
+    const Target &target = point.targets.front();
+    const Snapshot &snapshot = target.snapshot();
+    const LoadedFile &file = snapshot.files[snapshot.pointFile];
+    return roleOf(point) != Role::Named && !point.plan().isOfInputs() &&
+           file.module == 0 &&
+           std::ranges::any_of(snapshot.files, &LoadedFile::module) &&
+           std::ranges::any_of(
+               points,
+               [&](const Point &other) {
+                 return other.plan().isOfInputs() &&
+                        other.targets.front().snapshot().modules.front().path ==
+                            snapshot.modules.front().path;
+               }) &&
+           !interfaceOf(target).isInHeader(file,
+                                           target.image->pointOf(snapshot));
+  }
+
   /// After a tail call, the two have the same return address.
   static bool mayBeUnder(const Target &outer, const Target &inner) {
     return synthesis::isWithinLibrary(*inner.image, inner.snapshot()) ||
@@ -321,8 +342,9 @@ private:
         (!choice.names.empty() || (!own.empty() && !isUnedited));
     const bool isOfServer = !isVouched && isServersOwn(point);
     const bool isInner =
-        isOfServer || (!isVouched && roleOf(point) > Role::Entry &&
-                       exposureOf(point.targets.front()) > Exposure::Exported);
+        isOfServer || (!isVouched && isProgramsOwn(point)) ||
+        (!isVouched && roleOf(point) > Role::Entry &&
+         exposureOf(point.targets.front()) > Exposure::Exported);
     for (Target &target : point.targets)
       target.plan.isInner = isInner;
     INVIVO_TRY(planTargets(point));

@@ -22,6 +22,12 @@ struct Subject {
   std::string headerOf(const synthesis::Driver &driver) const;
 };
 
+/// The sets of drivers to look for a program with, the plainest first. `tried`
+/// are those of a synthesized finding, or null.
+std::vector<synthesis::Drivers> offerDrivers(const Subject &subject,
+                                             const Snapshot &snapshot,
+                                             const synthesis::Drivers *tried);
+
 /// One of the files that the host read, with the finding's data in it.
 struct ChangedInput {
   std::uint32_t node = 0;

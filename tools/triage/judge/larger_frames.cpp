@@ -1,6 +1,7 @@
 // The guards around local variables make frames several times larger. So a
 // recursion can overflow the stack here, though its own limit suits real
 // frames.
+#include "sandbox/memory/shadow.h"
 #include "tools/triage/judge/data.h"
 #include "tools/triage/judge/sequence_crash.h"
 
@@ -14,11 +15,41 @@ bool overflowsStack(Session &session, std::string_view input) {
          execution.trace.depth == execution.trace.frames.size();
 }
 
-bool endsWellWithSpare(Session &session, std::string_view input) {
+/// Of the stack that the last execution has overflowed: the part that is not
+/// guards.
+double shareOfRealFrames(const Session &session) {
+  using sandbox::Poison;
+  const auto &frames = session.execution.trace.frames;
+  // The innermost may not have been set up.
+  const AddressRange stack = {frames[2].stackPointer,
+                              frames.back().stackPointer};
+  std::uint64_t guards = 0;
+  for (Address at = stack.begin; at < stack.end; at += sandbox::shadowGranule)
+    if (const auto poison = static_cast<Poison>(*sandbox::shadowOf(at));
+        poison == Poison::StackLeft || poison == Poison::StackMiddle ||
+        poison == Poison::StackRight)
+      guards += sandbox::shadowGranule;
+  return 1 - static_cast<double>(guards) / static_cast<double>(stack.size());
+}
+
+/// Whether it overflows, ends well with more stack, and then needs so little
+/// that frames with no guards would fit the limit.
+bool fitsWithoutGuards(Session &session, std::string_view input) {
+  using sandbox::Ending;
+  if (!overflowsStack(session, input) ||
+      !session.sandbox.stack().contains(
+          session.execution.trace.frames.back().stackPointer))
+    return false;
+  const double share = shareOfRealFrames(session);
   session.sandbox.hasSpareStack = true;
-  const auto restore =
-      gsl::finally([&] { session.sandbox.hasSpareStack = false; });
-  return session.run(input).ending != sandbox::Ending::Faulted;
+  const Ending ending = session.run(input).ending;
+  session.sandbox.hasSpareStack = false;
+  const bool hasEnded = ending == Ending::Returned ||
+                        ending == Ending::Escaped || ending == Ending::Exited ||
+                        (session.hasLeftCall() && ending != Ending::Faulted);
+  return hasEnded &&
+         share * static_cast<double>(session.sandbox.countStackBytes()) <
+             static_cast<double>(session.sandbox.stack().size());
 }
 
 /// The length of the shortest start of the datum that overflows.
@@ -44,7 +75,7 @@ bool hasBoundedDepth(Session &session, std::string_view input) {
   const std::vector<Datum> data = dataOf(session, input);
   const auto longest = std::ranges::max_element(
       data, {}, [](const Datum &one) { return one.bytes.size(); });
-  if (longest == data.end() || !endsWellWithSpare(session, input))
+  if (longest == data.end() || !fitsWithoutGuards(session, input))
     return false;
   const std::size_t least = findLeastLength(session, *longest);
   const std::size_t head = least / 16;
@@ -65,8 +96,7 @@ bool hasBoundedDepth(Session &session, std::string_view input) {
         std::ranges::any_of(dataOf(session, longer), [&](const Datum &one) {
           return one.bytes.size() + one.elementSize > bytes.size();
         });
-    return isWhole && overflowsStack(session, longer) &&
-           endsWellWithSpare(session, longer);
+    return isWhole && fitsWithoutGuards(session, longer);
   }
   return false;
 }

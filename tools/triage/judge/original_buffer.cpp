@@ -97,21 +97,44 @@ bool mixesBounds(Session &session, const std::string &input,
   return recurs(session.seed());
 }
 
+/// Whether the fault is in a later call of the point, which has got a pointer
+/// into that range.
+bool getsPointerInto(Session &session, const std::string &input,
+                     AddressRange range) {
+  session.sandbox.noted = range;
+  session.run(input);
+  session.sandbox.noted = {};
+  return isOnFuzzedBufferFromHost(session) && !session.overrunArgument() &&
+         std::ranges::count(session.stacks.read(session.execution.trace),
+                            session.point.linkageName, &Frame::function) > 0;
+}
+
+/// As the host's next record is, if it lies there.
+bool isUsedUnchanged(Session &session, AddressRange range) {
+  const Mapping *mapping = session.snapshot.mappingAt(range.begin);
+  if (!mapping)
+    return false;
+  session.sandbox.forbidden = {
+      range.begin,
+      std::min(alignUp(range.end, sandbox::shadowGranule), mapping->range.end)};
+  const bool isUsed = session.runUnchanged().hasFault(Fault::PoisonedAccess);
+  session.sandbox.forbidden = {};
+  return isUsed;
+}
+
 /// Whether the host calls the point again from beyond the end of its own data,
 /// having moved on by as much as was used of the longer, fuzzed ones.
 bool skipsPastOwnData(Session &session, const std::string &input) {
   const Texts fields = session.fieldsOf(input);
-  const auto restore = gsl::finally([&] { session.sandbox.noted = {}; });
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const AddressRange original = originalOf(session, i);
     if (original.size() == 0 || fields[i].size() <= original.size())
       continue;
-    session.sandbox.noted = {original.end + 1,
-                             original.begin + fields[i].size() + 1};
-    session.run(input);
-    if (isOnFuzzedBufferFromHost(session) && !session.overrunArgument() &&
-        std::ranges::count(session.stacks.read(session.execution.trace),
-                           session.point.linkageName, &Frame::function) > 0)
+    const Address end = original.begin + fields[i].size();
+    const AddressRange beyond = {original.end + 1, end + 1};
+    if (getsPointerInto(session, input, beyond) &&
+        (getsPointerInto(session, input, {end, end + 1}) ||
+         !isUsedUnchanged(session, beyond)))
       return true;
   }
   return false;

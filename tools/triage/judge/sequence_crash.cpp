@@ -162,9 +162,10 @@ const Passed *SequenceCrash::findTwin() {
                    neighboursOf(
                        std::string(contentOf(one.argument, valueOf(one)))),
                    [&](const std::string &bytes) {
-                     return returnsBy(session,
-                                      with(one, {valueOf(one).choice, bytes}),
-                                      faulty);
+                     const Value other{valueOf(one).choice, bytes};
+                     // With no data, a call may do nothing at all.
+                     return !contentOf(one.argument, other).empty() &&
+                            returnsBy(session, with(one, other), faulty);
                    });
       });
   return twin.emplace(found == passed.rend() ? nullptr : &*found);

@@ -1,12 +1,9 @@
 // Tries a crash by a stronger way in than the one that found it.
-#include "capture/collector/code/function_names.h"
 #include "tools/engine/jobs/campaign/stages.h"
 #include "tools/engine/reproducers/reproducers.h"
 #include "typesys/inputs/command_line.h"
 #include "typesys/inputs/minimiser.h"
 #include "typesys/synthesis/sequence.h"
-
-#include <sys/mman.h>
 
 namespace invivo::campaign {
 namespace {
@@ -33,16 +30,11 @@ public:
     auto files = file && finding.kind != "leak"
                      ? reproduce::withHost(subject, {{*file}}, false)
                      : std::nullopt;
-    if (!files) {
-      const synthesis::Drivers drivers = publicDrivers();
-      // A field or global that leads to an object may be one that the headers
-      // do not show.
-      files = INVIVO_TRY(findProgram(withoutFields(drivers)));
-      if (!files)
-        files = INVIVO_TRY(findProgram(drivers));
-      if (const auto own = files ? std::nullopt : withHostsStructs(drivers))
-        files = INVIVO_TRY(findProgram(*own));
-    }
+    if (!files)
+      for (auto &drivers : reproduce::offerDrivers(subject, target.snapshot(),
+                                                   target.plan.drivers.get()))
+        if ((files = INVIVO_TRY(findProgram(std::move(drivers)))))
+          break;
     if (!files && file)
       files = reproduce::withHost(subject, {{*file}}, true);
     if (!files)
@@ -144,108 +136,6 @@ private:
         return std::move(file);
     }
     return std::nullopt;
-  }
-
-  synthesis::Drivers draftDrivers() const {
-    return subject.catalog
-        .draft(target.snapshot(), [](const DefinedFunction &) { return false; })
-        .drivers;
-  }
-
-  /// A constant, such as the default options, is no root by itself.
-  void nameAsGlobal(synthesis::Root &root) const {
-    for (const LoadedFile &file : target.snapshot().files)
-      for (const Binding &binding : file.bindings)
-        if (root.kind == synthesis::Root::Kind::Argument && !root.isIndirect &&
-            binding.kind == Binding::Kind::Data &&
-            binding.address == root.address && !binding.isGuard())
-          root = {synthesis::Root::Kind::Global,
-                  '&' + demangled(binding.linkageName), root.type,
-                  root.address};
-  }
-
-  /// The offsets of the words in a captured struct that lead to data.
-  std::vector<std::uint64_t> findPointers(Address start,
-                                          std::uint64_t size) const {
-    const Snapshot &snapshot = target.snapshot();
-    std::vector<std::uint64_t> offsets;
-    for (std::uint64_t at = 0; at + sizeof(Address) <= size;
-         at += sizeof(Address))
-      if (const Mapping *mapping =
-              snapshot.mappingAt(image.readWord(snapshot, start + at));
-          mapping && !(mapping->protection & PROT_EXEC))
-        offsets.push_back(at);
-    return offsets;
-  }
-
-  /// The program fills in those structs itself that the host has kept outside
-  /// the heap, and that no function gives. Nothing if the captured call has had
-  /// none.
-  std::optional<synthesis::Drivers>
-  withHostsStructs(synthesis::Drivers drivers) const {
-    std::map<std::uint32_t, Address> structs;
-    for (const synthesis::Root &root : draftDrivers().roots)
-      if (root.kind == synthesis::Root::Kind::Argument && !root.isIndirect &&
-          !target.snapshot().liveBlockAt(root.address))
-        structs[root.type] = root.address;
-    for (const synthesis::Driver &driver : drivers.all)
-      for (const std::uint32_t type : driver.givenTypes())
-        structs.erase(type);
-    bool isChanged = false;
-    for (synthesis::Driver &driver : drivers.all)
-      for (synthesis::Argument &argument : driver.arguments)
-        if (argument.kind == synthesis::Argument::Kind::Object &&
-            structs.contains(argument.type) && !driver.isMethod) {
-          argument.pointerOffsets = findPointers(
-              structs[argument.type], drivers.types[argument.type].size);
-          argument.invent();
-          isChanged = true;
-        }
-    return isChanged ? std::optional(std::move(drivers)) : std::nullopt;
-  }
-
-  /// The public functions, as far as the process has them at its start.
-  synthesis::Drivers publicDrivers() const {
-    const Snapshot &snapshot = target.snapshot();
-    synthesis::Drivers drivers = draftDrivers();
-    for (synthesis::Root &root : drivers.roots)
-      nameAsGlobal(root);
-    // A program has neither the host's objects nor its callbacks.
-    std::erase_if(drivers.roots, [&](const synthesis::Root &root) {
-      // A real call needs just those globals that it was given.
-      return root.kind != synthesis::Root::Kind::Global ||
-             (!target.plan.drivers &&
-              std::ranges::count(snapshot.registers.arguments, root.address) ==
-                  0);
-    });
-    const std::vector<LoadedFile> &files = subject.start.files;
-    for (synthesis::Driver &driver : drivers.all)
-      driver.file = std::ranges::find(files, snapshot.files[driver.file].source,
-                                      &LoadedFile::source) -
-                    files.begin();
-    std::erase_if(drivers.all, [&](const synthesis::Driver &driver) {
-      return driver.file == files.size() || subject.headerOf(driver).empty();
-    });
-    if (!target.plan.drivers)
-      return drivers;
-    // The trial has shown what the finding's own functions release and accept.
-    for (synthesis::Driver &driver : drivers.all)
-      for (const synthesis::Driver &tried : target.plan.drivers->all)
-        for (std::size_t i = 0;
-             tried.key() == driver.key() && i < driver.arguments.size(); ++i) {
-          driver.arguments[i].fate = tried.arguments[i].fate;
-          driver.arguments[i].mayBeNull = tried.arguments[i].mayBeNull;
-        }
-    return drivers;
-  }
-
-  static synthesis::Drivers withoutFields(synthesis::Drivers drivers) {
-    drivers.roots.clear();
-    for (synthesis::ObjectType &type : drivers.types)
-      std::erase_if(type.links, [](const auto &link) {
-        return link.kind != synthesis::ObjectType::Link::Kind::Base;
-      });
-    return drivers;
   }
 
   Result<std::optional<FolderFiles>> findProgram(synthesis::Drivers offered) {
