@@ -10,12 +10,14 @@ is_fixed() {
     ((.finding // .doubtful) | .function != $function and .kind != "leak")' <<<"$replay" &>/dev/null
 }
 
-# label_of LIBRARY FUNCTION POINT: the first line of labels.txt that matches.
+# label_of LIBRARY FUNCTION POINT ID: the first line of labels.txt that matches.
 label_of() {
   local library label function point
   while read -r library label function point _; do
     # shellcheck disable=SC2053 # They are patterns.
-    [[ $library != "$1" || $2 != $function || $3 != $point ]] || { echo "$label" && return; }
+    if [[ $library == "$1" && ($2 == $function || $4 == "$function") && $3 == $point ]]; then
+      echo "$label" && return
+    fi
   done <"$labels"
   echo unlabelled
 }
@@ -44,7 +46,7 @@ list_crashes() {
       elif [[ $2 == planted ]] && is_fixed "$3/$input" "$function"; then
         label=planted
       else
-        label=$(label_of "$1" "$function" "$point")
+        label=$(label_of "$1" "$function" "$point" "$id")
       fi
       [[ $verdict != finding ]] || before=$(script_status "$3/${input%/*}")
       [[ $before$label != 1planted ]] || after=$(script_status "$3/${input%/*}" "$fixed")
