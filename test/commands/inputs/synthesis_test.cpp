@@ -270,7 +270,7 @@ TEST_CASE("an index is a function's to check if its siblings do, or it does at "
   const Workspace space("synthesis");
   const auto [file, forgets, trusts] =
       GENERATE(table<std::string, std::string, Values>(
-          {{"sibling_index.c", "slotIsSet", {"slotPeek"}},
+          {{"sibling_index.c", "slotIsSet", {"slotPeek", "slotSwap"}},
            {"upper_bound.c", "slotBelow", {"slotOrLast"}},
            {"index_and_part.c", "slotCopy", {}},
            {"walked_index.c", "linkValue", {}}}));

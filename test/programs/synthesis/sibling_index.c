@@ -22,3 +22,10 @@ int slotIsSet(const struct Handle *handle, unsigned index) {
 int slotPeek(const struct Handle *handle, unsigned offset) {
   return handle->part->slots[offset];
 }
+
+/// This index is one into the caller's own part.
+int slotSwap(struct Handle *handle, const struct Part *part, unsigned index) {
+  if (handle->size > 0)
+    return -1;
+  return part->slots[index] & 0xff;
+}

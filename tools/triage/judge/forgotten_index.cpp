@@ -33,7 +33,10 @@ public:
     const bool isPosition = edge > 1 && crash.earlierActions().empty();
     if (!(isOffset || isPosition) || hitsArgument(edge))
       return std::nullopt;
-    if (index.argument.isCheckedBySiblings || checksItsObject() ||
+    // With a second object, it may be no index into what the siblings take.
+    const bool isLikeSiblings = index.argument.isCheckedBySiblings &&
+                                crash.objectsOf(crash.lastCall()).size() == 1;
+    if (isLikeSiblings || checksItsObject() ||
         (isOffset && edge && checksOtherEnd()))
       return there->id;
     return std::nullopt;

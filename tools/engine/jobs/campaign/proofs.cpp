@@ -31,10 +31,7 @@ public:
                      ? reproduce::withHost(subject, {{*file}}, false)
                      : std::nullopt;
     if (!files)
-      for (auto &drivers : reproduce::offerDrivers(subject, target.snapshot(),
-                                                   target.plan.drivers.get()))
-        if ((files = INVIVO_TRY(findProgram(std::move(drivers)))))
-          break;
+      files = INVIVO_TRY(findAnyProgram());
     if (!files && file)
       files = reproduce::withHost(subject, {{*file}}, true);
     if (!files)
@@ -135,6 +132,14 @@ private:
               .isShown)
         return std::move(file);
     }
+    return std::nullopt;
+  }
+
+  Result<std::optional<FolderFiles>> findAnyProgram() {
+    for (synthesis::Drivers &drivers : reproduce::offerDrivers(
+             subject, target.snapshot(), target.plan.drivers.get()))
+      if (auto files = INVIVO_TRY(findProgram(std::move(drivers))))
+        return files;
     return std::nullopt;
   }
 
