@@ -194,6 +194,8 @@ TEST_CASE("calls against a contract give no finding, and each says why") {
                                        {"secondCharacter", "data-format"},
                                        {"prefixSize", "data-format"},
                                        {"lastSample", "unchecked-number"},
+                                       {"lastCount", "unchecked-number"},
+                                       {"sumCounts", "unchecked-number"},
                                        {"describe", "null-argument"},
                                        {"sumPairs", "data-format"},
                                        {"sumTriples", "data-format"},

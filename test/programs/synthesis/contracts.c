@@ -164,3 +164,15 @@ void quote(const char *text, char *out, int spaceToPlus) {
   for (; *text; ++text, out += 3)
     memset(out, spaceToPlus == 1 ? '+' : *text, 3);
 }
+
+/// There are that many handles in a row.
+size_t lastCount(const struct Handle *handles, int count) {
+  return handles && count > 0 ? handles[count - 1].size : 0;
+}
+
+size_t sumCounts(const struct Handle *handles, int count) {
+  size_t sum = 0;
+  for (int i = 0; handles && i < count; ++i)
+    sum += *(const volatile uint64_t *)&handles[i].seal;
+  return sum;
+}

@@ -31,7 +31,10 @@ public:
     // A list is walked to its end, so that every bad index has one address. So
     // has every value of a mode, but that needs no more than 0 and 1.
     const bool isPosition = edge > 1 && crash.earlierActions().empty();
-    if (!(isOffset || isPosition) || hitsArgument(edge))
+    const auto own = static_cast<std::int64_t>(index.given.word);
+    if (!(isOffset || isPosition) || countsObjects(isOffset ? far : *edge) ||
+        // Beyond the stack, a far address is not known.
+        (own > 2 && countsObjects(own)) || hitsArgument(edge))
       return std::nullopt;
     // With a second object, it may be no index into what the siblings take.
     const bool isLikeSiblings = index.argument.isCheckedBySiblings &&
@@ -52,6 +55,19 @@ private:
     if (!crash.goesWrong(with(value)))
       return std::nullopt;
     return crash.session.execution.fault.address;
+  }
+
+  /// Whether that bad value leads into an array that starts at an object of the
+  /// call. Only the caller knows how long that is.
+  bool countsObjects(std::int64_t value) const {
+    const Address address = addressAt(value).value_or(0);
+    return std::ranges::any_of(
+        crash.objectsOf(crash.lastCall()), [&](const Passed *one) {
+          const std::uint64_t size =
+              crash.drivers.types[one->argument.type].size;
+          // A count leads to the element in front of an index's.
+          return address - (value - 1) * size - one->given.word < 2 * size;
+        });
   }
 
   /// Where it leaves its range on the way to `far`, if 0 is in that.
