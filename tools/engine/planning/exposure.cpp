@@ -33,31 +33,30 @@ Interface::Interface(const Image &image, const Snapshot &snapshot, Notes notes)
   }
 }
 
-bool Interface::isServersOwn(const LoadedFile &file,
-                             const DefinedFunction &function) const {
-  if (!isOfServer || file.module != 0)
-    return false;
+Declaration Interface::declarationOf(const LoadedFile &file,
+                                     const DefinedFunction &function) const {
   const auto &all = notesOf(file.source).declarations;
   const auto found = all.find(function.linkageName);
-  return found == all.end() ||
-         std::ranges::count(Path(found->second.header), "include") == 0;
+  return found == all.end() ? Declaration() : found->second;
+}
+
+bool Interface::isServersOwn(const LoadedFile &file,
+                             const DefinedFunction &function) const {
+  return isOfServer && file.module == 0 &&
+         std::ranges::count(Path(declarationOf(file, function).header),
+                            "include") == 0;
 }
 
 bool Interface::isInHeader(const LoadedFile &file,
                            const DefinedFunction &function) const {
-  const SourceNotes &notes = notesOf(file.source);
-  const auto found = notes.declarations.find(function.linkageName);
   // Objects of an earlier release have no notes, and get the benefit.
-  return notes.options.empty() ||
-         (found != notes.declarations.end() && !found->second.header.empty());
+  return notesOf(file.source).options.empty() ||
+         !declarationOf(file, function).header.empty();
 }
 
 Exposure Interface::exposureOf(const LoadedFile &file,
                                const DefinedFunction &function) const {
-  const auto &all = notesOf(file.source).declarations;
-  const auto found = all.find(function.linkageName);
-  const Declaration declared =
-      found == all.end() ? Declaration() : found->second;
+  const Declaration declared = declarationOf(file, function);
   const Path header = declared.header;
   const bool isDefinedInHeader = function.file == declared.header;
   if ((!isDefinedInHeader &&

@@ -41,6 +41,10 @@ public:
   bool hasHeadersInUse() const { return !hostsHeaders.empty(); }
 
 private:
+  /// An empty one if the file has none.
+  Declaration declarationOf(const LoadedFile &file,
+                            const DefinedFunction &function) const;
+
   Notes notesOf;
   bool isOfServer = false;
   /// By name, since a build may give the host a copy.

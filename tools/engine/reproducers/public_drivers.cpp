@@ -27,12 +27,6 @@ public:
   }
 
 private:
-  Drivers draftDrivers() const {
-    return subject.catalog
-        .draft(snapshot, [](const DefinedFunction &) { return false; })
-        .drivers;
-  }
-
   /// Among the host's variables, or else among the library's.
   const Binding *findVariable(Address address, bool isHosts) const {
     for (const LoadedFile &file : snapshot.files)
@@ -72,7 +66,7 @@ private:
   /// none.
   std::optional<Drivers> withHostsStructs(Drivers drivers) const {
     std::map<std::uint32_t, Address> structs;
-    for (const Root &root : draftDrivers().roots)
+    for (const Root &root : drafted.roots)
       if (root.kind == Root::Kind::Argument && !root.isIndirect &&
           !snapshot.liveBlockAt(root.address))
         structs[root.type] = root.address;
@@ -94,7 +88,7 @@ private:
 
   /// The public functions, as far as the process has them at its start.
   Drivers publicDrivers() const {
-    Drivers drivers = draftDrivers();
+    Drivers drivers = drafted;
     for (Root &root : drivers.roots)
       nameAsGlobal(root);
     // A program has neither the host's objects nor its callbacks.
@@ -140,6 +134,10 @@ private:
   const Drivers *tried;
   const Image &image = subject.catalog.image;
   const HostCode host = hostCodeOf(image);
+  const Drivers drafted =
+      subject.catalog
+          .draft(snapshot, [](const DefinedFunction &) { return false; })
+          .drivers;
 };
 
 } // namespace

@@ -97,7 +97,6 @@ SequenceCrash::SequenceCrash(Session &session, const Finding &finding)
       passed.push_back({driver, driver.arguments[i], call.position, i,
                         transcript.valuesOf(call, driver)[i]});
   }
-  circumstances = circumstancesIn(drivers, historyOf(*this));
   isInOwnMemory = session.sandbox.diagnose().variable ||
                   std::ranges::any_of(passed,
                                       [&](const Passed &one) {
@@ -110,6 +109,8 @@ SequenceCrash::SequenceCrash(Session &session, const Finding &finding)
 
 bool SequenceCrash::hasPrecedent(const MadeCall &call,
                                  Precedent Circumstances::*aspect) const {
+  const std::vector<Circumstances> circumstances =
+      circumstancesIn(drivers, historyOf(*this));
   return driverOf(call).precedents.contains(
       circumstances[&call - transcript.calls.data()].*aspect);
 }

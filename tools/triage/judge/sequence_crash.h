@@ -125,8 +125,6 @@ private:
   /// In the last execution, which was of those calls.
   bool hasMadeLastCall(const synthesis::Sequence &changed) const;
 
-  /// One for each call.
-  std::vector<synthesis::Circumstances> circumstances;
   std::optional<const Passed *> twin;
   bool hasTriedIndexes = false;
   const Passed *forgottenIndex = nullptr;
